@@ -152,7 +152,7 @@ def test_long(chip, tmp_path):
     [
         # The second reset skips far ahead, and the file ends in half a token.
         ("gfx950", "misc reset; time clock=500; +40 issue; inst valu; misc reset; time clock=90000"),
-        ("gfx1201", "+40 valu; +90000"),
+        ("gfx1201", "+40 valu; +4 valu; +4 valu; +90000"),
     ],
 )
 def test_joined_copies_follow_each_other(chip, body, tmp_path):

@@ -6,7 +6,7 @@
 #define DEVICE __attribute__((device, always_inline)) inline
 #define SHARED __attribute__((shared))
 
-using half = _Float16;
+using half = __fp16;
 template <typename T, int N> using vec = T __attribute__((ext_vector_type(N)));
 
 #if defined(__GFX9__)
@@ -23,8 +23,8 @@ constexpr int PITCH = TILE_K + 8; // the padding spreads rows over the LDS banks
 constexpr int CHUNKS_PER_ROW = TILE_K / 8, ROWS_PER_PASS = THREADS / CHUNKS_PER_ROW, PASSES = TILE / ROWS_PER_PASS;
 constexpr int SUMS = 16 * 16 / LANES;
 
-using Chunk = vec<half, 8>;
-using Operand = vec<half, OPERAND_SIZE> __attribute__((aligned(16)));
+using Chunk = vec<_Float16, 8>;
+using Operand = vec<_Float16, OPERAND_SIZE> __attribute__((aligned(16)));
 using Sums = vec<float, SUMS>;
 
 enum Marker { MAIN_LOOP = 1, EPILOGUE = 2 };

@@ -101,4 +101,4 @@ def _read_elf(chip: str, image: bytes) -> CodeObject:
         if name and name != "_DYNAMIC":
             symbols[name] = value
     end = max(address + length for kind, address, length in segments if kind == _PT_LOAD)
-    return CodeObject(chip, image, symbols, -(-end // 4096) * 4096)
+    return CodeObject(chip, image, symbols, end)
