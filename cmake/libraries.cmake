@@ -1,0 +1,22 @@
+# libtickscope, shared and static. Both show only the tks_* symbols.
+
+set(version_script ${PROJECT_SOURCE_DIR}/cmake/libtickscope.map)
+add_library(tickscope_shared SHARED $<TARGET_OBJECTS:tickscope_objects>)
+set_target_properties(tickscope_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${version_script})
+target_link_options(tickscope_shared PRIVATE LINKER:--version-script=${version_script})
+
+# Joining the objects first lets the internal names become local, so that they cannot clash with a program's own.
+set(joined_object ${PROJECT_BINARY_DIR}/libtickscope.o)
+add_custom_command(
+  OUTPUT ${joined_object}
+  COMMAND ${CMAKE_LINKER} -r -o ${joined_object} $<TARGET_OBJECTS:tickscope_objects>
+  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined_object}
+  DEPENDS tickscope_objects $<TARGET_OBJECTS:tickscope_objects>
+  COMMAND_EXPAND_LISTS)
+add_library(tickscope_static STATIC ${joined_object})
+
+foreach(library tickscope_shared tickscope_static)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME tickscope LINKER_LANGUAGE C)
+  target_include_directories(${library} INTERFACE include)
+  target_link_libraries(${library} PRIVATE ${library_dependencies})
+endforeach()

@@ -1,0 +1,12 @@
+/* The whole public API of libtickscope. docs/api.md has a walk through it. */
+#ifndef TICKSCOPE_TICKSCOPE_H
+#define TICKSCOPE_TICKSCOPE_H
+
+#include "tickscope/core.h"
+#include "tickscope/dump.h"
+#include "tickscope/gpu.h"
+#include "tickscope/gpu_code.h"
+#include "tickscope/gpu_stats.h"
+#include "tickscope/trace.h"
+
+#endif

@@ -1,0 +1,66 @@
+/* Opening a trace. */
+#ifndef TICKSCOPE_TRACE_H
+#define TICKSCOPE_TRACE_H
+
+#include "tickscope/core.h"
+
+/* One read of a trace may run at a time. Different traces are independent. */
+typedef struct tks_trace tks_trace;
+
+typedef enum tks_trace_kind {
+    TKS_TRACE_GPU = 1, /* AMD GPU thread trace: gpu.h */
+    TKS_TRACE_KDEBUG,  /* Apple kdebug */
+    TKS_TRACE_AIE,     /* AMD NPU results */
+} tks_trace_kind;
+
+/* The timing rules of one of AMD's decoder versions. docs/decoding.md lists the differences. */
+typedef enum tks_gpu_rules {
+    TKS_GPU_RULES_DEFAULT = 0, /* 0.1.6 */
+    TKS_GPU_RULES_0_1_6,
+    TKS_GPU_RULES_0_1_7,
+} tks_gpu_rules;
+
+/* tks_open() copies all that these point to, except `user`. */
+typedef struct tks_options {
+    size_t size;
+    unsigned threads; /* 0: one per processor */
+
+    void *user;
+    /* Called one at a time, in an order that does not depend on `threads`. Each read warns anew. */
+    void (*on_warning)(void *user, const tks_warning *warning);
+    /* Called one at a time, from any thread, with bytes of input. Returns false to cancel the read. */
+    bool (*on_progress)(void *user, uint64_t done, uint64_t total);
+
+    /* For AMD GPU thread traces: */
+    const uint64_t *dispatches; /* only the dispatches with these numbers */
+    size_t dispatch_count;
+    const char *kernel; /* only dispatches that ran a kernel whose name matches this POSIX extended expression */
+    const char *const *code_object_folders; /* more places to look for code objects */
+    size_t code_object_folder_count;
+    const char *const *listings; /* code.json or stats CSV files; where they have the code, they are used first */
+    size_t listing_count;
+    tks_gpu_rules rules;
+    const char *llvm; /* a libLLVM or llvm-objdump file, or "none". NULL: $TICKSCOPE_LLVM, else search */
+    const char *chip; /* disassemble for this chip ("gfx942"), whatever the code object says */
+
+    /* For Apple traces: */
+    const char *codes; /* a trace.codes file with more event names */
+
+    /* For NPU results: */
+    const char *ct;   /* the CT script that made them, where it does not lie beside them */
+    const char *elf;  /* the control code, whose annotations name the layers */
+    double clock_mhz; /* of the array */
+} tks_options;
+
+/* Finds what the file or folder at `path` holds. Records are decoded only by the functions that read them.
+ * `options` may be NULL. Returns NULL on failure: TKS_ERROR_IO, TKS_ERROR_INPUT (no trace there, or none that the
+ * options select), TKS_ERROR_ARGUMENT or TKS_ERROR_MEMORY. */
+TKS_API tks_trace *tks_open(const char *path, const tks_options *options, tks_error *error);
+
+/* Functions for another kind fail with TKS_ERROR_ARGUMENT, or find nothing. */
+TKS_API tks_trace_kind tks_kind(const tks_trace *trace);
+
+/* Frees the trace and all that it handed out. Takes NULL. */
+TKS_API void tks_close(tks_trace *trace);
+
+#endif

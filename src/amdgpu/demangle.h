@@ -1,0 +1,8 @@
+/* C++ names. */
+#ifndef AMDGPU_DEMANGLE_H
+#define AMDGPU_DEMANGLE_H
+
+/* A new string, or NULL if the symbol is not mangled, or it or its name is past the limits. */
+char *demangle(const char *symbol);
+
+#endif

@@ -1,0 +1,22 @@
+/* Turns one function of a code object into instructions, with whichever LLVM the machine has. */
+#ifndef AMDGPU_DISASSEMBLE_H
+#define AMDGPU_DISASSEMBLE_H
+
+#include "amdgpu/object.h"
+#include "amdgpu/program.h"
+
+/* Set the first two and zero the rest. The caller does the locking. */
+struct amdgpu_disassembler {
+    const char *llvm;               /* a libLLVM or llvm-objdump file, "none", or NULL to search */
+    const struct amdgpu_chip *chip; /* overrides the objects' own, unless NULL */
+    ARRAY(struct amdgpu_backend) backends;
+};
+
+/* Adds the function to `program`, with its source lines. Fails, saying why, if no LLVM here can read it. */
+const struct amdgpu_function *amdgpu_disassemble(struct amdgpu_disassembler *disassembler,
+                                                 const struct amdgpu_object *object, uint64_t object_id,
+                                                 const struct amdgpu_symbol *symbol, struct amdgpu_program *program,
+                                                 tks_error *error);
+void amdgpu_disassembler_free(struct amdgpu_disassembler *disassembler);
+
+#endif

@@ -1,0 +1,208 @@
+#include "amdgpu/object.h"
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "base/window.h"
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MACHINE_AMDGPU = 224, DESCRIPTOR_BYTES = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
+
+typedef ARRAY(struct amdgpu_symbol) symbol_list;
+
+static bool damaged(const struct amdgpu_object *object, tks_error *error)
+{
+    return fail(error, TKS_ERROR_INPUT, "%s is a damaged or cut ELF file", object->path);
+}
+
+static bool map_file(struct amdgpu_object *object, tks_error *error)
+{
+    uint64_t size;
+    int descriptor = file_open_regular(object->path, &size, error);
+    if (descriptor < 0)
+        return false;
+    if (object->file_size == 0 && object->offset < size)
+        object->file_size = size - object->offset;
+    bool ok = (object->offset < size && object->file_size <= size - object->offset) ||
+              fail(error, TKS_ERROR_INPUT, "%s is %s", object->path, size ? "cut short" : "empty");
+    /* Writable and private, since libelf may patch the image that it is given. */
+    void *mapping = ok ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
+    if (mapping != MAP_FAILED) {
+        object->mapping = mapping;
+        object->mapping_size = size;
+    } else if (ok) {
+        ok = fail_errno(error, "map", object->path);
+    }
+    close(descriptor);
+    return ok;
+}
+
+static bool read_headers(struct amdgpu_object *object, tks_error *error)
+{
+    char *image = (char *)object->mapping + object->offset;
+    if (object->file_size < SELFMAG || memcmp(image, ELFMAG, SELFMAG) != 0)
+        return fail(error, TKS_ERROR_INPUT, "%s is not an ELF file", object->path);
+    elf_version(EV_CURRENT);
+    object->elf = elf_memory(image, object->file_size);
+    GElf_Ehdr header;
+    size_t segment_count;
+    if (!object->elf || !gelf_getehdr(object->elf, &header) || elf_getphdrnum(object->elf, &segment_count) != 0)
+        return damaged(object, error);
+    if (header.e_machine != MACHINE_AMDGPU)
+        return fail(error, TKS_ERROR_INPUT, "%s is an ELF file, but not for an AMD GPU", object->path);
+    object->elf_machine = header.e_flags & 0xff;
+    object->chip = amdgpu_chip_by_machine(object->elf_machine);
+    for (size_t i = 0; i < segment_count; i++) {
+        GElf_Phdr segment;
+        if (gelf_getphdr(object->elf, (int)i, &segment) && segment.p_type == PT_LOAD)
+            object->memory_size = MAX(object->memory_size, segment.p_vaddr + segment.p_memsz);
+    }
+    return true;
+}
+
+/* NULL unless the section has its bytes in the file. */
+static const uint8_t *section_bytes(const struct amdgpu_object *object, Elf_Scn *section, GElf_Shdr *header)
+{
+    if (!section || !gelf_getshdr(section, header) || header->sh_type != SHT_PROGBITS ||
+        header->sh_offset > object->file_size || header->sh_size > object->file_size - header->sh_offset ||
+        header->sh_addr > UINT64_MAX - header->sh_size)
+        return NULL;
+    return (const uint8_t *)object->mapping + object->offset + header->sh_offset;
+}
+
+/* A descriptor names its kernel even where hand-written assembly leaves the code without a function symbol. */
+static bool add_descriptor(struct amdgpu_object *object, const GElf_Sym *symbol, const char *name, symbol_list *found)
+{
+    GElf_Shdr header;
+    const uint8_t *bytes = section_bytes(object, elf_getscn(object->elf, symbol->st_shndx), &header);
+    if (!bytes || header.sh_size < DESCRIPTOR_BYTES ||
+        symbol->st_value - header.sh_addr > header.sh_size - DESCRIPTOR_BYTES)
+        return true;
+    struct amdgpu_symbol kernel = {
+        .name = arena_text(&object->arena, name, strlen(name) - strlen(".kd")),
+        .address = symbol->st_value + load64(bytes + (symbol->st_value - header.sh_addr) + DESCRIPTOR_ENTRY_OFFSET),
+        .is_kernel = true,
+    };
+    return kernel.name && ARRAY_PUSH(found, kernel);
+}
+
+static bool read_symbol_table(struct amdgpu_object *object, Elf_Scn *section, symbol_list *found)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+        return true;
+    Elf_Data *table = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+        const char *name = elf_strptr(object->elf, header.sh_link, symbol.st_name);
+        if (!name || symbol.st_shndx == SHN_UNDEF)
+            continue;
+        struct amdgpu_symbol function = {.name = name, .address = symbol.st_value, .size = symbol.st_size};
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC
+                ? !ARRAY_PUSH(found, function)
+                : text_ends_any_case(name, ".kd") && !add_descriptor(object, &symbol, name, found))
+            return false;
+    }
+    return true;
+}
+
+static int by_address_then_largest(const void *left, const void *right)
+{
+    const struct amdgpu_symbol *a = left, *b = right;
+    if (a->address != b->address)
+        return COMPARE(a->address, b->address);
+    return a->size != b->size ? COMPARE(b->size, a->size) : strcmp(a->name, b->name);
+}
+
+/* Cuts one executable section into its functions and the gaps between them. */
+static bool cover_section(struct amdgpu_object *object, Elf_Scn *section, const symbol_list *found)
+{
+    GElf_Shdr header;
+    const uint8_t *bytes = section_bytes(object, section, &header);
+    if (!bytes || !(header.sh_flags & SHF_EXECINSTR))
+        return true;
+    uint64_t at = header.sh_addr, end = at + header.sh_size;
+    size_t next;
+    PARTITION_POINT(next, found->count, i, found->items[i].address < at);
+    while (at < end) {
+        struct amdgpu_symbol piece = {.name = "", .address = at};
+        if (next < found->count && found->items[next].address == at)
+            piece = found->items[next];
+        for (; next < found->count && found->items[next].address == at; next++)
+            piece.is_kernel |= found->items[next].is_kernel;
+        /* A symbol without a size, such as a descriptor's entry, does not split a function that has one. */
+        while (next < found->count && found->items[next].size == 0 && found->items[next].address - at < piece.size)
+            next++;
+        uint64_t room = (next < found->count ? MIN(found->items[next].address, end) : end) - at;
+        piece.size = piece.size ? MIN(piece.size, room) : room;
+        piece.bytes = bytes + (at - header.sh_addr);
+        if (!ARRAY_PUSH(&object->symbols, piece))
+            return false;
+        object->kernel_count += piece.is_kernel;
+        at += piece.size;
+    }
+    return true;
+}
+
+static bool read_symbols(struct amdgpu_object *object, tks_error *error)
+{
+    symbol_list found = {0};
+    bool ok = true;
+    for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(object->elf, section));)
+        ok = read_symbol_table(object, section, &found);
+    ARRAY_SORT(&found, by_address_then_largest);
+    for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(object->elf, section));)
+        ok = cover_section(object, section, &found);
+    free(found.items);
+    if (!ok)
+        return fail_memory(error);
+    if (!elf_nextscn(object->elf, NULL))
+        return damaged(object, error);
+    ARRAY_SORT(&object->symbols, by_address_then_largest);
+    bool has_descriptors = object->kernel_count > 0;
+    for (size_t i = 0; i < object->symbols.count && !has_descriptors; i++)
+        object->kernel_count += object->symbols.items[i].is_kernel = object->symbols.items[i].name[0] != '\0';
+    return true;
+}
+
+struct amdgpu_object *amdgpu_object_open(const char *path, uint64_t offset, uint64_t size, tks_error *error)
+{
+    struct amdgpu_object *object = calloc(1, sizeof *object);
+    if (!object || !(object->path = arena_string(&object->arena, path))) {
+        free(object);
+        fail_memory(error);
+        return NULL;
+    }
+    object->offset = offset;
+    object->file_size = size;
+    if (!map_file(object, error) || !read_headers(object, error) || !read_symbols(object, error)) {
+        amdgpu_object_close(object);
+        return NULL;
+    }
+    object->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
+    return object;
+}
+
+void amdgpu_object_close(struct amdgpu_object *object)
+{
+    if (!object)
+        return;
+    dwarf_end(object->dwarf);
+    elf_end(object->elf);
+    if (object->mapping)
+        munmap(object->mapping, object->mapping_size);
+    free(object->symbols.items);
+    arena_free(&object->arena);
+    free(object);
+}
+
+const struct amdgpu_symbol *amdgpu_object_symbol_at(const struct amdgpu_object *object, uint64_t address)
+{
+    size_t after;
+    PARTITION_POINT(after, object->symbols.count, i, object->symbols.items[i].address <= address);
+    const struct amdgpu_symbol *symbol = after ? &object->symbols.items[after - 1] : NULL;
+    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
+}

@@ -1,0 +1,42 @@
+/* An AMDGPU code object: an ELF file, seen as a list of functions. */
+#ifndef AMDGPU_OBJECT_H
+#define AMDGPU_OBJECT_H
+
+#include "amdgpu/chip.h"
+#include "base/arena.h"
+
+/* With kernel-argument preloading, waves start this far into their kernel. */
+enum { AMDGPU_PRELOAD_BYTES = 256 };
+
+/* A function, or the code between two functions. */
+struct amdgpu_symbol {
+    const char *name; /* "" between functions */
+    uint64_t address, size;
+    const uint8_t *bytes;
+    bool is_kernel; /* it has a descriptor, or it has a name and the object has no descriptors */
+};
+
+struct amdgpu_object {
+    const char *path;
+    uint64_t offset, file_size; /* the ELF's place in that file */
+    uint64_t memory_size;       /* what it takes when loaded */
+    unsigned elf_machine;
+    const struct amdgpu_chip *chip;      /* NULL if we do not know it */
+    ARRAY(struct amdgpu_symbol) symbols; /* by address; they cover all code and do not overlap */
+    size_t kernel_count;
+
+    struct Elf *elf;
+    struct Dwarf *dwarf; /* NULL without debug information */
+    void *mapping;
+    size_t mapping_size;
+    struct arena arena;
+};
+
+/* Opens the `size` bytes at `offset` of a file; size 0 is all that follows. */
+struct amdgpu_object *amdgpu_object_open(const char *path, uint64_t offset, uint64_t size, tks_error *error);
+void amdgpu_object_close(struct amdgpu_object *object);
+
+/* NULL if there is no code at `address`. */
+const struct amdgpu_symbol *amdgpu_object_symbol_at(const struct amdgpu_object *object, uint64_t address);
+
+#endif

@@ -1,0 +1,40 @@
+/* Hits, latency, stall and idle for each instruction of the functions that ran. */
+#ifndef ANALYSIS_GPU_TOTALS_H
+#define ANALYSIS_GPU_TOTALS_H
+
+#include "base/bytes.h"
+#include "open/gpu_trace.h"
+
+struct function_totals {
+    const struct amdgpu_function *function;
+    tks_gpu_totals instructions[];
+};
+
+/* Zeroed is empty. */
+struct totals {
+    ARRAY(struct function_totals *) functions;
+    struct map by_function;
+    tks_gpu_totals unplaced[TKS_GPU_UNFINISHED + 1];
+};
+
+static inline void totals_add(tks_gpu_totals *sum, tks_gpu_totals added)
+{
+    sum->hits += added.hits;
+    sum->latency = wrapping_add(sum->latency, added.latency);
+    sum->stall = wrapping_add(sum->stall, added.stall);
+    sum->idle = wrapping_add(sum->idle, added.idle);
+}
+
+/* Until when a wave's records so far keep it busy; at first its begin. Idle time is counted from here. */
+struct busy_until {
+    int64_t placed, unplaced;
+};
+
+/* These return false when memory runs out. */
+bool totals_add_records(struct totals *totals, tks_trace *trace, const tks_gpu_record *records, size_t count,
+                        struct busy_until *busy);
+bool totals_add_listing(struct totals *totals, tks_trace *trace, const struct att_listing *listing);
+bool totals_merge(struct totals *sum, const struct totals *added);
+void totals_free(struct totals *totals);
+
+#endif

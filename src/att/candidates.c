@@ -1,0 +1,176 @@
+#include "att/candidates.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { MAX_RESULTS_TRIED = 64 };
+
+static bool has_own_prefix(const struct att_capture *capture, const struct att_file *file)
+{
+    return text_equal(file->prefix, capture->info.process);
+}
+
+static const struct att_results *read_results(struct att_search *search, const struct att_file *file,
+                                              struct warnings *warnings)
+{
+    tks_error error;
+    const struct att_results *results = att_library_results(search->library, file, &error);
+    if (!results && error.status == TKS_ERROR_MEMORY)
+        search->out_of_memory = true;
+    else if (!results)
+        warn(warnings, "DAMAGED", "%s; going on without it", error.message);
+    return results;
+}
+
+void att_search_find_results(struct att_search *search, struct warnings *warnings)
+{
+    const struct att_capture *capture = search->capture;
+    const att_files *files = &search->library->inventory->results;
+    bool has_own = false;
+    for (size_t i = 0; i < files->count && !search->results; i++) {
+        const struct att_file *file = &files->items[i];
+        if (!has_own_prefix(capture, file) || !text_equal(file->folder, capture->info.path))
+            continue;
+        has_own = true;
+        search->results = read_results(search, file, warnings);
+        if (search->results && att_results_lacks_agent(search->results, capture->info.agent)) {
+            search->results = NULL;
+            search->overwritten =
+                arena_format(&search->arena, "%s knows no agent %" PRIu64, file->path, capture->info.agent);
+            search->out_of_memory |= !search->overwritten;
+        }
+    }
+    /* Agent handles are drawn at random for each process, so one that matches identifies it. */
+    for (size_t i = 0; i < MIN(files->count, MAX_RESULTS_TRIED) && !has_own && !search->results; i++) {
+        const struct att_file *file = &files->items[i];
+        bool is_beside = text_equal(file->folder, capture->info.path);
+        struct warnings ignored = {0};
+        const struct att_results *results = read_results(search, file, is_beside ? warnings : &ignored);
+        warnings_free(&ignored);
+        bool is_only_one = is_beside && files->count == 1 && !capture->prefix_names_process;
+        if (results && (att_results_agent(results, capture->info.agent) || is_only_one))
+            search->results = results;
+    }
+}
+
+void att_search_distrust(struct att_search *search, struct att_candidate *candidate, enum att_trust trust,
+                         const char *format, ...)
+{
+    char reason[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    candidate->trust = trust;
+    candidate->reason = arena_string(&search->arena, reason);
+    if (!candidate->reason) {
+        candidate->reason = "";
+        search->out_of_memory = true;
+    }
+}
+
+enum rank { OWN_BESIDE, OWN_NAMED_BY_USER, OTHER_NAMED_BY_USER, UNATTRIBUTED_BESIDE, OWN_NESTED, FOREIGN, RANK_COUNT };
+
+static enum rank rank_of(const struct att_capture *capture, const struct att_file *file)
+{
+    bool is_attributed = capture->prefix_names_process && file->name.prefix_names_process;
+    bool is_own = is_attributed && has_own_prefix(capture, file);
+    if (file->named_by_user)
+        return is_own ? OWN_NAMED_BY_USER : OTHER_NAMED_BY_USER;
+    if (text_equal(file->folder, capture->info.path))
+        return is_own ? OWN_BESIDE : is_attributed ? FOREIGN : UNATTRIBUTED_BESIDE;
+    return is_own && att_folders_are_nested(file->folder, capture->info.path) ? OWN_NESTED : FOREIGN;
+}
+
+static void add_file(struct att_search *search, const struct att_file *file, enum rank rank, att_candidates *candidates)
+{
+    struct att_candidate candidate = {
+        .path = file->path, .id = file->name.object_id, .is_expected = rank <= OWN_NAMED_BY_USER || rank == OWN_NESTED};
+    if (rank == FOREIGN)
+        att_search_distrust(search, &candidate, ATT_DOUBTED,
+                            "%s may be another process's: it is not beside the trace under the prefix \"%s\"",
+                            file->path, search->capture->info.process);
+    else if (rank == OWN_BESIDE && search->overwritten)
+        att_search_distrust(search, &candidate, ATT_DOUBTED, "%s may have been overwritten by another process: %s",
+                            file->path, search->overwritten);
+    else if (!candidate.id && !file->named_by_user)
+        att_search_distrust(search, &candidate, ATT_DOUBTED, "%s is a guess: its name has no code object id",
+                            file->path);
+    search->out_of_memory |= !ARRAY_PUSH(candidates, candidate);
+}
+
+/* The file that the process loaded, which may still be there. */
+static void add_original(struct att_search *search, uint64_t id, att_candidates *candidates)
+{
+    const struct att_results_object *listed = search->results ? att_results_object(search->results, id) : NULL;
+    struct att_uri uri;
+    att_uri_parse(listed ? listed->uri : "", &uri);
+    if (uri.path[0] != '/')
+        return;
+    struct att_candidate candidate = {
+        .path = arena_string(&search->arena, uri.path), .offset = uri.offset, .size = uri.size, .id = id};
+    search->out_of_memory |= !candidate.path || !ARRAY_PUSH(candidates, candidate);
+}
+
+void att_search_list(struct att_search *search, uint64_t id, att_candidates *candidates)
+{
+    const att_files *files = &search->library->inventory->objects;
+    for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
+        for (size_t i = 0; i < files->count; i++) {
+            const struct att_file *file = &files->items[i];
+            if ((!id || !file->name.object_id || file->name.object_id == id) && rank_of(search->capture, file) == rank)
+                add_file(search, file, rank, candidates);
+        }
+    }
+    add_original(search, id, candidates);
+}
+
+static void check_size(struct att_search *search, struct att_candidate *candidate, const char *what, uint64_t actual,
+                       uint64_t expected, const char *witness)
+{
+    if (expected == 0 || actual == expected || candidate->trust > ATT_DOUBTED)
+        return;
+    bool is_last_resort = candidate->trust == ATT_TRUSTED && candidate->id && !candidate->offset;
+    att_search_distrust(search, candidate, is_last_resort ? ATT_WRONG_SIZE : ATT_REJECTED,
+                        "%s is not the code object that ran: it %s %" PRIu64 " bytes, and %s says %" PRIu64,
+                        candidate->path, what, actual, witness, expected);
+}
+
+void att_search_inspect(struct att_search *search, struct att_candidate *candidate, uint64_t id, enum amdgpu_isa isa,
+                        const struct att_load *load)
+{
+    if (candidate->inspected)
+        return;
+    candidate->inspected = true;
+    tks_error error;
+    const struct amdgpu_object *object = candidate->object =
+        att_library_object(search->library, candidate->path, candidate->offset, candidate->size, &error);
+    if (!object) {
+        search->out_of_memory |= error.status == TKS_ERROR_MEMORY;
+        att_search_distrust(search, candidate, ATT_REJECTED, "%s", error.message);
+        return;
+    }
+    const struct amdgpu_chip *chip =
+        search->library->disassembler.chip ? search->library->disassembler.chip : object->chip;
+    if (chip && isa && chip->isa != isa)
+        att_search_distrust(search, candidate, ATT_REJECTED, "%s is code for %s, but the trace is from a %s GPU",
+                            candidate->path, chip->name, amdgpu_isa_name(isa));
+    if (load && !load->guessed)
+        check_size(search, candidate, "loads as", object->memory_size, load->size, "the trace");
+
+    const struct att_results_object *listed = search->results ? att_results_object(search->results, id) : NULL;
+    if (listed && load && load->address != listed->load_delta) {
+        if (candidate->trust == ATT_TRUSTED)
+            att_search_distrust(search, candidate, ATT_DOUBTED,
+                                "%s may be from another run: the results file and the trace disagree on where it was "
+                                "loaded",
+                                candidate->path);
+    } else if (listed && candidate->is_expected) {
+        struct att_uri uri;
+        att_uri_parse(listed->uri, &uri);
+        check_size(search, candidate, "has", object->file_size, uri.size, "the results file");
+    }
+}

@@ -1,0 +1,55 @@
+/* Which files could be a dispatch's code object of some id, and how far each can be trusted.
+ *
+ * Ids are unique only within a process, and processes overwrite each other's files, so a file of the right name can
+ * hold the wrong code. Every fact that the trace and the results file state about the object is checked. */
+#ifndef ATT_CANDIDATES_H
+#define ATT_CANDIDATES_H
+
+#include "att/library.h"
+#include "att/loads.h"
+
+enum att_trust {
+    ATT_TRUSTED,
+    ATT_DOUBTED,    /* it fits, but its name or place says that it may be another process's */
+    ATT_WRONG_SIZE, /* it has the right name, and is the last resort */
+    ATT_REJECTED,
+};
+
+struct att_candidate {
+    const char *path;
+    uint64_t offset, size; /* its part of that file; both 0 for all of it */
+    uint64_t id;           /* from its name; 0 if that has none */
+    bool is_expected;      /* the user expects it to be used, so its rejection is worth a warning */
+    bool inspected, used;
+    const struct amdgpu_object *object; /* once it is inspected */
+    enum att_trust trust;
+    const char *reason; /* why it is not trusted, as a sentence that names it */
+};
+
+typedef ARRAY(struct att_candidate) att_candidates;
+
+/* The caller holds the library's lock. Texts live in `arena`. */
+struct att_search {
+    struct att_library *library;
+    const struct att_capture *capture;
+    const struct att_results *results; /* NULL unless they are of the dispatch's process */
+    const char *overwritten;           /* why the files with the dispatch's prefix seem another process's, or NULL */
+    struct arena arena;
+    bool out_of_memory;
+};
+
+/* Finds the results file of the dispatch's process. A damaged one is a warning. */
+void att_search_find_results(struct att_search *search, struct warnings *warnings);
+
+/* Lists the candidates, the most likely first. With id 0, the files of every id. */
+void att_search_list(struct att_search *search, uint64_t id, att_candidates *candidates);
+
+/* Opens a candidate and settles its trust, unless that is done. `load` may be NULL. */
+void att_search_inspect(struct att_search *search, struct att_candidate *candidate, uint64_t id, enum amdgpu_isa isa,
+                        const struct att_load *load);
+
+PRINTF_LIKE(4)
+void att_search_distrust(struct att_search *search, struct att_candidate *candidate, enum att_trust trust,
+                         const char *format, ...);
+
+#endif

@@ -1,0 +1,393 @@
+#include "att/code.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { PAGE_BYTES = 4096 };
+
+static void enter(struct att_code *code)
+{
+    pthread_mutex_lock(&code->search.library->lock);
+    if (!code->results_sought)
+        att_search_find_results(&code->search, &code->warnings);
+    code->results_sought = true;
+}
+
+static void leave(struct att_code *code)
+{
+    code->warnings.out_of_memory |= code->search.out_of_memory;
+    pthread_mutex_unlock(&code->search.library->lock);
+}
+
+static const struct att_listing *own_listing(struct att_code *code)
+{
+    const char *const *paths = code->search.capture->own_listings;
+    for (size_t i = 0; i < 2 && !code->own_listing_sought && code->own_listing.rows.count == 0; i++) {
+        tks_error error;
+        att_listing_free(&code->own_listing);
+        if (!paths[i] ||
+            att_listing_read(&code->own_listing, paths[i], &code->search.library->program, &code->warnings, &error))
+            continue;
+        code->search.out_of_memory |= error.status == TKS_ERROR_MEMORY;
+        warn(&code->warnings, error.status == TKS_ERROR_IO ? "UNREADABLE" : "DAMAGED", "%s", error.message);
+        att_listing_free(&code->own_listing);
+    }
+    code->own_listing_sought = true;
+    return &code->own_listing;
+}
+
+const struct att_listing *att_code_own_listing(struct att_code *code)
+{
+    enter(code);
+    const struct att_listing *listing = own_listing(code);
+    leave(code);
+    return listing;
+}
+
+static att_candidates *candidates_for(struct att_code *code, uint64_t id)
+{
+    struct map_entry *entry = map_put(&code->candidates, &id, sizeof id);
+    if (entry && !entry->value && (entry->value = arena_alloc(&code->search.arena, sizeof(att_candidates))))
+        att_search_list(&code->search, id, entry->value);
+    code->search.out_of_memory |= !entry || !entry->value;
+    return entry ? entry->value : NULL;
+}
+
+static bool is_entry(const char *symbol, uint64_t function_address, uint64_t address)
+{
+    return !symbol[0] || address == function_address || address == function_address + AMDGPU_PRELOAD_BYTES;
+}
+
+/* One search through the sources. */
+struct lookup {
+    struct att_code *code;
+    const struct att_query *query;
+    bool wants_instructions; /* otherwise a symbol is enough */
+    const struct amdgpu_function *function;
+    const char *symbol, *path;
+    const char *unreadable_object;
+    tks_error why_unreadable;
+};
+
+static bool try_listing(struct lookup *lookup, const struct att_listing *listing)
+{
+    struct att_pc pc = lookup->query->pc;
+    const struct amdgpu_function *function = att_listing_function_at(listing, pc.object, pc.address);
+    if (!function || (lookup->query->purpose == ATT_WAVE_START &&
+                      !is_entry(function->info.symbol, function->info.address, pc.address)))
+        return false;
+    lookup->function = function;
+    lookup->symbol = function->info.symbol;
+    lookup->path = listing->path;
+    return true;
+}
+
+static bool is_named_for(const struct att_listing *listing, const tks_gpu_dispatch *dispatch)
+{
+    struct att_name name = {0};
+    att_parse_decoded_name(listing->path, &name);
+    return name.dispatch == dispatch->number && name.agent == dispatch->agent;
+}
+
+/* Listings of several processes can have code at one address, so a dispatch's own goes first. */
+static bool try_given_listings(struct lookup *lookup)
+{
+    const struct att_search *search = &lookup->code->search;
+    for (int wants_named = 1; wants_named >= 0; wants_named--) {
+        for (size_t i = 0; i < search->library->listings.count; i++) {
+            const struct att_listing *listing = &search->library->listings.items[i];
+            if (is_named_for(listing, &search->capture->info) == wants_named && try_listing(lookup, listing))
+                return true;
+        }
+    }
+    return false;
+}
+
+static const struct amdgpu_symbol *symbol_in(struct lookup *lookup, struct att_candidate *candidate)
+{
+    struct att_search *search = &lookup->code->search;
+    const struct att_query *query = lookup->query;
+    att_search_inspect(search, candidate, query->pc.object, query->isa, query->load);
+    if (candidate->trust == ATT_REJECTED)
+        return NULL;
+    const struct amdgpu_symbol *symbol = amdgpu_object_symbol_at(candidate->object, query->pc.address);
+    if (query->purpose != ATT_WAVE_START)
+        return symbol;
+    if (symbol && (symbol->name[0] || candidate->object->kernel_count == 0) &&
+        is_entry(symbol->name, symbol->address, query->pc.address))
+        return symbol;
+    if (!candidate->used)
+        att_search_distrust(search, candidate, ATT_REJECTED,
+                            "%s is not the code object that ran: waves start at 0x%" PRIx64 ", where it has no kernel",
+                            candidate->path, query->pc.address);
+    return NULL;
+}
+
+static bool try_object(struct lookup *lookup, struct att_candidate *candidate, const struct amdgpu_symbol *symbol)
+{
+    struct att_code *code = lookup->code;
+    code->chip = candidate->object->chip;
+    if (lookup->wants_instructions) {
+        lookup->function = att_library_function(code->search.library, candidate->object, lookup->query->pc.object,
+                                                symbol, &lookup->why_unreadable);
+        if (!lookup->function) {
+            code->search.out_of_memory |= lookup->why_unreadable.status == TKS_ERROR_MEMORY;
+            lookup->unreadable_object = candidate->path;
+            return false;
+        }
+    }
+    if (candidate->reason)
+        warn(&code->warnings, "CODE_MISMATCH",
+             "%s. It is used for want of another, so costs may be on the wrong instructions; name the right one with "
+             "--code-objects or --listing",
+             candidate->reason);
+    candidate->used = true;
+    lookup->symbol = symbol->name;
+    lookup->path = candidate->path;
+    return true;
+}
+
+static bool have_same_code(const struct amdgpu_symbol *a, const struct amdgpu_symbol *b)
+{
+    return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+static bool try_objects(struct lookup *lookup, att_candidates *candidates, enum att_trust trust)
+{
+    struct att_candidate *best = NULL;
+    const struct amdgpu_symbol *best_symbol = NULL;
+    for (size_t i = 0; i < candidates->count; i++) {
+        struct att_candidate *candidate = &candidates->items[i];
+        if (candidate->used)
+            return candidate->trust == trust && (best_symbol = symbol_in(lookup, candidate)) &&
+                   try_object(lookup, candidate, best_symbol);
+    }
+    for (size_t i = 0; i < candidates->count && !(best && best->is_expected); i++) {
+        struct att_candidate *candidate = &candidates->items[i];
+        const struct amdgpu_symbol *symbol = candidate->trust <= trust ? symbol_in(lookup, candidate) : NULL;
+        if (!symbol || candidate->trust != trust)
+            continue;
+        if (best && !have_same_code(best_symbol, symbol)) {
+            warn(&lookup->code->warnings, "CODE_MISMATCH",
+                 "%s and %s both fit the trace and hold different code, so neither is used. Name a folder with only "
+                 "the right one with --code-objects",
+                 best->path, candidate->path);
+            return false;
+        }
+        if (!best) {
+            best = candidate;
+            best_symbol = symbol;
+        }
+    }
+    return best && try_object(lookup, best, best_symbol);
+}
+
+static bool look_up(struct lookup *lookup)
+{
+    if (try_given_listings(lookup))
+        return true;
+    uint64_t id = lookup->query->pc.object;
+    att_candidates none = {0}, *candidates = id ? candidates_for(lookup->code, id) : NULL;
+    candidates = candidates ? candidates : &none;
+    bool found = try_objects(lookup, candidates, ATT_TRUSTED) || try_listing(lookup, own_listing(lookup->code)) ||
+                 try_objects(lookup, candidates, ATT_DOUBTED) || try_objects(lookup, candidates, ATT_WRONG_SIZE);
+    for (size_t i = 0; i < candidates->count; i++) {
+        const struct att_candidate *candidate = &candidates->items[i];
+        bool is_worth_telling = candidate->is_expected || (!found && candidate->id && candidates->count <= 4);
+        if (candidate->inspected && candidate->reason && !candidate->used && is_worth_telling)
+            warn(&lookup->code->warnings, "CODE_MISMATCH", "%s. It is not used", candidate->reason);
+    }
+    return found;
+}
+
+static void warn_of_missing_code(const struct lookup *lookup)
+{
+    static const char *const listing_hint = "give the dispatch's code.json or stats CSV with --listing";
+    struct att_code *code = lookup->code;
+    const struct att_capture *capture = code->search.capture;
+    struct att_pc pc = lookup->query->pc;
+    const att_candidates *candidates = map_get(&code->candidates, &pc.object, sizeof pc.object);
+    bool has_object = false;
+    for (size_t i = 0; candidates && i < candidates->count; i++)
+        has_object |= candidates->items[i].used;
+
+    bool is_further_jump = code->code_missing && lookup->query->purpose == ATT_JUMP_TARGET && pc.object == 0;
+    code->code_missing = true;
+    if (is_further_jump)
+        return;
+    if (lookup->unreadable_object)
+        warn(&code->warnings, "NO_LLVM",
+             "cannot disassemble %s: %s. Install LLVM (Debian: libllvm22), name a libLLVM or llvm-objdump with --llvm, "
+             "or %s",
+             lookup->unreadable_object, lookup->why_unreadable.message, listing_hint);
+    else if (pc.object == 0 && lookup->query->purpose == ATT_WAVE_START)
+        warn(&code->warnings, "NO_CODE",
+             "the trace in %s does not say which code object its waves run, so records have timing but no instruction. "
+             "Put the process's *_results.db or the one kernel that ran beside it, or %s",
+             capture->info.path, listing_hint);
+    else if (pc.object == 0 || has_object)
+        warn(&code->warnings, "NO_CODE",
+             "waves in %s jump to addresses in no known code; records there have no instruction", capture->info.path);
+    else
+        warn(&code->warnings, "NO_CODE",
+             "code object %" PRIu64
+             " of the trace in %s is missing, so its records have timing but no instruction. Copy "
+             "%s_*_code_object_id_%" PRIu64 ".out there, name its folder with --code-objects, or %s",
+             pc.object, capture->info.path, capture->prefix_names_process ? capture->info.process : "*", pc.object,
+             listing_hint);
+}
+
+static void note_use(struct att_code *code, const char *path)
+{
+    for (size_t i = 0; i < code->files_used.count; i++)
+        if (code->files_used.items[i] == path)
+            return;
+    code->search.out_of_memory |= !ARRAY_PUSH(&code->files_used, path);
+}
+
+struct att_place att_code_find(struct att_code *code, const struct att_query *query)
+{
+    struct lookup lookup = {.code = code, .query = query, .wants_instructions = true};
+    struct att_place place = {0};
+    enter(code);
+    if (look_up(&lookup)) {
+        note_use(code, lookup.path);
+        place.index = amdgpu_function_find(lookup.function, query->pc.address);
+        place.function = place.index == TKS_NO_INSTRUCTION ? NULL : lookup.function;
+        if (!place.function && query->purpose != ATT_WALK_ON)
+            warn(&code->warnings, "CODE_MISMATCH",
+                 "waves run an instruction at 0x%" PRIx64 ", and %s has none that starts there", query->pc.address,
+                 lookup.path);
+    } else if (query->purpose != ATT_WALK_ON) {
+        warn_of_missing_code(&lookup);
+    }
+    leave(code);
+    return place;
+}
+
+const char *att_code_kernel_name(struct att_code *code, const struct att_query *query)
+{
+    struct lookup lookup = {.code = code, .query = query};
+    struct att_pc pc = query->pc;
+    enter(code);
+    const char *symbol = look_up(&lookup) ? lookup.symbol : NULL;
+    if (!symbol && code->search.results)
+        symbol = att_results_kernel(code->search.results, pc.object, pc.address);
+    char address[80];
+    if (pc.object)
+        snprintf(address, sizeof address, "0x%" PRIx64 " in code object %" PRIu64, pc.address, pc.object);
+    else
+        snprintf(address, sizeof address, "0x%" PRIx64, pc.address);
+    const char *name = amdgpu_program_demangle(&code->search.library->program, symbol && symbol[0] ? symbol : address);
+    leave(code);
+    return name;
+}
+
+/* The kernels seen while looking for the only one. */
+struct kernel_census {
+    size_t count;
+    struct att_pc entry;
+    uint64_t end;
+};
+
+static void count_listed_kernels(struct kernel_census *census, const struct att_listing *listing)
+{
+    for (size_t i = 0; i < listing->functions.count; i++) {
+        const struct amdgpu_function *function = listing->functions.items[i];
+        struct att_pc entry = {function->info.code_object, function->info.address};
+        if (census->count == 0 || !att_pc_equal(entry, census->entry))
+            *census = (struct kernel_census){census->count + 1, entry, function->end};
+    }
+}
+
+static void count_compiled_kernels(struct kernel_census *census, struct att_code *code, enum att_trust trust)
+{
+    const att_candidates *candidates = candidates_for(code, 0);
+    for (size_t i = 0; candidates && i < candidates->count && census->count < 2; i++) {
+        const struct att_candidate *candidate = &candidates->items[i];
+        tks_error error;
+        const struct amdgpu_object *object =
+            candidate->trust == trust ? att_library_object(code->search.library, candidate->path, 0, 0, &error) : NULL;
+        if (!object && candidate->is_expected && candidate->trust == trust)
+            warn(&code->warnings, "CODE_MISMATCH", "%s. It is not used", error.message);
+        for (size_t k = 0; object && k < object->symbols.count; k++) {
+            struct att_pc entry = {MAX(candidate->id, 1), object->symbols.items[k].address};
+            if (object->symbols.items[k].is_kernel && (census->count == 0 || !att_pc_equal(entry, census->entry)))
+                *census = (struct kernel_census){census->count + 1, entry, object->memory_size};
+        }
+    }
+}
+
+static bool guess_load(struct att_code *code, uint64_t start, struct att_load *load)
+{
+    struct kernel_census census = {0};
+    for (size_t i = 0; i < code->search.library->listings.count; i++)
+        count_listed_kernels(&census, &code->search.library->listings.items[i]);
+    if (census.count != 1) {
+        census.count = 0;
+        count_compiled_kernels(&census, code, ATT_TRUSTED);
+    }
+    if (census.count != 1) {
+        bool had_none = census.count == 0;
+        census.count = 0;
+        count_listed_kernels(&census, own_listing(code));
+        if (census.count == 0 && had_none)
+            count_compiled_kernels(&census, code, ATT_DOUBTED);
+    }
+    if (census.count != 1 || census.entry.object == 0)
+        return false;
+    /* Code objects load at page boundaries, which shows whether waves start past a preload header. */
+    uint64_t address = start - census.entry.address;
+    address -= address % PAGE_BYTES == AMDGPU_PRELOAD_BYTES ? AMDGPU_PRELOAD_BYTES : 0;
+    *load = (struct att_load){census.entry.object, address, MAX(census.end, start - address + 4), .from_start = true,
+                              .guessed = true};
+    return code->load_guessed = true;
+}
+
+bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess, struct att_load *load)
+{
+    enter(code);
+    const struct att_results *results = code->search.results;
+    const struct att_results_object *listed = results ? att_results_object_at(results, address) : NULL;
+    if (listed)
+        *load = (struct att_load){listed->id, listed->load_delta,
+                                  listed->load_base - listed->load_delta + listed->load_size, .from_start = true};
+    bool found = listed || (may_guess && guess_load(code, address, load));
+    leave(code);
+    return found;
+}
+
+const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
+{
+    enter(code);
+    struct att_search *search = &code->search;
+    const struct amdgpu_chip *chip =
+        search->library->disassembler.chip ? search->library->disassembler.chip : code->chip;
+    const struct att_results_agent *agent =
+        search->results ? att_results_agent(search->results, search->capture->info.agent) : NULL;
+    if (!chip && agent)
+        chip = amdgpu_chip_by_name(agent->name);
+    const att_candidates *candidates = chip ? NULL : candidates_for(code, 0);
+    for (size_t i = 0; !chip && candidates && i < candidates->count && candidates->items[i].is_expected; i++) {
+        const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].path, 0, 0, NULL);
+        chip = object && object->chip && (!isa || object->chip->isa == isa) ? object->chip : NULL;
+    }
+    leave(code);
+    return chip ? chip->name : "";
+}
+
+void att_code_free(struct att_code *code)
+{
+    for (size_t i = 0; i < code->candidates.capacity; i++) {
+        att_candidates *candidates = code->candidates.entries[i].value;
+        if (candidates)
+            free(candidates->items);
+    }
+    map_free(&code->candidates);
+    att_listing_free(&code->own_listing);
+    warnings_free(&code->warnings);
+    free(code->files_used.items);
+    arena_free(&code->search.arena);
+}

@@ -1,0 +1,178 @@
+#include "att/decoded.h"
+
+#include "att/decoded_wave.h"
+#include "base/json_read.h"
+#include "base/text.h"
+
+struct kernel {
+    struct att_pc start;
+    const char *name; /* NULL until it is first needed */
+};
+
+/* Reading the rows of one kind of event. */
+struct reading {
+    const struct att_capture *capture;
+    struct att_code *code;
+    struct att_sink *sink;
+    struct kernel *kernels; /* by the numbers of occupancy.json */
+    const char *path, *rows_key;
+    tks_gpu_event_kind kind;
+    uint8_t wgp;
+};
+
+/* The folder names kernels, where the raw stream has start addresses. The first instruction that was hit shows
+ * whether waves started past a preload header. */
+static struct att_pc start_of(const struct att_listing *listing, const char *name)
+{
+    for (size_t i = 0; i < listing->functions.count; i++) {
+        const tks_gpu_function *function = &listing->functions.items[i]->info;
+        if (!text_equal(function->symbol, name) && !text_equal(function->name, name))
+            continue;
+        const struct att_listing_row *row = listing->rows.items, *end = row + listing->rows.count;
+        while (row < end &&
+               (!row->totals.hits || row->instruction - function->first_instruction >= function->instruction_count))
+            row++;
+        bool preloads = row < end && row->address >= function->address + AMDGPU_PRELOAD_BYTES;
+        return (struct att_pc){function->code_object, function->address + (preloads ? AMDGPU_PRELOAD_BYTES : 0)};
+    }
+    char *rest; /* a kernel with no name is "<code object> / 0x<address>" */
+    uint64_t object = strtoull(name, &rest, 10);
+    return text_starts(rest, " / 0x") ? (struct att_pc){object, strtoull(rest + 3, NULL, 16)} : (struct att_pc){0};
+}
+
+static const struct kernel *kernel_numbered(struct reading *reading, uint64_t number)
+{
+    const struct att_decoded *decoded = reading->capture->decoded;
+    if (number == 0 || number >= decoded->kernel_name_count || !decoded->kernel_names[number])
+        return NULL;
+    struct kernel *kernel = &reading->kernels[number];
+    if (!kernel->name) {
+        struct att_library *library = reading->code->search.library;
+        kernel->start = start_of(att_code_own_listing(reading->code), decoded->kernel_names[number]);
+        pthread_mutex_lock(&library->lock);
+        kernel->name = amdgpu_program_demangle(&library->program, decoded->kernel_names[number]);
+        pthread_mutex_unlock(&library->lock);
+    }
+    return kernel;
+}
+
+static void take_occupancy(struct reading *reading, const int64_t *row)
+{
+    struct att_sink *sink = reading->sink;
+    const struct kernel *kernel = kernel_numbered(reading, (uint64_t)row[5]);
+    tks_gpu_occupancy event = {row[0],
+                               kernel ? kernel->start.object : 0,
+                               kernel ? kernel->start.address : 0,
+                               (uint8_t)row[1],
+                               (uint8_t)row[2],
+                               (uint8_t)row[3],
+                               row[4] != 0};
+    att_sink_event(sink, TKS_GPU_OCCUPANCY, &event);
+    if (kernel && event.start && !att_count_kernel(&sink->tally.kernels, kernel->name, 1))
+        fail_memory(&sink->failure);
+}
+
+static bool take_row(struct reading *reading, const int64_t *row, size_t length)
+{
+    static const size_t lengths[ATT_EVENT_KINDS] = {[TKS_GPU_OCCUPANCY] = 6,
+                                                    [TKS_GPU_COUNTERS] = 7,
+                                                    [TKS_GPU_SHADER_DATA] = 6,
+                                                    [TKS_GPU_REALTIME] = 2,
+                                                    [TKS_GPU_OTHER_SIMD] = 3};
+    if (length < lengths[reading->kind] || row[0] <= -ATT_MAX_DECODED_TIME || row[0] >= ATT_MAX_DECODED_TIME)
+        return false;
+    struct att_sink *sink = reading->sink;
+    sink->tally.usable = true;
+    if (reading->kind == TKS_GPU_OCCUPANCY)
+        take_occupancy(reading, row);
+    else if (reading->kind == TKS_GPU_COUNTERS)
+        att_sink_event(sink, reading->kind,
+                       &(tks_gpu_counters){row[0],
+                                           {(uint16_t)row[1], (uint16_t)row[2], (uint16_t)row[3], (uint16_t)row[4]},
+                                           (uint8_t)row[5],
+                                           (uint8_t)row[6]});
+    else if (reading->kind == TKS_GPU_SHADER_DATA)
+        att_sink_event(sink, reading->kind,
+                       &(tks_gpu_shader_data){row[0], (uint64_t)row[1], (uint8_t)row[2], (uint8_t)row[3],
+                                              (uint8_t)row[4], (uint8_t)row[5]});
+    else if (reading->kind == TKS_GPU_REALTIME)
+        att_sink_event(sink, reading->kind, &(tks_gpu_realtime){row[0], (uint64_t)row[1]});
+    else
+        att_sink_event(sink, reading->kind,
+                       &(tks_gpu_other_simd){row[0], (uint16_t)row[1], reading->wgp, (uint8_t)row[2]});
+    return true;
+}
+
+static enum json_verdict visit(void *user, const struct json_item *item, tks_error *error)
+{
+    struct reading *reading = user;
+    if (item->kind == JSON_IS_ARRAY && json_at(item, reading->rows_key))
+        return JSON_ROWS;
+    if (item->kind == JSON_IS_ROW && !take_row(reading, item->row, item->row_length)) {
+        fail(error, TKS_ERROR_INPUT, "%s: row %zu makes no sense", reading->path, item->path[item->depth - 1].index);
+        return JSON_FAILED;
+    }
+    return att_sink_ok(reading->sink) ? JSON_GO_ON : JSON_DONE;
+}
+
+static enum json_verdict find_wgp(void *user, const struct json_item *item, tks_error *error)
+{
+    (void)error;
+    if (item->kind == JSON_IS_INTEGER && json_at(item, "wgp")) {
+        *(uint8_t *)user = (uint8_t)item->integer;
+        return JSON_DONE;
+    }
+    return item->kind == JSON_IS_ARRAY && json_at(item, "instructions") ? JSON_ROWS : JSON_GO_ON;
+}
+
+static void read_rows(struct reading *reading, const struct att_file *file, uint64_t offset, const char *rows_key,
+                      tks_gpu_event_kind kind)
+{
+    reading->path = file->path;
+    reading->rows_key = rows_key;
+    reading->kind = kind;
+    tks_error error;
+    if (!json_read(file->path, offset, visit, reading, &error))
+        att_sink_file_failed(reading->sink, &error);
+}
+
+static void read_engine_file(struct reading *reading, const struct att_file *file)
+{
+    if (file->name.kind == ATT_COUNTERS_JSON) {
+        read_rows(reading, file, 0, "data", TKS_GPU_COUNTERS);
+    } else if (file->name.kind == ATT_SHADER_DATA_JSON) {
+        read_rows(reading, file, 0, "records", TKS_GPU_SHADER_DATA);
+    } else if (file->name.kind == ATT_OTHER_SIMD_JSON) {
+        json_read(file->path, 0, find_wgp, &reading->wgp, NULL); /* it comes after the rows */
+        read_rows(reading, file, 0, "instructions", TKS_GPU_OTHER_SIMD);
+    }
+}
+
+void att_decoded_read(const struct att_capture *capture, const struct att_engine *engine, struct att_code *code,
+                      bool wants_records, struct att_sink *sink)
+{
+    struct reading reading = {.capture = capture,
+                              .code = code,
+                              .sink = sink,
+                              .kernels = calloc(capture->decoded->kernel_name_count + 1, sizeof(struct kernel))};
+    if (!reading.kernels) {
+        fail_memory(&sink->failure);
+        return;
+    }
+    sink->tally.realtime_hz = capture->decoded->realtime_hz;
+    if (engine->realtime_offset)
+        read_rows(&reading, att_capture_part(capture, ATT_REALTIME_JSON), engine->realtime_offset, "",
+                  TKS_GPU_REALTIME);
+    if (engine->occupancy_offset)
+        read_rows(&reading, att_capture_part(capture, ATT_OCCUPANCY_JSON), engine->occupancy_offset, "",
+                  TKS_GPU_OCCUPANCY);
+    free(reading.kernels);
+    if (!wants_records)
+        return;
+    for (size_t i = 0; i < engine->file_count; i++)
+        read_engine_file(&reading, &engine->files[i]);
+    /* Only code.json has the line numbers that wave files use. */
+    const struct att_listing *listing = att_code_own_listing(code), none = {0};
+    att_decoded_read_waves(engine->files, engine->file_count,
+                           listing->path == capture->own_listings[0] ? listing : &none, sink);
+}

@@ -1,0 +1,26 @@
+/* Reading a ui_output folder: the JSON that rocprofv3 decodes a dispatch into. */
+#ifndef ATT_DECODED_H
+#define ATT_DECODED_H
+
+#include "att/code.h"
+#include "att/sink.h"
+
+/* What the folder's shared files say. It lives in the inventory's arena. */
+struct att_decoded {
+    enum amdgpu_isa isa;
+    uint64_t realtime_hz;
+    const char *const *counter_names;
+    size_t counter_name_count;
+    const char *const *kernel_names; /* by the numbers of occupancy.json; some may be NULL */
+    size_t kernel_name_count;
+};
+
+/* Fills in the capture's engines and `decoded`. A folder with totals and no waves becomes TKS_GPU_TOTALS.
+ * False when memory runs out. */
+bool att_decoded_index(struct att_capture *capture, struct arena *arena);
+
+/* Streams one engine into `sink`. Without `wants_records` only its occupancy, which names the kernels. */
+void att_decoded_read(const struct att_capture *capture, const struct att_engine *engine, struct att_code *code,
+                      bool wants_records, struct att_sink *sink);
+
+#endif

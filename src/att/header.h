@@ -1,0 +1,28 @@
+/* The first 8 bytes of a thread trace stream. */
+#ifndef ATT_HEADER_H
+#define ATT_HEADER_H
+
+#include "amdgpu/chip.h"
+
+#include <stdbool.h>
+
+enum { ATT_HEADER_BYTES = 8 };
+
+struct att_header {
+    enum amdgpu_isa isa;
+    uint8_t target_cu; /* on RDNA, 128 * shader array + WGP */
+    uint8_t simd_mask; /* on RDNA, one bit */
+    /* RDNA only: */
+    unsigned double_rate, double_derate, transcendental_cycles;
+    bool silent_barrier_waits; /* s_barrier_wait may send no token */
+};
+
+/* False if `word` is not the header of a thread trace. */
+bool att_header_parse(uint64_t word, struct att_header *header);
+
+static inline uint8_t att_rdna_cu(unsigned shader_array, unsigned wgp)
+{
+    return (uint8_t)(shader_array * 128 + wgp);
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* Finding the dispatches at a path, and the files that go with them. */
+#ifndef ATT_INVENTORY_H
+#define ATT_INVENTORY_H
+
+#include "amdgpu/chip.h"
+#include "att/file_name.h"
+#include "base/folder.h"
+#include "tickscope/gpu.h"
+
+struct att_file {
+    const char *path, *folder;
+    const char *prefix;
+    uint64_t size;
+    struct att_name name;
+    bool named_by_user; /* it lies in a --code-objects folder */
+};
+
+typedef ARRAY(struct att_file) att_files;
+
+struct att_engine {
+    unsigned number;
+    const struct att_file *files; /* its stream, or its parts of a ui_output folder */
+    size_t file_count;
+    uint64_t occupancy_offset, realtime_offset; /* of its rows in those two shared files; 0 if it has none */
+};
+
+struct att_capture {
+    tks_gpu_dispatch info;
+    bool prefix_names_process;
+    ARRAY(struct att_engine) engines;
+    const struct att_file *files; /* of a ui_output folder: all of it */
+    size_t file_count;
+    const char *own_listings[2]; /* its code.json and its stats CSV; either may be NULL */
+    const char *decoded_folder;  /* its ui_output folder, also beside raw files; NULL if there is none */
+    struct att_decoded *decoded; /* see decoded.h */
+    struct warnings warnings;    /* from finding it */
+};
+
+/* Zeroed is empty. */
+struct att_inventory {
+    ARRAY(struct att_capture) captures;
+    att_files streams, decoded_parts, stats, objects, results;
+    struct warnings warnings;
+    struct arena arena;
+};
+
+/* Whether `path` is, or holds, any file of a thread trace. */
+bool att_recognises(const char *path);
+/* Fails if `path` holds no thread trace in any form. */
+bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error);
+bool att_inventory_add_objects(struct att_inventory *inventory, const char *folder, tks_error *error);
+void att_capture_free(struct att_capture *capture);
+void att_inventory_free(struct att_inventory *inventory);
+
+/* The ui_output folder's file of this kind, or NULL. */
+const struct att_file *att_capture_part(const struct att_capture *capture, enum att_file_kind kind);
+
+/* Whether one of the folders lies in the other, as far as their paths tell. */
+bool att_folders_are_nested(const char *a, const char *b);
+
+#endif

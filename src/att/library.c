@@ -1,0 +1,120 @@
+#include "att/library.h"
+
+#include "base/out.h"
+
+/* The outcome of reading something. It lives in the arena of the map that holds it. */
+struct outcome {
+    void *value;
+    tks_status status;
+    const char *message;
+};
+
+/* The outcome for this key, which is all zero if it is new. */
+static struct outcome *outcome_for(struct map *map, const void *key, size_t key_size)
+{
+    struct map_entry *entry = map_put(map, key, key_size);
+    if (entry && !entry->value)
+        entry->value = arena_alloc(&map->keys, sizeof(struct outcome));
+    return entry ? entry->value : NULL;
+}
+
+static bool is_new(const struct outcome *outcome)
+{
+    return outcome && !outcome->value && outcome->status == TKS_OK;
+}
+
+static void record(struct map *map, struct outcome *outcome, void *value, const tks_error *problem)
+{
+    outcome->value = value;
+    if (!value) {
+        outcome->status = problem->status;
+        outcome->message = arena_string(&map->keys, problem->message);
+    }
+}
+
+static void *value_of(const struct outcome *outcome, tks_error *error)
+{
+    if (outcome && outcome->value)
+        return outcome->value;
+    if (outcome && outcome->message)
+        fail(error, outcome->status, "%s", outcome->message);
+    else
+        fail_memory(error);
+    return NULL;
+}
+
+const struct amdgpu_object *att_library_object(struct att_library *library, const char *path, uint64_t offset,
+                                               uint64_t size, tks_error *error)
+{
+    struct out key = {0};
+    out_bytes(&key, (uint64_t[]){offset, size}, 2 * sizeof(uint64_t));
+    out_text(&key, path);
+    struct outcome *outcome = key.failed ? NULL : outcome_for(&library->objects, key.text.items, key.text.count);
+    out_free(&key);
+    tks_error problem;
+    if (is_new(outcome))
+        record(&library->objects, outcome, amdgpu_object_open(path, offset, size, &problem), &problem);
+    return value_of(outcome, error);
+}
+
+static struct att_results *read_results(struct att_library *library, const struct att_file *file, tks_error *error)
+{
+    struct att_results *results = arena_alloc(&library->results.keys, sizeof *results);
+    if (!results) {
+        fail_memory(error);
+    } else if (!(file->name.kind == ATT_RESULTS_DB ? att_results_read_db : att_results_read_json)(results, file->path,
+                                                                                                  error)) {
+        att_results_free(results);
+        results = NULL;
+    }
+    return results;
+}
+
+const struct att_results *att_library_results(struct att_library *library, const struct att_file *file,
+                                              tks_error *error)
+{
+    struct outcome *outcome = outcome_for(&library->results, file->path, strlen(file->path));
+    tks_error problem;
+    if (is_new(outcome))
+        record(&library->results, outcome, read_results(library, file, &problem), &problem);
+    return value_of(outcome, error);
+}
+
+const struct amdgpu_function *att_library_function(struct att_library *library, const struct amdgpu_object *object,
+                                                   uint64_t object_id, const struct amdgpu_symbol *symbol,
+                                                   tks_error *error)
+{
+    uint64_t key[] = {(uintptr_t)symbol, object_id};
+    struct outcome *outcome = outcome_for(&library->functions, key, sizeof key);
+    tks_error problem;
+    if (is_new(outcome)) {
+        const struct amdgpu_function *function =
+            amdgpu_disassemble(&library->disassembler, object, object_id, symbol, &library->program, &problem);
+        record(&library->functions, outcome, (void *)function, &problem);
+    }
+    return value_of(outcome, error);
+}
+
+static void *value_at(const struct map *map, size_t index)
+{
+    const struct outcome *outcome = map->entries[index].value;
+    return outcome ? outcome->value : NULL;
+}
+
+void att_library_free(struct att_library *library)
+{
+    for (size_t i = 0; i < library->objects.capacity; i++)
+        amdgpu_object_close(value_at(&library->objects, i));
+    for (size_t i = 0; i < library->results.capacity; i++)
+        if (value_at(&library->results, i))
+            att_results_free(value_at(&library->results, i));
+    for (size_t i = 0; i < library->listings.count; i++)
+        att_listing_free(&library->listings.items[i]);
+    free(library->listings.items);
+    map_free(&library->objects);
+    map_free(&library->results);
+    map_free(&library->functions);
+    amdgpu_disassembler_free(&library->disassembler);
+    amdgpu_program_free(&library->program);
+    pthread_mutex_destroy(&library->lock);
+}

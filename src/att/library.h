@@ -1,0 +1,32 @@
+/* The code objects, results files and listings of one trace, each read once however many dispatches use it. */
+#ifndef ATT_LIBRARY_H
+#define ATT_LIBRARY_H
+
+#include "amdgpu/disassemble.h"
+#include "att/inventory.h"
+#include "att/listing.h"
+#include "att/results.h"
+
+#include <pthread.h>
+
+struct att_library {
+    pthread_mutex_t lock; /* guards all of this, and every att_code */
+    const struct att_inventory *inventory;
+    struct amdgpu_program program;
+    struct amdgpu_disassembler disassembler;
+    ARRAY(struct att_listing) listings; /* the ones that the user gave */
+    struct map objects, results, functions;
+};
+
+/* The caller of these holds the lock. A failure is remembered, and given again. */
+const struct amdgpu_object *att_library_object(struct att_library *library, const char *path, uint64_t offset,
+                                               uint64_t size, tks_error *error);
+const struct att_results *att_library_results(struct att_library *library, const struct att_file *file,
+                                              tks_error *error);
+const struct amdgpu_function *att_library_function(struct att_library *library, const struct amdgpu_object *object,
+                                                   uint64_t object_id, const struct amdgpu_symbol *symbol,
+                                                   tks_error *error);
+
+void att_library_free(struct att_library *library);
+
+#endif

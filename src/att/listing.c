@@ -1,0 +1,143 @@
+#include "att/listing.h"
+
+#include "base/text.h"
+#include "base/window.h"
+
+enum { MAX_INLINED_FRAMES = 256, MAX_INSTRUCTION_BYTES = 24 };
+
+static bool is_label(const struct att_listing_row *row)
+{
+    return row->text[0] == ';';
+}
+
+static bool parse_source(struct amdgpu_program *program, char *source, const tks_source_frame **innermost)
+{
+    static const char arrow[] = " -> ";
+    char *frames[MAX_INLINED_FRAMES];
+    size_t count = 0;
+    for (char *next = source; next && *next && count < MAX_INLINED_FRAMES;) {
+        frames[count++] = next;
+        if ((next = strstr(next, arrow))) {
+            *next = '\0';
+            next += strlen(arrow);
+        }
+    }
+    *innermost = NULL;
+    while (count-- > 0) {
+        char *colon = strrchr(frames[count], ':');
+        uint64_t line = 0;
+        bool has_line = colon && text_to_u64(colon + 1, &line) && line <= UINT32_MAX;
+        if (has_line)
+            *colon = '\0';
+        *innermost = amdgpu_program_frame(program, frames[count], has_line ? (int64_t)line : -1, "", *innermost);
+        if (!*innermost)
+            return false;
+    }
+    return true;
+}
+
+bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
+                     char *source)
+{
+    row.text = amdgpu_program_text(program, row.text);
+    row.instruction = TKS_NO_INSTRUCTION;
+    return row.text && (is_label(&row) || parse_source(program, source, &row.source)) &&
+           ARRAY_PUSH(&listing->rows, row);
+}
+
+/* People sort these files in spreadsheets. */
+static int by_address_labels_first(const void *left, const void *right)
+{
+    const struct att_listing_row *a = left, *b = right;
+    int order = COMPARE(a->object, b->object);
+    order = order ? order : COMPARE(a->address, b->address);
+    order = order ? order : COMPARE(is_label(b), is_label(a));
+    return order ? order : COMPARE(a->line, b->line);
+}
+
+/* Makes a function of the rows from `*next` to the next label or code object. */
+static bool take_function(struct att_listing *listing, struct amdgpu_program *program, size_t *next,
+                          amdgpu_instructions *instructions)
+{
+    struct att_listing_row *rows = listing->rows.items;
+    uint64_t object = rows[*next].object;
+    const char *symbol = "";
+    for (; *next < listing->rows.count && is_label(&rows[*next]) && rows[*next].object == object; ++*next)
+        symbol = rows[*next].text + strspn(rows[*next].text, "; ");
+    size_t first = *next;
+    instructions->count = 0;
+    for (; *next < listing->rows.count && !is_label(&rows[*next]) && rows[*next].object == object; ++*next) {
+        struct att_listing_row *row = &rows[*next];
+        uint64_t distance = instructions->count ? row->address - ARRAY_LAST(instructions)->address : 1;
+        if (instructions->count && distance && distance <= MAX_INSTRUCTION_BYTES)
+            ARRAY_LAST(instructions)->size = (uint32_t)distance;
+        tks_gpu_instruction instruction = {
+            .address = row->address, .text = row->text, .source = row->source, .size = 4};
+        if (distance && !ARRAY_PUSH(instructions, instruction))
+            return false;
+        row->instruction = (uint32_t)instructions->count - 1;
+    }
+    if (instructions->count == 0)
+        return true;
+    const struct amdgpu_function *function = amdgpu_program_add(program, object, symbol, instructions);
+    for (size_t i = first; function && i < *next; i++)
+        rows[i].instruction += function->info.first_instruction;
+    return function && ARRAY_PUSH(&listing->functions, function);
+}
+
+static bool starts_as_json(const char *path, bool *is_json, tks_error *error)
+{
+    struct window window;
+    if (!window_open_text(&window, path, error))
+        return false;
+    const char *start = (const char *)window.at;
+    *is_json = start[strspn(start, " \t\r\n")] == '{';
+    window_close(&window);
+    return true;
+}
+
+bool att_listing_read(struct att_listing *listing, const char *path, struct amdgpu_program *program,
+                      struct warnings *warnings, tks_error *error)
+{
+    listing->path = path;
+    bool is_json;
+    tks_error problem;
+    if (!starts_as_json(path, &is_json, error))
+        return false;
+    if (is_json ? !att_listing_read_json(listing, program, &problem)
+                : !att_listing_read_csv(listing, program, warnings, &problem)) {
+        if (listing->rows.count == 0 || problem.status == TKS_ERROR_MEMORY) {
+            report(&problem, error);
+            return false;
+        }
+        warn(warnings, "DAMAGED", "%s; only its first %zu rows are used", problem.message, listing->rows.count);
+    }
+    ARRAY_SORT(&listing->rows, by_address_labels_first);
+    amdgpu_instructions instructions = {0};
+    bool ok = true;
+    for (size_t next = 0; ok && next < listing->rows.count;)
+        ok = take_function(listing, program, &next, &instructions);
+    free(instructions.items);
+    return ok || fail_memory(error);
+}
+
+void att_listing_free(struct att_listing *listing)
+{
+    free(listing->rows.items);
+    free(listing->functions.items);
+    *listing = (struct att_listing){0};
+}
+
+static bool starts_by(const tks_gpu_function *function, uint64_t object, uint64_t address)
+{
+    return function->code_object != object ? function->code_object < object : function->address <= address;
+}
+
+const struct amdgpu_function *att_listing_function_at(const struct att_listing *listing, uint64_t object,
+                                                      uint64_t address)
+{
+    size_t after;
+    PARTITION_POINT(after, listing->functions.count, i, starts_by(&listing->functions.items[i]->info, object, address));
+    const struct amdgpu_function *function = after ? listing->functions.items[after - 1] : NULL;
+    return function && function->info.code_object == object && address < function->end ? function : NULL;
+}

@@ -1,0 +1,42 @@
+/* A listing: the code that AMD's tools printed for a dispatch, as a code.json or a stats CSV, with their totals. */
+#ifndef ATT_LISTING_H
+#define ATT_LISTING_H
+
+#include "amdgpu/program.h"
+#include "tickscope/gpu_stats.h"
+
+struct att_listing_row {
+    uint64_t object, address;
+    const char *text; /* the program's copy; a function's label starts with ';' */
+    const tks_source_frame *source;
+    uint64_t line; /* what wave files call it; also its place in the file */
+    tks_gpu_totals totals;
+    uint32_t instruction; /* TKS_NO_INSTRUCTION for a label */
+};
+
+/* Zeroed is empty. */
+struct att_listing {
+    const char *path;
+    ARRAY(struct att_listing_row) rows;              /* by object and address */
+    ARRAY(const struct amdgpu_function *) functions; /* likewise */
+    bool is_pc_sampling;
+};
+
+/* Reads either form, by its content, and adds its functions to `program`. Damage after the first rows is a warning.
+ * `path` must outlive the listing. */
+bool att_listing_read(struct att_listing *listing, const char *path, struct amdgpu_program *program,
+                      struct warnings *warnings, tks_error *error);
+void att_listing_free(struct att_listing *listing);
+
+/* NULL if it has no code there. */
+const struct amdgpu_function *att_listing_function_at(const struct att_listing *listing, uint64_t object,
+                                                      uint64_t address);
+
+/* For the two readers. `source` is "file:line -> file:line", innermost first, and is overwritten. */
+bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
+                     char *source);
+bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *program, struct warnings *warnings,
+                          tks_error *error);
+bool att_listing_read_json(struct att_listing *listing, struct amdgpu_program *program, tks_error *error);
+
+#endif

@@ -1,0 +1,148 @@
+#include "att/listing.h"
+
+#include "base/csv_read.h"
+#include "base/text.h"
+#include "base/window.h"
+
+#include <ctype.h>
+
+enum { MAX_CSV_BYTES = 1 << 30, MAX_FIELDS = 64, MAX_LINES_BEFORE_HEADER = 100, MAX_HEADER_BYTES = 4096 };
+enum column { OBJECT, ADDRESS, INSTRUCTION, HITS, LATENCY, STALL, IDLE, SOURCE, COLUMN_COUNT };
+enum { REQUIRED_COLUMNS = INSTRUCTION + 1, ABSENT = MAX_FIELDS };
+
+static const char *const column_names[COLUMN_COUNT] = {"CodeObj", "Vaddr", "Instruction", "Hitcount",
+                                                       "Latency", "Stall", "Idle",        "Source"};
+
+struct layout {
+    char separator;
+    size_t field_count; /* up to the last one that has a name */
+    size_t places[COLUMN_COUNT];
+};
+
+/* Ignores letter case, spaces and punctuation. */
+static bool is_column(const char *field, const char *name)
+{
+    for (; *field; field++)
+        if (isalnum((unsigned char)*field) && tolower((unsigned char)*field) != tolower((unsigned char)*name++))
+            return false;
+    return *name == '\0';
+}
+
+static bool read_header(const char *line, char separator, struct layout *layout)
+{
+    char copy[MAX_HEADER_BYTES], *fields[MAX_FIELDS];
+    size_t length = strlen(line);
+    bool cut;
+    if (length >= sizeof copy)
+        return false;
+    size_t count = csv_split(memcpy(copy, line, length + 1), separator, fields, MAX_FIELDS, &cut);
+    *layout = (struct layout){.separator = separator};
+    for (size_t column = 0; column < COLUMN_COUNT; column++) {
+        layout->places[column] = ABSENT;
+        for (size_t i = MIN(count, MAX_FIELDS); i-- > 0;) {
+            if (is_column(fields[i], column_names[column]))
+                layout->places[column] = i;
+            if (fields[i][0])
+                layout->field_count = MAX(layout->field_count, i + 1);
+        }
+        if (column < REQUIRED_COLUMNS && layout->places[column] == ABSENT)
+            return false;
+    }
+    return true;
+}
+
+static bool find_header(const char *line, struct layout *layout)
+{
+    for (const char *separator = CSV_SEPARATORS; *separator; separator++)
+        if (read_header(line, *separator, layout))
+            return true;
+    return false;
+}
+
+/* A spreadsheet may add ".0" or ".00". Other separators are ambiguous, and refused. */
+static bool parse_number(char *field, uint64_t *value)
+{
+    char *fraction = field + strcspn(field, ".,");
+    size_t zeros = *fraction ? strspn(fraction + 1, "0") : 0;
+    if (zeros > 0 && zeros != 3 && !fraction[1 + zeros])
+        *fraction = '\0';
+    bool negative = field[0] == '-';
+    if (!text_to_u64(field + (negative || field[0] == '+'), value))
+        return false;
+    *value = negative ? -*value : *value;
+    return true;
+}
+
+static bool read_row(struct att_listing *listing, struct amdgpu_program *program, const struct layout *layout,
+                     char *line, size_t line_number, tks_error *error)
+{
+    char *fields[MAX_FIELDS], none[] = "";
+    bool cut;
+    size_t count = csv_split(line, layout->separator, fields, MAX_FIELDS, &cut);
+    bool ends_with_source = layout->places[SOURCE] + 1 == layout->field_count;
+    if (cut || count + ends_with_source < layout->field_count)
+        return fail(error, TKS_ERROR_INPUT, "%s, line %zu: the row is cut short", listing->path, line_number);
+    uint64_t numbers[COLUMN_COUNT] = {0};
+    char *texts[COLUMN_COUNT];
+    for (size_t column = 0; column < COLUMN_COUNT; column++) {
+        bool present = layout->places[column] < MIN(count, MAX_FIELDS);
+        texts[column] = present ? fields[layout->places[column]] : none;
+        if (present && column != INSTRUCTION && column != SOURCE && !parse_number(texts[column], &numbers[column]))
+            return fail(error, TKS_ERROR_INPUT, "%s, line %zu: %s is \"%.40s\", not a whole number in plain digits",
+                        listing->path, line_number, column_names[column], texts[column]);
+    }
+    struct att_listing_row row = {
+        .object = numbers[OBJECT],
+        .address = numbers[ADDRESS],
+        .text = texts[INSTRUCTION],
+        .line = line_number,
+        .totals = {numbers[HITS], (int64_t)numbers[LATENCY], (int64_t)numbers[STALL], (int64_t)numbers[IDLE]}};
+    return att_listing_add(listing, program, row, texts[SOURCE]) || fail_memory(error);
+}
+
+static bool read_lines(struct att_listing *listing, struct amdgpu_program *program, char *text,
+                       struct warnings *warnings, tks_error *error)
+{
+    struct layout layout;
+    size_t line_number = 1, bad_rows = 0;
+    char *line;
+    while ((line = csv_next_line(&text)) && line_number <= MAX_LINES_BEFORE_HEADER && !find_header(line, &layout))
+        line_number++;
+    if (!line || line_number > MAX_LINES_BEFORE_HEADER)
+        return fail(error, TKS_ERROR_INPUT,
+                    "%s is not a listing: expected a code.json, or a stats CSV with the columns CodeObj, Vaddr and "
+                    "Instruction",
+                    listing->path);
+    tks_error first = {0}, problem;
+    while ((line = csv_next_line(&text))) {
+        line_number++;
+        struct layout repeated;
+        bool is_blank = !line[strspn(line, CSV_SEPARATORS " \"\x1a")] || line[0] == '#';
+        if (is_blank || (!isdigit((unsigned char)line[0]) && find_header(line, &repeated)) ||
+            read_row(listing, program, &layout, line, line_number, &problem))
+            continue;
+        if (problem.status == TKS_ERROR_MEMORY)
+            return fail_memory(error);
+        first = bad_rows++ ? first : problem;
+    }
+    if (bad_rows > listing->rows.count) {
+        listing->rows.count = 0;
+        return !report(&first, error);
+    }
+    if (bad_rows > 0)
+        warn(warnings, "DAMAGED", "%s; %zu row%s left out", first.message, bad_rows, bad_rows == 1 ? " is" : "s are");
+    return true;
+}
+
+bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *program, struct warnings *warnings,
+                          tks_error *error)
+{
+    size_t length;
+    char *text = file_read_text(listing->path, MAX_CSV_BYTES, &length, error);
+    size_t readable = text ? strlen(text) : 0;
+    bool ok = text && read_lines(listing, program, text, warnings, error) &&
+              (readable == length ||
+               fail(error, TKS_ERROR_INPUT, "%s has a zero byte at offset %zu", listing->path, readable));
+    free(text);
+    return ok;
+}

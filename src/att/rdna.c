@@ -1,0 +1,334 @@
+#include "att/rdna.h"
+
+#include "att/rdna_tokens.h"
+#include "att/rdna_wave.h"
+
+enum { SLOTS = 32, SIMDS = 4, WGPS = 16, SHADER_ARRAYS = 2, RECENT_SLOTS = 6, NO_SLOT = 0xff };
+/* A WAVE_START with a count in this range is part of a context switch. */
+enum { FIRST_CONTEXT_COUNT = 66, LAST_RESTORE_COUNT = 75, LAST_CONTEXT_COUNT = 89 };
+enum { SHADER_DATA_IMMEDIATE = 1, SHADER_DATA_FROM_TRAP_HANDLER = 2 };
+
+/* Where the fields are that move between versions: the lowest bit of each. */
+struct fields {
+    uint8_t inst_slot, inst_op, inst_op_bits, immed_slot;
+    uint8_t wgp_bits, start_slot, start_pipe;
+    uint8_t end_place, end_slot;
+    uint8_t context_save;
+};
+
+static const struct fields fields_by_isa[] = {
+    [AMDGPU_GFX10] = {8, 13, 7, 7, 3, 13, 21, 8, 15, 19},
+    [AMDGPU_GFX11] = {8, 13, 7, 7, 3, 13, 21, 8, 15, 19},
+    [AMDGPU_GFX12] = {7, 12, 8, 7, 4, 15, 20, 8, 15, 19},
+    [AMDGPU_GFX1250] = {7, 12, 9, 10, 4, 15, 20, 10, 17, 12},
+};
+
+struct resident {
+    struct att_pc start; /* it outlasts a context save */
+    bool running;
+};
+
+struct decoder {
+    struct att_stream *stream;
+    struct fields fields;
+    struct rdna_wave waves[SLOTS];
+    uint8_t recent[RECENT_SLOTS]; /* gfx1250: slots by their latest VALU instruction */
+    bool loss_unannounced;
+    tks_gpu_realtime realtime; /* the latest sample, which the next may still change; 0 ticks if none */
+    struct rdna_op ops[RDNA_OP_COUNT];
+    struct rdna_tokenizer tokenizer;
+    struct resident residents[SHADER_ARRAYS * WGPS][SIMDS][SLOTS];
+};
+
+static ALWAYS_INLINE unsigned field(uint64_t word, unsigned low, unsigned width)
+{
+    return bits(word, low, low + width - 1);
+}
+
+/* Tokens name a place as shader array, SIMD and WGP from bit `low` on, and a slot elsewhere. */
+static tks_gpu_occupancy place_of(struct rdna_token token, unsigned low, unsigned wgp_bits, unsigned slot_low)
+{
+    return (tks_gpu_occupancy){.time = token.time,
+                               .cu = att_rdna_cu(field(token.word, low, 1), field(token.word, low + 3, wgp_bits)),
+                               .simd = (uint8_t)field(token.word, low + 1, 2),
+                               .slot = (uint8_t)field(token.word, slot_low, 5)};
+}
+
+/* NULL unless the place is on the traced SIMD. */
+static struct rdna_wave *traced_wave(struct decoder *decoder, tks_gpu_occupancy place)
+{
+    const struct att_header *header = &decoder->stream->header;
+    return place.cu == header->target_cu && header->simd_mask >> place.simd & 1 ? &decoder->waves[place.slot] : NULL;
+}
+
+static struct resident *resident_at(struct decoder *decoder, tks_gpu_occupancy place)
+{
+    return &decoder->residents[place.cu / 128 * WGPS + place.cu % 128][place.simd][place.slot];
+}
+
+static void set_running(struct decoder *decoder, tks_gpu_occupancy place, bool running)
+{
+    struct resident *resident = resident_at(decoder, place);
+    att_stream_occupancy(decoder->stream, place, running, resident->start);
+    decoder->stream->running_waves += running - resident->running;
+    resident->running = running;
+}
+
+static void begin_wave(struct decoder *decoder, tks_gpu_occupancy place, struct att_pc start)
+{
+    tks_gpu_piece who = {.cu = place.cu, .simd = place.simd, .slot = place.slot, .begin = place.time};
+    rdna_wave_begin(decoder->stream, &decoder->waves[place.slot], who, start);
+}
+
+static void on_context_switch(struct decoder *decoder, tks_gpu_occupancy place, unsigned count)
+{
+    struct rdna_wave *wave = traced_wave(decoder, place);
+    if (count == 66 || count == 67 || count == 70 || count == 71) {
+        if (wave)
+            rdna_wave_save(decoder->stream, wave, place.time);
+        if (resident_at(decoder, place)->running)
+            set_running(decoder, place, false);
+    } else if (count <= LAST_RESTORE_COUNT) {
+        if (wave && ((wave->flags & RDNA_ABSENT) || wave->wave.piece.complete))
+            begin_wave(decoder, place, (struct att_pc){0});
+        if (wave)
+            rdna_wave_restore(wave, place.time);
+        set_running(decoder, place, true);
+    }
+}
+
+static void on_wave_start(struct decoder *decoder, struct rdna_token token)
+{
+    const struct fields *fields = &decoder->fields;
+    tks_gpu_occupancy place = place_of(token, 7, fields->wgp_bits, fields->start_slot);
+    unsigned count = bits(token.word, 25, 31);
+    if (count >= FIRST_CONTEXT_COUNT && count <= LAST_CONTEXT_COUNT) {
+        on_context_switch(decoder, place, count);
+        return;
+    }
+    struct resident *resident = resident_at(decoder, place);
+    if (resident->running && decoder->loss_unannounced) {
+        tks_gpu_occupancy lost_end = place;
+        lost_end.time--;
+        att_stream_occupancy(decoder->stream, lost_end, false, (struct att_pc){0});
+    }
+    unsigned queue =
+        att_queue_index(field(token.word, fields->start_pipe + 2, 1), field(token.word, fields->start_pipe, 2));
+    resident->start = att_registers_program(&decoder->stream->registers, queue);
+    set_running(decoder, place, true);
+    if (traced_wave(decoder, place))
+        begin_wave(decoder, place, resident->start);
+}
+
+static void on_wave_end(struct decoder *decoder, struct rdna_token token)
+{
+    const struct fields *fields = &decoder->fields;
+    tks_gpu_occupancy place = place_of(token, fields->end_place, fields->wgp_bits, fields->end_slot);
+    struct resident *resident = resident_at(decoder, place);
+    if (traced_wave(decoder, place))
+        rdna_wave_end(decoder->stream, &decoder->waves[place.slot], token.time);
+    if (!resident->running) {
+        /* It began before the trace. */
+        tks_gpu_occupancy lost_start = place;
+        lost_start.time = 0;
+        resident->start = (struct att_pc){0};
+        set_running(decoder, lost_start, true);
+    }
+    set_running(decoder, place, false);
+    resident->start = (struct att_pc){0};
+}
+
+static void on_shader_data(struct decoder *decoder, struct rdna_token token, bool is_wide)
+{
+    unsigned value_low = is_wide ? 22 : 20;
+    bool is_immediate = field(token.word, is_wide ? 6 : 4, 1);
+    unsigned value_bits = is_immediate ? 8 : 32;
+    if (decoder->stream->header.isa == AMDGPU_GFX11 && bits(token.word, 14, 14))
+        return; /* marked invalid */
+    tks_gpu_occupancy place = is_wide ? place_of(token, 10, 4, 17) : place_of(token, 8, 3, 15);
+    bool from_trap_handler = is_wide && field(token.word, value_low + value_bits, 2) != 0;
+    tks_gpu_shader_data data = {
+        token.time,
+        field(token.word, value_low, value_bits),
+        place.cu,
+        place.simd,
+        place.slot,
+        (is_immediate ? SHADER_DATA_IMMEDIATE : 0) | (from_trap_handler ? SHADER_DATA_FROM_TRAP_HANDLER : 0)};
+    att_sink_event(decoder->stream->sink, TKS_GPU_SHADER_DATA, &data);
+}
+
+static void deliver_realtime(struct decoder *decoder)
+{
+    if (decoder->realtime.ticks)
+        att_sink_event(decoder->stream->sink, TKS_GPU_REALTIME, &decoder->realtime);
+}
+
+static void on_realtime(struct decoder *decoder, tks_gpu_realtime sample)
+{
+    tks_gpu_realtime *latest = &decoder->realtime;
+    bool advances = !latest->ticks || (sample.time > latest->time && sample.ticks > latest->ticks);
+    if (!advances && decoder->stream->header.isa >= AMDGPU_GFX12) {
+        *latest = (tks_gpu_realtime){(latest->time + sample.time) / 2, (latest->ticks + sample.ticks) / 2};
+        return;
+    }
+    /* The end of a file can cut a sample, which then seems to lie in the past. */
+    const struct window *window = &decoder->stream->window;
+    if (sample.ticks < latest->ticks && window->at_file_end && window->at == window->end)
+        return;
+    deliver_realtime(decoder);
+    *latest = sample;
+}
+
+static void on_packet_loss(struct decoder *decoder)
+{
+    att_stream_data_lost(decoder->stream, window_offset(&decoder->stream->window));
+}
+
+static void on_stamp(struct decoder *decoder, struct rdna_token token)
+{
+    struct rdna_stamp stamp = rdna_read_stamp(decoder->stream->header.isa, token.word);
+    if (stamp.realtime)
+        on_realtime(decoder, (tks_gpu_realtime){token.time, stamp.realtime});
+    if (stamp.packets_lost)
+        on_packet_loss(decoder);
+    decoder->loss_unannounced |= stamp.packets_lost;
+}
+
+static void on_misc(struct decoder *decoder, uint64_t word)
+{
+    if (decoder->stream->header.isa == AMDGPU_GFX10 && bits(word, 16, 16))
+        on_packet_loss(decoder);
+    for (unsigned slot = 0; slot < SLOTS && field(word, decoder->fields.context_save, 1); slot++)
+        decoder->waves[slot].flags |= RDNA_SUSPENDED;
+}
+
+static void on_register(struct att_stream *stream, uint64_t word)
+{
+    unsigned queue = att_queue_index(bits(word, 9, 10), bits(word, 7, 8)), address = bits(word, 16, 31);
+    bool is_compute = bits(word, 15, 15);
+    if (address == ATT_USERDATA2 && (!is_compute || stream->header.isa == AMDGPU_GFX10))
+        att_stream_write_userdata(stream, queue, bits(word, 32, 63));
+    else if (is_compute)
+        att_registers_write_compute(&stream->registers, queue, address, bits(word, 32, 63));
+}
+
+static void make_most_recent(struct decoder *decoder, unsigned slot)
+{
+    unsigned position = 0;
+    while (position < RECENT_SLOTS - 1 && decoder->recent[position] != slot)
+        position++;
+    memmove(decoder->recent + 1, decoder->recent, position);
+    decoder->recent[0] = (uint8_t)slot;
+}
+
+static void on_recent_valu(struct decoder *decoder, struct rdna_token token)
+{
+    unsigned code = bits(token.word, 4, 7), slot = decoder->recent[code < 12 ? code / 4 : code / 2 - 3];
+    if (slot == NO_SLOT)
+        return;
+    make_most_recent(decoder, slot);
+    rdna_wave_valu(decoder->stream, &decoder->waves[slot], token.time);
+}
+
+static ALWAYS_INLINE void on_inst(struct decoder *decoder, struct rdna_token token)
+{
+    struct att_stream *stream = decoder->stream;
+    unsigned slot = field(token.word, decoder->fields.inst_slot, 5);
+    unsigned number = field(token.word, decoder->fields.inst_op, decoder->fields.inst_op_bits);
+    struct rdna_op op = decoder->ops[number];
+    struct rdna_wave *wave = &decoder->waves[slot];
+    if (stream->header.isa == AMDGPU_GFX1250 && (number & 0xff) - 10 <= 4)
+        make_most_recent(decoder, slot);
+    if (LIKELY(op.effect == RDNA_OP_PLAIN && !wave->flags)) {
+        wave->last_inst_time = token.time;
+        rdna_wave_execute(stream, &wave->wave, op.category, op.cycles, token.time);
+    } else if (op.effect == RDNA_OP_OTHER_SIMD) {
+        tks_gpu_other_simd event = {token.time, op.cycles, stream->header.target_cu, op.category};
+        att_sink_event(stream->sink, TKS_GPU_OTHER_SIMD, &event);
+    } else {
+        rdna_wave_inst(stream, wave, op, token.time);
+    }
+}
+
+static NEVER_INLINE void on_rare_token(struct decoder *decoder, unsigned kind, struct rdna_token token)
+{
+    switch (kind) {
+    case RDNA_NEW_PC:
+        rdna_wave_new_pc(&decoder->waves[bits(token.word, 11, 15)],
+                         att_registers_jump_target(&decoder->stream->registers, token.word >> 16), token.time);
+        break;
+    case RDNA_WAVE_START:
+        on_wave_start(decoder, token);
+        break;
+    case RDNA_WAVE_END:
+        on_wave_end(decoder, token);
+        break;
+    case RDNA_SHADERDATA:
+    case RDNA_SHADERDATA_WIDE:
+        on_shader_data(decoder, token, kind == RDNA_SHADERDATA_WIDE);
+        break;
+    case RDNA_MISC:
+        on_misc(decoder, token.word);
+        break;
+    case RDNA_REG:
+        on_register(decoder->stream, token.word);
+        break;
+    case RDNA_STAMP:
+        on_stamp(decoder, token);
+        break;
+    default:
+        decoder->loss_unannounced = false;
+        break;
+    }
+}
+
+static void apply_tokens(struct decoder *decoder, const struct rdna_token *tokens, size_t count)
+{
+    struct att_stream *stream = decoder->stream;
+    for (size_t i = 0; i < count; i++) {
+        struct rdna_token token = tokens[i];
+        unsigned kind = decoder->tokenizer.shapes[token.word & 0xff].kind;
+        if (kind == RDNA_VALU) {
+            rdna_wave_valu(stream, &decoder->waves[bits(token.word, 7, 11)], token.time);
+        } else if (kind == RDNA_INST) {
+            on_inst(decoder, token);
+        } else if (kind == RDNA_READY) {
+            for (unsigned mask = bits(token.word, 8, 23); mask; mask &= mask - 1)
+                rdna_wave_ready(&decoder->waves[__builtin_ctz(mask)], token.time);
+        } else if (kind == RDNA_IMMED_ONE || kind == RDNA_IMMED_MASK) {
+            unsigned one = 1u << field(token.word, decoder->fields.immed_slot, 5);
+            for (unsigned mask = kind == RDNA_IMMED_ONE ? one : bits(token.word, 8, 23); mask; mask &= mask - 1)
+                rdna_wave_immediate(stream, &decoder->waves[__builtin_ctz(mask)], token.time);
+        } else if (kind == RDNA_VALU_RECENT) {
+            on_recent_valu(decoder, token);
+        } else {
+            on_rare_token(decoder, kind, token);
+        }
+    }
+}
+
+void att_rdna_decode(struct att_stream *stream)
+{
+    struct decoder *decoder = calloc(1, sizeof *decoder);
+    if (!decoder) {
+        fail_memory(&stream->sink->failure);
+        return;
+    }
+    decoder->stream = stream;
+    decoder->fields = fields_by_isa[stream->header.isa];
+    memset(decoder->recent, NO_SLOT, sizeof decoder->recent);
+    for (unsigned slot = 0; slot < SLOTS; slot++)
+        decoder->waves[slot].flags = RDNA_ABSENT;
+    rdna_make_ops(&stream->header, stream->rules_0_1_6, decoder->ops);
+    rdna_tokenizer_init(&decoder->tokenizer, stream);
+
+    while (rdna_tokenize(&decoder->tokenizer))
+        apply_tokens(decoder, decoder->tokenizer.tokens, decoder->tokenizer.handed_out);
+
+    deliver_realtime(decoder);
+    for (unsigned slot = 0; slot < SLOTS; slot++) {
+        rdna_wave_deliver(stream, &decoder->waves[slot]);
+        att_wave_free(&decoder->waves[slot].wave);
+    }
+    free(decoder);
+}

@@ -1,0 +1,216 @@
+#include "att/rdna_tokens.h"
+
+struct layout {
+    uint8_t kind, versions;
+    const char *prefix; /* most significant bit first */
+    uint8_t bits;
+    uint8_t delta_low, delta_high; /* both 0: no delta */
+    uint8_t delta_bias;
+};
+
+enum { ALL = V2 | V3 | V4 | V5, UP_TO_V4 = V2 | V3 | V4 };
+
+/* Where two rows match, the later wins. */
+static const struct layout layouts[] = {
+    {RDNA_NOP, UP_TO_V4, "0000", 4, 0, 0, 0},
+    {RDNA_NOP, V5, "0000", 8, 0, 0, 0},
+    {RDNA_IGNORED, UP_TO_V4, "1000", 8, 4, 7, 4}, /* TIME */
+    {RDNA_IGNORED, V5, "1000", 8, 4, 7, 1},       /* TIME */
+    {RDNA_IGNORED, V5, "1110", 8, 4, 7, 1},       /* TIME */
+    {RDNA_IGNORED, UP_TO_V4, "1110", 8, 4, 5, 0}, /* ALU_EXEC */
+    {RDNA_IGNORED, UP_TO_V4, "1111", 8, 4, 5, 0}, /* MEM_EXEC */
+    {RDNA_VALU, UP_TO_V4, "011", 12, 3, 5, 0},
+    {RDNA_VALU_RECENT, V5, "011", 8, 4, 5, 1},
+    {RDNA_INST, V2 | V3, "010", 20, 4, 6, 0},
+    {RDNA_INST, V4, "010", 20, 3, 5, 0},
+    {RDNA_INST, V5, "0010", 24, 4, 5, 0},
+    {RDNA_IMMED_ONE, UP_TO_V4, "1101", 12, 4, 6, 0},
+    {RDNA_IMMED_ONE, V5, "1101", 16, 7, 9, 0},
+    {RDNA_IMMED_MASK, ALL, "00100", 24, 5, 7, 0},
+    {RDNA_READY, ALL, "10100", 24, 5, 7, 0},
+    {RDNA_NEW_PC, V2 | V3, "0100001", 64, 8, 10, 0},
+    {RDNA_NEW_PC, V4 | V5, "0100001", 72, 8, 10, 0},
+    {RDNA_WAVE_START, ALL, "01100", 32, 5, 6, 0},
+    {RDNA_WAVE_START, V2 | V3, "11100", 48, 5, 6, 0},
+    {RDNA_WAVE_START, V4 | V5, "11100", 40, 5, 6, 0},
+    {RDNA_SPARE, V2 | V3, "00101", 20, 5, 7, 0}, /* WAVE_ALLOC */
+    {RDNA_SPARE, V4 | V5, "00101", 24, 5, 7, 0},
+    {RDNA_WAVE_END, UP_TO_V4, "10101", 20, 5, 7, 0},
+    {RDNA_WAVE_END, V5, "1000001", 24, 7, 9, 0},
+    {RDNA_SHADERDATA, UP_TO_V4, "00110", 52, 5, 7, 0},
+    {RDNA_SHADERDATA, UP_TO_V4, "10110", 28, 5, 7, 0},
+    {RDNA_SHADERDATA_WIDE, V4 | V5, "0000110", 56, 7, 9, 0},
+    {RDNA_SHADERDATA_WIDE, V4 | V5, "1000110", 32, 7, 9, 0},
+    {RDNA_IGNORED, V4 | V5, "1100110", 24, 7, 9, 0}, /* EXEC_COUNT1 */
+    {RDNA_IGNORED, V4 | V5, "010110", 48, 6, 8, 0},  /* EXEC_COUNT3 */
+    {RDNA_IGNORED, V5, "00100110", 24, 8, 9, 0},     /* LDS_CONFIG */
+    {RDNA_IGNORED, V5, "10100110", 16, 8, 15, 0},    /* TIME_MEDIUM */
+    {RDNA_SPARE, V2, "0110001", 64, 7, 8, 0},        /* UTIL */
+    {RDNA_SPARE, V3 | V4 | V5, "0110001", 48, 7, 8, 0},
+    {RDNA_MISC, UP_TO_V4, "1010001", 24, 7, 15, 0},
+    {RDNA_MISC, V5, "1010001", 24, 7, 9, 0},
+    {RDNA_IGNORED, ALL, "01100001", 24, 8, 10, 0}, /* EVENT */
+    {RDNA_SPARE, ALL, "11100001", 32, 8, 10, 0},   /* EVENT_SYNC */
+    {RDNA_REG, ALL, "1001", 64, 4, 6, 0},
+    {RDNA_IGNORED, ALL, "1110001", 64, 7, 9, 0}, /* REG_INIT */
+    {RDNA_STAMP, V2 | V4 | V5, "0000001", 64, 0, 0, 0},
+    {RDNA_STAMP, V3, "0000001", 48, 0, 0, 0},
+    {RDNA_IGNORED, ALL, "0010001", 64, 0, 0, 0}, /* HEADER */
+};
+
+/* One load gives 15 whole nibbles from any place. */
+enum { LOADED_NIBBLES = 15, MAX_TOKEN_BYTES = 10 };
+
+static bool ready_is_early(enum amdgpu_isa isa)
+{
+    return isa <= AMDGPU_GFX11;
+}
+
+static bool has_extension(const struct rdna_shape *shape)
+{
+    return shape->kind == RDNA_WAVE_START && shape->nibbles == 10;
+}
+
+static struct rdna_shape shape_of(const struct layout *layout, unsigned byte, enum amdgpu_isa isa)
+{
+    struct rdna_shape shape = {
+        .nibbles = layout->bits / 4,
+        .kind = layout->kind,
+        .delta_shift = layout->delta_low,
+        .delta_bias = layout->delta_bias,
+        .delta_mask = (uint16_t)(layout->delta_high ? (2u << (layout->delta_high - layout->delta_low)) - 1 : 0),
+        .is_kept = layout->kind > RDNA_IGNORED,
+    };
+    if (shape.kind == RDNA_VALU_RECENT && byte >> 4 >= 12)
+        shape.delta_mask = 1; /* the last codes give up a bit of delta to reach older waves */
+    shape.is_awkward = shape.nibbles > LOADED_NIBBLES || shape.kind == RDNA_STAMP || has_extension(&shape) ||
+                       (shape.kind == RDNA_READY && ready_is_early(isa));
+    return shape;
+}
+
+void rdna_tokenizer_init(struct rdna_tokenizer *tokenizer, struct att_stream *stream)
+{
+    enum amdgpu_isa isa = stream->header.isa;
+    tokenizer->stream = stream;
+    for (unsigned byte = 0; byte < 256; byte++)
+        tokenizer->shapes[byte] = (struct rdna_shape){.nibbles = isa == AMDGPU_GFX1250 ? 2 : 1, .is_awkward = true};
+    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
+        if (!(layout->versions >> isa & 1))
+            continue;
+        unsigned step = 1u << strlen(layout->prefix);
+        for (unsigned byte = (unsigned)strtoul(layout->prefix, NULL, 2); byte < 256; byte += step)
+            tokenizer->shapes[byte] = shape_of(layout, byte, isa);
+    }
+}
+
+struct rdna_stamp rdna_read_stamp(enum amdgpu_isa isa, uint64_t word)
+{
+    if (isa == AMDGPU_GFX10) {
+        unsigned kind = bits(word, 14, 15);
+        return (struct rdna_stamp){.cycles = kind == 1 ? word >> 16 : 0, .realtime = kind == 2 ? word >> 16 : 0};
+    }
+    bool lost = bits(word, 8, 8), is_realtime = isa == AMDGPU_GFX11 ? bits(word, 9, 9) : bits(word, 7, 7);
+    uint64_t value = (isa == AMDGPU_GFX11 ? word << 16 >> 16 : word) >> 12;
+    if (is_realtime)
+        return (struct rdna_stamp){.realtime = lost ? 0 : value};
+    return (struct rdna_stamp){.cycles = value, .packets_lost = lost};
+}
+
+static ALWAYS_INLINE int64_t delta_of(const struct rdna_shape *shape, uint64_t word)
+{
+    return (int64_t)(word >> shape->delta_shift & shape->delta_mask) + shape->delta_bias;
+}
+
+/* Takes tokens from nibble `at` until `limit` or an awkward one, with no branch on their kind. */
+static size_t take_plain_tokens(struct rdna_tokenizer *tokenizer, const uint8_t *bytes, size_t at, size_t limit)
+{
+    struct rdna_token *next = tokenizer->tokens + tokenizer->count;
+    int64_t clock = tokenizer->clock;
+    while (at < limit) {
+        uint64_t word = load64(bytes + at / 2) >> (at & 1) * 4;
+        const struct rdna_shape *shape = &tokenizer->shapes[word & 0xff];
+        if (UNLIKELY(shape->is_awkward))
+            break;
+        clock += delta_of(shape, word);
+        *next = (struct rdna_token){word, clock};
+        next += shape->is_kept;
+        at += shape->nibbles;
+    }
+    tokenizer->count = (size_t)(next - tokenizer->tokens);
+    tokenizer->clock = clock;
+    return at;
+}
+
+/* Before RDNA4, READY happened a cycle before its place in the stream, so before the other tokens of its cycle. */
+static void insert_early(struct rdna_tokenizer *tokenizer, uint64_t word)
+{
+    size_t at = tokenizer->count++, earliest = at - MIN(at, RDNA_HELD_TOKENS);
+    for (; at > earliest && tokenizer->tokens[at - 1].time == tokenizer->clock; at--)
+        tokenizer->tokens[at] = tokenizer->tokens[at - 1];
+    tokenizer->tokens[at] = (struct rdna_token){word, tokenizer->clock - 1};
+}
+
+/* Takes one token of any kind, or an extension byte. The file ends at nibble `end`. */
+static size_t take_any_token(struct rdna_tokenizer *tokenizer, const uint8_t *bytes, size_t at, size_t end)
+{
+    struct att_stream *stream = tokenizer->stream;
+    enum amdgpu_isa isa = stream->header.isa;
+    uint64_t word = at & 1 ? load64(bytes + at / 2) >> 4 | (uint64_t)bytes[at / 2 + 8] << 60 : load64(bytes + at / 2);
+    if (tokenizer->in_extension && (word & 1))
+        return at + 2;
+    const struct rdna_shape *shape = &tokenizer->shapes[word & 0xff];
+    if (at + shape->nibbles > end && isa == AMDGPU_GFX12)
+        return end; /* the other versions read a cut token as if zeros followed */
+    tokenizer->in_extension = has_extension(shape) || (tokenizer->in_extension && shape->kind == RDNA_NOP);
+    tokenizer->clock += delta_of(shape, word);
+
+    uint64_t offset = window_offset(&stream->window) + at / 2;
+    if (shape->kind == RDNA_INVALID)
+        att_stream_damaged(stream, offset, "skipped bytes that are no token; records after them may be wrong");
+    if (shape->kind == RDNA_STAMP)
+        tokenizer->clock += (int64_t)rdna_read_stamp(isa, word).cycles;
+    if (tokenizer->clock > ATT_MAX_CLOCK) {
+        att_stream_damaged(stream, offset, "the clock jumps by years; the rest of the file is lost");
+        tokenizer->ended = true;
+        return end;
+    }
+    if (shape->kind == RDNA_READY && ready_is_early(isa))
+        insert_early(tokenizer, word);
+    else if (shape->is_kept)
+        tokenizer->tokens[tokenizer->count++] = (struct rdna_token){word, tokenizer->clock};
+    return at + shape->nibbles;
+}
+
+static void take_block(struct rdna_tokenizer *tokenizer, size_t available)
+{
+    struct window *window = &tokenizer->stream->window;
+    size_t at = tokenizer->odd_nibble, end = 2 * available, limit = 2 * MIN(available, RDNA_BLOCK_BYTES);
+    size_t whole_limit = MIN(limit, 2 * (available - MIN(available, MAX_TOKEN_BYTES)));
+    while (at < limit) {
+        if (!tokenizer->in_extension)
+            at = take_plain_tokens(tokenizer, window->at, at, whole_limit);
+        if (at < limit)
+            at = take_any_token(tokenizer, window->at, at, end);
+    }
+    at = MIN(at, end);
+    window->at += at / 2;
+    tokenizer->odd_nibble = at & 1;
+}
+
+bool rdna_tokenize(struct rdna_tokenizer *tokenizer)
+{
+    if (tokenizer->ended)
+        return false;
+    array_drop_front(tokenizer->tokens, &tokenizer->count, tokenizer->handed_out, sizeof(struct rdna_token));
+    size_t available = att_stream_fill(tokenizer->stream, RDNA_BLOCK_BYTES + MAX_TOKEN_BYTES);
+    tokenizer->ended = available == 0;
+    take_block(tokenizer, available);
+
+    /* A READY in the next block may yet go before the tokens of this cycle. */
+    size_t held = 0, count = tokenizer->count;
+    while (!tokenizer->ended && held < MIN(count, RDNA_HELD_TOKENS) &&
+           tokenizer->tokens[count - held - 1].time == tokenizer->clock)
+        held++;
+    tokenizer->handed_out = count - held;
+    return true;
+}

@@ -1,0 +1,82 @@
+/* Building one RDNA wave's records. One token gives one record. The common cases are inline, for the token loop. */
+#ifndef ATT_RDNA_WAVE_H
+#define ATT_RDNA_WAVE_H
+
+#include "att/rdna_ops.h"
+#include "att/stream.h"
+
+/* Each of these keeps a wave off the common path. */
+enum {
+    RDNA_ABSENT = 1,
+    RDNA_SUSPENDED = 2,  /* in the trap handler, or saved */
+    RDNA_AT_BARRIER = 4, /* its last record lasts until its next token */
+    RDNA_SCALE_DUE = 8,  /* its next INST takes in a scale load */
+    RDNA_REPLAYING = 16, /* READY is ignored until the replayed instruction has issued */
+};
+
+struct rdna_wave {
+    unsigned flags;
+    int64_t last_inst_time;
+    int64_t replay_end; /* READY is still ignored in this cycle */
+    struct att_wave wave;
+};
+
+/* These take a wave in any condition, also an absent one. */
+void rdna_wave_begin(struct att_stream *stream, struct rdna_wave *wave, tks_gpu_piece who, struct att_pc start);
+void rdna_wave_inst(struct att_stream *stream, struct rdna_wave *wave, struct rdna_op op, int64_t time);
+void rdna_wave_new_pc(struct rdna_wave *wave, struct att_pc pc, int64_t time);
+void rdna_wave_save(struct att_stream *stream, struct rdna_wave *wave, int64_t time);
+void rdna_wave_restore(struct rdna_wave *wave, int64_t time);
+void rdna_wave_end(struct att_stream *stream, struct rdna_wave *rdna, int64_t time);
+void rdna_wave_deliver(struct att_stream *stream, struct rdna_wave *wave);
+
+/* Ends the barrier that the wave is at, if any. Returns whether a token at `time` gives the wave a record. */
+bool rdna_wave_resume(struct rdna_wave *rdna, int64_t time);
+
+static ALWAYS_INLINE void rdna_wave_append(struct att_stream *stream, struct att_wave *wave, unsigned category,
+                                           int64_t time, int64_t duration, int64_t stall)
+{
+    if (UNLIKELY(wave->count == wave->capacity))
+        att_stream_make_room(stream, wave, wave->count);
+    att_wave_append(wave, category, time, duration, stall);
+}
+
+/* The wave must be able to take a record. */
+static ALWAYS_INLINE void rdna_wave_execute(struct att_stream *stream, struct att_wave *wave, unsigned category,
+                                            int64_t cycles, int64_t time)
+{
+    int64_t stall = MAX(time - wave->since, 0) & -(int64_t)(wave->state == TKS_GPU_STALL);
+    rdna_wave_append(stream, wave, category, time - stall, stall + cycles, stall);
+    att_wave_enter(wave, TKS_GPU_EXEC, time);
+}
+
+static ALWAYS_INLINE void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, int64_t time)
+{
+    if (LIKELY(!wave->flags) || rdna_wave_resume(wave, time))
+        rdna_wave_execute(stream, &wave->wave, TKS_GPU_VALU, 1, time);
+}
+
+/* An internal instruction is reported when it finishes, and has waited since the last record ended. */
+static ALWAYS_INLINE void rdna_wave_immediate(struct att_stream *stream, struct rdna_wave *rdna, int64_t time)
+{
+    struct att_wave *wave = &rdna->wave;
+    if (UNLIKELY(rdna->flags) && !rdna_wave_resume(rdna, time))
+        return;
+    int64_t from = wave->count > 0 ? MIN(time, att_record_end(att_wave_last(wave))) : time;
+    rdna_wave_append(stream, wave, TKS_GPU_IMMED, from, time - from + 1, time - from);
+    att_wave_enter(wave, TKS_GPU_WAIT, from);
+    att_wave_enter(wave, TKS_GPU_EXEC, time + 1);
+}
+
+static ALWAYS_INLINE void rdna_wave_ready(struct rdna_wave *wave, int64_t time)
+{
+    if (UNLIKELY(wave->flags)) {
+        if (wave->flags & (RDNA_ABSENT | RDNA_REPLAYING))
+            return;
+        rdna_wave_resume(wave, time - 1);
+    }
+    if (time != wave->replay_end)
+        att_wave_enter(&wave->wave, TKS_GPU_STALL, time);
+}
+
+#endif

@@ -1,0 +1,210 @@
+#include "att/reader.h"
+
+#include "att/decoded.h"
+#include "base/out.h"
+
+#include <inttypes.h>
+#include <regex.h>
+
+enum { MAX_NAMED_CHOICES = 12 };
+
+/* Keeps the captures that are marked, in their order. */
+static void keep_captures(struct att_inventory *inventory, const bool *keep)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        struct att_capture *capture = &inventory->captures.items[i];
+        if (!keep[i]) {
+            att_capture_free(capture);
+            continue;
+        }
+        capture->info.index = kept;
+        inventory->captures.items[kept++] = *capture;
+    }
+    inventory->captures.count = kept;
+}
+
+/* A list of what there is, for the message that nothing matched. */
+struct choices {
+    struct out text;
+    struct map seen;
+};
+
+static void add_choice(struct choices *choices, const char *choice)
+{
+    struct map_entry *entry = map_put(&choices->seen, choice, strlen(choice));
+    if (!entry || entry->value)
+        return;
+    entry->value = choices;
+    if (choices->seen.count <= MAX_NAMED_CHOICES)
+        out_format(&choices->text, "%s%.70s", choices->seen.count > 1 ? ", " : "", choice);
+    else if (choices->seen.count == MAX_NAMED_CHOICES + 1)
+        out_text(&choices->text, " and more");
+}
+
+static const char *choices_text(struct choices *choices)
+{
+    const char *text = out_string(&choices->text);
+    return text && text[0] ? text : "none";
+}
+
+static void choices_free(struct choices *choices)
+{
+    out_free(&choices->text);
+    map_free(&choices->seen);
+}
+
+static bool select_by_number(struct att_inventory *inventory, const tks_options *options, bool *keep, tks_error *error)
+{
+    struct choices choices = {0};
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        const char *number = arena_format(&choices.seen.keys, "%" PRIu64, inventory->captures.items[i].info.number);
+        add_choice(&choices, number ? number : "");
+        keep[i] = options->dispatch_count == 0;
+    }
+    bool ok = true;
+    for (size_t wanted = 0; ok && wanted < options->dispatch_count; wanted++) {
+        ok = false;
+        for (size_t i = 0; i < inventory->captures.count; i++)
+            if (inventory->captures.items[i].info.number == options->dispatches[wanted])
+                ok = keep[i] = true;
+        if (!ok)
+            fail(error, TKS_ERROR_INPUT, "there is no dispatch %" PRIu64 ". The dispatches are: %s",
+                 options->dispatches[wanted], choices_text(&choices));
+    }
+    choices_free(&choices);
+    if (ok)
+        keep_captures(inventory, keep);
+    return ok;
+}
+
+struct kernel_filter {
+    regex_t pattern;
+    bool *keep;
+    struct choices choices;
+};
+
+static bool match_kernels(void *user, const tks_gpu_summary *summary)
+{
+    struct kernel_filter *filter = user;
+    bool matches = false;
+    for (size_t i = 0; i < summary->kernel_count; i++) {
+        matches |= regexec(&filter->pattern, summary->kernels[i], 0, NULL, 0) == 0;
+        add_choice(&filter->choices, summary->kernels[i]);
+    }
+    filter->keep[summary->dispatch->index] = matches;
+    return true;
+}
+
+/* Only a stream itself says which kernels ran, so this reads them all. */
+static bool select_by_kernel(struct att_reader *reader, const char *pattern, bool *keep, tks_error *error)
+{
+    struct kernel_filter filter = {.keep = keep};
+    int problem = regcomp(&filter.pattern, pattern, REG_EXTENDED | REG_NOSUB);
+    if (problem) {
+        char reason[200];
+        regerror(problem, &filter.pattern, reason, sizeof reason);
+        return fail(error, TKS_ERROR_ARGUMENT, "the kernel pattern \"%s\" is no regular expression: %s", pattern,
+                    reason);
+    }
+    tks_gpu_visitor visitor = {.user = &filter, .end_dispatch = match_kernels};
+    bool ok = att_reader_read(reader, &visitor, true, error);
+    if (ok) {
+        keep_captures(&reader->inventory, keep);
+        ok = reader->inventory.captures.count > 0 ||
+             fail(error, TKS_ERROR_INPUT, "no kernel matches \"%s\". The kernels are: %s", pattern,
+                  choices_text(&filter.choices));
+    }
+    regfree(&filter.pattern);
+    choices_free(&filter.choices);
+    return ok;
+}
+
+static bool index_captures(struct att_inventory *inventory, tks_error *error)
+{
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        struct att_capture *capture = &inventory->captures.items[i];
+        if (capture->info.form == TKS_GPU_DECODED && !att_decoded_index(capture, &inventory->arena))
+            return fail_memory(error);
+        capture->info.engine_count = capture->engines.count;
+    }
+    return true;
+}
+
+static bool select_captures(struct att_reader *reader, const tks_options *options, tks_error *error)
+{
+    bool *keep = calloc(reader->inventory.captures.count, sizeof *keep);
+    bool ok = (keep || fail_memory(error)) && select_by_number(&reader->inventory, options, keep, error) &&
+              index_captures(&reader->inventory, error) &&
+              (!options->kernel || select_by_kernel(reader, options->kernel, keep, error));
+    free(keep);
+    return ok;
+}
+
+static bool add_listing(struct att_reader *reader, const char *path, tks_error *error)
+{
+    struct att_library *library = &reader->library;
+    const char *kept_path = arena_string(&reader->inventory.arena, path);
+    if (!kept_path || !ARRAY_PUSH(&library->listings, (struct att_listing){0}))
+        return fail_memory(error);
+    struct att_listing *listing = ARRAY_LAST(&library->listings);
+    if (!att_listing_read(listing, kept_path, &library->program, &reader->inventory.warnings, error))
+        return false;
+    if (listing->functions.count == 0)
+        warn(&reader->inventory.warnings, "NO_CODE", "the listing %s has no instructions", path);
+    return true;
+}
+
+static bool set_up_code(struct att_reader *reader, const tks_options *options, tks_error *error)
+{
+    struct amdgpu_disassembler *disassembler = &reader->library.disassembler;
+    if (options->rules > TKS_GPU_RULES_0_1_7)
+        return fail(error, TKS_ERROR_ARGUMENT, "unknown timing rules");
+    const char *llvm = options->llvm ? options->llvm : getenv("TICKSCOPE_LLVM");
+    if (llvm && llvm[0] && !(disassembler->llvm = arena_string(&reader->inventory.arena, llvm)))
+        return fail_memory(error);
+    if (options->chip && !(disassembler->chip = amdgpu_chip_by_name(options->chip)))
+        return fail(error, TKS_ERROR_ARGUMENT, "\"%s\" is not a known chip; expected a name such as gfx942",
+                    options->chip);
+    for (size_t i = 0; i < options->code_object_folder_count; i++)
+        if (!att_inventory_add_objects(&reader->inventory, options->code_object_folders[i], error))
+            return false;
+    for (size_t i = 0; i < options->listing_count; i++)
+        if (!add_listing(reader, options->listings[i], error))
+            return false;
+    return true;
+}
+
+struct att_reader *att_reader_open(const char *path, const tks_options *options, tks_error *error)
+{
+    struct att_reader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        fail_memory(error);
+        return NULL;
+    }
+    reader->options = *options;
+    reader->library = (struct att_library){.lock = PTHREAD_MUTEX_INITIALIZER, .inventory = &reader->inventory};
+    bool ok = att_inventory_scan(&reader->inventory, path, error) && set_up_code(reader, options, error) &&
+              select_captures(reader, options, error);
+    for (size_t i = 0; options->on_warning && i < reader->inventory.warnings.list.count; i++)
+        options->on_warning(options->user, reader->inventory.warnings.list.items[i]);
+    if (ok)
+        return reader;
+    att_reader_close(reader);
+    return NULL;
+}
+
+void att_reader_close(struct att_reader *reader)
+{
+    att_library_free(&reader->library);
+    att_inventory_free(&reader->inventory);
+    free(reader);
+}
+
+const struct amdgpu_function *att_reader_function_of(struct att_reader *reader, uint32_t instruction)
+{
+    pthread_mutex_lock(&reader->library.lock);
+    const struct amdgpu_function *function = amdgpu_program_function_of(&reader->library.program, instruction);
+    pthread_mutex_unlock(&reader->library.lock);
+    return function;
+}

@@ -1,0 +1,26 @@
+/* The thread trace reader: the dispatches at one path, and reading them in parallel. */
+#ifndef ATT_READER_H
+#define ATT_READER_H
+
+#include "att/library.h"
+#include "att/stream.h"
+
+struct att_reader {
+    tks_options options; /* only its numbers and callbacks: its texts were the caller's */
+    struct att_inventory inventory;
+    struct att_library library;
+};
+
+struct att_reader *att_reader_open(const char *path, const tks_options *options, tks_error *error);
+void att_reader_close(struct att_reader *reader);
+
+/* As tks_gpu_read(). With `names_only` it skips all that kernel names do not need, and keeps warnings to itself. */
+bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, bool names_only, tks_error *error);
+
+/* NULL if there is no such instruction. Safe on any thread. */
+const struct amdgpu_function *att_reader_function_of(struct att_reader *reader, uint32_t instruction);
+
+/* The totals that AMD's tools recorded, if the summary is of a TKS_GPU_TOTALS dispatch. Otherwise NULL. */
+const struct att_listing *att_recorded_totals(const tks_gpu_summary *summary);
+
+#endif

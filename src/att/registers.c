@@ -1,0 +1,79 @@
+#include "att/registers.h"
+
+#include "base/bytes.h"
+
+enum { PROGRAM_LOW = 0x0c, PROGRAM_HIGH = 0x0d };
+enum { SIGNATURE = 0x434f5200, OPCODE_CODE_OBJECT = 4, OPCODE_AGENT_INFO = 6 };
+enum { TAIL, SIZE_LOW, ADDRESS_LOW, ADDRESS_HIGH, SIZE_HIGH, ID_LOW, ID_HIGH };
+enum { REALTIME_KHZ, COUNTER_INTERVAL };
+
+static const uint64_t ADDRESS_MASK = (UINT64_C(1) << 48) - 1;
+
+static uint64_t joined(const uint32_t words[2])
+{
+    return (uint64_t)words[1] << 32 | words[0];
+}
+
+void att_registers_write_compute(struct att_registers *registers, unsigned queue, unsigned address, uint32_t value)
+{
+    if (address == PROGRAM_LOW || address == PROGRAM_HIGH)
+        registers->queues[queue].program[address - PROGRAM_LOW] = value;
+}
+
+static bool apply_tail(struct att_loads *loads, const struct att_queue *queue, uint32_t tail)
+{
+    struct att_load load = {
+        .id = bits(tail, 2, 31) ? bits(tail, 2, 31) : joined(queue->id),
+        .address = joined(queue->address),
+        /* rocprofv2 writes the low word twice. */
+        .size = queue->size[1] == queue->size[0] ? queue->size[0] : joined(queue->size),
+        .from_start = bits(tail, 1, 1),
+    };
+    if (bits(tail, 0, 0)) {
+        att_loads_remove(loads, load.id);
+        return true;
+    }
+    return load.id == 0 || load.size == 0 || att_loads_add(loads, load);
+}
+
+bool att_registers_write_userdata(struct att_registers *registers, unsigned queue_index, uint32_t value)
+{
+    if (!registers->signature_seen && value == SIGNATURE) {
+        registers->signature_seen = true;
+        registers->payload_due = false;
+        return true;
+    }
+    if (registers->payload_due) {
+        struct att_queue *queue = &registers->queues[queue_index];
+        registers->payload_due = false;
+        if (registers->payload_type == TAIL)
+            return apply_tail(&registers->loads, queue, value);
+        uint32_t *const fields[] = {
+            [SIZE_LOW] = &queue->size[0],        [SIZE_HIGH] = &queue->size[1], [ADDRESS_LOW] = &queue->address[0],
+            [ADDRESS_HIGH] = &queue->address[1], [ID_LOW] = &queue->id[0],      [ID_HIGH] = &queue->id[1]};
+        *fields[registers->payload_type] = value;
+        return true;
+    }
+    unsigned opcode = bits(value, 0, 7), type = bits(value, 8, 11), argument = bits(value, 12, 31);
+    /* Real captures have streams with load packets and no signature, so these do not wait for it. */
+    if (opcode == OPCODE_CODE_OBJECT && argument == 0 && type <= ID_HIGH) {
+        registers->payload_due = true;
+        registers->payload_type = type;
+    } else if (opcode == OPCODE_AGENT_INFO && registers->signature_seen) {
+        if (type == REALTIME_KHZ)
+            registers->realtime_hz = argument * UINT64_C(1000);
+        else if (type == COUNTER_INTERVAL)
+            registers->counter_interval = argument;
+    }
+    return true;
+}
+
+struct att_pc att_registers_program(const struct att_registers *registers, unsigned queue)
+{
+    return att_loads_translate(&registers->loads, joined(registers->queues[queue].program) << 8 & ADDRESS_MASK);
+}
+
+struct att_pc att_registers_jump_target(const struct att_registers *registers, uint64_t words)
+{
+    return att_loads_translate(&registers->loads, words << 2 & ADDRESS_MASK);
+}

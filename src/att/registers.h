@@ -1,0 +1,39 @@
+/* The register writes that a stream echoes: where waves start, and the profiler's own packets in USERDATA2. */
+#ifndef ATT_REGISTERS_H
+#define ATT_REGISTERS_H
+
+#include "att/loads.h"
+
+enum { ATT_USERDATA2 = 0xc342, ATT_USERDATA3 = 0xc343 };
+
+struct att_queue {
+    uint32_t program[2]; /* these hold the low and the high word */
+    uint32_t size[2], address[2], id[2];
+};
+
+/* Zeroed is the start of a stream. */
+struct att_registers {
+    struct att_queue queues[8];
+    struct att_loads loads;
+    bool signature_seen;
+    bool payload_due;
+    unsigned payload_type;
+    uint64_t realtime_hz;
+    uint32_t counter_interval; /* cycles; 0 until it is announced */
+};
+
+static inline unsigned att_queue_index(unsigned micro_engine, unsigned pipe)
+{
+    return (micro_engine & 1) * 4 + pipe;
+}
+
+void att_registers_write_compute(struct att_registers *registers, unsigned queue, unsigned address, uint32_t value);
+/* False when memory runs out. */
+bool att_registers_write_userdata(struct att_registers *registers, unsigned queue, uint32_t value);
+
+/* Where a wave of this queue starts. */
+struct att_pc att_registers_program(const struct att_registers *registers, unsigned queue);
+/* The target of a computed jump, which tokens give in 4-byte words. */
+struct att_pc att_registers_jump_target(const struct att_registers *registers, uint64_t words);
+
+#endif

@@ -1,0 +1,136 @@
+#include "att/results.h"
+
+#include "base/out.h"
+
+#include <ctype.h>
+#include <sqlite3.h>
+
+/* A stranger's database must not keep us busy: this many thousand SQLite steps are some seconds. */
+enum { MAX_THOUSAND_STEPS = 200000, MAX_VALUE_BYTES = 64 << 20 };
+
+static uint64_t number(sqlite3_stmt *row, int column)
+{
+    return (uint64_t)sqlite3_column_int64(row, column);
+}
+
+static const char *text(sqlite3_stmt *row, int column)
+{
+    const char *value = (const char *)sqlite3_column_text(row, column);
+    return value ? value : "";
+}
+
+static bool add_object(struct att_results *results, sqlite3_stmt *row)
+{
+    bool has_delta = sqlite3_column_type(row, 3) != SQLITE_NULL;
+    struct att_results_object object = {number(row, 0), arena_string(&results->arena, text(row, 4)), number(row, 1),
+                                        number(row, 2), number(row, has_delta ? 3 : 1)};
+    return object.uri && ARRAY_PUSH(&results->objects, object);
+}
+
+static bool add_agent(struct att_results *results, sqlite3_stmt *row)
+{
+    struct att_results_agent agent = {number(row, 0), arena_string(&results->arena, text(row, 1))};
+    return agent.name && ARRAY_PUSH(&results->agents, agent);
+}
+
+static bool add_kernel(struct att_results *results, sqlite3_stmt *row)
+{
+    struct att_results_kernel kernel = {number(row, 0), att_results_kernel_symbol(results, text(row, 1)),
+                                        number(row, 2)};
+    return kernel.symbol && ARRAY_PUSH(&results->kernels, kernel);
+}
+
+#define EXTRA(path) "CASE WHEN json_valid(extdata) THEN json_extract(extdata, '$." path "') END"
+
+/* Table names end in a UUID. Of the column lists the first that the table has is used. */
+static const struct table {
+    const char *name;
+    const char *columns[3];
+    bool (*add)(struct att_results *results, sqlite3_stmt *row);
+} tables[] = {
+    {"rocpd_info_code_object*",
+     {"id, load_base, load_size, load_delta, uri", "id, load_base, load_size, load_delta, NULL",
+      "id, load_base, load_size, NULL, NULL"},
+     add_object},
+    {"rocpd_info_agent*", {EXTRA("id.handle") ", name"}, add_agent},
+    {"rocpd_info_kernel_symbol*",
+     {"code_object_id, kernel_name, kernel_object + " EXTRA("kernel_code_entry_byte_offset"),
+      "code_object_id, kernel_name, NULL"},
+     add_kernel},
+};
+
+/* Returns an SQLite result; SQLITE_ERROR if the table lacks the columns. */
+static int read_table(sqlite3 *db, const struct table *table, const char *name, struct att_results *results)
+{
+    sqlite3_stmt *rows = NULL;
+    int status = SQLITE_ERROR;
+    for (size_t i = 0; i < COUNT_OF(table->columns) && table->columns[i] && status == SQLITE_ERROR; i++) {
+        char *query = sqlite3_mprintf("SELECT %s FROM \"%w\"", table->columns[i], name);
+        status = query ? sqlite3_prepare_v2(db, query, -1, &rows, NULL) : SQLITE_NOMEM;
+        sqlite3_free(query);
+    }
+    while (status == SQLITE_OK && (status = sqlite3_step(rows)) == SQLITE_ROW)
+        status = table->add(results, rows) ? SQLITE_OK : SQLITE_NOMEM;
+    sqlite3_finalize(rows);
+    return status == SQLITE_DONE ? SQLITE_OK : status;
+}
+
+/* Reads stored tables only: a view or a virtual table would run the database's own code. */
+static int read_matching_tables(sqlite3 *db, const struct table *table, struct att_results *results)
+{
+    sqlite3_stmt *names = NULL;
+    int status = sqlite3_prepare_v2(
+        db, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name GLOB ?", -1, &names, NULL);
+    if (status == SQLITE_OK)
+        status = sqlite3_bind_text(names, 1, table->name, -1, SQLITE_STATIC);
+    bool found = false;
+    while (status == SQLITE_OK && (status = sqlite3_step(names)) == SQLITE_ROW) {
+        status = read_table(db, table, text(names, 0), results);
+        found |= status == SQLITE_OK;
+        status = status == SQLITE_ERROR ? SQLITE_OK : status;
+    }
+    sqlite3_finalize(names);
+    return status != SQLITE_DONE ? status : found ? SQLITE_OK : SQLITE_NOTFOUND;
+}
+
+static int count_steps(void *thousands)
+{
+    return ++*(unsigned *)thousands > MAX_THOUSAND_STEPS;
+}
+
+/* "Immutable" keeps SQLite from locking or writing beside the file, which may be on read-only media. */
+static int open_untouched(const char *path, sqlite3 **db)
+{
+    struct out uri = {0};
+    out_text(&uri, "file:");
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        out_format(&uri, isalnum(*at) ? "%c" : "%%%02x", *at);
+    out_text(&uri, "?immutable=1");
+    const char *name = out_string(&uri);
+    int status = name ? sqlite3_open_v2(name, db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL) : SQLITE_NOMEM;
+    out_free(&uri);
+    return status;
+}
+
+bool att_results_read_db(struct att_results *results, const char *path, tks_error *error)
+{
+    sqlite3 *db = NULL;
+    unsigned thousand_steps = 0;
+    int status = open_untouched(path, &db);
+    if (status == SQLITE_OK) {
+        sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
+        sqlite3_progress_handler(db, 1000, count_steps, &thousand_steps);
+        status = sqlite3_exec(db, "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON", NULL, NULL, NULL);
+    }
+    for (size_t i = 0; i < COUNT_OF(tables) && status == SQLITE_OK; i++) {
+        status = read_matching_tables(db, &tables[i], results);
+        if (status == SQLITE_NOTFOUND && tables[i].add != add_object)
+            status = SQLITE_OK;
+    }
+    sqlite3_close(db);
+    if (status == SQLITE_NOMEM)
+        return fail_memory(error);
+    return status == SQLITE_OK ||
+           fail(error, TKS_ERROR_INPUT, "%s is not a usable results database (%s)", path,
+                status == SQLITE_NOTFOUND ? "it has no rocpd_info_code_object table" : sqlite3_errstr(status));
+}

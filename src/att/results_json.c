@@ -1,0 +1,86 @@
+#include "att/results.h"
+
+#include "base/json_read.h"
+
+#define TOOL "rocprofiler-sdk-tool/*/"
+
+struct reading {
+    struct att_results *results;
+    struct att_results_agent agent;
+    struct att_results_object object;
+    struct att_results_kernel kernel;
+    unsigned lists_read;
+};
+
+static void take_number(struct reading *reading, const struct json_item *item)
+{
+    const struct {
+        const char *path;
+        uint64_t *field;
+    } numbers[] = {
+        {TOOL "agents/*/id/handle", &reading->agent.handle},
+        {TOOL "code_objects/*/code_object_id", &reading->object.id},
+        {TOOL "code_objects/*/load_base", &reading->object.load_base},
+        {TOOL "code_objects/*/load_size", &reading->object.load_size},
+        {TOOL "code_objects/*/load_delta", &reading->object.load_delta},
+        {TOOL "kernel_symbols/*/code_object_id", &reading->kernel.object_id},
+    };
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (json_at(item, numbers[i].path))
+            *numbers[i].field = (uint64_t)item->integer;
+    if (json_at(item, TOOL "kernel_symbols/*/kernel_object") ||
+        json_at(item, TOOL "kernel_symbols/*/kernel_code_entry_byte_offset"))
+        reading->kernel.entry += (uint64_t)item->integer;
+}
+
+static bool take_string(struct reading *reading, const struct json_item *item)
+{
+    struct att_results *results = reading->results;
+    if (json_at(item, TOOL "agents/*/name"))
+        return (reading->agent.name = arena_string(&results->arena, item->text)) != NULL;
+    if (json_at(item, TOOL "code_objects/*/uri"))
+        return (reading->object.uri = arena_string(&results->arena, item->text)) != NULL;
+    if (json_at(item, TOOL "kernel_symbols/*/kernel_name"))
+        return (reading->kernel.symbol = att_results_kernel_symbol(results, item->text)) != NULL;
+    return true;
+}
+
+static bool take_end(struct reading *reading, const struct json_item *item)
+{
+    struct att_results *results = reading->results;
+    reading->lists_read +=
+        json_at(item, TOOL "agents") || json_at(item, TOOL "code_objects") || json_at(item, TOOL "kernel_symbols");
+    if (json_at(item, TOOL "agents/*"))
+        return ARRAY_PUSH(&results->agents, reading->agent);
+    if (json_at(item, TOOL "code_objects/*"))
+        return ARRAY_PUSH(&results->objects, reading->object);
+    if (json_at(item, TOOL "kernel_symbols/*"))
+        return ARRAY_PUSH(&results->kernels, reading->kernel);
+    return true;
+}
+
+static enum json_verdict visit(void *user, const struct json_item *item, tks_error *error)
+{
+    struct reading *reading = user;
+    if (json_at(item, TOOL "*/*") && item->kind != JSON_IS_END) {
+        reading->agent = (struct att_results_agent){.name = ""};
+        reading->object = (struct att_results_object){.uri = ""};
+        reading->kernel = (struct att_results_kernel){.symbol = ""};
+    }
+    if (item->kind == JSON_IS_INTEGER)
+        take_number(reading, item);
+    if ((item->kind == JSON_IS_STRING && !take_string(reading, item)) ||
+        (item->kind == JSON_IS_END && !take_end(reading, item))) {
+        fail_memory(error);
+        return JSON_FAILED;
+    }
+    /* The API records that follow can be gigabytes. */
+    return reading->lists_read == 3 ? JSON_DONE : JSON_GO_ON;
+}
+
+bool att_results_read_json(struct att_results *results, const char *path, tks_error *error)
+{
+    struct reading reading = {.results = results};
+    return json_read(path, 0, visit, &reading, error) &&
+           (reading.lists_read > 0 || fail(error, TKS_ERROR_INPUT, "%s is not a results file of rocprofv3", path));
+}

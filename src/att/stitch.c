@@ -1,0 +1,345 @@
+#include "att/stitch.h"
+
+#include "att/barrier_wait.h"
+
+enum { MAX_MISSES = 1000, MFMA_SCALE_CYCLES = 4 };
+
+#define BIT(category) (1u << TKS_GPU_##category)
+
+void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *header, struct att_locator *locator,
+                       struct att_fit *fit)
+{
+    bool gfx9 = header->isa == AMDGPU_GFX9, gfx12 = header->isa >= AMDGPU_GFX12;
+    *stitcher = (struct att_stitcher){
+        .locator = locator,
+        .fit = fit,
+        .isa = header->isa,
+        .silent_barrier_waits = header->silent_barrier_waits,
+        .category = {[AMDGPU_SMEM] = TKS_GPU_SMEM,
+                     [AMDGPU_SALU] = TKS_GPU_SALU,
+                     [AMDGPU_VMEM] = TKS_GPU_VMEM,
+                     [AMDGPU_FLAT] = TKS_GPU_FLAT,
+                     [AMDGPU_LDS] = TKS_GPU_LDS,
+                     [AMDGPU_VALU] = TKS_GPU_VALU,
+                     [AMDGPU_IMMED] = TKS_GPU_IMMED,
+                     [AMDGPU_BVH] = TKS_GPU_BVH,
+                     [AMDGPU_BARRIER] = gfx9 ? TKS_GPU_NONE : TKS_GPU_IMMED,
+                     [AMDGPU_BARRIER_WAIT] = TKS_GPU_IMMED,
+                     [AMDGPU_MFMA_SCALE] = gfx9 ? TKS_GPU_NONE : TKS_GPU_VALU,
+                     [AMDGPU_MOV64] = TKS_GPU_VALU,
+                     [AMDGPU_LDS_BVH] = gfx12 ? TKS_GPU_BVH : TKS_GPU_LDS,
+                     [AMDGPU_MEMTIME] = TKS_GPU_SMEM},
+    };
+    uint16_t *fits = stitcher->plain_fits;
+    for (unsigned class = 0; class < AMDGPU_CLASS_COUNT; class ++) {
+        unsigned category = stitcher->category[class];
+        fits[class] = (uint16_t)((category ? 1u << category : 0) | (category == TKS_GPU_IMMED ? BIT(MESSAGE) : 0) |
+                                 (category == TKS_GPU_VMEM ? BIT(FLAT) : 0));
+    }
+    fits[AMDGPU_BRANCH] = BIT(NEXT);
+    fits[AMDGPU_MEMTIME] |= BIT(SALU); /* what AMD's decoder takes it for */
+    if (gfx9)
+        fits[AMDGPU_BARRIER] = BIT(IMMED);
+    if (gfx12)
+        fits[AMDGPU_MOV64] = 0;
+    if (header->silent_barrier_waits)
+        fits[AMDGPU_BARRIER_WAIT] = 0;
+}
+
+void att_stitcher_free(struct att_stitcher *stitcher)
+{
+    map_free(&stitcher->barrier_waits);
+}
+
+static struct att_place locate(struct att_stitcher *stitcher, const struct amdgpu_function *from, uint64_t address)
+{
+    return att_locator_find(stitcher->locator, (struct att_pc){from->info.code_object, address}, ATT_WALK_ON);
+}
+
+struct att_place att_stitch_follow(struct att_stitcher *stitcher, struct att_place place, bool branch_taken)
+{
+    const struct amdgpu_function *function = place.function;
+    if (!branch_taken)
+        return place.index + 1 < function->info.instruction_count ? (struct att_place){function, place.index + 1}
+                                                                  : locate(stitcher, function, function->end);
+    if (function->steps[place.index].target != TKS_NO_INSTRUCTION)
+        return (struct att_place){function, function->steps[place.index].target};
+    const tks_gpu_instruction *branch = &function->instructions[place.index];
+    uint64_t target;
+    return amdgpu_branch_target(branch->text, branch->address, &target) ? locate(stitcher, function, target)
+                                                                        : (struct att_place){0};
+}
+
+bool att_stitch_is_skippable(unsigned category)
+{
+    return (BIT(SMEM) | BIT(VMEM) | BIT(FLAT) | BIT(LDS) | BIT(VALU)) >> category & 1;
+}
+
+/* One call of att_stitch(). */
+struct pass {
+    struct att_stitcher *stitcher;
+    struct att_wave *wave;
+    size_t record;
+    size_t unplaced;
+};
+
+static void disagree(struct pass *pass)
+{
+    struct att_fit *fit = pass->stitcher->fit;
+    struct att_place place = pass->wave->walk.next;
+    if (fit->disagreements++ == 0)
+        fit->first_disagreement = &place.function->instructions[place.index];
+}
+
+static void stop(struct att_walk *walk)
+{
+    walk->mode = ATT_STOPPED;
+    walk->gave_up = true;
+}
+
+static void miss(struct pass *pass)
+{
+    struct att_walk *walk = &pass->wave->walk;
+    uint64_t record = pass->wave->handed_on + pass->record;
+    walk->misses = walk->missed_record == record ? walk->misses + 1 : 1;
+    walk->missed_record = record;
+    if (walk->misses >= MAX_MISSES)
+        stop(walk);
+}
+
+static void pass_instruction(struct pass *pass)
+{
+    pass->wave->walk.next = att_stitch_follow(pass->stitcher, pass->wave->walk.next, false);
+}
+
+/* Gives the record the walk's instruction, and moves both on. */
+static void match(struct pass *pass)
+{
+    struct att_wave *wave = pass->wave;
+    struct att_place place = wave->walk.next;
+    tks_gpu_record *record = &wave->records[pass->record++];
+    unsigned class = att_place_facts(place).class;
+    record->instruction = att_place_instruction(place);
+    wave->walk.next =
+        att_stitch_follow(pass->stitcher, place, class == AMDGPU_BRANCH && record->category == TKS_GPU_JUMP);
+
+    /* On gfx9 a barrier can be two records: arriving, and leaving. */
+    bool arrives = class == AMDGPU_BARRIER && record->category == TKS_GPU_MESSAGE && pass->stitcher->isa == AMDGPU_GFX9;
+    if (arrives && pass->record < wave->count) {
+        pass->record++;
+        if (record[1].category == TKS_GPU_IMMED)
+            record[1].instruction = record->instruction;
+        else
+            pass->unplaced++;
+    }
+}
+
+/* v_mfma_scale hides a scale load that sends no token. It gets its cycles where the neighbours leave room. */
+static ALWAYS_INLINE void add_scale_load(const struct att_wave *wave, size_t index)
+{
+    tks_gpu_record *record = &wave->records[index];
+    int64_t before = index > 0 ? att_record_end(record - 1) : wave->handed_on_end;
+    int64_t after = index + 1 < wave->count ? record[1].time : wave->piece.end;
+    int64_t room_after = after - att_record_end(record);
+    bool starts_earlier = record->time > before;
+    bool ends_later = room_after >= (starts_earlier ? 1 : MFMA_SCALE_CYCLES);
+    record->time -= starts_earlier ? MFMA_SCALE_CYCLES : 0;
+    record->duration += (int64_t)(starts_earlier + ends_later) * MFMA_SCALE_CYCLES;
+}
+
+/* On gfx9 an immediate can overtake the issue before it. */
+static bool swap_if_overtaken(struct pass *pass, unsigned category)
+{
+    struct att_wave *wave = pass->wave;
+    tks_gpu_record *record = &wave->records[pass->record];
+    if (pass->record + 1 >= wave->count || record[1].category != category)
+        return false;
+    struct att_place following = att_stitch_follow(pass->stitcher, wave->walk.next, false);
+    if (!following.function || pass->stitcher->category[att_place_facts(following).class] != record->category)
+        return false;
+    tks_gpu_record first = record[0];
+    record[0] = record[1];
+    record[1] = first;
+    return true;
+}
+
+static void mend_misfit(struct pass *pass, struct amdgpu_facts facts, unsigned category)
+{
+    struct att_walk *walk = &pass->wave->walk;
+    unsigned expected = pass->stitcher->category[facts.class];
+    bool gfx9 = pass->stitcher->isa == AMDGPU_GFX9;
+    if (gfx9 && swap_if_overtaken(pass, expected)) {
+        miss(pass);
+    } else if (!gfx9 && category == TKS_GPU_IMMED && att_stitch_is_skippable(expected)) {
+        walk->skipped_credit++;
+        match(pass);
+    } else if ((facts.flags & AMDGPU_IS_WAITCNT) && walk->skipped_credit > 0) {
+        walk->skipped_credit--;
+        match(pass);
+    } else if (facts.class == AMDGPU_BRANCH || (facts.flags & (AMDGPU_IS_WAITCNT | AMDGPU_IS_LOAD))) {
+        disagree(pass);
+        stop(walk);
+    } else {
+        disagree(pass);
+        miss(pass);
+        pass_instruction(pass);
+    }
+}
+
+static void step_at_barrier_wait(struct pass *pass, struct amdgpu_facts facts, unsigned category)
+{
+    enum att_barrier_guess guess = att_barrier_wait_guess(pass->stitcher, pass->wave, pass->record);
+    if (guess != ATT_BARRIER_AUDIBLE)
+        pass_instruction(pass);
+    else if (category == TKS_GPU_IMMED || category == TKS_GPU_MESSAGE)
+        match(pass);
+    else
+        mend_misfit(pass, facts, category);
+}
+
+/* One step of the walk by the full rules. */
+static NEVER_INLINE void step(struct pass *pass)
+{
+    struct att_walk *walk = &pass->wave->walk;
+    tks_gpu_record *record = &pass->wave->records[pass->record];
+    unsigned category = record->category;
+    if (category == TKS_GPU_CONTEXT) {
+        pass->record++;
+        pass->unplaced++;
+        return;
+    }
+    if (!walk->next.function || category == TKS_GPU_UNFINISHED) {
+        stop(walk);
+        return;
+    }
+    struct amdgpu_facts facts = att_place_facts(walk->next);
+    if (facts.class == AMDGPU_END) {
+        walk->next = locate(pass->stitcher, walk->next.function, walk->next.function->end);
+    } else if (facts.class == AMDGPU_SILENT) {
+        pass_instruction(pass);
+    } else if (facts.class == AMDGPU_BARRIER_WAIT && pass->stitcher->silent_barrier_waits) {
+        step_at_barrier_wait(pass, facts, category);
+    } else if ((facts.class == AMDGPU_BRANCH && category == TKS_GPU_JUMP) ||
+               (facts.class == AMDGPU_BARRIER && category == TKS_GPU_MESSAGE)) {
+        match(pass);
+    } else if (facts.class == AMDGPU_MOV64 && category == TKS_GPU_VALU) {
+        record->duration = MAX(record->duration, record->stall + 2);
+        match(pass);
+    } else {
+        mend_misfit(pass, facts, category);
+    }
+}
+
+/* Takes the steps that need nothing but the current function, which are nearly all. */
+static void walk_plainly(struct pass *pass, size_t limit)
+{
+    struct att_wave *wave = pass->wave;
+    const uint16_t *plain_fits = pass->stitcher->plain_fits;
+    const struct amdgpu_step *steps = wave->walk.next.function->steps;
+    tks_gpu_record *records = wave->records;
+    uint32_t first = wave->walk.next.function->info.first_instruction, at = wave->walk.next.index;
+    size_t i = pass->record;
+    while (i < limit) {
+        unsigned class = steps[at].facts.class, category = records[i].category;
+        if (LIKELY(plain_fits[class] >> category & 1)) {
+            records[i++].instruction = first + at++;
+        } else if (class == AMDGPU_SILENT) {
+            at++;
+        } else if (class == AMDGPU_MFMA_SCALE && category == TKS_GPU_VALU) {
+            add_scale_load(wave, i);
+            records[i++].instruction = first + at++;
+        } else if (category == TKS_GPU_JUMP && class == AMDGPU_BRANCH && steps[at].target != TKS_NO_INSTRUCTION) {
+            records[i++].instruction = first + at;
+            at = steps[at].target;
+        } else {
+            break;
+        }
+    }
+    wave->walk.next.index = at;
+    pass->record = i;
+}
+
+static void walk_to(struct pass *pass, size_t limit)
+{
+    struct att_walk *walk = &pass->wave->walk;
+    while (pass->record < limit && walk->mode == ATT_WALKING) {
+        if (walk->next.function)
+            walk_plainly(pass, limit);
+        if (pass->record < limit)
+            step(pass);
+    }
+    if (pass->record < limit) {
+        pass->unplaced += limit - pass->record;
+        pass->record = limit;
+    }
+}
+
+/* The record at an anchor gets its address whatever its category. */
+static void land(struct pass *pass, struct att_place place)
+{
+    struct att_walk *walk = &pass->wave->walk;
+    tks_gpu_record *record = &pass->wave->records[pass->record];
+    walk->mode = ATT_WALKING;
+    walk->gave_up = false;
+    if (record->category == TKS_GPU_CONTEXT) {
+        record->instruction = att_place_instruction(place);
+        pass->record++;
+        return;
+    }
+    walk->next = place;
+    while (att_place_facts(walk->next).flags & AMDGPU_IS_SKIPPED_AT_ANCHOR) {
+        struct att_place following = att_stitch_follow(pass->stitcher, walk->next, false);
+        if (!following.function)
+            break;
+        walk->next = following;
+    }
+    match(pass);
+}
+
+/* Acts on the anchor of the current record. False if that has to wait for later tokens. */
+static bool take_anchor(struct pass *pass, size_t index, enum att_patience patience)
+{
+    struct att_wave *wave = pass->wave;
+    struct att_walk *walk = &wave->walk;
+    const struct att_anchor *anchor = &wave->anchors.items[index];
+    bool is_last = index + 1 == wave->anchors.count;
+    struct att_locator *locator = pass->stitcher->locator;
+    struct att_pc pc = att_locator_explain(locator, anchor->pc, anchor->is_wave_start);
+    struct att_place place = att_locator_find(locator, pc, anchor->is_wave_start ? ATT_WAVE_START : ATT_JUMP_TARGET);
+    if (anchor->is_wave_start)
+        walk->starts_in_known_object = pc.object != 0;
+
+    if (place.function) {
+        /* Of several anchors on one record the last counts. */
+        if (is_last || anchor[1].record != anchor->record || att_pc_is_null(anchor[1].pc))
+            land(pass, place);
+        return true;
+    }
+    /* Unknown code: with a later anchor the walk resumes there; with none it goes on as if this one were absent. */
+    bool undecided = att_pc_is_null(pc) || (is_last && walk->next.function);
+    if (undecided && patience == ATT_MAY_WAIT)
+        return false;
+    walk->mode = is_last && patience == ATT_WAVE_OVER ? ATT_WALKING : ATT_SEEKING_ANCHOR;
+    walk->gave_up = is_last && walk->mode == ATT_SEEKING_ANCHOR;
+    return true;
+}
+
+size_t att_stitch(struct att_stitcher *stitcher, struct att_wave *wave, size_t limit, enum att_patience patience,
+                  size_t *placed)
+{
+    struct pass pass = {.stitcher = stitcher, .wave = wave};
+    size_t anchor = 0;
+    while (pass.record < limit) {
+        uint64_t here = wave->handed_on + pass.record;
+        uint64_t anchored = anchor < wave->anchors.count ? wave->anchors.items[anchor].record : UINT64_MAX;
+        if (anchored > here)
+            walk_to(&pass, (size_t)MIN(anchored - wave->handed_on, limit));
+        else if (anchored < here || wave->walk.mode == ATT_STOPPED || take_anchor(&pass, anchor, patience))
+            anchor++;
+        else
+            break;
+    }
+    ARRAY_DROP_FRONT(&wave->anchors, anchor);
+    *placed += pass.record - pass.unplaced;
+    return pass.record;
+}

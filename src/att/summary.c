@@ -1,0 +1,141 @@
+#include "att/summary.h"
+
+#include "att/decoded.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+void att_summary_add_engine(struct att_summary *summary, unsigned engine, const struct att_sink *sink)
+{
+    const struct att_tally *tally = &sink->tally;
+    tks_gpu_summary *info = &summary->info;
+    summary->info.usable |= tally->usable;
+    summary->zero_files += tally->all_zero;
+    if (!summary->header.isa)
+        summary->header = tally->header;
+    info->engines_with_waves += tally->waves > 0;
+    info->waves += tally->waves;
+    info->records += tally->records;
+    info->placed_records += tally->placed_records;
+    info->occupancy_events += tally->events[TKS_GPU_OCCUPANCY];
+    info->counter_events += tally->events[TKS_GPU_COUNTERS];
+    info->shader_data_events += tally->events[TKS_GPU_SHADER_DATA];
+    info->realtime_events += tally->events[TKS_GPU_REALTIME];
+    info->other_simd_events += tally->events[TKS_GPU_OTHER_SIMD];
+    info->realtime_hz = MAX(info->realtime_hz, tally->realtime_hz);
+    for (size_t cu = 0; cu < COUNT_OF(tally->simds_that_ran); cu++) {
+        summary->simds_by_cu[cu] |= tally->simds_that_ran[cu];
+        summary->engines_by_cu[cu] |= (uint64_t)(tally->simds_that_ran[cu] && engine < 64) << engine % 64;
+    }
+    for (size_t i = 0; i < tally->kernels.count; i++)
+        summary->warnings.out_of_memory |=
+            !att_count_kernel(&summary->kernels, tally->kernels.items[i].name, tally->kernels.items[i].waves);
+    summary->fit.waves_ended_early += tally->fit.waves_ended_early;
+    summary->fit.disagreements += tally->fit.disagreements;
+    if (!summary->fit.first_disagreement)
+        summary->fit.first_disagreement = tally->fit.first_disagreement;
+    warnings_copy(&summary->warnings, &sink->warnings);
+}
+
+/* A listing has the functions that ran, of which the kernel is the first. */
+static void take_own_listing(struct att_summary *summary, struct att_code *code)
+{
+    const tks_gpu_dispatch *dispatch = summary->info.dispatch;
+    const struct att_listing *listing = att_code_own_listing(code);
+    for (size_t i = 0, known = summary->kernels.count; i < listing->functions.count && !known; i++)
+        if (listing->functions.items[i]->info.name[0])
+            summary->warnings.out_of_memory |=
+                !att_count_kernel(&summary->kernels, listing->functions.items[i]->info.name, 0);
+    if (listing->rows.count > 0)
+        summary->warnings.out_of_memory |= !ARRAY_PUSH(&code->files_used, listing->path);
+    if (dispatch->form != TKS_GPU_TOTALS) {
+        summary->info.usable |= listing->path && dispatch->engine_count == 0;
+        return;
+    }
+    summary->recorded = listing;
+    summary->info.usable = listing->path != NULL;
+    if (listing->is_pc_sampling)
+        warn(&summary->warnings, "PC_SAMPLING",
+             "%s is from PC sampling, not a thread trace: it has no waves, and its totals count samples, not cycles",
+             dispatch->path);
+}
+
+static void warn_of_fit(struct att_summary *summary, const struct att_code *code)
+{
+    const tks_gpu_summary *info = &summary->info;
+    const tks_gpu_instruction *first = summary->fit.first_disagreement;
+    if (first)
+        warn(&summary->warnings, "CODE_MISMATCH",
+             "dispatch %" PRIu64 " in %s: the trace and the code disagree %" PRIu64 " time%s, first at 0x%" PRIx64
+             " (%s), so costs may be on the wrong instructions. Unless the trace is damaged, %s is not the code that "
+             "ran",
+             info->dispatch->number, info->dispatch->path, summary->fit.disagreements,
+             summary->fit.disagreements == 1 ? "" : "s", first->address, first->text,
+             code->files_used.count == 1 ? code->files_used.items[0] : "one of its code objects");
+    /* Waves whose start was lost have no address to begin from, and need no other fault. */
+    bool lacks_anchors = info->placed_records == 0 && info->records > 0 && !code->code_missing;
+    if (summary->fit.waves_ended_early > 0 || lacks_anchors)
+        warn(&summary->warnings, summary->fit.waves_ended_early ? "STITCH_INCOMPLETE" : "NO_CODE",
+             "dispatch %" PRIu64 " in %s: %" PRIu64 " of %" PRIu64 " records have no instruction",
+             info->dispatch->number, info->dispatch->path, info->records - info->placed_records, info->records);
+}
+
+static int by_waves_then_name(const void *left, const void *right)
+{
+    const struct att_kernel_count *a = left, *b = right;
+    return a->waves != b->waves ? COMPARE(b->waves, a->waves) : strcmp(a->name, b->name);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void list_kernels(struct att_summary *summary)
+{
+    ARRAY_SORT(&summary->kernels, by_waves_then_name);
+    const char **names = arena_alloc(&summary->arena, summary->kernels.count * sizeof *names);
+    summary->warnings.out_of_memory |= !names;
+    for (size_t i = 0; names && i < summary->kernels.count; i++)
+        names[summary->info.kernel_count++] = summary->kernels.items[i].name;
+    summary->info.kernels = names;
+}
+
+void att_summary_finish(struct att_summary *summary, struct att_code *code)
+{
+    const struct att_capture *capture = code->search.capture;
+    tks_gpu_summary *info = &summary->info;
+    info->dispatch = &capture->info;
+    if (capture->info.form != TKS_GPU_RAW)
+        take_own_listing(summary, code);
+    enum amdgpu_isa isa = capture->decoded ? capture->decoded->isa : summary->header.isa;
+    info->chip = att_code_chip_name(code, isa);
+    info->family = amdgpu_isa_name(isa);
+    if (capture->decoded) {
+        info->counter_names = capture->decoded->counter_names;
+        info->counter_name_count = capture->decoded->counter_name_count;
+    }
+    list_kernels(summary);
+    ARRAY_SORT(&code->files_used, by_text);
+    info->code_files = code->files_used.items;
+    info->code_file_count = code->files_used.count;
+    info->load_address_guessed = code->load_guessed;
+
+    bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
+    if (info->records == 0 && !has_totals && (summary->info.usable || summary->zero_files))
+        summary->warnings.out_of_memory |= !(info->why_empty = att_why_empty(summary));
+    warnings_sort(&code->warnings);
+    warnings_copy(&summary->warnings, &capture->warnings);
+    warnings_copy(&summary->warnings, &code->warnings);
+    warn_of_fit(summary, code);
+    info->warnings = (const tks_warning *const *)summary->warnings.list.items;
+    info->warning_count = summary->warnings.list.count;
+}
+
+void att_summary_free(struct att_summary *summary)
+{
+    free(summary->kernels.items);
+    warnings_free(&summary->warnings);
+    arena_free(&summary->arena);
+    *summary = (struct att_summary){0};
+}

@@ -1,0 +1,21 @@
+/* Splitting CSV as tools and spreadsheets write it.
+ *
+ * No library does this job: rocprofv3 does not escape a quote inside a quoted field, so a quote closes a field only
+ * where a separator or the line's end follows it. */
+#ifndef BASE_CSV_READ_H
+#define BASE_CSV_READ_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* The separators that a reader should try on a header. */
+#define CSV_SEPARATORS ",;\t|"
+
+/* Cuts the next line off `*text`, in place; LF, CRLF and CR all end one. NULL at the end of the text. */
+char *csv_next_line(char **text);
+
+/* Splits a line in place into at most `capacity` fields, without their quotes and outer spaces. Returns how many
+ * the line has. `*cut` says that a quote was never closed. */
+size_t csv_split(char *line, char separator, char **fields, size_t capacity, bool *cut);
+
+#endif

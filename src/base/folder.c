@@ -1,0 +1,137 @@
+#include "base/folder.h"
+
+#include "base/map.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+struct listing {
+    bool (*wanted)(const char *name);
+    struct arena *arena;
+    folder_files *files;
+    struct warnings *warnings;
+    size_t limit; /* stop at this many files */
+    struct map visited;
+    tks_error failure;
+};
+
+static bool list(struct listing *listing, const char *folder, unsigned depth);
+
+static bool list_entry(struct listing *listing, const char *folder, const char *name, unsigned depth)
+{
+    if (text_equal(name, ".") || text_equal(name, "..") || text_starts(name, "._"))
+        return true;
+    bool wanted = listing->wanted(name);
+    if (!wanted && depth == 0)
+        return true;
+    const char *path = path_join(listing->arena, folder, name);
+    if (!path)
+        return fail_memory(&listing->failure);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return !wanted || fail_errno(&listing->failure, "open", path);
+    if (S_ISDIR(status.st_mode))
+        return depth == 0 || list(listing, path, depth - 1);
+    struct folder_file file = {path, folder, path_name(path), (uint64_t)status.st_size};
+    return !wanted || !S_ISREG(status.st_mode) || ARRAY_PUSH(listing->files, file) || fail_memory(&listing->failure);
+}
+
+static int by_name(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool list(struct listing *listing, const char *folder, unsigned depth)
+{
+    struct stat status;
+    if (stat(folder, &status) != 0)
+        return fail_errno(&listing->failure, "open", folder);
+    uint64_t identity[] = {(uint64_t)status.st_dev, status.st_ino};
+    struct map_entry *visit = map_put(&listing->visited, identity, sizeof identity);
+    if (!visit)
+        return fail_memory(&listing->failure);
+    if (visit->value)
+        return true;
+    visit->value = listing;
+
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, by_name);
+    if (count < 0)
+        return fail_errno(&listing->failure, "list", folder);
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        if (ok && listing->files->count < listing->limit && !list_entry(listing, folder, entries[i]->d_name, depth)) {
+            ok = listing->failure.status != TKS_ERROR_MEMORY;
+            warn(listing->warnings, "UNREADABLE", "%s", listing->failure.message);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *name), struct arena *arena,
+                 folder_files *files, struct warnings *warnings, tks_error *error)
+{
+    struct listing listing = {
+        .wanted = wanted, .arena = arena, .files = files, .warnings = warnings, .limit = SIZE_MAX};
+    size_t length = strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    const char *root = arena_text(arena, folder, length);
+    bool ok = root ? list(&listing, root, depth) : fail_memory(&listing.failure);
+    if (!ok)
+        report(&listing.failure, error);
+    map_free(&listing.visited);
+    return ok;
+}
+
+bool folder_holds(const char *folder, bool (*wanted)(const char *name))
+{
+    struct arena arena = {0};
+    folder_files files = {0};
+    struct warnings ignored = {0};
+    struct listing listing = {.wanted = wanted, .arena = &arena, .files = &files, .warnings = &ignored, .limit = 1};
+    list(&listing, folder, FOLDER_ANY_DEPTH);
+    map_free(&listing.visited);
+    warnings_free(&ignored);
+    free(files.items);
+    arena_free(&arena);
+    return files.count > 0;
+}
+
+bool path_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_join(struct arena *arena, const char *folder, const char *name)
+{
+    return arena_format(arena, "%s%s%s", folder, text_ends_any_case(folder, "/") ? "" : "/", name);
+}
+
+char *path_parent(struct arena *arena, const char *path)
+{
+    const char *name = path_name(path);
+    if (text_equal(name, ".") || text_equal(name, "..") || text_equal(name, ""))
+        return path_join(arena, path, "..");
+    if (name == path)
+        return arena_string(arena, ".");
+    return arena_text(arena, path, MAX((size_t)(name - path) - 1, 1));
+}
+
+char *path_resolve(struct arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    char *copy = resolved ? arena_string(arena, resolved) : NULL;
+    free(resolved);
+    return copy;
+}

@@ -1,0 +1,37 @@
+/* Paths, and listing the files of a folder. */
+#ifndef BASE_FOLDER_H
+#define BASE_FOLDER_H
+
+#include "base/arena.h"
+
+struct folder_file {
+    const char *path;
+    const char *folder; /* one pointer for all files of a folder */
+    const char *name;
+    uint64_t size;
+};
+
+typedef ARRAY(struct folder_file) folder_files;
+
+enum { FOLDER_ANY_DEPTH = 64 };
+
+/* Appends the regular files in `folder`, and down to `depth` folders below it, whose names `wanted` accepts, sorted
+ * by name within each folder. Follows links, visits no folder twice, and leaves out the ._* files of macOS.
+ * A sub-folder that cannot be read is a warning. */
+bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *name), struct arena *arena,
+                 folder_files *files, struct warnings *warnings, tks_error *error);
+
+/* Whether a file that `wanted` accepts lies anywhere below the folder. Stops at the first. */
+bool folder_holds(const char *folder, bool (*wanted)(const char *name));
+
+bool path_is_folder(const char *path);
+/* What follows the last slash. */
+const char *path_name(const char *path);
+/* These return NULL when memory runs out. */
+char *path_join(struct arena *arena, const char *folder, const char *name);
+/* The folder that holds `path`, which may itself be "." or end in "..". */
+char *path_parent(struct arena *arena, const char *path);
+/* `path` made absolute, without links; also NULL if it does not exist. */
+char *path_resolve(struct arena *arena, const char *path);
+
+#endif

@@ -1,0 +1,262 @@
+#include "base/json_read.h"
+
+#include "base/text.h"
+#include "base/window.h"
+
+#include <inttypes.h>
+#include <yajl/yajl_parse.h>
+
+enum { NO_ROWS = -1, LONGEST_SCANNED_ROW = 1024 };
+
+struct reader {
+    struct window window;
+    json_visit_fn *visit;
+    void *user;
+    tks_error *error;
+    struct json_item item;
+    ARRAY(char) string;
+    int rows_depth;   /* of the array whose members are rows */
+    bool rows_opened; /* the last byte parsed was that array's bracket */
+    bool one_value;   /* stop after the first value: the file goes on */
+    bool done, failed;
+};
+
+static bool deliver(struct reader *reader, enum json_kind kind)
+{
+    reader->item.kind = kind;
+    enum json_verdict verdict = reader->visit(reader->user, &reader->item, reader->error);
+    if (verdict == JSON_ROWS && kind == JSON_IS_ARRAY) {
+        reader->rows_depth = (int)reader->item.depth;
+        reader->rows_opened = true;
+    }
+    reader->done = verdict == JSON_DONE;
+    reader->failed = verdict == JSON_FAILED;
+    return !reader->done && !reader->failed;
+}
+
+static bool deliver_member(struct reader *reader, enum json_kind kind)
+{
+    bool go_on = deliver(reader, kind);
+    if (reader->item.depth > 0)
+        reader->item.path[reader->item.depth - 1].index++;
+    else
+        reader->done |= reader->one_value;
+    return go_on && !reader->done;
+}
+
+static bool refuse(struct reader *reader, const char *reason)
+{
+    reader->failed = true;
+    return fail(reader->error, TKS_ERROR_INPUT, "%s: %s after offset %" PRIu64, reader->window.path, reason,
+                window_offset(&reader->window));
+}
+
+/* 0 outside an array of rows, 1 among the rows, 2 inside one. */
+static int row_level(const struct reader *reader)
+{
+    return reader->rows_depth == NO_ROWS ? 0 : (int)reader->item.depth - reader->rows_depth;
+}
+
+static int on_scalar(struct reader *reader, enum json_kind kind)
+{
+    struct json_item *item = &reader->item;
+    if (row_level(reader) == 0)
+        return deliver_member(reader, kind);
+    if (row_level(reader) != 2 || (kind != JSON_IS_INTEGER && kind != JSON_IS_BOOL))
+        return refuse(reader, "expected a row of whole numbers");
+    if (item->row_length < JSON_MAX_ROW)
+        item->row[item->row_length++] = item->integer;
+    return true;
+}
+
+static int on_null(void *context)
+{
+    return on_scalar(context, JSON_IS_NULL);
+}
+
+static int on_bool(void *context, int value)
+{
+    struct reader *reader = context;
+    reader->item.integer = value;
+    return on_scalar(reader, JSON_IS_BOOL);
+}
+
+static int on_number(void *context, const char *digits, size_t length)
+{
+    struct reader *reader = context;
+    bool negative = digits[0] == '-';
+    char number[24] = {0};
+    uint64_t value = 0;
+    bool whole = length < sizeof number && text_to_u64(memcpy(number, digits + negative, length - negative), &value);
+    reader->item.integer = (int64_t)(negative ? -value : value);
+    return on_scalar(reader, whole ? JSON_IS_INTEGER : JSON_IS_REAL);
+}
+
+static int on_string(void *context, const unsigned char *text, size_t length)
+{
+    struct reader *reader = context;
+    reader->string.count = 0;
+    if (!ARRAY_APPEND(&reader->string, text, length) || !ARRAY_PUSH(&reader->string, '\0')) {
+        reader->failed = true;
+        return fail_memory(reader->error);
+    }
+    reader->item.text = reader->string.items;
+    return on_scalar(reader, JSON_IS_STRING);
+}
+
+static int on_key(void *context, const unsigned char *text, size_t length)
+{
+    struct reader *reader = context;
+    char *key = reader->item.path[reader->item.depth - 1].key;
+    length = MIN(length, JSON_MAX_KEY);
+    memcpy(key, text, length);
+    key[length] = '\0';
+    return true;
+}
+
+static int on_open(struct reader *reader, enum json_kind kind)
+{
+    struct json_item *item = &reader->item;
+    if (item->depth == JSON_MAX_DEPTH)
+        return refuse(reader, "nested too deeply");
+    if (row_level(reader) > 0 && (row_level(reader) > 1 || kind != JSON_IS_ARRAY))
+        return refuse(reader, "expected a row of whole numbers");
+    item->row_length = 0;
+    if (row_level(reader) == 0 && !deliver(reader, kind))
+        return false;
+    item->path[item->depth].key[0] = '\0';
+    item->path[item->depth++].index = 0;
+    return true;
+}
+
+static int on_object(void *context)
+{
+    return on_open(context, JSON_IS_OBJECT);
+}
+
+static int on_array(void *context)
+{
+    return on_open(context, JSON_IS_ARRAY);
+}
+
+static int on_close(void *context)
+{
+    struct reader *reader = context;
+    bool ends_row = row_level(reader) == 2;
+    if (row_level(reader) == 1)
+        reader->rows_depth = NO_ROWS;
+    reader->item.depth--;
+    return deliver_member(reader, ends_row ? JSON_IS_ROW : JSON_IS_END);
+}
+
+static const uint8_t *skip_space(const uint8_t *at)
+{
+    while (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')
+        at++;
+    return at;
+}
+
+/* Reads "[1,2,3]," and returns what follows it, or NULL for anything else. The window's zero padding ends a scan. */
+static const uint8_t *scan_row(const uint8_t *at, struct json_item *item)
+{
+    at = skip_space(at);
+    if (*at != '[')
+        return NULL;
+    size_t count = 0;
+    do {
+        const uint8_t *first = at = skip_space(at + 1);
+        uint64_t value = 0;
+        for (unsigned digit; (digit = *at - (unsigned)'0') < 10; at++)
+            value = value * 10 + digit;
+        if (at == first || at - first > 18 || (*first == '0' && at - first > 1) || count == JSON_MAX_ROW)
+            return NULL;
+        item->row[count++] = (int64_t)value;
+    } while (*at == ',');
+    at = skip_space(at);
+    item->row_length = count;
+    return at[0] == ']' && at[1] == ',' ? at + 2 : NULL;
+}
+
+/* Takes plain rows past YAJL, which is several times slower. Each goes with its comma, so what is left is still
+ * valid JSON, and YAJL reads the last row and any unusual one. */
+static void scan_rows(struct reader *reader)
+{
+    struct window *window = &reader->window;
+    for (;;) {
+        if (window->end - window->at < LONGEST_SCANNED_ROW)
+            window_fill(window, LONGEST_SCANNED_ROW);
+        const uint8_t *next = scan_row(window->at, &reader->item);
+        if (!next || !deliver_member(reader, JSON_IS_ROW))
+            return;
+        window->at = next;
+    }
+}
+
+static bool refuse_syntax(struct reader *reader, uint64_t offset)
+{
+    return fail(reader->error, TKS_ERROR_INPUT, "%s is %s at offset %" PRIu64, reader->window.path,
+                offset >= reader->window.file_size ? "cut short" : "not valid JSON", offset);
+}
+
+static bool parse(struct reader *reader, yajl_handle parser)
+{
+    struct window *window = &reader->window;
+    for (size_t size; !reader->done && !reader->failed && (size = window_fill(window, 1)) > 0;) {
+        /* YAJL cannot pause, so it gets the text in pieces that end where rows could begin. */
+        const uint8_t *bracket = memchr(window->at, '[', size);
+        size = bracket ? (size_t)(bracket - window->at) + 1 : size;
+        reader->item.offset = window_offset(window) + size - 1;
+        reader->rows_opened = false;
+        if (yajl_parse(parser, window->at, size) == yajl_status_error)
+            return refuse_syntax(reader, window_offset(window) + MIN(yajl_get_bytes_consumed(parser), size - 1));
+        window->at += size;
+        if (reader->rows_opened)
+            scan_rows(reader);
+    }
+    if (reader->done || reader->failed)
+        return !reader->failed;
+    if (!window_check(window, reader->error))
+        return false;
+    return yajl_complete_parse(parser) == yajl_status_error ? refuse_syntax(reader, window->file_size)
+                                                            : !reader->failed;
+}
+
+bool json_read(const char *path, uint64_t offset, json_visit_fn *visit, void *user, tks_error *error)
+{
+    static const yajl_callbacks callbacks = {
+        .yajl_null = on_null,
+        .yajl_boolean = on_bool,
+        .yajl_number = on_number,
+        .yajl_string = on_string,
+        .yajl_start_map = on_object,
+        .yajl_map_key = on_key,
+        .yajl_end_map = on_close,
+        .yajl_start_array = on_array,
+        .yajl_end_array = on_close,
+    };
+    struct reader reader = {
+        .visit = visit, .user = user, .error = error, .rows_depth = NO_ROWS, .one_value = offset > 0};
+    if (!window_open_text(&reader.window, path, error))
+        return false;
+    if (offset > 0)
+        window_seek(&reader.window, offset);
+    yajl_handle parser = yajl_alloc(&callbacks, NULL, &reader);
+    yajl_config(parser, yajl_dont_validate_strings, 1);
+    bool ok = parse(&reader, parser);
+    yajl_free(parser);
+    free(reader.string.items);
+    window_close(&reader.window);
+    return ok;
+}
+
+bool json_at(const struct json_item *item, const char *pattern)
+{
+    for (unsigned level = 0; level < item->depth; level++) {
+        size_t length = strcspn(pattern, "/");
+        const char *key = item->path[level].key;
+        if (length == 0 || (*pattern != '*' && (strncmp(key, pattern, length) != 0 || key[length])))
+            return false;
+        pattern += length + (pattern[length] == '/');
+    }
+    return *pattern == '\0';
+}

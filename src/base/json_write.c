@@ -1,0 +1,114 @@
+#include "base/json_write.h"
+
+#include "base/text.h"
+
+static void write_quoted(struct out *out, const char *text)
+{
+    out_char(out, '"');
+    for (size_t left = strlen(text); left > 0;) {
+        size_t size = text_printable_length(text, left);
+        if (*text == '"' || *text == '\\')
+            out_char(out, '\\');
+        if (size > 0)
+            out_bytes(out, text, size);
+        else if (*text == '\n')
+            out_text(out, "\\n");
+        else
+            out_format(out, "\\u%04x", (unsigned char)*text < 0x80 ? (unsigned)*text : 0xfffd);
+        text += MAX(size, 1);
+        left -= MAX(size, 1);
+    }
+    out_char(out, '"');
+}
+
+static void new_line(struct json_writer *json)
+{
+    out_char(json->out, '\n');
+    out_repeat(json->out, ' ', 2 * (size_t)json->depth);
+}
+
+static void begin_value(struct json_writer *json, const char *key)
+{
+    if (json->needs_comma)
+        out_char(json->out, ',');
+    if (json->depth > 0 && json->depth <= json->indented_levels)
+        new_line(json);
+    else if (json->needs_comma && json->indented_levels)
+        out_char(json->out, ' ');
+    if (key) {
+        write_quoted(json->out, key);
+        out_text(json->out, json->indented_levels ? ": " : ":");
+    }
+    json->needs_comma = true;
+}
+
+static void open_container(struct json_writer *json, const char *key, char bracket)
+{
+    begin_value(json, key);
+    out_char(json->out, bracket);
+    json->depth++;
+    json->needs_comma = false;
+}
+
+static void close_container(struct json_writer *json, char bracket)
+{
+    if (--json->depth < json->indented_levels && json->needs_comma)
+        new_line(json);
+    out_char(json->out, bracket);
+    json->needs_comma = true;
+}
+
+void jw_object(struct json_writer *json, const char *key)
+{
+    open_container(json, key, '{');
+}
+
+void jw_end_object(struct json_writer *json)
+{
+    close_container(json, '}');
+}
+
+void jw_array(struct json_writer *json, const char *key)
+{
+    open_container(json, key, '[');
+}
+
+void jw_end_array(struct json_writer *json)
+{
+    close_container(json, ']');
+}
+
+void jw_string(struct json_writer *json, const char *key, const char *text)
+{
+    begin_value(json, key);
+    if (text)
+        write_quoted(json->out, text);
+    else
+        out_text(json->out, "null");
+}
+
+void jw_strings(struct json_writer *json, const char *key, const char *const *texts, size_t count)
+{
+    jw_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        jw_string(json, NULL, texts[i]);
+    jw_end_array(json);
+}
+
+void jw_u64(struct json_writer *json, const char *key, uint64_t value)
+{
+    begin_value(json, key);
+    out_u64(json->out, value);
+}
+
+void jw_i64(struct json_writer *json, const char *key, int64_t value)
+{
+    begin_value(json, key);
+    out_i64(json->out, value);
+}
+
+void jw_bool(struct json_writer *json, const char *key, bool value)
+{
+    begin_value(json, key);
+    out_text(json->out, value ? "true" : "false");
+}

@@ -1,0 +1,114 @@
+#include "base/out.h"
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { WRITE_BYTES = 64 * 1024, MAX_DIGITS = 20 };
+
+bool out_flush(struct out *out)
+{
+    if (out->write && out->text.count > 0) {
+        out->failed = out->failed || !out->write(out->user, out->text.items, out->text.count);
+        out->text.count = 0;
+    }
+    return !out->failed;
+}
+
+bool out_make_room(struct out *out, size_t size)
+{
+    if (out->text.count + size <= out->text.capacity)
+        return true;
+    if (!out_flush(out))
+        return false;
+    size_t needed = MAX(out->text.count + size, out->write ? WRITE_BYTES : 1);
+    out->failed = !ARRAY_RESERVE(&out->text, needed);
+    return !out->failed;
+}
+
+void out_bytes(struct out *out, const void *bytes, size_t size)
+{
+    if (size > 0 && out_make_room(out, size)) {
+        memcpy(out->text.items + out->text.count, bytes, size);
+        out->text.count += size;
+    }
+}
+
+void out_format(struct out *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0 || !out_make_room(out, (size_t)length + 1))
+        return;
+    va_start(arguments, format);
+    vsnprintf(out->text.items + out->text.count, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    out->text.count += (size_t)length;
+}
+
+void out_u64(struct out *out, uint64_t value)
+{
+    if (!out_make_room(out, MAX_DIGITS))
+        return;
+    /* A copy of fixed size is much faster than one of the number's own length. */
+    char digits[2 * MAX_DIGITS] = {0};
+    size_t first = MAX_DIGITS;
+    do
+        digits[--first] = (char)('0' + value % 10);
+    while (value /= 10);
+    memcpy(out->text.items + out->text.count, digits + first, MAX_DIGITS);
+    out->text.count += MAX_DIGITS - first;
+}
+
+void out_i64(struct out *out, int64_t value)
+{
+    if (value < 0)
+        out_char(out, '-');
+    out_u64(out, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+void out_repeat(struct out *out, char letter, size_t count)
+{
+    while (count-- > 0)
+        out_char(out, letter);
+}
+
+void out_printable(struct out *out, const char *text)
+{
+    size_t length = strlen(text);
+    if (length > 0 && out_make_room(out, length)) {
+        text_clean(memcpy(out->text.items + out->text.count, text, length), length);
+        out->text.count += length;
+    }
+}
+
+void out_csv_text(struct out *out, const char *text)
+{
+    out_char(out, '"');
+    char first = text[strspn(text, " ")];
+    if (first && strchr("=+-@\t\r", first))
+        out_char(out, '\'');
+    for (; *text; text++) {
+        if (*text == '"')
+            out_char(out, '"');
+        out_char(out, *text);
+    }
+    out_char(out, '"');
+}
+
+const char *out_string(struct out *out)
+{
+    if (!out_make_room(out, 1) || out->failed)
+        return NULL;
+    out->text.items[out->text.count] = '\0';
+    return out->text.items;
+}
+
+void out_free(struct out *out)
+{
+    free(out->text.items);
+    *out = (struct out){0};
+}

@@ -1,0 +1,98 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <strings.h>
+
+bool text_ends_any_case(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
+}
+
+size_t text_printable_length(const char *text, size_t length)
+{
+    const uint8_t *bytes = (const uint8_t *)text;
+    if (bytes[0] < 0x80)
+        return bytes[0] >= 0x20 && bytes[0] != 0x7f;
+    size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc2 || bytes[0] > 0xf4 || size > length)
+        return 0;
+    uint32_t code = bytes[0] & (0x7fu >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3fu);
+    }
+    /* Two bytes start at U+00A0, since terminals obey the C1 controls below it. */
+    static const uint32_t lowest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    bool surrogate = code >= 0xd800 && code < 0xe000;
+    return code < lowest[size] || code > 0x10ffff || surrogate ? 0 : size;
+}
+
+void text_clean(char *text, size_t length)
+{
+    for (size_t i = 0; i < length;) {
+        size_t size = text_printable_length(text + i, length - i);
+        if (size == 0) {
+            text[i] = text[i] == '\t' ? ' ' : '?';
+            size = 1;
+        }
+        i += size;
+    }
+}
+
+char *text_trim(char *text)
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        text[--length] = '\0';
+    return text;
+}
+
+bool text_to_u64(const char *text, uint64_t *value)
+{
+    unsigned base = text[0] == '0' && (text[1] == 'x' || text[1] == 'X') ? 16 : 10;
+    const char *at = base == 16 ? text + 2 : text;
+    uint64_t sum = 0;
+    do {
+        int letter = tolower((unsigned char)*at);
+        if (base == 16 ? !isxdigit(letter) : !isdigit(letter))
+            return false;
+        unsigned digit = (unsigned)(isdigit(letter) ? letter - '0' : letter - 'a' + 10);
+        if (__builtin_mul_overflow(sum, base, &sum) || __builtin_add_overflow(sum, digit, &sum))
+            return false;
+    } while (*++at);
+    *value = sum;
+    return true;
+}
+
+static uint32_t utf16_unit(const uint8_t *at, bool big_endian)
+{
+    return (uint32_t)at[big_endian] | (uint32_t)at[!big_endian] << 8;
+}
+
+char *text_from_utf16(const uint8_t *bytes, size_t size, bool big_endian, size_t padding, size_t *length)
+{
+    char *text = calloc(size / 2 * 3 + padding + 1, 1);
+    if (!text)
+        return NULL;
+    char *to = text;
+    for (size_t i = 0; i + 2 <= size; i += 2) {
+        uint32_t code = utf16_unit(bytes + i, big_endian);
+        uint32_t next = i + 4 <= size ? utf16_unit(bytes + i + 2, big_endian) : 0;
+        if ((code & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
+            code = 0x10000 + ((code & 0x3ff) << 10) + (next & 0x3ff);
+            i += 2;
+        }
+        unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+        static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
+        *to++ = (char)(lead[trailing] | code >> (6 * trailing));
+        while (trailing-- > 0)
+            *to++ = (char)(0x80 | (code >> (6 * trailing) & 0x3f));
+    }
+    *length = (size_t)(to - text);
+    return text;
+}

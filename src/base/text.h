@@ -1,0 +1,38 @@
+/* Small operations on text. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline bool text_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+static inline bool text_starts(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* Ignores letter case. */
+bool text_ends_any_case(const char *text, const char *suffix);
+
+/* The length of the printable UTF-8 character at `text`; 0 for a control character or invalid UTF-8. */
+size_t text_printable_length(const char *text, size_t length);
+
+/* Turns tabs into spaces, and each byte that is not part of a printable character into '?'. */
+void text_clean(char *text, size_t length);
+
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
+
+/* Takes all of `text` as a decimal or 0x number. */
+bool text_to_u64(const char *text, uint64_t *value);
+
+/* Converts UTF-16 to a new UTF-8 string with `padding` zero bytes after it. NULL when memory runs out. */
+char *text_from_utf16(const uint8_t *bytes, size_t size, bool big_endian, size_t padding, size_t *length);
+
+#endif

@@ -1,0 +1,174 @@
+#include "base/window.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WINDOW_BYTES = 128 * 1024, MAX_UTF16_BYTES = 1 << 30 };
+
+int file_open_regular(const char *path, uint64_t *size, tks_error *error)
+{
+    /* Looking first keeps us from opening a device, which can have effects of its own. */
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        fail(error, TKS_ERROR_IO, "%s is not a regular file", path);
+        return -1;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        fail_errno(error, "open", path);
+        if (descriptor >= 0)
+            close(descriptor);
+        return -1;
+    }
+    *size = (uint64_t)status.st_size;
+    return descriptor;
+}
+
+size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t got = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got < 0 && errno != EINTR)
+            return done;
+        if (got == 0)
+            break;
+        done += (size_t)MAX(got, 0);
+    }
+    errno = 0;
+    return done;
+}
+
+bool window_open(struct window *window, const char *path, tks_error *error)
+{
+    *window = (struct window){.path = path};
+    window->descriptor = file_open_regular(path, &window->file_size, error);
+    if (window->descriptor < 0)
+        return false;
+    /* One byte more than the file, so that the first read of a small file sees its end. */
+    window->capacity = (size_t)MIN(window->file_size + 1, WINDOW_BYTES);
+    window->buffer = malloc(window->capacity + WINDOW_PADDING);
+    window->at = window->end = window->buffer;
+    if (window->buffer)
+        window_fill(window, 1);
+    if (window->buffer ? window_check(window, error) : fail_memory(error))
+        return true;
+    window_close(window);
+    return false;
+}
+
+static bool convert_utf16(struct window *window, bool big_endian, size_t mark_size, tks_error *error)
+{
+    if (window->file_size > MAX_UTF16_BYTES)
+        return fail(error, TKS_ERROR_INPUT, "%s is UTF-16 text of over 1 GiB; save it as UTF-8", window->path);
+    uint8_t *bytes = malloc(window->file_size + 1);
+    if (!bytes)
+        return fail_memory(error);
+    size_t size = file_read_at(window->descriptor, bytes, window->file_size, mark_size), length = 0;
+    window->read_errno = errno;
+    char *text = text_from_utf16(bytes, size, big_endian, WINDOW_PADDING, &length);
+    free(bytes);
+    if (!text)
+        return fail_memory(error);
+    free(window->buffer);
+    window->at = window->buffer = (uint8_t *)text;
+    window->end = window->at + length;
+    window->file_size = window->capacity = length;
+    window->at_file_end = true;
+    return true;
+}
+
+bool window_open_text(struct window *window, const char *path, tks_error *error)
+{
+    if (!window_open(window, path, error))
+        return false;
+    const uint8_t *first = window->at;
+    if (memcmp(first, "\xef\xbb\xbf", 3) == 0)
+        window->at += 3;
+    bool marked = memcmp(first, "\xff\xfe", 2) == 0 || memcmp(first, "\xfe\xff", 2) == 0;
+    bool unmarked =
+        window->file_size >= 4 && !first[0] != !first[1] && !first[0] == !first[2] && !first[1] == !first[3];
+    if ((marked || unmarked) && !convert_utf16(window, first[0] == 0xfe || first[0] == 0, marked ? 2 : 0, error)) {
+        window_close(window);
+        return false;
+    }
+    return true;
+}
+
+void window_close(struct window *window)
+{
+    close(window->descriptor);
+    free(window->buffer);
+    *window = (struct window){.descriptor = -1};
+}
+
+size_t window_fill(struct window *window, size_t wanted)
+{
+    size_t held = (size_t)(window->end - window->at);
+    if (held >= wanted || window->at_file_end)
+        return held;
+    window->buffer_offset = window_offset(window);
+    memmove(window->buffer, window->at, held);
+    /* A file that grows is read to the size that it had, so that a read always ends. */
+    uint64_t from = window->buffer_offset + held;
+    size_t asked = (size_t)MIN(window->capacity - held, window->file_size - MIN(from, window->file_size));
+    size_t got = file_read_at(window->descriptor, window->buffer + held, asked, from);
+    window->read_errno = errno;
+    window->at_file_end = got < asked || from + got >= window->file_size;
+    window->at = window->buffer;
+    window->end = window->buffer + held + got;
+    memset(window->buffer + held + got, 0, WINDOW_PADDING);
+    return held + got;
+}
+
+void window_seek(struct window *window, uint64_t offset)
+{
+    if (offset >= window->buffer_offset && offset - window->buffer_offset <= (size_t)(window->end - window->buffer)) {
+        window->at = window->buffer + (offset - window->buffer_offset);
+        return;
+    }
+    window->buffer_offset = offset;
+    window->at = window->end = window->buffer;
+    window->at_file_end = false;
+}
+
+bool window_check(const struct window *window, tks_error *error)
+{
+    errno = window->read_errno;
+    return errno == 0 || fail_errno(error, "read", window->path);
+}
+
+static char *read_rest(struct window *window, size_t limit, size_t *length, tks_error *error)
+{
+    if (window->file_size > limit) {
+        fail(error, TKS_ERROR_INPUT, "%s is larger than the limit of %zu MiB", window->path, limit >> 20);
+        return NULL;
+    }
+    char *text = malloc(window->file_size + 1);
+    if (!text) {
+        fail_memory(error);
+        return NULL;
+    }
+    *length = 0;
+    for (size_t size; (size = window_fill(window, 1)) > 0; window->at += size, *length += size)
+        memcpy(text + *length, window->at, size);
+    text[*length] = '\0';
+    if (window_check(window, error))
+        return text;
+    free(text);
+    return NULL;
+}
+
+char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error)
+{
+    struct window window;
+    if (!window_open_text(&window, path, error))
+        return NULL;
+    char *text = read_rest(&window, limit, length, error);
+    window_close(&window);
+    return text;
+}

@@ -1,0 +1,46 @@
+/* A sliding window on a file. It reads instead of mapping, so memory stays flat and a file that shrinks is only cut. */
+#ifndef BASE_WINDOW_H
+#define BASE_WINDOW_H
+
+#include "base/error.h"
+
+/* This many zero bytes follow the window's last byte, so that decoders can load whole words. */
+enum { WINDOW_PADDING = 64 };
+
+struct window {
+    const char *path;
+    int descriptor;
+    uint64_t file_size;
+    uint8_t *buffer;
+    size_t capacity;
+    uint64_t buffer_offset;  /* of buffer[0] in the file */
+    const uint8_t *at, *end; /* the unread bytes; the caller advances `at` */
+    bool at_file_end;        /* nothing follows `end` */
+    int read_errno;          /* a failed read ends the file early and leaves its errno here */
+};
+
+/* Opens a regular file and reads its first bytes. `path` must outlive the window. */
+bool window_open(struct window *window, const char *path, tks_error *error);
+/* The same for text: skips a byte-order mark and converts UTF-16, which it then holds whole. */
+bool window_open_text(struct window *window, const char *path, tks_error *error);
+void window_close(struct window *window);
+
+/* Makes at least `wanted` bytes (64 KiB at most) available unless the file ends first. Returns how many there are. */
+size_t window_fill(struct window *window, size_t wanted);
+void window_seek(struct window *window, uint64_t offset);
+/* False, with an error, if a read has failed. */
+bool window_check(const struct window *window, tks_error *error);
+
+static inline uint64_t window_offset(const struct window *window)
+{
+    return window->buffer_offset + (uint64_t)(window->at - window->buffer);
+}
+
+/* Opens a regular file for reading without ever blocking on a pipe or device. Returns -1 on failure. */
+int file_open_regular(const char *path, uint64_t *size, tks_error *error);
+/* Returns the bytes read, which are fewer only at the end of the file or on an error (errno is then not 0). */
+size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
+/* A whole text file of at most `limit` bytes as a new UTF-8 string. */
+char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error);
+
+#endif

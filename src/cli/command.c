@@ -1,0 +1,194 @@
+#include "cli/command.h"
+
+#include "base/text.h"
+#include "cli/kinds.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <strings.h>
+
+enum { HELP_INDENT = 30 };
+
+enum exit_status usage_error(const struct command *command, const char *format, ...)
+{
+    char message[1024];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(message, sizeof message, format, values);
+    va_end(values);
+    text_clean(message, strlen(message));
+    fprintf(stderr, "error: %s\nSee `tickscope %s%s--help`.\n", message, command ? command->name : "",
+            command ? " " : "");
+    return EXIT_USAGE;
+}
+
+/* Every command takes these. */
+static const struct flag common_flags[] = {
+    {"--threads", FLAG_NUMBER, "N", "use at most this many threads (default: one per processor)"},
+    {"--strict", FLAG_SWITCH, NULL, "exit with status 1 after any warning"},
+    {0},
+};
+
+/* Finds the first `length` letters of `word` among words that '|' separates. */
+static bool find_word(const char *words, const char *word, size_t length,
+                      int (*compare)(const char *, const char *, size_t), uint64_t *place)
+{
+    size_t size;
+    for (*place = 0; *words; ++*place, words += size + (words[size] == '|')) {
+        size = strcspn(words, "|");
+        if (size == length && compare(words, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const struct flag *find_in_group(const struct flag *flag, const char *name, size_t length)
+{
+    uint64_t spelling;
+    while (flag && flag->name && !find_word(flag->name, name, length, strncmp, &spelling))
+        flag++;
+    return flag && flag->name ? flag : NULL;
+}
+
+static struct given_flag find_flag(const struct command *command, const char *name, size_t length)
+{
+    struct given_flag given = {.flag = find_in_group(common_flags, name, length)};
+    for (size_t group = 0; !given.flag && group < MAX_FLAG_GROUPS; group++)
+        given.flag = find_in_group(command->flags[group], name, length);
+    for (const struct cli_kind *const *kind = cli_kinds; !given.flag && command->reads_any_trace && *kind; kind++)
+        given = (struct given_flag){.flag = find_in_group((*kind)->flags, name, length), .kind = *kind};
+    return given;
+}
+
+static bool is_repeated(const char *operand_name)
+{
+    return text_ends_any_case(operand_name, "...");
+}
+
+static bool takes_operand(const struct command *command, size_t index)
+{
+    for (size_t i = 0; i < MAX_OPERANDS && command->operands[i]; i++)
+        if (i == index || is_repeated(command->operands[i]))
+            return true;
+    return false;
+}
+
+/* Takes "--flag", "--flag=value" or "--flag value", and moves `*words` to the last word used. */
+static bool parse_flag(struct arguments *arguments, char ***words)
+{
+    const struct command *command = arguments->command;
+    const char *word = **words;
+    size_t length = strcspn(word, "=");
+    struct given_flag given = find_flag(command, word, length);
+    given.text = word[length] ? word + length + 1 : NULL;
+    if (!given.flag)
+        return !usage_error(command, "`%s` has no flag %.*s", command->name, (int)length, word);
+    const struct flag *flag = given.flag;
+    if (flag->type == FLAG_SWITCH && given.text)
+        return !usage_error(command, "%s takes no value", flag->name);
+    if (flag->type == FLAG_SWITCH)
+        given.text = "";
+    else if (!given.text && !(given.text = *++*words))
+        return !usage_error(command, "%s needs a value: %s", flag->name, flag->value);
+    if (flag->type == FLAG_NUMBER && !text_to_u64(given.text, &given.number))
+        return !usage_error(command, "%s takes a whole number, not \"%s\"", flag->name, given.text);
+    if (flag->type == FLAG_CHOICE &&
+        !find_word(flag->value, given.text, strlen(given.text), strncasecmp, &given.number))
+        return !usage_error(command, "%s takes %s, not \"%s\"", flag->name, flag->value, given.text);
+    return ARRAY_PUSH(&arguments->flags, given) || !usage_error(command, "out of memory");
+}
+
+bool parse_arguments(const struct command *command, char **words, struct arguments *arguments, bool *wants_help)
+{
+    arguments->command = command;
+    for (char **word = words; *word && !text_equal(*word, "--"); word++)
+        *wants_help |= text_equal(*word, "--help") || text_equal(*word, "-h");
+    for (bool flags_ended = false; *words && !*wants_help; words++) {
+        if (!flags_ended && text_equal(*words, "--")) {
+            flags_ended = true;
+        } else if (!flags_ended && (*words)[0] == '-' && (*words)[1]) {
+            if (!parse_flag(arguments, &words))
+                return false;
+        } else if (!takes_operand(command, arguments->operands.count) || !ARRAY_PUSH(&arguments->operands, *words)) {
+            return !usage_error(command, "unexpected argument \"%s\"", *words);
+        }
+    }
+    const char *next = arguments->operands.count < MAX_OPERANDS ? command->operands[arguments->operands.count] : NULL;
+    return *wants_help || !next || next[0] == '[' || !usage_error(command, "%s is missing", next);
+}
+
+static const struct given_flag *last_given(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = arguments->flags.count; i-- > 0;)
+        if (text_equal(arguments->flags.items[i].flag->name, name))
+            return &arguments->flags.items[i];
+    return NULL;
+}
+
+const char *flag_text(const struct arguments *arguments, const char *name)
+{
+    const struct given_flag *given = last_given(arguments, name);
+    return given ? given->text : NULL;
+}
+
+uint64_t flag_number(const struct arguments *arguments, const char *name, uint64_t otherwise)
+{
+    const struct given_flag *given = last_given(arguments, name);
+    return given ? given->number : otherwise;
+}
+
+const char **flag_texts(const struct arguments *arguments, const char *name, struct arena *arena, size_t *count)
+{
+    const char **texts = arena_alloc(arena, arguments->flags.count * sizeof *texts);
+    *count = 0;
+    for (size_t i = 0; texts && i < arguments->flags.count; i++)
+        if (text_equal(arguments->flags.items[i].flag->name, name))
+            texts[(*count)++] = arguments->flags.items[i].text;
+    return texts;
+}
+
+uint64_t *flag_numbers(const struct arguments *arguments, const char *name, struct arena *arena, size_t *count)
+{
+    const char **texts = flag_texts(arguments, name, arena, count);
+    uint64_t *numbers = texts ? arena_alloc(arena, *count * sizeof *numbers) : NULL;
+    for (size_t i = 0; numbers && i < *count; i++)
+        text_to_u64(texts[i], &numbers[i]);
+    return numbers;
+}
+
+static void write_flag_help(struct out *out, const struct flag *flag)
+{
+    size_t width = 3 + strlen(flag->name) + strlen(flag->value ? flag->value : "");
+    out_format(out, "  %s %s", flag->name, flag->value ? flag->value : "");
+    if (width + 2 > HELP_INDENT) {
+        out_char(out, '\n');
+        width = 0;
+    }
+    out_repeat(out, ' ', HELP_INDENT - width);
+    out_format(out, "%s\n", flag->help);
+}
+
+static void write_group_help(struct out *out, const struct flag *flag)
+{
+    for (; flag && flag->name; flag++)
+        write_flag_help(out, flag);
+}
+
+void write_command_help(struct out *out, const struct command *command)
+{
+    out_format(out, "Usage: tickscope %s", command->name);
+    for (size_t i = 0; i < MAX_OPERANDS && command->operands[i]; i++)
+        out_format(out, " %s", command->operands[i]);
+    out_format(out, " [flags]\n\n%s.\n\n", command->summary);
+    if (command->details)
+        out_format(out, "%s\n", command->details);
+    for (size_t group = 0; group < MAX_FLAG_GROUPS; group++)
+        write_group_help(out, command->flags[group]);
+    write_group_help(out, common_flags);
+    for (const struct cli_kind *const *kind = cli_kinds; command->reads_any_trace && *kind; kind++) {
+        out_format(out, "\n%s:\n%s%s", (*kind)->title, (*kind)->inputs,
+                   command == &dump_command ? (*kind)->tables : "");
+        write_group_help(out, (*kind)->flags);
+    }
+    out_format(out, "\nExamples:\n%s", command->examples);
+}

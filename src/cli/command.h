@@ -1,0 +1,75 @@
+/* Commands and their flags, as the tables that both parsing and --help use. */
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "base/arena.h"
+#include "base/out.h"
+#include "tickscope/tickscope.h"
+
+enum exit_status { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
+
+enum flag_type {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_NUMBER,
+    FLAG_CHOICE, /* one of the words of `value`, which '|' separates; the first is the default */
+};
+
+struct flag {
+    const char *name; /* with its dashes; "-o|--output" has two spellings, and is asked for by all of that */
+    enum flag_type type;
+    const char *value;
+    const char *help;
+};
+
+enum { MAX_OPERANDS = 2, MAX_FLAG_GROUPS = 4 };
+
+struct given_flag {
+    const struct flag *flag;
+    const struct cli_kind *kind; /* whose flag it is; NULL for the command's own */
+    const char *text;
+    uint64_t number; /* for a choice, its place in the list */
+};
+
+struct arguments {
+    const struct command *command;
+    ARRAY(const char *) operands;
+    ARRAY(struct given_flag) flags; /* in the order given */
+};
+
+struct command {
+    const char *name;                   /* one word or two */
+    const char *operands[MAX_OPERANDS]; /* their names. The last may be "[OPTIONAL]" or "REPEATED..." */
+    const char *summary;
+    const char *details;                       /* whole lines, or NULL */
+    const struct flag *flags[MAX_FLAG_GROUPS]; /* each group ends with a flag without a name */
+    bool reads_any_trace;                      /* so it also takes the flags of every kind */
+    const char *examples;
+    enum exit_status (*run)(const struct arguments *arguments);
+};
+
+extern const struct command info_command, stats_command, dump_command;
+
+/* Prints what is wrong and returns false. `*wants_help` means that nothing else was checked. */
+bool parse_arguments(const struct command *command, char **words, struct arguments *arguments, bool *wants_help);
+
+/* The last value given for a flag; NULL, or `otherwise`, if there is none. */
+const char *flag_text(const struct arguments *arguments, const char *name);
+uint64_t flag_number(const struct arguments *arguments, const char *name, uint64_t otherwise);
+
+/* All values of a flag that may be repeated. NULL when memory runs out. */
+const char **flag_texts(const struct arguments *arguments, const char *name, struct arena *arena, size_t *count);
+uint64_t *flag_numbers(const struct arguments *arguments, const char *name, struct arena *arena, size_t *count);
+
+/* NULL if it was not given. */
+static inline const char *operand(const struct arguments *arguments, size_t index)
+{
+    return index < arguments->operands.count ? arguments->operands.items[index] : NULL;
+}
+
+/* Prints the problem and where to find help. */
+PRINTF_LIKE(2) enum exit_status usage_error(const struct command *command, const char *format, ...);
+
+void write_command_help(struct out *out, const struct command *command);
+
+#endif

@@ -1,0 +1,26 @@
+/* Standard output, and warnings, errors and progress on standard error. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include "cli/command.h"
+
+struct out *console_out(void);
+/* Flushes the output. A failed write changes the status, unless the reader has just left. */
+enum exit_status console_finish(enum exit_status status);
+
+enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_HOT };
+
+/* Switches the style of standard output, if that is a terminal and NO_COLOR is not set. */
+void console_style(enum style style);
+/* The terminal's width, or 0 if standard output is none. */
+size_t console_width(void);
+
+/* These two fit tks_options, and ignore `user`. */
+void console_warning(void *user, const tks_warning *warning);
+bool console_progress(void *user, uint64_t done, uint64_t total);
+size_t console_warning_count(void);
+void console_note(const char *message);
+/* Prints the error, and gives the status that goes with it. */
+enum exit_status console_error(const struct command *command, const tks_error *error);
+
+#endif

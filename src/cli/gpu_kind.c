@@ -1,0 +1,43 @@
+#include "cli/gpu_describe.h"
+
+static const struct flag flags[] = {
+    {"--dispatch", FLAG_NUMBER, "N", "only this dispatch; may be repeated"},
+    {"--kernel", FLAG_TEXT, "REGEX", "only dispatches of kernels whose name matches"},
+    {"--code-objects", FLAG_TEXT, "DIR", "also look for code objects here; may be repeated"},
+    {"--listing", FLAG_TEXT, "FILE", "take the code from a code.json or stats CSV; may be repeated"},
+    {"--rules", FLAG_CHOICE, "0.1.6|0.1.7", "time records as this version of AMD's decoder does"},
+    {"--llvm", FLAG_TEXT, "FILE", "the libLLVM or llvm-objdump to use, or none (also $TICKSCOPE_LLVM)"},
+    {"--chip", FLAG_TEXT, "NAME", "disassemble for this chip, whatever the code object says"},
+    {0},
+};
+
+static bool set_options(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error)
+{
+    options->dispatches = flag_numbers(arguments, "--dispatch", arena, &options->dispatch_count);
+    options->kernel = flag_text(arguments, "--kernel");
+    options->code_object_folders = flag_texts(arguments, "--code-objects", arena, &options->code_object_folder_count);
+    options->listings = flag_texts(arguments, "--listing", arena, &options->listing_count);
+    options->rules = TKS_GPU_RULES_0_1_6 + (unsigned)flag_number(arguments, "--rules", 0);
+    options->llvm = flag_text(arguments, "--llvm");
+    options->chip = flag_text(arguments, "--chip");
+    return (options->dispatches && options->code_object_folders && options->listings) || fail_memory(error);
+}
+
+const struct cli_kind gpu_cli = {
+    .kind = TKS_TRACE_GPU,
+    .title = "AMD GPU thread traces",
+    .inputs = "  PATH is a rocprofv3 --att folder (every capture below it), one .att file (its whole\n"
+              "  dispatch), a ui_output folder or a stats CSV.\n",
+    .tables = "  TABLE is one of:\n"
+              "    records      each executed instruction of the traced waves\n"
+              "    waves        each traced wave, with its cycles in each state\n"
+              "    occupancy    each start and end of a wave, on every CU\n"
+              "    perf         performance counter samples\n"
+              "    realtime     readings of the reference clock\n"
+              "    other_simd   memory instructions of the neighbouring SIMD (RDNA3 on)\n"
+              "    shaderdata   values written by s_ttracedata\n",
+    .flags = flags,
+    .set_options = set_options,
+    .info = gpu_print_info,
+    .stats = gpu_print_stats,
+};

@@ -1,0 +1,73 @@
+#include "cli/console.h"
+#include "cli/gpu_describe.h"
+#include "cli/gpu_stats_print.h"
+
+enum format { TEXT, CSV, JSON };
+enum { DEFAULT_TOP = 20 };
+
+struct printer {
+    enum format format;
+    tks_gpu_grouping by;
+    size_t top;
+    struct json_writer json;
+    size_t printed;
+    bool out_of_memory;
+};
+
+/* CSV has no place for it. */
+static bool note_emptiness(void *user, const tks_gpu_summary *summary)
+{
+    const struct printer *printer = user;
+    if (printer->format == CSV && summary->why_empty)
+        console_note(summary->why_empty);
+    return true;
+}
+
+static void begin_json(struct printer *printer)
+{
+    static const char *const groupings[] = {"instruction", "line", "function"};
+    jw_object(&printer->json, NULL);
+    jw_string(&printer->json, "kind", "thread trace");
+    jw_string(&printer->json, "by", groupings[printer->by]);
+    jw_array(&printer->json, "dispatches");
+}
+
+static bool print_table(void *user, const tks_gpu_stats_table *table)
+{
+    struct printer *printer = user;
+    if (table->summary && !table->summary->usable)
+        return true;
+    if (printer->format == JSON) {
+        if (printer->printed == 0)
+            begin_json(printer);
+        write_stats_json(&printer->json, table, printer->by);
+    } else if (printer->format == CSV) {
+        printer->out_of_memory = !write_stats_csv(table, printer->by);
+    } else {
+        out_text(console_out(), printer->printed ? "\n" : "");
+        printer->out_of_memory = !write_stats_text(table, printer->by, printer->top);
+    }
+    printer->printed++;
+    return !printer->out_of_memory && out_flush(console_out());
+}
+
+tks_status gpu_print_stats(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+{
+    struct printer printer = {.format = (enum format)flag_number(arguments, "--format", TEXT),
+                              .by = (tks_gpu_grouping)flag_number(arguments, "--by", TKS_GPU_BY_INSTRUCTION),
+                              .top = flag_number(arguments, "--top", DEFAULT_TOP),
+                              .json = {.out = console_out(), .indented_levels = 4}};
+    tks_gpu_stats_request request = {.size = sizeof request,
+                                     .by = printer.by,
+                                     .combine = printer.format == CSV,
+                                     .user = &printer,
+                                     .on_table = print_table,
+                                     .on_dispatch = note_emptiness};
+    tks_status status = tks_gpu_stats(trace, &request, error);
+    if (printer.format == JSON && printer.printed > 0) {
+        jw_end_array(&printer.json);
+        jw_end_object(&printer.json);
+        out_char(console_out(), '\n');
+    }
+    return printer.out_of_memory && !fail_memory(error) ? TKS_ERROR_MEMORY : status;
+}

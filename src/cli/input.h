@@ -1,0 +1,14 @@
+/* Opening a trace by the flags of a command that reads one. */
+#ifndef CLI_INPUT_H
+#define CLI_INPUT_H
+
+#include "cli/console.h"
+#include "cli/kinds.h"
+
+/* Warnings and progress go to the console. The lists that `options` points to live in `arena`. */
+bool options_from_flags(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error);
+
+/* Opens the first operand, lets `use` read it, and reports any error. */
+enum exit_status with_trace(const struct arguments *arguments, print_fn *use);
+
+#endif

@@ -1,0 +1,34 @@
+#include "cli/input.h"
+
+static tks_status print_stats(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+{
+    return cli_kind_of(trace)->stats(trace, arguments, error);
+}
+
+static enum exit_status run(const struct arguments *arguments)
+{
+    return with_trace(arguments, print_stats);
+}
+
+static const struct flag flags[] = {
+    {"--by", FLAG_CHOICE, "instruction|line|function", "what a row of a thread trace stands for"},
+    {"--format", FLAG_CHOICE, "text|csv|json", "a thread trace's CSV has AMD's columns, and adds up all dispatches"},
+    {"--top", FLAG_NUMBER, "N", "rows of the text form (default 20; 0 is all)"},
+    {0},
+};
+
+const struct command stats_command = {
+    .name = "stats",
+    .operands = {"PATH"},
+    .summary = "Say where the cycles went",
+    .details = "For a thread trace the columns are sums over the traced waves, in cycles:\n"
+               "  Latency   from first trying an instruction to its end; rows rank by this\n"
+               "  Stall     the part of that before it could issue\n"
+               "  Idle      the gap before it\n",
+    .flags = {flags},
+    .reads_any_trace = true,
+    .examples = "  tickscope stats capture\n"
+                "  tickscope stats capture --kernel gemm --by line\n"
+                "  tickscope stats capture --dispatch 6 --format csv > stats.csv\n",
+    .run = run,
+};

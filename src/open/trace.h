@@ -1,0 +1,28 @@
+/* What is behind a tks_trace, and what each reader gives to make one. */
+#ifndef OPEN_TRACE_H
+#define OPEN_TRACE_H
+
+#include "base/error.h"
+#include "tickscope/trace.h"
+
+struct trace_reader {
+    tks_trace_kind kind;
+    const char *expected; /* what it reads, for the message that a path is no trace */
+    /* By content where it can, and quickly. It also claims what it can explain better than "not a trace". */
+    bool (*recognises)(const char *path);
+    /* Returns the reader's own state. The options' texts are the caller's, and are gone after the call. */
+    void *(*open)(const char *path, const tks_options *options, tks_error *error);
+    void (*close)(void *state);
+};
+
+extern const struct trace_reader gpu_trace_reader, kdebug_trace_reader, aie_trace_reader;
+
+struct tks_trace {
+    const struct trace_reader *reader;
+    void *state;
+};
+
+/* Fails with TKS_ERROR_ARGUMENT unless the trace is of this kind. */
+bool trace_require_kind(const tks_trace *trace, tks_trace_kind kind, tks_error *error);
+
+#endif
