@@ -33,7 +33,10 @@ struct Tile {
     alignas(16) half rows[TILE][PITCH];
 };
 
-DEVICE unsigned thread_id() { return __builtin_amdgcn_workitem_id_x(); }
+DEVICE unsigned thread_id()
+{
+    return __builtin_amdgcn_workitem_id_x();
+}
 
 DEVICE void sync_workgroup()
 {
