@@ -1,0 +1,25 @@
+/* A file that is written whole or not at all: until the commit, any old file stays as it is. */
+#ifndef BASE_ATOMIC_FILE_H
+#define BASE_ATOMIC_FILE_H
+
+#include "base/out.h"
+
+/* It must not move between open and commit, since `out` points back to it. */
+struct atomic_file {
+    struct out out; /* write here */
+    const char *path;
+    char *temporary_path;
+    int descriptor;
+    int write_errno;
+};
+
+/* `path` must outlive the file. End it with exactly one of the two calls below. */
+bool atomic_file_open(struct atomic_file *file, const char *path, tks_error *error);
+/* With `durable` the bytes reach the disk first, so that even a power cut leaves one version or the other. */
+bool atomic_file_commit(struct atomic_file *file, bool durable, tks_error *error);
+void atomic_file_abandon(struct atomic_file *file);
+
+/* Makes the folder and those above it, unless they exist. */
+bool folder_create(const char *path, tks_error *error);
+
+#endif
