@@ -9,7 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MIN_ROUNDS = 3, MAX_ROUNDS = 300 };
+enum { MIN_ROUNDS = 3, MAX_ROUNDS = 3000 };
 static const double ENOUGH_SECONDS = 1.5;
 
 struct stream {

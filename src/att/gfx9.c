@@ -50,12 +50,12 @@ static void begin_wave(struct decoder *decoder, unsigned simd, unsigned slot, in
     gfx9_wave_begin(decoder->stream, wave_at(decoder, simd, slot), who, start);
 }
 
-static tks_gpu_occupancy place_of(uint64_t word, int64_t time)
+static struct att_sighting place_of(uint64_t word, int64_t time)
 {
-    return (tks_gpu_occupancy){.time = time,
-                               .cu = (uint8_t)bits(word, 6, 9),
-                               .slot = (uint8_t)bits(word, 10, 13),
-                               .simd = (uint8_t)bits(word, 14, 15)};
+    return (struct att_sighting){.time = time,
+                                 .cu = (uint8_t)bits(word, 6, 9),
+                                 .slot = (uint8_t)bits(word, 10, 13),
+                                 .simd = (uint8_t)bits(word, 14, 15)};
 }
 
 static bool is_target(const struct decoder *decoder, uint64_t word)
@@ -66,7 +66,7 @@ static bool is_target(const struct decoder *decoder, uint64_t word)
 static void on_wave_start(struct decoder *decoder, uint64_t word, int64_t time)
 {
     struct att_stream *stream = decoder->stream;
-    tks_gpu_occupancy place = place_of(word, time);
+    struct att_sighting place = place_of(word, time);
     struct att_pc start =
         att_registers_program(&stream->registers, att_queue_index(bits(word, 18, 19), bits(word, 16, 17)));
     if (is_target(decoder, word)) {
@@ -90,7 +90,7 @@ static void on_wave_start(struct decoder *decoder, uint64_t word, int64_t time)
 static void on_wave_end(struct decoder *decoder, uint64_t word, int64_t time)
 {
     struct att_stream *stream = decoder->stream;
-    tks_gpu_occupancy place = place_of(word, time);
+    struct att_sighting place = place_of(word, time);
     if (is_target(decoder, word)) {
         struct gfx9_wave *wave = wave_at(decoder, place.simd, place.slot);
         if (wave->mode != GFX9_NORMAL)
@@ -171,7 +171,7 @@ static void on_inst_pc(struct decoder *decoder, uint64_t word)
 
 static void on_shader_data(struct decoder *decoder, uint64_t word, int64_t time)
 {
-    tks_gpu_occupancy place = place_of(word, time);
+    struct att_sighting place = place_of(word, time);
     tks_gpu_shader_data data = {time, bits(word, 16, 47), place.cu, place.simd, place.slot, 0};
     att_sink_event(decoder->stream->sink, TKS_GPU_SHADER_DATA, &data);
 }

@@ -35,6 +35,8 @@ struct decoder {
     uint8_t recent[RECENT_SLOTS]; /* gfx1250: slots by their latest VALU instruction */
     bool loss_unannounced;
     tks_gpu_realtime realtime; /* the latest sample, which the next may still change; 0 ticks if none */
+    uint32_t cus_seen;         /* a bit for each CU whose residents are set up */
+    /* A dispatch can be dozens of tiny files, so what follows is not cleared as a whole. */
     struct rdna_op ops[RDNA_OP_COUNT];
     struct rdna_tokenizer tokenizer;
     struct resident residents[SHADER_ARRAYS * WGPS][SIMDS][SLOTS];
@@ -46,27 +48,31 @@ static ALWAYS_INLINE unsigned field(uint64_t word, unsigned low, unsigned width)
 }
 
 /* Tokens name a place as shader array, SIMD and WGP from bit `low` on, and a slot elsewhere. */
-static tks_gpu_occupancy place_of(struct rdna_token token, unsigned low, unsigned wgp_bits, unsigned slot_low)
+static struct att_sighting place_of(struct rdna_token token, unsigned low, unsigned wgp_bits, unsigned slot_low)
 {
-    return (tks_gpu_occupancy){.time = token.time,
-                               .cu = att_rdna_cu(field(token.word, low, 1), field(token.word, low + 3, wgp_bits)),
-                               .simd = (uint8_t)field(token.word, low + 1, 2),
-                               .slot = (uint8_t)field(token.word, slot_low, 5)};
+    return (struct att_sighting){.time = token.time,
+                                 .cu = att_rdna_cu(field(token.word, low, 1), field(token.word, low + 3, wgp_bits)),
+                                 .simd = (uint8_t)field(token.word, low + 1, 2),
+                                 .slot = (uint8_t)field(token.word, slot_low, 5)};
 }
 
 /* NULL unless the place is on the traced SIMD. */
-static struct rdna_wave *traced_wave(struct decoder *decoder, tks_gpu_occupancy place)
+static struct rdna_wave *traced_wave(struct decoder *decoder, struct att_sighting place)
 {
     const struct att_header *header = &decoder->stream->header;
     return place.cu == header->target_cu && header->simd_mask >> place.simd & 1 ? &decoder->waves[place.slot] : NULL;
 }
 
-static struct resident *resident_at(struct decoder *decoder, tks_gpu_occupancy place)
+static struct resident *resident_at(struct decoder *decoder, struct att_sighting place)
 {
-    return &decoder->residents[place.cu / 128 * WGPS + place.cu % 128][place.simd][place.slot];
+    unsigned cu = place.cu / 128u * WGPS + place.cu % 128u;
+    if (!(decoder->cus_seen >> cu & 1))
+        memset(decoder->residents[cu], 0, sizeof decoder->residents[cu]);
+    decoder->cus_seen |= 1u << cu;
+    return &decoder->residents[cu][place.simd][place.slot];
 }
 
-static void set_running(struct decoder *decoder, tks_gpu_occupancy place, bool running)
+static void set_running(struct decoder *decoder, struct att_sighting place, bool running)
 {
     struct resident *resident = resident_at(decoder, place);
     att_stream_occupancy(decoder->stream, place, running, resident->start);
@@ -74,13 +80,13 @@ static void set_running(struct decoder *decoder, tks_gpu_occupancy place, bool r
     resident->running = running;
 }
 
-static void begin_wave(struct decoder *decoder, tks_gpu_occupancy place, struct att_pc start)
+static void begin_wave(struct decoder *decoder, struct att_sighting place, struct att_pc start)
 {
     tks_gpu_piece who = {.cu = place.cu, .simd = place.simd, .slot = place.slot, .begin = place.time};
     rdna_wave_begin(decoder->stream, &decoder->waves[place.slot], who, start);
 }
 
-static void on_context_switch(struct decoder *decoder, tks_gpu_occupancy place, unsigned count)
+static void on_context_switch(struct decoder *decoder, struct att_sighting place, unsigned count)
 {
     struct rdna_wave *wave = traced_wave(decoder, place);
     if (count == 66 || count == 67 || count == 70 || count == 71) {
@@ -100,7 +106,7 @@ static void on_context_switch(struct decoder *decoder, tks_gpu_occupancy place, 
 static void on_wave_start(struct decoder *decoder, struct rdna_token token)
 {
     const struct fields *fields = &decoder->fields;
-    tks_gpu_occupancy place = place_of(token, 7, fields->wgp_bits, fields->start_slot);
+    struct att_sighting place = place_of(token, 7, fields->wgp_bits, fields->start_slot);
     unsigned count = bits(token.word, 25, 31);
     if (count >= FIRST_CONTEXT_COUNT && count <= LAST_CONTEXT_COUNT) {
         on_context_switch(decoder, place, count);
@@ -108,7 +114,7 @@ static void on_wave_start(struct decoder *decoder, struct rdna_token token)
     }
     struct resident *resident = resident_at(decoder, place);
     if (resident->running && decoder->loss_unannounced) {
-        tks_gpu_occupancy lost_end = place;
+        struct att_sighting lost_end = place;
         lost_end.time--;
         att_stream_occupancy(decoder->stream, lost_end, false, (struct att_pc){0});
     }
@@ -123,13 +129,13 @@ static void on_wave_start(struct decoder *decoder, struct rdna_token token)
 static void on_wave_end(struct decoder *decoder, struct rdna_token token)
 {
     const struct fields *fields = &decoder->fields;
-    tks_gpu_occupancy place = place_of(token, fields->end_place, fields->wgp_bits, fields->end_slot);
+    struct att_sighting place = place_of(token, fields->end_place, fields->wgp_bits, fields->end_slot);
     struct resident *resident = resident_at(decoder, place);
     if (traced_wave(decoder, place))
         rdna_wave_end(decoder->stream, &decoder->waves[place.slot], token.time);
     if (!resident->running) {
         /* It began before the trace. */
-        tks_gpu_occupancy lost_start = place;
+        struct att_sighting lost_start = place;
         lost_start.time = 0;
         resident->start = (struct att_pc){0};
         set_running(decoder, lost_start, true);
@@ -145,7 +151,7 @@ static void on_shader_data(struct decoder *decoder, struct rdna_token token, boo
     unsigned value_bits = is_immediate ? 8 : 32;
     if (decoder->stream->header.isa == AMDGPU_GFX11 && bits(token.word, 14, 14))
         return; /* marked invalid */
-    tks_gpu_occupancy place = is_wide ? place_of(token, 10, 4, 17) : place_of(token, 8, 3, 15);
+    struct att_sighting place = is_wide ? place_of(token, 10, 4, 17) : place_of(token, 8, 3, 15);
     bool from_trap_handler = is_wide && field(token.word, value_low + value_bits, 2) != 0;
     tks_gpu_shader_data data = {
         token.time,
@@ -309,11 +315,12 @@ static void apply_tokens(struct decoder *decoder, const struct rdna_token *token
 
 void att_rdna_decode(struct att_stream *stream)
 {
-    struct decoder *decoder = calloc(1, sizeof *decoder);
+    struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder) {
         fail_memory(&stream->sink->failure);
         return;
     }
+    memset(decoder, 0, offsetof(struct decoder, ops));
     decoder->stream = stream;
     decoder->fields = fields_by_isa[stream->header.isa];
     memset(decoder->recent, NO_SLOT, sizeof decoder->recent);

@@ -58,8 +58,8 @@ static const struct layout layouts[] = {
     {RDNA_IGNORED, ALL, "0010001", 64, 0, 0, 0}, /* HEADER */
 };
 
-/* One load gives 15 whole nibbles from any place. */
-enum { LOADED_NIBBLES = 15, MAX_TOKEN_BYTES = 10 };
+/* The tokenizer's register has at least this many bits after each top-up, and two tokens must fit. */
+enum { TOPPED_UP_BITS = 56, MAX_TOKEN_BYTES = 10 };
 
 static bool ready_is_early(enum amdgpu_isa isa)
 {
@@ -68,13 +68,13 @@ static bool ready_is_early(enum amdgpu_isa isa)
 
 static bool has_extension(const struct rdna_shape *shape)
 {
-    return shape->kind == RDNA_WAVE_START && shape->nibbles == 10;
+    return shape->kind == RDNA_WAVE_START && shape->bits == 40;
 }
 
 static struct rdna_shape shape_of(const struct layout *layout, unsigned byte, enum amdgpu_isa isa)
 {
     struct rdna_shape shape = {
-        .nibbles = layout->bits / 4,
+        .bits = layout->kind == RDNA_NOP && byte == 0 ? 8 : layout->bits, /* padding goes two at a time */
         .kind = layout->kind,
         .delta_shift = layout->delta_low,
         .delta_bias = layout->delta_bias,
@@ -83,17 +83,17 @@ static struct rdna_shape shape_of(const struct layout *layout, unsigned byte, en
     };
     if (shape.kind == RDNA_VALU_RECENT && byte >> 4 >= 12)
         shape.delta_mask = 1; /* the last codes give up a bit of delta to reach older waves */
-    shape.is_awkward = shape.nibbles > LOADED_NIBBLES || shape.kind == RDNA_STAMP || has_extension(&shape) ||
-                       (shape.kind == RDNA_READY && ready_is_early(isa));
+    shape.is_awkward = shape.bits > TOPPED_UP_BITS / 2 || (shape.kind == RDNA_READY && ready_is_early(isa));
     return shape;
 }
 
 void rdna_tokenizer_init(struct rdna_tokenizer *tokenizer, struct att_stream *stream)
 {
     enum amdgpu_isa isa = stream->header.isa;
+    memset(tokenizer, 0, offsetof(struct rdna_tokenizer, tokens));
     tokenizer->stream = stream;
     for (unsigned byte = 0; byte < 256; byte++)
-        tokenizer->shapes[byte] = (struct rdna_shape){.nibbles = isa == AMDGPU_GFX1250 ? 2 : 1, .is_awkward = true};
+        tokenizer->shapes[byte] = (struct rdna_shape){.bits = isa == AMDGPU_GFX1250 ? 8 : 4, .is_awkward = true};
     for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
         if (!(layout->versions >> isa & 1))
             continue;
@@ -121,24 +121,35 @@ static ALWAYS_INLINE int64_t delta_of(const struct rdna_shape *shape, uint64_t w
     return (int64_t)(word >> shape->delta_shift & shape->delta_mask) + shape->delta_bias;
 }
 
-/* Takes tokens from nibble `at` until `limit` or an awkward one, with no branch on their kind. */
+/* Takes tokens from nibble `at` until about `limit` or an awkward one, with no branch on their kind. Each token's
+ * place depends on the one before, so the bits wait in a register and are topped up off that chain. */
 static size_t take_plain_tokens(struct rdna_tokenizer *tokenizer, const uint8_t *bytes, size_t at, size_t limit)
 {
+    const uint8_t *unread = bytes + at / 2 + 1, *end = bytes + limit / 2;
     struct rdna_token *next = tokenizer->tokens + tokenizer->count;
     int64_t clock = tokenizer->clock;
-    while (at < limit) {
-        uint64_t word = load64(bytes + at / 2) >> (at & 1) * 4;
-        const struct rdna_shape *shape = &tokenizer->shapes[word & 0xff];
-        if (UNLIKELY(shape->is_awkward))
-            break;
-        clock += delta_of(shape, word);
-        *next = (struct rdna_token){word, clock};
-        next += shape->is_kept;
-        at += shape->nibbles;
+    unsigned held_bits = at & 1 ? 4 : 8;
+    uint64_t held = unread[-1] >> (8 - held_bits);
+    while (unread < end) {
+        held |= load64(unread) << held_bits;
+        unread += (63 - held_bits) / 8;
+        held_bits |= TOPPED_UP_BITS;
+        for (int i = 0; i < 2; i++) {
+            const struct rdna_shape *shape = &tokenizer->shapes[held & 0xff];
+            if (UNLIKELY(shape->is_awkward)) {
+                end = bytes;
+                break;
+            }
+            clock += delta_of(shape, held);
+            *next = (struct rdna_token){held, clock};
+            next += shape->is_kept;
+            held >>= shape->bits;
+            held_bits -= shape->bits;
+        }
     }
     tokenizer->count = (size_t)(next - tokenizer->tokens);
     tokenizer->clock = clock;
-    return at;
+    return 2 * (size_t)(unread - bytes) - held_bits / 4;
 }
 
 /* Before RDNA4, READY happened a cycle before its place in the stream, so before the other tokens of its cycle. */
@@ -159,7 +170,7 @@ static size_t take_any_token(struct rdna_tokenizer *tokenizer, const uint8_t *by
     if (tokenizer->in_extension && (word & 1))
         return at + 2;
     const struct rdna_shape *shape = &tokenizer->shapes[word & 0xff];
-    if (at + shape->nibbles > end && isa == AMDGPU_GFX12)
+    if (at + shape->bits / 4 > end && isa == AMDGPU_GFX12)
         return end; /* the other versions read a cut token as if zeros followed */
     tokenizer->in_extension = has_extension(shape) || (tokenizer->in_extension && shape->kind == RDNA_NOP);
     tokenizer->clock += delta_of(shape, word);
@@ -178,7 +189,7 @@ static size_t take_any_token(struct rdna_tokenizer *tokenizer, const uint8_t *by
         insert_early(tokenizer, word);
     else if (shape->is_kept)
         tokenizer->tokens[tokenizer->count++] = (struct rdna_token){word, tokenizer->clock};
-    return at + shape->nibbles;
+    return at + shape->bits / 4;
 }
 
 static void take_block(struct rdna_tokenizer *tokenizer, size_t available)

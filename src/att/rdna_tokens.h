@@ -31,7 +31,7 @@ enum { V2 = 1 << AMDGPU_GFX10, V3 = 1 << AMDGPU_GFX11, V4 = 1 << AMDGPU_GFX12, V
 
 /* What a token's low byte says. */
 struct rdna_shape {
-    uint8_t nibbles;
+    uint8_t bits;
     uint8_t kind;
     uint8_t delta_shift;
     uint8_t delta_bias;
@@ -55,7 +55,7 @@ struct rdna_tokenizer {
     bool in_extension;
     bool ended;
     size_t count, handed_out;
-    struct rdna_token tokens[RDNA_HELD_TOKENS + 2 * RDNA_BLOCK_BYTES + 1];
+    struct rdna_token tokens[RDNA_HELD_TOKENS + RDNA_BLOCK_BYTES + 1]; /* none that is kept is below a byte */
 };
 
 void rdna_tokenizer_init(struct rdna_tokenizer *tokenizer, struct att_stream *stream);

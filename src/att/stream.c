@@ -64,31 +64,31 @@ void att_stream_write_userdata(struct att_stream *stream, unsigned queue, uint32
 static void deliver_occupancy(struct att_stream *stream)
 {
     att_kernel_counts *kernels = &stream->sink->tally.kernels;
-    struct att_pc named = {0};
+    struct att_pc seen = {0}, pc = {0};
     const char *name = NULL;
     for (size_t i = 0; i < stream->occupancy.count; i++) {
         tks_gpu_occupancy *event = &stream->occupancy.items[i];
-        struct att_pc pc =
-            att_locator_explain(&stream->locator, (struct att_pc){event->code_object, event->address}, true);
+        if (!att_pc_equal(seen, (struct att_pc){event->code_object, event->address})) {
+            seen = (struct att_pc){event->code_object, event->address};
+            pc = att_locator_explain(&stream->locator, seen, true);
+            name = NULL;
+        }
         event->code_object = pc.object;
         event->address = pc.address;
         att_sink_event(stream->sink, TKS_GPU_OCCUPANCY, event);
         if (!event->start || att_pc_is_null(pc) || kernels->count == ATT_MAX_KERNELS)
             continue;
-        if (!att_pc_equal(pc, named))
-            name = att_locator_kernel_name(&stream->locator, named = pc);
+        name = name ? name : att_locator_kernel_name(&stream->locator, pc);
         if (!att_count_kernel(kernels, name, 1))
             fail_memory(&stream->sink->failure);
     }
     stream->occupancy.count = 0;
 }
 
-void att_stream_occupancy(struct att_stream *stream, tks_gpu_occupancy place, bool start, struct att_pc pc)
+void att_stream_occupancy(struct att_stream *stream, struct att_sighting place, bool start, struct att_pc pc)
 {
-    place.start = start;
-    place.code_object = pc.object;
-    place.address = pc.address;
-    if (!ARRAY_PUSH(&stream->occupancy, place))
+    if (!ARRAY_PUSH(&stream->occupancy,
+                    (tks_gpu_occupancy){place.time, pc.object, pc.address, place.cu, place.simd, place.slot, start}))
         fail_memory(&stream->sink->failure);
     if (stream->occupancy.count == OCCUPANCY_BATCH)
         deliver_occupancy(stream);

@@ -45,8 +45,13 @@ void att_stream_damaged(struct att_stream *stream, uint64_t offset, const char *
 void att_stream_data_lost(struct att_stream *stream, uint64_t offset);
 void att_stream_write_userdata(struct att_stream *stream, unsigned queue, uint32_t value);
 
-/* `place` gives time, cu, simd and slot. */
-void att_stream_occupancy(struct att_stream *stream, tks_gpu_occupancy place, bool start, struct att_pc pc);
+/* Where and when a wave starts or ends. It fits two registers. */
+struct att_sighting {
+    int64_t time;
+    uint8_t cu, simd, slot;
+};
+
+void att_stream_occupancy(struct att_stream *stream, struct att_sighting place, bool start, struct att_pc pc);
 
 /* Makes room for a record in a full wave, by handing on some of its first `settled` records or by growing. Only at
  * the wave's limit does it hand on others. Returns how many left, and so how far the rest moved down. */
