@@ -23,7 +23,7 @@ static const struct prefixes classes[] = {
                    "s_setkill|s_version|s_trap|s_endpgm|s_icache_inv|s_incperflevel|s_decperflevel|s_sethalt|"
                    "s_setvskip|s_ttrace|s_clause|s_monitor|sopp_unknown"},
     {AMDGPU_SMEM, "s_load|s_store|s_buffer|s_atomic|s_atc|s_scratch|s_dcache|s_memrealtime|s_prefetch|smem_unknown"},
-    {AMDGPU_MEMTIME, "s_memtime"},
+    {AMDGPU_MEMTIME, "s_memtime|s_gl1_inv"},
     {AMDGPU_SALU, "s_"},
     {AMDGPU_BVH, "image_bvh"},
     {AMDGPU_VMEM, "buffer_|tbuffer_|global_|scratch_|cluster_|tensor_|dds_|image_"},

@@ -1,5 +1,6 @@
 #include "amdgpu/disassemble.h"
 
+#include "amdgpu/fault_guard.h"
 #include "amdgpu/llvm_library.h"
 #include "amdgpu/objdump.h"
 #include "amdgpu/source_lines.h"
@@ -140,7 +141,10 @@ const struct amdgpu_function *amdgpu_disassemble(struct amdgpu_disassembler *dis
     if (!job.backend) {
         fail_memory(error);
     } else if (job.backend->library || start_objdump(&job, error)) {
-        if (decode_all(&job, program, &instructions) && amdgpu_find_source_lines(object, program, &instructions))
+        fault_guard_begin();
+        bool decoded = decode_all(&job, program, &instructions);
+        fault_guard_end();
+        if (decoded && amdgpu_find_source_lines(object, program, &instructions))
             function = amdgpu_program_add(program, object_id, symbol->name, &instructions);
         if (!function)
             fail_memory(error);

@@ -26,9 +26,21 @@ static const struct encoding encodings[] = {
     {0xfc000000, 0x7c000000, ALL, 1, VOP1, "v_unknown"}, /* VOP1 and VOPC */
     {0x80000000, 0x00000000, ALL, 1, VOP2, "v_unknown"},
     {0xffff0000, 0xbf870000, FROM(GFX11), 1, FIXED, "s_delay_unknown"},
+    {0xffff0000, 0xbf880000, FROM(GFX12), 1, FIXED, "s_wait_alu_unknown"},
+    {0xffff0000, 0xbf860000, ONLY(GFX1250), 1, FIXED, "s_set_vgpr_unknown"},
+    {0xffff0000, 0xbfbe0000, ONLY(GFX1250), 1, FIXED, "s_unknown"}, /* s_setprio_inc_wg */
+    {0xfffe0000, 0xbf9c0000, ONLY(GFX9), 1, FIXED, "s_unknown"},    /* s_set_gpr_idx_* */
+    {0xffff0000, 0xbf100000, ONLY(GFX9), 1, SOP2, "s_setvskip_unknown"},
+    {0xfffe0000, 0xbfa40000, ONLY(GFX10), 1, FIXED, "s_unknown"}, /* s_round_mode and s_denorm_mode */
+    {0xffff0000, 0xbf910000, FROM(GFX11), 1, FIXED, "s_unknown"},
+    {0xffff0000, 0xbf920000, FROM(GFX11), 1, FIXED, "s_unknown"},
     {0xff800000, 0xbf800000, ALL, 1, FIXED, "sopp_unknown"},
     {0xff800000, 0xbf000000, ALL, 1, SOP2, "s_unknown"}, /* SOPC */
     {0xff800000, 0xbe800000, ALL, 1, SOP1, "s_unknown"},
+    {0xff800000, 0xb0800000, FROM(GFX10), 1, FIXED, "sopp_unknown"}, /* s_version */
+    {0xff800000, 0xbb800000, ONLY(GFX10), 1, FIXED, "s_waitcnt_unknown"},
+    {0xff800000, 0xbd800000, ONLY(GFX10), 1, FIXED, "s_unknown"},
+    {0xfe000000, 0xbc000000, AMDGPU_GFX10, AMDGPU_GFX11, 1, FIXED, "s_waitcnt_unknown"},
     {0xf0000000, 0xb0000000, ALL, 1, SOPK, "s_unknown"},
     {0xc0000000, 0x80000000, ALL, 1, SOP2, "s_unknown"},
     {0xfc000000, 0xd8000000, ALL, 2, FIXED, "ds_unknown"},
@@ -46,6 +58,7 @@ static const struct encoding encodings[] = {
     {0xffff0000, 0xcc350000, ONLY(GFX1250), 4, FIXED, "v_wmma_scale_unknown"},
     {0xffff0000, 0xcc3a0000, ONLY(GFX1250), 4, FIXED, "v_wmma_scale_unknown"},
     {0xff000000, 0xcf000000, ONLY(GFX1250), 3, FIXED, "v_unknown"},
+    {0xff000000, 0xcd000000, FROM(GFX11), 2, FIXED, "v_unknown"}, /* VINTERP */
     {0xff000000, 0xce000000, FROM(GFX11), 1, FIXED, "lds_unknown"},
     {0xfc000000, 0xcc000000, FROM(GFX10), 2, VOP3, "v_unknown"},
     {0xfc000000, 0xd4000000, FROM(GFX10), 2, VOP3, "v_unknown"},

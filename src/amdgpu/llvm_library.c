@@ -1,5 +1,6 @@
 #include "amdgpu/llvm_library.h"
 
+#include "amdgpu/fault_guard.h"
 #include "base/folder.h"
 
 #include <dlfcn.h>
@@ -111,8 +112,25 @@ void llvm_library_close(struct llvm_library *llvm)
     free(llvm);
 }
 
+struct decoding {
+    struct llvm_library *llvm;
+    const uint8_t *bytes;
+    size_t available;
+    uint64_t address;
+    char *text;
+    size_t size;
+};
+
+static void decode(void *context)
+{
+    struct decoding *job = context;
+    job->size =
+        job->llvm->decode(job->llvm->context, job->bytes, job->available, job->address, job->text, AMDGPU_MAX_TEXT);
+}
+
 size_t llvm_library_decode(struct llvm_library *llvm, const uint8_t *bytes, size_t available, uint64_t address,
                            char text[AMDGPU_MAX_TEXT])
 {
-    return llvm->decode(llvm->context, bytes, available, address, text, AMDGPU_MAX_TEXT);
+    struct decoding job = {llvm, bytes, available, address, text, 0};
+    return fault_guard_call(decode, &job) && job.size <= available ? job.size : 0;
 }

@@ -15,7 +15,7 @@ struct llvm_library;
 struct llvm_library *llvm_library_open(const char *path, const struct amdgpu_chip *chip, tks_error *error);
 void llvm_library_close(struct llvm_library *llvm);
 
-/* Returns the instruction's size, or 0 if LLVM refuses it. */
+/* Returns the instruction's size, or 0 if LLVM refuses it or faults. Call it inside a fault guard. */
 size_t llvm_library_decode(struct llvm_library *llvm, const uint8_t *bytes, size_t available, uint64_t address,
                            char text[AMDGPU_MAX_TEXT]);
 

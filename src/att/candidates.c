@@ -22,6 +22,8 @@ static const struct att_results *read_results(struct att_search *search, const s
         search->out_of_memory = true;
     else if (!results)
         warn(warnings, "DAMAGED", "%s; going on without it", error.message);
+    else if (results->damage)
+        warn(warnings, "DAMAGED", "%s; only its list of code objects is used", results->damage);
     return results;
 }
 
@@ -47,8 +49,10 @@ void att_search_find_results(struct att_search *search, struct warnings *warning
     for (size_t i = 0; i < MIN(files->count, MAX_RESULTS_TRIED) && !has_own && !search->results; i++) {
         const struct att_file *file = &files->items[i];
         bool is_beside = text_equal(file->folder, capture->info.path);
+        /* Many other programs write a *_results.json. */
+        bool is_worth_telling = is_beside && file->name.kind == ATT_RESULTS_DB;
         struct warnings ignored = {0};
-        const struct att_results *results = read_results(search, file, is_beside ? warnings : &ignored);
+        const struct att_results *results = read_results(search, file, is_worth_telling ? warnings : &ignored);
         warnings_free(&ignored);
         bool is_only_one = is_beside && files->count == 1 && !capture->prefix_names_process;
         if (results && (att_results_agent(results, capture->info.agent) || is_only_one))

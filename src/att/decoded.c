@@ -148,6 +148,17 @@ static void read_engine_file(struct reading *reading, const struct att_file *fil
     }
 }
 
+/* Only a code.json has the line numbers that wave files use. One that the user gave stands in for a lost one. */
+static const struct att_listing *listing_for_waves(struct att_code *code)
+{
+    static const struct att_listing none;
+    const struct att_listing *own = att_code_own_listing(code);
+    if (own->is_json)
+        return own;
+    const struct att_library *library = code->search.library;
+    return library->listings.count == 1 && library->listings.items->is_json ? library->listings.items : &none;
+}
+
 void att_decoded_read(const struct att_capture *capture, const struct att_engine *engine, struct att_code *code,
                       bool wants_records, struct att_sink *sink)
 {
@@ -171,8 +182,5 @@ void att_decoded_read(const struct att_capture *capture, const struct att_engine
         return;
     for (size_t i = 0; i < engine->file_count; i++)
         read_engine_file(&reading, &engine->files[i]);
-    /* Only code.json has the line numbers that wave files use. */
-    const struct att_listing *listing = att_code_own_listing(code), none = {0};
-    att_decoded_read_waves(engine->files, engine->file_count,
-                           listing->path == capture->own_listings[0] ? listing : &none, sink);
+    att_decoded_read_waves(engine->files, engine->file_count, listing_for_waves(code), sink);
 }

@@ -40,6 +40,8 @@ static bool take_record(struct reading *reading, const struct json_item *item)
         return false;
     uint64_t line = (uint64_t)row[LINE], category = MIN((uint64_t)row[CATEGORY], TKS_GPU_UNFINISHED);
     uint32_t instruction = line < reading->instructions.count ? reading->instructions.items[line] : TKS_NO_INSTRUCTION;
+    if (!reading->has_begin && reading->piece.first && reading->piece.record_count == 0)
+        reading->piece.begin = row[TIME]; /* or all time before it would count as idle */
     reading->placed += instruction != TKS_NO_INSTRUCTION;
     reading->has_unplaced |= instruction == TKS_NO_INSTRUCTION && category != TKS_GPU_CONTEXT;
     reading->latest_end = MAX(reading->latest_end, row[TIME] + row[DURATION]);

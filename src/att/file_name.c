@@ -22,6 +22,7 @@ static const struct {
     {"*_#o.out", ATT_OBJECT_FILE, false},
     {"*.hsaco", ATT_OBJECT_FILE, false},
     {"*.co", ATT_OBJECT_FILE, false},
+    {"*.out", ATT_OBJECT_FILE, false},
     {"*_results.db", ATT_RESULTS_DB, true},
     {"*_results.json", ATT_RESULTS_JSON, true},
     {"stats_ui_output~.csv", ATT_STATS_CSV, false},

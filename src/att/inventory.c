@@ -48,11 +48,6 @@ static bool add_folder(struct att_inventory *inventory, const char *folder, unsi
     return ok;
 }
 
-bool att_inventory_add_objects(struct att_inventory *inventory, const char *folder, tks_error *error)
-{
-    return add_folder(inventory, folder, FOLDER_ANY_DEPTH, true, error);
-}
-
 static int compare_dispatches(const struct att_file *a, const struct att_file *b)
 {
     int order = strcmp(a->folder, b->folder);
@@ -294,16 +289,23 @@ static bool sniff(const char *path, uint64_t *size, enum content *content, tks_e
     return true;
 }
 
+static bool look_at(struct att_inventory *inventory, const char *path, struct folder_file *file, enum content *content,
+                    tks_error *error)
+{
+    *file = (struct folder_file){.path = arena_string(&inventory->arena, path),
+                                 .folder = path_parent(&inventory->arena, path)};
+    if (!file->path || !file->folder)
+        return fail_memory(error);
+    file->name = path_name(file->path);
+    return sniff(path, &file->size, content, error);
+}
+
 static bool scan_file(struct att_inventory *inventory, const char *path, tks_error *error)
 {
-    struct folder_file given = {.path = arena_string(&inventory->arena, path),
-                                .folder = path_parent(&inventory->arena, path)};
+    struct folder_file given;
     enum content content;
-    if (!given.path || !given.folder)
-        return fail_memory(error);
-    if (!sniff(path, &given.size, &content, error))
+    if (!look_at(inventory, path, &given, &content, error))
         return false;
-    given.name = path_name(given.path);
     struct att_name name = att_parse_name(given.name);
     if (content == STREAM || name.kind == ATT_STREAM_FILE)
         return scan_beside_stream(inventory, given, error);
@@ -315,6 +317,21 @@ static bool scan_file(struct att_inventory *inventory, const char *path, tks_err
         return fail(error, TKS_ERROR_INPUT, "%s is %s, not a trace. Give the folder that holds the .att files", path,
                     content == CODE_OBJECT ? "an ELF file" : "a results file");
     return true;
+}
+
+bool att_inventory_add_objects(struct att_inventory *inventory, const char *path, tks_error *error)
+{
+    if (path_is_folder(path))
+        return add_folder(inventory, path, FOLDER_ANY_DEPTH, true, error);
+    struct folder_file file;
+    enum content content;
+    if (!look_at(inventory, path, &file, &content, error))
+        return false;
+    if (content != CODE_OBJECT)
+        return fail(error, TKS_ERROR_INPUT, "%s is neither a folder nor a code object (an ELF file)", path);
+    struct att_name name = att_parse_name(file.name);
+    name = name.kind == ATT_OBJECT_FILE ? name : (struct att_name){ATT_OBJECT_FILE, .tag = ""};
+    return add_file(inventory, file, name, true) || fail_memory(error);
 }
 
 static bool is_trace_name(const char *name)

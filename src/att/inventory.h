@@ -48,7 +48,8 @@ struct att_inventory {
 bool att_recognises(const char *path);
 /* Fails if `path` holds no thread trace in any form. */
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error);
-bool att_inventory_add_objects(struct att_inventory *inventory, const char *folder, tks_error *error);
+/* `path` is a folder of code objects, or one of them under any name. */
+bool att_inventory_add_objects(struct att_inventory *inventory, const char *path, tks_error *error);
 void att_capture_free(struct att_capture *capture);
 void att_inventory_free(struct att_inventory *inventory);
 

@@ -62,12 +62,17 @@ static struct att_results *read_results(struct att_library *library, const struc
     struct att_results *results = arena_alloc(&library->results.keys, sizeof *results);
     if (!results) {
         fail_memory(error);
-    } else if (!(file->name.kind == ATT_RESULTS_DB ? att_results_read_db : att_results_read_json)(results, file->path,
-                                                                                                  error)) {
-        att_results_free(results);
-        results = NULL;
+        return NULL;
     }
-    return results;
+    if ((file->name.kind == ATT_RESULTS_DB ? att_results_read_db : att_results_read_json)(results, file->path, error))
+        return results;
+    /* Each code object stands alone. Part of the other two lists would mislead. */
+    results->agents.count = results->kernels.count = 0;
+    if (error->status != TKS_ERROR_MEMORY && results->objects.count > 0 &&
+        (results->damage = arena_string(&results->arena, error->message)))
+        return results;
+    att_results_free(results);
+    return NULL;
 }
 
 const struct att_results *att_library_results(struct att_library *library, const struct att_file *file,

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/window.h"
 
+#include <inttypes.h>
+
 enum { MAX_INLINED_FRAMES = 256, MAX_INSTRUCTION_BYTES = 24 };
 
 static bool is_label(const struct att_listing_row *row)
@@ -85,6 +87,21 @@ static bool take_function(struct att_listing *listing, struct amdgpu_program *pr
     return function && ARRAY_PUSH(&listing->functions, function);
 }
 
+/* A CSV that adds up several processes can have their different kernels at one address. */
+static bool check_addresses_differ(const struct att_listing *listing, tks_error *error)
+{
+    for (size_t i = 1; i < listing->rows.count; i++) {
+        const struct att_listing_row *row = &listing->rows.items[i];
+        if (row[-1].object == row->object && row[-1].address == row->address && !is_label(row - 1) &&
+            row[-1].text != row->text)
+            return fail(error, TKS_ERROR_INPUT,
+                        "%s has two different instructions at 0x%" PRIx64 " of code object %" PRIu64
+                        "; a listing must be of one process",
+                        listing->path, row->address, row->object);
+    }
+    return true;
+}
+
 static bool starts_as_json(const char *path, bool *is_json, tks_error *error)
 {
     struct window window;
@@ -100,11 +117,10 @@ bool att_listing_read(struct att_listing *listing, const char *path, struct amdg
                       struct warnings *warnings, tks_error *error)
 {
     listing->path = path;
-    bool is_json;
     tks_error problem;
-    if (!starts_as_json(path, &is_json, error))
+    if (!starts_as_json(path, &listing->is_json, error))
         return false;
-    if (is_json ? !att_listing_read_json(listing, program, &problem)
+    if (listing->is_json ? !att_listing_read_json(listing, program, &problem)
                 : !att_listing_read_csv(listing, program, warnings, &problem)) {
         if (listing->rows.count == 0 || problem.status == TKS_ERROR_MEMORY) {
             report(&problem, error);
@@ -113,6 +129,8 @@ bool att_listing_read(struct att_listing *listing, const char *path, struct amdg
         warn(warnings, "DAMAGED", "%s; only its first %zu rows are used", problem.message, listing->rows.count);
     }
     ARRAY_SORT(&listing->rows, by_address_labels_first);
+    if (!check_addresses_differ(listing, error))
+        return false;
     amdgpu_instructions instructions = {0};
     bool ok = true;
     for (size_t next = 0; ok && next < listing->rows.count;)

@@ -19,7 +19,8 @@ struct att_listing {
     const char *path;
     ARRAY(struct att_listing_row) rows;              /* by object and address */
     ARRAY(const struct amdgpu_function *) functions; /* likewise */
-    bool is_pc_sampling;
+    bool is_json, is_pc_sampling;
+    const char *missing_total; /* the first column of totals that it lacks, or NULL */
 };
 
 /* Reads either form, by its content, and adds its functions to `program`. Damage after the first rows is a warning.

@@ -59,35 +59,23 @@ static bool find_header(const char *line, struct layout *layout)
     return false;
 }
 
-/* A spreadsheet may add ".0" or ".00". Other separators are ambiguous, and refused. */
-static bool parse_number(char *field, uint64_t *value)
-{
-    char *fraction = field + strcspn(field, ".,");
-    size_t zeros = *fraction ? strspn(fraction + 1, "0") : 0;
-    if (zeros > 0 && zeros != 3 && !fraction[1 + zeros])
-        *fraction = '\0';
-    bool negative = field[0] == '-';
-    if (!text_to_u64(field + (negative || field[0] == '+'), value))
-        return false;
-    *value = negative ? -*value : *value;
-    return true;
-}
 
 static bool read_row(struct att_listing *listing, struct amdgpu_program *program, const struct layout *layout,
-                     char *line, size_t line_number, tks_error *error)
+                     char *line, size_t line_number, bool has_line_end, tks_error *error)
 {
     char *fields[MAX_FIELDS], none[] = "";
     bool cut;
     size_t count = csv_split(line, layout->separator, fields, MAX_FIELDS, &cut);
-    bool ends_with_source = layout->places[SOURCE] + 1 == layout->field_count;
-    if (cut || count + ends_with_source < layout->field_count)
+    /* Some writers drop an empty last field. At the very end of the file, that is more likely a cut number. */
+    bool may_lack_source = has_line_end && layout->places[SOURCE] + 1 == layout->field_count;
+    if (cut || count + may_lack_source < layout->field_count)
         return fail(error, TKS_ERROR_INPUT, "%s, line %zu: the row is cut short", listing->path, line_number);
     uint64_t numbers[COLUMN_COUNT] = {0};
     char *texts[COLUMN_COUNT];
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
         bool present = layout->places[column] < MIN(count, MAX_FIELDS);
         texts[column] = present ? fields[layout->places[column]] : none;
-        if (present && column != INSTRUCTION && column != SOURCE && !parse_number(texts[column], &numbers[column]))
+        if (present && column != INSTRUCTION && column != SOURCE && !csv_whole_number(texts[column], &numbers[column]))
             return fail(error, TKS_ERROR_INPUT, "%s, line %zu: %s is \"%.40s\", not a whole number in plain digits",
                         listing->path, line_number, column_names[column], texts[column]);
     }
@@ -113,13 +101,17 @@ static bool read_lines(struct att_listing *listing, struct amdgpu_program *progr
                     "%s is not a listing: expected a code.json, or a stats CSV with the columns CodeObj, Vaddr and "
                     "Instruction",
                     listing->path);
+    for (size_t column = IDLE; column >= HITS; column--)
+        if (layout.places[column] == ABSENT)
+            listing->missing_total = column_names[column];
     tks_error first = {0}, problem;
     while ((line = csv_next_line(&text))) {
         line_number++;
+        bool has_line_end = text > line + strlen(line);
         struct layout repeated;
         bool is_blank = !line[strspn(line, CSV_SEPARATORS " \"\x1a")] || line[0] == '#';
         if (is_blank || (!isdigit((unsigned char)line[0]) && find_header(line, &repeated)) ||
-            read_row(listing, program, &layout, line, line_number, &problem))
+            read_row(listing, program, &layout, line, line_number, has_line_end, &problem))
             continue;
         if (problem.status == TKS_ERROR_MEMORY)
             return fail_memory(error);

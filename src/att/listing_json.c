@@ -35,6 +35,10 @@ static bool end_row(struct reading *reading, size_t index, tks_error *error)
     if ((reading->members_seen & needed) != needed)
         return fail(error, TKS_ERROR_INPUT, "%s: row %zu is not [text, _, line, source, code object, address, ...]",
                     reading->listing->path, index);
+    static const char *const totals[] = {"Hit", "Latency", "Stall", "Idle"};
+    for (unsigned member = HITS; member <= IDLE && !reading->listing->missing_total; member++)
+        if (!(reading->members_seen >> member & 1))
+            reading->listing->missing_total = totals[member - HITS];
     if (!out_string(&reading->text) || !out_string(&reading->source))
         return fail_memory(error);
     const uint64_t *numbers = reading->numbers;

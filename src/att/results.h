@@ -26,6 +26,7 @@ struct att_results {
     ARRAY(struct att_results_agent) agents;
     ARRAY(struct att_results_object) objects;
     ARRAY(struct att_results_kernel) kernels;
+    const char *damage; /* why it has only its code objects, or NULL */
     struct arena arena;
 };
 

@@ -37,6 +37,31 @@ void att_summary_add_engine(struct att_summary *summary, unsigned engine, const 
     warnings_copy(&summary->warnings, &sink->warnings);
 }
 
+static void check_decoded_waves(struct att_summary *summary, const struct att_code *code,
+                                const struct att_listing *listing)
+{
+    const struct att_capture *capture = code->search.capture;
+    const tks_gpu_summary *info = &summary->info;
+    if (info->records > 0 && info->placed_records == 0 && !listing->is_json) {
+        summary->fit.waves_ended_early = 0;
+        summary->lack_of_code_told = true;
+        warn(&summary->warnings, "NO_CODE",
+             "%s has no usable code.json, so its records have timing but no instruction. Copy that file there, or give "
+             "it with --listing%s",
+             capture->info.path, listing->path ? ". The stats CSV alone gives the totals" : "");
+        return;
+    }
+    uint64_t hits = 0;
+    for (size_t i = 0; i < listing->rows.count; i++)
+        hits += listing->rows.items[i].totals.hits;
+    bool is_explained = summary->warnings.list.count + capture->warnings.list.count > 0;
+    if (hits > info->records && !is_explained && !listing->is_pc_sampling)
+        warn(&summary->warnings, "CUT",
+             "%s counts %" PRIu64 " instructions, and the wave files hold %" PRIu64
+             ": some are missing, and their cycles are not counted",
+             listing->path, hits, info->records);
+}
+
 /* A listing has the functions that ran, of which the kernel is the first. */
 static void take_own_listing(struct att_summary *summary, struct att_code *code)
 {
@@ -49,11 +74,15 @@ static void take_own_listing(struct att_summary *summary, struct att_code *code)
     if (listing->rows.count > 0)
         summary->warnings.out_of_memory |= !ARRAY_PUSH(&code->files_used, listing->path);
     if (dispatch->form != TKS_GPU_TOTALS) {
+        check_decoded_waves(summary, code, listing);
         summary->info.usable |= listing->path && dispatch->engine_count == 0;
         return;
     }
     summary->recorded = listing;
     summary->info.usable = listing->path != NULL;
+    if (listing->missing_total && listing->rows.count > 0)
+        warn(&summary->warnings, "NO_TOTALS", "%s has no %s column; totals that it lacks show as 0", listing->path,
+             listing->missing_total);
     if (listing->is_pc_sampling)
         warn(&summary->warnings, "PC_SAMPLING",
              "%s is from PC sampling, not a thread trace: it has no waves, and its totals count samples, not cycles",
@@ -73,7 +102,7 @@ static void warn_of_fit(struct att_summary *summary, const struct att_code *code
              summary->fit.disagreements == 1 ? "" : "s", first->address, first->text,
              code->files_used.count == 1 ? code->files_used.items[0] : "one of its code objects");
     /* Waves whose start was lost have no address to begin from, and need no other fault. */
-    bool lacks_anchors = info->placed_records == 0 && info->records > 0 && !code->code_missing;
+    bool lacks_anchors = info->placed_records == 0 && info->records > 0 && !code->code_missing && !summary->lack_of_code_told;
     if (summary->fit.waves_ended_early > 0 || lacks_anchors)
         warn(&summary->warnings, summary->fit.waves_ended_early ? "STITCH_INCOMPLETE" : "NO_CODE",
              "dispatch %" PRIu64 " in %s: %" PRIu64 " of %" PRIu64 " records have no instruction",
@@ -121,13 +150,13 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     info->code_file_count = code->files_used.count;
     info->load_address_guessed = code->load_guessed;
 
-    bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
-    if (info->records == 0 && !has_totals && (summary->info.usable || summary->zero_files))
-        summary->warnings.out_of_memory |= !(info->why_empty = att_why_empty(summary));
     warnings_sort(&code->warnings);
     warnings_copy(&summary->warnings, &capture->warnings);
     warnings_copy(&summary->warnings, &code->warnings);
     warn_of_fit(summary, code);
+    bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
+    if (info->records == 0 && !has_totals && (info->usable || (summary->zero_files && summary->zero_files == capture->engines.count)))
+        summary->warnings.out_of_memory |= !(info->why_empty = att_why_empty(summary));
     info->warnings = (const tks_warning *const *)summary->warnings.list.items;
     info->warning_count = summary->warnings.list.count;
 }

@@ -14,6 +14,7 @@ struct att_summary {
     size_t zero_files;
     att_kernel_counts kernels;
     struct att_fit fit;
+    bool lack_of_code_told;
     /* Where waves ran, for advice on an empty capture: */
     uint64_t engines_by_cu[256];
     uint8_t simds_by_cu[256];

@@ -1,6 +1,7 @@
 #include "att/summary.h"
 
 #include "base/out.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 
@@ -56,6 +57,17 @@ static void explain_untraced_waves(const struct att_summary *summary, struct out
     out_format(out, " --att-shader-engine-mask 0x%" PRIx64 ", or %s.", summary->engines_by_cu[cu], more_work);
 }
 
+/* Whether the records may have been recorded and then lost. Other flags would not help with that. */
+static bool has_lost_data(const struct att_summary *summary)
+{
+    static const char *const codes[] = {"CUT", "DAMAGED", "DATA_LOST", "NOT_A_TRACE", "UNREADABLE", "WAVE_INCOMPLETE"};
+    for (size_t i = 0; i < summary->warnings.list.count; i++)
+        for (size_t k = 0; k < COUNT_OF(codes); k++)
+            if (text_equal(summary->warnings.list.items[i]->code, codes[k]))
+                return true;
+    return false;
+}
+
 static void explain(const struct att_summary *summary, struct out *out)
 {
     const tks_gpu_summary *info = &summary->info;
@@ -65,6 +77,8 @@ static void explain(const struct att_summary *summary, struct out *out)
                  "The files hold only zeros: the GPU wrote no trace. Record again with another rocprofv3 "
                  "--att-target-cu (try 0), a wider --att-shader-engine-mask or a smaller --att-buffer-size; on RDNA, "
                  "first set a stable power state (amd-smi set --perf-level STABLE_STD).");
+    else if (has_lost_data(summary) && (info->waves > 0 || info->occupancy_events == 0 || !header->isa))
+        out_text(out, "No record is left: the capture is cut or damaged, as the warnings say.");
     else if (info->waves > 0 && header->isa == AMDGPU_GFX9 && header->simd_mask != 0xf &&
              !(summary->simds_by_cu[header->target_cu] & header->simd_mask))
         out_format(out,

@@ -1,5 +1,6 @@
 #include "base/csv_read.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 char *csv_next_line(char **text)
@@ -56,4 +57,48 @@ size_t csv_split(char *line, char separator, char **fields, size_t capacity, boo
             return count;
         line = end + 1;
     }
+}
+
+static size_t count_digits(const char *text)
+{
+    return strspn(text, "0123456789");
+}
+
+/* The length of the group mark at `text`, which three digits must follow; else 0. */
+static size_t group_mark_length(const char *text)
+{
+    static const char *const marks[] = {",", ".", " ", "'", "\u00a0", "\u202f", "\u2019"};
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (text_starts(text, marks[i]) && count_digits(text + strlen(marks[i])) == 3)
+            return strlen(marks[i]);
+    return 0;
+}
+
+static bool read_grouped(const char *text, uint64_t *value)
+{
+    char digits[24] = {0};
+    size_t count = count_digits(text);
+    if (count == 0 || count >= sizeof digits)
+        return false;
+    memcpy(digits, text, count);
+    const char *first_mark = text + count, *at = first_mark;
+    size_t mark = count <= 3 && text[0] != '0' ? group_mark_length(at) : 0;
+    for (; mark && group_mark_length(at) == mark && memcmp(at, first_mark, mark) == 0; at += mark + 3, count += 3) {
+        if (count + 3 >= sizeof digits)
+            return false;
+        memcpy(digits + count, at + mark, 3);
+    }
+    /* In a file with three decimals, "12.000" would pass for a group. Refusing its "0.000" refuses the file. */
+    size_t zeros = (*at == '.' || *at == ',') && !(mark && *at == *first_mark) ? strspn(at + 1, "0") : 0;
+    return (zeros && zeros != 3 ? !at[1 + zeros] : !*at) && text_to_u64(digits, value);
+}
+
+bool csv_whole_number(const char *field, uint64_t *value)
+{
+    bool negative = field[0] == '-';
+    field += negative || field[0] == '+';
+    if (!text_to_u64(field, value) && !read_grouped(field, value))
+        return false;
+    *value = negative ? -*value : *value;
+    return true;
 }

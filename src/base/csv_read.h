@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* The separators that a reader should try on a header. */
 #define CSV_SEPARATORS ",;\t|"
@@ -17,5 +18,9 @@ char *csv_next_line(char **text);
 /* Splits a line in place into at most `capacity` fields, without their quotes and outer spaces. Returns how many
  * the line has. `*cut` says that a quote was never closed. */
 size_t csv_split(char *line, char separator, char **fields, size_t capacity, bool *cut);
+
+/* A whole number as a spreadsheet may show it: with a sign, groups of three digits, or a fraction of zeros.
+ * A negative one wraps. */
+bool csv_whole_number(const char *field, uint64_t *value);
 
 #endif

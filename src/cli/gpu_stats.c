@@ -10,17 +10,27 @@ struct printer {
     tks_gpu_grouping by;
     size_t top;
     struct json_writer json;
-    size_t printed;
+    const tks_trace *trace;
+    size_t printed, dispatches_added;
     bool out_of_memory;
 };
 
 /* CSV has no place for it. */
 static bool note_emptiness(void *user, const tks_gpu_summary *summary)
 {
-    const struct printer *printer = user;
-    if (printer->format == CSV && summary->why_empty)
+    struct printer *printer = user;
+    if (printer->format == CSV && summary->usable && summary->why_empty)
         console_note(summary->why_empty);
+    printer->dispatches_added += summary->usable && !summary->why_empty;
     return true;
+}
+
+/* Dispatches are sorted by number. */
+static bool shares_its_number(const tks_trace *trace, const tks_gpu_dispatch *dispatch)
+{
+    const tks_gpu_dispatch *before = tks_gpu_dispatch_at(trace, dispatch->index - 1);
+    const tks_gpu_dispatch *after = tks_gpu_dispatch_at(trace, dispatch->index + 1);
+    return (before && before->number == dispatch->number) || (after && after->number == dispatch->number);
 }
 
 static void begin_json(struct printer *printer)
@@ -43,9 +53,11 @@ static bool print_table(void *user, const tks_gpu_stats_table *table)
         write_stats_json(&printer->json, table, printer->by);
     } else if (printer->format == CSV) {
         printer->out_of_memory = !write_stats_csv(table, printer->by);
+        if (printer->dispatches_added > 1)
+            console_note("the CSV adds up several dispatches; --dispatch N picks one");
     } else {
         out_text(console_out(), printer->printed ? "\n" : "");
-        printer->out_of_memory = !write_stats_text(table, printer->by, printer->top);
+        printer->out_of_memory = !write_stats_text(table, printer->by, printer->top, table->summary && shares_its_number(printer->trace, table->summary->dispatch));
     }
     printer->printed++;
     return !printer->out_of_memory && out_flush(console_out());
@@ -56,7 +68,8 @@ tks_status gpu_print_stats(tks_trace *trace, const struct arguments *arguments, 
     struct printer printer = {.format = (enum format)flag_number(arguments, "--format", TEXT),
                               .by = (tks_gpu_grouping)flag_number(arguments, "--by", TKS_GPU_BY_INSTRUCTION),
                               .top = flag_number(arguments, "--top", DEFAULT_TOP),
-                              .json = {.out = console_out(), .indented_levels = 4}};
+                              .json = {.out = console_out(), .indented_levels = 4},
+                              .trace = trace};
     tks_gpu_stats_request request = {.size = sizeof request,
                                      .by = printer.by,
                                      .combine = printer.format == CSV,

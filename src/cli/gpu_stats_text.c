@@ -185,7 +185,7 @@ static void write_line(const struct sheet *sheet, const struct line *line, bool 
     out_char(out, '\n');
 }
 
-static void write_heading(const tks_gpu_stats_table *table)
+static void write_heading(const tks_gpu_stats_table *table, bool with_path)
 {
     const tks_gpu_summary *summary = table->summary;
     struct out *out = console_out();
@@ -197,6 +197,10 @@ static void write_heading(const tks_gpu_stats_table *table)
     if (summary->dispatch->process[0]) {
         out_text(out, ", prefix ");
         out_printable(out, summary->dispatch->process);
+    }
+    if (with_path) {
+        out_text(out, ", in ");
+        out_printable(out, summary->dispatch->path);
     }
     out_text(out, summary->load_address_guessed ? ", load address guessed\n" : "\n");
     if (summary->why_empty) {
@@ -216,16 +220,18 @@ static void write_heading(const tks_gpu_stats_table *table)
     }
 }
 
-bool write_stats_text(const tks_gpu_stats_table *table, tks_gpu_grouping by, size_t top)
+bool write_stats_text(const tks_gpu_stats_table *table, tks_gpu_grouping by, size_t top, bool with_path)
 {
     struct sheet sheet = {.table = table, .by = by};
     bool ok = rank(&sheet) && lay_out(&sheet, top);
-    write_heading(table);
+    write_heading(table, with_path);
     if (ok && sheet.entries.count > 0) {
         out_char(console_out(), '\n');
         for (size_t i = 0; i < sheet.lines.count; i++)
             write_line(&sheet, &sheet.lines.items[i], i == 0);
     }
+    if (by == TKS_GPU_BY_LINE && table->row_count == 1 && !table->rows->instruction->source)
+        out_text(console_out(), "\n  The code has no line table: compile it with -g or -gline-tables-only.\n");
     free(sheet.entries.items);
     free(sheet.lines.items);
     arena_free(&sheet.arena);
