@@ -61,7 +61,8 @@ static bool capture(char *const arguments[], struct objdump_output *output, tks_
     }
     if (!read)
         return fail_memory(error);
-    return status == 0 || fail(error, TKS_ERROR_INPUT, "%s cannot disassemble this chip", arguments[0]);
+    return status == 0 || fail(error, TKS_ERROR_INPUT, "%s %s", arguments[0],
+                               WIFSIGNALED(status) ? "crashed on it" : "cannot disassemble this chip");
 }
 
 /* A line is "<tab>text   // ADDRESS: WORD WORD <remark>". */

@@ -76,12 +76,23 @@ void att_search_distrust(struct att_search *search, struct att_candidate *candid
     }
 }
 
-enum rank { OWN_BESIDE, OWN_NAMED_BY_USER, OTHER_NAMED_BY_USER, UNATTRIBUTED_BESIDE, OWN_NESTED, FOREIGN, RANK_COUNT };
+enum rank {
+    NAMED_ITSELF,
+    OWN_NAMED_BY_USER,
+    OWN_BESIDE,
+    OTHER_NAMED_BY_USER,
+    UNATTRIBUTED_BESIDE,
+    OWN_NESTED,
+    FOREIGN,
+    RANK_COUNT
+};
 
 static enum rank rank_of(const struct att_capture *capture, const struct att_file *file)
 {
     bool is_attributed = capture->prefix_names_process && file->name.prefix_names_process;
     bool is_own = is_attributed && has_own_prefix(capture, file);
+    if (file->named_itself)
+        return NAMED_ITSELF;
     if (file->named_by_user)
         return is_own ? OWN_NAMED_BY_USER : OTHER_NAMED_BY_USER;
     if (text_equal(file->folder, capture->info.path))
@@ -92,7 +103,7 @@ static enum rank rank_of(const struct att_capture *capture, const struct att_fil
 static void add_file(struct att_search *search, const struct att_file *file, enum rank rank, att_candidates *candidates)
 {
     struct att_candidate candidate = {
-        .path = file->path, .id = file->name.object_id, .is_expected = rank <= OWN_NAMED_BY_USER || rank == OWN_NESTED};
+        .path = file->path, .id = file->name.object_id, .is_expected = rank <= OWN_BESIDE || rank == OWN_NESTED};
     if (rank == FOREIGN)
         att_search_distrust(search, &candidate, ATT_DOUBTED,
                             "%s may be another process's: it is not beside the trace under the prefix \"%s\"",

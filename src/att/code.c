@@ -46,9 +46,11 @@ const struct att_listing *att_code_own_listing(struct att_code *code)
     return listing;
 }
 
-static att_candidates *candidates_for(struct att_code *code, uint64_t id)
+/* Trust depends on the family, and a stray file can give a dispatch two. */
+static att_candidates *candidates_for(struct att_code *code, uint64_t id, enum amdgpu_isa isa)
 {
-    struct map_entry *entry = map_put(&code->candidates, &id, sizeof id);
+    uint64_t key[] = {id, isa};
+    struct map_entry *entry = map_put(&code->candidates, key, sizeof key);
     if (entry && !entry->value && (entry->value = arena_alloc(&code->search.arena, sizeof(att_candidates))))
         att_search_list(&code->search, id, entry->value);
     code->search.out_of_memory |= !entry || !entry->value;
@@ -78,6 +80,11 @@ static bool try_listing(struct lookup *lookup, const struct att_listing *listing
     if (!function || (lookup->query->purpose == ATT_WAVE_START &&
                       !is_entry(function->info.symbol, function->info.address, pc.address)))
         return false;
+    if (listing->gap_address && lookup->wants_instructions)
+        warn(&lookup->code->warnings, "CODE_MISMATCH",
+             "%s lacks the instructions after 0x%" PRIx64
+             ", so costs may be on the wrong ones. Give the listing with all its rows",
+             listing->path, listing->gap_address);
     lookup->function = function;
     lookup->symbol = function->info.symbol;
     lookup->path = listing->path;
@@ -189,13 +196,15 @@ static bool look_up(struct lookup *lookup)
     if (try_given_listings(lookup))
         return true;
     uint64_t id = lookup->query->pc.object;
-    att_candidates none = {0}, *candidates = id ? candidates_for(lookup->code, id) : NULL;
+    att_candidates none = {0}, *candidates = id ? candidates_for(lookup->code, id, lookup->query->isa) : NULL;
     candidates = candidates ? candidates : &none;
     bool found = try_objects(lookup, candidates, ATT_TRUSTED) || try_listing(lookup, own_listing(lookup->code)) ||
                  try_objects(lookup, candidates, ATT_DOUBTED) || try_objects(lookup, candidates, ATT_WRONG_SIZE);
     for (size_t i = 0; i < candidates->count; i++) {
         const struct att_candidate *candidate = &candidates->items[i];
-        bool is_worth_telling = candidate->is_expected || (!found && candidate->id && candidates->count <= 4);
+        /* A file without an id may be meant for another one. */
+        bool is_worth_telling = found ? candidate->is_expected && candidate->id
+                                      : candidate->is_expected || (candidate->id && candidates->count <= 4);
         if (candidate->inspected && candidate->reason && !candidate->used && is_worth_telling)
             warn(&lookup->code->warnings, "CODE_MISMATCH", "%s. It is not used", candidate->reason);
     }
@@ -208,7 +217,7 @@ static void warn_of_missing_code(const struct lookup *lookup)
     struct att_code *code = lookup->code;
     const struct att_capture *capture = code->search.capture;
     struct att_pc pc = lookup->query->pc;
-    const att_candidates *candidates = map_get(&code->candidates, &pc.object, sizeof pc.object);
+    const att_candidates *candidates = pc.object ? candidates_for(code, pc.object, lookup->query->isa) : NULL;
     bool has_object = false;
     for (size_t i = 0; candidates && i < candidates->count; i++)
         has_object |= candidates->items[i].used;
@@ -304,7 +313,7 @@ static void count_listed_kernels(struct kernel_census *census, const struct att_
 
 static void count_compiled_kernels(struct kernel_census *census, struct att_code *code, enum att_trust trust)
 {
-    const att_candidates *candidates = candidates_for(code, 0);
+    const att_candidates *candidates = candidates_for(code, 0, AMDGPU_ISA_UNKNOWN);
     for (size_t i = 0; candidates && i < candidates->count && census->count < 2; i++) {
         const struct att_candidate *candidate = &candidates->items[i];
         tks_error error;
@@ -369,7 +378,7 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
         search->results ? att_results_agent(search->results, search->capture->info.agent) : NULL;
     if (!chip && agent)
         chip = amdgpu_chip_by_name(agent->name);
-    const att_candidates *candidates = chip ? NULL : candidates_for(code, 0);
+    const att_candidates *candidates = chip ? NULL : candidates_for(code, 0, AMDGPU_ISA_UNKNOWN);
     for (size_t i = 0; !chip && candidates && i < candidates->count && candidates->items[i].is_expected; i++) {
         const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].path, 0, 0, NULL);
         chip = object && object->chip && (!isa || object->chip->isa == isa) ? object->chip : NULL;

@@ -40,7 +40,7 @@ struct att_code {
     struct att_search search;
     bool results_sought, own_listing_sought;
     struct att_listing own_listing;
-    struct map candidates; /* by id */
+    struct map candidates; /* by id and family */
 
     /* What came of it, for the summary: */
     struct warnings warnings;

@@ -31,8 +31,8 @@ static bool add_file(struct att_inventory *inventory, struct folder_file found, 
     att_files *list = name.kind < COUNT_OF(lists) ? lists[name.kind] : &inventory->decoded_parts;
     name.engine = MIN(name.engine, MAX_ENGINE);
     const char *prefix = arena_text(&inventory->arena, found.name, name.prefix_length);
-    return prefix &&
-           ARRAY_PUSH(list, (struct att_file){found.path, found.folder, prefix, found.size, name, named_by_user});
+    return prefix && ARRAY_PUSH(list, (struct att_file){found.path, found.folder, prefix, found.size, name,
+                                                        named_by_user, false});
 }
 
 static bool add_folder(struct att_inventory *inventory, const char *folder, unsigned depth, bool named_by_user,
@@ -331,7 +331,9 @@ bool att_inventory_add_objects(struct att_inventory *inventory, const char *path
         return fail(error, TKS_ERROR_INPUT, "%s is neither a folder nor a code object (an ELF file)", path);
     struct att_name name = att_parse_name(file.name);
     name = name.kind == ATT_OBJECT_FILE ? name : (struct att_name){ATT_OBJECT_FILE, .tag = ""};
-    return add_file(inventory, file, name, true) || fail_memory(error);
+    if (!add_file(inventory, file, name, true))
+        return fail_memory(error);
+    return ARRAY_LAST(&inventory->objects)->named_itself = true;
 }
 
 static bool is_trace_name(const char *name)

@@ -13,6 +13,7 @@ struct att_file {
     uint64_t size;
     struct att_name name;
     bool named_by_user; /* it lies in a --code-objects folder */
+    bool named_itself;  /* that flag names this very file */
 };
 
 typedef ARRAY(struct att_file) att_files;

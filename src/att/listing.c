@@ -57,6 +57,12 @@ static int by_address_labels_first(const void *left, const void *right)
     return order ? order : COMPARE(a->line, b->line);
 }
 
+static bool must_run_on(const char *text)
+{
+    return amdgpu_classify(text).class != AMDGPU_BRANCH && !text_starts(text, "s_endpgm") &&
+           !text_starts(text, "s_setpc") && !text_starts(text, "s_set_pc") && !text_starts(text, "s_code_end");
+}
+
 /* Makes a function of the rows from `*next` to the next label or code object. */
 static bool take_function(struct att_listing *listing, struct amdgpu_program *program, size_t *next,
                           amdgpu_instructions *instructions)
@@ -73,6 +79,8 @@ static bool take_function(struct att_listing *listing, struct amdgpu_program *pr
         uint64_t distance = instructions->count ? row->address - ARRAY_LAST(instructions)->address : 1;
         if (instructions->count && distance && distance <= MAX_INSTRUCTION_BYTES)
             ARRAY_LAST(instructions)->size = (uint32_t)distance;
+        else if (distance > MAX_INSTRUCTION_BYTES && !listing->gap_address && must_run_on(row[-1].text))
+            listing->gap_address = row[-1].address;
         tks_gpu_instruction instruction = {
             .address = row->address, .text = row->text, .source = row->source, .size = 4};
         if (distance && !ARRAY_PUSH(instructions, instruction))
@@ -121,7 +129,7 @@ bool att_listing_read(struct att_listing *listing, const char *path, struct amdg
     if (!starts_as_json(path, &listing->is_json, error))
         return false;
     if (listing->is_json ? !att_listing_read_json(listing, program, &problem)
-                : !att_listing_read_csv(listing, program, warnings, &problem)) {
+                         : !att_listing_read_csv(listing, program, warnings, &problem)) {
         if (listing->rows.count == 0 || problem.status == TKS_ERROR_MEMORY) {
             report(&problem, error);
             return false;

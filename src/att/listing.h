@@ -19,6 +19,7 @@ struct att_listing {
     const char *path;
     ARRAY(struct att_listing_row) rows;              /* by object and address */
     ARRAY(const struct amdgpu_function *) functions; /* likewise */
+    uint64_t gap_address; /* of the first instruction that runs on into rows that are not there, or 0 */
     bool is_json, is_pc_sampling;
     const char *missing_total; /* the first column of totals that it lacks, or NULL */
 };

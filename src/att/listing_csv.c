@@ -59,7 +59,6 @@ static bool find_header(const char *line, struct layout *layout)
     return false;
 }
 
-
 static bool read_row(struct att_listing *listing, struct amdgpu_program *program, const struct layout *layout,
                      char *line, size_t line_number, bool has_line_end, tks_error *error)
 {

@@ -77,17 +77,26 @@ static bool announce_warnings(struct read *read)
     return !warnings->out_of_memory;
 }
 
+/* The error names the cause itself, since a program need not listen to warnings. */
+static void explain_unusable(const tks_gpu_summary *summary, tks_error *error)
+{
+    const char *cause = summary->why_empty       ? summary->why_empty
+                        : summary->warning_count ? summary->warnings[0]->message
+                                                 : "it holds no wave and no listing";
+    fail(error, TKS_ERROR_INPUT, "no usable trace in %s: %s", summary->dispatch->path, cause);
+}
+
 static void end_dispatch(struct read *read, struct job *job)
 {
     struct att_summary *summary = &read->summary;
+    if (job->capture->info.form == TKS_GPU_TOTALS && (read->visitor->flags & TKS_GPU_NEED_RECORDS))
+        warn(&summary->warnings, "NO_RECORDS",
+             "%s holds only totals per instruction. Records are in the dispatch's .att files or wave files",
+             job->capture->info.path);
     att_summary_finish(summary, job->code);
     read->anything_usable |= summary->info.usable;
     if (!summary->info.usable && !read->why_unusable.status)
-        fail(&read->why_unusable, TKS_ERROR_INPUT, "no usable trace in %s%s%s", job->capture->info.path,
-             summary->info.why_empty || (read->names_only && summary->warnings.list.count) ? ". " : "",
-             summary->info.why_empty                            ? summary->info.why_empty
-             : read->names_only && summary->warnings.list.count ? summary->warnings.list.items[0]->message
-                                                                : "");
+        explain_unusable(&summary->info, &read->why_unusable);
     if (!announce_warnings(read))
         fail_memory(&read->failure);
     else if (read->visitor->end_dispatch && !read->visitor->end_dispatch(read->visitor->user, &summary->info))

@@ -1,7 +1,9 @@
 #include "att/reader.h"
 
+#include "amdgpu/demangle.h"
 #include "att/decoded.h"
 #include "base/out.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <regex.h>
@@ -79,43 +81,63 @@ static bool select_by_number(struct att_inventory *inventory, const tks_options 
 }
 
 struct kernel_filter {
+    const char *text;
+    char *demangled; /* NULL unless the text is a mangled name */
     regex_t pattern;
+    bool has_pattern;
     bool *keep;
     struct choices choices;
+    struct warnings *warnings;
 };
+
+/* People also paste names, whose brackets and stars are not meant as a pattern. */
+static bool matches_kernel(const struct kernel_filter *filter, const char *name)
+{
+    return (filter->has_pattern && regexec(&filter->pattern, name, 0, NULL, 0) == 0) || strstr(name, filter->text) ||
+           (filter->demangled && text_equal(name, filter->demangled));
+}
 
 static bool match_kernels(void *user, const tks_gpu_summary *summary)
 {
     struct kernel_filter *filter = user;
-    bool matches = false;
+    bool matches = false, has_nameless = false;
     for (size_t i = 0; i < summary->kernel_count; i++) {
-        matches |= regexec(&filter->pattern, summary->kernels[i], 0, NULL, 0) == 0;
+        matches |= matches_kernel(filter, summary->kernels[i]);
+        has_nameless |= text_starts(summary->kernels[i], "0x");
         add_choice(&filter->choices, summary->kernels[i]);
     }
     filter->keep[summary->dispatch->index] = matches;
+    /* These may have run the kernel, so they do not go without a word. */
+    for (size_t i = 0; !summary->usable && i < summary->warning_count; i++)
+        warn(filter->warnings, summary->warnings[i]->code, "%s", summary->warnings[i]->message);
+    if (!matches && has_nameless)
+        warn(filter->warnings, "NO_CODE",
+             "dispatch %" PRIu64 " in %s is left out: without its code object, its kernel has no name to match",
+             summary->dispatch->number, summary->dispatch->path);
     return true;
 }
 
 /* Only a stream itself says which kernels ran, so this reads them all. */
 static bool select_by_kernel(struct att_reader *reader, const char *pattern, bool *keep, tks_error *error)
 {
-    struct kernel_filter filter = {.keep = keep};
+    struct kernel_filter filter = {
+        .text = pattern, .demangled = demangle(pattern), .keep = keep, .warnings = &reader->inventory.warnings};
+    char reason[200];
     int problem = regcomp(&filter.pattern, pattern, REG_EXTENDED | REG_NOSUB);
-    if (problem) {
-        char reason[200];
-        regerror(problem, &filter.pattern, reason, sizeof reason);
-        return fail(error, TKS_ERROR_ARGUMENT, "the kernel pattern \"%s\" is no regular expression: %s", pattern,
-                    reason);
-    }
+    regerror(problem, &filter.pattern, reason, sizeof reason);
+    filter.has_pattern = problem == 0;
     tks_gpu_visitor visitor = {.user = &filter, .end_dispatch = match_kernels};
     bool ok = att_reader_read(reader, &visitor, true, error);
-    if (ok) {
+    if (ok)
         keep_captures(&reader->inventory, keep);
-        ok = reader->inventory.captures.count > 0 ||
-             fail(error, TKS_ERROR_INPUT, "no kernel matches \"%s\". The kernels are: %s", pattern,
-                  choices_text(&filter.choices));
-    }
-    regfree(&filter.pattern);
+    if (ok && reader->inventory.captures.count == 0)
+        ok = filter.has_pattern ? fail(error, TKS_ERROR_INPUT, "no kernel matches \"%s\". The kernels are: %s", pattern,
+                                       choices_text(&filter.choices))
+                                : fail(error, TKS_ERROR_ARGUMENT,
+                                       "the kernel pattern \"%s\" is no regular expression: %s", pattern, reason);
+    if (filter.has_pattern)
+        regfree(&filter.pattern);
+    free(filter.demangled);
     choices_free(&filter.choices);
     return ok;
 }

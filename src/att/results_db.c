@@ -112,7 +112,7 @@ static int open_untouched(const char *path, sqlite3 **db)
     return status;
 }
 
-bool att_results_read_db(struct att_results *results, const char *path, tks_error *error)
+static int read_database(struct att_results *results, const char *path, bool is_cut)
 {
     sqlite3 *db = NULL;
     unsigned thousand_steps = 0;
@@ -122,12 +122,23 @@ bool att_results_read_db(struct att_results *results, const char *path, tks_erro
         sqlite3_progress_handler(db, 1000, count_steps, &thousand_steps);
         status = sqlite3_exec(db, "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON", NULL, NULL, NULL);
     }
+    /* This makes SQLite take a file that is shorter than its header says. The file still cannot be written. */
+    if (status == SQLITE_OK && is_cut)
+        status = sqlite3_exec(db, "PRAGMA writable_schema = ON", NULL, NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(tables) && status == SQLITE_OK; i++) {
         status = read_matching_tables(db, &tables[i], results);
         if (status == SQLITE_NOTFOUND && tables[i].add != add_object)
             status = SQLITE_OK;
     }
     sqlite3_close(db);
+    return status;
+}
+
+bool att_results_read_db(struct att_results *results, const char *path, tks_error *error)
+{
+    int status = read_database(results, path, false);
+    if (status == SQLITE_CORRUPT && results->objects.count == 0)
+        read_database(results, path, true);
     if (status == SQLITE_NOMEM)
         return fail_memory(error);
     return status == SQLITE_OK ||

@@ -274,8 +274,16 @@ static void walk_to(struct pass *pass, size_t limit)
     }
 }
 
+/* Leaves out all that a rule could explain: skipped and overtaken instructions, and classes with rules of their own. */
+static bool plainly_misfits(const struct att_stitcher *stitcher, unsigned class, unsigned category)
+{
+    const unsigned units = BIT(SMEM) | BIT(SALU) | BIT(VMEM) | BIT(FLAT) | BIT(LDS) | BIT(VALU);
+    unsigned fits = stitcher->plain_fits[class];
+    return (units >> category & 1) && (fits & units) && !(fits >> category & 1);
+}
+
 /* The record at an anchor gets its address whatever its category. */
-static void land(struct pass *pass, struct att_place place)
+static void land(struct pass *pass, struct att_place place, bool is_wave_start)
 {
     struct att_walk *walk = &pass->wave->walk;
     tks_gpu_record *record = &pass->wave->records[pass->record];
@@ -293,6 +301,8 @@ static void land(struct pass *pass, struct att_place place)
             break;
         walk->next = following;
     }
+    if (is_wave_start && plainly_misfits(pass->stitcher, att_place_facts(walk->next).class, record->category))
+        disagree(pass);
     match(pass);
 }
 
@@ -312,7 +322,7 @@ static bool take_anchor(struct pass *pass, size_t index, enum att_patience patie
     if (place.function) {
         /* Of several anchors on one record the last counts. */
         if (is_last || anchor[1].record != anchor->record || att_pc_is_null(anchor[1].pc))
-            land(pass, place);
+            land(pass, place, anchor->is_wave_start);
         return true;
     }
     /* Unknown code: with a later anchor the walk resumes there; with none it goes on as if this one were absent. */

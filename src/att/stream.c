@@ -182,6 +182,24 @@ static bool is_all_zero(struct att_stream *stream)
     return true;
 }
 
+/* What often arrives in place of a trace, and what to do about it. NULL for anything else. */
+static const char *wrapping_of(const uint8_t *start)
+{
+    static const struct {
+        const char *magic, *what;
+    } wrappings[] = {
+        {"version https://git-lfs", "a Git LFS pointer: run `git lfs pull`"},
+        {"\x1f\x8b", "compressed with gzip: unpack it"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd: unpack it"},
+        {"\xfd\x37zXZ", "compressed with xz: unpack it"},
+        {"PK\3\4", "a zip archive: unpack it"},
+    };
+    for (size_t i = 0; i < COUNT_OF(wrappings); i++)
+        if (memcmp(start, wrappings[i].magic, strlen(wrappings[i].magic)) == 0)
+            return wrappings[i].what;
+    return NULL;
+}
+
 static bool read_header(struct att_stream *stream)
 {
     struct window *window = &stream->window;
@@ -189,11 +207,14 @@ static bool read_header(struct att_stream *stream)
     uint64_t word = load64(window->at);
     if (window->file_size >= ATT_HEADER_BYTES && att_header_parse(word, &stream->header))
         return true;
+    const char *wrapping = wrapping_of(window->at);
     sink->tally.all_zero = word == 0 && is_all_zero(stream);
     if (window->file_size == 0)
         warn(&sink->warnings, "ZERO_FILLED", "%s is empty", window->path);
     else if (sink->tally.all_zero)
         warn(&sink->warnings, "ZERO_FILLED", "%s holds only zeros: the GPU wrote no trace", window->path);
+    else if (wrapping)
+        warn(&sink->warnings, "NOT_A_TRACE", "%s is %s", window->path, wrapping);
     else if (window->file_size < ATT_HEADER_BYTES)
         warn(&sink->warnings, "NOT_A_TRACE", "%s is cut short: it ends inside the 8-byte thread trace header",
              window->path);

@@ -102,7 +102,8 @@ static void warn_of_fit(struct att_summary *summary, const struct att_code *code
              summary->fit.disagreements == 1 ? "" : "s", first->address, first->text,
              code->files_used.count == 1 ? code->files_used.items[0] : "one of its code objects");
     /* Waves whose start was lost have no address to begin from, and need no other fault. */
-    bool lacks_anchors = info->placed_records == 0 && info->records > 0 && !code->code_missing && !summary->lack_of_code_told;
+    bool lacks_anchors =
+        info->placed_records == 0 && info->records > 0 && !code->code_missing && !summary->lack_of_code_told;
     if (summary->fit.waves_ended_early > 0 || lacks_anchors)
         warn(&summary->warnings, summary->fit.waves_ended_early ? "STITCH_INCOMPLETE" : "NO_CODE",
              "dispatch %" PRIu64 " in %s: %" PRIu64 " of %" PRIu64 " records have no instruction",
@@ -155,7 +156,8 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     warnings_copy(&summary->warnings, &code->warnings);
     warn_of_fit(summary, code);
     bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
-    if (info->records == 0 && !has_totals && (info->usable || (summary->zero_files && summary->zero_files == capture->engines.count)))
+    if (info->records == 0 && !has_totals &&
+        (info->usable || (summary->zero_files && summary->zero_files == capture->engines.count)))
         summary->warnings.out_of_memory |= !(info->why_empty = att_why_empty(summary));
     info->warnings = (const tks_warning *const *)summary->warnings.list.items;
     info->warning_count = summary->warnings.list.count;

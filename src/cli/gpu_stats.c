@@ -57,7 +57,9 @@ static bool print_table(void *user, const tks_gpu_stats_table *table)
             console_note("the CSV adds up several dispatches; --dispatch N picks one");
     } else {
         out_text(console_out(), printer->printed ? "\n" : "");
-        printer->out_of_memory = !write_stats_text(table, printer->by, printer->top, table->summary && shares_its_number(printer->trace, table->summary->dispatch));
+        printer->out_of_memory =
+            !write_stats_text(table, printer->by, printer->top,
+                              table->summary && shares_its_number(printer->trace, table->summary->dispatch));
     }
     printer->printed++;
     return !printer->out_of_memory && out_flush(console_out());

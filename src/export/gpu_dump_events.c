@@ -69,15 +69,20 @@ static bool write_events(struct dump_rows *rows, struct out *out)
     {                                                                                                                  \
         offsetof(EVENT, field), sizeof(((EVENT *)NULL)->field), form                                                   \
     }
-#define TABLE(name, kind, header, ...)                                                                                 \
-    static const struct dump_events name##_layout;                                                                     \
-    static int compare_##name(const void *a, const void *b)                                                            \
+#define TABLE(table, kind, heading, ...)                                                                               \
+    static const struct dump_events table##_layout;                                                                    \
+    static int compare_##table(const void *a, const void *b)                                                           \
     {                                                                                                                  \
-        return compare_rows(&name##_layout, a, b);                                                                     \
+        return compare_rows(&table##_layout, a, b);                                                                    \
     }                                                                                                                  \
-    static const struct dump_events name##_layout = {                                                                  \
-        kind, sizeof(EVENT), compare_##name, {COLUMN(time, TIME), __VA_ARGS__}};                                       \
-    const struct dump_table dump_##name = {#name, header, NULL, take_events, write_events, 0, &name##_layout}
+    static const struct dump_events table##_layout = {                                                                 \
+        kind, sizeof(EVENT), compare_##table, {COLUMN(time, TIME), __VA_ARGS__}};                                      \
+    const struct dump_table dump_##table = {.name = #table,                                                            \
+                                            .header = heading,                                                         \
+                                            .take_events = take_events,                                                \
+                                            .write = write_events,                                                     \
+                                            .visitor_flags = TKS_GPU_NEED_RECORDS,                                     \
+                                            .events = &table##_layout}
 
 #define EVENT tks_gpu_occupancy
 TABLE(occupancy, TKS_GPU_OCCUPANCY, "time,cu,simd,slot,start,code_object,vaddr", COLUMN(cu, NUMBER),

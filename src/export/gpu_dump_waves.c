@@ -125,7 +125,7 @@ const struct dump_table dump_records = {
     .header = "cu,simd,slot,wave_begin,index,time,duration,stall,category,code_object,vaddr",
     .take_piece = take_records,
     .write = write_records,
-    .visitor_flags = TKS_GPU_HOLD_FEW,
+    .visitor_flags = TKS_GPU_HOLD_FEW | TKS_GPU_NEED_RECORDS,
 };
 
 const struct dump_table dump_waves = {
@@ -133,5 +133,5 @@ const struct dump_table dump_waves = {
     .header = "cu,simd,slot,wave_begin,wave_end,records,idle,exec,wait,stall",
     .take_piece = take_totals,
     .write = write_waves,
-    .visitor_flags = TKS_GPU_WANT_SPANS,
+    .visitor_flags = TKS_GPU_WANT_SPANS | TKS_GPU_NEED_RECORDS,
 };
