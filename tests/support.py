@@ -12,19 +12,10 @@ from pathlib import Path
 
 import pytest
 
+from corpus_folder import find_corpus
+
 REPOSITORY = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("TICKSCOPE", REPOSITORY / "build/tickscope")).resolve()
-
-
-def find_corpus():
-    places = [
-        os.environ.get("TICKSCOPE_CORPUS"),
-        Path.home() / ".cache/tickscope/corpus",
-        REPOSITORY / "../shared/corpus",
-    ]
-    return next((Path(place).resolve() for place in places if place and Path(place, "att").is_dir()), None)
-
-
 CORPUS = find_corpus()
 HAS_CODE_OBJECTS = bool(CORPUS and any(CORPUS.glob("att/*/*.out")))
 needs_corpus = pytest.mark.skipif(not CORPUS, reason="NO CORPUS: real traces were not checked (set TICKSCOPE_CORPUS)")
