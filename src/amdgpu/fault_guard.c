@@ -6,6 +6,13 @@
 #include <setjmp.h>
 #include <signal.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define CHECK_LEAKS(on) ((on) ? __lsan_enable() : __lsan_disable())
+#else
+#define CHECK_LEAKS(on) ((void)0)
+#endif
+
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -47,12 +54,14 @@ void fault_guard_end(void)
 
 bool fault_guard_call(void (*work)(void *context), void *context)
 {
-    if (sigsetjmp(escape, 0)) {
-        in_call = false;
-        return false;
+    volatile bool returned = false;
+    CHECK_LEAKS(false); /* work that faults cannot free what it holds: for LLVM, a few hundred bytes */
+    if (sigsetjmp(escape, 0) == 0) {
+        in_call = true;
+        work(context);
+        returned = true;
     }
-    in_call = true;
-    work(context);
     in_call = false;
-    return true;
+    CHECK_LEAKS(true);
+    return returned;
 }
