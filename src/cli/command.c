@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/kinds.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <strings.h>
@@ -73,7 +74,7 @@ static bool takes_operand(const struct command *command, size_t index)
     return false;
 }
 
-/* Takes "--flag", "--flag=value" or "--flag value", and moves `*words` to the last word used. */
+/* Takes "--flag", "--flag=value", "--flag value" or "-c5", and moves `*words` to the last word used. */
 static bool parse_flag(struct arguments *arguments, char ***words)
 {
     const struct command *command = arguments->command;
@@ -81,6 +82,10 @@ static bool parse_flag(struct arguments *arguments, char ***words)
     size_t length = strcspn(word, "=");
     struct given_flag given = find_flag(command, word, length);
     given.text = word[length] ? word + length + 1 : NULL;
+    if (!given.flag && isdigit((unsigned char)word[2])) {
+        given = find_flag(command, word, 2);
+        given.text = word + 2;
+    }
     if (!given.flag)
         return !usage_error(command, "`%s` has no flag %.*s", command->name, (int)length, word);
     const struct flag *flag = given.flag;
