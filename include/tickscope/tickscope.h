@@ -7,6 +7,7 @@
 #include "tickscope/gpu.h"
 #include "tickscope/gpu_code.h"
 #include "tickscope/gpu_stats.h"
+#include "tickscope/kdebug_report.h"
 #include "tickscope/trace.h"
 
 #endif

@@ -1,0 +1,22 @@
+/* From the flags of a command that reads an Apple trace to the library's options. */
+#ifndef CLI_KDEBUG_RUN_H
+#define CLI_KDEBUG_RUN_H
+
+#include "cli/kinds.h"
+
+/* The names of the flags that have two spellings. */
+#define KDEBUG_COUNT_FLAG "-c|--count"
+#define KDEBUG_CLASS_FLAG "-cf|--class-filters"
+#define KDEBUG_SUBCLASS_FLAG "-sf|--subclass-filters"
+#define KDEBUG_OUTPUT_FLAG "-o|--output"
+
+extern const struct command *const kdebug_commands[];
+
+/* These two open the first operand, where "-" is standard input. */
+enum exit_status kdebug_run_report(const struct arguments *arguments, tks_kdebug_report_kind kind);
+enum exit_status kdebug_run_extract(const struct arguments *arguments);
+
+tks_status kdebug_report_on(tks_trace *trace, const struct arguments *arguments, tks_kdebug_report_kind kind,
+                            tks_error *error);
+
+#endif

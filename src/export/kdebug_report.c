@@ -1,0 +1,102 @@
+#include "export/kdebug_report.h"
+
+#include "kdebug/put.h"
+
+#include <stdio.h>
+
+enum { OUTPUT_BYTES = 192 * 1024, DEFAULT_ROWS = 20 };
+
+static kdebug_report_fn *const printers[] = {
+    [TKS_KDEBUG_KEVENTS] = kdebug_print_kevents,
+    [TKS_KDEBUG_TRACES] = kdebug_print_traces,
+    [TKS_KDEBUG_CALLSTACKS] = kdebug_print_callstacks,
+    [TKS_KDEBUG_LOGS] = kdebug_print_logs,
+    [TKS_KDEBUG_PROCESSES] = kdebug_print_document,
+    [TKS_KDEBUG_IMAGES] = kdebug_print_document,
+    [TKS_KDEBUG_KEXTS] = kdebug_print_document,
+    [TKS_KDEBUG_CHUNKS] = kdebug_print_chunks,
+    [TKS_KDEBUG_INFO] = kdebug_print_info,
+    [TKS_KDEBUG_STATS] = kdebug_print_stats,
+    [TKS_KDEBUG_CPU_TRACE] = kdebug_print_cpu_trace,
+    [TKS_KDEBUG_CPU_TRACE_BUG_REPORT] = kdebug_print_cpu_trace_bug_report,
+};
+
+static bool flush(void *out)
+{
+    return out_flush(out);
+}
+
+static bool take_options(tks_kdebug_report_options *options, const tks_kdebug_report_options *given, tks_error *error)
+{
+    if (!copy_sized(options, sizeof *options, given, error))
+        return false;
+    if ((size_t)options->kind >= COUNT_OF(printers) || (unsigned)options->time > TKS_KDEBUG_TIME_LOCAL ||
+        (unsigned)options->format > (options->kind == TKS_KDEBUG_STATS ? TKS_KDEBUG_CSV : TKS_KDEBUG_JSON))
+        return fail(error, TKS_ERROR_ARGUMENT, "there is no such report, or it lacks that format");
+    if (!options->has_limit)
+        options->limit =
+            options->kind > TKS_KDEBUG_LOGS && options->format == TKS_KDEBUG_TEXT ? DEFAULT_ROWS : UINT64_MAX;
+    return true;
+}
+
+tks_status tks_kdebug_report(tks_kdebug *pass, const tks_kdebug_report_options *options, tks_write_fn *write,
+                             void *user, tks_error *error)
+{
+    struct kdebug_source *source = &pass->source;
+    struct out out = {.write = write, .user = user};
+    struct kdebug_report printing = {.pass = pass, .out = &out};
+    source->on_pause = flush;
+    source->pause_user = &out;
+    if (take_options(&printing.options, options, &source->error) &&
+        (out_make_room(&out, OUTPUT_BYTES) || kdebug_fail_memory(source)))
+        printers[printing.options.kind](&printing);
+    if (!out_flush(&out) && kdebug_ok(source))
+        fail_stopped(&source->error);
+    source->on_pause = NULL;
+    pass->on_chunk = NULL;
+    pass->on_records = NULL;
+    out_free(&out);
+    return report(&source->error, error);
+}
+
+struct kdebug_figure kdebug_count_text(uint64_t count)
+{
+    char digits[PUT_SLACK];
+    size_t length = (size_t)(put_u64(digits, count) - digits), used = 0;
+    struct kdebug_figure figure = {{0}};
+    for (size_t i = 0; i < length; i++) {
+        if (i > 0 && (length - i) % 3 == 0)
+            figure.text[used++] = ',';
+        figure.text[used++] = digits[i];
+    }
+    return figure;
+}
+
+struct kdebug_figure kdebug_duration_text(uint64_t nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+    double amount = (double)nanoseconds;
+    for (; amount >= 1000 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1000;
+    struct kdebug_figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*f %s", unit ? 2 : 0, amount, units[unit]);
+    return figure;
+}
+
+struct kdebug_figure kdebug_share_text(uint64_t part, uint64_t whole)
+{
+    struct kdebug_figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.1f%%", whole ? 100 * (double)part / (double)whole : 0);
+    return figure;
+}
+
+struct kdebug_figure kdebug_date_text(int64_t microseconds, int32_t minutes_west)
+{
+    struct kdebug_figure figure;
+    char *end = put_date(figure.text, (int64_t)((uint64_t)microseconds - (uint64_t)(minutes_west * INT64_C(60000000))));
+    figure.text[strlen("2025-07-24")] = 'T';
+    long long minutes = llabs(minutes_west);
+    snprintf(end, 32, minutes ? "%c%02lld:%02lld" : "Z", minutes_west > 0 ? '-' : '+', minutes / 60, minutes % 60);
+    return figure;
+}

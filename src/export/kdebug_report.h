@@ -1,0 +1,42 @@
+/* What the printers behind tks_kdebug_report() share. */
+#ifndef EXPORT_KDEBUG_REPORT_H
+#define EXPORT_KDEBUG_REPORT_H
+
+#include "base/json_write.h"
+#include "kdebug/pass.h"
+#include "tickscope/kdebug_report.h"
+
+struct kdebug_report {
+    tks_kdebug *pass;
+    struct out *out;
+    tks_kdebug_report_options options; /* `limit` is always set */
+};
+
+/* An error stays in the pass's source, or in `out`. */
+typedef void kdebug_report_fn(struct kdebug_report *report);
+
+kdebug_report_fn kdebug_print_kevents, kdebug_print_traces, kdebug_print_callstacks, kdebug_print_logs;
+kdebug_report_fn kdebug_print_document, kdebug_print_chunks, kdebug_print_info, kdebug_print_stats;
+kdebug_report_fn kdebug_print_cpu_trace, kdebug_print_cpu_trace_bug_report;
+
+/* A line of JSON each, from kdebug_json_lines.c. */
+void kdebug_write_record_json(struct kdebug_report *report, const tks_kdebug_record *record);
+void kdebug_write_event_json(struct kdebug_report *report, const struct kdebug_event *event, bool has_stack);
+void kdebug_write_log_json(struct kdebug_report *report, const tks_kdebug_log *log);
+
+/* As Python's json.dumps(value, indent=4) does, with each further line `margin` columns in. */
+void kdebug_write_value(struct out *out, const struct kdebug_value *value, size_t margin);
+/* The same as a member of an open object. NULL gives null. */
+void kdebug_write_member(struct json_writer *json, const char *key, const struct kdebug_value *value);
+
+struct kdebug_figure {
+    char text[96];
+};
+
+/* "1,234,567", "12.35 ms", "41.2%" and a date with its zone, in ISO 8601. */
+struct kdebug_figure kdebug_count_text(uint64_t count);
+struct kdebug_figure kdebug_duration_text(uint64_t nanoseconds);
+struct kdebug_figure kdebug_share_text(uint64_t part, uint64_t whole);
+struct kdebug_figure kdebug_date_text(int64_t microseconds, int32_t minutes_west);
+
+#endif

@@ -1,0 +1,181 @@
+#include "kdebug/clock.h"
+
+#include "base/text.h"
+#include "kdebug/put.h"
+
+#include <ctype.h>
+#include <strings.h>
+#include <time.h>
+
+static const int64_t MILLION = 1000000, BILLION = 1000000000, LAST_SECOND = 253402300799; /* of the year 9999 */
+
+void kdebug_clock_offer_timebase(struct kdebug_clock *clock, uint64_t numerator, uint64_t denominator)
+{
+    if (clock->has_timebase || !numerator || !denominator)
+        return;
+    uint64_t common = numerator;
+    for (uint64_t other = denominator, rest; other; common = other, other = rest)
+        rest = common % other;
+    if (numerator / common > UINT32_MAX || denominator / common > UINT32_MAX)
+        return;
+    clock->numerator = (uint32_t)(numerator / common);
+    clock->denominator = (uint32_t)(denominator / common);
+    clock->has_timebase = true;
+}
+
+bool kdebug_clock_offer_wall_time(struct kdebug_clock *clock, uint64_t seconds, uint32_t microseconds)
+{
+    if (clock->has_wall_time || !seconds || seconds > (uint64_t)LAST_SECOND)
+        return false;
+    clock->wall_microseconds = (int64_t)seconds * MILLION + microseconds;
+    return clock->has_wall_time = true;
+}
+
+void kdebug_clock_offer_origin(struct kdebug_clock *clock, uint64_t timestamp)
+{
+    if (clock->has_origin)
+        return;
+    clock->has_origin = true;
+    clock->origin = timestamp;
+    if (clock->wall_time_is_origin)
+        clock->wall_timestamp = timestamp;
+}
+
+/* (value * by + rounding) / over, whose product may need 96 bits. */
+static uint64_t scale(uint64_t value, uint32_t by, uint32_t over, uint32_t rounding)
+{
+    uint64_t result;
+    bool overflows = __builtin_mul_overflow(value / over, by, &result) ||
+                     __builtin_add_overflow(result, (value % over * by + rounding) / over, &result);
+    return overflows ? UINT64_MAX : result;
+}
+
+uint64_t kdebug_nanoseconds(const struct kdebug_clock *clock, uint64_t ticks)
+{
+    return scale(ticks, clock->numerator, clock->denominator, 0);
+}
+
+int64_t kdebug_nanoseconds_between(const struct kdebug_clock *clock, uint64_t from, uint64_t to)
+{
+    uint64_t size = to >= from ? kdebug_nanoseconds(clock, to - from)
+                               : scale(from - to, clock->numerator, clock->denominator, clock->denominator - 1);
+    return (int64_t)MIN(size, INT64_MAX) * (to >= from ? 1 : -1);
+}
+
+int64_t kdebug_wall_microseconds(const struct kdebug_clock *clock, uint64_t timestamp)
+{
+    int64_t nanoseconds = kdebug_nanoseconds_between(clock, clock->wall_timestamp, timestamp);
+    return clock->wall_microseconds + nanoseconds / 1000 - (nanoseconds % 1000 < 0);
+}
+
+static char *put_fixed(char *at, char before, int64_t value, int count)
+{
+    *at++ = before;
+    for (int i = count; i-- > 0; value /= 10)
+        at[i] = (char)('0' + value % 10);
+    return at + count;
+}
+
+char *put_date(char *at, int64_t microseconds)
+{
+    microseconds = MAX(MIN(microseconds, LAST_SECOND * MILLION), 0);
+    time_t seconds = (time_t)(microseconds / MILLION);
+    struct tm date = {0};
+    gmtime_r(&seconds, &date);
+    at = put_fixed(put_fixed(put_i64(at, date.tm_year + 1900), '-', date.tm_mon + 1, 2), '-', date.tm_mday, 2);
+    at = put_fixed(put_fixed(put_fixed(at, ' ', date.tm_hour, 2), ':', date.tm_min, 2), ':', date.tm_sec, 2);
+    return put_fixed(at, '.', microseconds % MILLION, 6);
+}
+
+char *put_seconds(char *at, int64_t nanoseconds)
+{
+    if (nanoseconds < 0)
+        *at++ = '-';
+    return put_fixed(put_i64(at, llabs(nanoseconds / BILLION)), '.', llabs(nanoseconds % BILLION), 9);
+}
+
+/* Takes ".25" or nothing, as a share of `unit`. */
+static int64_t take_fraction(const char **text, int64_t unit)
+{
+    int64_t value = 0;
+    if (**text == '.')
+        for (++*text; isdigit((unsigned char)**text); ++*text)
+            value += (**text - '0') * (unit /= 10);
+    return value;
+}
+
+/* Takes `before`, if that is not 0, and a number from `low` to `high`. */
+static bool take_number(const char **text, char before, int64_t low, int64_t high, int64_t *value)
+{
+    if (before && **text != before)
+        return false;
+    const char *first = *text += before != 0;
+    for (*value = 0; isdigit((unsigned char)**text) && *value <= (high - (**text - '0')) / 10; ++*text)
+        *value = *value * 10 + (**text - '0');
+    return *text > first && !isdigit((unsigned char)**text) && *value >= low && *value <= high;
+}
+
+static bool parse_date(const char *text, int64_t *microseconds)
+{
+    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+    int64_t year, month, day, hour = 0, minute = 0, second = 0, zone_hours = 0, zone_minutes = 0;
+    if (!take_number(&text, 0, 1970, 9999, &year) || !take_number(&text, '-', 1, 12, &month))
+        return false;
+    bool leaps = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    if (!take_number(&text, '-', 1, days_before[month] - days_before[month - 1] + (leaps && month == 2), &day))
+        return false;
+    if (*text &&
+        !(strchr(" Tt", *text) && take_number(&text, *text, 0, 23, &hour) && take_number(&text, ':', 0, 59, &minute) &&
+          (*text != ':' || take_number(&text, ':', 0, 60, &second))))
+        return false;
+    int64_t fraction = take_fraction(&text, MILLION), east = *text == '-' ? -1 : 1;
+    if ((*text == '+' || *text == '-') &&
+        !(take_number(&text, *text, 0, 23, &zone_hours) && take_number(&text, ':', 0, 59, &zone_minutes)))
+        return false;
+    int64_t leap_days = (year - 1969) / 4 - (year - 1901) / 100 + (year - 1601) / 400 + (leaps && month > 2);
+    int64_t days = (year - 1970) * 365 + leap_days + days_before[month - 1] + day - 1;
+    int64_t minutes = (days * 24 + hour - east * zone_hours) * 60 + minute - east * zone_minutes;
+    *microseconds = (minutes * 60 + second) * MILLION + fraction;
+    return !*text || strcasecmp(text, "Z") == 0;
+}
+
+static bool parse_duration(const char *text, int64_t *nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    int64_t sign = *text == '-' ? -1 : 1, unit = 1, whole = 0;
+    text += sign < 0;
+    const char *name = text + strspn(text, "0123456789. ");
+    for (size_t i = 0; i < COUNT_OF(units); i++, unit *= 1000) {
+        if (strcasecmp(name, units[i]) != 0)
+            continue;
+        if (*text != '.' && !take_number(&text, 0, 0, INT64_MAX / unit - 1, &whole))
+            return false;
+        *nanoseconds = sign * (whole * unit + take_fraction(&text, unit));
+        return text + strspn(text, " ") == name;
+    }
+    return false;
+}
+
+bool kdebug_moment_parse(const char *text, struct kdebug_moment *moment)
+{
+    moment->kind = text_to_u64(text, &moment->ticks)       ? MOMENT_TICKS
+                   : parse_duration(text, &moment->amount) ? MOMENT_RELATIVE
+                   : parse_date(text, &moment->amount)     ? MOMENT_DATE
+                                                           : MOMENT_NONE;
+    return moment->kind != MOMENT_NONE;
+}
+
+uint64_t kdebug_moment_ticks(const struct kdebug_moment *moment, const struct kdebug_clock *clock)
+{
+    if (moment->kind == MOMENT_TICKS)
+        return moment->ticks;
+    uint64_t base = clock->origin;
+    int64_t nanoseconds = moment->amount;
+    if (moment->kind == MOMENT_DATE) {
+        base = clock->wall_timestamp;
+        nanoseconds = MAX(MIN(moment->amount - clock->wall_microseconds, INT64_MAX / 1000), -INT64_MAX / 1000) * 1000;
+    }
+    uint64_t ticks = scale((uint64_t)llabs(nanoseconds), clock->denominator, clock->numerator,
+                           nanoseconds < 0 ? 0 : clock->numerator - 1);
+    return nanoseconds < 0 ? base - MIN(ticks, base) : base + MIN(ticks, UINT64_MAX - base);
+}

@@ -1,0 +1,57 @@
+/* The name and the signature of each event id: built in, from the trace, and from the user. */
+#ifndef KDEBUG_CODES_H
+#define KDEBUG_CODES_H
+
+#include "kdebug/document.h"
+#include "kdebug/id_map.h"
+#include "kdebug/signature.h"
+
+enum { KDEBUG_MAX_NAME = 127 };
+
+struct kdebug_name_run {
+    uint32_t first_id;
+    const char *names;
+};
+
+/* The extra names are those that pykdebugparser lacks. */
+extern const struct kdebug_name_run kdebug_common_names[], kdebug_extra_names[];
+
+/* A later one wins. */
+enum kdebug_name_origin { NAME_BUILT_IN, NAME_FROM_TRACE, NAME_FROM_USER };
+
+struct kdebug_codes {
+    struct id_map names, signatures;
+    struct arena arena;
+    bool all;
+    unsigned revision; /* rises when a name changes */
+};
+
+/* All that return bool give false when memory runs out. */
+bool kdebug_codes_init(struct kdebug_codes *codes, bool all);
+/* Adds the extra tables. */
+bool kdebug_codes_widen(struct kdebug_codes *codes);
+void kdebug_codes_free(struct kdebug_codes *codes);
+
+struct kdebug_codes_read {
+    size_t names, bad_lines, first_bad_line;
+};
+
+/* Takes the text of a trace.codes file. */
+bool kdebug_codes_add_names(struct kdebug_codes *codes, const char *text, size_t size, enum kdebug_name_origin origin,
+                            struct kdebug_codes_read *read);
+/* Takes a trace's list of Mach system calls. */
+bool kdebug_codes_add_prototypes(struct kdebug_codes *codes, const struct kdebug_value *document);
+
+/* These return NULL if there is none. */
+const char *kdebug_name_of(const struct kdebug_codes *codes, uint32_t debugid);
+
+static inline const struct kdebug_signature *kdebug_signature_of(const struct kdebug_codes *codes, uint32_t debugid)
+{
+    return id_map_get(&codes->signatures, debugid & ~3u);
+}
+
+/* With `all`, a system call that no table knows is still printed, under its event's name or its number. NULL for other
+ * events, and when memory runs out. */
+const struct kdebug_signature *kdebug_improvise_call(struct kdebug_codes *codes, uint32_t debugid);
+
+#endif

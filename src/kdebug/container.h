@@ -1,0 +1,68 @@
+/* The three file formats around kdebug records. */
+#ifndef KDEBUG_CONTAINER_H
+#define KDEBUG_CONTAINER_H
+
+#include "kdebug/chunk.h"
+#include "kdebug/clock.h"
+#include "kdebug/compressed.h"
+#include "kdebug/source.h"
+#include "kdebug/threads.h"
+
+enum { KDEBUG_BATCH = 512, KDEBUG_MAX_NESTING = 32, KDEBUG_MAX_CPUS = 4096, KDEBUG_MAX_PAYLOAD = 256 << 20 };
+
+struct kdebug_cpu {
+    uint32_t number;
+    bool is_coprocessor;
+    char name[33];
+};
+
+/* A chunk whose payload is chunks. */
+struct kdebug_nest {
+    struct kdebug_chunk chunk;
+    size_t outer_word;
+};
+
+struct kdebug_container {
+    /* The caller sets these, and zeroes the rest: */
+    struct kdebug_source *source;
+    struct kdebug_threads *threads;
+    struct kdebug_clock *clock;
+    bool skips_records;
+    bool keeps_known_threads; /* a thread map only adds */
+
+    unsigned version;
+    size_t word; /* 4 or 8 bytes: the size of the arguments of the records at hand */
+    ARRAY(struct kdebug_cpu) cpus;
+    struct kdebug_chunk chunk;
+
+    enum { AT_CHUNK_HEADER, AT_PAYLOAD, IN_RECORDS, IN_COMPRESSED_RECORDS, AT_END } state;
+    uint64_t records_end;
+    struct kdebug_history history;
+    struct kdebug_nest nests[KDEBUG_MAX_NESTING];
+    unsigned nest_count;
+};
+
+bool kdebug_is_magic(const uint8_t bytes[4]);
+
+/* Reads up to the first record of a version 1 or 2 file; only recognises a version 3 file. */
+bool kdebug_container_start(struct kdebug_container *container);
+void kdebug_container_free(struct kdebug_container *container);
+
+enum kdebug_item { KDEBUG_NO_MORE, KDEBUG_RECORDS, KDEBUG_CHUNK };
+
+/* Gives 1 to KDEBUG_BATCH records, or stops at the payload of `container->chunk`. The caller may consume a payload
+ * that the container has no use for. The source has the error, if any, after KDEBUG_NO_MORE. */
+enum kdebug_item kdebug_container_next(struct kdebug_container *container, tks_kdebug_record *records, size_t *count);
+
+/* The whole payload of that chunk, not consumed. NULL if the trace ends in it or, with an error, if it is too large. */
+const uint8_t *kdebug_container_payload(struct kdebug_container *container);
+
+/* For container.c, from raw_header.c: */
+void kdebug_read_v1_header(struct kdebug_container *container);
+void kdebug_read_v2_header(struct kdebug_container *container);
+/* These end the container, with a warning that names `part`, if the trace ends first. */
+bool kdebug_container_need(struct kdebug_container *container, size_t size, const char *part);
+bool kdebug_read_thread_map(struct kdebug_container *container, uint64_t count);
+void kdebug_read_cpu_map(struct kdebug_container *container, const uint8_t *map, size_t size, size_t entry_size);
+
+#endif

@@ -1,0 +1,15 @@
+/* Finding the kdebug trace that a path stands for. */
+#ifndef KDEBUG_LOCATE_H
+#define KDEBUG_LOCATE_H
+
+#include "base/arena.h"
+#include "kdebug/source.h"
+
+/* By its first bytes, or by its name; a folder by holding an .atrc file. */
+bool kdebug_recognises(const char *path);
+
+/* Opens the file, the pipe, or the .atrc file in the folder, and sets the source's name and input. `descriptor` is -1
+ * if it was not opened. */
+bool kdebug_locate(struct kdebug_source *source, const char *path, struct arena *arena);
+
+#endif

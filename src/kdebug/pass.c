@@ -1,0 +1,270 @@
+#include "kdebug/pass.h"
+
+#include "base/window.h"
+#include "kdebug/locate.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { MAX_CODES_FILE = 64 << 20 };
+
+static struct kdebug_value *parse_chunk(struct kdebug_container *container, struct arena *arena, enum kdebug_need need)
+{
+    const struct kdebug_chunk *chunk = &container->chunk;
+    const uint8_t *payload = kdebug_container_payload(container);
+    tks_error error = {0};
+    struct kdebug_value *document =
+        payload ? kdebug_document_parse(payload, (size_t)chunk->length, arena, &error) : NULL;
+    if (!payload || document)
+        return document;
+    if (error.status == TKS_ERROR_MEMORY)
+        kdebug_fail_memory(container->source);
+    else if (need == KDEBUG_REQUIRED)
+        kdebug_fail(container->source, TKS_ERROR_INPUT, "chunk 0x%" PRIx32 " (%s) at offset %" PRIu64 " %s", chunk->tag,
+                    kdebug_chunk_name(chunk->tag), chunk->offset, error.message);
+    else
+        kdebug_warn(container->source, "BAD_CHUNK", "chunk 0x%" PRIx32 " (%s) at offset %" PRIu64 " %s; it is left out",
+                    chunk->tag, kdebug_chunk_name(chunk->tag), chunk->offset, error.message);
+    return NULL;
+}
+
+struct kdebug_value *kdebug_chunk_document(tks_kdebug *pass, struct arena *arena, enum kdebug_need need)
+{
+    return parse_chunk(&pass->container, arena, need);
+}
+
+static void learn_codes(struct kdebug_codes *codes, struct kdebug_container *container)
+{
+    const struct kdebug_chunk *chunk = &container->chunk;
+    bool ok = true;
+    if (kdebug_chunk_is(chunk, TAG_CODES)) {
+        const char *text = (const char *)kdebug_container_payload(container);
+        struct kdebug_codes_read read;
+        ok = !text || kdebug_codes_add_names(codes, text, (size_t)chunk->length, NAME_FROM_TRACE, &read);
+    } else if (kdebug_chunk_is(chunk, TAG_MACH_CALLS)) {
+        struct arena arena = {0};
+        ok = kdebug_codes_add_prototypes(codes, parse_chunk(container, &arena, KDEBUG_OPTIONAL));
+        arena_free(&arena);
+    }
+    if (!ok)
+        kdebug_fail_memory(container->source);
+}
+
+/* Names, prototypes and the thread map may follow the records. The pass itself reports any damage. */
+static void look_ahead(tks_kdebug *pass)
+{
+    pass->has_looked_ahead = true;
+    if (pass->source.read || pass->container.version < 3 || pass->container.skips_records)
+        return;
+    struct kdebug_source source = {
+        .name = pass->source.name, .descriptor = pass->source.descriptor, .file_size = pass->source.file_size};
+    struct kdebug_container container = {.source = &source,
+                                         .threads = &pass->threads,
+                                         .clock = &pass->clock,
+                                         .skips_records = true,
+                                         .keeps_known_threads = true};
+    size_t count;
+    if (kdebug_source_start(&source) && kdebug_container_start(&container))
+        while (kdebug_container_next(&container, NULL, &count) == KDEBUG_CHUNK)
+            learn_codes(&pass->codes, &container);
+    kdebug_container_free(&container);
+    kdebug_source_free(&source);
+}
+
+static bool read_codes_file(tks_kdebug *pass, const char *path)
+{
+    tks_error *error = &pass->source.error;
+    size_t size;
+    struct kdebug_codes_read read;
+    char *text = file_read_text(path, MAX_CODES_FILE, &size, error);
+    bool ok = text && (kdebug_codes_add_names(&pass->codes, text, size, NAME_FROM_USER, &read) || fail_memory(error));
+    free(text);
+    if (ok && read.names == 0)
+        return fail(error, TKS_ERROR_INPUT, "%s names no event. Expected lines such as \"0x1400000 MACH_SCHED\"", path);
+    if (ok && read.bad_lines > 0)
+        kdebug_warn(&pass->source, "BAD_CODES", "%zu lines of %s are not an id and a name, first line %zu",
+                    read.bad_lines, path, read.first_bad_line);
+    return ok;
+}
+
+static bool set_clock(struct kdebug_clock *clock, const tks_kdebug_options *options, tks_error *error)
+{
+    *clock = KDEBUG_UNKNOWN_CLOCK;
+    kdebug_clock_offer_timebase(clock, options->timebase_numerator, options->timebase_denominator);
+    if (!options->start_time)
+        return true;
+    struct kdebug_moment start;
+    if (!kdebug_moment_parse(options->start_time, &start) || start.kind != MOMENT_DATE)
+        return fail(error, TKS_ERROR_ARGUMENT, "\"%s\" is not a date such as 2025-07-24 09:40:00.25",
+                    options->start_time);
+    clock->has_wall_time = clock->wall_time_is_origin = true;
+    clock->wall_microseconds = start.amount;
+    return true;
+}
+
+static bool start(tks_kdebug *pass, const tks_kdebug_options *options)
+{
+    struct kdebug_source *source = &pass->source;
+    if (!source->name || !kdebug_codes_init(&pass->codes, options->all))
+        return fail_memory(&source->error);
+    return kdebug_selection_init(&pass->selection, options, &pass->arena, &source->error) &&
+           set_clock(&pass->clock, options, &source->error) &&
+           (!options->codes || read_codes_file(pass, options->codes)) &&
+           (source->read || kdebug_locate(source, source->name, &pass->arena)) && kdebug_source_start(source) &&
+           kdebug_container_start(&pass->container);
+}
+
+tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, const tks_kdebug_options *options,
+                             tks_error *error)
+{
+    tks_kdebug *pass = calloc(1, sizeof *pass);
+    if (!pass) {
+        fail_memory(error);
+        return NULL;
+    }
+    pass->source = (struct kdebug_source){.name = arena_string(&pass->arena, path),
+                                          .read = read,
+                                          .read_user = user,
+                                          .descriptor = -1,
+                                          .user = options->user,
+                                          .on_warning = options->on_warning,
+                                          .on_progress = options->on_progress};
+    pass->container.source = pass->decoder.source = &pass->source;
+    pass->container.threads = pass->decoder.threads = &pass->threads;
+    pass->container.clock = &pass->clock;
+    pass->decoder.codes = &pass->codes;
+    if (start(pass, options))
+        return pass;
+    report(&pass->source.error, error);
+    tks_kdebug_close(pass);
+    return NULL;
+}
+
+void tks_kdebug_close(tks_kdebug *pass)
+{
+    if (!pass)
+        return;
+    if (pass->source.descriptor >= 0)
+        close(pass->source.descriptor);
+    out_free(&pass->text);
+    kdebug_logs_free(&pass->logs);
+    kdebug_decoder_free(&pass->decoder);
+    kdebug_codes_free(&pass->codes);
+    kdebug_threads_free(&pass->threads);
+    kdebug_container_free(&pass->container);
+    kdebug_source_free(&pass->source);
+    arena_free(&pass->arena);
+    free(pass);
+}
+
+bool kdebug_pass_widen(tks_kdebug *pass)
+{
+    return kdebug_codes_widen(&pass->codes) || kdebug_fail_memory(&pass->source);
+}
+
+bool kdebug_require_timebase(tks_kdebug *pass)
+{
+    return pass->clock.has_timebase ||
+           kdebug_fail(
+               &pass->source, TKS_ERROR_ARGUMENT,
+               "the file does not say how long a tick is. Give --timebase: 125/3 for Apple silicon, 1/1 for Intel");
+}
+
+bool kdebug_require_wall_time(tks_kdebug *pass)
+{
+    return kdebug_require_timebase(pass) &&
+           (pass->clock.has_wall_time ||
+            kdebug_fail(
+                &pass->source, TKS_ERROR_ARGUMENT,
+                "the file has no wall-clock time. Give the first record's with --start-time, or use relative times"));
+}
+
+bool kdebug_place_time_range(tks_kdebug *pass)
+{
+    struct kdebug_selection *selection = &pass->selection;
+    unsigned finest = MAX(selection->from.kind, selection->to.kind);
+    if ((finest == MOMENT_RELATIVE && !kdebug_require_timebase(pass)) ||
+        (finest == MOMENT_DATE && !kdebug_require_wall_time(pass)))
+        return false;
+    kdebug_selection_place(selection, &pass->clock);
+    return true;
+}
+
+bool kdebug_next_batch(tks_kdebug *pass)
+{
+    if (!pass->has_looked_ahead)
+        look_ahead(pass);
+    pass->next = pass->count = 0;
+    enum kdebug_item item;
+    while ((item = kdebug_container_next(&pass->container, pass->records, &pass->count)) == KDEBUG_CHUNK) {
+        learn_codes(&pass->codes, &pass->container);
+        if (pass->on_chunk)
+            pass->on_chunk(pass->hook_user, pass, &pass->container.chunk);
+    }
+    if (item == KDEBUG_NO_MORE)
+        return false;
+    if (!pass->clock.has_origin) {
+        kdebug_clock_offer_origin(&pass->clock, pass->records[0].timestamp);
+        if (!kdebug_place_time_range(pass)) {
+            pass->count = 0;
+            return false;
+        }
+    }
+    pass->decoder.word = pass->container.word;
+    if (pass->on_records)
+        pass->on_records(pass->hook_user, pass, pass->records, pass->count);
+    return true;
+}
+
+bool kdebug_next_selected(tks_kdebug *pass)
+{
+    if (!kdebug_next_batch(pass))
+        return false;
+    if (!pass->selection.is_active)
+        return true;
+    size_t kept = 0;
+    for (const tks_kdebug_record *record = pass->records; record < pass->records + pass->count; record++)
+        if (kdebug_selects(&pass->selection, record, kdebug_process_of(&pass->threads, record->tid)))
+            pass->records[kept++] = *record;
+    pass->count = kept;
+    return true;
+}
+
+const struct kdebug_event *kdebug_next_event(tks_kdebug *pass)
+{
+    const struct kdebug_selection *selection = &pass->selection;
+    for (;;) {
+        const struct kdebug_event *event = NULL;
+        if (pass->decoder.abandoned) {
+            event = kdebug_take_abandoned(&pass->decoder);
+        } else if (pass->next < pass->count) {
+            /* Like pykdebugparser, learn nothing from records that the filters have no use for, unless asked for all.
+             */
+            const tks_kdebug_record *record = &pass->records[pass->next++];
+            if (!selection->is_active || pass->codes.all || kdebug_selects_kind(selection, selection->needed, record))
+                event = kdebug_decode(&pass->decoder, record);
+        } else if (pass->has_ended) {
+            return NULL;
+        } else if (!kdebug_next_batch(pass)) {
+            pass->has_ended = true;
+            kdebug_abandon_all(&pass->decoder);
+        }
+        if (event && (!selection->is_active || kdebug_selects(selection, &event->pair->first, event->process)))
+            return event;
+    }
+}
+
+bool kdebug_read_chunks(tks_kdebug *pass)
+{
+    pass->container.skips_records = true;
+    kdebug_next_batch(pass);
+    return kdebug_ok(&pass->source);
+}
+
+void kdebug_warn_of_guessed_timebase(tks_kdebug *pass)
+{
+    if (!pass->clock.has_timebase && pass->clock.has_origin)
+        kdebug_warn(&pass->source, "TIMEBASE_GUESSED",
+                    "the file does not say how long a tick is, so times are a guess: 125/3 ns, as on Apple silicon. "
+                    "For Intel give --timebase 1/1");
+}

@@ -1,0 +1,65 @@
+/* One pass over a trace: what is behind a tks_kdebug. */
+#ifndef KDEBUG_PASS_H
+#define KDEBUG_PASS_H
+
+#include "base/out.h"
+#include "kdebug/container.h"
+#include "kdebug/decoder.h"
+#include "kdebug/logs.h"
+#include "kdebug/selection.h"
+
+struct tks_kdebug {
+    struct kdebug_source source; /* also holds the pass's error */
+    struct kdebug_container container;
+    struct kdebug_clock clock;
+    struct kdebug_threads threads;
+    struct kdebug_codes codes;
+    struct kdebug_selection selection;
+    struct kdebug_decoder decoder;
+    struct kdebug_logs logs;
+    struct arena arena; /* for whatever lasts as long as the pass */
+    bool has_looked_ahead, has_ended;
+
+    /* Called at each chunk's payload. To stop the pass it leaves an error in the source. */
+    void (*on_chunk)(void *user, tks_kdebug *pass, const struct kdebug_chunk *chunk);
+    /* Called with each batch, before any of it is filtered. */
+    void (*on_records)(void *user, tks_kdebug *pass, const tks_kdebug_record *records, size_t count);
+    void *hook_user;
+
+    size_t next, count; /* in `records` */
+    tks_kdebug_record records[KDEBUG_BATCH];
+
+    /* What the public API hands out. */
+    tks_kdebug_event event;
+    struct out text;
+};
+
+/* `read` is NULL to open `path`; else `path` only names the stream. */
+tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, const tks_kdebug_options *options,
+                             tks_error *error);
+
+/* Makes the pass decode all that it can, as the option `all` does. Call it before reading. */
+bool kdebug_pass_widen(tks_kdebug *pass);
+
+/* Fills `records` anew. False at the end, or on an error. */
+bool kdebug_next_batch(tks_kdebug *pass);
+/* The same, with only the records that are selected; there may be none. */
+bool kdebug_next_selected(tks_kdebug *pass);
+/* The next selected event; NULL at the end, or on an error. */
+const struct kdebug_event *kdebug_next_event(tks_kdebug *pass);
+/* Goes through the chunks alone. */
+bool kdebug_read_chunks(tks_kdebug *pass);
+
+/* The chunk at hand as a tree. NULL if the trace ends inside it; also, with an error or a warning, if it is damaged. */
+enum kdebug_need { KDEBUG_OPTIONAL, KDEBUG_REQUIRED };
+struct kdebug_value *kdebug_chunk_document(tks_kdebug *pass, struct arena *arena, enum kdebug_need need);
+
+/* These fail with TKS_ERROR_ARGUMENT, and say what to give instead. Call them once the header has been read. */
+bool kdebug_require_timebase(tks_kdebug *pass);
+bool kdebug_require_wall_time(tks_kdebug *pass);
+/* For results that fall back on the clock of Apple silicon. */
+void kdebug_warn_of_guessed_timebase(tks_kdebug *pass);
+/* Turns the selection's time range into ticks, once the origin is known. */
+bool kdebug_place_time_range(tks_kdebug *pass);
+
+#endif

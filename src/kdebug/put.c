@@ -1,0 +1,90 @@
+#include "kdebug/put.h"
+
+#include "base/text.h"
+
+/* Eight decimal digits, the first in the lowest byte, by halving all parts of one word at once. */
+static inline uint64_t eight_digits(uint32_t value)
+{
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    return tens | (twos - 10 * tens) << 8;
+}
+
+static inline char *put_digits(char *at, uint64_t digits, unsigned skipped)
+{
+    digits = (digits | UINT64_C(0x3030303030303030)) >> 8 * skipped;
+    memcpy(at, &digits, sizeof digits);
+    return at + 8 - skipped;
+}
+
+char *put_u64(char *at, uint64_t value)
+{
+    enum { GROUP = 100000000 };
+    if (value >= GROUP)
+        return put_digits(put_u64(at, value / GROUP), eight_digits((uint32_t)(value % GROUP)), 0);
+    uint64_t digits = eight_digits((uint32_t)value);
+    return put_digits(at, digits, (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
+}
+
+char *put_i64(char *at, int64_t value)
+{
+    *at = '-';
+    return value < 0 ? put_u64(at + 1, -(uint64_t)value) : put_u64(at, (uint64_t)value);
+}
+
+char *put_hex_digits(char *at, uint64_t value, unsigned count)
+{
+    for (unsigned i = count; i-- > 0; value >>= 4)
+        at[i] = "0123456789abcdef"[value & 15];
+    return at + count;
+}
+
+char *put_hex(char *at, uint64_t value)
+{
+    return put_hex_digits(put_text(at, "0x"), value, (unsigned)(67 - __builtin_clzll(value | 1)) / 4);
+}
+
+char *put_uuid(char *at, const uint8_t uuid[16])
+{
+    for (unsigned i = 0; i < 16; i++) {
+        if (i == 4 || i == 6 || i == 8 || i == 10)
+            *at++ = '-';
+        at = put_hex_digits(at, uuid[i], 2);
+    }
+    return at;
+}
+
+char *put_escaped(char *at, const void *bytes, size_t size, const char *kept)
+{
+    for (const char *text = bytes, *end = text + size; text < end;) {
+        size_t length;
+        if (*text >= ' ' && *text <= '~') {
+            *at++ = *text++;
+        } else if (!*text) {
+            text++;
+        } else if ((length = strchr(kept, *text) ? 1 : text_printable_length(text, (size_t)(end - text))) > 0) {
+            at = put_bytes(at, text, length);
+            text += length;
+        } else {
+            at = put_hex_digits(put_text(at, "\\x"), (uint8_t)*text++, 2);
+        }
+    }
+    return at;
+}
+
+size_t count_characters(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+struct hex_text hex_text(uint64_t value)
+{
+    struct hex_text result;
+    *put_hex(result.text, value) = '\0';
+    return result;
+}

@@ -1,0 +1,32 @@
+/* Which thread ran on which CPU, from the context switches. Zeroed is empty. */
+#ifndef KDEBUG_SCHEDULE_H
+#define KDEBUG_SCHEDULE_H
+
+#include "kdebug/container.h"
+
+enum {
+    KDEBUG_SWITCH = 0x01400000,
+    KDEBUG_HANDOFF = 0x01400008,
+    KDEBUG_WAKE = 0x01400018,
+    KDEBUG_IDLE = 0x01400024,
+    KDEBUG_SAMPLED_SWITCH = 0x25010014,
+};
+
+/* From the switch that names the thread to the CPU's next switch. */
+struct kdebug_span {
+    uint64_t tid, start, end;
+    uint32_t cpu;
+};
+
+struct kdebug_schedule {
+    struct kdebug_running {
+        uint64_t tid, since;
+        bool is_known, awaits_echo; /* kperf may report the same switch again */
+    } cpus[KDEBUG_MAX_CPUS];
+};
+
+/* True if the record ends a span. Also teaches `pass` the processes that switches name, and the idle threads. */
+bool kdebug_schedule_take(struct kdebug_schedule *schedule, tks_kdebug *pass, const tks_kdebug_record *record,
+                          struct kdebug_span *span);
+
+#endif

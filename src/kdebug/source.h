@@ -1,0 +1,69 @@
+/* The bytes of a trace, from a file or as they arrive on a stream, with gzip undone. */
+#ifndef KDEBUG_SOURCE_H
+#define KDEBUG_SOURCE_H
+
+#include "base/error.h"
+#include "tickscope/kdebug.h"
+
+struct kdebug_source {
+    /* The caller sets these, and zeroes the rest: */
+    const char *name;
+    tks_read_fn *read; /* NULL for a regular file */
+    void *read_user;
+    int descriptor; /* of the regular file; several sources may share it */
+    uint64_t file_size;
+    void *user;
+    void (*on_warning)(void *user, const tks_warning *warning);
+    bool (*on_progress)(void *user, uint64_t done, uint64_t total);
+    /* Called before each wait for a stream and each warning, to flush output. Returns false to stop. */
+    bool (*on_pause)(void *user);
+    void *pause_user;
+
+    tks_error error; /* the first failure of the whole pass; nothing is read after it */
+    size_t warning_count;
+
+    const uint8_t *at, *end; /* the unread bytes; the caller advances `at` */
+    uint64_t end_offset;     /* of `end` in the trace */
+    ARRAY(uint8_t) buffer;
+    uint64_t file_offset;
+    size_t read_size;
+    struct kdebug_gzip *gzip;
+    bool ended;
+};
+
+/* Looks for gzip. */
+bool kdebug_source_start(struct kdebug_source *source);
+void kdebug_source_free(struct kdebug_source *source);
+
+/* Makes at least `wanted` bytes available, unless the trace ends first. Returns how many there are. */
+size_t kdebug_source_fill(struct kdebug_source *source, size_t wanted);
+/* Goes forward. False if the trace ends before `offset`. */
+bool kdebug_source_skip_to(struct kdebug_source *source, uint64_t offset);
+
+static inline uint64_t kdebug_source_offset(const struct kdebug_source *source)
+{
+    return source->end_offset - (uint64_t)(source->end - source->at);
+}
+
+/* Whether offsets in the trace are offsets in `descriptor`. */
+static inline bool kdebug_source_is_plain_file(const struct kdebug_source *source)
+{
+    return !source->read && !source->gzip;
+}
+
+static inline bool kdebug_ok(const struct kdebug_source *source)
+{
+    return source->error.status == TKS_OK;
+}
+
+/* These put the trace's name before the message. `code` must be a literal. */
+PRINTF_LIKE(3) void kdebug_warn(struct kdebug_source *source, const char *code, const char *format, ...);
+PRINTF_LIKE(3) bool kdebug_fail(struct kdebug_source *source, tks_status status, const char *format, ...);
+
+static inline bool kdebug_fail_memory(struct kdebug_source *source)
+{
+    kdebug_fail(source, TKS_ERROR_MEMORY, "out of memory");
+    return false;
+}
+
+#endif

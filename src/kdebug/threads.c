@@ -1,0 +1,112 @@
+#include "kdebug/threads.h"
+
+#include "base/bytes.h"
+#include "base/text.h"
+#include "kdebug/put.h"
+
+enum { MAP_NAME_BYTES = 20 };
+
+struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid)
+{
+    struct kdebug_thread *thread = kdebug_thread_find(all, tid);
+    if (thread)
+        return thread;
+    thread = calloc(1, sizeof *thread);
+    if (!thread || !id_map_set(&all->threads, tid, thread)) {
+        free(thread);
+        return NULL;
+    }
+    thread->tid = tid;
+    return thread;
+}
+
+bool kdebug_process_rename(struct kdebug_process *process, const char *name)
+{
+    if (process->name && text_equal(process->name, name))
+        return true;
+    char label[KDEBUG_MAX_PROCESS_NAME + PUT_SLACK];
+    size_t length = strnlen(name, KDEBUG_MAX_PROCESS_NAME);
+    while (length > 0 && (name[length] & 0xc0) == 0x80)
+        length--;
+    char *end = put_i64(put_text(put_bytes(label, name, length), "("), process->pid);
+    size_t label_size = (size_t)(put_bytes(end, ")", 2) - label);
+    char *both = calloc(1, label_size + length + 1);
+    if (!both)
+        return false;
+    memcpy(put_bytes(both, label, label_size), name, length);
+    free(process->label);
+    process->label = both;
+    process->name = both + label_size;
+    process->label_length = (uint16_t)(label_size - 1);
+    process->label_columns = (uint16_t)count_characters(label);
+    return true;
+}
+
+struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid)
+{
+    struct kdebug_process *process = id_map_get(&all->processes, (uint32_t)pid);
+    if (process || !(process = calloc(1, sizeof *process)))
+        return process;
+    process->pid = pid;
+    if (kdebug_process_rename(process, "") && id_map_set(&all->processes, (uint32_t)pid, process))
+        return process;
+    free(process->label);
+    free(process);
+    return NULL;
+}
+
+bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid)
+{
+    if (pid == KDEBUG_NO_PID)
+        return true;
+    struct kdebug_thread *thread = kdebug_thread(all, tid);
+    return thread && (thread->process = kdebug_process(all, pid));
+}
+
+bool kdebug_thread_rename(struct kdebug_thread *thread, const char *name)
+{
+    free(thread->name);
+    return (thread->name = strdup(name));
+}
+
+bool kdebug_threads_add_entry(struct kdebug_threads *all, const uint8_t *entry, size_t word, bool only_if_new)
+{
+    uint64_t tid = word == 8 ? load64(entry) : load32(entry);
+    int32_t pid = (int32_t)load32(entry + word);
+    const char *bytes = (const char *)entry + word + 4;
+    char name[MAP_NAME_BYTES * PUT_ESCAPED_GROWTH + 1];
+    *put_escaped(name, bytes, strnlen(bytes, MAP_NAME_BYTES), "") = '\0';
+    if ((!tid && !pid && !name[0]) || pid == KDEBUG_NO_PID || (only_if_new && kdebug_process_of(all, tid)))
+        return true;
+    /* The kernel writes 1 for itself, because 0 marks an unused entry. */
+    if (pid == 1 && text_equal(name, "kernel_task"))
+        pid = 0;
+    return kdebug_thread_join(all, tid, pid) && kdebug_process_rename(kdebug_process_of(all, tid), name);
+}
+
+static void free_thread(struct kdebug_thread *thread)
+{
+    if (thread)
+        free(thread->name);
+    free(thread);
+}
+
+void kdebug_thread_forget(struct kdebug_threads *all, struct kdebug_thread *thread)
+{
+    id_map_remove(&all->threads, thread->tid);
+    free_thread(thread);
+}
+
+void kdebug_threads_free(struct kdebug_threads *all)
+{
+    for (size_t i = 0; i < all->threads.capacity; i++)
+        free_thread(all->threads.entries[i].value);
+    for (size_t i = 0; i < all->processes.capacity; i++) {
+        struct kdebug_process *process = all->processes.entries[i].value;
+        if (process)
+            free(process->label);
+        free(process);
+    }
+    id_map_free(&all->threads);
+    id_map_free(&all->processes);
+}

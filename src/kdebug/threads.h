@@ -1,0 +1,62 @@
+/* What is known so far of the trace's threads and processes. Zeroed is empty. */
+#ifndef KDEBUG_THREADS_H
+#define KDEBUG_THREADS_H
+
+#include "kdebug/id_map.h"
+
+enum { KDEBUG_NO_PID = -1, KDEBUG_MAX_PROCESS_NAME = 128 };
+
+struct kdebug_process {
+    int32_t pid;
+    uint16_t label_length, label_columns;
+    char *label; /* "name(pid)" */
+    char *name;  /* "" if unknown */
+};
+
+struct kdebug_thread {
+    uint64_t tid;
+    struct kdebug_process *process; /* NULL if unknown */
+    char *name;                     /* may be NULL */
+    bool is_idle;
+    /* The decoder's: */
+    struct kdebug_pair *open;                /* the newest first */
+    struct kdebug_process *spawned, *execed; /* whose names this thread will tell next */
+    uint64_t mapped;                         /* the address of the image whose path it will tell next */
+    bool has_ended;
+};
+
+struct kdebug_threads {
+    struct id_map threads, processes;
+};
+
+static inline struct kdebug_thread *kdebug_thread_find(const struct kdebug_threads *all, uint64_t tid)
+{
+    return id_map_get(&all->threads, tid);
+}
+
+static inline struct kdebug_process *kdebug_process_of(const struct kdebug_threads *all, uint64_t tid)
+{
+    const struct kdebug_thread *thread = kdebug_thread_find(all, tid);
+    return thread ? thread->process : NULL;
+}
+
+static inline int32_t kdebug_pid(const struct kdebug_process *process)
+{
+    return process ? process->pid : KDEBUG_NO_PID;
+}
+
+/* These find or add. They, and the three after them, give NULL or false when memory runs out. */
+struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid);
+struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid);
+/* KDEBUG_NO_PID changes nothing. */
+bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid);
+bool kdebug_thread_rename(struct kdebug_thread *thread, const char *name);
+bool kdebug_process_rename(struct kdebug_process *process, const char *name);
+
+/* Takes an entry of a thread map, whose thread id has `word` bytes. */
+bool kdebug_threads_add_entry(struct kdebug_threads *all, const uint8_t *entry, size_t word, bool only_if_new);
+
+void kdebug_thread_forget(struct kdebug_threads *all, struct kdebug_thread *thread);
+void kdebug_threads_free(struct kdebug_threads *all);
+
+#endif
