@@ -26,7 +26,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl)
-set(library_folders base open analysis export)
+set(library_folders base model open analysis export)
 set(library_dependencies PkgConfig::COMMON Threads::Threads ${CMAKE_DL_LIBS})
 
 # Each reader is optional. Its file in cmake/readers/ adds its folders and dependencies to the two lists above; in the
@@ -62,9 +62,12 @@ target_link_libraries(tickscope_objects PUBLIC ${library_dependencies})
 
 include(cmake/libraries.cmake)
 
-sources_of(program_sources src/cli)
-add_executable(tickscope ${program_sources})
-target_link_libraries(tickscope PRIVATE tickscope_objects)
+# The viewer's side of the program, which is no part of the library.
+include(cmake/viewer.cmake)
+pkg_check_modules(SERVER REQUIRED IMPORTED_TARGET jansson libmicrohttpd)
+sources_of(program_sources src/query src/serve src/cli)
+add_executable(tickscope ${program_sources} ${viewer_files_source})
+target_link_libraries(tickscope PRIVATE tickscope_objects PkgConfig::SERVER)
 
 include(GNUInstallDirs)
 install(TARGETS tickscope tickscope_shared tickscope_static)

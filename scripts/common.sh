@@ -35,7 +35,8 @@ install_packages() {
 # need STEP...: installs the packages that scripts/packages/ lists for these steps.
 need() {
   local steps="$*"
-  install_packages $(sed -nE "s/^(${steps// /|}) //p" scripts/packages/*.txt)
+  # Node from another source brings its own npm, and conflicts with Debian's.
+  install_packages $(sed -nE "s/^(${steps// /|}) //p" scripts/packages/*.txt) $(command -v npm >/dev/null || echo nodejs npm)
 }
 
 # conda_tool PACKAGE: prints the folder of a tool that Debian 12 lacks, installing it from conda-forge.

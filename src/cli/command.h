@@ -48,7 +48,7 @@ struct command {
     enum exit_status (*run)(const struct arguments *arguments);
 };
 
-extern const struct command info_command, stats_command, dump_command;
+extern const struct command view_command, info_command, stats_command, dump_command, serve_command;
 
 /* Prints what is wrong and returns false. `*wants_help` means that nothing else was checked. */
 bool parse_arguments(const struct command *command, char **words, struct arguments *arguments, bool *wants_help);

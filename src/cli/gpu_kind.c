@@ -35,7 +35,8 @@ const struct cli_kind gpu_cli = {
               "    perf         performance counter samples\n"
               "    realtime     readings of the reference clock\n"
               "    other_simd   memory instructions of the neighbouring SIMD (RDNA3 on)\n"
-              "    shaderdata   values written by s_ttracedata\n",
+              "    shaderdata   values written by s_ttracedata\n"
+              "    waits        each memory operation that an executed wait was for\n",
     .flags = flags,
     .set_options = set_options,
     .info = gpu_print_info,

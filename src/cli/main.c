@@ -4,7 +4,8 @@
 
 #include <signal.h>
 
-static const struct command *const general_commands[] = {&info_command, &stats_command, &dump_command, NULL};
+static const struct command *const general_commands[] = {&view_command, &info_command,  &stats_command,
+                                                         &dump_command, &serve_command, NULL};
 
 /* All commands, one after the other; NULL past the last. */
 static const struct command *command_at(size_t index)
@@ -61,7 +62,8 @@ static void write_overview(struct out *out, const char *group)
     if (!group)
         out_text(out, "\nExamples:\n"
                       "  rocprofv3 --att -d capture -- ./my_program    record, on the GPU machine\n"
-                      "  tickscope stats capture                       see where the cycles went, anywhere\n");
+                      "  tickscope stats capture                       see where the cycles went, anywhere\n"
+                      "  tickscope view capture                        and when, on a timeline\n");
 }
 
 static enum exit_status run_command(const struct command *command, char **words, bool wants_help)

@@ -6,8 +6,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-static const struct dump_table *const tables[] = {&dump_records,  &dump_waves,      &dump_occupancy, &dump_perf,
-                                                  &dump_realtime, &dump_other_simd, &dump_shaderdata};
+static const struct dump_table *const tables[] = {&dump_records,  &dump_waves,      &dump_occupancy,  &dump_perf,
+                                                  &dump_realtime, &dump_other_simd, &dump_shaderdata, &dump_waits};
 
 struct dump {
     tks_trace *trace;
@@ -30,7 +30,8 @@ static bool begin_engine(void *user, const tks_gpu_engine *engine, void **state)
     struct dump_rows *rows = *state = calloc(1, sizeof *rows);
     if (!rows)
         return check_memory(dump, false);
-    *rows = (struct dump_rows){.dump = dump, .table = dump->table, .trace = dump->trace};
+    *rows = (struct dump_rows){
+        .dump = dump, .table = dump->table, .trace = dump->trace, .dispatch = engine->dispatch->index};
     snprintf(rows->start, sizeof rows->start, "%" PRIu64 ",%u,", engine->dispatch->number, engine->number);
     return true;
 }
@@ -69,6 +70,7 @@ static void free_rows(void *state)
 {
     struct dump_rows *rows = state;
     dump_free_waves(rows);
+    dump_free_waits(rows->waits);
     free(rows->events.items);
     free(rows);
 }

@@ -12,6 +12,8 @@ struct dump_rows {
     struct dump *dump;
     const struct dump_table *table;
     tks_trace *trace;
+    size_t dispatch;
+    struct dump_waits *waits;
     char start[48]; /* of each row: "dispatch,se," */
     ARRAY(char) events;
     ARRAY(struct dump_wave *) waves;
@@ -29,10 +31,11 @@ struct dump_table {
     const struct dump_events *events;
 };
 
-extern const struct dump_table dump_records, dump_waves;
+extern const struct dump_table dump_records, dump_waves, dump_waits;
 extern const struct dump_table dump_occupancy, dump_perf, dump_realtime, dump_other_simd, dump_shaderdata;
 
 void dump_free_waves(struct dump_rows *rows);
+void dump_free_waits(struct dump_waits *waits);
 
 static inline void dump_number(struct out *out, int64_t value)
 {

@@ -1,5 +1,7 @@
 #include "open/gpu_trace.h"
 
+#include "att/load.h"
+
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
 {
     return att_reader_open(path, options, error);
@@ -10,12 +12,35 @@ static void close_reader(void *state)
     att_reader_close(state);
 }
 
+static bool load(void *state, size_t view, struct model *model, tks_error *error)
+{
+    return att_load(state, view, model, error);
+}
+
+/* The largest dispatch is the likeliest to be the one that was meant. */
+static size_t count_views(void *state, size_t *first)
+{
+    const struct att_inventory *inventory = &((struct att_reader *)state)->inventory;
+    *first = 0;
+    for (size_t i = 0; i < inventory->captures.count; i++)
+        *first = inventory->captures.items[i].info.bytes > inventory->captures.items[*first].info.bytes ? i : *first;
+    return inventory->captures.count;
+}
+
+static bool name_view(void *state, size_t view, bool reads, struct out *name)
+{
+    return att_name_dispatch(state, view, reads, name);
+}
+
 const struct trace_reader gpu_trace_reader = {
     .kind = TKS_TRACE_GPU,
     .expected = "what `rocprofv3 --att` writes (.att files, a ui_output folder or a stats CSV)",
     .recognises = att_recognises,
     .open = open_reader,
     .close = close_reader,
+    .load = load,
+    .count_views = count_views,
+    .name_view = name_view,
 };
 
 size_t tks_gpu_dispatch_count(const tks_trace *trace)

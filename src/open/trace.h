@@ -3,6 +3,7 @@
 #define OPEN_TRACE_H
 
 #include "base/error.h"
+#include "model/model.h"
 #include "tickscope/trace.h"
 
 struct trace_reader {
@@ -13,6 +14,13 @@ struct trace_reader {
     /* Returns the reader's own state. The options' texts are the caller's, and are gone after the call. */
     void *(*open)(const char *path, const tks_options *options, tks_error *error);
     void (*close)(void *state);
+
+    /* For the viewer. A trace has views, such as dispatches, and the viewer shows one at a time. */
+    bool (*load)(void *state, size_t view, struct model *model, tks_error *error);
+    /* The rest are NULL if there is always one. This also gives the view to show first. */
+    size_t (*count_views)(void *state, size_t *first);
+    /* Called for each view with `reads` false, and later, in the background, with true. False if it was cancelled. */
+    bool (*name_view)(void *state, size_t view, bool reads, struct out *name);
 };
 
 extern const struct trace_reader gpu_trace_reader, kdebug_trace_reader, aie_trace_reader;

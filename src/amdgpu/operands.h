@@ -1,0 +1,22 @@
+/* What an instruction's text says about its operands. */
+#ifndef AMDGPU_OPERANDS_H
+#define AMDGPU_OPERANDS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Bit n is operand n, as commas and the "::" of a dual instruction separate them. All others are only read. */
+struct amdgpu_writes {
+    uint8_t written;
+    uint8_t also_read;
+};
+
+struct amdgpu_writes amdgpu_writes(const char *text);
+
+bool amdgpu_is_matrix(const char *text);
+bool amdgpu_atomic_returns(const char *text);
+bool amdgpu_mnemonic_has(const char *text, const char *part);
+/* '|' separates the prefixes. */
+bool amdgpu_starts_with_any(const char *text, const char *prefixes);
+
+#endif

@@ -1,0 +1,129 @@
+/* What the parts of the loader share. */
+#ifndef ATT_LOAD_ENGINE_H
+#define ATT_LOAD_ENGINE_H
+
+#include "att/load.h"
+
+/* The first styles are the categories. */
+enum {
+    STYLE_MATRIX = TKS_GPU_UNFINISHED + 1,
+    STYLE_STALL,
+    STYLE_STATES, /* plus a state, less TKS_GPU_IDLE */
+    STYLE_WAVE = STYLE_STATES + 4,
+    STYLE_COUNTER,
+    STYLE_SHADER_DATA,
+    STYLE_COUNT,
+};
+
+/* The groups of tracks, from the top. Within each come engines. */
+enum section { SECTION_WAVES, SECTION_PIPES, SECTION_OCCUPANCY, SECTION_COUNTERS, SECTION_CUS };
+
+/* A track's tag, for its tooltips. */
+enum role { ROLE_NONE, ROLE_LANE, ROLE_CU, ROLE_SHADER_DATA, ROLE_OTHER_SIMD };
+
+struct loaded_function {
+    const struct amdgpu_function *function;
+    int64_t first_label;
+    const bool *is_matrix;
+};
+
+struct kernel_label {
+    struct att_pc start;
+    int64_t label, style;
+};
+
+struct loader {
+    struct att_reader *reader;
+    const struct att_capture *capture;
+    struct model *model;
+    enum amdgpu_isa isa;
+    int64_t category_labels[TKS_GPU_UNFINISHED + 1], wave_label;
+    atomic_uint_fast64_t records;
+
+    pthread_mutex_t lock; /* guards the rest */
+    ARRAY(struct loaded_function) functions;
+    ARRAY(struct kernel_label) kernels;
+    ARRAY(struct engine_load *) engines;
+    struct arena arena;
+};
+
+struct lane {
+    struct model_track *track;
+    size_t count; /* instructions so far */
+    bool in_wave;
+    int64_t wave_begin, latest_end, spans_end;
+    size_t wave_first;
+    int64_t stack_ends[4]; /* until when each sub-row is taken */
+};
+
+enum { CU_ROWS = 128, COUNTER_TRACKS = 16 * 16 };
+
+/* The waves of one CU, each in the lowest row that is free. */
+struct cu_load {
+    struct model_track *track;
+    bool row_taken[CU_ROWS];
+    struct {
+        int64_t start;
+        struct kernel_label kernel;
+        uint8_t row;
+        bool running;
+    } slots[TKS_GPU_LANES];
+};
+
+struct engine_load {
+    struct loader *loader;
+    unsigned number;
+    ARRAY(struct model_track *) tracks;
+    struct lane lanes[TKS_GPU_LANES];
+    struct loaded_function function; /* the last one seen */
+    unsigned simds_with_pipes;
+    bool has_lanes;
+    uint8_t traced_cu, traced_simd;
+
+    struct cu_load *cus[256];
+    struct kernel_label kernel; /* likewise */
+    struct model_track *occupancy, *shader_data, *other_simd, *counters[COUNTER_TRACKS];
+    int64_t running, running_since;
+    int64_t counter_times[COUNTER_TRACKS / 4], counter_interval;
+    int64_t shader_data_label;
+
+    /* For aligning its clock: */
+    bool has_start;
+    int64_t first_start;
+    tks_gpu_realtime first_sample, last_sample; /* 0 ticks if there is none */
+};
+
+/* Adds a track of this engine; `place` orders it within the section. NULL when memory runs out. */
+struct model_track *load_add_track(struct engine_load *engine, enum section section, unsigned place,
+                                   struct model_track_spec spec);
+/* The pool of the tracks that feed a SIMD's pipe rows. RDNA traces one SIMD. */
+unsigned load_pool(const struct engine_load *engine, unsigned simd);
+
+/* From load_waves.c. */
+void load_piece(struct engine_load *engine, const tks_gpu_piece *piece);
+void load_close_waves(struct engine_load *engine);
+/* Puts the function in the listing, unless it is there. False when memory runs out. */
+bool load_function(struct loader *loader, const struct amdgpu_function *function, struct loaded_function *loaded);
+
+/* From load_events.c. */
+void load_events(struct engine_load *engine, tks_gpu_event_kind kind, const void *events, size_t count);
+void load_close_events(struct engine_load *engine);
+
+/* From load_clocks.c: shifts the engines' tracks onto one clock. */
+void load_align_clocks(struct loader *loader);
+
+/* From load_describe.c; `context` is the model. */
+void load_describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
+                   struct model_details *details);
+
+static inline uint64_t load_tag(enum role role, unsigned engine, unsigned cu, unsigned simd, unsigned slot)
+{
+    return (uint64_t)role << 48 | (uint64_t)engine << 24 | cu << 16 | simd << 8 | slot;
+}
+
+static inline const char *load_cu_word(enum amdgpu_isa isa)
+{
+    return isa > AMDGPU_GFX9 ? "WGP" : "CU";
+}
+
+#endif

@@ -1,0 +1,22 @@
+#include "cli/viewer_flags.h"
+
+#include "base/folder.h"
+
+const struct flag viewer_flags[] = {
+    {"--source-root", FLAG_TEXT, "DIR", "let the source pane read files here; may be repeated"},
+    {"--max-events", FLAG_NUMBER, "N", "load only the first N instructions of a thread trace (default: all)"},
+    {0},
+};
+
+bool viewer_options_from_flags(const struct arguments *arguments, struct arena *arena, struct query_options *options,
+                               tks_error *error)
+{
+    *options = (struct query_options){.item_limit = flag_number(arguments, "--max-events", 0)};
+    options->source_roots = flag_texts(arguments, "--source-root", arena, &options->source_root_count);
+    if (!options->source_roots)
+        return fail_memory(error);
+    for (size_t i = 0; i < options->source_root_count; i++)
+        if (!path_is_folder(options->source_roots[i]))
+            return fail(error, TKS_ERROR_IO, "the source root %s is not a folder", options->source_roots[i]);
+    return options_from_flags(arguments, arena, &options->trace, error);
+}

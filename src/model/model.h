@@ -1,0 +1,226 @@
+/* One view of a trace, as the viewer shows it: tracks of slices and counters, flows, tables, flame graphs and notes.
+ *
+ * A loader fills it while queries read it. Its functions lock as needed, so a loader may use several threads, as long
+ * as each track has one. They remember a lack of memory and then do nothing, also with a NULL track: a loader need
+ * only ask model_progress() whether to go on. Texts are copied and cleaned.
+ *
+ * Times must stay within 2^53 of 0, since the viewer has them as JavaScript numbers: subtract the trace's start. */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "base/map.h"
+#include "base/out.h"
+#include "model/series.h"
+#include "tickscope/gpu_stats.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum model_track_kind {
+    MODEL_SLICES,  /* a row for each level: put a slice that nests in another on the next level */
+    MODEL_THIN,    /* the same in rows of a few pixels, for many levels */
+    MODEL_MARKS,   /* moments */
+    MODEL_COUNTER, /* level 0; an item is a value (`detail`, 0 or more) over its duration */
+    MODEL_LANE,    /* a GPU wave slot, with the three levels below */
+    MODEL_LOAD,    /* no items: the time that one channel has in all tracks of its pool */
+};
+
+enum { LANE_INSTRUCTIONS, LANE_STATES, LANE_WAVES /* `detail` is the index of the wave's first instruction */ };
+enum { MODEL_MAX_LEVELS = 256 };
+
+struct model_track_spec {
+    enum model_track_kind kind;
+    const char *name;
+    const char *group; /* tracks that follow each other with one group share a heading that folds; may be NULL */
+    uint64_t order;    /* tracks are shown by this, then as added */
+    bool folded;       /* its group starts folded */
+    const char *unit;  /* of a counter; may be NULL */
+    double scale;      /* a counter shows `detail` times this; 0 is 1 */
+    int64_t style;     /* of a counter or load */
+    unsigned pool;     /* 0: in none */
+    uint64_t tag;      /* the loader's own */
+};
+
+struct model_level {
+    struct series series;
+    ARRAY(struct model_item) pending; /* the loader's, until they fill a block */
+};
+
+struct model_track {
+    struct model *model;
+    struct model_track_spec spec;
+    size_t id;
+    int64_t shift; /* added to all its times when shown */
+    ARRAY(struct model_level *) levels;
+};
+
+struct model_label {
+    const char *text;
+    const tks_gpu_instruction *instruction; /* NULL unless it is a row of the code listing */
+};
+
+struct model_totals {
+    int64_t label;
+    tks_gpu_totals totals;
+};
+
+struct model_style {
+    const char *name;  /* also its key in the user's palette */
+    const char *color; /* "#rrggbb" */
+    bool in_legend;
+};
+
+struct model_flow {
+    const struct model_track *from_track, *to_track;
+    int64_t from_time, to_time;
+};
+
+/* Where a table's row is on the timeline. */
+struct model_place {
+    const struct model_track *track; /* may be NULL */
+    int64_t start, end;
+};
+
+struct model_column {
+    const char *name;
+    bool is_number;
+};
+
+/* The viewer pages, searches and sorts it. The callbacks run with the model locked, and must not call into it. */
+struct model_table {
+    const char *title;
+    const struct model_column *columns; /* these three must last as long as the model */
+    size_t column_count, row_count;
+    void *context;
+    /* Writes the cell's text. For a column of numbers it also returns the value to sort by, or NAN for none. */
+    double (*cell)(void *context, size_t row, size_t column, struct out *text);
+    bool (*place)(void *context, size_t row, struct model_place *place); /* may be NULL */
+};
+
+struct model_flame_node {
+    uint32_t parent, first_child, next_sibling; /* node 0 is the root; 0 is none */
+    int64_t label;
+    double total;
+};
+
+struct model_flame {
+    const char *title, *unit;
+    ARRAY(struct model_flame_node) nodes;
+    struct map children;
+};
+
+enum model_note_kind { MODEL_NOTE, MODEL_WARNING };
+
+struct model_note {
+    enum model_note_kind kind;
+    const char *text;
+};
+
+struct model_fact {
+    const char *name, *value;
+};
+
+/* The lines of a slice's tooltip and details, which show its label, start and duration anyway. */
+struct model_details {
+    struct arena arena;
+    ARRAY(struct model_fact) facts;
+    const char *title; /* replaces the label, if set */
+    bool has_times;    /* its facts give the start and duration in their own way */
+};
+
+PRINTF_LIKE(3) void model_detail(struct model_details *details, const char *name, const char *format, ...);
+
+/* What a loader states before anything else. */
+struct model_setup {
+    enum { MODEL_CYCLES, MODEL_NANOSECONDS } unit;
+    const char *const *files; /* their content identifies the view, for its markers */
+    size_t file_count;
+    void *context; /* may be NULL, as may the two functions */
+    /* Runs with the model locked, also while loading goes on. */
+    void (*describe)(void *context, const struct model_track *track, size_t level, const struct model_item *item,
+                     struct model_details *details);
+    void (*free_context)(void *context);
+
+    /* Only for GPU traces: */
+    bool has_code;
+    struct series_rules rules;
+    unsigned isa;              /* enum amdgpu_isa */
+    const char *source_folder; /* holds the source files that were saved with the capture; it outlives the model */
+};
+
+struct model {
+    pthread_mutex_t lock; /* readers hold it */
+    atomic_bool cancelled, out_of_memory;
+    uint64_t item_limit; /* the user's wish that a loader stop after this many; 0 is none */
+    uint64_t done, total;
+    uint64_t revision; /* rises with each change */
+
+    struct model_setup setup;
+    const char *title;
+    ARRAY(struct model_fact) facts;
+    ARRAY(struct model_note) notes;
+    ARRAY(struct model_track *) tracks;
+    ARRAY(struct model_label) labels; /* the first is "" */
+    struct model_style styles[MODEL_MAX_STYLES];
+    size_t style_count;
+    ARRAY(struct model_flow) flows;
+    int64_t longest_flow;
+    bool flows_sorted;
+    ARRAY(struct model_table) tables;
+    ARRAY(struct model_flame *) flames;
+
+    ARRAY(const char *) code_files;    /* that the listing came from */
+    ARRAY(struct model_totals) totals; /* of a listing that came without records */
+
+    struct map labels_by_text;
+    struct arena arena;
+};
+
+struct model *model_new(void);
+void model_free(struct model *model);
+
+void model_set_up(struct model *model, struct model_setup setup);
+/* False once the loader should stop: the user cancelled, or memory ran out. What it has added stays. */
+bool model_progress(struct model *model, uint64_t done, uint64_t total);
+/* Makes the last items of all tracks visible. Called for the loader, after it returns. */
+void model_finish(struct model *model);
+
+void model_set_title(struct model *model, const char *title);
+/* A short fact for the toolbar, such as "waves", "48". */
+PRINTF_LIKE(3) void model_fact(struct model *model, const char *name, const char *format, ...);
+/* Shown above the timeline: what is synthetic, guessed or missing. The trace's own warnings get there by themselves. */
+PRINTF_LIKE(3) void model_note(struct model *model, enum model_note_kind kind, const char *format, ...);
+
+/* A name that is there already gives its style, and so does the last one past MODEL_MAX_STYLES. `name` and `color`
+ * must be literals. */
+int64_t model_style(struct model *model, const char *name, const char *color, bool in_legend);
+/* One of a dozen colours that tell neighbours apart, by any number, such as a label. */
+int64_t model_style_for(struct model *model, uint64_t number);
+/* Equal texts give one label. */
+int64_t model_label(struct model *model, const char *text);
+/* For a name that is learnt late. */
+void model_rename_label(struct model *model, int64_t label, const char *text);
+/* Gives a function's instructions consecutive labels, and returns the first. They must outlive the model. */
+int64_t model_add_code(struct model *model, const tks_gpu_instruction *instructions, size_t count);
+void model_add_code_file(struct model *model, const char *path);
+void model_add_totals(struct model *model, int64_t label, tks_gpu_totals totals);
+
+struct model_track *model_add_track(struct model *model, struct model_track_spec spec);
+/* Items of one level should come roughly in order of time. Levels past MODEL_MAX_LEVELS are dropped. */
+void model_add(struct model_track *track, size_t level, struct model_item item);
+/* Makes the track's last items visible early. Nothing may be added to it afterwards. */
+void model_finish_track(struct model_track *track);
+void model_shift_track(struct model_track *track, int64_t shift);
+
+/* An arrow, such as a wake-up. */
+void model_add_flow(struct model *model, struct model_flow flow);
+/* Add a table when its rows are complete. */
+void model_add_table(struct model *model, struct model_table table);
+struct model_flame *model_add_flame(struct model *model, const char *title, const char *unit);
+/* Adds `value` to the stack of these labels, outermost first. */
+void model_flame_add(struct model *model, struct model_flame *flame, const int64_t *labels, size_t depth, double value);
+
+/* For readers, who hold the lock. An empty series where there is no such level. */
+const struct series *model_series(const struct model_track *track, size_t level);
+
+#endif

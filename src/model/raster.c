@@ -1,0 +1,181 @@
+#include "model/raster.h"
+
+#include "base/bytes.h"
+
+/* A node up to this many pixels wide stands for its items. */
+enum { NODE_PIXELS = 2 };
+/* So that a moment shows, and yet loses to anything that lasts. */
+static const float LEAST_WEIGHT = 1e-6f;
+
+struct painter {
+    struct series_walk walk;
+    const struct series_rules *rules;
+    double origin, scale; /* pixel = (time - origin) * scale */
+    size_t width;
+    float *rows;
+};
+
+struct series_walk raster_walk(const struct raster *raster, const struct model_track *track)
+{
+    return (struct series_walk){.from = (int64_t)raster->from - 1 - track->shift,
+                                .to = (int64_t)raster->to + 1 - track->shift};
+}
+
+static struct painter painter_for(const struct raster *raster, const struct model_track *track)
+{
+    struct painter painter = {.walk = raster_walk(raster, track),
+                              .rules = &track->model->setup.rules,
+                              .origin = raster->from - (double)track->shift,
+                              .scale = (double)raster->width / (raster->to - raster->from),
+                              .width = raster->width,
+                              .rows = raster->scratch};
+    painter.walk.grain = (int64_t)(NODE_PIXELS / painter.scale);
+    return painter;
+}
+
+static ALWAYS_INLINE double pixel_at(const struct painter *painter, int64_t time)
+{
+    return ((double)time - painter->origin) * painter->scale;
+}
+
+/* Adds `density` to a row, for as much of each pixel as the span covers. */
+static ALWAYS_INLINE void cover(const struct painter *painter, size_t row, double left, double right, float density)
+{
+    if (UNLIKELY(right < 0 || left >= (double)painter->width))
+        return;
+    float *pixels = painter->rows + row * painter->width;
+    left = MAX(left, 0);
+    right = MIN(right, (double)painter->width);
+    int64_t pixel = (int64_t)left;
+    for (; right > (double)(pixel + 1); left = (double)++pixel)
+        pixels[pixel] += (float)((double)(pixel + 1) - left) * density;
+    pixels[pixel] += (float)(right - left) * density + LEAST_WEIGHT;
+}
+
+static void paint_node_style(struct series_walk *walk, const struct series_node *node)
+{
+    struct painter *painter = (struct painter *)walk;
+    cover(painter, node->style, pixel_at(painter, node->start), pixel_at(painter, node->end),
+          node->weight / (float)MAX(node->end - node->start, 1));
+}
+
+static bool paint_item_styles(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+{
+    (void)first;
+    struct painter *painter = (struct painter *)walk;
+    for (const struct model_item *item = items; item < items + count; item++) {
+        int64_t stall = model_item_stall(item, painter->rules);
+        double issue = pixel_at(painter, item->start + stall);
+        if (stall > 0)
+            cover(painter, painter->rules->stall_style, pixel_at(painter, item->start), issue, 1);
+        cover(painter, (size_t)item->style, issue, pixel_at(painter, model_item_end(item)), 1);
+    }
+    return true;
+}
+
+void raster_styles(const struct raster *raster, const struct model_track *track, size_t level, uint8_t *pixels)
+{
+    const struct series *series = model_series(track, level);
+    struct painter painter = painter_for(raster, track);
+    size_t width = raster->width;
+    painter.walk.node = paint_node_style;
+    painter.walk.items = paint_item_styles;
+    for (uint32_t left = series->styles; left; left &= left - 1)
+        memset(painter.rows + (size_t)__builtin_ctz(left) * width, 0, width * sizeof(float));
+    series_walk(series, &painter.walk);
+
+    float best[RASTER_MAX_WIDTH];
+    memset(best, 0, width * sizeof *best);
+    memset(pixels, 0, width);
+    for (uint32_t left = series->styles; left; left &= left - 1) {
+        uint8_t style = (uint8_t)__builtin_ctz(left);
+        const float *weights = painter.rows + style * width;
+        for (size_t x = 0; x < width; x++) {
+            pixels[x] = weights[x] > best[x] ? style + 1 : pixels[x];
+            best[x] = weights[x] > best[x] ? weights[x] : best[x];
+        }
+    }
+}
+
+/* Row 0 has the lows, and row 1 the highs, which are -1 where there is no value. */
+static void bound(const struct painter *painter, int64_t start, int64_t end, float low, float high)
+{
+    double left = pixel_at(painter, start), right = pixel_at(painter, end);
+    if (right < 0 || left >= (double)painter->width)
+        return;
+    float *lows = painter->rows, *highs = lows + painter->width;
+    size_t x = (size_t)MAX(left, 0);
+    do {
+        lows[x] = highs[x] < 0 ? low : MIN(lows[x], low);
+        highs[x] = MAX(highs[x], MAX(high, 0));
+    } while (++x < painter->width && (double)x < right);
+}
+
+static void paint_node_bounds(struct series_walk *walk, const struct series_node *node)
+{
+    bound((struct painter *)walk, node->start, node->end, node->low, node->high);
+}
+
+static bool paint_item_bounds(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+{
+    (void)first;
+    for (const struct model_item *item = items; item < items + count; item++)
+        bound((struct painter *)walk, item->start, model_item_end(item), (float)item->detail, (float)item->detail);
+    return true;
+}
+
+void raster_counter(const struct raster *raster, const struct model_track *track, uint8_t *lows, uint8_t *highs)
+{
+    const struct series *series = model_series(track, 0);
+    struct painter painter = painter_for(raster, track);
+    painter.walk.node = paint_node_bounds;
+    painter.walk.items = paint_item_bounds;
+    for (size_t x = 0; x < 2 * raster->width; x++)
+        painter.rows[x] = -1;
+    series_walk(series, &painter.walk);
+    float scale = (UINT8_MAX - 1) / (float)MAX(series->highest, 1);
+    for (size_t x = 0; x < raster->width; x++) {
+        float low = MAX(painter.rows[x], 0), high = painter.rows[raster->width + x];
+        lows[x] = high < 0 ? 0 : (uint8_t)(1.5f + low * scale);
+        highs[x] = high < 0 ? 0 : (uint8_t)(1.5f + high * scale);
+    }
+}
+
+static void paint_node_loads(struct series_walk *walk, const struct series_node *node)
+{
+    struct painter *painter = (struct painter *)walk;
+    double left = pixel_at(painter, node->start), right = pixel_at(painter, node->end);
+    float density = node->busy / UINT8_MAX / (float)MAX(node->end - node->start, 1);
+    for (size_t channel = 0; channel < MODEL_CHANNELS; channel++)
+        if (node->shares[channel])
+            cover(painter, channel, left, right, density * (float)node->shares[channel]);
+}
+
+static bool paint_item_loads(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+{
+    (void)first;
+    struct painter *painter = (struct painter *)walk;
+    for (const struct model_item *item = items; item < items + count; item++)
+        if (painter->rules->channels[item->style])
+            cover(painter, painter->rules->channels[item->style] - 1u,
+                  pixel_at(painter, item->start + model_item_stall(item, painter->rules)),
+                  pixel_at(painter, model_item_end(item)), 1);
+    return true;
+}
+
+void raster_loads(const struct raster *raster, const struct model *model, unsigned pool, uint8_t *pixels)
+{
+    size_t size = MODEL_CHANNELS * raster->width;
+    memset(raster->scratch, 0, size * sizeof(float));
+    for (size_t i = 0; i < model->tracks.count; i++) {
+        const struct model_track *track = model->tracks.items[i];
+        if (track->spec.pool != pool)
+            continue;
+        struct painter painter = painter_for(raster, track);
+        painter.walk.node = paint_node_loads;
+        painter.walk.items = paint_item_loads;
+        series_walk(model_series(track, 0), &painter.walk);
+    }
+    for (size_t x = 0; x < size; x++)
+        pixels[x] = (uint8_t)(MIN(raster->scratch[x], 1) * UINT8_MAX + 0.99f);
+}

@@ -1,0 +1,176 @@
+/* The code listing, and where each of its instructions ran. */
+#include "amdgpu/classify.h"
+#include "amdgpu/operands.h"
+#include "analysis/gpu_range.h"
+#include "query/session.h"
+
+#include <stdio.h>
+
+enum { MAX_PAGE_ROWS = 500, MAX_COUNTED_LANES = 64 };
+
+/* Source frames, numbered from 1 as they are first met. Callers come first. */
+struct frames {
+    struct map numbers;
+    ARRAY(const tks_source_frame *) list;
+    bool failed;
+};
+
+static size_t number_frame(struct frames *frames, const tks_source_frame *frame)
+{
+    if (!frame)
+        return 0;
+    const size_t *known = map_get(&frames->numbers, &frame, sizeof frame);
+    if (known)
+        return *known;
+    number_frame(frames, frame->caller);
+    struct map_entry *entry = ARRAY_PUSH(&frames->list, frame) ? map_put(&frames->numbers, &frame, sizeof frame) : NULL;
+    frames->failed |=
+        !entry || !(entry->value = arena_copy(&frames->numbers.keys, &frames->list.count, sizeof(size_t)));
+    return frames->list.count;
+}
+
+/* Addresses are text, since they can pass 2^53. A branch's target is an index in its function, or -1. */
+static void write_row(struct json_writer *json, const struct model_label *labels, size_t index, struct frames *frames)
+{
+    const tks_gpu_instruction *instruction = labels[index].instruction;
+    size_t count = instruction->function->instruction_count, target = count;
+    uint64_t address = 0;
+    if (amdgpu_classify(instruction->text).class == AMDGPU_BRANCH &&
+        amdgpu_branch_target(instruction->text, instruction->address, &address))
+        PARTITION_POINT(target, count, i, labels[i].instruction->address < address);
+    char hex[24];
+    snprintf(hex, sizeof hex, "%llx", (unsigned long long)instruction->address);
+    struct amdgpu_writes writes = amdgpu_writes(instruction->text);
+    jw_array(json, NULL);
+    jw_string(json, NULL, hex);
+    jw_string(json, NULL, instruction->text);
+    jw_u64(json, NULL, number_frame(frames, instruction->source));
+    jw_i64(json, NULL, target < count && labels[target].instruction->address == address ? (int64_t)target : -1);
+    jw_u64(json, NULL, writes.written);
+    jw_u64(json, NULL, writes.also_read);
+    jw_end_array(json);
+}
+
+bool query_code(struct request *request)
+{
+    const struct model *model = request->model;
+    struct json_writer *json = &request->json;
+    struct frames frames = {0};
+    jw_strings(json, "files", model->code_files.items, model->code_files.count);
+    jw_array(json, "functions");
+    for (size_t label = 0; label < model->labels.count; label++) {
+        const tks_gpu_instruction *first = model->labels.items[label].instruction;
+        if (!first || first->address != first->function->address)
+            continue;
+        jw_object(json, NULL);
+        jw_string(json, "name", first->function->name);
+        jw_u64(json, "codeObject", first->function->code_object);
+        jw_u64(json, "firstLabel", label);
+        jw_array(json, "rows");
+        for (size_t i = 0; i < first->function->instruction_count; i++)
+            write_row(json, model->labels.items + label, i, &frames);
+        jw_end_array(json);
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+    jw_array(json, "frames");
+    for (size_t i = 0; i < frames.list.count && !frames.failed; i++) {
+        const tks_source_frame *frame = frames.list.items[i];
+        jw_array(json, NULL);
+        jw_string(json, NULL, frame->file);
+        jw_i64(json, NULL, frame->line);
+        jw_string(json, NULL, frame->function);
+        jw_u64(json, NULL, number_frame(&frames, frame->caller));
+        jw_end_array(json);
+    }
+    jw_end_array(json);
+    free(frames.list.items);
+    map_free(&frames.numbers);
+    return !frames.failed || fail_memory(request->error);
+}
+
+/* For each label, five doubles: hits, latency, stall, idle and its usual style. */
+bool query_totals(struct request *request)
+{
+    const struct model *model = request->model;
+    struct range_totals *totals = calloc(model->labels.count, sizeof *totals);
+    if (!totals)
+        return fail_memory(request->error);
+    struct range range = {(int64_t)request_number(request, "from", -1e18), (int64_t)request_number(request, "to", 1e18),
+                          request_track(request), request_index(request, "wave", SIZE_MAX)};
+    range_add_totals(model, range, totals);
+    for (const struct range_totals *label = totals; label < totals + model->labels.count; label++) {
+        double values[] = {(double)label->sums.hits, (double)label->sums.latency, (double)label->sums.stall,
+                           (double)label->sums.idle, label->style};
+        out_bytes(&request->binary, values, sizeof values);
+    }
+    free(totals);
+    return true;
+}
+
+/* For each of "tracks", the hits of each label as 32-bit numbers. */
+bool query_lane_counts(struct request *request)
+{
+    const struct model *model = request->model;
+    const json_t *tracks = json_object_get(request->members, "tracks");
+    struct range_totals *totals = malloc(model->labels.count * sizeof *totals);
+    for (size_t i = 0; totals && i < MIN(json_array_size(tracks), MAX_COUNTED_LANES); i++) {
+        double id = json_number_value(json_array_get(tracks, i));
+        memset(totals, 0, model->labels.count * sizeof *totals);
+        if (id >= 0 && id < (double)model->tracks.count)
+            range_add_totals(
+                model, (struct range){INT64_MIN / 2, INT64_MAX / 2, model->tracks.items[(size_t)id], SIZE_MAX}, totals);
+        for (size_t label = 0; label < model->labels.count; label++)
+            out_bytes(&request->binary, &(uint32_t){(uint32_t)MIN(totals[label].sums.hits, UINT32_MAX)},
+                      sizeof(uint32_t));
+    }
+    jw_u64(&request->json, "labelCount", model->labels.count);
+    bool ok = totals != NULL;
+    free(totals);
+    return ok || fail_memory(request->error);
+}
+
+static bool list_occurrences(struct request *request, size_t label, struct memo *memo)
+{
+    bool *labels = calloc(request->model->labels.count, sizeof *labels);
+    model_slices slices = {0};
+    if (labels)
+        labels[label] = true;
+    struct model_filter filter = {labels, request_track(request), LANE_INSTRUCTIONS};
+    bool ok = labels && model_slices_all(request->model, &filter, &slices);
+    free(labels);
+    memo->value.items = (char *)slices.items;
+    memo->value.count = slices.count * sizeof *slices.items;
+    if (!ok)
+        memo_forget(memo);
+    return ok || fail_memory(request->error);
+}
+
+bool query_occurrences(struct request *request)
+{
+    size_t label = request_index(request, "label", SIZE_MAX);
+    if (label >= request->model->labels.count)
+        return refuse_request(request);
+    struct memo *memo = &request->session->memos[MEMO_OCCURRENCES];
+    char key[64];
+    snprintf(key, sizeof key, "%zu %zu", label, request_index(request, "track", SIZE_MAX));
+    if (!memo_holds(request, memo, key) && !list_occurrences(request, label, memo))
+        return false;
+    const struct model_slice *slices = (const struct model_slice *)memo->value.items;
+    size_t count = memo->value.count / sizeof *slices, first = MIN(request_index(request, "offset", 0), count);
+    size_t end = MIN(first + MIN(request_index(request, "count", 0), MAX_PAGE_ROWS), count);
+    struct json_writer *json = &request->json;
+    jw_u64(json, "count", count);
+    jw_array(json, "rows");
+    for (size_t i = first; i < end; i++) {
+        const struct model_track *track = request->model->tracks.items[slices[i].track];
+        struct model_item item = series_item(model_series(track, slices[i].level), slices[i].index);
+        jw_object(json, NULL);
+        write_slice_place(json, track, slices[i].level, slices[i].index, &item);
+        if (i > 0)
+            jw_i64(json, "sincePrevious", slices[i].start - slices[i - 1].start);
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+    return true;
+}

@@ -1,0 +1,129 @@
+/* The text of a source file that the trace names.
+ *
+ * A trace from a stranger can name any path, so a file is read only if it is
+ * - a copy that was saved with the capture: a plain source_* file in its ui_output folder; or
+ * - inside the opened folder or a folder that the user named, after all links are resolved, with nothing hidden on the
+ *   way there, and with the ending of a source file.
+ * The viewer asks by instruction, never by path. */
+#include "base/folder.h"
+#include "base/json_read.h"
+#include "base/text.h"
+#include "base/window.h"
+#include "query/session.h"
+
+enum { MAX_SOURCE_BYTES = 8 << 20 };
+
+static bool has_source_ending(const char *path)
+{
+    static const char *const endings[] = {".c",   ".cc",  ".cpp", ".cxx",  ".h",    ".hh",   ".hpp",   ".hxx",
+                                          ".inc", ".inl", ".ipp", ".tpp",  ".hip",  ".cu",   ".cuh",   ".cl",
+                                          ".py",  ".s",   ".asm", ".ll",   ".mlir", ".ttir", ".ttgir", ".f",
+                                          ".f90", ".rs",  ".jl",  ".mojo", ".zig",  ".hlsl", ".glsl",  ".comp"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_any_case(path, endings[i]))
+            return true;
+    return false;
+}
+
+/* The resolved path, if it lies in `root`, which is resolved already, and nothing between them is hidden. */
+static const char *resolve_within(struct arena *arena, const char *root, const char *path)
+{
+    const char *resolved = path ? path_resolve(arena, path) : NULL;
+    size_t length = text_equal(root, "/") ? 0 : strlen(root);
+    bool is_inside = resolved && strncmp(resolved, root, length) == 0 && resolved[length] == '/';
+    return is_inside && !strstr(resolved + length, "/.") && !path_is_folder(resolved) ? resolved : NULL;
+}
+
+/* The path itself, or the longest end of it that the root has: captures come from other machines. */
+static const char *find_in_root(struct arena *arena, const char *given_root, const char *path)
+{
+    const char *root = given_root ? path_resolve(arena, given_root) : NULL;
+    const char *found = root && path[0] == '/' ? resolve_within(arena, root, path) : NULL;
+    for (const char *end = path; root && !found && *end; end += strcspn(end, "/")) {
+        end += strspn(end, "/");
+        found = resolve_within(arena, root, path_join(arena, root, end));
+    }
+    return found && has_source_ending(found) ? found : NULL;
+}
+
+struct snapshot_search {
+    struct arena *arena;
+    const char *path, *copy;
+};
+
+/* snapshots.json has each path as nested objects, one for each component, around the copy's name. */
+static enum json_verdict match_snapshot(void *user, const struct json_item *item, tks_error *error)
+{
+    (void)error;
+    struct snapshot_search *search = user;
+    const char *rest = search->path;
+    for (unsigned level = 0; item->kind == JSON_IS_STRING && level < item->depth; level++) {
+        const char *key = item->path[level].key;
+        if (!text_starts(rest, key) || (key[0] != '/' && rest[strlen(key)] && rest[strlen(key)] != '/'))
+            return JSON_GO_ON;
+        rest += strlen(key);
+        rest += strspn(rest, "/");
+    }
+    if (item->kind != JSON_IS_STRING || *rest)
+        return JSON_GO_ON;
+    search->copy = arena_string(search->arena, item->text);
+    return JSON_DONE;
+}
+
+static const char *find_snapshot(struct arena *arena, const char *given_folder, const char *path)
+{
+    struct snapshot_search search = {arena, path, NULL};
+    const char *folder = given_folder ? path_resolve(arena, given_folder) : NULL;
+    const char *index = folder ? path_join(arena, folder, "snapshots.json") : NULL;
+    if (!index || !json_read(index, 0, match_snapshot, &search, NULL) || !search.copy ||
+        !text_starts(search.copy, "source_"))
+        return NULL;
+    const char *copy = path_join(arena, folder, search.copy), *resolved = resolve_within(arena, folder, copy);
+    return resolved && text_equal(resolved, copy) && !strchr(search.copy, '/') ? resolved : NULL;
+}
+
+static const char *find_in_roots(struct arena *arena, const struct query_session *session, const char *path)
+{
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < session->options.source_root_count; i++)
+        found = find_in_root(arena, session->options.source_roots[i], path);
+    return found ? found
+                 : find_in_root(
+                       arena, path_is_folder(session->path) ? session->path : path_parent(arena, session->path), path);
+}
+
+static void write_source(struct request *request, struct arena *arena, const char *path)
+{
+    const char *copy = find_snapshot(arena, request->model->setup.source_folder, path);
+    const char *found = copy ? copy : find_in_roots(arena, request->session, path);
+    tks_error why;
+    size_t length = 0;
+    char *text = found ? file_read_text(found, MAX_SOURCE_BYTES, &length, &why) : NULL;
+    if (!found)
+        fail(&why, TKS_ERROR_IO,
+             "No copy of %s was saved with the capture, and it is not in the folders that may be read. Name its folder "
+             "with --source-root; in VS Code, add it to the workspace.",
+             path);
+    jw_string(&request->json, "origin", !text ? NULL : copy ? "saved with the capture" : "working tree");
+    jw_string(&request->json, text ? "path" : "missing", text ? found : why.message);
+    out_bytes(&request->binary, text, text ? length : 0);
+    free(text);
+}
+
+/* The file of the frame at "depth" in the inlined stack of the instruction "label". */
+bool query_source(struct request *request)
+{
+    const struct model *model = request->model;
+    size_t label = request_index(request, "label", SIZE_MAX);
+    const tks_gpu_instruction *instruction =
+        label < model->labels.count ? model->labels.items[label].instruction : NULL;
+    const tks_source_frame *frame = instruction ? instruction->source : NULL;
+    for (size_t depth = request_index(request, "depth", 0); frame && depth > 0; depth--)
+        frame = frame->caller;
+    if (!frame)
+        return refuse_request(request);
+    struct arena arena = {0};
+    write_source(request, &arena, frame->file);
+    arena_free(&arena);
+    return true;
+}

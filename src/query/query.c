@@ -1,0 +1,169 @@
+#include "base/text.h"
+#include "query/session.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+static const double MAX_NUMBER = 1e18;
+
+double request_number(const struct request *request, const char *name, double otherwise)
+{
+    const json_t *value = json_object_get(request->members, name);
+    return json_is_number(value) ? MAX(MIN(json_number_value(value), MAX_NUMBER), -MAX_NUMBER) : otherwise;
+}
+
+size_t request_index(const struct request *request, const char *name, size_t otherwise)
+{
+    double value = request_number(request, name, -1);
+    return value < 0 ? otherwise : (size_t)value;
+}
+
+const char *request_text(const struct request *request, const char *name)
+{
+    const char *text = json_string_value(json_object_get(request->members, name));
+    return text ? text : "";
+}
+
+bool request_flag(const struct request *request, const char *name)
+{
+    return json_is_true(json_object_get(request->members, name));
+}
+
+const struct model_track *request_track(const struct request *request)
+{
+    size_t id = request_index(request, "track", SIZE_MAX);
+    return id < request->model->tracks.count ? request->model->tracks.items[id] : NULL;
+}
+
+bool refuse_request(struct request *request)
+{
+    return fail(request->error, TKS_ERROR_ARGUMENT, "the request \"%s\" names something that does not exist",
+                request_text(request, "query"));
+}
+
+void memo_forget(struct memo *memo)
+{
+    free(memo->key);
+    free(memo->value.items);
+    *memo = (struct memo){0};
+}
+
+bool memo_holds(struct request *request, struct memo *memo, const char *key)
+{
+    if (memo->key && memo->revision == request->model->revision && text_equal(memo->key, key))
+        return true;
+    memo_forget(memo);
+    memo->key = strdup(key);
+    memo->revision = request->model->revision;
+    return false;
+}
+
+bool holds_any_case(const char *text, const char *part)
+{
+    size_t length = strlen(part);
+    char firsts[] = {(char)tolower((unsigned char)part[0]), (char)toupper((unsigned char)part[0]), '\0'};
+    for (; length > 0 && (text = strpbrk(text, firsts)); text++)
+        if (strncasecmp(text, part, length) == 0)
+            return true;
+    return length == 0;
+}
+
+static bool query_select_view(struct request *request)
+{
+    size_t view = request_index(request, "view", SIZE_MAX);
+    return view < request->session->view_count ? session_select_view(request->session, view, request->error)
+                                               : refuse_request(request);
+}
+
+static bool query_cancel(struct request *request)
+{
+    request->model->cancelled = true;
+    return true;
+}
+
+static const struct query {
+    const char *name;
+    query_fn *answer;
+    bool locks_model;
+} queries[] = {
+    {"status", query_status, true},
+    {"selectView", query_select_view, false},
+    {"cancel", query_cancel, false},
+    {"tracks", query_tracks, true},
+    {"frame", query_frame, true},
+    {"hit", query_hit, true},
+    {"slice", query_slice, true},
+    {"find", query_find, true},
+    {"table", query_table, true},
+    {"flame", query_flame, true},
+    {"markers", query_markers, true},
+    {"palette", query_palette, false},
+#ifdef TICKSCOPE_GPU
+    {"code", query_code, true},
+    {"totals", query_totals, true},
+    {"laneCounts", query_lane_counts, true},
+    {"occurrences", query_occurrences, true},
+    {"source", query_source, true},
+#endif
+};
+
+static bool run_query(struct request *request, const struct query *query)
+{
+    struct query_session *session = request->session;
+    if (request_index(request, "generation", session->generation) != session->generation) {
+        jw_bool(&request->json, "stale", true);
+        return true;
+    }
+    request->model = session->model;
+    if (query->locks_model)
+        pthread_mutex_lock(&request->model->lock);
+    bool ok = query->answer(request);
+    if (query->locks_model)
+        pthread_mutex_unlock(&request->model->lock);
+    return ok;
+}
+
+static bool dispatch(struct request *request)
+{
+    struct query_session *session = request->session;
+    const char *name = request_text(request, "query");
+    if (text_equal(name, "open"))
+        return query_session_open(session, request_text(request, "path"), request->error);
+    const struct query *query = queries;
+    while (query < queries + COUNT_OF(queries) && !text_equal(query->name, name))
+        query++;
+    if (query == queries + COUNT_OF(queries))
+        return fail(request->error, TKS_ERROR_ARGUMENT, "there is no query \"%s\"", name);
+    if (!session->trace)
+        return fail(request->error, TKS_ERROR_ARGUMENT, "no trace is open");
+    pthread_mutex_lock(&session->lock);
+    bool ok = run_query(request, query);
+    pthread_mutex_unlock(&session->lock);
+    return ok;
+}
+
+void query_answer(struct query_session *session, const char *text, size_t length, struct out *reply)
+{
+    struct out json = {0};
+    tks_error error = {0};
+    json_t *members = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, NULL);
+    struct request request = {.session = session, .members = members, .json = {.out = &json}, .error = &error};
+    jw_object(&request.json, NULL);
+    bool ok = (json_is_object(members) || fail(&error, TKS_ERROR_ARGUMENT, "a request must be a JSON object")) &&
+              dispatch(&request) && ((!json.failed && !request.binary.failed) || fail_memory(&error));
+    if (!ok) {
+        out_free(&json);
+        out_free(&request.binary);
+        request.json = (struct json_writer){.out = &json};
+        jw_object(&request.json, NULL);
+        jw_string(&request.json, "error", error.message);
+    }
+    jw_end_object(&request.json);
+    uint32_t json_length = (uint32_t)json.text.count;
+    out_bytes(reply, &json_length, sizeof json_length);
+    out_bytes(reply, json.text.items, json.text.count);
+    out_bytes(reply, request.binary.text.items, request.binary.text.count);
+    out_free(&json);
+    out_free(&request.binary);
+    json_decref(members);
+}

@@ -1,0 +1,140 @@
+#include "query/session.h"
+
+#include <stdio.h>
+
+struct extent {
+    int64_t start, end;
+    uint32_t styles;
+    bool any;
+};
+
+static void extend(struct extent *extent, const struct model_track *track)
+{
+    for (size_t level = 0; level < track->levels.count; level++) {
+        const struct series *series = model_series(track, level);
+        if (series->count == 0)
+            continue;
+        extent->start = extent->any ? MIN(extent->start, series->start + track->shift) : series->start + track->shift;
+        extent->end = extent->any ? MAX(extent->end, series->end + track->shift) : series->end + track->shift;
+        extent->styles |= series->styles;
+        extent->any = true;
+    }
+}
+
+static void write_styles(struct json_writer *json, const struct model *model, uint32_t used)
+{
+    jw_array(json, "styles");
+    for (size_t i = 0; i < model->style_count; i++) {
+        jw_object(json, NULL);
+        jw_string(json, "name", model->styles[i].name);
+        jw_string(json, "color", model->styles[i].color);
+        jw_bool(json, "inLegend", model->styles[i].in_legend);
+        jw_bool(json, "isUsed", used >> i & 1);
+        jw_bool(json, "isStall", i > 0 && i == model->setup.rules.stall_style);
+        jw_bool(json, "isWait", model->setup.rules.is_wait[i]);
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+}
+
+static void write_texts(struct json_writer *json, const struct model *model)
+{
+    jw_string(json, "title", model->title);
+    jw_array(json, "facts");
+    for (size_t i = 0; i < model->facts.count; i++)
+        jw_strings(json, NULL, (const char *[]){model->facts.items[i].name, model->facts.items[i].value}, 2);
+    jw_end_array(json);
+    jw_array(json, "notes");
+    for (size_t i = 0; i < model->notes.count; i++) {
+        jw_object(json, NULL);
+        jw_bool(json, "isWarning", model->notes.items[i].kind == MODEL_WARNING);
+        jw_string(json, "text", model->notes.items[i].text);
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+}
+
+static void write_panes(struct json_writer *json, const struct model *model)
+{
+    jw_array(json, "tables");
+    for (const struct model_table *table = model->tables.items; table < model->tables.items + model->tables.count;
+         table++) {
+        jw_object(json, NULL);
+        jw_string(json, "title", table->title);
+        jw_array(json, "columns");
+        for (size_t i = 0; i < table->column_count; i++) {
+            jw_object(json, NULL);
+            jw_string(json, "name", table->columns[i].name);
+            jw_bool(json, "isNumber", table->columns[i].is_number);
+            jw_end_object(json);
+        }
+        jw_end_array(json);
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+    jw_array(json, "flames");
+    for (size_t i = 0; i < model->flames.count; i++)
+        jw_strings(json, NULL, (const char *[]){model->flames.items[i]->title, model->flames.items[i]->unit}, 2);
+    jw_end_array(json);
+    size_t code_rows = 0;
+    for (size_t i = 0; model->setup.has_code && i < model->labels.count; i++)
+        code_rows += model->labels.items[i].instruction != NULL;
+    jw_bool(json, "hasCode", model->setup.has_code);
+    jw_u64(json, "codeRows", code_rows);
+}
+
+bool query_status(struct request *request)
+{
+    static const char *const states[] = {"loading", "done", "cancelled", "failed"};
+    const struct query_session *session = request->session;
+    const struct model *model = request->model;
+    struct json_writer *json = &request->json;
+    struct extent all = {0};
+    for (size_t i = 0; i < model->tracks.count; i++)
+        extend(&all, model->tracks.items[i]);
+    jw_string(json, "path", session->path);
+    jw_u64(json, "generation", session->generation);
+    jw_u64(json, "revision", model->revision);
+    jw_string(json, "state", states[session->state]);
+    jw_string(json, "failure", session->state == LOAD_FAILED ? session->failure.message : "");
+    jw_u64(json, "done", model->done);
+    jw_u64(json, "total", model->total);
+    jw_u64(json, "view", session->view);
+    jw_strings(json, "views", (const char *const *)session->view_names, session->view_count);
+    jw_bool(json, "isNaming", session->views_named < session->view_count);
+    jw_string(json, "unit", model->setup.unit == MODEL_CYCLES ? "cycles" : "ns");
+    jw_i64(json, "start", all.start);
+    jw_i64(json, "end", all.end);
+    write_texts(json, model);
+    write_styles(json, model, all.styles);
+    write_panes(json, model);
+    return true;
+}
+
+bool query_tracks(struct request *request)
+{
+    static const char *const kinds[] = {"slices", "thin", "marks", "counter", "lane", "load"};
+    struct json_writer *json = &request->json;
+    jw_array(json, "tracks");
+    for (size_t i = 0; i < request->model->tracks.count; i++) {
+        const struct model_track *track = request->model->tracks.items[i];
+        const struct series *first = model_series(track, 0);
+        char text[100];
+        jw_object(json, NULL);
+        jw_u64(json, "id", track->id);
+        jw_string(json, "kind", kinds[track->spec.kind]);
+        jw_string(json, "name", track->spec.name);
+        jw_string(json, "group", track->spec.group);
+        snprintf(text, sizeof text, "%016llx", (unsigned long long)track->spec.order);
+        jw_string(json, "order", text);
+        jw_bool(json, "folded", track->spec.folded);
+        jw_u64(json, "levels", track->levels.count);
+        jw_u64(json, "subRows", MAX(first->stack_height, 1));
+        jw_i64(json, "style", track->spec.style);
+        snprintf(text, sizeof text, "%.6g %s", (double)first->highest * track->spec.scale, track->spec.unit);
+        jw_string(json, "highest", track->spec.kind == MODEL_COUNTER ? text : "");
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+    return true;
+}

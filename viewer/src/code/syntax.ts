@@ -1,0 +1,31 @@
+/** Source text as lines of coloured pieces. Prism only splits the text: nothing here is ever markup. */
+import Prism from 'prismjs/components/prism-core';
+import 'prismjs/components/prism-clike';
+import 'prismjs/components/prism-c';
+import 'prismjs/components/prism-cpp';
+import 'prismjs/components/prism-python';
+
+/** Colouring takes time on the page's one thread. */
+const MAX_COLOURED_LENGTH = 400_000;
+
+export interface SourcePiece {
+  text: string;
+  kind: string;
+}
+
+export function splitSource(text: string, path: string): SourcePiece[][] {
+  const plain = text.replace(/\r\n?/g, '\n').replace(/\n$/, '');
+  const grammar = Prism.languages[/\.(py|mojo)$/i.test(path) ? 'python' : 'cpp'];
+  const lines: SourcePiece[][] = [[]];
+  function add(stream: Prism.TokenStream, kind: string): void {
+    if (Array.isArray(stream)) stream.forEach((part) => add(part, kind));
+    else if (typeof stream !== 'string') add(stream.content, stream.type);
+    else
+      stream.split('\n').forEach((part, index) => {
+        if (index > 0) lines.push([]);
+        if (part) lines[lines.length - 1]?.push({ text: part, kind });
+      });
+  }
+  add(grammar && plain.length <= MAX_COLOURED_LENGTH ? Prism.tokenize(plain, grammar) : plain, '');
+  return lines;
+}

@@ -1,0 +1,60 @@
+/** A canvas that is sharp at any pixel density, and the theme's colours for it. */
+import { computed } from '@preact/signals';
+import { isDark, pixelRatio } from '../state/theme';
+
+export const FONT = '11px system-ui, sans-serif';
+
+export const ink = computed(() => {
+  const style = getComputedStyle(document.documentElement);
+  const read = (name: string): string => style.getPropertyValue(`--${name}`).trim();
+  return {
+    isDark: isDark.value,
+    text: read('text'),
+    dim: read('dim'),
+    grid: read('grid'),
+    page: read('page'),
+    wave: read('wave'),
+    accent: read('accent'),
+    alert: read('alert'),
+    heat: read('heat'),
+    found: read('found'),
+  };
+});
+
+/** Clears it, and gives a context that counts in CSS pixels. */
+export function prepare(canvas: HTMLCanvasElement, width: number, height: number): CanvasRenderingContext2D | null {
+  const ratio = pixelRatio.value;
+  const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (canvas.width !== across) canvas.width = across;
+  if (canvas.height !== down) canvas.height = down;
+  canvas.style.width = `${across / ratio}px`;
+  canvas.style.height = `${down / ratio}px`;
+  const context = canvas.getContext('2d');
+  if (!context) return null;
+  context.setTransform(ratio, 0, 0, ratio, 0, 0);
+  context.clearRect(0, 0, width + 1, height + 1);
+  context.font = FONT;
+  context.textBaseline = 'middle';
+  context.imageSmoothingEnabled = false;
+  return context;
+}
+
+/** The nearest edge between device pixels. */
+export const snap = (position: number): number => Math.round(position * pixelRatio.value) / pixelRatio.value;
+
+/** A rectangle on whole device pixels, at least one of them wide. */
+export function fillSharp(
+  context: CanvasRenderingContext2D,
+  left: number,
+  top: number,
+  right: number,
+  bottom: number,
+): void {
+  const least = 1 / pixelRatio.value;
+  context.fillRect(
+    snap(left),
+    snap(top),
+    Math.max(snap(right) - snap(left), least),
+    Math.max(snap(bottom) - snap(top), least),
+  );
+}

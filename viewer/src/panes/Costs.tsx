@@ -1,0 +1,78 @@
+/** The cost columns that the listing and the source share, and the choice of what they cover. */
+import type { JSX } from 'preact';
+import { type Cost, COST_COLUMNS } from '../code/totals';
+import { formatNumber, formatShare } from '../format';
+import { activeScope, type ScopeKind, scopeKind, totals } from '../state/code';
+
+const MEANINGS = {
+  hits: 'Executions',
+  latency: 'Cycles from first trying an instruction to its end',
+  stall: 'The part of the latency before it could issue',
+  idle: 'Cycles between the instruction before and this one',
+};
+
+/** The style that makes the columns just wide enough. */
+export function costWidths({ hits, latency, idle }: Cost): Record<string, number> {
+  return {
+    '--hit-letters': Math.max(formatNumber(hits).length, 'hits'.length),
+    '--cost-letters': Math.max(formatNumber(Math.max(latency, idle)).length, 'latency'.length),
+  };
+}
+
+export function CostHeadings(): JSX.Element {
+  return (
+    <>
+      {COST_COLUMNS.map((column) => (
+        <span key={column} class={`number cost ${column}`} title={MEANINGS[column]}>
+          {column}
+        </span>
+      ))}
+    </>
+  );
+}
+
+/** The three columns of cycles share a scale, so that their heat can be compared. */
+export function CostCells({ cost, highest }: { cost: Cost; highest: Cost }): JSX.Element {
+  const mostCycles = Math.max(highest.latency, highest.idle);
+  return (
+    <>
+      {COST_COLUMNS.map((column) => {
+        const value = cost[column];
+        const heat = Math.max(value, 0) / (column === 'hits' ? highest.hits : mostCycles) || 0;
+        const perHit = column === 'hits' ? '' : `, ${formatNumber(value / cost.hits)} per hit`;
+        return (
+          <span
+            key={column}
+            class={`number cost ${column}`}
+            style={{ '--share': Math.sqrt(heat) }}
+            title={value ? `${formatShare(value, totals.value.sum[column])} of all ${column}${perHit}` : undefined}
+          >
+            {value ? formatNumber(value) : ''}
+          </span>
+        );
+      })}
+    </>
+  );
+}
+
+export function ScopePicker(): JSX.Element {
+  const hint = scopeKind.value === 'range' ? 'Ctrl+drag the timeline to pick it' : 'Click a wave to pick it';
+  return (
+    <>
+      <select
+        aria-label="Costs of"
+        title="What the costs add up"
+        value={scopeKind.value}
+        onChange={({ currentTarget }) => {
+          scopeKind.value = currentTarget.value as ScopeKind;
+          currentTarget.blur();
+        }}
+      >
+        <option value="all">whole trace</option>
+        <option value="range">measured range</option>
+        <option value="wave">selected wave</option>
+      </select>
+      {activeScope.value !== scopeKind.value && <span class="caution">{hint}; showing the whole trace</span>}
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+/** The keys, as one table for both handling them and the `?` sheet. */
+import { openSheet } from '../state/panes';
+import { fitSelection, showWhole, stepAlongTrack, stepOccurrence, travel } from '../state/selection';
+import { pan, zoom } from '../state/view';
+import { onLeave } from './gestures';
+
+interface Binding {
+  /** As the sheet shows them. */
+  keys: string;
+  effect: string;
+  /** By the lower-case key. Bindings without any are handled where they apply. */
+  actions?: Record<string, (withShift: boolean) => void>;
+}
+
+function focusInput(name: string): boolean {
+  const input = document.querySelector<HTMLInputElement>(`input[name="${name}"]`);
+  input?.focus();
+  input?.select();
+  return input !== null;
+}
+
+export const BINDINGS: Record<string, Binding[]> = {
+  Timeline: [
+    { keys: 'Wheel', effect: 'zoom at the pointer; with Shift, scroll the tracks' },
+    { keys: 'Drag', effect: 'pan' },
+    {
+      keys: 'W  S',
+      effect: 'zoom in, out; faster with Shift',
+      actions: { w: (far) => zoom(far ? 0.75 : 0.85), s: (far) => zoom(far ? 1.35 : 1.18) },
+    },
+    {
+      keys: 'A  D',
+      effect: 'pan left, right; faster with Shift',
+      actions: { a: (far) => pan(far ? -0.4 : -0.1), d: (far) => pan(far ? 0.4 : 0.1) },
+    },
+    { keys: 'Ctrl+drag', effect: 'measure; Ctrl+click clears it' },
+    { keys: 'Alt+click', effect: 'add or remove a marker' },
+    { keys: 'Click', effect: 'select; on the strip of states, the wave' },
+    { keys: 'Double click', effect: 'list the occurrences' },
+    { keys: 'F', effect: 'fit the measurement, else the selection', actions: { f: fitSelection } },
+    { keys: '0', effect: 'show the whole trace', actions: { '0': showWhole } },
+    { keys: 'N  Shift+N', effect: 'next, previous occurrence', actions: { n: stepOccurrence } },
+    {
+      keys: '.  ,',
+      effect: 'next, previous on the track',
+      actions: { '.': () => stepAlongTrack(false), ',': () => stepAlongTrack(true) },
+    },
+    { keys: '[  ]', effect: 'back, forward', actions: { '[': () => travel(true), ']': () => travel(false) } },
+    { keys: '/', effect: 'search the timeline', actions: { '/': () => focusInput('search') } },
+  ],
+  Listing: [
+    { keys: 'Click', effect: "select the row's first execution" },
+    { keys: 'Click a register', effect: 'highlight those that overlap it' },
+    { keys: 'Drag  Shift+click', effect: 'select rows; Ctrl+A all, Esc none' },
+    { keys: 'Ctrl+C', effect: 'copy them; right click for other forms' },
+    { keys: 'Ctrl+F', effect: 'find; Enter and Shift+Enter step' },
+  ],
+  Everywhere: [
+    {
+      keys: '?',
+      effect: 'this sheet',
+      actions: { '?': () => (openSheet.value = openSheet.value === 'keys' ? undefined : 'keys') },
+    },
+    { keys: 'Esc', effect: 'close it', actions: { escape: () => (openSheet.value = undefined) } },
+  ],
+};
+
+export const isTyping = (event: KeyboardEvent): boolean =>
+  event.target instanceof Element && event.target.matches('select, textarea, input:not([type=checkbox], [type=color])');
+
+export function listenToKeys(): void {
+  const actions = new Map(
+    Object.values(BINDINGS).flatMap((group) => group.flatMap((binding) => Object.entries(binding.actions ?? {}))),
+  );
+  document.addEventListener('keydown', (event) => {
+    const key = event.key.toLowerCase();
+    const hasCommand = event.ctrlKey || event.metaKey;
+    const action = actions.get(key);
+    if (hasCommand && key === 'f' && !event.shiftKey && (focusInput('find') || focusInput('search'))) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (action && !isTyping(event) && (event.getModifierState('AltGraph') || (!hasCommand && !event.altKey))) {
+      event.preventDefault();
+      onLeave();
+      action(event.shiftKey);
+    }
+  });
+}

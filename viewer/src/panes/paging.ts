@@ -1,0 +1,37 @@
+/** Fetching the rows of a long table as they scroll into view. */
+import { useSignal } from '@preact/signals';
+import { useEffect, useMemo } from 'preact/hooks';
+import { latestOnly } from '../protocol/client';
+import type { Page } from '../protocol/types';
+import { type Viewport, visibleRange } from './VirtualList';
+
+const PAGE_STEP = 100;
+const PAGE_ROWS = 400;
+
+export interface Paged<Row> {
+  viewport: Viewport;
+  /** Undefined until the first page has come. */
+  count: number | undefined;
+  rowAt: (index: number) => Row | undefined;
+}
+
+/** `key` names what `fetchPage` lists; another one starts at the top. `version` says that the rows may have changed. */
+export function usePaged<Row>(
+  key: string,
+  version: unknown,
+  fetchPage: (page: { offset: number; count: number }) => Promise<Page<Row> | undefined>,
+): Paged<Row> {
+  const viewport = { scroll: useSignal(0), height: useSignal(0) };
+  const held = useSignal<(Page<Row> & { offset: number }) | undefined>(undefined);
+  const schedule = useMemo(latestOnly, []);
+  const offset = Math.max(Math.floor(visibleRange(viewport, Infinity).first / PAGE_STEP) - 1, 0) * PAGE_STEP;
+  useEffect(() => void (viewport.scroll.value = 0), [key]);
+  useEffect(() => {
+    schedule(async () => {
+      const page = await fetchPage({ offset, count: PAGE_ROWS });
+      if (page) held.value = { ...page, offset };
+    });
+  }, [key, version, offset]);
+  const page = held.value;
+  return { viewport, count: page?.count, rowAt: (index) => page?.rows[index - page.offset] };
+}

@@ -1,0 +1,54 @@
+import { signal } from '@preact/signals';
+import { host } from './host';
+import { splitReply } from './reply';
+import type { Queries } from './types';
+
+/** The view that requests are about. The program refuses those about an earlier one. */
+export const generation = signal<number | undefined>(undefined);
+/** Set when it did, as after another tab has picked another view. */
+export const isStale = signal(false);
+/** The last thing that went wrong, for the user. */
+export const problem = signal('');
+
+export type Answer<Name extends keyof Queries> = Queries[Name][1] & { binary: Uint8Array<ArrayBuffer> };
+
+/** Gives undefined if the request failed, which the user is told, or if its view is gone. */
+export async function ask<Name extends keyof Queries>(
+  query: Name,
+  request: Queries[Name][0],
+): Promise<Answer<Name> | undefined> {
+  const asked = query === 'status' || query === 'selectView' ? undefined : generation.peek();
+  try {
+    const { members, binary } = splitReply<Queries[Name][1]>(
+      await host.send(JSON.stringify({ ...request, query, generation: asked })),
+    );
+    if (members.error) throw new Error(members.error);
+    if (asked !== undefined && asked !== generation.peek()) return undefined;
+    if (!members.stale) return { ...members, binary };
+    isStale.value = true;
+  } catch (error) {
+    problem.value = error instanceof Error ? error.message : String(error);
+  }
+  return undefined;
+}
+
+/** Runs one task at a time. Of those that arrive meanwhile only the last runs, so that gestures never queue up. */
+export function latestOnly(): (task: () => Promise<void>) => void {
+  let next: (() => Promise<void>) | undefined;
+  let isRunning = false;
+  async function run(): Promise<void> {
+    isRunning = true;
+    try {
+      for (let task = next; task; task = next) {
+        next = undefined;
+        await task();
+      }
+    } finally {
+      isRunning = false;
+    }
+  }
+  return (task) => {
+    next = task;
+    if (!isRunning) void run();
+  };
+}

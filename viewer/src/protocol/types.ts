@@ -1,0 +1,177 @@
+/** The requests of src/query/ and their replies. Times are in the status's unit, on one clock for all tracks. */
+
+export interface Style {
+  name: string;
+  color: string;
+  inLegend: boolean;
+  isUsed: boolean;
+  isStall: boolean;
+  /** Its stall is its own time, and is drawn as the bar. */
+  isWait: boolean;
+}
+
+export interface Column {
+  name: string;
+  isNumber: boolean;
+}
+
+export type Fact = [name: string, value: string];
+
+export interface Status {
+  path: string;
+  /** Changes with the view that is loaded. */
+  generation: number;
+  /** Changes as loading goes on. */
+  revision: number;
+  state: 'loading' | 'done' | 'cancelled' | 'failed';
+  failure: string;
+  done: number;
+  total: number;
+  view: number;
+  views: (string | null)[];
+  isNaming: boolean;
+  unit: 'cycles' | 'ns';
+  start: number;
+  end: number;
+  title: string;
+  facts: Fact[];
+  notes: { isWarning: boolean; text: string }[];
+  styles: Style[];
+  tables: { title: string; columns: Column[] }[];
+  flames: [title: string, unit: string][];
+  hasCode: boolean;
+  codeRows: number;
+}
+
+export interface Track {
+  id: number;
+  kind: 'slices' | 'thin' | 'marks' | 'counter' | 'lane' | 'load';
+  name: string;
+  group: string;
+  /** Tracks are shown by this text, then by id. */
+  order: string;
+  folded: boolean;
+  levels: number;
+  subRows: number;
+  style: number;
+  /** The top of a counter's scale. */
+  highest: string;
+}
+
+/** The levels of a lane. */
+export const INSTRUCTIONS = 0;
+export const STATES = 1;
+export const WAVES = 2;
+
+export interface SliceId {
+  track: number;
+  level: number;
+  index: number;
+}
+
+export interface Place extends SliceId {
+  start: number;
+  duration: number;
+  stall: number;
+  subRow: number;
+  label: number;
+  style: number;
+}
+
+export interface WaitLink extends Place {
+  counter: string;
+  count: number;
+  certain: boolean;
+}
+
+export interface Slice extends Place {
+  title: string;
+  facts: Fact[];
+  hasTimes: boolean;
+  wave?: number;
+  waitsFor?: WaitLink[];
+}
+
+export type Flow = [fromTrack: number, fromTime: number, toTrack: number, toTime: number];
+
+export interface TableRow {
+  cells: string[];
+  place?: { track?: number; start: number; duration: number };
+}
+
+export interface CodeReply {
+  files: string[];
+  functions: {
+    name: string;
+    codeObject: number;
+    firstLabel: number;
+    /** `frame` counts from 1. `target` is an index in the function, or -1. The last two have a bit for each operand. */
+    rows: [address: string, text: string, frame: number, target: number, written: number, alsoRead: number][];
+  }[];
+  frames: [file: string, line: number, inFunction: string, caller: number][];
+}
+
+export interface Scope {
+  from?: number;
+  to?: number;
+  track?: number;
+  wave?: number;
+}
+
+export interface Page<Row> {
+  count: number;
+  rows: Row[];
+}
+
+interface PageRequest {
+  offset: number;
+  count: number;
+}
+
+interface SliceReply {
+  slice?: Slice;
+}
+
+/** For each query, its request and its reply. */
+export interface Queries {
+  status: [object, Status];
+  selectView: [{ view: number }, object];
+  cancel: [object, object];
+  tracks: [object, { tracks: Track[] }];
+  /** `rows` is track, level, track, level and so on. frame.ts reads the binary data. */
+  frame: [
+    { from: number; to: number; width: number; rows: number[] },
+    { labels: string[]; flows: Flow[]; hidesFlows: boolean },
+  ];
+  hit: [{ track: number; level: number; time: number; reach: number; subRow: number; brief?: boolean }, SliceReply];
+  slice: [SliceId, SliceReply];
+  find: [
+    {
+      label?: number;
+      text?: string;
+      track?: number;
+      level?: number;
+      from?: Partial<SliceId> & { start: number };
+      backwards?: boolean;
+      wraps?: boolean;
+    },
+    SliceReply,
+  ];
+  table: [PageRequest & { table: number; filter: string; sort?: number; descending: boolean }, Page<TableRow>];
+  /** With a double for each node: its total. */
+  flame: [{ flame: number; focus: number }, { nodes: [id: number, parent: number, text: string][] }];
+  markers: [{ change?: 'add' | 'remove'; time?: number }, { markers: number[] }];
+  palette: [{ name?: string; color?: string; reset?: boolean }, { colors: [name: string, color: string][] }];
+  code: [object, CodeReply];
+  /** With five doubles for each label: hits, latency, stall, idle and style. */
+  totals: [Scope, object];
+  /** With 32-bit hits for each track and label. */
+  laneCounts: [{ tracks: number[] }, { labelCount: number }];
+  occurrences: [PageRequest & { label: number; track?: number }, Page<Place & { sincePrevious?: number }>];
+  /** With the file's text. */
+  source: [{ label: number; depth: number }, { origin: string | null; path?: string; missing?: string }];
+}
+
+/** Between the editor's extension and its webview. */
+export type ToExtension = { id: number; request: string } | { copy: string };
+export type ToWebview = { id: number; reply: Uint8Array } | { id: number; failure: string };

@@ -1,0 +1,45 @@
+/** The latest frame from the program. The timeline draws from it, moved and scaled, until the next one comes. */
+import { effect, signal } from '@preact/signals';
+import { ask, latestOnly } from '../protocol/client';
+import { type FrameRow, readRows } from '../protocol/frame';
+import type { Flow } from '../protocol/types';
+import type { Range } from './range';
+import { visibleRows } from './rows';
+import { onNewView, revision } from './trace';
+import { range, width } from './view';
+
+const MAX_WIDTH = 8192;
+const MAX_ROWS = 1024;
+
+export interface Frame extends Range {
+  width: number;
+  /** By rowKey(). */
+  rows: Map<number, FrameRow>;
+  flows: Flow[];
+  hidesFlows: boolean;
+}
+
+export const frame = signal<Frame | undefined>(undefined);
+
+export const rowKey = (track: number, level: number): number => track * 256 + level;
+
+export function followFrames(): void {
+  const schedule = latestOnly();
+  onNewView(() => (frame.value = undefined));
+  effect(() => {
+    const wanted = visibleRows.value
+      .flatMap(({ track, bands }) => (track ? bands.map(({ level }) => [track.id, level] as const) : []))
+      .slice(0, MAX_ROWS);
+    const request = { ...range.value, width: Math.min(Math.round(width.value), MAX_WIDTH), rows: wanted.flat() };
+    if (revision.value === undefined || request.width < 1) return;
+    schedule(async () => {
+      const reply = await ask('frame', request);
+      if (!reply) return;
+      const read = readRows(reply.binary, reply.labels, request.width);
+      const rows = new Map(
+        wanted.map(([track, level], index) => [rowKey(track, level), read[index] ?? { slices: [], layers: [] }]),
+      );
+      frame.value = { ...request, rows, flows: reply.flows, hidesFlows: reply.hidesFlows };
+    });
+  });
+}

@@ -1,0 +1,10 @@
+/** Which panes are open, and how large. */
+import { signal } from '@preact/signals';
+
+/** A tab's title; the first tab shows if none has it. */
+export const activeTab = signal('');
+export const showsSide = signal(true);
+export const sideWidth = signal(460);
+/** Undefined: a share of the window. */
+export const lowerHeight = signal<number | undefined>(undefined);
+export const openSheet = signal<'keys' | 'colors' | undefined>(undefined);
