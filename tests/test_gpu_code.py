@@ -167,6 +167,7 @@ def replace_with_foreign_database(path):
         ("json", lambda path: put(path, b"")),
         ("json", lambda path: put(path, path.read_bytes()[:70])),
         ("json", lambda path: put(path, '{"other": 1}')),
+        ("json", lambda path: put(path, path.read_text().replace('"load_size": 4096', '"load_size": "4096"'))),
     ],
 )
 def test_damaged_results_are_named_and_done_without(form, damage, tmp_path):

@@ -26,8 +26,9 @@ def backwards(value):
         lambda value: "\ufeff" + json.dumps(value, indent="\t").replace("\n", "\r\n"),
         lambda value: json.dumps(backwards(value)),
         lambda value: json.dumps(value).encode("utf-16"),
+        lambda value: json.dumps(json.loads(json.dumps(value), parse_int=float)),
     ],
-    ids=["compact", "spaced", "indented", "backwards", "utf-16"],
+    ids=["compact", "spaced", "indented", "backwards", "utf-16", "floats"],
 )
 def test_any_spelling_of_the_json(dumps, tmp_path):
     folder = put_decoded(tmp_path, dumps=dumps)

@@ -83,7 +83,9 @@ static void explain_unusable(const tks_gpu_summary *summary, tks_error *error)
     const char *cause = summary->why_empty       ? summary->why_empty
                         : summary->warning_count ? summary->warnings[0]->message
                                                  : "it holds no wave and no listing";
-    fail(error, TKS_ERROR_INPUT, "no usable trace in %s: %s", summary->dispatch->path, cause);
+    const char *path = summary->dispatch->path;
+    bool names_path = strncmp(cause, path, strlen(path)) == 0;
+    fail(error, TKS_ERROR_INPUT, "no usable trace%s%s: %s", names_path ? "" : " in ", names_path ? "" : path, cause);
 }
 
 static void end_dispatch(struct read *read, struct job *job)

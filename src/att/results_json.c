@@ -5,6 +5,7 @@
 #define TOOL "rocprofiler-sdk-tool/*/"
 
 struct reading {
+    const char *path;
     struct att_results *results;
     struct att_results_agent agent;
     struct att_results_object object;
@@ -12,7 +13,8 @@ struct reading {
     unsigned lists_read;
 };
 
-static void take_number(struct reading *reading, const struct json_item *item)
+/* False if a member that must be a whole number is something else. */
+static bool take_number(struct reading *reading, const struct json_item *item)
 {
     const struct {
         const char *path;
@@ -24,13 +26,16 @@ static void take_number(struct reading *reading, const struct json_item *item)
         {TOOL "code_objects/*/load_size", &reading->object.load_size},
         {TOOL "code_objects/*/load_delta", &reading->object.load_delta},
         {TOOL "kernel_symbols/*/code_object_id", &reading->kernel.object_id},
+        {TOOL "kernel_symbols/*/kernel_object", &reading->kernel.entry},
+        {TOOL "kernel_symbols/*/kernel_code_entry_byte_offset", &reading->kernel.entry},
     };
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        if (json_at(item, numbers[i].path))
-            *numbers[i].field = (uint64_t)item->integer;
-    if (json_at(item, TOOL "kernel_symbols/*/kernel_object") ||
-        json_at(item, TOOL "kernel_symbols/*/kernel_code_entry_byte_offset"))
-        reading->kernel.entry += (uint64_t)item->integer;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        if (json_at(item, numbers[i].path)) {
+            *numbers[i].field += (uint64_t)item->integer;
+            return item->kind == JSON_IS_INTEGER;
+        }
+    }
+    return true;
 }
 
 static bool take_string(struct reading *reading, const struct json_item *item)
@@ -52,8 +57,11 @@ static bool take_end(struct reading *reading, const struct json_item *item)
         json_at(item, TOOL "agents") || json_at(item, TOOL "code_objects") || json_at(item, TOOL "kernel_symbols");
     if (json_at(item, TOOL "agents/*"))
         return ARRAY_PUSH(&results->agents, reading->agent);
-    if (json_at(item, TOOL "code_objects/*"))
-        return ARRAY_PUSH(&results->objects, reading->object);
+    if (json_at(item, TOOL "code_objects/*")) {
+        struct att_results_object *object = &reading->object;
+        object->load_delta = object->load_delta ? object->load_delta : object->load_base;
+        return ARRAY_PUSH(&results->objects, *object);
+    }
     if (json_at(item, TOOL "kernel_symbols/*"))
         return ARRAY_PUSH(&results->kernels, reading->kernel);
     return true;
@@ -67,8 +75,11 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
         reading->object = (struct att_results_object){.uri = ""};
         reading->kernel = (struct att_results_kernel){.symbol = ""};
     }
-    if (item->kind == JSON_IS_INTEGER)
-        take_number(reading, item);
+    if (!take_number(reading, item)) {
+        fail(error, TKS_ERROR_INPUT, "%s: a \"%s\" is not a whole number", reading->path,
+             item->path[item->depth - 1].key);
+        return JSON_FAILED;
+    }
     if ((item->kind == JSON_IS_STRING && !take_string(reading, item)) ||
         (item->kind == JSON_IS_END && !take_end(reading, item))) {
         fail_memory(error);
@@ -80,7 +91,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
 
 bool att_results_read_json(struct att_results *results, const char *path, tks_error *error)
 {
-    struct reading reading = {.results = results};
+    struct reading reading = {.path = path, .results = results};
     return json_read(path, 0, visit, &reading, error) &&
            (reading.lists_read > 0 || fail(error, TKS_ERROR_INPUT, "%s is not a results file of rocprofv3", path));
 }

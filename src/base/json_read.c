@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <yajl/yajl_parse.h>
 
-enum { NO_ROWS = -1, LONGEST_SCANNED_ROW = 1024 };
+enum { NO_ROWS = -1, LONGEST_SCANNED_ROW = 1024, MAX_EXACT_DIGITS = 15 };
 
 struct reader {
     struct window window;
@@ -87,6 +87,9 @@ static int on_number(void *context, const char *digits, size_t length)
     bool negative = digits[0] == '-';
     char number[24] = {0};
     uint64_t value = 0;
+    /* Tools that hold all numbers as floating point write 12.0. Beyond 15 digits they have rounded it. */
+    if (length > 2 && length <= MAX_EXACT_DIGITS + 2 && memcmp(digits + length - 2, ".0", 2) == 0)
+        length -= 2;
     bool whole = length < sizeof number && text_to_u64(memcpy(number, digits + negative, length - negative), &value);
     reader->item.integer = (int64_t)(negative ? -value : value);
     return on_scalar(reader, whole ? JSON_IS_INTEGER : JSON_IS_REAL);
