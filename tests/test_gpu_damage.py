@@ -80,6 +80,12 @@ def test_a_cut_between_traced_waves_shows_in_the_other_cus(tmp_path):
     assert (hits(result), result.codes) == (totals(), {"CUT"})
 
 
+@pytest.mark.parametrize("chip", ["gfx950", "gfx1100", "gfx1201"])
+def test_a_cut_before_the_first_wave_shows_in_its_last_token(chip, tmp_path):
+    found = dispatches(put_stream(tmp_path, encode("signature; cut 3", chip)))[0]
+    assert [warning["code"] for warning in found["warnings"]] == ["CUT"] and "cut or damaged" in found["why_empty"]
+
+
 def test_a_stream_of_another_family_in_a_dispatch_is_noticed(tmp_path):
     put_capture(tmp_path)
     put_stream(tmp_path, stream(code(chip="gfx1100"), "wave_start; +4 valu; +4 immed; +4 wave_end"), engine=1)

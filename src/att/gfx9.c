@@ -5,8 +5,6 @@
 #include "att/gfx9_tokens.h"
 #include "att/gfx9_wave.h"
 
-#include <inttypes.h>
-
 enum { CUS = 16, SIMDS = 4, SLOTS = 10 };
 enum { STATUS_STALL = 1, STATUS_ISSUE = 2, STATUS_IMMEDIATE = 3 };
 /* A WAVE_START with a higher count is a context switch. */
@@ -286,9 +284,7 @@ static void apply_all(struct decoder *decoder)
         if (!apply_block(decoder))
             return;
         if (is_cut) {
-            warn(&stream->sink->warnings, "CUT", "%s is cut short: it ends inside a token, at offset %" PRIu64,
-                 stream->window.path, window_offset(&stream->window) + available);
-            stream->running_waves = 0; /* it needs no second warning */
+            stream->ends_inside_token = true;
             return;
         }
         stream->window.at += block->bytes;

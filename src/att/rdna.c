@@ -48,7 +48,8 @@ static ALWAYS_INLINE unsigned field(uint64_t word, unsigned low, unsigned width)
 }
 
 /* Tokens name a place as shader array, SIMD and WGP from bit `low` on, and a slot elsewhere. */
-static struct att_sighting place_of(struct rdna_token token, unsigned low, unsigned wgp_bits, unsigned slot_low)
+static ALWAYS_INLINE struct att_sighting place_of(struct rdna_token token, unsigned low, unsigned wgp_bits,
+                                                  unsigned slot_low)
 {
     return (struct att_sighting){.time = token.time,
                                  .cu = att_rdna_cu(field(token.word, low, 1), field(token.word, low + 3, wgp_bits)),
@@ -72,9 +73,9 @@ static struct resident *resident_at(struct decoder *decoder, struct att_sighting
     return &decoder->residents[cu][place.simd][place.slot];
 }
 
-static void set_running(struct decoder *decoder, struct att_sighting place, bool running)
+static ALWAYS_INLINE void set_running(struct decoder *decoder, struct resident *resident, struct att_sighting place,
+                                      bool running)
 {
-    struct resident *resident = resident_at(decoder, place);
     att_stream_occupancy(decoder->stream, place, running, resident->start);
     decoder->stream->running_waves += running - resident->running;
     resident->running = running;
@@ -89,21 +90,22 @@ static void begin_wave(struct decoder *decoder, struct att_sighting place, struc
 static void on_context_switch(struct decoder *decoder, struct att_sighting place, unsigned count)
 {
     struct rdna_wave *wave = traced_wave(decoder, place);
+    struct resident *resident = resident_at(decoder, place);
     if (count == 66 || count == 67 || count == 70 || count == 71) {
         if (wave)
             rdna_wave_save(decoder->stream, wave, place.time);
-        if (resident_at(decoder, place)->running)
-            set_running(decoder, place, false);
+        if (resident->running)
+            set_running(decoder, resident, place, false);
     } else if (count <= LAST_RESTORE_COUNT) {
         if (wave && ((wave->flags & RDNA_ABSENT) || wave->wave.piece.complete))
             begin_wave(decoder, place, (struct att_pc){0});
         if (wave)
             rdna_wave_restore(wave, place.time);
-        set_running(decoder, place, true);
+        set_running(decoder, resident, place, true);
     }
 }
 
-static void on_wave_start(struct decoder *decoder, struct rdna_token token)
+static NEVER_INLINE void on_wave_start(struct decoder *decoder, struct rdna_token token)
 {
     const struct fields *fields = &decoder->fields;
     struct att_sighting place = place_of(token, 7, fields->wgp_bits, fields->start_slot);
@@ -121,12 +123,12 @@ static void on_wave_start(struct decoder *decoder, struct rdna_token token)
     unsigned queue =
         att_queue_index(field(token.word, fields->start_pipe + 2, 1), field(token.word, fields->start_pipe, 2));
     resident->start = att_registers_program(&decoder->stream->registers, queue);
-    set_running(decoder, place, true);
+    set_running(decoder, resident, place, true);
     if (traced_wave(decoder, place))
         begin_wave(decoder, place, resident->start);
 }
 
-static void on_wave_end(struct decoder *decoder, struct rdna_token token)
+static NEVER_INLINE void on_wave_end(struct decoder *decoder, struct rdna_token token)
 {
     const struct fields *fields = &decoder->fields;
     struct att_sighting place = place_of(token, fields->end_place, fields->wgp_bits, fields->end_slot);
@@ -138,13 +140,13 @@ static void on_wave_end(struct decoder *decoder, struct rdna_token token)
         struct att_sighting lost_start = place;
         lost_start.time = 0;
         resident->start = (struct att_pc){0};
-        set_running(decoder, lost_start, true);
+        set_running(decoder, resident, lost_start, true);
     }
-    set_running(decoder, place, false);
+    set_running(decoder, resident, place, false);
     resident->start = (struct att_pc){0};
 }
 
-static void on_shader_data(struct decoder *decoder, struct rdna_token token, bool is_wide)
+static NEVER_INLINE void on_shader_data(struct decoder *decoder, struct rdna_token token, bool is_wide)
 {
     unsigned value_low = is_wide ? 22 : 20;
     bool is_immediate = field(token.word, is_wide ? 6 : 4, 1);
@@ -190,7 +192,7 @@ static void on_packet_loss(struct decoder *decoder)
     att_stream_data_lost(decoder->stream, window_offset(&decoder->stream->window));
 }
 
-static void on_stamp(struct decoder *decoder, struct rdna_token token)
+static NEVER_INLINE void on_stamp(struct decoder *decoder, struct rdna_token token)
 {
     struct rdna_stamp stamp = rdna_read_stamp(decoder->stream->header.isa, token.word);
     if (stamp.realtime)

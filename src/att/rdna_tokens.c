@@ -60,6 +60,7 @@ static const struct layout layouts[] = {
 
 /* The tokenizer's register has at least this many bits after each top-up, and two tokens must fit. */
 enum { TOPPED_UP_BITS = 56, MAX_TOKEN_BYTES = 10 };
+enum { BUFFER_LINE_BYTES = 32 };
 
 static bool ready_is_early(enum amdgpu_isa isa)
 {
@@ -87,20 +88,50 @@ static struct rdna_shape shape_of(const struct layout *layout, unsigned byte, en
     return shape;
 }
 
+/* A fifth of a real stream's tokens are single NOP nibbles. Where the next nibble tells all about the token after
+ * one, the two are taken in one step. */
+static void join_padding(struct rdna_shape shapes[256])
+{
+    for (unsigned nibble = 1; nibble < 16; nibble++) {
+        struct rdna_shape next = shapes[nibble];
+        bool is_told = !next.is_awkward && next.bits + 4 <= TOPPED_UP_BITS / 2;
+        for (unsigned byte = nibble; byte < 256; byte += 16)
+            is_told &= shapes[byte].kind == next.kind && shapes[byte].bits == next.bits;
+        next.padding_bits = 4;
+        next.bits += 4;
+        next.delta_shift += 4;
+        if (is_told)
+            shapes[nibble << 4] = next;
+    }
+}
+
+static struct rdna_shape shapes_by_isa[AMDGPU_GFX1250 + 1][256];
+
+static void make_shapes(void)
+{
+    for (enum amdgpu_isa isa = AMDGPU_GFX10; isa <= AMDGPU_GFX1250; isa++) {
+        struct rdna_shape *shapes = shapes_by_isa[isa];
+        for (unsigned byte = 0; byte < 256; byte++)
+            shapes[byte] = (struct rdna_shape){.bits = isa == AMDGPU_GFX1250 ? 8 : 4, .is_awkward = true};
+        for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
+            if (!(layout->versions >> isa & 1))
+                continue;
+            unsigned step = 1u << strlen(layout->prefix);
+            for (unsigned byte = (unsigned)strtoul(layout->prefix, NULL, 2); byte < 256; byte += step)
+                shapes[byte] = shape_of(layout, byte, isa);
+        }
+        if (isa != AMDGPU_GFX1250)
+            join_padding(shapes);
+    }
+}
+
 void rdna_tokenizer_init(struct rdna_tokenizer *tokenizer, struct att_stream *stream)
 {
-    enum amdgpu_isa isa = stream->header.isa;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_shapes);
     memset(tokenizer, 0, offsetof(struct rdna_tokenizer, tokens));
     tokenizer->stream = stream;
-    for (unsigned byte = 0; byte < 256; byte++)
-        tokenizer->shapes[byte] = (struct rdna_shape){.bits = isa == AMDGPU_GFX1250 ? 8 : 4, .is_awkward = true};
-    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++) {
-        if (!(layout->versions >> isa & 1))
-            continue;
-        unsigned step = 1u << strlen(layout->prefix);
-        for (unsigned byte = (unsigned)strtoul(layout->prefix, NULL, 2); byte < 256; byte += step)
-            tokenizer->shapes[byte] = shape_of(layout, byte, isa);
-    }
+    memcpy(tokenizer->shapes, shapes_by_isa[stream->header.isa], sizeof tokenizer->shapes);
 }
 
 struct rdna_stamp rdna_read_stamp(enum amdgpu_isa isa, uint64_t word)
@@ -141,7 +172,7 @@ static size_t take_plain_tokens(struct rdna_tokenizer *tokenizer, const uint8_t 
                 break;
             }
             clock += delta_of(shape, held);
-            *next = (struct rdna_token){held, clock};
+            *next = (struct rdna_token){held >> shape->padding_bits, clock};
             next += shape->is_kept;
             held >>= shape->bits;
             held_bits -= shape->bits;
@@ -170,6 +201,11 @@ static size_t take_any_token(struct rdna_tokenizer *tokenizer, const uint8_t *by
     if (tokenizer->in_extension && (word & 1))
         return at + 2;
     const struct rdna_shape *shape = &tokenizer->shapes[word & 0xff];
+    if (shape->padding_bits)
+        return at + 1;
+    /* The GPU can stop inside a token too, but only after a whole line of its buffer. */
+    stream->ends_inside_token |=
+        at + shape->bits / 4 > end && shape->kind != RDNA_NOP && stream->window.file_size % BUFFER_LINE_BYTES != 0;
     if (at + shape->bits / 4 > end && isa == AMDGPU_GFX12)
         return end; /* the other versions read a cut token as if zeros followed */
     tokenizer->in_extension = has_extension(shape) || (tokenizer->in_extension && shape->kind == RDNA_NOP);
@@ -192,6 +228,11 @@ static size_t take_any_token(struct rdna_tokenizer *tokenizer, const uint8_t *by
     return at + shape->bits / 4;
 }
 
+static bool is_awkward_at(const struct rdna_tokenizer *tokenizer, const uint8_t *bytes, size_t at)
+{
+    return tokenizer->shapes[load16(bytes + at / 2) >> 4 * (at & 1) & 0xff].is_awkward;
+}
+
 static void take_block(struct rdna_tokenizer *tokenizer, size_t available)
 {
     struct window *window = &tokenizer->stream->window;
@@ -200,7 +241,8 @@ static void take_block(struct rdna_tokenizer *tokenizer, size_t available)
     while (at < limit) {
         if (!tokenizer->in_extension)
             at = take_plain_tokens(tokenizer, window->at, at, whole_limit);
-        if (at < limit)
+        /* Register tokens come in runs. */
+        for (bool is_due = true; at < limit && is_due; is_due = is_awkward_at(tokenizer, window->at, at))
             at = take_any_token(tokenizer, window->at, at, end);
     }
     at = MIN(at, end);

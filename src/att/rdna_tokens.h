@@ -36,8 +36,9 @@ struct rdna_shape {
     uint8_t delta_shift;
     uint8_t delta_bias;
     uint16_t delta_mask;
+    uint8_t padding_bits : 7; /* a NOP nibble in front, which `bits` and `delta_shift` include */
+    bool is_awkward : 1;      /* it needs more than the tokenizer's common case */
     bool is_kept;
-    bool is_awkward; /* it needs more than the tokenizer's common case */
 };
 
 struct rdna_token {

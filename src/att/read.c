@@ -6,6 +6,7 @@
 
 /* So that small files go on while one large file is decoded. */
 enum { JOBS_AHEAD_PER_THREAD = 64 };
+enum { KEPT_BUFFER_BYTES = 4 << 20 };
 
 /* One engine, or a dispatch that has none. */
 struct job {
@@ -162,6 +163,14 @@ static bool add_jobs(struct read *read, const struct att_capture *capture)
     return true;
 }
 
+/* glibc gives freed memory back to the system beyond twice the largest block freed so far, at first 128 kB. Every
+ * file of a dispatch would then fault its buffers in anew, which takes a fifth of the time of a small one. */
+static void keep_buffers_between_files(void)
+{
+    void *volatile block = malloc(KEPT_BUFFER_BYTES / 2);
+    free(block);
+}
+
 bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, bool names_only, tks_error *error)
 {
     struct read read = {
@@ -172,6 +181,7 @@ bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, 
                      .report = reader->options.on_progress,
                      .user = reader->options.user},
     };
+    keep_buffers_between_files();
     bool ok = true;
     for (size_t i = 0; ok && i < reader->inventory.captures.count; i++)
         if (!visitor->only || visitor->only->index == i)

@@ -16,8 +16,10 @@ static uint64_t joined(const uint32_t words[2])
 
 void att_registers_write_compute(struct att_registers *registers, unsigned queue, unsigned address, uint32_t value)
 {
-    if (address == PROGRAM_LOW || address == PROGRAM_HIGH)
+    if (address == PROGRAM_LOW || address == PROGRAM_HIGH) {
         registers->queues[queue].program[address - PROGRAM_LOW] = value;
+        registers->translated_queues = 0;
+    }
 }
 
 static bool apply_tail(struct att_loads *loads, const struct att_queue *queue, uint32_t tail)
@@ -46,8 +48,10 @@ bool att_registers_write_userdata(struct att_registers *registers, unsigned queu
     if (registers->payload_due) {
         struct att_queue *queue = &registers->queues[queue_index];
         registers->payload_due = false;
-        if (registers->payload_type == TAIL)
+        if (registers->payload_type == TAIL) {
+            registers->translated_queues = 0;
             return apply_tail(&registers->loads, queue, value);
+        }
         uint32_t *const fields[] = {
             [SIZE_LOW] = &queue->size[0],        [SIZE_HIGH] = &queue->size[1], [ADDRESS_LOW] = &queue->address[0],
             [ADDRESS_HIGH] = &queue->address[1], [ID_LOW] = &queue->id[0],      [ID_HIGH] = &queue->id[1]};
@@ -68,9 +72,11 @@ bool att_registers_write_userdata(struct att_registers *registers, unsigned queu
     return true;
 }
 
-struct att_pc att_registers_program(const struct att_registers *registers, unsigned queue)
+void att_registers_translate_program(struct att_registers *registers, unsigned index)
 {
-    return att_loads_translate(&registers->loads, joined(registers->queues[queue].program) << 8 & ADDRESS_MASK);
+    struct att_queue *queue = &registers->queues[index];
+    queue->start = att_loads_translate(&registers->loads, joined(queue->program) << 8 & ADDRESS_MASK);
+    registers->translated_queues |= 1u << index;
 }
 
 struct att_pc att_registers_jump_target(const struct att_registers *registers, uint64_t words)

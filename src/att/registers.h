@@ -7,12 +7,14 @@
 enum { ATT_USERDATA2 = 0xc342, ATT_USERDATA3 = 0xc343 };
 
 struct att_queue {
+    struct att_pc start; /* `program`, translated */
     uint32_t program[2]; /* these hold the low and the high word */
     uint32_t size[2], address[2], id[2];
 };
 
 /* Zeroed is the start of a stream. */
 struct att_registers {
+    unsigned translated_queues; /* a bit for each whose `start` is up to date */
     struct att_queue queues[8];
     struct att_loads loads;
     bool signature_seen;
@@ -31,8 +33,16 @@ void att_registers_write_compute(struct att_registers *registers, unsigned queue
 /* False when memory runs out. */
 bool att_registers_write_userdata(struct att_registers *registers, unsigned queue, uint32_t value);
 
+void att_registers_translate_program(struct att_registers *registers, unsigned index);
+
 /* Where a wave of this queue starts. */
-struct att_pc att_registers_program(const struct att_registers *registers, unsigned queue);
+static inline struct att_pc att_registers_program(struct att_registers *registers, unsigned queue)
+{
+    if (!(registers->translated_queues >> queue & 1))
+        att_registers_translate_program(registers, queue);
+    return registers->queues[queue].start;
+}
+
 /* The target of a computed jump, which tokens give in 4-byte words. */
 struct att_pc att_registers_jump_target(const struct att_registers *registers, uint64_t words);
 

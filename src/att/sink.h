@@ -55,6 +55,7 @@ static inline bool att_sink_ok(const struct att_sink *sink)
 void att_sink_piece(struct att_sink *sink, const tks_gpu_piece *piece, size_t placed_records);
 /* `event` is of the struct that `kind` names. */
 void att_sink_event(struct att_sink *sink, tks_gpu_event_kind kind, const void *event);
+void att_sink_occupancy(struct att_sink *sink, const tks_gpu_occupancy *events, size_t count);
 void att_sink_progress(struct att_sink *sink, uint64_t bytes);
 /* Turns a failure to read one file into a warning, unless it is one that must stop the read. */
 void att_sink_file_failed(struct att_sink *sink, const tks_error *error);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { OCCUPANCY_BATCH = 8192 };
+enum { FIRST_OCCUPANCY_ROOM = 512, OCCUPANCY_BATCH = 8192 };
 /* Real padding is a few dozen bytes, so a whole block of zeros is a hole. */
 enum { HOLE_BLOCK = 256 };
 
@@ -60,38 +60,42 @@ void att_stream_write_userdata(struct att_stream *stream, unsigned queue, uint32
         fail_memory(&stream->sink->failure);
 }
 
+/* Settles the address of the events from `first` on that have the same one. Returns where they end. */
+static tks_gpu_occupancy *explain_run(struct att_stream *stream, tks_gpu_occupancy *first, const tks_gpu_occupancy *end)
+{
+    struct att_pc seen = {first->code_object, first->address}, pc = att_locator_explain(&stream->locator, seen, true);
+    uint64_t starts = 0;
+    tks_gpu_occupancy *event = first;
+    for (; event < end && att_pc_equal(seen, (struct att_pc){event->code_object, event->address}); event++) {
+        event->code_object = pc.object;
+        event->address = pc.address;
+        starts += event->start;
+    }
+    att_kernel_counts *kernels = &stream->sink->tally.kernels;
+    if (starts > 0 && !att_pc_is_null(pc) && kernels->count < ATT_MAX_KERNELS &&
+        !att_count_kernel(kernels, att_locator_kernel_name(&stream->locator, pc), starts))
+        fail_memory(&stream->sink->failure);
+    return event;
+}
+
 /* Delivery waits for a batch because a load packet can follow the first waves that need it. */
 static void deliver_occupancy(struct att_stream *stream)
 {
-    att_kernel_counts *kernels = &stream->sink->tally.kernels;
-    struct att_pc seen = {0}, pc = {0};
-    const char *name = NULL;
-    for (size_t i = 0; i < stream->occupancy.count; i++) {
-        tks_gpu_occupancy *event = &stream->occupancy.items[i];
-        if (!att_pc_equal(seen, (struct att_pc){event->code_object, event->address})) {
-            seen = (struct att_pc){event->code_object, event->address};
-            pc = att_locator_explain(&stream->locator, seen, true);
-            name = NULL;
-        }
-        event->code_object = pc.object;
-        event->address = pc.address;
-        att_sink_event(stream->sink, TKS_GPU_OCCUPANCY, event);
-        if (!event->start || att_pc_is_null(pc) || kernels->count == ATT_MAX_KERNELS)
-            continue;
-        name = name ? name : att_locator_kernel_name(&stream->locator, pc);
-        if (!att_count_kernel(kernels, name, 1))
-            fail_memory(&stream->sink->failure);
-    }
+    tks_gpu_occupancy *events = stream->occupancy.items;
+    for (size_t done = 0; done < stream->occupancy.count;)
+        done = (size_t)(explain_run(stream, events + done, events + stream->occupancy.count) - events);
+    att_sink_occupancy(stream->sink, events, stream->occupancy.count);
     stream->occupancy.count = 0;
 }
 
-void att_stream_occupancy(struct att_stream *stream, struct att_sighting place, bool start, struct att_pc pc)
+tks_gpu_occupancy *att_stream_make_occupancy_room(struct att_stream *stream)
 {
-    if (!ARRAY_PUSH(&stream->occupancy,
-                    (tks_gpu_occupancy){place.time, pc.object, pc.address, place.cu, place.simd, place.slot, start}))
-        fail_memory(&stream->sink->failure);
-    if (stream->occupancy.count == OCCUPANCY_BATCH)
+    if (stream->occupancy.count >= OCCUPANCY_BATCH)
         deliver_occupancy(stream);
+    if (ARRAY_RESERVE(&stream->occupancy, MAX(stream->occupancy.count + 1, FIRST_OCCUPANCY_ROOM)))
+        return &stream->occupancy.items[stream->occupancy.count++];
+    fail_memory(&stream->sink->failure);
+    return NULL;
 }
 
 static size_t stitch(struct att_stream *stream, struct att_wave *wave, size_t limit, enum att_patience patience,
@@ -163,12 +167,15 @@ static void warn_of_early_end(struct att_stream *stream)
     if (stream->hole_size > 0)
         warn(warnings, "ZERO_FILLED",
              "%s holds only zeros from about offset %" PRIu64 " on; whatever was there is lost", path, end);
+    if (stream->ends_inside_token)
+        warn(warnings, "CUT", "%s is cut short: it ends inside a token, at offset %" PRIu64, path,
+             stream->window.file_size);
     if (stream->incomplete_waves > 0)
         warn(warnings, "WAVE_INCOMPLETE", "%s: %" PRIu64 " traced wave%s no end%s. %s", path, stream->incomplete_waves,
              stream->incomplete_waves == 1 ? " has" : "s have",
              stream->data_lost || stream->damaged ? "" : " before the data stops",
              stream->data_lost || stream->damaged ? "Their last records are missing" : advice);
-    else if (stream->running_waves > 0 && !stream->data_lost && !stream->damaged)
+    else if (stream->running_waves > 0 && !stream->data_lost && !stream->damaged && !stream->ends_inside_token)
         warn(warnings, "CUT", "%s ends at offset %" PRIu64 " with %" PRId64 " wave%s still running. %s", path, end,
              stream->running_waves, stream->running_waves == 1 ? "" : "s", advice);
 }

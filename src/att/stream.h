@@ -30,7 +30,7 @@ struct att_stream {
     uint64_t incomplete_waves;
     uint64_t checked_to;             /* the offset up to which holes were looked for and progress was reported */
     uint64_t hole_offset, hole_size; /* the run of zeros that ends there */
-    bool data_lost, damaged;
+    bool data_lost, damaged, ends_inside_token;
 };
 
 /* Decodes the file at `path` into `sink`. All that goes wrong ends up there. */
@@ -51,7 +51,18 @@ struct att_sighting {
     uint8_t cu, simd, slot;
 };
 
-void att_stream_occupancy(struct att_stream *stream, struct att_sighting place, bool start, struct att_pc pc);
+/* Adds an event, still to be filled, to a full list. NULL when memory runs out. */
+tks_gpu_occupancy *att_stream_make_occupancy_room(struct att_stream *stream);
+
+static inline void att_stream_occupancy(struct att_stream *stream, struct att_sighting place, bool start,
+                                        struct att_pc pc)
+{
+    tks_gpu_occupancy *event = stream->occupancy.count < stream->occupancy.capacity
+                                   ? &stream->occupancy.items[stream->occupancy.count++]
+                                   : att_stream_make_occupancy_room(stream);
+    if (event)
+        *event = (tks_gpu_occupancy){place.time, pc.object, pc.address, place.cu, place.simd, place.slot, start};
+}
 
 /* Makes room for a record in a full wave, by handing on some of its first `settled` records or by growing. Only at
  * the wave's limit does it hand on others. Returns how many left, and so how far the rest moved down. */

@@ -77,8 +77,8 @@ static void explain(const struct att_summary *summary, struct out *out)
                  "The files hold only zeros: the GPU wrote no trace. Record again with another rocprofv3 "
                  "--att-target-cu (try 0), a wider --att-shader-engine-mask or a smaller --att-buffer-size; on RDNA, "
                  "first set a stable power state (amd-smi set --perf-level STABLE_STD).");
-    else if (has_lost_data(summary) && (info->waves > 0 || info->occupancy_events == 0 || !header->isa))
-        out_text(out, "No record is left: the capture is cut or damaged, as the warnings say.");
+    else if (has_lost_data(summary))
+        out_text(out, "The capture is cut or damaged, as the warnings say, and what is left has no record.");
     else if (info->waves > 0 && header->isa == AMDGPU_GFX9 && header->simd_mask != 0xf &&
              !(summary->simds_by_cu[header->target_cu] & header->simd_mask))
         out_format(out,
