@@ -14,6 +14,7 @@ from gpu_capture import (
     MUL,
     WAVE,
     code,
+    encode,
     entry,
     hits,
     put,
@@ -141,6 +142,15 @@ def test_a_wrong_code_object_is_named_and_the_timing_is_kept(message, tmp_path):
     result = tickscope("stats", tmp_path, "--format", "json")
     assert "CODE_MISMATCH" in result.codes and message in result.err and "code_object_id_1.out" in result.err
     assert result.json["dispatches"][0]["total"]["latency"] == 84
+
+
+@pytest.mark.parametrize(("spare_pages", "codes"), [(0, set()), (1, {"CODE_MISMATCH"})])
+def test_a_load_size_may_be_rounded_up_to_a_page(spare_pages, codes, tmp_path):
+    kernel = assemble("gfx950", source() + ".data\n.long 0\n.text")
+    put_object(tmp_path, kernel)
+    size, start = (kernel.load_size // 4096 + 1 + spare_pages) * 4096, LOAD_ADDRESS + kernel.symbols["scale"]
+    result = stats(put_stream(tmp_path, encode(f"load 1 size={size}; dispatch {start}; {WAVE}")))
+    assert (hits(result), result.codes) == (totals(), codes)
 
 
 def test_a_code_object_with_no_kernel_where_the_waves_start(tmp_path):

@@ -7,6 +7,7 @@
 
 /* With kernel-argument preloading, waves start this far into their kernel. */
 enum { AMDGPU_PRELOAD_BYTES = 256 };
+enum { AMDGPU_PAGE_BYTES = 4096 };
 
 /* A function, or the code between two functions. */
 struct amdgpu_symbol {

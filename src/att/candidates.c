@@ -173,8 +173,12 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
     if (chip && isa && chip->isa != isa)
         att_search_distrust(search, candidate, ATT_REJECTED, "%s is code for %s, but the trace is from a %s GPU",
                             candidate->path, chip->name, amdgpu_isa_name(isa));
-    if (load && !load->guessed)
-        check_size(search, candidate, "loads as", object->memory_size, load->size, "the trace");
+    /* A loader may state whole pages. */
+    bool is_rounded_up =
+        load && load->size % AMDGPU_PAGE_BYTES == 0 && load->size - object->memory_size < AMDGPU_PAGE_BYTES;
+    if (load && !load->guessed && !is_rounded_up)
+        check_size(search, candidate, "loads as", object->memory_size, load->size,
+                   load->from_results ? "the results file" : "the trace");
 
     const struct att_results_object *listed = search->results ? att_results_object(search->results, id) : NULL;
     if (listed && load && load->address != listed->load_delta) {

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { PAGE_BYTES = 4096 };
-
 static void enter(struct att_code *code)
 {
     pthread_mutex_lock(&code->search.library->lock);
@@ -349,7 +347,7 @@ static bool guess_load(struct att_code *code, uint64_t start, struct att_load *l
         return false;
     /* Code objects load at page boundaries, which shows whether waves start past a preload header. */
     uint64_t address = start - census.entry.address;
-    address -= address % PAGE_BYTES == AMDGPU_PRELOAD_BYTES ? AMDGPU_PRELOAD_BYTES : 0;
+    address -= address % AMDGPU_PAGE_BYTES == AMDGPU_PRELOAD_BYTES ? AMDGPU_PRELOAD_BYTES : 0;
     *load = (struct att_load){census.entry.object, address, MAX(census.end, start - address + 4), .from_start = true,
                               .guessed = true};
     return code->load_guessed = true;
@@ -362,7 +360,8 @@ bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess,
     const struct att_results_object *listed = results ? att_results_object_at(results, address) : NULL;
     if (listed)
         *load = (struct att_load){listed->id, listed->load_delta,
-                                  listed->load_base - listed->load_delta + listed->load_size, .from_start = true};
+                                  listed->load_base - listed->load_delta + listed->load_size, .from_start = true,
+                                  .from_results = true};
     bool found = listed || (may_guess && guess_load(code, address, load));
     leave(code);
     return found;

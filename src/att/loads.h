@@ -16,6 +16,7 @@ struct att_load {
     bool from_start; /* it was there before the trace began, so it also explains addresses seen before its packet */
     bool unloaded;
     bool guessed;
+    bool from_results; /* and not from the trace */
 };
 
 /* Zeroed is empty. */
