@@ -68,6 +68,11 @@ pkg_check_modules(SERVER REQUIRED IMPORTED_TARGET jansson libmicrohttpd)
 sources_of(program_sources src/query src/serve src/cli)
 add_executable(tickscope ${program_sources} ${viewer_files_source})
 target_link_libraries(tickscope PRIVATE tickscope_objects PkgConfig::SERVER)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # A package can put the libraries beside the program. The old kind of tag also covers the libraries' own needs.
+  target_link_options(tickscope PRIVATE LINKER:--disable-new-dtags)
+  set_target_properties(tickscope PROPERTIES INSTALL_RPATH $ORIGIN/../lib/tickscope BUILD_WITH_INSTALL_RPATH ON)
+endif()
 
 include(GNUInstallDirs)
 install(TARGETS tickscope tickscope_shared tickscope_static)

@@ -34,8 +34,8 @@ typedef struct tks_options {
     /* For AMD GPU thread traces: */
     const uint64_t *dispatches; /* only the dispatches with these numbers */
     size_t dispatch_count;
-    const char *kernel; /* only dispatches that ran a kernel whose name matches this POSIX extended expression */
-    const char *const *code_object_folders; /* more places to look for code objects */
+    const char *kernel; /* only dispatches of a kernel that matches this POSIX extended expression, or has this name */
+    const char *const *code_object_folders; /* more folders to look for code objects in, or single files */
     size_t code_object_folder_count;
     const char *const *listings; /* code.json or stats CSV files; where they have the code, they are used first */
     size_t listing_count;

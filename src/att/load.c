@@ -6,7 +6,8 @@
 
 enum { MATRIX = 1, VECTOR, VECTOR_MEMORY, LOCAL_MEMORY, SCALAR, SCALAR_MEMORY };
 
-/* In the order of their numbers. The categories have the colours that users know from the ATT Trace Viewer. */
+/* In the order of their numbers. The categories have the hues that users know from the ATT Trace Viewer; waits are
+ * paler, so that work stands out. */
 static const struct {
     struct model_style style;
     uint8_t pipe;
@@ -20,12 +21,12 @@ static const struct {
     {{"VALU", "#ae74d8", true}, VECTOR},
     {{"JUMP", "#8e7cc3", true}, SCALAR},
     {{"NEXT", "#b4a7d6", true}, SCALAR},
-    {{"IMMED", "#7f228c", true}, 0},
+    {{"IMMED", "#7d5f87", true}, 0},
     {{"CONTEXT", "#76a5af", true}, 0},
     {{"MESSAGE", "#b8c318", true}, 0},
     {{"BVH", "#8eb87a", true}, VECTOR_MEMORY},
     {{"UNFINISHED", "#999999", true}, 0},
-    {{"MFMA", "#114d05", true}, MATRIX},
+    {{"MFMA", "#2b8a1c", true}, MATRIX},
     {{"stall", "#f90617", true}, 0},
     {{"wave idle", "#8a8f98", false}, 0},
     {{"wave executing", "#3fa15b", false}, 0},
@@ -47,10 +48,10 @@ struct model_track *load_add_track(struct engine_load *engine, enum section sect
     bool is_rdna = engine->loader->isa > AMDGPU_GFX9;
     const char *cu = load_cu_word(engine->loader->isa);
     char group[100];
-    if (section == SECTION_WAVES && spec.kind == MODEL_LANE && is_rdna)
+    if (section == SECTION_WAVES && engine->has_lanes && is_rdna)
         snprintf(group, sizeof group, "Engine %u, %s %u, SIMD %u", engine->number, cu, engine->traced_cu,
                  engine->traced_simd);
-    else if (section == SECTION_WAVES && spec.kind == MODEL_LANE)
+    else if (section == SECTION_WAVES && engine->has_lanes)
         snprintf(group, sizeof group, "Engine %u, %s %u", engine->number, cu, engine->traced_cu);
     else if (section == SECTION_WAVES)
         snprintf(group, sizeof group, "Engine %u, other events", engine->number);
@@ -189,6 +190,7 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
         model_fact(model, summary->waves == 1 ? "wave" : "waves", "%" PRIu64, summary->waves);
         model_fact(model, "instructions", "%" PRIu64, summary->records);
     }
+    loader->emptiness_explained = summary->why_empty != NULL;
     if (summary->why_empty)
         model_note(model, MODEL_WARNING, "This capture has no instructions. %s", summary->why_empty);
     if (summary->load_address_guessed)
@@ -249,7 +251,7 @@ bool att_load(struct att_reader *reader, size_t dispatch, struct model *model, t
                                .end_dispatch = end_dispatch,
                                .free_state = close_engine,
                                .only = &loader.capture->info};
-    bool ok = att_reader_read(reader, &visitor, false, error);
+    bool ok = att_reader_read(reader, &visitor, false, error) || loader.emptiness_explained;
     if (model->item_limit && loader.records > model->item_limit) {
         model_note(model, MODEL_WARNING, "Only the first %" PRIu64 " instructions are loaded, as the event limit asks.",
                    model->item_limit);

@@ -39,6 +39,7 @@ struct loader {
     enum amdgpu_isa isa;
     int64_t category_labels[TKS_GPU_UNFINISHED + 1], wave_label;
     atomic_uint_fast64_t records;
+    bool emptiness_explained;
 
     pthread_mutex_t lock; /* guards the rest */
     ARRAY(struct loaded_function) functions;

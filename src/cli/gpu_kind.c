@@ -2,8 +2,8 @@
 
 static const struct flag flags[] = {
     {"--dispatch", FLAG_NUMBER, "N", "only this dispatch; may be repeated"},
-    {"--kernel", FLAG_TEXT, "REGEX", "only dispatches of kernels whose name matches"},
-    {"--code-objects", FLAG_TEXT, "DIR", "also look for code objects here; may be repeated"},
+    {"--kernel", FLAG_TEXT, "REGEX", "only dispatches of kernels that match, or have this very name"},
+    {"--code-objects", FLAG_TEXT, "DIR", "also look for code objects here (or in one file); may be repeated"},
     {"--listing", FLAG_TEXT, "FILE", "take the code from a code.json or stats CSV; may be repeated"},
     {"--rules", FLAG_CHOICE, "0.1.6|0.1.7", "time records as this version of AMD's decoder does"},
     {"--llvm", FLAG_TEXT, "FILE", "the libLLVM or llvm-objdump to use, or none (also $TICKSCOPE_LLVM)"},

@@ -138,5 +138,5 @@ const struct dump_table dump_waits = {
         "cu,simd,slot,wave_begin,wait_index,wait_code_object,wait_vaddr,counter,count,index,code_object,vaddr,certain",
     .take_piece = take_piece,
     .write = write_waits,
-    .visitor_flags = TKS_GPU_HOLD_FEW,
+    .visitor_flags = TKS_GPU_HOLD_FEW | TKS_GPU_NEED_RECORDS,
 };

@@ -3,7 +3,8 @@
 #include "base/bytes.h"
 
 /* A node up to this many pixels wide stands for its items. */
-enum { NODE_PIXELS = 2 };
+enum { NODE_PIXELS = 3 };
+static const double NARROW_PIXELS = 0.5;
 /* So that a moment shows, and yet loses to anything that lasts. */
 static const float LEAST_WEIGHT = 1e-6f;
 
@@ -52,11 +53,16 @@ static ALWAYS_INLINE void cover(const struct painter *painter, size_t row, doubl
     pixels[pixel] += (float)(right - left) * density + LEAST_WEIGHT;
 }
 
+/* A style has two rows: the time that it runs, and the time that it stalls. */
 static void paint_node_style(struct series_walk *walk, const struct series_node *node)
 {
     struct painter *painter = (struct painter *)walk;
-    cover(painter, node->style, pixel_at(painter, node->start), pixel_at(painter, node->end),
-          node->weight / (float)MAX(node->end - node->start, 1));
+    double left = pixel_at(painter, node->start), right = pixel_at(painter, node->end);
+    float density = node->weight / (float)MAX(node->end - node->start, 1);
+    float stalled = density * (float)node->stalled / UINT8_MAX;
+    cover(painter, 2u * node->style, left, right, density - stalled);
+    if (node->stalled)
+        cover(painter, 2u * node->style + 1, left, right, stalled);
 }
 
 static bool paint_item_styles(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
@@ -65,10 +71,19 @@ static bool paint_item_styles(struct series_walk *walk, const struct model_item 
     struct painter *painter = (struct painter *)walk;
     for (const struct model_item *item = items; item < items + count; item++) {
         int64_t stall = model_item_stall(item, painter->rules);
-        double issue = pixel_at(painter, item->start + stall);
+        double left = pixel_at(painter, item->start), right = pixel_at(painter, model_item_end(item));
+        double issue = left + (double)stall * painter->scale;
+        size_t row = 2 * (size_t)item->style;
+        /* The costliest frames have many items to a pixel. One that is narrow goes whole to where it starts. */
+        if (LIKELY(right - left < NARROW_PIXELS && left >= 0 && left < (double)painter->width)) {
+            float *running = painter->rows + row * painter->width + (int64_t)left;
+            running[0] += (float)(right - issue) + LEAST_WEIGHT;
+            running[painter->width] += (float)(issue - left);
+            continue;
+        }
         if (stall > 0)
-            cover(painter, painter->rules->stall_style, pixel_at(painter, item->start), issue, 1);
-        cover(painter, (size_t)item->style, issue, pixel_at(painter, model_item_end(item)), 1);
+            cover(painter, row + 1, left, issue, 1);
+        cover(painter, row, issue, right, 1);
     }
     return true;
 }
@@ -81,20 +96,25 @@ void raster_styles(const struct raster *raster, const struct model_track *track,
     painter.walk.node = paint_node_style;
     painter.walk.items = paint_item_styles;
     for (uint32_t left = series->styles; left; left &= left - 1)
-        memset(painter.rows + (size_t)__builtin_ctz(left) * width, 0, width * sizeof(float));
+        memset(painter.rows + 2 * (size_t)__builtin_ctz(left) * width, 0, 2 * width * sizeof(float));
     series_walk(series, &painter.walk);
 
     float best[RASTER_MAX_WIDTH];
+    int32_t winners[RASTER_MAX_WIDTH]; /* as wide as a float, which lets the compiler use vectors */
     memset(best, 0, width * sizeof *best);
-    memset(pixels, 0, width);
+    memset(winners, 0, width * sizeof *winners);
     for (uint32_t left = series->styles; left; left &= left - 1) {
-        uint8_t style = (uint8_t)__builtin_ctz(left);
-        const float *weights = painter.rows + style * width;
+        int32_t style = __builtin_ctz(left);
+        const float *running = painter.rows + 2 * (size_t)style * width, *stalled = running + width;
         for (size_t x = 0; x < width; x++) {
-            pixels[x] = weights[x] > best[x] ? style + 1 : pixels[x];
-            best[x] = weights[x] > best[x] ? weights[x] : best[x];
+            float weight = running[x] + stalled[x];
+            int32_t value = style + 1 + (stalled[x] > running[x]) * RASTER_STALLED, wins = -(weight > best[x]);
+            winners[x] = (value & wins) | (winners[x] & ~wins);
+            best[x] = weight > best[x] ? weight : best[x];
         }
     }
+    for (size_t x = 0; x < width; x++)
+        pixels[x] = (uint8_t)winners[x];
 }
 
 /* Row 0 has the lows, and row 1 the highs, which are -1 where there is no value. */

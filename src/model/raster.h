@@ -4,18 +4,18 @@
 
 #include "model/model.h"
 
-enum { RASTER_MAX_WIDTH = 8192 };
+enum { RASTER_MAX_WIDTH = 8192, RASTER_SCRATCH_ROWS = 2 * MODEL_MAX_STYLES, RASTER_STALLED = 64 };
 
 /* `width` pixels from `from` to `to`, in shown time. */
 struct raster {
     double from, to;
     size_t width;
-    float *scratch; /* MODEL_MAX_STYLES rows of `width` */
+    float *scratch; /* RASTER_SCRATCH_ROWS rows of `width` */
 };
 
 /* A pixel is 0 where there is nothing. Otherwise: */
 
-/* 1 plus the style that has most of its time. */
+/* 1 plus the style that has most of its time, plus RASTER_STALLED if most of that is stall. */
 void raster_styles(const struct raster *raster, const struct model_track *track, size_t level, uint8_t *pixels);
 /* The counter's least and greatest value in it, from 1 for 0 to 255 for the track's highest. */
 void raster_counter(const struct raster *raster, const struct model_track *track, uint8_t *lows, uint8_t *highs);

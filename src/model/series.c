@@ -100,41 +100,51 @@ struct model_item series_item(const struct series *series, size_t index)
     return item;
 }
 
-/* Sets the node's style and shares from time by style and time by channel. */
-static void settle(struct series_node *node, const float *by_style, uint32_t styles, const float *by_channel)
+/* Time by style, the stall in that, and time by channel. */
+struct tally {
+    float time[MODEL_MAX_STYLES], stall[MODEL_MAX_STYLES], channels[MODEL_CHANNELS];
+    uint32_t styles;
+};
+
+static uint8_t share_of(float part, float whole)
+{
+    return whole > 0 ? (uint8_t)(MIN(part / whole, 1) * UINT8_MAX + 0.5f) : 0;
+}
+
+static void settle(struct series_node *node, const struct tally *tally)
 {
     node->weight = -1;
-    for (; styles; styles &= styles - 1) {
-        int style = __builtin_ctz(styles);
-        node->style = by_style[style] > node->weight ? (uint8_t)style : node->style;
-        node->weight = MAX(node->weight, by_style[style]);
+    for (uint32_t left = tally->styles; left; left &= left - 1) {
+        int style = __builtin_ctz(left);
+        node->style = tally->time[style] > node->weight ? (uint8_t)style : node->style;
+        node->weight = MAX(node->weight, tally->time[style]);
     }
+    node->stalled = share_of(tally->stall[node->style], node->weight);
     for (size_t i = 0; i < MODEL_CHANNELS; i++)
-        node->busy += by_channel[i];
-    for (size_t i = 0; i < MODEL_CHANNELS && node->busy > 0; i++)
-        node->shares[i] = (uint8_t)(by_channel[i] / node->busy * UINT8_MAX + 0.5f);
+        node->busy += tally->channels[i];
+    for (size_t i = 0; i < MODEL_CHANNELS; i++)
+        node->shares[i] = share_of(tally->channels[i], node->busy);
 }
 
 static struct series_node summarise_slices(const struct model_item *items, size_t count,
                                            const struct series_rules *rules, uint32_t *all_styles)
 {
     struct series_node node = {.start = INT64_MAX, .end = INT64_MIN};
-    float by_style[MODEL_MAX_STYLES] = {0}, by_channel[1 + MODEL_CHANNELS] = {0}, stalled = 0;
-    uint32_t styles = 0;
+    struct tally tally = {0};
     for (const struct model_item *item = items; item < items + count; item++) {
-        int64_t stall = model_item_stall(item, rules);
         node.start = MIN(node.start, item->start);
         node.end = MAX(node.end, model_item_end(item));
-        by_style[item->style] += (float)(MAX(item->duration, 0) - stall);
-        stalled += (float)stall;
-        styles |= 1u << item->style;
+        tally.time[item->style] += (float)MAX(item->duration, 0);
+        tally.stall[item->style] += (float)model_item_stall(item, rules);
+        tally.styles |= 1u << item->style;
     }
-    for (uint32_t left = styles; left; left &= left - 1)
-        by_channel[rules->channels[__builtin_ctz(left)]] += by_style[__builtin_ctz(left)];
-    by_style[rules->stall_style] += stalled;
-    styles |= (uint32_t)(stalled > 0) << rules->stall_style;
-    settle(&node, by_style, styles, by_channel + 1);
-    *all_styles |= styles;
+    for (uint32_t left = tally.styles; left; left &= left - 1) {
+        int style = __builtin_ctz(left);
+        if (rules->channels[style])
+            tally.channels[rules->channels[style] - 1] += tally.time[style] - tally.stall[style];
+    }
+    settle(&node, &tally);
+    *all_styles |= tally.styles;
     return node;
 }
 
@@ -171,8 +181,7 @@ bool series_pack(const struct model_item *items, size_t count, bool is_counter, 
 static struct series_node join_nodes(const struct series_node *children, bool is_counter)
 {
     struct series_node node = {.start = INT64_MAX, .end = INT64_MIN};
-    float by_style[MODEL_MAX_STYLES] = {0}, by_channel[MODEL_CHANNELS] = {0};
-    uint32_t styles = 0;
+    struct tally tally = {0};
     for (const struct series_node *child = children; child < children + SERIES_FANOUT; child++) {
         node.start = MIN(node.start, child->start);
         node.end = MAX(node.end, child->end);
@@ -181,13 +190,14 @@ static struct series_node join_nodes(const struct series_node *children, bool is
             node.high = child == children ? child->high : MAX(node.high, child->high);
             continue;
         }
-        by_style[child->style] += child->weight;
-        styles |= 1u << child->style;
+        tally.time[child->style] += child->weight;
+        tally.stall[child->style] += child->weight * (float)child->stalled / UINT8_MAX;
+        tally.styles |= 1u << child->style;
         for (size_t i = 0; i < MODEL_CHANNELS; i++)
-            by_channel[i] += child->busy * (float)child->shares[i] / UINT8_MAX;
+            tally.channels[i] += child->busy * (float)child->shares[i] / UINT8_MAX;
     }
     if (!is_counter)
-        settle(&node, by_style, styles, by_channel);
+        settle(&node, &tally);
     return node;
 }
 

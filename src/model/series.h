@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MODEL_MAX_STYLES = 32, MODEL_CHANNELS = 7 };
+enum { MODEL_MAX_STYLES = 32, MODEL_CHANNELS = 6 };
 enum { SERIES_BLOCK_ITEMS = 256, SERIES_GROUP_ITEMS = 32, SERIES_FANOUT = 8, SERIES_MAX_HEIGHT = 12 };
 
 /* Each field is a column, stored in as few bytes as its range in a block needs: one that never changes costs none. */
@@ -28,20 +28,21 @@ struct series_node {
     int64_t start, end;
     union {
         struct {
-            float weight; /* the time that `style` has */
-            float busy;   /* the time that the styles with a channel have */
+            float weight; /* the time that `style` has, stalls included */
+            float busy;   /* the time that the styles with a channel have, without stalls */
         };
         struct {
             float low, high; /* of a counter */
         };
     };
     uint8_t style;
+    uint8_t stalled;                /* the share of `weight` that is stall, in 255ths */
     uint8_t shares[MODEL_CHANNELS]; /* of `busy`, in 255ths */
 };
 
 /* How items count towards the summary. */
 struct series_rules {
-    uint8_t stall_style;
+    uint8_t stall_style;                /* 0 if nothing stalls */
     uint8_t channels[MODEL_MAX_STYLES]; /* 1 to MODEL_CHANNELS; 0 for none */
     bool is_wait[MODEL_MAX_STYLES];     /* the stall of such an item is its own time */
 };

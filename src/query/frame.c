@@ -225,7 +225,7 @@ bool query_frame(struct request *request)
         json_array_size(rows) > 2 * MAX_ROWS)
         return fail(request->error, TKS_ERROR_ARGUMENT,
                     "a frame needs a time range, 1 to %d pixels and at most %d rows", RASTER_MAX_WIDTH, MAX_ROWS);
-    frame.raster.scratch = malloc(MODEL_MAX_STYLES * width * sizeof(float));
+    frame.raster.scratch = malloc(RASTER_SCRATCH_ROWS * width * sizeof(float));
     frame.loads = calloc(MODEL_CHANNELS, width);
     bool *is_shown = calloc(request->model->tracks.count + 1, sizeof *is_shown);
     bool ok = frame.raster.scratch && frame.loads && is_shown ? write_frame(&frame, rows, is_shown)

@@ -24,6 +24,8 @@ struct query_session;
 struct query_session *query_session_new(const struct query_options *options);
 /* Starts loading in the background. A session opens one trace in its life, here or by an "open" request. */
 bool query_session_open(struct query_session *session, const char *path, tks_error *error);
+/* Waits a moment for loading to show whether the trace is usable at all. Fails if its only view is not. */
+bool query_session_check(struct query_session *session, tks_error *error);
 void query_session_free(struct query_session *session);
 
 /* Appends the reply, which has only "error" if the request fails. One call at a time. */

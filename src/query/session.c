@@ -1,5 +1,9 @@
 #include "query/session.h"
 
+#include <time.h>
+
+enum { CHECK_MILLISECONDS = 200 };
+
 static void on_warning(void *user, const tks_warning *warning)
 {
     struct query_session *session = user;
@@ -154,6 +158,22 @@ bool query_session_open(struct query_session *session, const char *path, tks_err
     tks_close(session->trace);
     session->trace = NULL;
     return false;
+}
+
+bool query_session_check(struct query_session *session, tks_error *error)
+{
+    bool is_known = session->view_count > 1, ok = true;
+    for (int waited = 0; !is_known && waited < CHECK_MILLISECONDS; waited++) {
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+        pthread_mutex_lock(&session->lock);
+        pthread_mutex_lock(&session->model->lock);
+        bool shows_something = session->model->tracks.count > 0;
+        pthread_mutex_unlock(&session->model->lock);
+        is_known = shows_something || session->state != LOAD_RUNNING;
+        ok = shows_something || session->state != LOAD_FAILED || !report(&session->failure, error);
+        pthread_mutex_unlock(&session->lock);
+    }
+    return ok;
 }
 
 void query_session_free(struct query_session *session)

@@ -29,9 +29,9 @@ static void write_styles(struct json_writer *json, const struct model *model, ui
         jw_string(json, "name", model->styles[i].name);
         jw_string(json, "color", model->styles[i].color);
         jw_bool(json, "inLegend", model->styles[i].in_legend);
-        jw_bool(json, "isUsed", used >> i & 1);
-        jw_bool(json, "isStall", i > 0 && i == model->setup.rules.stall_style);
-        jw_bool(json, "isWait", model->setup.rules.is_wait[i]);
+        bool is_stall = i > 0 && i == model->setup.rules.stall_style;
+        jw_bool(json, "isUsed", (used >> i & 1) || (is_stall && used));
+        jw_bool(json, "isStall", is_stall);
         jw_end_object(json);
     }
     jw_end_array(json);

@@ -177,7 +177,7 @@ struct http_server *http_start(const char *path, const struct query_options *opt
     struct http_server *server = calloc(1, sizeof *server);
     if (server && (server->session = query_session_new(options))
             ? make_token(server, error) && query_session_open(server->session, path, error) &&
-                  listen_on(server, port, error)
+                  query_session_check(server->session, error) && listen_on(server, port, error)
             : fail_memory(error))
         return server;
     http_stop(server);

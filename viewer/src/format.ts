@@ -3,6 +3,9 @@ import type { Status } from './protocol/types';
 
 const grouping = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
 
+const shortening = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+
+export const formatShort = (value: number): string => shortening.format(value);
 export const formatNumber = (value: number): string => grouping.format(value + 0);
 
 /** Nanoseconds show in the unit that suits `scale`, with enough digits to tell steps of `step` apart. */

@@ -19,7 +19,9 @@ export function flameOfListing(listing: Listing, totals: Totals): FlameNode[] {
   const byPath = new Map<string, FlameNode>();
   for (const { label, functionName, frames, text, address } of listing.byLabel.values()) {
     const { latency } = totals.of(label);
-    const calls = frames.map((frame) => `${frame.inFunction} ${describeFrame(frame)}`.trim()).reverse();
+    const calls = frames
+      .map((frame, depth) => `${depth + 1 < frames.length ? frame.inFunction : ''} ${describeFrame(frame)}`.trim())
+      .reverse();
     let parent = root;
     root.total += latency;
     for (const name of [functionName, ...calls, `${text}  (${address})`]) {

@@ -1,6 +1,6 @@
 /** Draws the tracks from the frame that is held. */
 import { computed } from '@preact/signals';
-import type { FrameRow, FrameSlice } from '../protocol/frame';
+import { type FrameRow, type FrameSlice, STALLED } from '../protocol/frame';
 import { STATES, type Track, WAVES } from '../protocol/types';
 import { type Frame, frame, rowKey } from '../state/frames';
 import { type Band, visibleRows } from '../state/rows';
@@ -9,29 +9,35 @@ import { width, xAt } from '../state/view';
 import { fillSharp, ink, snap } from './canvas';
 import { rgbOf, textOn } from './colors';
 
-const STALL_HEIGHT = 2;
+const STALL_HEIGHT = 1;
+/** A stall is a line, under a tint of the instruction that it holds up. */
+const STALL_TINT = 0.36;
 const LEAST_ROUNDED_WIDTH = 5;
 
 const stallStyle = computed(() => styles.value.findIndex((style) => style.isStall));
 const labelColors = computed(() => colors.value.map(textOn));
 
-/** The rows that came as pixels, as an image to stretch: two lines for each, without and with stalls. */
+/** The rows that came as pixels, as an image to stretch: two lines for each, the bars and the stall line. */
 const atlas = computed(() => {
   const lines = new Map<FrameRow, number>();
   for (const row of frame.value?.rows.values() ?? []) if (row.layers.length === 1) lines.set(row, 2 * lines.size);
   const canvas = document.createElement('canvas');
   const image = new ImageData((canvas.width = frame.value?.width ?? 1), (canvas.height = 2 * lines.size + 1));
   const words = new Uint32Array(image.data.buffer);
-  const withStalls = new Uint32Array(256);
-  withStalls.set(
-    colors.value.map(rgbOf).map(([red, green, blue]) => 0xff000000 | (blue << 16) | (green << 8) | red),
-    1,
-  );
-  const withoutStalls = withStalls.map((word, pixel) => (pixel === stallStyle.value + 1 ? 0 : word));
+  const [above, below] = [new Uint32Array(256), new Uint32Array(256)];
+  const wordOf = (style: number, alpha: number): number => {
+    const [red, green, blue] = rgbOf(colors.value[style] ?? '#000000');
+    return ((255 * alpha) << 24) | (blue << 16) | (green << 8) | red;
+  };
+  colors.value.forEach((_, style) => {
+    above[style + 1] = wordOf(style, 1);
+    above[style + 1 + STALLED] = wordOf(style, STALL_TINT);
+    below[style + 1 + STALLED] = wordOf(stallStyle.value, 1);
+  });
   for (const [row, line] of lines)
     row.layers[0]?.forEach((pixel, x) => {
-      words[line * image.width + x] = withoutStalls[pixel] ?? 0;
-      words[(line + 1) * image.width + x] = withStalls[pixel] ?? 0;
+      words[line * image.width + x] = above[pixel] ?? 0;
+      words[(line + 1) * image.width + x] = below[pixel] ?? 0;
     });
   canvas.getContext('2d')?.putImageData(image, 0, 0);
   return { canvas, lines };
@@ -103,8 +109,12 @@ class Painter {
     const { top, bottom } = subRowBox(band, Math.min(slice.subRow, subRows - 1), subRows);
     const [left, issue, right] = [this.x(slice.left), this.x(slice.issue), this.x(slice.right)];
     if (issue > left) {
+      this.use(slice.style);
+      context.globalAlpha = STALL_TINT;
+      fillSharp(context, left, top, issue, bottom);
+      context.globalAlpha = 1;
       this.use(stallStyle.value);
-      fillSharp(context, left, bottom - (subRows > 1 ? 1 : STALL_HEIGHT), issue, bottom);
+      fillSharp(context, left, bottom - STALL_HEIGHT, issue, bottom);
       if (right === issue) return;
     }
     this.use(slice.style);
@@ -172,7 +182,7 @@ class Painter {
     this.columns(track.style, band, lows, 1);
     this.context.globalAlpha = 1;
     this.context.fillStyle = ink.value.text;
-    this.context.fillText(track.highest, 4, band.top + 7);
+    this.context.fillText(`max ${track.highest}`, 4, band.top + 7);
   }
 }
 

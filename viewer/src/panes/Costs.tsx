@@ -1,7 +1,7 @@
 /** The cost columns that the listing and the source share, and the choice of what they cover. */
 import type { JSX } from 'preact';
 import { type Cost, COST_COLUMNS } from '../code/totals';
-import { formatNumber, formatShare } from '../format';
+import { formatNumber, formatShare, formatShort } from '../format';
 import { activeScope, type ScopeKind, scopeKind, totals } from '../state/code';
 
 const MEANINGS = {
@@ -32,7 +32,7 @@ export function CostHeadings(): JSX.Element {
 }
 
 /** The three columns of cycles share a scale, so that their heat can be compared. */
-export function CostCells({ cost, highest }: { cost: Cost; highest: Cost }): JSX.Element {
+export function CostCells({ cost, highest, isShort }: { cost: Cost; highest: Cost; isShort?: boolean }): JSX.Element {
   const mostCycles = Math.max(highest.latency, highest.idle);
   return (
     <>
@@ -45,9 +45,13 @@ export function CostCells({ cost, highest }: { cost: Cost; highest: Cost }): JSX
             key={column}
             class={`number cost ${column}`}
             style={{ '--share': Math.sqrt(heat) }}
-            title={value ? `${formatShare(value, totals.value.sum[column])} of all ${column}${perHit}` : undefined}
+            title={
+              value
+                ? `${formatNumber(value)}: ${formatShare(value, totals.value.sum[column])} of all ${column}${perHit}`
+                : undefined
+            }
           >
-            {value ? formatNumber(value) : ''}
+            {value ? (isShort ? formatShort : formatNumber)(value) : ''}
           </span>
         );
       })}

@@ -12,6 +12,7 @@ import { centreRow, ROW_HEIGHT, visibleRange } from './VirtualList';
 const GUTTER_WIDTH = 38;
 const COLUMN_STEP = 5;
 const STRIP_WIDTH = 12;
+const LEAST_SHOWN_SHARE = 0.005;
 
 const branches = computed(() => layOutBranches(listing.value.rows));
 
@@ -84,7 +85,7 @@ function drawHeat(canvas: HTMLCanvasElement): void {
   context.fillStyle = ink.value.heat;
   for (const { index, label } of rows) {
     const share = totals.value.of(label).latency / totals.value.highest.latency;
-    if (share > 0) mark(index, 0, Math.sqrt(share) * STRIP_WIDTH);
+    if (share > LEAST_SHOWN_SHARE) mark(index, 0, Math.sqrt(share) * STRIP_WIDTH);
   }
   context.fillStyle = ink.value.found;
   for (const row of found.value.rows) mark(row, STRIP_WIDTH - 4, STRIP_WIDTH);

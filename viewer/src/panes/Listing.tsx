@@ -4,7 +4,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { fileName } from '../code/listing';
 import { ask } from '../protocol/client';
 import { host } from '../protocol/host';
-import { listing, rowRange, selectedRow, showsLaneCounts, totals } from '../state/code';
+import { listing, rowRange, selectedRow, showsLaneCounts, totals, wholeTotals } from '../state/code';
 import { revealCount } from '../state/selection';
 import { loaded } from '../state/trace';
 import { CostHeadings, costWidths, ScopePicker } from './Costs';
@@ -28,6 +28,7 @@ const MENU: [string, () => void][] = [
 ];
 
 let lastReveal = 0;
+let openedTotals: unknown;
 
 function Menu({ x, y, close }: { x: number; y: number; close: () => void }): JSX.Element {
   useEffect(() => {
@@ -87,6 +88,15 @@ export function Listing(): JSX.Element {
     if (revealCount.value === lastReveal || !selectedRow.value || listingViewport.height.value === 0) return;
     lastReveal = revealCount.value;
     centreRow(listingViewport, selectedRow.value.index);
+  });
+  useSignalEffect(() => {
+    // A listing opens at its costliest instruction, unless the user has been somewhere already.
+    const whole = wholeTotals.value;
+    if (whole === openedTotals || listingViewport.height.value === 0) return;
+    openedTotals = whole;
+    const hottest = listing.peek().rows.find(({ label }) => whole.of(label).latency === whole.highest.latency);
+    if (hottest && listingViewport.scroll.peek() === 0 && !selectedRow.peek())
+      centreRow(listingViewport, hottest.index);
   });
   if (rows.length === 0)
     return (

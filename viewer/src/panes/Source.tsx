@@ -6,7 +6,7 @@ import { type SourcePiece, splitSource } from '../code/syntax';
 import { combine, NO_COST } from '../code/totals';
 import { ask } from '../protocol/client';
 import { listing, selectedRow, tintedLine, totals } from '../state/code';
-import { CostCells, CostHeadings, costWidths } from './Costs';
+import { CostCells, CostHeadings } from './Costs';
 import { classes, useLoaded } from './hooks';
 import { listingViewport } from './listingView';
 import { centreRow, VirtualList } from './VirtualList';
@@ -89,7 +89,7 @@ function Lines({
         class={classes('row', line === current && 'selected', isTinted && 'tinted')}
         onClick={() => cost && tint(text.path, line)}
       >
-        <CostCells cost={cost ?? NO_COST} highest={highest} />
+        <CostCells cost={cost ?? NO_COST} highest={highest} isShort />
         <span class="number line-number">{line > 0 ? line : '–'}</span>
         <span class={classes('source-text', !cost && 'unused')}>
           {text.lines?.[line - 1]?.map((piece, at) => (
@@ -119,7 +119,7 @@ function Lines({
       count={numbers.length}
       heading={<CostHeadings />}
       row={renderRow}
-      style={{ ...costWidths(highest), minWidth: `calc(${Math.min(longest, 400)}ch + 320px)` }}
+      style={{ minWidth: `calc(${Math.min(longest, 400)}ch + 260px)` }}
     />
   );
 }

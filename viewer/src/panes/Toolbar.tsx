@@ -169,7 +169,7 @@ export function Notes({ status }: { status: Status | undefined }): JSX.Element {
     ...(status?.state === 'cancelled'
       ? [{ isWarning: true, text: 'Loading was cancelled: only a part of the trace is shown.' }]
       : []),
-    ...(status?.notes ?? []),
+    ...(status?.notes.filter(({ text }) => !status.failure.includes(text)) ?? []),
   ];
   return (
     <div class="notes">

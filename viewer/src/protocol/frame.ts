@@ -1,5 +1,7 @@
 /** Reads the rows of a frame, as src/query/frame.c writes them. */
 
+/** Added to a pixel, which is otherwise 1 plus its style, where that is mostly stalled. */
+export const STALLED = 64;
 const MARGIN_PIXELS = 16;
 const STEPS_IN_PIXEL = 4;
 

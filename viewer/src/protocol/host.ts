@@ -17,14 +17,20 @@ interface EditorApi {
 declare const acquireVsCodeApi: (() => EditorApi) | undefined;
 
 function browserHost(): Host {
+  let knownHash = location.hash;
   return {
     async send(request) {
       const response = await fetch('query', { method: 'POST', body: request }).catch(() => undefined);
       if (!response?.ok) throw new Error('Tickscope has stopped. Run `tickscope view` again, and open the new URL.');
       return new Uint8Array(await response.arrayBuffer());
     },
-    loadLocation: () => location.hash.slice(1),
-    saveLocation: (text) => history.replaceState(null, '', `#${text}`),
+    loadLocation: () => (knownHash = location.hash).slice(1),
+    saveLocation(text) {
+      // A URL that the user has just entered is about to be loaded.
+      if (location.hash !== knownHash) return;
+      history.replaceState(null, '', `#${text}`);
+      knownHash = location.hash;
+    },
     copy: (text) => void navigator.clipboard.writeText(text),
   };
 }

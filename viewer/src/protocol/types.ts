@@ -6,8 +6,6 @@ export interface Style {
   inLegend: boolean;
   isUsed: boolean;
   isStall: boolean;
-  /** Its stall is its own time, and is drawn as the bar. */
-  isWait: boolean;
 }
 
 export interface Column {

@@ -5,8 +5,8 @@ import { onNewView, tracks } from './trace';
 import { height, scrollTop } from './view';
 
 const HEADING_HEIGHT = 20;
-const GAP = 3;
-const STRIP_HEIGHT = 3;
+const GAP = 4;
+const STRIP_HEIGHT = 2;
 
 /** One level of a track. */
 export interface Band {

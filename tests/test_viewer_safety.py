@@ -1,0 +1,157 @@
+"""What the viewer's server refuses, and what it stores."""
+
+import contextlib
+import http.client
+import json
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from gpu_capture import listing_rows, put, put_capture, put_stream, stats_csv, stream
+from support import PROGRAM, tickscope
+from viewer_client import viewer
+
+
+@contextlib.contextmanager
+def server(path):
+    with subprocess.Popen(
+        [PROGRAM, "view", path, "--no-open"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        try:
+            yield urlsplit(process.stdout.readline().strip())
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.wait() == 0
+
+
+def fetch(url, path, body=None, **headers):
+    with contextlib.closing(http.client.HTTPConnection(url.hostname, url.port)) as connection:
+        connection.request("POST" if body else "GET", path, body, headers)
+        response = connection.getresponse()
+        return response.status, response.headers, response.read()
+
+
+def test_the_server_answers_only_its_own_page(tmp_path):
+    status = json.dumps({"query": "status"})
+    with server(put_capture(tmp_path)) as url, server(tmp_path) as other:
+        assert url.hostname == "127.0.0.1" and url.path != other.path
+        code, headers, page = fetch(url, url.path)
+        assert code == 200 and b"viewer.js" in page
+        assert (
+            "default-src 'none'" in headers["Content-Security-Policy"]
+            and "unsafe" not in headers["Content-Security-Policy"]
+        )
+        assert b'"generation":1' in fetch(url, url.path + "query", status, Origin=f"http://{url.netloc}")[2]
+        assert fetch(url, url.path, Host="localhost:8080")[0] == 200
+        for path in ["/", "/query", other.path, url.path[:-2] + "/"]:
+            assert fetch(url, path)[0] == 403
+        for host in ["example.com", f"127.0.0.1.example.com:{url.port}", "localhost:80@example.com"]:
+            assert fetch(url, url.path, Host=host)[0] == 403
+        for origin in ["http://example.com", "null", f"http://{other.netloc}"]:
+            assert fetch(url, url.path + "query", status, Origin=origin)[0] == 403
+        for name in ["../" * 9 + "etc/passwd", next(tmp_path.glob("*.att")).name]:
+            assert fetch(url, url.path + name)[0] == 404
+        assert fetch(url, url.path + "query")[0] == 405
+        assert b"open already" in fetch(url, url.path + "query", json.dumps({"query": "open", "path": "/"}))[2]
+        assert b"JSON object" in fetch(url, url.path + "query", "{")[2]
+        assert "--port 0" in tickscope("view", tmp_path, "--no-open", "--port", url.port, status=1).err
+
+
+@pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="needs Linux's table of sockets")
+def test_the_server_listens_on_loopback_only(tmp_path):
+    with server(put_capture(tmp_path)) as url:
+        tables = "".join(file.read_text() for file in Path("/proc/net").glob("tcp*"))
+    listening = [fields[1] for fields in map(str.split, tables.splitlines()) if fields[3] == "0A"]
+    assert [address for address in listening if address.endswith(f":{url.port:04X}")] == [f"0100007F:{url.port:04X}"]
+
+
+def test_a_path_that_is_no_trace_gives_no_url(tmp_path):
+    result = tickscope("view", tmp_path, "--no-open", status=1)
+    assert result.out == "" and "holds no trace" in result.err
+    result = tickscope("view", put(tmp_path / "foreign.att", "This is no trace."), "--no-open", status=1)
+    assert result.out == "" and "not an AMD GPU thread trace" in result.err
+
+
+def source_of(folder, named, *flags):
+    """The text that the viewer gets for a trace that names this file."""
+    put(folder / "stats_ui_output_agent_7_dispatch_1.csv", stats_csv(listing_rows(file=named)))
+    with viewer(put_stream(folder).parent, *flags) as client:
+        reply = client.ask("source", label=client.ask("code")["functions"][0]["firstLabel"], depth=1)
+        assert reply["origin"] or "--source-root" in reply["missing"]
+        return client.binary.decode() if reply["origin"] else None
+
+
+def test_sources_are_read_only_inside_the_allowed_folders(tmp_path):
+    trace, private = tmp_path / "trace", tmp_path / "private"
+    secret = put(private / "secret.py", "secret")
+    put(trace / "kernels/k.hip", "\ufeffinside")
+    assert source_of(trace, "/another/machine/kernels/k.hip") == "inside"
+    (trace / "link.py").symlink_to(secret)
+    (trace / "linked").symlink_to(private)
+    for named in [secret, "../private/secret.py", f"{trace}/../private/secret.py", "link.py", "linked/secret.py"]:
+        assert source_of(trace, named) is None
+    assert source_of(trace, secret, "--source-root", private) == "secret"
+    for name in ["id_rsa", ".ssh/config.py"]:
+        assert source_of(trace, put(private / name, "secret"), "--source-root", private) is None
+
+
+def test_a_saved_copy_must_be_a_plain_file_of_the_capture(tmp_path):
+    secret, decoded = put(tmp_path / "secret.txt", "secret"), tmp_path / "trace/ui_output_agent_7_dispatch_1"
+    put(decoded / "source_0_k.hip", "saved")
+    put(decoded / "code.json", '{"code": null}')
+    (decoded / "source_1_k.hip").symlink_to(secret)
+    (decoded / "source_2").mkdir()
+    for copy, text in [("source_0_k.hip", "saved"), ("source_1_k.hip", None), ("source_2/../../../secret.txt", None)]:
+        put(decoded / "snapshots.json", json.dumps({"/": {"src": {"..": {"k.hip": copy}}}}))
+        assert source_of(decoded.parent, "/src/../k.hip") == text
+
+
+@pytest.fixture
+def home(tmp_path):
+    return {"XDG_DATA_HOME": str(tmp_path / "data")}
+
+
+def test_markers_follow_the_content_and_two_viewers_lose_none(tmp_path, home):
+    folder = put_capture(tmp_path / "first")
+    with viewer(folder, env=home) as one, viewer(folder, env=home) as other:
+        one.ask("markers", change="add", time=120)
+        other.ask("markers", change="add", time=150)
+        one.ask("markers", change="add", time=170)
+        assert other.ask("markers", change="remove", time=120)["markers"] == [150, 170]
+    moved = Path(shutil.move(folder, tmp_path / "moved"))
+    renamed = next(moved.glob("*.att")).rename(moved / "renamed.att")
+    with viewer(renamed, env=home) as client:
+        assert client.ask("markers")["markers"] == [150, 170]
+    put(renamed, stream(waves="@104 wave_start; @200 wave_end"))
+    with viewer(renamed, env=home) as client:
+        assert client.ask("markers")["markers"] == []
+
+
+def test_version_1_of_the_stored_files_opens(tmp_path, home):
+    """The trace, its key and both files are as the first release had them. They must keep opening."""
+    trace = put(tmp_path / "kept.att", bytes.fromhex("00800f0000000000" + "9001" + "03000000" + "9001" + "0600"))
+    markers = put(
+        tmp_path / "data/tickscope/markers/efe57153fa965187.json",
+        '{"version": 1, "markers": [{"time": 7, "name": "kept"}]}',
+    )
+    put(tmp_path / "data/tickscope/palette.json", '\ufeff{"version": 1,\r\n"colors": {"LDS": "#123456"}}')
+    with viewer(trace, env=home) as client:
+        assert client.ask("markers", change="add", time=9)["markers"] == [7, 9]
+        assert client.ask("palette", name="VALU", color="#abcdef")["colors"] == [
+            ["LDS", "#123456"],
+            ["VALU", "#abcdef"],
+        ]
+        assert "#rrggbb" in client.ask("palette", name="VALU", color="url(x)")["error"]
+    assert json.loads(markers.read_text()) == {"version": 1, "markers": [{"time": 7, "name": "kept"}, {"time": 9}]}
+
+
+@pytest.mark.parametrize(("content", "why"), [('{"version": 2, "colors": {}}', "later release"), ('{"vers', "damaged")])
+def test_a_file_that_cannot_be_read_is_not_overwritten(tmp_path, home, content, why):
+    file = put(tmp_path / "data/tickscope/palette.json", content)
+    with viewer(put_capture(tmp_path / "trace"), env=home) as client:
+        assert why in client.ask("palette", reset=True)["error"]
+    assert file.read_text() == content

@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { layOutBranches } from '../src/code/branches';
+import { overlap, splitRegisters } from '../src/code/registers';
+import { legibleText, luminance } from '../src/drawing/colors';
+import { formatDuration, formatTime } from '../src/format';
+import { readRows } from '../src/protocol/frame';
+import { clampRange, roundStep } from '../src/state/range';
+
+test('register tokens are whole words, with their use', () => {
+  const text = 'v_add_co_u32_e32 v1, vcc_lo, -|s[2:3]|, a7 op_sel:v2x ttmp9 0xa1';
+  expect(splitRegisters({ text, written: 3, alsoRead: 1 }).filter((piece) => piece.use)).toEqual([
+    { text: 'v1', use: 'update' },
+    { text: 'vcc_lo', use: 'write' },
+    { text: 's[2:3]', use: 'read' },
+    { text: 'a7', use: 'read' },
+    { text: 'ttmp9', use: 'read' },
+  ]);
+});
+
+test.each([
+  ['v[98:101]', 'v99', true],
+  ['v[98:101]', 'v[100:103]', true],
+  ['v[98:101]', 'v102', false],
+  ['v1', 'a1', false],
+  ['vcc', 'vcc_hi', true],
+  ['vcc_lo', 'vcc_hi', false],
+  ['exec', 'vcc', false],
+  ['m0', 'm0', true],
+  ['scc', 's0', false],
+])('%s and %s overlap: %s', (one, other, expected) => {
+  expect([overlap(one, other), overlap(other, one)]).toEqual([expected, expected]);
+});
+
+test('nested branches take separate columns', () => {
+  const targets = [5, undefined, undefined, 1, undefined, undefined, 7, undefined];
+  expect(layOutBranches(targets.map((target, index) => ({ index, target })))).toEqual([
+    { from: 6, to: 7, column: 0 },
+    { from: 3, to: 1, column: 0 },
+    { from: 0, to: 5, column: 1 },
+  ]);
+});
+
+test('a frame has slices and packed pixels', () => {
+  const slice = [64, 0, 72, 0, 84, 0, 128 | (2 << 5) | 6];
+  expect(readRows(new Uint8Array([1, 0, ...slice, 1, 130, 9, 1, 4, 5]), ['name'], 5)).toEqual([
+    {
+      slices: [{ left: 0, issue: 2, right: 5, style: 6, subRow: 2, label: 'name' }],
+      layers: [new Uint8Array([9, 9, 9, 4, 5])],
+    },
+  ]);
+});
+
+test('ranges stay inside the trace, and ticks are round', () => {
+  expect(clampRange({ from: 950, to: 1000 }, { from: 0, to: 1000 })).toEqual({ from: 800, to: 1000 });
+  expect([0.1, 11, 20, 21, 51].map(roundStep)).toEqual([1, 20, 20, 50, 100]);
+});
+
+test('nanoseconds take a fitting unit', () => {
+  expect([999, 1500, 2_345_678].map((value) => formatDuration(value, 'ns'))).toEqual([
+    '999 ns',
+    '1.500 µs',
+    '2.346 ms',
+  ]);
+  expect(formatTime(1_200_050_000, 'ns', 50_000)).toBe('1.20005 s');
+});
+
+test.each(['#000000', '#114d05', '#cad256', '#ffffff'])('%s can be read on both themes', (color) => {
+  expect((luminance(legibleText(color, true)) + 0.05) / (luminance('#17191d') + 0.05)).toBeGreaterThan(4.5);
+  expect(1.05 / (luminance(legibleText(color, false)) + 0.05)).toBeGreaterThan(4.5);
+});

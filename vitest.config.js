@@ -1,0 +1,11 @@
+export default {
+  test: {
+    include: ['viewer/test/*.test.ts', 'vscode/test/*.test.ts'],
+    globalSetup: 'viewer/test/captures.ts',
+    // Each file runs a browser, and limits are only there to end a hang.
+    maxWorkers: 2,
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 8_000 } },
+  },
+};

@@ -1,0 +1,86 @@
+/** Shows a trace in a webview, and passes the viewer's requests to the program. */
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Status, ToExtension, ToWebview } from '../../viewer/src/protocol/types';
+import { Program } from './program';
+import { commandFor } from './settings';
+
+const PROGRESS_DELAY_MS = 500;
+const PROGRESS_POLL_MS = 200;
+
+function page(webview: vscode.Webview, media: vscode.Uri): string {
+  const address = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(media, name)).toString();
+  const policy = `default-src 'none'; script-src ${webview.cspSource}; style-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
+  return `<!doctype html><html lang="en"><head><meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy}">
+    <link rel="stylesheet" href="${address('viewer.css')}"></head>
+    <body><script src="${address('viewer.js')}"></script></body></html>`;
+}
+
+/** A notification with a cancel button, if the first view takes a while. The viewer itself shows any error. */
+async function showProgress(name: string, program: Program, opening: Promise<unknown>): Promise<void> {
+  let isOpen = false;
+  let report: ((share: number) => void) | undefined;
+  const loading = (async () => {
+    await opening;
+    isOpen = true;
+    for (
+      let status;
+      (status = await program.ask<Status>({ query: 'status' })).state === 'loading';
+      await sleep(PROGRESS_POLL_MS)
+    )
+      report?.(status.total ? status.done / status.total : 0);
+  })().catch(() => undefined);
+  if ((await Promise.race([loading, sleep(PROGRESS_DELAY_MS, 'slow')])) !== 'slow') return;
+
+  const options = {
+    location: vscode.ProgressLocation.Notification,
+    title: `Tickscope is loading ${name}`,
+    cancellable: true,
+  };
+  await vscode.window.withProgress(options, (progress, cancellation) => {
+    let reported = 0;
+    report = (share) => {
+      progress.report({ increment: 100 * (share - reported) });
+      reported = share;
+    };
+    cancellation.onCancellationRequested(() =>
+      isOpen ? program.ask({ query: 'cancel' }).catch(() => undefined) : program.stop('Opening was cancelled.'),
+    );
+    return loading;
+  });
+}
+
+export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
+  constructor(private readonly root: vscode.Uri) {}
+
+  openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
+    return { uri, dispose: () => undefined };
+  }
+
+  resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
+    const { webview } = panel;
+    const command = commandFor(uri, vscode.Uri.joinPath(this.root, 'bin', 'tickscope').fsPath);
+    const program = new Program(command.program, command.flags);
+    const opening = program.ask({ query: 'open', path: uri.fsPath });
+    panel.onDidDispose(() => program.stop('The editor was closed.'));
+    void showProgress(basename(uri.fsPath), program, opening);
+
+    async function answer(id: number, request: string): Promise<ToWebview> {
+      try {
+        await opening;
+        return { id, reply: await program.send(request) };
+      } catch (error) {
+        return { id, failure: error instanceof Error ? error.message : String(error) };
+      }
+    }
+    webview.onDidReceiveMessage(async (message: ToExtension) => {
+      if ('copy' in message) await vscode.env.clipboard.writeText(message.copy);
+      else await webview.postMessage(await answer(message.id, message.request));
+    });
+    const media = vscode.Uri.joinPath(this.root, 'media');
+    webview.options = { enableScripts: true, localResourceRoots: [media] };
+    webview.html = page(webview, media);
+  }
+}

@@ -1,0 +1,27 @@
+/** From the user's settings to a command line. */
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { type Uri, workspace } from 'vscode';
+
+export function commandFor(trace: Uri, bundledProgram: string): { program: string; flags: string[] } {
+  const settings = workspace.getConfiguration('tickscope', trace);
+  const expand = (path: string): string => path.trim().replace(/^~(?=\/|$)/, homedir());
+  const text = (name: string): string => expand(settings.get<string>(name, ''));
+  const base = workspace.getWorkspaceFolder(trace)?.uri.fsPath ?? dirname(trace.fsPath);
+  const folders = (name: string): string[] =>
+    settings.get<string[]>(name, []).map((folder) => resolve(base, expand(folder)));
+  const workspaceFolders = (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath).filter(existsSync);
+  const flags: [string, string[]][] = [
+    ['--llvm', [text('llvm')]],
+    ['--chip', [text('chip')]],
+    ['--rules', [text('rules')]],
+    ['--max-events', [String(settings.get<number>('maxEvents', 0))]],
+    ['--code-objects', folders('codeObjectFolders')],
+    ['--source-root', [...folders('sourceRoots'), ...workspaceFolders]],
+  ];
+  return {
+    program: text('program') || bundledProgram,
+    flags: flags.flatMap(([flag, values]) => values.filter(Boolean).map((value) => `${flag}=${value}`)),
+  };
+}

@@ -1,0 +1,170 @@
+/** The packed extension, installed in a real editor. */
+import { execFileSync, spawn } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { capture, newPage, scratch, view, Viewer } from '../../viewer/test/support';
+
+const { CODE_SERVER, VSIX } = process.env;
+if (!CODE_SERVER) console.warn('NO CODE-SERVER: the extension is not tested in an editor (install micromamba)');
+
+const SETTINGS = {
+  'workbench.startupEditor': 'none',
+  'telemetry.telemetryLevel': 'off',
+  'update.mode': 'none',
+  'extensions.autoCheckUpdates': false,
+  'chat.disableAIFeatures': true,
+  'remote.autoForwardPorts': false,
+  'workbench.editor.enablePreview': false,
+};
+
+function put(path, content) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === 'string' ? content : JSON.stringify(content));
+}
+
+/** A file that is opened while the editor starts goes to the text editor. This shows when that is over. */
+function addReadySign(extensions) {
+  const manifest = {
+    name: 'ready',
+    publisher: 'test',
+    version: '1.0.0',
+    engines: { vscode: '^1.85.0' },
+    main: 'main.js',
+    activationEvents: ['onStartupFinished'],
+  };
+  put(join(extensions, 'test.ready-1.0.0/package.json'), manifest);
+  put(
+    join(extensions, 'test.ready-1.0.0/main.js'),
+    "exports.activate = () => Object.assign(require('vscode').window.createStatusBarItem(), { text: 'ready' }).show();",
+  );
+}
+
+describe.skipIf(!CODE_SERVER)('in code-server', () => {
+  let root, server, address;
+
+  beforeAll(async () => {
+    root = scratch();
+    cpSync(capture('demo'), join(root, 'project/capture'), { recursive: true });
+    cpSync('examples/gemm', join(root, 'project/gemm'), { recursive: true });
+    put(join(root, 'project/foreign.att'), 'This is no trace.');
+    put(join(root, 'user/User/settings.json'), SETTINGS);
+    put(join(root, 'config.yaml'), 'auth: none\ncert: false\n');
+    addReadySign(join(root, 'extensions'));
+    const node = join(CODE_SERVER, 'bin/node');
+    const words = [
+      join(CODE_SERVER, 'share/code-server/out/node/entry.js'),
+      `--config=${root}/config.yaml`,
+      `--user-data-dir=${root}/user`,
+      `--extensions-dir=${root}/extensions`,
+    ];
+    const env = {
+      ...process.env,
+      XDG_CONFIG_HOME: join(root, 'config'),
+      XDG_DATA_HOME: join(root, 'data'),
+      EXTENSIONS_GALLERY: '{}',
+    };
+    execFileSync(node, [...words, '--install-extension', VSIX], { env, stdio: 'ignore' });
+    const quiet = ['telemetry', 'update-check', 'workspace-trust', 'getting-started-override', 'proxy'].map(
+      (each) => `--disable-${each}`,
+    );
+    server = spawn(node, [...words, '--bind-addr=127.0.0.1:0', '--idle-timeout-seconds=300', ...quiet], {
+      env,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    for await (const line of createInterface(server.stdout))
+      if ((address = /listening on (http:\S+)/.exec(line)?.[1])) break;
+    server.stdout.resume();
+  });
+
+  // It forks, so its whole group must end.
+  afterAll(() => server && process.kill(-server.pid, 'SIGKILL'));
+
+  test("the program finds all libraries but the C library's inside the extension", () => {
+    const installed = join(
+      root,
+      'extensions',
+      readdirSync(join(root, 'extensions')).find((name) => name.startsWith('tickscope.')),
+    );
+    const libraries = [
+      ...execFileSync('ldd', [join(installed, 'bin/tickscope')], { encoding: 'utf8' }).matchAll(/(\S+) => (\S+)/g),
+    ];
+    expect(libraries.length).toBeGreaterThan(5);
+    expect(
+      libraries
+        .filter(([, name, path]) => !path.startsWith(installed) && !/^lib[cm]\.so/.test(name))
+        .map(([line]) => line),
+    ).toEqual([]);
+  });
+
+  test('files and folders open, with settings, shared markers and clear failures', async () => {
+    const page = await newPage({ viewport: { width: 1600, height: 1000 } });
+    const shown = () =>
+      new Viewer(
+        page,
+        page
+          .locator('iframe.webview.ready')
+          .filter({ visible: true })
+          .contentFrame()
+          .locator('#active-frame')
+          .contentFrame(),
+      );
+    const item = (name) => page.getByRole('treeitem', { name }).first();
+    const command = async (name) => {
+      await page.keyboard.press('F1');
+      await page.locator('.quick-input-box input').fill(`>${name}`);
+      await page.getByRole('option', { name }).first().click();
+    };
+    await page.goto(`${address}?folder=${root}/project`);
+    await page.locator('.statusbar').getByText('ready').waitFor({ timeout: 90_000 });
+
+    await item('capture').click();
+    await item(/engine_0_1\.att/).dblclick();
+    const viewer = await shown().ready();
+    expect(await viewer.root.locator('h1').textContent()).toContain('synthetic_gemm');
+    await expect.poll(() => viewer.root.locator('.origin').textContent()).toBe('working tree');
+    const whole = await viewer.range();
+    const point = await viewer.pointAt(whole.from + whole.span / 2);
+    await viewer.withKey('Alt', () => page.mouse.click(point.x, point.y));
+    await expect.poll(() => viewer.plot.getAttribute('data-markers')).toMatch(/^\d+$/);
+    await page.keyboard.press('w');
+    await expect.poll(async () => (await viewer.range()).span / whole.span).toBeCloseTo(0.85, 5);
+    const inBrowser = await view([capture('demo')], { home: join(root, 'data') });
+    await expect
+      .poll(() => inBrowser.plot.getAttribute('data-markers'))
+      .toBe(await viewer.plot.getAttribute('data-markers'));
+    await inBrowser.page.close();
+    if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+
+    execFileSync('pkill', ['-KILL', '-f', `^${root}/extensions/.*/bin/tickscope`]);
+    await expect
+      .poll(() => page.keyboard.press('w').then(() => viewer.root.getByRole('alert').allTextContents()))
+      .toEqual([expect.stringContaining('Tickscope ended (SIGKILL)')]);
+
+    await item('foreign.att').dblclick();
+    await shown().root.getByText('is not an AMD GPU thread trace').waitFor();
+
+    await item('capture').click({ button: 'right' });
+    await expect
+      .poll(async () => {
+        await page
+          .getByRole('menuitem', { name: 'Open in Tickscope' })
+          .click({ timeout: 1000 })
+          .catch(() => undefined);
+        return page.getByRole('tab', { name: 'capture' }).count();
+      })
+      .toBe(1);
+    await shown().root.getByText('32 waves').waitFor();
+    await command('View: Close All Editors');
+
+    put(join(root, 'project/.vscode/settings.json'), { 'tickscope.maxEvents': 500 });
+    await item('.vscode').waitFor();
+    await command('Tickscope: Open Trace Folder');
+    await page.locator('.quick-input-title', { hasText: 'Open a trace folder' }).waitFor();
+    await page.locator('.quick-input-box input').fill(`${root}/project/capture/`);
+    await page.getByRole('button', { name: 'OK' }).click();
+    await shown().root.getByText('Only the first 500 instructions').waitFor();
+  });
+});
