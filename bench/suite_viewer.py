@@ -144,7 +144,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     else:
         print("NO CORPUS with code objects: the viewer is measured on a simulated trace only (set TICKSCOPE_CORPUS)")
     print_table(
-        f"The viewer: synthetic inputs, frames of {WIDTH} pixels over HTTP at every zoom (median / 99th percentile / most)",
+        f"The viewer: synthetic inputs; frames of {WIDTH} pixels at every zoom (median / 99th percentile / most)",
         ["Input", "Million instructions", "Lanes", "First view, s", "Loaded, s", "Peak MB", "Frame, ms", "Frame, kB"],
         [measure(title, folder) for title, folder in inputs.items()],
     )

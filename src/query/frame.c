@@ -89,7 +89,9 @@ static void write_slices(struct frame *frame, bool has_labels)
     for (const struct model_item *item = frame->slices.items; item < frame->slices.items + count; item++) {
         int64_t issue = item->start + model_item_stall(item, &frame->request->model->setup.rules);
         uint16_t edges[] = {edge_of(frame, item->start), edge_of(frame, issue), edge_of(frame, model_item_end(item))};
-        bool has_label = has_labels && write_label(frame, item, (size_t)(edges[2] - edges[1]) / STEPS_IN_PIXEL);
+        bool has_label =
+            has_labels &&
+            write_label(frame, item, (size_t)MAX(edges[2] - edges[1], edges[1] - edges[0]) / STEPS_IN_PIXEL);
         out_bytes(out, edges, sizeof edges);
         out_char(out, (char)(item->style | item->stack << STACK_SHIFT | (has_label ? HAS_LABEL : 0)));
     }

@@ -159,12 +159,20 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     await shown().root.getByText('32 waves').waitFor();
     await command('View: Close All Editors');
 
-    put(join(root, 'project/.vscode/settings.json'), { 'tickscope.maxEvents': 500 });
+    put(join(root, 'project/.vscode/settings.json'), {
+      'tickscope.maxEvents': 500,
+      'tickscope.chip': 'gfx950',
+      'tickscope.codeObjectFolders': ['gemm'],
+    });
     await item('.vscode').waitFor();
     await command('Tickscope: Open Trace Folder');
     await page.locator('.quick-input-title', { hasText: 'Open a trace folder' }).waitFor();
     await page.locator('.quick-input-box input').fill(`${root}/project/capture/`);
     await page.getByRole('button', { name: 'OK' }).click();
     await shown().root.getByText('Only the first 500 instructions').waitFor();
+    const running = execFileSync('pgrep', ['-af', `^${root}/extensions/.*/bin/tickscope`], { encoding: 'utf8' });
+    expect(running.trim().split('\n')).toEqual([
+      expect.stringMatching(`--chip=gfx950 .*--code-objects=${root}/project/gemm `),
+    ]);
   });
 });

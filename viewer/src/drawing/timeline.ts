@@ -4,11 +4,10 @@ import { frame } from '../state/frames';
 import { bandOf, rowsByTrack } from '../state/rows';
 import { selected } from '../state/selection';
 import { markers } from '../state/stored';
-import { tracks } from '../state/trace';
 import { height, measurement, scrollTop, width, xAt } from '../state/view';
 import { fillSharp, ink, prepare, snap } from './canvas';
 import { ticks } from './ruler';
-import { drawTracks, subRowBox } from './tracks';
+import { drawTracks } from './tracks';
 
 type Context = CanvasRenderingContext2D;
 
@@ -17,13 +16,13 @@ const near = (time: number): number => Math.max(Math.min(xAt(time), width.value 
 
 function boxOf(place: Place): { left: number; right: number; top: number; bottom: number } | undefined {
   const band = bandOf(place.track, place.level);
-  const subRows = place.level === 0 ? (tracks.value[place.track]?.subRows ?? 1) : 1;
   const left = near(place.start);
   return (
     band && {
       left,
       right: Math.max(near(place.start + place.duration), left + 1),
-      ...subRowBox(band, place.subRow, subRows),
+      top: band.top,
+      bottom: band.top + band.height,
     }
   );
 }

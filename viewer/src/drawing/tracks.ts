@@ -43,12 +43,6 @@ const atlas = computed(() => {
   return { canvas, lines };
 });
 
-/** The box of a sub-row. */
-export function subRowBox(band: Band, subRow: number, subRows: number): { top: number; bottom: number } {
-  const each = band.height / subRows;
-  return { top: band.top + subRow * each, bottom: band.top + (subRow + 1) * each };
-}
-
 class Painter {
   private readonly left: number;
   private readonly scale: number;
@@ -79,9 +73,14 @@ class Painter {
       const hasGap = track.kind !== 'lane' && band.height > 2;
       const inner = { ...band, height: band.height - (hasGap ? 1 : 0) };
       if (first) this.pixels(inner, row, track.kind === 'lane' && band.level !== STATES);
-      for (const slice of row.slices)
+      let busyUntil = -Infinity;
+      row.slices.forEach((slice, index) => {
+        // One that overlaps no other keeps the whole height.
+        const isAlone = slice.issue >= busyUntil && slice.right <= (row.slices[index + 1]?.issue ?? Infinity);
+        busyUntil = Math.max(busyUntil, slice.right);
         if (track.kind === 'marks') this.mark(inner, slice);
-        else this.slice(inner, slice, first ? 1 : track.subRows);
+        else this.slice(inner, slice, first || isAlone ? 1 : track.subRows);
+      });
     }
   }
 
@@ -106,8 +105,11 @@ class Painter {
 
   private slice(band: Band, slice: FrameSlice, subRows: number): void {
     const { context } = this;
-    const { top, bottom } = subRowBox(band, Math.min(slice.subRow, subRows - 1), subRows);
+    const top = band.top + (Math.min(slice.subRow, subRows - 1) * band.height) / subRows;
+    const bottom = top + band.height / subRows;
     const [left, issue, right] = [this.x(slice.left), this.x(slice.issue), this.x(slice.right)];
+    const hasLabel = slice.label && bottom - top >= 12;
+    const isMostlyStall = issue - left > right - issue;
     if (issue > left) {
       this.use(slice.style);
       context.globalAlpha = STALL_TINT;
@@ -115,6 +117,7 @@ class Painter {
       context.globalAlpha = 1;
       this.use(stallStyle.value);
       fillSharp(context, left, bottom - STALL_HEIGHT, issue, bottom);
+      if (hasLabel && isMostlyStall) this.label(slice.label, ink.value.text, left, issue, (top + bottom) / 2);
       if (right === issue) return;
     }
     this.use(slice.style);
@@ -131,18 +134,19 @@ class Painter {
       2,
     );
     context.fill();
-    if (slice.label && bottom - top >= 12)
-      this.label(slice, Math.max(issue, 0) + 3, Math.min(right, width.value) - 3, (top + bottom) / 2);
+    if (hasLabel && !isMostlyStall)
+      this.label(slice.label, labelColors.value[slice.style], issue, right, (top + bottom) / 2);
   }
 
-  private label(slice: FrameSlice, left: number, right: number, middle: number): void {
+  private label(text: string, color: string | undefined, from: number, to: number, middle: number): void {
     const { context } = this;
+    const [left, right] = [Math.max(from, 0) + 3, Math.min(to, width.value) - 3];
     context.save();
     context.beginPath();
     context.rect(left, middle - 8, Math.max(right - left, 0), 16);
     context.clip();
-    context.fillStyle = labelColors.value[slice.style] ?? ink.value.text;
-    context.fillText(slice.label, left, middle + 0.5);
+    context.fillStyle = color ?? ink.value.text;
+    context.fillText(text, left, middle + 0.5);
     context.restore();
   }
 

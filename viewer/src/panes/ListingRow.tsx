@@ -26,6 +26,8 @@ import { pressRow } from './listingView';
 
 /** Further down, a register has usually been given another use. */
 const HIGHLIGHTED_ROWS_AFTER = 200;
+/** An instruction this long may be cut off. */
+const LONG_TEXT = 40;
 
 const textColors = computed(() => colors.value.map((color) => legibleText(color, isDark.value)));
 const foundRows = computed(() => new Set(found.value.rows));
@@ -134,7 +136,11 @@ export function ListingRow({ row, laneCounts }: { row: CodeRow; laneCounts: numb
       ) : (
         <>
           <span class="instruction">
-            <span class={classes('clipped', !hasRun && 'dim')} style={{ color: style && textColors.value[style] }}>
+            <span
+              class={classes('clipped', !hasRun && 'dim')}
+              style={{ color: style && textColors.value[style] }}
+              title={row.text.length > LONG_TEXT ? row.text : undefined}
+            >
               <Instruction row={row} />
             </span>
             <Badges row={row} />

@@ -7,7 +7,7 @@ import { spanOf } from '../state/range';
 import { visibleRows } from '../state/rows';
 import { select } from '../state/selection';
 import { toggleMarker } from '../state/stored';
-import { tracks } from '../state/trace';
+import { hasCode, tracks } from '../state/trace';
 import { measurement, pan, panTo, range, scrollTop, timeAt, whole, width, zoom } from '../state/view';
 import { drag } from './hooks';
 
@@ -108,6 +108,12 @@ export function onPress(press: PointerEvent): void {
 }
 
 export function onDoubleClick(event: MouseEvent): void {
-  if (!event.altKey && !event.ctrlKey && !event.metaKey && hitRequest(pointIn(event.currentTarget, event)))
+  if (
+    hasCode.value &&
+    !event.altKey &&
+    !event.ctrlKey &&
+    !event.metaKey &&
+    hitRequest(pointIn(event.currentTarget, event))
+  )
     activeTab.value = 'Occurrences';
 }
