@@ -1,0 +1,2 @@
+list(APPEND library_folders aie)
+list(APPEND library_dependencies m)

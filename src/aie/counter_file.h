@@ -1,0 +1,12 @@
+/* A JSON file that lists counters which something else has set up, and perhaps the array's geometry. */
+#ifndef AIE_COUNTER_FILE_H
+#define AIE_COUNTER_FILE_H
+
+#include "aie/counters.h"
+#include "tickscope/aie_script.h"
+
+/* Adds its `counters`, if any, to `setup`. The dialects disagree on the direction that a set's name implies. */
+bool aie_counter_file_read(const char *path, tks_aie_dialect dialect, struct aie_geometry *geometry,
+                           struct aie_setup *setup, tks_error *error);
+
+#endif

@@ -1,0 +1,30 @@
+/* Facts of XRT's dynamic tracing that the writer of scripts and their readers share. */
+#ifndef AIE_DTRACE_H
+#define AIE_DTRACE_H
+
+/* What a result slot holds until the firmware writes it. */
+#define AIE_UNFILLED 0xfbadcafeu
+
+/* The letters that a probe's file name may have. */
+#define AIE_FILE_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./"
+
+#define AIE_METADATA_BEGIN "COUNTER_METADATA_BEGIN"
+#define AIE_METADATA_END "COUNTER_METADATA_END"
+
+/* Comments of our own, which let a report do without the ELF. A layer's has "LINE ID NAME", and comes before the
+ * probe of that line. */
+#define AIE_KERNEL_COMMENT "# kernel: "
+#define AIE_LAYER_COMMENT "# layer: "
+#define AIE_SYNTHETIC_COMMENT "# SYNTHETIC"
+
+/* Sizes in a control buffer, in words. */
+enum {
+    AIE_PAGE_WORDS = 1024,
+    AIE_PAGE_HEADER_WORDS = 4,
+    AIE_JPROBE_WORDS = 3,
+    AIE_TRACEPOINT_WORDS = 2,
+    /* XRT 2.25 first links all of a uC's probes by 16-bit offsets, and past these it follows them for ever. */
+    AIE_MAX_UC_WORDS = 65535,
+};
+
+#endif

@@ -1,0 +1,194 @@
+#include "aie/ini.h"
+
+#include "base/csv_read.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "base/window.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#define DROPS_FILE "so XRT ignores the whole file"
+#define OUR_SECTION "AIE_dtrace_settings."
+
+enum { MAX_INI_BYTES = 1 << 20 };
+
+enum value_type { IS_FLAG, IS_TEXT, IS_LIST, IS_JSON, IS_UNUSED };
+
+static const struct known_key {
+    const char *name;
+    enum value_type type;
+} known_keys[] = {
+    {AIE_KEY_ENABLE, IS_FLAG},
+    {AIE_KEY_RUNTIME_CONFIG, IS_JSON},
+    {AIE_KEY_INTERFACE_METRICS, IS_LIST},
+    {AIE_KEY_CORE_METRICS, IS_LIST},
+    {AIE_KEY_ONE_PARTITION, IS_FLAG},
+    {AIE_KEY_INSTANCE, IS_TEXT},
+    {OUR_SECTION "configure_aie_hardware", IS_FLAG},
+    {OUR_SECTION "graph_based_interface_tile_metrics", IS_UNUSED},
+    {OUR_SECTION "interval_us", IS_UNUSED},
+    {"Debug.xdp_mode", IS_TEXT},
+    {"Debug.dtrace_control_file_path", IS_TEXT},
+    {"Debug.dtrace_output_json_format", IS_FLAG},
+    {"Debug.dtrace_coalesce_result", IS_FLAG},
+    {"Debug.dtrace_coalesce_result_memory_mb", IS_TEXT},
+    {"Debug.dtrace_log_level", IS_TEXT},
+};
+
+struct reader {
+    const char *path, *section;
+    size_t line;
+    struct map seen; /* sections and keys */
+    struct aie_settings *settings;
+    struct arena *arena;
+    struct warnings *warnings;
+};
+
+#define MISREAD(reader, format, ...)                                                                                   \
+    warn((reader)->warnings, "INI_MISREAD", "%s:%zu: " format, (reader)->path, (reader)->line, __VA_ARGS__)
+
+static bool note_name(struct reader *reader, const char *what, const char *name)
+{
+    struct map_entry *entry = name ? map_put(&reader->seen, name, strlen(name)) : NULL;
+    if (!entry)
+        return false;
+    if (entry->value)
+        MISREAD(reader, "the %s %s is repeated, " DROPS_FILE "; keep one", what, name);
+    entry->value = reader;
+    return true;
+}
+
+/* In a list, a semicolon also separates items. It starts a comment if it has prose after it, or a space before it and
+ * no item after it. */
+static bool starts_comment(const char *value, const char *at, enum value_type type)
+{
+    bool after_space = at > value && isspace((unsigned char)at[-1]);
+    if (*at != ';' || type != IS_LIST)
+        return (*at == '#' || *at == ';' || text_starts(at, "//")) && (after_space || (type != IS_TEXT && *at != '/'));
+    const char *word = at + 1 + strspn(at + 1, " \t");
+    size_t length = strncasecmp(word, "all", 3) == 0 ? 3 : strspn(word, "0123456789");
+    if (!*word || word[length + strspn(word + length, " \t")] == ':')
+        return false;
+    return after_space || isspace((unsigned char)word[strcspn(word, " \t;:")]);
+}
+
+static char *plain_value(struct reader *reader, const struct known_key *key, char *value)
+{
+    char *closer = key->type == IS_JSON ? strrchr(value, '}') : value[0] == '"' ? strchr(value + 1, '"') : NULL;
+    for (char *at = closer ? closer : value; *at; at++) {
+        if (starts_comment(value, at, key->type)) {
+            MISREAD(reader, "XRT takes the comment \"%s\" as part of the value of %s; put it on a line of its own", at,
+                    key->name);
+            *at = '\0';
+            break;
+        }
+    }
+    value = text_trim(value);
+    size_t length = strlen(value);
+    if (length < 2 || value[0] != value[length - 1] || !strchr("\"'", value[0]))
+        return value;
+    if (value[0] == '\'' || key->type == IS_FLAG)
+        MISREAD(reader, "XRT takes the quotes as part of the value of %s; remove them", key->name);
+    value[length - 1] = '\0';
+    return value + 1;
+}
+
+static void check_flag(struct reader *reader, const char *name, const char *value)
+{
+    static const char *const no[] = {"false", "0", "no", "off", ""};
+    bool understood = text_equal(value, "true") || text_equal(value, "1");
+    for (size_t i = 0; i < COUNT_OF(no); i++)
+        understood |= strcasecmp(value, no[i]) == 0;
+    if (!understood)
+        MISREAD(reader, "XRT does not take %s=%s as true; write `true`", name, value);
+}
+
+static const struct known_key *find_key(struct reader *reader, const char *name, const char *short_name)
+{
+    for (const struct known_key *key = known_keys; key < known_keys + COUNT_OF(known_keys); key++) {
+        if (strcasecmp(name, key->name) == 0) {
+            if (!text_equal(name, key->name))
+                MISREAD(reader, "XRT ignores %s, since letter case matters; write %s", name, key->name);
+            return key;
+        }
+        /* AIE_profile_settings and others have keys of these names for plugins of their own. */
+        if (strcasecmp(short_name, strchr(key->name, '.') + 1) == 0 &&
+            !text_ends_any_case(reader->section, "_settings")) {
+            MISREAD(reader, "%s has no effect in this section; the setting is %s", short_name, key->name);
+            return NULL;
+        }
+    }
+    if (strncasecmp(name, OUR_SECTION, strlen(OUR_SECTION)) == 0)
+        warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: there is no setting %s", reader->path, reader->line, name);
+    return NULL;
+}
+
+static bool read_key(struct reader *reader, const char *short_name, char *value)
+{
+    const char *name = arena_format(reader->arena, "%s%s%s", reader->section, *reader->section ? "." : "", short_name);
+    if (!note_name(reader, "key", name))
+        return false;
+    const struct known_key *key = find_key(reader, name, short_name);
+    if (!key)
+        return true;
+    if (!(value = arena_string(reader->arena, plain_value(reader, key, value))))
+        return false;
+    if (key->type == IS_FLAG)
+        check_flag(reader, key->name, value);
+    else if (key->type == IS_UNUSED)
+        warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: %s has no effect", reader->path, reader->line, name);
+    else if (text_equal(key->name, AIE_KEY_RUNTIME_CONFIG))
+        reader->settings->runtime_config = value;
+    else if (text_equal(key->name, AIE_KEY_INTERFACE_METRICS))
+        reader->settings->interface_metrics = value;
+    else if (text_equal(key->name, AIE_KEY_CORE_METRICS))
+        reader->settings->core_metrics = value;
+    return true;
+}
+
+static bool read_line(struct reader *reader, char *line)
+{
+    if (!*line || *line == ';' || *line == '#')
+        return true;
+    char *mark = strchr(line, *line == '[' ? ']' : '=');
+    if (!mark || mark == line) {
+        MISREAD(reader, "\"%s\" is neither [section] nor key=value, " DROPS_FILE, line);
+        return true;
+    }
+    *mark = '\0';
+    if (*line != '[')
+        return read_key(reader, text_trim(line), text_trim(mark + 1));
+    reader->section = text_trim(line + 1);
+    return note_name(reader, "section", arena_format(reader->arena, "[%s]", reader->section));
+}
+
+static void check_encoding(struct reader *reader)
+{
+    struct window window;
+    if (!window_open(&window, reader->path, NULL))
+        return;
+    if (window.file_size >= 2 && (window.at[0] >= 0xef || !window.at[0] || !window.at[1]))
+        MISREAD(reader, "the file has a byte-order mark or is UTF-16, %s; save it as plain UTF-8", DROPS_FILE);
+    window_close(&window);
+}
+
+bool aie_ini_read(const char *path, struct aie_settings *settings, struct arena *arena, struct warnings *warnings,
+                  tks_error *error)
+{
+    size_t length;
+    char *text = file_read_text(path, MAX_INI_BYTES, &length, error), *rest = text, *line;
+    if (!text)
+        return false;
+    struct reader reader = {
+        .path = path, .section = "", .line = 1, .settings = settings, .arena = arena, .warnings = warnings};
+    bool ok = strlen(text) == length || fail(error, TKS_ERROR_INPUT, "%s is not a text file", path);
+    check_encoding(&reader);
+    if (strchr(text, '\r') && !strchr(text, '\n'))
+        MISREAD(&reader, "lines end in %s alone, so XRT sees only one; save the file with LF or CRLF", "CR");
+    for (; ok && (line = csv_next_line(&rest)); reader.line++)
+        ok = read_line(&reader, text_trim(line)) || fail_memory(error);
+    map_free(&reader.seen);
+    free(text);
+    return ok;
+}

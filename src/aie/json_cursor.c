@@ -1,0 +1,166 @@
+#include "aie/json_cursor.h"
+
+#include "base/bytes.h"
+#include "base/text.h"
+
+#include <ctype.h>
+
+enum { MAX_DEPTH = 64 };
+
+/* Sets the top bit of the first byte of `word` that equals `letter`, and perhaps of later ones. */
+static uint64_t find_byte(uint64_t word, uint8_t letter)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    word ^= ones * letter;
+    return (word - ones) & ~word & ones << 7;
+}
+
+struct json_span jc_string(struct json_cursor *json)
+{
+    if (!jc_expect(json, '"'))
+        return (struct json_span){"", 0};
+    const char *first = json->at, *at = first;
+    while (at < json->end) {
+        if (json->end - at >= 8) {
+            uint64_t word = load64((const uint8_t *)at), found = find_byte(word, '"') | find_byte(word, '\\');
+            at += found ? __builtin_ctzll(found) / 8 : 8;
+            if (!found)
+                continue;
+        }
+        if (*at == '"') {
+            json->at = at + 1;
+            return (struct json_span){first, (size_t)(at - first)};
+        }
+        at += *at == '\\' ? 2 : 1;
+    }
+    *json = (struct json_cursor){json->end, json->end, true};
+    return (struct json_span){"", 0};
+}
+
+struct json_span jc_key(struct json_cursor *json)
+{
+    struct json_span key = jc_string(json);
+    jc_expect(json, ':');
+    return key;
+}
+
+uint64_t jc_number(struct json_cursor *json, uint64_t highest)
+{
+    bool quoted = jc_take(json, '"'), overflow = false;
+    if (json->failed)
+        return 0;
+    uint64_t value = 0;
+    const char *at = json->at;
+    for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
+        overflow |= __builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, digit, &value);
+    json->failed = at == json->at || overflow || value > highest || (quoted && *at != '"');
+    if (json->failed)
+        return 0;
+    json->at = at + quoted;
+    return value;
+}
+
+static void skip_scalar(struct json_cursor *json)
+{
+    static const char *const words[] = {"true", "false", "null"};
+    const char *at = json->at + (*json->at == '-');
+    if (*at >= '0' && *at <= '9') {
+        while ((*at >= '0' && *at <= '9') || *at == '.' || *at == 'e' || *at == 'E' || *at == '+' || *at == '-')
+            at++;
+        json->at = at;
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (text_starts(json->at, words[i])) {
+            json->at += strlen(words[i]);
+            return;
+        }
+    }
+    json->failed = true;
+}
+
+static void skip_value(struct json_cursor *json, unsigned depth)
+{
+    char first = jc_peek(json);
+    if (!first || depth > MAX_DEPTH) {
+        json->failed = true;
+    } else if (first == '"') {
+        jc_string(json);
+    } else if (first == '{' || first == '[') {
+        JC_EACH(json, first == '{' ? "{}" : "[]")
+        {
+            if (first == '{')
+                jc_key(json);
+            skip_value(json, depth + 1);
+        }
+    } else {
+        skip_scalar(json);
+    }
+}
+
+void jc_skip(struct json_cursor *json)
+{
+    skip_value(json, 0);
+}
+
+bool jc_finish(struct json_cursor *json)
+{
+    jc_peek(json);
+    json->failed |= json->at != json->end;
+    return !json->failed;
+}
+
+const char *jc_fault(const struct json_cursor *json)
+{
+    return json->at >= json->end ? "cut short" : "damaged";
+}
+
+/* The code unit of a "\uXXXX" at `at`, or -1. */
+static long escaped_unit(const char *at, const char *end)
+{
+    char digits[7] = "0x";
+    uint64_t unit;
+    if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
+        return -1;
+    memcpy(digits + 2, at + 2, 4);
+    return text_to_u64(digits, &unit) ? (long)unit : -1;
+}
+
+static char *put_utf8(char *to, uint32_t code)
+{
+    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *to++ = (char)(lead[trailing] | code >> (6 * trailing));
+    while (trailing-- > 0)
+        *to++ = (char)(0x80 | (code >> (6 * trailing) & 0x3f));
+    return to;
+}
+
+void span_decode(struct json_span span, char *to)
+{
+    char *first = to;
+    for (const char *at = span.text, *end = at + span.length; at < end;) {
+        long unit = escaped_unit(at, end);
+        if (unit >= 0) {
+            long low = (unit & 0xfc00) == 0xd800 ? escaped_unit(at + 6, end) : -1;
+            bool paired = low >= 0 && (low & 0xfc00) == 0xdc00;
+            to = put_utf8(to, (uint32_t)(paired ? 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff) : unit));
+            at += paired ? 12 : 6;
+        } else if (*at == '\\' && at + 1 < end) {
+            *to++ = (char)(isalpha((unsigned char)at[1]) ? ' ' : at[1]); /* the lettered escapes are all controls */
+            at += 2;
+        } else {
+            *to++ = *at++;
+        }
+    }
+    *to = '\0';
+    text_clean(first, (size_t)(to - first));
+}
+
+char *span_copy(struct json_span span, struct arena *arena)
+{
+    char *text = arena_alloc(arena, span.length + 1);
+    if (text)
+        span_decode(span, text);
+    return text;
+}

@@ -1,0 +1,317 @@
+#include "aie/load.h"
+
+#include "aie/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdio.h>
+
+/* Counters are whole numbers, so they hold thousandths. */
+enum { COUNTER_STEPS = 1000, GAP_DIVISOR = 20, SHORTEST_GAP = 1000, VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
+enum track_order { RUN_TRACK, UC_TRACKS, COLUMN_TRACKS };
+
+struct gauge {
+    const char *name, *unit, *color;
+    size_t offset; /* in struct aie_measure */
+};
+
+#define PORT(way, field) offsetof(struct aie_measure, traffic[way][TKS_AIE_BOTH_CHANNELS].field)
+#define CORE(field) offsetof(struct aie_measure, core.field)
+
+static const struct gauge gauges[] = {
+    {"read", "GB/s", "#4e79a7", PORT(AIE_READ, gb_per_second)},
+    {"read stalled", "%", "#b07aa1", PORT(AIE_READ, stalled)},
+    {"read lock", "%", "#9c755f", PORT(AIE_READ, lock)},
+    {"read starvation", "%", "#e15759", PORT(AIE_READ, starvation)},
+    {"read backpressure", "%", "#f28e2b", PORT(AIE_READ, backpressure)},
+    {"write", "GB/s", "#76b7b2", PORT(AIE_WRITE, gb_per_second)},
+    {"write stalled", "%", "#b07aa1", PORT(AIE_WRITE, stalled)},
+    {"write lock", "%", "#9c755f", PORT(AIE_WRITE, lock)},
+    {"write starvation", "%", "#f28e2b", PORT(AIE_WRITE, starvation)},
+    {"write backpressure", "%", "#e15759", PORT(AIE_WRITE, backpressure)},
+    {"core compute", "%", "#59a14f", CORE(compute)},
+    {"core memory stall", "%", "#f28e2b", CORE(memory_stall)},
+    {"core stream stall", "%", "#b07aa1", CORE(stream_stall)},
+    {"core cascade stall", "%", "#edc948", CORE(cascade_stall)},
+    {"core lock stall", "%", "#9c755f", CORE(lock_stall)},
+};
+
+/* A layer in one run, over all uCs. */
+struct shown_layer {
+    size_t run;
+    double read_bytes, read_rate, write_bytes, write_rate;
+    tks_aie_verdict verdict;
+    const char *reason;
+    struct model_place place;
+};
+
+struct shown_run {
+    tks_aie_run info;
+    size_t first_layer;
+};
+
+struct view {
+    pthread_mutex_t lock; /* for these two, which describe() reads while they grow */
+    ARRAY(struct shown_run) runs;
+    ARRAY(struct shown_layer) layers;
+    struct aie_tables tables;
+    struct arena arena;
+};
+
+struct loader {
+    struct model *model;
+    struct view *view;
+    struct aie_rates rates;
+    struct map tracks; /* by their order */
+    struct model_track *run_track;
+    int64_t verdict_styles[VERDICTS], run_style, failed_style;
+    int64_t origin; /* of the current run */
+};
+
+static void describe_traffic(struct model_details *details, const char *name, double bytes, double rate)
+{
+    if (isfinite(rate))
+        model_detail(details, name, "%.2f GB/s, %.0f bytes", rate, bytes);
+}
+
+static void describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
+                     struct model_details *details)
+{
+    (void)level;
+    struct view *view = context;
+    if (track->spec.kind != MODEL_SLICES)
+        return;
+    pthread_mutex_lock(&view->lock);
+    const struct shown_layer *layer = track->spec.tag == UC_TRACKS ? &view->layers.items[item->detail] : NULL;
+    const tks_aie_run *run = &view->runs.items[layer ? layer->run : (size_t)item->detail].info;
+    if (layer) {
+        model_detail(details, "Bound by", "%s: %s", tks_aie_verdict_name(layer->verdict), layer->reason);
+        describe_traffic(details, "Read, all columns", layer->read_bytes, layer->read_rate);
+        describe_traffic(details, "Write, all columns", layer->write_bytes, layer->write_rate);
+    } else {
+        model_detail(details, "Outcome", "%s", tks_aie_outcome_name(run->outcome));
+        model_detail(details, "Probes fired", "%zu of %zu", run->probes - run->silent_probes, run->probes);
+    }
+    model_detail(details, "Run", "%s", run->name);
+    pthread_mutex_unlock(&view->lock);
+}
+
+static void free_view(void *context)
+{
+    struct view *view = context;
+    if (view->tables.report)
+        aie_report_free(view->tables.report);
+    free(view->tables.runs.items);
+    free(view->tables.layers.items);
+    free(view->runs.items);
+    free(view->layers.items);
+    arena_free(&view->arena);
+    pthread_mutex_destroy(&view->lock);
+    free(view);
+}
+
+static int64_t nanoseconds(const struct loader *loader, int64_t ticks)
+{
+    return llround((double)ticks * 1000 / loader->rates.clock_mhz);
+}
+
+/* The track of a uC, or with `gauge` that of a column. */
+static struct model_track *find_track(struct loader *loader, unsigned number, const struct gauge *gauge)
+{
+    enum track_order tag = gauge ? COLUMN_TRACKS : UC_TRACKS;
+    uint64_t order = (uint64_t)tag << 32 | number << 8 | (gauge ? (unsigned)(gauge - gauges) : 0);
+    struct map_entry *entry = map_put(&loader->tracks, &order, sizeof order);
+    if (!entry || entry->value)
+        return entry ? entry->value : NULL;
+    char name[32];
+    snprintf(name, sizeof name, gauge ? "Column %u" : "uC %u", number);
+    struct model_track_spec spec = {.kind = MODEL_SLICES, .name = name, .group = "Layers", .order = order, .tag = tag};
+    if (gauge) {
+        spec.kind = MODEL_COUNTER;
+        spec.name = gauge->name;
+        spec.group = name;
+        spec.unit = gauge->unit;
+        spec.scale = (gauge->unit[0] == '%' ? 100.0 : 1.0) / COUNTER_STEPS;
+        spec.style = model_style(loader->model, gauge->name, gauge->color, false);
+    }
+    return entry->value = model_add_track(loader->model, spec);
+}
+
+static void measure_tally(const struct loader *loader, const struct aie_tally *tally, struct aie_measure *measure)
+{
+    struct aie_captured captured = {0};
+    aie_measure_tally(tally, loader->rates, measure, &captured);
+    aie_measure_totals(measure, &captured);
+}
+
+static void add_counters(struct loader *loader, const struct aie_reading *reading, const struct aie_unit *unit,
+                         size_t index, struct model_item item)
+{
+    bool seen[UINT8_MAX + 1] = {0};
+    for (size_t i = 0; i < unit->counters.count; i++) {
+        uint8_t column = unit->counters.items[i].column;
+        if (seen[column])
+            continue;
+        seen[column] = true;
+        struct aie_tally tally = {0};
+        struct aie_measure measure;
+        aie_tally_add(&tally, reading, unit, index, column);
+        measure_tally(loader, &tally, &measure);
+        for (const struct gauge *gauge = gauges; gauge < gauges + COUNT_OF(gauges); gauge++) {
+            double value;
+            memcpy(&value, (const char *)&measure + gauge->offset, sizeof value);
+            if (isfinite(value))
+                model_add(find_track(loader, column, gauge), 0,
+                          (struct model_item){item.start, item.duration, .detail = llround(value * COUNTER_STEPS)});
+        }
+    }
+}
+
+static bool note_run(struct loader *loader, const struct aie_reading *reading)
+{
+    struct view *view = loader->view;
+    struct aie_tally *tallies = reading->plan ? aie_tally_layers(reading) : NULL;
+    pthread_mutex_lock(&view->lock);
+    bool ok =
+        (tallies || !reading->plan) && ARRAY_PUSH(&view->runs, (struct shown_run){reading->info, view->layers.count});
+    for (size_t i = 0; ok && tallies && i < reading->plan->layers.count; i++) {
+        struct aie_measure measure;
+        char reason[128];
+        measure_tally(loader, &tallies[i], &measure);
+        const tks_aie_traffic *read = &measure.traffic[AIE_READ][TKS_AIE_BOTH_CHANNELS];
+        const tks_aie_traffic *write = &measure.traffic[AIE_WRITE][TKS_AIE_BOTH_CHANNELS];
+        struct shown_layer layer = {reading->index,       read->bytes,
+                                    read->gb_per_second,  write->bytes,
+                                    write->gb_per_second, .verdict = aie_judge(&measure, reason, sizeof reason)};
+        ok = (layer.reason = arena_string(&view->arena, reason)) && ARRAY_PUSH(&view->layers, layer);
+    }
+    pthread_mutex_unlock(&view->lock);
+    free(tallies);
+    return ok;
+}
+
+/* Moves `*end` past the uC's last sample. */
+static bool add_unit(struct loader *loader, const struct aie_reading *reading, const struct aie_unit *unit,
+                     int64_t *end)
+{
+    int64_t *times = calloc(unit->points.count, sizeof *times);
+    if (!times)
+        return false;
+    aie_point_times(reading, unit, times);
+    struct model_track *track = find_track(loader, unit->uc, NULL);
+    for (size_t i = 0; i < unit->points.count; i++) {
+        uint32_t ticks;
+        int64_t start = loader->origin + nanoseconds(loader, times[i]);
+        *end = MAX(*end, start);
+        if (i + 1 == unit->points.count || !aie_interval_ticks(reading, unit, i, &ticks))
+            continue;
+        size_t number = unit->points.items[i].layer, index = ARRAY_LAST(&loader->view->runs)->first_layer + number;
+        struct shown_layer *layer = &loader->view->layers.items[index];
+        struct model_item item = {.start = start,
+                                  .duration = loader->origin + nanoseconds(loader, times[i] + ticks) - start,
+                                  .label = model_label(loader->model, reading->plan->layers.items[number].name),
+                                  .style = loader->verdict_styles[layer->verdict],
+                                  .detail = (int64_t)index};
+        model_add(track, 0, item);
+        add_counters(loader, reading, unit, i, item);
+        if (!layer->place.track)
+            layer->place = (struct model_place){track, start, start + item.duration};
+    }
+    free(times);
+    return true;
+}
+
+static bool add_run(void *user, const struct aie_reading *reading, tks_error *error)
+{
+    struct loader *loader = user;
+    const tks_aie_run *run = &reading->info;
+    int64_t end = loader->origin + (isfinite(run->seconds) ? llround(run->seconds * 1e9) : SHORTEST_GAP);
+    bool ok = note_run(loader, reading), failed = run->outcome > TKS_AIE_COMPLETED || !reading->plan;
+    for (size_t i = 0; ok && reading->plan && i < reading->plan->units.count; i++)
+        ok = add_unit(loader, reading, &reading->plan->units.items[i], &end);
+    char label[256], number[32] = "";
+    if (run->uid >= 0)
+        snprintf(number, sizeof number, " %" PRId64, run->uid);
+    snprintf(label, sizeof label, "%s%srun%s%s%s", run->kernel, run->kernel[0] ? " " : "", number, failed ? ": " : "",
+             run->outcome > TKS_AIE_COMPLETED ? tks_aie_outcome_name(run->outcome)
+             : failed                         ? "no usable result"
+                                              : "");
+    model_add(loader->run_track, 0,
+              (struct model_item){loader->origin, end - loader->origin, .label = model_label(loader->model, label),
+                                  .style = failed ? loader->failed_style : loader->run_style,
+                                  .detail = (int64_t)reading->index});
+    ok = ok && ARRAY_PUSH(&loader->view->tables.runs, (struct model_place){loader->run_track, loader->origin, end});
+    loader->origin = end + MAX((end - loader->origin) / GAP_DIVISOR, SHORTEST_GAP);
+    return ok || fail_memory(error);
+}
+
+/* A layer's row leads to the first run that has it. */
+static bool list_layers(struct view *view)
+{
+    const tks_aie_report *report = view->tables.report;
+    for (size_t p = 0; p < report->program_count; p++) {
+        const tks_aie_program *program = report->programs[p];
+        for (size_t i = 0; i < program->layer_count; i++) {
+            struct aie_layer_row row = {.program = program, .index = i};
+            for (size_t k = 0; !row.place.track && k < program->run_count; k++)
+                row.place = view->layers.items[view->runs.items[program->runs[k]].first_layer + i].place;
+            if (!ARRAY_PUSH(&view->tables.layers, row))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool set_up(struct loader *loader, const struct aie_inventory *inventory)
+{
+    struct model *model = loader->model;
+    const char **files = arena_alloc(&loader->view->arena, inventory->runs.count * sizeof *files);
+    size_t count = 0;
+    for (size_t i = 0; files && i < inventory->runs.count; i++) {
+        const char *path = inventory->runs.items[i].info.path;
+        if (path && (count == 0 || files[count - 1] != path))
+            files[count++] = path;
+    }
+    model_set_up(model, (struct model_setup){MODEL_NANOSECONDS, files, count, loader->view, .describe = describe,
+                                             .free_context = free_view});
+    model_set_title(model, "NPU runs");
+    model_fact(model, "runs", "%zu", inventory->runs.count);
+    model_fact(model, "assumed clock", "%.10g MHz", loader->rates.clock_mhz);
+    model_fact(model, "assumed width", "%u bits", loader->rates.stream_bits);
+    if (inventory->runs.count > 1)
+        model_note(model, MODEL_NOTE, "Runs are shown back to back, without the time between them.");
+    loader->verdict_styles[TKS_AIE_COMPUTE_BOUND] = model_style(model, "bound by compute", "#59a14f", true);
+    loader->verdict_styles[TKS_AIE_DDR_BOUND] = model_style(model, "bound by DDR", "#e15759", true);
+    loader->verdict_styles[TKS_AIE_ON_CHIP_BOUND] = model_style(model, "bound by on-chip memory", "#f28e2b", true);
+    loader->verdict_styles[TKS_AIE_NO_VERDICT] = model_style(model, "no verdict", "#a0a7b0", true);
+    loader->run_style = model_style(model, "run", "#4e79a7", false);
+    loader->failed_style = model_style(model, "failed run", "#8b1a1a", true);
+    loader->run_track = model_add_track(model, (struct model_track_spec){.kind = MODEL_SLICES, .name = "Runs"});
+    return files != NULL;
+}
+
+bool aie_load(struct aie_reader *reader, struct model *model, tks_error *error)
+{
+    struct view *view = calloc(1, sizeof *view);
+    if (!view || pthread_mutex_init(&view->lock, NULL) != 0) {
+        free(view);
+        return fail_memory(error);
+    }
+    struct loader loader = {.model = model, .view = view, .rates = {reader->clock_mhz, AIE_DEFAULT_STREAM_BITS}};
+    if (!set_up(&loader, &reader->inventory))
+        return fail_memory(error);
+    const tks_aie_report *report = view->tables.report =
+        aie_report_make(reader, &(tks_aie_report_options){0}, add_run, &loader, error);
+    map_free(&loader.tracks);
+    if (!report || !list_layers(view))
+        return report && fail_memory(error);
+    if (report->synthetic)
+        model_note(model, MODEL_NOTE, "Synthetic data: these results are made up, not measured.");
+    if (report->guessed)
+        model_note(
+            model, MODEL_NOTE,
+            "A guess: the script names no events or channels, so its port counters are taken as running cycles.");
+    aie_add_tables(model, &view->tables);
+    return true;
+}

@@ -1,0 +1,66 @@
+/* From the counter increases between two samples to time, bandwidth and shares. What is not known is NaN. */
+#ifndef AIE_MEASURE_H
+#define AIE_MEASURE_H
+
+#include "aie/reader.h"
+
+enum { AIE_DIRECTIONS = 2, AIE_CHANNELS = 2, AIE_ALL_COLUMNS = -1 };
+
+enum aie_port_state {
+    AIE_PORT_RUNNING,
+    AIE_PORT_STALLED,
+    AIE_PORT_LOCK,
+    AIE_PORT_STARVED,
+    AIE_PORT_PRESSED,
+    AIE_PORT_STATES
+};
+
+struct aie_cycles {
+    double counted, elapsed; /* `elapsed` adds up the ticks of the ports that counted anything */
+    bool captured;
+};
+
+/* Sums over the intervals of one layer. Zeroed is empty. */
+struct aie_tally {
+    double ticks; /* of the longest interval */
+    struct aie_port_tally {
+        struct aie_cycles states[AIE_PORT_STATES];
+        double busiest;
+        double watched_running; /* of the ports whose stalls are counted too */
+    } ports[AIE_DIRECTIONS][AIE_CHANNELS];
+    struct aie_cycles core[AIE_EVENT_COUNT - AIE_TOTAL];
+    bool too_fast; /* a counter rose by more than the clock */
+};
+
+struct aie_rates {
+    double clock_mhz;
+    unsigned stream_bits;
+};
+
+/* Nothing but doubles, so that medians can treat them alike. */
+struct aie_measure {
+    double seconds;
+    tks_aie_traffic traffic[AIE_DIRECTIONS][AIE_CHANNELS + 1];
+    tks_aie_core core;
+};
+
+/* Which counters there are, whether or not they have values. */
+struct aie_captured {
+    bool ports[AIE_DIRECTIONS][AIE_CHANNELS], core;
+};
+
+/* Adds the interval that starts at the uC's point `index`: all of its counters, or those of one column. */
+void aie_tally_add(struct aie_tally *tally, const struct aie_reading *reading, const struct aie_unit *unit,
+                   size_t index, int column);
+/* A new array with the tally of each layer of a run, or NULL. */
+struct aie_tally *aie_tally_layers(const struct aie_reading *reading);
+/* A direction's total is set only if both of its channels were captured. Adds to `captured`. */
+void aie_measure_tally(const struct aie_tally *tally, struct aie_rates rates, struct aie_measure *measure,
+                       struct aie_captured *captured);
+/* Fills in the totals that are still unknown from the channels, which may come from different runs. */
+void aie_measure_totals(struct aie_measure *measure, const struct aie_captured *captured);
+
+/* `reason` gets a sentence without a full stop. */
+tks_aie_verdict aie_judge(const struct aie_measure *measure, char *reason, size_t capacity);
+
+#endif

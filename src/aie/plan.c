@@ -1,0 +1,232 @@
+#include "aie/plan.h"
+
+#include "base/text.h"
+
+enum { MAX_VALUES = 1 << 26 };
+
+static const struct aie_statement *find_timestamp(const struct aie_script *script, const struct aie_block *block)
+{
+    for (size_t i = 0; i < block->statement_count; i++) {
+        const struct aie_statement *statement = aie_statement_at(script, block, i);
+        if (statement->action == AIE_DO_TIMESTAMP32 || statement->action == AIE_DO_TIMESTAMP)
+            return statement;
+    }
+    return NULL;
+}
+
+static bool number_values(struct aie_plan *plan, tks_error *error)
+{
+    const struct aie_script *script = &plan->script;
+    plan->start_time = plan->end_time = AIE_NONE;
+    plan->first_values = calloc(script->probes.count + 1, sizeof *plan->first_values);
+    if (!plan->first_values || !(plan->order = aie_probes_by_uc(script)))
+        return fail_memory(error);
+    for (size_t i = 0; i < script->probes.count; i++) {
+        const struct aie_block *block = aie_block_of(script, &script->probes.items[i]);
+        const struct aie_statement *time = block->type <= AIE_END ? find_timestamp(script, block) : NULL;
+        plan->first_values[i] = (uint32_t)plan->value_count;
+        if (time)
+            *(block->type == AIE_BEGIN ? &plan->start_time : &plan->end_time) = plan->first_values[i] + time->scalar;
+        plan->value_count += script->probes.items[i].dropped ? 0 : block->scalar_count;
+        if (plan->value_count > MAX_VALUES)
+            return fail(error, TKS_ERROR_INPUT, "%s reads more than the limit of %d values", script->path, MAX_VALUES);
+    }
+    return true;
+}
+
+static size_t find_counter(const struct aie_unit *unit, uint32_t address)
+{
+    size_t index = 0;
+    while (index < unit->counters.count && unit->counters.items[index].address != address)
+        index++;
+    return index;
+}
+
+/* The metadata under the id of the block's timestamp describes its read_reg statements, in order. */
+static bool add_counters(struct aie_plan *plan, struct aie_unit *unit, const struct aie_block *block, tks_error *error)
+{
+    const struct aie_script *script = &plan->script;
+    uint32_t id;
+    const struct aie_metadata_group *group =
+        aie_timestamp_id(find_timestamp(script, block)->variable, &id) ? aie_metadata_group(&plan->metadata, id) : NULL;
+    size_t reads = 0;
+    for (size_t i = 0; i < block->statement_count; i++) {
+        const struct aie_statement *statement = aie_statement_at(script, block, i);
+        if (statement->action != AIE_DO_READ_REG)
+            continue;
+        struct aie_counter counter = {.direction = AIE_NO_DIRECTION};
+        if (group && reads < group->count)
+            counter = plan->metadata.counters.items[group->first + reads];
+        reads++;
+        counter.address = statement->operands[0];
+        if (find_counter(unit, counter.address) < unit->counters.count)
+            continue;
+        if (unit->counters.count == AIE_MAX_UNIT_COUNTERS)
+            return fail(error, TKS_ERROR_INPUT, "%s: uC %u reads more than the limit of %d registers", script->path,
+                        unit->uc, AIE_MAX_UNIT_COUNTERS);
+        if (!ARRAY_PUSH(&unit->counters, counter))
+            return fail_memory(error);
+    }
+    return !group || group->count == reads ||
+           fail(error, TKS_ERROR_INPUT, "%s:%u: this probe reads %zu counters, and the metadata lists %zu",
+                script->path, block->line, reads, group->count);
+}
+
+static const uint32_t *map_counters(struct aie_script *script, const struct aie_unit *unit,
+                                    const struct aie_block *block)
+{
+    uint32_t *scalars = arena_alloc(&script->arena, unit->counters.count * sizeof *scalars);
+    if (!scalars)
+        return NULL;
+    memset(scalars, 0xff, unit->counters.count * sizeof *scalars);
+    for (size_t i = 0; i < block->statement_count; i++) {
+        const struct aie_statement *statement = aie_statement_at(script, block, i);
+        if (statement->action == AIE_DO_READ_REG)
+            scalars[find_counter(unit, statement->operands[0])] = statement->scalar;
+    }
+    return scalars;
+}
+
+static bool add_units(struct aie_plan *plan, tks_error *error)
+{
+    struct aie_script *script = &plan->script;
+    const struct aie_block *block = NULL;
+    const struct aie_statement *time = NULL;
+    for (size_t i = 0; i < script->probes.count; i++) {
+        const struct aie_probe *probe = &script->probes.items[plan->order[i]];
+        if (block != aie_block_of(script, probe))
+            time = find_timestamp(script, block = aie_block_of(script, probe));
+        if (probe->dropped || block->type != AIE_JPROBE || !time)
+            continue;
+        if ((plan->units.count == 0 || ARRAY_LAST(&plan->units)->uc != probe->uc) &&
+            !ARRAY_PUSH(&plan->units, (struct aie_unit){.uc = probe->uc}))
+            return fail_memory(error);
+        struct aie_unit *unit = ARRAY_LAST(&plan->units);
+        bool is_new = unit->points.count == 0 || ARRAY_LAST(&unit->points)->probe->block != probe->block;
+        if (is_new && !add_counters(plan, unit, block, error))
+            return false;
+        uint32_t first = plan->first_values[plan->order[i]];
+        if (!ARRAY_PUSH(&unit->points, (struct aie_point){probe, first + time->scalar, first, NULL, AIE_NONE}))
+            return fail_memory(error);
+    }
+    for (struct aie_unit *unit = plan->units.items; unit && unit < plan->units.items + plan->units.count; unit++) {
+        for (size_t i = 0; i < unit->points.count; i++) {
+            struct aie_point *point = &unit->points.items[i];
+            point->scalars = i > 0 && point[-1].probe->block == point->probe->block
+                                 ? point[-1].scalars
+                                 : map_counters(script, unit, aie_block_of(script, point->probe));
+            if (!point->scalars)
+                return fail_memory(error);
+        }
+    }
+    return true;
+}
+
+static bool all_have_ids(const struct aie_plan *plan)
+{
+    for (size_t u = 0; u < plan->units.count; u++)
+        for (size_t i = 0; i < plan->units.items[u].points.count; i++)
+            if (!plan->units.items[u].points.items[i].probe->has_id)
+                return false;
+    return true;
+}
+
+/* The intervals of different uCs are one layer if they lie between the same two ids, and equally many such intervals
+ * came before. Without ids they are matched by position. */
+static bool assign_layer(struct aie_plan *plan, struct map *layers, const struct aie_unit *unit, size_t index,
+                         bool by_id)
+{
+    struct aie_point *point = &unit->points.items[index];
+    const struct aie_probe *probe = point->probe;
+    uint32_t count_key[] = {by_id ? probe->id : (uint32_t)index, by_id ? point[1].probe->id : 0, unit->uc, 0};
+    struct map_entry *entry = map_put(layers, count_key, sizeof count_key);
+    if (!entry || (!entry->value && !(entry->value = arena_alloc(&layers->keys, sizeof(uint32_t)))))
+        return false;
+    uint32_t key[] = {count_key[0], count_key[1], (*(uint32_t *)entry->value)++};
+    if (!(entry = map_put(layers, key, sizeof key)))
+        return false;
+    if (!entry->value) {
+        struct aie_layer layer = {.name = arena_format(&plan->script.arena, "layer %u", key[0]),
+                                  .id = by_id ? (int64_t)probe->id : -1};
+        entry->value = point;
+        point->layer = (uint32_t)plan->layers.count;
+        if (!layer.name || !ARRAY_PUSH(&plan->layers, layer))
+            return false;
+    }
+    point->layer = ((const struct aie_point *)entry->value)->layer;
+    struct aie_layer *layer = &plan->layers.items[point->layer];
+    if (probe->name && !layer->annotated)
+        *layer = (struct aie_layer){probe->name, layer->id, true};
+    return true;
+}
+
+static bool add_layers(struct aie_plan *plan, struct warnings *warnings)
+{
+    struct map layers = {0};
+    bool by_id = all_have_ids(plan), ok = true;
+    plan->signature = hash_bytes(0, plan->script.kernel, strlen(plan->script.kernel));
+    for (size_t u = 0; ok && u < plan->units.count; u++) {
+        const struct aie_unit *unit = &plan->units.items[u];
+        if (!by_id && unit->points.count != plan->units.items[0].points.count)
+            warn(warnings, "LAYERS_GUESSED",
+                 "%s: its uCs have different numbers of timestamps, so lining their layers up by position is a guess; "
+                 "--elf gives their ids",
+                 plan->script.path);
+        for (size_t i = 0; ok && i < unit->points.count; i++) {
+            const struct aie_point *point = &unit->points.items[i];
+            const char *file = aie_block_of(&plan->script, point->probe)->file;
+            ok = i + 1 == unit->points.count || assign_layer(plan, &layers, unit, i, by_id);
+            uint32_t place[] = {unit->uc, point->probe->number, point->layer};
+            const char *name = point->probe->name ? point->probe->name : "";
+            plan->signature = hash_bytes(hash_bytes(plan->signature, file, strlen(file)), place, sizeof place);
+            plan->signature = hash_bytes(plan->signature, name, strlen(name));
+        }
+    }
+    map_free(&layers);
+    return ok;
+}
+
+/* A script too long for XRT 2.25 is fine in a later one, and here is its result. */
+static bool require_usable(struct aie_script *script, struct warnings *warnings, tks_error *error)
+{
+    for (size_t i = 0; i < script->findings.count; i++) {
+        tks_aie_finding *finding = &script->findings.items[i];
+        if (text_equal(finding->code, "XRT_HANGS"))
+            finding->severity = TKS_AIE_DOUBTFUL;
+        else if (text_equal(finding->code, "METADATA"))
+            finding->severity = TKS_AIE_FATAL;
+        else if (text_equal(finding->code, "UNKNOWN_PLACE"))
+            warn(warnings, finding->code, "%s:%u: %s. Is this the ELF that ran?", script->path, finding->line,
+                 finding->message);
+    }
+    return aie_script_require_sound(script, error);
+}
+
+bool aie_plan_make(struct aie_plan *plan, const char *path, char *text, const struct aie_elf *elf,
+                   struct warnings *warnings, tks_error *error)
+{
+    *plan = (struct aie_plan){.bound = elf != NULL};
+    struct aie_script *script = &plan->script;
+    return aie_script_parse(script, path, text, error) &&
+           (!elf || aie_script_bind_elf(script, elf, NULL, warnings, error)) && aie_script_check(script, error) &&
+           require_usable(script, warnings, error) &&
+           (!script->metadata || aie_metadata_parse(&plan->metadata, script->metadata, error)) &&
+           number_values(plan, error) && add_units(plan, error) && (add_layers(plan, warnings) || fail_memory(error));
+}
+
+void aie_plan_free(struct aie_plan *plan)
+{
+    for (size_t i = 0; i < plan->units.count; i++) {
+        free(plan->units.items[i].points.items);
+        free(plan->units.items[i].counters.items);
+    }
+    free(plan->units.items);
+    free(plan->layers.items);
+    free(plan->first_values);
+    free(plan->order);
+    free(plan->slots);
+    free(plan->blank);
+    map_free(&plan->probe_names);
+    aie_metadata_free(&plan->metadata);
+    aie_script_free(&plan->script);
+}

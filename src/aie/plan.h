@@ -1,0 +1,68 @@
+/* What a script measures: the samples of each uC, their counters, and the layers between them.
+ *
+ * The result of one run is a flat array of `value_count` words: the scalars of each probe in turn, cut to 32 bits,
+ * and AIE_UNFILLED where there is none. */
+#ifndef AIE_PLAN_H
+#define AIE_PLAN_H
+
+#include "aie/metadata.h"
+#include "aie/script.h"
+
+enum { AIE_MAX_UNIT_COUNTERS = 1024 };
+
+/* A jprobe that takes a timestamp. */
+struct aie_point {
+    const struct aie_probe *probe;
+    uint32_t time, first_value; /* places among the values */
+    const uint32_t *scalars;    /* for each counter of the uC, its place after `first_value`, or AIE_NONE */
+    uint32_t layer;             /* that starts here; AIE_NONE for the last point */
+};
+
+struct aie_unit {
+    uint32_t uc;
+    ARRAY(struct aie_point) points;
+    ARRAY(struct aie_counter) counters;
+};
+
+struct aie_layer {
+    const char *name;
+    int64_t id;
+    bool annotated;
+};
+
+struct aie_plan {
+    struct aie_script script;
+    struct aie_metadata metadata;
+    bool bound;             /* to an ELF, so it is known which probes XRT dropped */
+    bool recovered;         /* from a Python result, which has no places and no uC numbers */
+    uint32_t *first_values; /* for each probe */
+    uint32_t *order;        /* the probes by uC */
+    size_t value_count;
+    uint32_t start_time, end_time; /* places among the values, or AIE_NONE */
+    ARRAY(struct aie_unit) units;
+    ARRAY(struct aie_layer) layers;
+    uint64_t signature;     /* equal for scripts that probe the same places of one kernel */
+    struct map probe_names; /* made by the JSON reader */
+    uint32_t *slots;        /* made by the buffer reader: the word of each value */
+    uint32_t *blank;        /* and the buffer before a run */
+    size_t blank_words;
+};
+
+/* `elf` may be NULL. `text` is overwritten. Call aie_plan_free() also after a failure. */
+bool aie_plan_make(struct aie_plan *plan, const char *path, char *text, const struct aie_elf *elf,
+                   struct warnings *warnings, tks_error *error);
+void aie_plan_free(struct aie_plan *plan);
+
+static inline uint32_t aie_count_at(const struct aie_point *point, const uint32_t *values, size_t counter)
+{
+    return point->scalars[counter] == AIE_NONE ? AIE_UNFILLED : values[point->first_value + point->scalars[counter]];
+}
+
+/* Sets the increase from one reading to a later one, across a wrap. False if either is missing. */
+static inline bool aie_increase(uint32_t from, uint32_t to, uint32_t *increase)
+{
+    *increase = to - from;
+    return from != AIE_UNFILLED && to != AIE_UNFILLED;
+}
+
+#endif

@@ -1,0 +1,259 @@
+#include "aie/report.h"
+
+#include <math.h>
+
+enum { METRICS = sizeof(struct aie_measure) / sizeof(double), TIME = 0, FEWEST_RUNS_FOR_OUTLIERS = 3 };
+
+/* An outlier is this many robust standard deviations from the median, and also this share of it. */
+static const double OUTLIER_DEVIATIONS = 3.5, DEVIATION_TO_SIGMA = 1.4826, OUTLIER_SHARE = 0.1;
+
+union metrics {
+    struct aie_measure measure;
+    double values[METRICS];
+};
+
+typedef ARRAY(double) numbers;
+
+struct group {
+    const char *kernel;
+    tks_aie_layer *layers;
+    struct aie_captured *captured; /* for each layer */
+    size_t layer_count;
+    ARRAY(size_t) runs;
+    /* A row of `layer_count` values for each run that has the metric. Every run has a row of times. */
+    numbers rows[METRICS];
+};
+
+struct builder {
+    tks_aie_report report; /* first, so that the two share an address */
+    struct arena arena;
+    ARRAY(const tks_aie_run *) runs;
+    ARRAY(const tks_aie_program *) programs;
+};
+
+struct gathering {
+    struct builder *builder;
+    struct aie_reader *reader;
+    tks_aie_grouping grouping;
+    ARRAY(struct group *) groups;
+    struct map by_signature;
+    aie_reading_fn *also;
+    void *user;
+};
+
+static struct group *find_group(struct gathering *gathering, const struct aie_reading *reading)
+{
+    const struct aie_plan *plan = reading->plan;
+    struct arena *arena = &gathering->builder->arena;
+    uint64_t key[] = {hash_bytes(plan->signature, reading->info.kernel, strlen(reading->info.kernel)),
+                      plan->layers.count, gathering->grouping == TKS_AIE_PER_RUN ? reading->index : 0};
+    struct map_entry *entry = map_put(&gathering->by_signature, key, sizeof key);
+    if (!entry || entry->value)
+        return entry ? entry->value : NULL;
+    struct group *group = entry->value = arena_alloc(arena, sizeof *group);
+    if (!group || !(group->layers = arena_alloc(arena, plan->layers.count * sizeof *group->layers)) ||
+        !(group->captured = arena_alloc(arena, plan->layers.count * sizeof *group->captured)) ||
+        !ARRAY_PUSH(&gathering->groups, group))
+        return NULL;
+    group->kernel = reading->info.kernel;
+    group->layer_count = plan->layers.count;
+    for (size_t i = 0; i < plan->layers.count; i++) {
+        group->layers[i].id = plan->layers.items[i].id;
+        if (!(group->layers[i].name = arena_string(arena, plan->layers.items[i].name)))
+            return NULL;
+    }
+    return group;
+}
+
+static bool add_rows(struct group *group, const union metrics *layers)
+{
+    for (size_t metric = 0; metric < METRICS; metric++) {
+        bool any = metric == TIME;
+        for (size_t i = 0; !any && i < group->layer_count; i++)
+            any = !isnan(layers[i].values[metric]);
+        for (size_t i = 0; any && i < group->layer_count; i++)
+            if (!ARRAY_PUSH(&group->rows[metric], layers[i].values[metric]))
+                return false;
+    }
+    return true;
+}
+
+static bool add_to_group(struct gathering *gathering, const struct aie_reading *reading)
+{
+    const struct aie_plan *plan = reading->plan;
+    const tks_aie_report *report = &gathering->builder->report;
+    struct group *group = find_group(gathering, reading);
+    struct aie_tally *tallies = aie_tally_layers(reading);
+    union metrics *layers = calloc(plan->layers.count + 1, sizeof *layers);
+    bool ok = group && tallies && layers, too_fast = false;
+    for (size_t i = 0; ok && i < plan->layers.count; i++) {
+        aie_measure_tally(&tallies[i], (struct aie_rates){report->clock_mhz, report->stream_bits}, &layers[i].measure,
+                          &group->captured[i]);
+        too_fast |= tallies[i].too_fast;
+    }
+    if (too_fast)
+        warn(&gathering->reader->warnings, "COUNTS_EXCEED_TIME",
+             "%s: a counter rose by more cycles than passed, so it was reset, or the timestamps count another clock",
+             reading->info.name);
+    ok = ok && add_rows(group, layers) && ARRAY_PUSH(&group->runs, reading->index);
+    free(tallies);
+    free(layers);
+    return ok;
+}
+
+static bool gather(void *user, const struct aie_reading *reading, tks_error *error)
+{
+    struct gathering *gathering = user;
+    struct builder *builder = gathering->builder;
+    const tks_aie_run *run = arena_copy(&builder->arena, &reading->info, sizeof reading->info);
+    if (!run || !ARRAY_PUSH(&builder->runs, run))
+        return fail_memory(error);
+    if (reading->plan) {
+        builder->report.synthetic |= reading->plan->script.synthetic;
+        builder->report.guessed |= reading->plan->metadata.guessed;
+        if (gathering->grouping != TKS_AIE_RUNS_ONLY && !add_to_group(gathering, reading))
+            return fail_memory(error);
+    }
+    return !gathering->also || gathering->also(gathering->user, reading, error);
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* Sorts them. */
+static double median(double *values, size_t count)
+{
+    array_sort(values, count, sizeof *values, by_value);
+    return count ? (values[count / 2] + values[(count - 1) / 2]) / 2 : NAN;
+}
+
+/* Copies the layer's known values of a metric to `scratch`, and returns how many there are. */
+static size_t known_values(const struct group *group, size_t metric, size_t layer, double *scratch)
+{
+    size_t count = 0;
+    for (size_t i = layer; i < group->rows[metric].count; i += group->layer_count)
+        if (!isnan(group->rows[metric].items[i]))
+            scratch[count++] = group->rows[metric].items[i];
+    return count;
+}
+
+static bool find_spread(struct arena *arena, const struct group *group, size_t index, double *scratch)
+{
+    tks_aie_layer *layer = &group->layers[index];
+    layer->runs = known_values(group, TIME, index, scratch);
+    layer->seconds = median(scratch, layer->runs);
+    layer->min_seconds = layer->runs ? scratch[0] : NAN;
+    layer->max_seconds = layer->runs ? scratch[layer->runs - 1] : NAN;
+    for (size_t i = 0; i < layer->runs; i++)
+        scratch[i] = fabs(scratch[i] - layer->seconds);
+    layer->deviation_seconds = median(scratch, layer->runs);
+
+    double limit =
+        MAX(OUTLIER_DEVIATIONS * DEVIATION_TO_SIGMA * layer->deviation_seconds, OUTLIER_SHARE * layer->seconds);
+    ARRAY(size_t) outliers = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && layer->runs >= FEWEST_RUNS_FOR_OUTLIERS && i < group->runs.count; i++)
+        if (fabs(group->rows[TIME].items[i * group->layer_count + index] - layer->seconds) > limit)
+            ok = ARRAY_PUSH(&outliers, group->runs.items[i]);
+    layer->outliers = arena_copy(arena, outliers.items, outliers.count * sizeof *outliers.items);
+    layer->outlier_count = outliers.count;
+    free(outliers.items);
+    return ok && layer->outliers;
+}
+
+static bool finish_layer(struct arena *arena, const struct group *group, size_t index, double *scratch)
+{
+    tks_aie_layer *layer = &group->layers[index];
+    const struct aie_captured *captured = &group->captured[index];
+    union metrics *medians = arena_alloc(arena, sizeof *medians);
+    if (!medians || !find_spread(arena, group, index, scratch))
+        return false;
+    for (size_t metric = 0; metric < METRICS; metric++)
+        medians->values[metric] = median(scratch, known_values(group, metric, index, scratch));
+    aie_measure_totals(&medians->measure, captured);
+    for (size_t way = 0; way < AIE_DIRECTIONS; way++) {
+        const tks_aie_traffic **traffic = way == AIE_READ ? layer->read : layer->write;
+        for (size_t channel = 0; channel < AIE_CHANNELS; channel++) {
+            if (!captured->ports[way][channel])
+                continue;
+            traffic[channel] = &medians->measure.traffic[way][channel];
+            traffic[TKS_AIE_BOTH_CHANNELS] = &medians->measure.traffic[way][TKS_AIE_BOTH_CHANNELS];
+        }
+    }
+    layer->core = captured->core ? &medians->measure.core : NULL;
+    char reason[128];
+    layer->verdict = aie_judge(&medians->measure, reason, sizeof reason);
+    return (layer->reason = arena_string(arena, reason)) != NULL;
+}
+
+static bool finish_group(struct builder *builder, const struct group *group)
+{
+    struct arena *arena = &builder->arena;
+    const tks_aie_layer **layers = arena_alloc(arena, group->layer_count * sizeof *layers);
+    tks_aie_program program = {group->kernel, arena_copy(arena, group->runs.items, group->runs.count * sizeof(size_t)),
+                               group->runs.count, layers, group->layer_count};
+    const tks_aie_program *kept = arena_copy(arena, &program, sizeof program);
+    double *scratch = calloc(group->runs.count + 1, sizeof *scratch);
+    bool ok = layers && program.runs && kept && scratch && ARRAY_PUSH(&builder->programs, kept);
+    for (size_t i = 0; ok && i < group->layer_count; i++) {
+        layers[i] = &group->layers[i];
+        ok = finish_layer(arena, group, i, scratch);
+    }
+    free(scratch);
+    return ok;
+}
+
+tks_aie_report *aie_report_make(struct aie_reader *reader, const tks_aie_report_options *options, aie_reading_fn *also,
+                                void *user, tks_error *error)
+{
+    struct builder *builder = calloc(1, sizeof *builder);
+    if (!builder) {
+        fail_memory(error);
+        return NULL;
+    }
+    tks_aie_report *report = &builder->report;
+    report->clock_mhz = reader->clock_mhz;
+    report->stream_bits = options->stream_bits ? options->stream_bits : AIE_DEFAULT_STREAM_BITS;
+    struct gathering gathering = {
+        .builder = builder, .reader = reader, .grouping = options->grouping, .also = also, .user = user};
+    bool ok = aie_reader_read(reader, gather, &gathering, error);
+    for (size_t i = 0; i < gathering.groups.count; i++) {
+        struct group *group = gathering.groups.items[i];
+        ok = ok && (finish_group(builder, group) || fail_memory(error));
+        free(group->runs.items);
+        for (size_t metric = 0; metric < METRICS; metric++)
+            free(group->rows[metric].items);
+    }
+    free(gathering.groups.items);
+    map_free(&gathering.by_signature);
+    report->runs = builder->runs.items;
+    report->run_count = builder->runs.count;
+    report->programs = builder->programs.items;
+    report->program_count = builder->programs.count;
+    if (!ok)
+        aie_report_free(report);
+    return ok ? report : NULL;
+}
+
+void aie_report_free(tks_aie_report *report)
+{
+    struct builder *builder = (struct builder *)report;
+    free(builder->runs.items);
+    free(builder->programs.items);
+    arena_free(&builder->arena);
+    free(builder);
+}
+
+const char *tks_aie_verdict_name(tks_aie_verdict verdict)
+{
+    static const char *const names[] = {"unknown", "compute", "DDR", "on-chip memory"};
+    return names[verdict < COUNT_OF(names) ? verdict : 0];
+}
+
+const char *tks_aie_outcome_name(tks_aie_outcome outcome)
+{
+    static const char *const names[] = {"unknown", "completed", "failed", "unfinished"};
+    return names[outcome < COUNT_OF(names) ? outcome : 0];
+}

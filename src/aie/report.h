@@ -1,0 +1,14 @@
+/* Gathers the layers of all runs into programs, with medians, spread and outliers. */
+#ifndef AIE_REPORT_H
+#define AIE_REPORT_H
+
+#include "aie/measure.h"
+
+enum { AIE_DEFAULT_STREAM_BITS = 64 };
+
+/* `also`, if not NULL, sees each run as it is read. */
+tks_aie_report *aie_report_make(struct aie_reader *reader, const tks_aie_report_options *options, aie_reading_fn *also,
+                                void *user, tks_error *error);
+void aie_report_free(tks_aie_report *report);
+
+#endif

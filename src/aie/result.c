@@ -1,0 +1,42 @@
+#include "aie/result.h"
+
+#include "aie/json_cursor.h"
+#include "base/bytes.h"
+#include "base/text.h"
+#include "base/window.h"
+
+enum { SNIFFED_BYTES = 512 };
+
+static bool has_page_header(const char *start)
+{
+    for (uint32_t type = 0; type < AIE_PAGE_HEADER_WORDS; type++)
+        if (bits(load32((const uint8_t *)start + 4 * type), 8, 15) != type)
+            return false;
+    return true;
+}
+
+enum aie_form aie_result_form(const char *path)
+{
+    static const char *const probes[] = {"begin", "end\"", "jprobe:", "tracepoint:"};
+    char start[SNIFFED_BYTES + 1] = {0};
+    struct window window;
+    if (!window_open(&window, path, NULL))
+        return AIE_NOT_A_RESULT;
+    bool is_buffer = has_page_header((const char *)window.at);
+    window_close(&window);
+    if (is_buffer || !window_open_text(&window, path, NULL))
+        return is_buffer ? AIE_BUFFER : AIE_NOT_A_RESULT;
+    size_t size = MIN((size_t)(window.end - window.at), SNIFFED_BYTES);
+    memcpy(start, window.at, size);
+    window_close(&window);
+
+    struct json_cursor json = {.at = start, .end = start + size};
+    if (jc_peek(&json) == '#' && text_starts(json.at, "#! /usr/bin/env python3") && strstr(start, "import sys"))
+        return AIE_PYTHON;
+    if (!jc_take(&json, '{') || !jc_take(&json, '"'))
+        return AIE_NOT_A_RESULT;
+    for (size_t i = 0; i < COUNT_OF(probes); i++)
+        if (text_starts(json.at, probes[i]))
+            return AIE_JSON;
+    return text_starts(json.at, "dtrace_dump") ? AIE_COALESCED : AIE_NOT_A_RESULT;
+}

@@ -1,0 +1,27 @@
+/* The forms in which a run's values come. Each reader fills `values`, which starts as all AIE_UNFILLED, and fails if
+ * the result is damaged or was not made by the plan's script. */
+#ifndef AIE_RESULT_H
+#define AIE_RESULT_H
+
+#include "aie/plan.h"
+
+enum aie_form { AIE_NOT_A_RESULT, AIE_JSON, AIE_COALESCED, AIE_PYTHON, AIE_BUFFER };
+
+struct aie_result {
+    const char *name;  /* for messages */
+    const char *bytes; /* with a zero after them */
+    size_t size;
+    struct warnings *warnings;
+};
+
+typedef bool aie_result_fn(const struct aie_result *result, struct aie_plan *plan, uint32_t *values, tks_error *error);
+
+aie_result_fn aie_read_json, aie_read_python, aie_read_buffer;
+
+/* Writes a script that would give this Python result, from the metadata and variables in it. */
+bool aie_recover_script(const struct aie_result *result, struct out *script, tks_error *error);
+
+/* By the file's first bytes. */
+enum aie_form aie_result_form(const char *path);
+
+#endif

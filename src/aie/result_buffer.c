@@ -1,0 +1,61 @@
+/* Reads a filled control buffer, by compiling its script again to see where the slots are. */
+#include "aie/result.h"
+
+#include "aie/compile.h"
+#include "base/bytes.h"
+
+static void find_slots(struct aie_plan *plan, const struct aie_control_buffer *buffer)
+{
+    const struct aie_script *script = &plan->script;
+    for (size_t i = 0; i < script->probes.count; i++) {
+        const struct aie_block *block = aie_block_of(script, &script->probes.items[i]);
+        size_t end = buffer->actions[i];
+        for (size_t k = 0; end && k < block->statement_count; k++) {
+            const struct aie_statement *statement = aie_statement_at(script, block, k);
+            end += statement->words;
+            if (statement->scalar != AIE_NONE)
+                plan->slots[plan->first_values[i] + statement->scalar] = (uint32_t)end - 1;
+        }
+    }
+}
+
+static bool prepare(struct aie_plan *plan, tks_error *error)
+{
+    struct aie_control_buffer buffer;
+    bool ok = aie_compile(&plan->script, 0, &buffer, error) &&
+              ((plan->slots = calloc(plan->value_count + 1, sizeof *plan->slots)) || fail_memory(error));
+    if (ok) {
+        find_slots(plan, &buffer);
+        plan->blank = buffer.words.items;
+        plan->blank_words = buffer.words.count;
+        buffer.words.items = NULL;
+    }
+    aie_control_buffer_free(&buffer);
+    return ok;
+}
+
+bool aie_read_buffer(const struct aie_result *result, struct aie_plan *plan, uint32_t *values, tks_error *error)
+{
+    const char *advice = plan->bound ? "" : "; if XRT dropped some of its probes, give --elf";
+    if (!plan->slots && !prepare(plan, error))
+        return false;
+    size_t size = 4 * plan->blank_words, padded = MIN(size, result->size);
+    while (padded < result->size && !result->bytes[padded])
+        padded++;
+    if (result->size < size || padded < result->size)
+        return fail(error, TKS_ERROR_INPUT, "%s has %zu bytes, and the control buffer of %s has %zu%s", result->name,
+                    result->size, plan->script.path, size, advice);
+    /* The word before a slot is an action or its address. Firmware may change some words, but not most of those. */
+    const uint8_t *bytes = (const uint8_t *)result->bytes;
+    size_t changed = 0;
+    for (size_t i = 0; i < plan->value_count; i++) {
+        size_t slot = plan->slots[i];
+        if (slot == 0)
+            continue;
+        values[i] = load32(bytes + 4 * slot);
+        changed += plan->blank[slot - 1] != AIE_UNFILLED && plan->blank[slot - 1] != load32(bytes + 4 * (slot - 1));
+    }
+    return changed <= plan->value_count / 4 ||
+           fail(error, TKS_ERROR_INPUT, "%s was not made by %s: its actions are others%s", result->name,
+                plan->script.path, advice);
+}

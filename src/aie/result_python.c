@@ -1,0 +1,178 @@
+/* Reads a Python result as text. It is never run: it holds whatever code its script held.
+ *
+ * It has no probe names, and copied Python can look like a value, so the script says which line to expect next. */
+#include "aie/result.h"
+
+#include "base/csv_read.h"
+#include "base/text.h"
+
+struct line {
+    const char *text;
+    size_t number;
+};
+
+/* The body, without comments. */
+struct body {
+    char *text;
+    ARRAY(struct line) lines;
+    size_t next;
+    struct aie_metadata_text metadata_text;
+    struct aie_metadata metadata;
+};
+
+static bool read_body(const struct aie_result *result, struct body *body, tks_error *error)
+{
+    char *rest = body->text = strdup(result->bytes), *text;
+    bool inside = false;
+    for (size_t number = 1; rest && (text = csv_next_line(&rest)); number++) {
+        text = text_trim(text);
+        if (!inside)
+            inside = text_starts(text, "if __name__");
+        else if (*text == '#')
+            aie_metadata_take_line(&body->metadata_text, text);
+        else if (*text && !ARRAY_PUSH(&body->lines, (struct line){text, number}))
+            rest = NULL;
+    }
+    const char *json = out_string(&body->metadata_text.json);
+    if (!rest || !json)
+        return fail_memory(error);
+    if (body->lines.count == 0 || !text_equal(ARRAY_LAST(&body->lines)->text, "sys.exit(0)"))
+        return fail(error, TKS_ERROR_INPUT, "%s is cut short: it does not end with sys.exit(0)", result->name);
+    body->lines.count--;
+    tks_error why;
+    return !body->metadata_text.inside || aie_metadata_parse(&body->metadata, json, &why) ||
+           fail(error, why.status, "%s: %s", result->name, why.message);
+}
+
+static void free_body(struct body *body)
+{
+    free(body->text);
+    free(body->lines.items);
+    out_free(&body->metadata_text.json);
+    aie_metadata_free(&body->metadata);
+}
+
+static const char *next_line(const struct body *body)
+{
+    return body->next < body->lines.count ? body->lines.items[body->next].text : "";
+}
+
+/* What the next line assigns to `variable`, or NULL. */
+static const char *assigned(const struct body *body, const char *variable)
+{
+    const char *line = next_line(body);
+    return text_starts(line, variable) && text_starts(line + strlen(variable), " = ") ? line + strlen(variable) + 3
+                                                                                      : NULL;
+}
+
+/* Returns whether the statement's line is next. Newer XRT leaves out values that were not written. */
+static bool take_statement(struct body *body, const struct aie_statement *statement, uint32_t *values)
+{
+    const char *text = statement->variable ? assigned(body, statement->variable) : NULL;
+    bool found = text != NULL;
+    uint64_t value;
+    if (text && statement->scalar != AIE_NONE) {
+        found = text_to_u64(text, &value) && (statement->slots > 1 || value <= UINT32_MAX);
+        values[statement->scalar] = found ? (uint32_t)value : AIE_UNFILLED;
+    } else if (statement->action == AIE_DO_PRINT || statement->action == AIE_DO_PYTHON) {
+        size_t before = body->next;
+        while (statement->action == AIE_DO_PRINT && (assigned(body, "probename") || assigned(body, "operation")))
+            body->next++;
+        if (!(found = text_equal(next_line(body), statement->text)))
+            body->next = before;
+    }
+    body->next += found;
+    return found;
+}
+
+static bool take_probe(struct body *body, const struct aie_plan *plan, uint32_t index, uint32_t *values)
+{
+    const struct aie_block *block = aie_block_of(&plan->script, &plan->script.probes.items[index]);
+    bool found = block->scalar_count == 0;
+    for (size_t i = 0; i < block->statement_count; i++)
+        found |= take_statement(body, aie_statement_at(&plan->script, block, i), values + plan->first_values[index]);
+    return found;
+}
+
+/* Begin, each uC's probes in script order, end. Returns how many are not there. */
+static size_t take_probes(struct body *body, const struct aie_plan *plan, uint32_t *values)
+{
+    size_t absent = 0;
+    for (int stage = 0; stage < 3; stage++) {
+        for (size_t i = 0; i < plan->script.probes.count; i++) {
+            const struct aie_probe *probe = &plan->script.probes.items[plan->order[i]];
+            enum aie_probe_type type = aie_block_of(&plan->script, probe)->type;
+            if (!probe->dropped && stage == (type == AIE_BEGIN ? 0 : type == AIE_END ? 2 : 1))
+                absent += !take_probe(body, plan, plan->order[i], values) && stage == 1;
+        }
+    }
+    return absent;
+}
+
+bool aie_read_python(const struct aie_result *result, struct aie_plan *plan, uint32_t *values, tks_error *error)
+{
+    struct body body = {0};
+    bool ok = read_body(result, &body, error) &&
+              (aie_metadata_equal(&body.metadata, &plan->metadata) ||
+               fail(error, TKS_ERROR_INPUT, "%s was not made by %s: their counter metadata differ", result->name,
+                    plan->script.path));
+    size_t absent = ok ? take_probes(&body, plan, values) : 0;
+    if (ok && body.next < body.lines.count)
+        ok = fail(error, TKS_ERROR_INPUT, "%s:%zu: the result is damaged, or was not made by %s: `%.80s` is unexpected",
+                  result->name, body.lines.items[body.next].number, plan->script.path, next_line(&body));
+    if (ok && absent > 0)
+        warn(result->warnings, "LAYERS_GUESSED",
+             "%s lacks %zu probes of its script, and a Python result does not say which; as a guess, they are the last",
+             result->name, absent);
+    free_body(&body);
+    return ok;
+}
+
+static void recover_group(const struct body *body, const struct aie_metadata_group *group, size_t uc,
+                          struct out *script)
+{
+    size_t samples = 0;
+    bool numbered = false;
+    for (size_t i = 0; i < body->lines.count; i++) {
+        const char *text = body->lines.items[i].text;
+        char *end;
+        if (text_starts(text, "ts_") && strtoul(text + 3, &end, 10) == group->id && end > text + 3 && *end == ' ')
+            samples++;
+        numbered |= text_starts(text, "_0 = ");
+    }
+    if (samples == 0)
+        return;
+    out_format(script, "jprobe:unknown:uc%zu:line1-%zu\n{\nts_%u = timestamp32()\n", uc, samples, group->id);
+    for (size_t i = 0; i < group->count; i++) {
+        out_char(script, '_');
+        if (numbered)
+            out_u64(script, i);
+        out_format(script, " = read_reg(0x%x)\n", body->metadata.counters.items[group->first + i].address);
+    }
+    out_text(script, "}\n");
+}
+
+bool aie_recover_script(const struct aie_result *result, struct out *script, tks_error *error)
+{
+    struct body body = {0};
+    bool ok = read_body(result, &body, error) &&
+              (body.metadata.groups.count > 0 ||
+               fail(error, TKS_ERROR_INPUT, "%s has no CT file beside it and no counter metadata in it; give --ct",
+                    result->name));
+    if (ok) {
+        out_text(script, "begin\n{\nts_start = timestamp32()\n@blockopen\n# " AIE_METADATA_BEGIN "\n# ");
+        for (const char *at = body.metadata_text.json.text.items; *at; at++)
+            out_char(script, (char)(*at == '\n' ? ' ' : *at));
+        out_text(script, "\n# " AIE_METADATA_END "\n@blockclose\n}\nend\n{\nts_end = timestamp32()\n}\n");
+    }
+    for (size_t i = 0; ok && i < body.metadata.groups.count; i++) {
+        /* A uC has the number of its first column, which usually has a counter. */
+        const struct aie_metadata_group *group = &body.metadata.groups.items[i];
+        size_t uc = AIE_MAX_COLUMNS;
+        for (size_t k = 0; k < group->count; k++)
+            uc = MIN(uc, body.metadata.counters.items[group->first + k].column);
+        recover_group(&body, group, uc, script);
+    }
+    free_body(&body);
+    return ok && (out_string(script) || fail_memory(error));
+}

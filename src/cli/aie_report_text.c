@@ -1,0 +1,257 @@
+/* The report for people. */
+#include "cli/aie_commands.h"
+#include "cli/text_layout.h"
+
+#include <math.h>
+
+enum { LONGEST_NAME = 32, LISTED_OUTLIERS = 10, VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
+
+/* The layers to print, with their places in the program. */
+struct listing {
+    const tks_aie_program *program;
+    const tks_aie_layer *const **rows;
+    size_t count, name_width;
+};
+
+void aie_write_assumptions(const tks_aie_report *report)
+{
+    struct out *out = console_out();
+    if (report->synthetic)
+        out_text(out, "SYNTHETIC DATA: these results are made up, not measured.\n");
+    out_format(out, "Assumed: timestamps count a %.10g MHz clock, and a port moves %u bits a cycle.\n",
+               report->clock_mhz, report->stream_bits);
+    if (report->guessed)
+        out_text(out, "A guess: the script names no events or channels, so its port counters are taken as running\n"
+                      "cycles, channel by channel.\n");
+}
+
+static void write_number(int width, int decimals, double value, const char *unit)
+{
+    if (isfinite(value))
+        out_format(console_out(), " %*.*f%s", width - (int)strlen(unit), decimals, value, unit);
+    else
+        out_format(console_out(), " %*s", width, "-");
+}
+
+static void write_share(int width, double share)
+{
+    write_number(width, 0, 100 * share, "%");
+}
+
+static void write_heading(const struct listing *listing, const char *columns)
+{
+    console_style(STYLE_BOLD);
+    out_format(console_out(), "\n    # %-*s%s", (int)listing->name_width, "Layer", columns);
+    console_style(STYLE_PLAIN);
+    out_char(console_out(), '\n');
+}
+
+static const tks_aie_layer *begin_row(const struct listing *listing, size_t row)
+{
+    const tks_aie_layer *layer = *listing->rows[row];
+    out_format(console_out(), "%5td ", listing->rows[row] - listing->program->layers);
+    size_t written = write_clipped(layer->name, listing->name_width);
+    out_repeat(console_out(), ' ', listing->name_width - written);
+    return layer;
+}
+
+static void write_layers(const struct listing *listing)
+{
+    struct out *out = console_out();
+    write_heading(listing, "    Time us Spread Read GB/s Write GB/s  Bound by");
+    for (size_t row = 0; row < listing->count; row++) {
+        const tks_aie_layer *layer = begin_row(listing, row);
+        const tks_aie_traffic *read = layer->read[TKS_AIE_BOTH_CHANNELS], *write = layer->write[TKS_AIE_BOTH_CHANNELS];
+        write_number(10, 2, 1e6 * layer->seconds, "");
+        write_number(6, 1, layer->runs > 1 ? 100 * layer->deviation_seconds / layer->seconds : NAN, "%");
+        write_number(9, 2, read ? read->gb_per_second : NAN, "");
+        write_number(10, 2, write ? write->gb_per_second : NAN, "");
+        console_style(layer->verdict == TKS_AIE_NO_VERDICT      ? STYLE_DIM
+                      : layer->verdict == TKS_AIE_COMPUTE_BOUND ? STYLE_PLAIN
+                                                                : STYLE_HOT);
+        out_format(out, "  %s: %s", layer->runs ? tks_aie_verdict_name(layer->verdict) : "missing", layer->reason);
+        console_style(STYLE_PLAIN);
+        out_char(out, '\n');
+    }
+}
+
+static void write_ports(const struct listing *listing)
+{
+    bool any = false;
+    for (size_t row = 0; row < listing->count; row++) {
+        const tks_aie_layer *layer = *listing->rows[row];
+        for (size_t port = 0; port < 4; port++) {
+            const tks_aie_traffic *traffic = (port < 2 ? layer->read : layer->write)[port % 2];
+            if (!traffic)
+                continue;
+            if (!any)
+                write_heading(listing,
+                              " Channel         Bytes    GB/s  Util Running Stalled  Lock Starved Backpressure");
+            any = true;
+            begin_row(listing, row);
+            out_format(console_out(), " %-5s %zu %13s", port < 2 ? "read" : "write", port % 2,
+                       isfinite(traffic->bytes) ? grouped(llround(traffic->bytes)).text : "-");
+            write_number(7, 2, traffic->gb_per_second, "");
+            write_share(5, traffic->utilisation);
+            write_share(7, traffic->running);
+            write_share(7, traffic->stalled);
+            write_share(5, traffic->lock);
+            write_share(7, traffic->starvation);
+            write_share(12, traffic->backpressure);
+            out_char(console_out(), '\n');
+        }
+    }
+}
+
+static void write_cores(const struct listing *listing)
+{
+    bool any = false;
+    for (size_t row = 0; row < listing->count; row++) {
+        const tks_aie_core *core = (*listing->rows[row])->core;
+        if (!core)
+            continue;
+        if (!any)
+            write_heading(listing, " Core computes  Stalled on: memory stream cascade   lock");
+        any = true;
+        begin_row(listing, row);
+        write_share(13, core->compute);
+        write_share(19, core->memory_stall);
+        write_share(6, core->stream_stall);
+        write_share(7, core->cascade_stall);
+        write_share(6, core->lock_stall);
+        out_char(console_out(), '\n');
+    }
+}
+
+static void write_outliers(const struct listing *listing, const tks_aie_report *report)
+{
+    struct out *out = console_out();
+    size_t listed = 0;
+    for (size_t row = 0; row < listing->count; row++) {
+        const tks_aie_layer *layer = *listing->rows[row];
+        if (layer->outlier_count == 0 || listed++ >= LISTED_OUTLIERS)
+            continue;
+        if (listed == 1)
+            write_heading(listing, "  Median us     Min us     Max us  Outliers");
+        begin_row(listing, row);
+        write_number(10, 2, 1e6 * layer->seconds, "");
+        write_number(10, 2, 1e6 * layer->min_seconds, "");
+        write_number(10, 2, 1e6 * layer->max_seconds, "");
+        out_format(out, "  %s", report->runs[layer->outliers[0]]->name);
+        if (layer->outlier_count > 1)
+            out_format(out, " and %zu more", layer->outlier_count - 1);
+        out_char(out, '\n');
+    }
+    if (listed > LISTED_OUTLIERS)
+        out_format(out, "      %zu more layers have outliers; --format json lists all.\n", listed - LISTED_OUTLIERS);
+}
+
+static void write_summary(const tks_aie_program *program, const tks_aie_report *report)
+{
+    struct out *out = console_out();
+    double seconds[VERDICTS] = {0}, total = 0;
+    size_t counts[VERDICTS] = {0};
+    bool channels[4] = {0};
+    for (size_t i = 0; i < program->layer_count; i++) {
+        const tks_aie_layer *layer = program->layers[i];
+        counts[layer->verdict]++;
+        seconds[layer->verdict] += layer->runs ? layer->seconds : 0;
+        total += layer->runs ? layer->seconds : 0;
+        for (size_t port = 0; port < 4; port++)
+            channels[port] |= (port < 2 ? layer->read : layer->write)[port % 2] != NULL;
+    }
+    console_style(STYLE_BOLD);
+    out_format(out, "\n%s%s%zu layer%s, %.2f us, ", program->kernel, program->kernel[0] ? ": " : "",
+               program->layer_count, program->layer_count == 1 ? "" : "s", 1e6 * total);
+    if (program->run_count == 1)
+        out_format(out, "from %s", report->runs[program->runs[0]]->name);
+    else
+        out_format(out, "medians of %zu runs", program->run_count);
+    console_style(STYLE_PLAIN);
+    out_text(out, program->layer_count ? "\n" : "\n  A layer needs two probes on one uC that each take a timestamp.\n");
+    for (size_t i = 1; i <= VERDICTS; i++) {
+        size_t verdict = i % VERDICTS;
+        if (counts[verdict])
+            out_format(out, "  %s%s: %zu, with %.0f%% of the time\n", verdict ? "bound by " : "no verdict",
+                       verdict ? tks_aie_verdict_name((tks_aie_verdict)verdict) : "", counts[verdict],
+                       total > 0 ? 100 * seconds[verdict] / total : 0);
+    }
+    for (size_t port = 0; program->layer_count && port < 4; port += 2)
+        if (channels[port] != channels[port + 1])
+            out_format(out, "  %s are of channel %d alone: the other was not captured\n", port ? "writes" : "reads",
+                       channels[port + 1]);
+        else if (!channels[port])
+            out_format(out, "  %s were not captured\n", port ? "writes" : "reads");
+}
+
+static int longest_first(const void *left, const void *right)
+{
+    const tks_aie_layer *const *a = *(const tks_aie_layer *const *const *)left;
+    const tks_aie_layer *const *b = *(const tks_aie_layer *const *const *)right;
+    int order = COMPARE((*b)->runs ? (*b)->seconds : -1, (*a)->runs ? (*a)->seconds : -1);
+    return order ? order : COMPARE(a, b);
+}
+
+void aie_write_layers_text(const tks_aie_report *report, size_t top)
+{
+    for (size_t p = 0; p < report->program_count; p++) {
+        const tks_aie_program *program = report->programs[p];
+        struct listing listing = {program, calloc(program->layer_count + 1, sizeof *listing.rows), program->layer_count,
+                                  strlen("Layer")};
+        console_out()->failed |= !listing.rows;
+        for (size_t i = 0; listing.rows && i < program->layer_count; i++) {
+            listing.rows[i] = &program->layers[i];
+            listing.name_width = MAX(listing.name_width, MIN(strlen(program->layers[i]->name), LONGEST_NAME));
+        }
+        write_summary(program, report);
+        if (listing.rows && top > 0 && top < listing.count) {
+            array_sort(listing.rows, listing.count, sizeof *listing.rows, longest_first);
+            listing.count = top;
+            out_format(console_out(), "  only the %zu longest layers follow\n", top);
+        }
+        if (listing.rows && listing.count > 0) {
+            write_layers(&listing);
+            write_ports(&listing);
+            write_cores(&listing);
+            write_outliers(&listing, report);
+        }
+        free(listing.rows);
+    }
+}
+
+static void write_run(const tks_aie_run *run)
+{
+    struct out *out = console_out();
+    out_format(out, "%-26s", run->started ? run->started : run->name);
+    write_number(5, 0, run->slot < 0 ? NAN : (double)run->slot, "");
+    write_number(5, 0, run->uid < 0 ? NAN : (double)run->uid, "");
+    write_number(10, 2, 1e6 * run->seconds, "");
+    out_format(out, "  %s%s%s", run->kernel, run->kernel[0] ? " " : "",
+               run->outcome ? tks_aie_outcome_name(run->outcome) : "outcome unknown");
+    if (run->outcome == TKS_AIE_FAILED)
+        out_format(out, " (ERT state %d)", run->ert_state);
+    if (run->problem || !run->path)
+        out_text(out, run->path ? ", its result is unusable" : ", no result");
+    else
+        out_format(out, ", %zu of %zu probes fired", run->probes - run->silent_probes, run->probes);
+    out_char(out, '\n');
+}
+
+void aie_write_runs_text(const tks_aie_report *report, bool only_faulty)
+{
+    bool any = false;
+    for (size_t i = 0; i < report->run_count; i++) {
+        const tks_aie_run *run = report->runs[i];
+        if (only_faulty && run->outcome <= TKS_AIE_COMPLETED && run->path && !run->problem && !run->silent_probes)
+            continue;
+        if (!any) {
+            console_style(STYLE_BOLD);
+            out_format(console_out(), "\n%-26s  Slot   Run    Time us  Outcome",
+                       only_faulty ? "Runs with faults" : "Started");
+            console_style(STYLE_PLAIN);
+            out_char(console_out(), '\n');
+        }
+        any = true;
+        write_run(run);
+    }
+}
