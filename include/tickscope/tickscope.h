@@ -2,6 +2,8 @@
 #ifndef TICKSCOPE_TICKSCOPE_H
 #define TICKSCOPE_TICKSCOPE_H
 
+#include "tickscope/aie.h"
+#include "tickscope/aie_script.h"
 #include "tickscope/core.h"
 #include "tickscope/dump.h"
 #include "tickscope/gpu.h"
