@@ -232,6 +232,15 @@ void aieDtraceRunConstructor(void *run, void *key, uint32_t uid, const char *ker
     arena_free(&arena);
 }
 
+static bool replace_script(const struct pending *pending, uint32_t uid, const char *text)
+{
+    tks_error error;
+    if (aie_save(pending->path, text, strlen(text), &error))
+        return attach(pending->run, uid, pending->path);
+    plugin_warn("run %u does not get the script of its instance: %s", uid, error.message);
+    return false;
+}
+
 /* Gives a run the script of its own instance, before its first start. */
 static void settle(struct context *context, uint32_t uid, struct pending *pending)
 {
@@ -241,16 +250,11 @@ static void settle(struct context *context, uint32_t uid, struct pending *pendin
     pthread_mutex_unlock(&lock);
     free(instance);
     const char *text = script && script->text ? script->text : aie_empty_script;
-    tks_error error;
-    if (!script || script->provisional) {
-        if (pending->script->text == aie_empty_script)
-            plugin_warn("run %u is not traced: XRT does not tell its instance; set " AIE_KEY_INSTANCE, uid);
-    } else if (text_equal(text, pending->script->text)) {
-        pending->script = script;
-    } else if (!aie_save(pending->path, text, strlen(text), &error)) {
-        plugin_warn("run %u is not traced: %s", uid, error.message);
-    } else if (attach(pending->run, uid, pending->path)) {
-        pending->script = script;
+    if (script && !script->provisional) {
+        if (text_equal(text, pending->script->text) || replace_script(pending, uid, text))
+            pending->script = script;
+    } else if (pending->script->text == aie_empty_script) {
+        plugin_warn("run %u is not traced: XRT does not tell its instance; set " AIE_KEY_INSTANCE, uid);
     }
     pending->run = NULL;
 }

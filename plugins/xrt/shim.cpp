@@ -1,8 +1,8 @@
 #include "xrt/shim.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <dlfcn.h>
 #include <memory>
 #include <stdexcept>
@@ -55,8 +55,8 @@ template <typename Call> auto guarded(Call call) noexcept -> decltype(call())
 template <typename Bytes> char *copy_of(const Bytes &bytes)
 {
     auto *copy = static_cast<char *>(std::calloc(bytes.size() + 1, 1));
-    if (copy && !bytes.empty())
-        std::memcpy(copy, bytes.data(), bytes.size());
+    if (copy)
+        std::copy(bytes.begin(), bytes.end(), copy);
     return copy;
 }
 

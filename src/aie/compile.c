@@ -42,7 +42,8 @@ static void give_block_offsets(struct compiler *compiler, const struct aie_block
         compiler->first_read[block->first_probe + k] = end;
         end += probes[k].dropped ? 0 : reads;
     }
-    if ((compiler->out_of_memory |= !ARRAY_RESERVE(&compiler->read_offsets, end)))
+    compiler->out_of_memory |= !ARRAY_RESERVE(&compiler->read_offsets, end + 1);
+    if (compiler->out_of_memory || !compiler->read_offsets.items)
         return;
     compiler->read_offsets.count = end;
     for (size_t i = 0, read = 0; i < block->statement_count; i++) {

@@ -106,20 +106,21 @@ static void check_flag(struct reader *reader, const char *name, const char *valu
 
 static const struct known_key *find_key(struct reader *reader, const char *name, const char *short_name)
 {
+    bool is_ours = strncasecmp(name, OUR_SECTION, strlen(OUR_SECTION)) == 0;
+    /* AIE_profile_settings and others have keys of the same names for plugins of their own. */
+    bool is_anothers = !is_ours && text_ends_any_case(reader->section, "_settings");
     for (const struct known_key *key = known_keys; key < known_keys + COUNT_OF(known_keys); key++) {
         if (strcasecmp(name, key->name) == 0) {
             if (!text_equal(name, key->name))
                 MISREAD(reader, "XRT ignores %s, since letter case matters; write %s", name, key->name);
             return key;
         }
-        /* AIE_profile_settings and others have keys of these names for plugins of their own. */
-        if (strcasecmp(short_name, strchr(key->name, '.') + 1) == 0 &&
-            !text_ends_any_case(reader->section, "_settings")) {
+        if (strcasecmp(short_name, strchr(key->name, '.') + 1) == 0 && !is_anothers) {
             MISREAD(reader, "%s has no effect in this section; the setting is %s", short_name, key->name);
             return NULL;
         }
     }
-    if (strncasecmp(name, OUR_SECTION, strlen(OUR_SECTION)) == 0)
+    if (is_ours)
         warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: there is no setting %s", reader->path, reader->line, name);
     return NULL;
 }

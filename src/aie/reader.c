@@ -267,7 +267,7 @@ static bool read_run(struct aie_reader *reader, size_t index, struct attempt *ch
     if (!run->info.path) {
         warn(&reader->warnings, "NO_RESULT", "run %" PRId64 " of slot %" PRId64 " started at %s and left no result",
              run->info.uid, run->info.slot, run->info.started);
-    } else if (read_values(reader, run, chosen, &problem)) {
+    } else if (read_values(reader, run, chosen, &problem) && chosen->values) {
         reading->plan = chosen->plan;
         reading->values = chosen->values;
         reading->info.script = chosen->script;

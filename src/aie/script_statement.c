@@ -153,7 +153,7 @@ static bool read_action(struct aie_script *script, const struct form *form, stru
         statement->words = 0;
     if (form->action == AIE_DO_READ_MEM || form->action == AIE_DO_WRITE_MEM)
         statement->words += HOST_ADDRESS_WORDS;
-    if (form->action == AIE_DO_READ_MEM)
+    if (call->target && form->action == AIE_DO_READ_MEM)
         statement->buffer = map_get(&script->buffers, call->target, strlen(call->target));
     if (call->target)
         script->out_of_memory |= !(statement->variable = arena_string(&script->arena, call->target));
