@@ -335,3 +335,18 @@ def test_the_reader_builds_alone(tmp_path):
     path = save(tmp_path, closes())
     output = subprocess.check_output([tmp_path / "tickscope", "kdebug", "traces", path], text=True)
     assert output == tickscope("kdebug", "traces", path).out and "close(4)" in output
+
+
+def test_relative_times_skip_a_first_record_of_no_thread(tmp_path):
+    recorder = Recorder(records=[Record(10**9, 0, 0, 0x25000001, (0,) * 4), *closes().records])
+    assert descriptors(kdebug(tmp_path, recorder, "traces", "--from", "3ms")) == [3, 4]
+
+
+def test_no_span_crosses_dropped_records(tmp_path):
+    recorder = Recorder().switch(700).emit(0x07020008).switch(701).switch(700)
+    assert tickscope("dump", save(tmp_path, recorder), "timeline").out.split()[1:] == ["0,701,71,1006,1009"]
+
+
+def test_a_nested_file_with_another_clock(tmp_path):
+    other = v3().replace(struct.pack("<II", 125, 3), struct.pack("<II", 1, 1))
+    assert kdebug(tmp_path, v3(chunk(0x5203, other)), "kevents").codes == {"MIXED_CLOCKS"}

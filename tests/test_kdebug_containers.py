@@ -162,6 +162,10 @@ def test_a_length_past_the_end_is_an_error(tag, length, tmp_path):
     assert f"at offset 208 is damaged: its length of {length} bytes runs past the end" in result.err
 
 
+def only_text(value):
+    return value if isinstance(value, str) else ""
+
+
 def nested(depth):
     return v3(chunk(0x5203, nested(depth - 1))) if depth else v3()
 
@@ -179,6 +183,7 @@ def nested(depth):
         (v3(chunk(0x5203, chunk(0x7777, b"", length=64)), MAP), "past the end of the chunk that holds it"),
         (nested(40), "nested more than 32 deep"),
     ],
+    ids=only_text,
 )
 def test_refusal(data, cause, tmp_path):
     assert cause in kdebug(tmp_path, data, "kevents", status=1).err
@@ -209,7 +214,7 @@ def list_of(*references):
         (plistlib.dumps({"a": 1}, fmt=plistlib.FMT_BINARY)[:-3], "not a valid property list"),
         (b'{"a": tru}', "not valid JSON"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
+    ids=only_text,
 )
 def test_a_bad_document_stops_only_what_needs_it(payload, cause, tmp_path):
     trace = trace_of(Recorder().call(6, 3), chunk(0x8010, payload), chunk(0x8011, payload))

@@ -27,10 +27,8 @@ static struct kdebug_place place_of(const struct printer *printer, uint64_t addr
 
 static void write_histogram(struct out *out, const char *label, const uint64_t *counts, size_t size)
 {
-    out_format(out, "  %-18s", label);
-    for (size_t value = 0; value < size; value++)
-        if (counts[value])
-            out_format(out, " %zu:%" PRIu64, value, counts[value]);
+    out_format(out, "  %-18s ", label);
+    cpu_write_histogram(out, counts, size);
     out_char(out, '\n');
 }
 
@@ -141,9 +139,7 @@ static void write_text(const struct printer *printer)
     for (size_t i = 0; i < trace->sets.count; i++)
         write_set_text(printer, &trace->sets.items[i]);
     if (trace->sets.count == 0)
-        out_text(out,
-                 "\nThere are no Ranges files: the recording was saved without decoding, and the format of the raw "
-                 "stream is not known.\n");
+        out_text(out, "\n" CPU_TRACE_UNDECODED "\n");
     if (trace->sound_sets > 0)
         write_profile_text(printer);
 }

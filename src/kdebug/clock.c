@@ -31,10 +31,8 @@ bool kdebug_clock_offer_wall_time(struct kdebug_clock *clock, uint64_t seconds, 
     return clock->has_wall_time = true;
 }
 
-void kdebug_clock_offer_origin(struct kdebug_clock *clock, uint64_t timestamp)
+void kdebug_clock_set_origin(struct kdebug_clock *clock, uint64_t timestamp)
 {
-    if (clock->has_origin)
-        return;
     clock->has_origin = true;
     clock->origin = timestamp;
     if (clock->wall_time_is_origin)

@@ -20,7 +20,8 @@ struct kdebug_clock {
 /* These two keep what the clock already has, and ignore values that mean "not known". */
 void kdebug_clock_offer_timebase(struct kdebug_clock *clock, uint64_t numerator, uint64_t denominator);
 bool kdebug_clock_offer_wall_time(struct kdebug_clock *clock, uint64_t seconds, uint32_t microseconds);
-void kdebug_clock_offer_origin(struct kdebug_clock *clock, uint64_t timestamp);
+
+void kdebug_clock_set_origin(struct kdebug_clock *clock, uint64_t timestamp);
 
 /* Rounds down, and saturates. */
 uint64_t kdebug_nanoseconds(const struct kdebug_clock *clock, uint64_t ticks);

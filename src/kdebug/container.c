@@ -163,7 +163,14 @@ static void read_v3_header(struct kdebug_container *container)
         return;
     const uint8_t *fields = source->at;
     struct kdebug_clock *clock = container->clock;
-    kdebug_clock_offer_timebase(clock, load32(fields), load32(fields + 4));
+    uint64_t numerator = load32(fields), denominator = load32(fields + 4);
+    if (chunk->depth > 0 && clock->has_timebase && numerator && denominator &&
+        numerator * clock->denominator != denominator * clock->numerator)
+        kdebug_warn(source, "MIXED_CLOCKS",
+                    "the nested file at offset %" PRIu64 " has ticks of %" PRIu64 "/%" PRIu64
+                    " ns, but is timed like the rest",
+                    chunk->offset, numerator, denominator);
+    kdebug_clock_offer_timebase(clock, numerator, denominator);
     if (kdebug_clock_offer_wall_time(clock, load64(fields + 16), load32(fields + 24)))
         clock->wall_timestamp = load64(fields + 8);
     if (!clock->minutes_west)

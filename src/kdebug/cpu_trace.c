@@ -17,6 +17,13 @@ const char *cpu_check_result(const struct cpu_check *check)
     return results[check->result];
 }
 
+void cpu_write_histogram(struct out *out, const uint64_t *counts, size_t size)
+{
+    for (size_t value = 0, written = 0; value < size; value++)
+        if (counts[value])
+            out_format(out, "%s%zu:%" PRIu64, written++ ? " " : "", value, counts[value]);
+}
+
 void cpu_trace_take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chunk *chunk)
 {
     cpu_files_take_chunk(&((struct cpu_trace *)user)->files, pass, chunk);

@@ -9,6 +9,9 @@
     "The CPU Trace layouts come from reverse engineering and have not been run on a real capture. That range endings " \
     "3 and 5 are calls and 4 is a return is a guess, and times are approximate."
 
+#define CPU_TRACE_UNDECODED                                                                                            \
+    "CPU Trace has no Ranges files: it was saved without decoding, and the raw format is not known."
+
 enum cpu_check_kind { CHECK_VERSION, CHECK_SIZES, CHECK_MARKS, CHECK_RETURNS, CPU_CHECK_COUNT };
 
 /* The detail has counts only, so that it can go into a bug report. */
@@ -46,6 +49,8 @@ bool cpu_trace_read(struct cpu_trace *trace, tks_kdebug *pass);
 void cpu_trace_free(struct cpu_trace *trace);
 
 bool cpu_trace_require_files(const struct cpu_files *files, tks_kdebug *pass);
+/* "1:866 3:348": each value that occurs, and how often. */
+void cpu_write_histogram(struct out *out, const uint64_t *counts, size_t size);
 const char *cpu_check_name(enum cpu_check_kind kind);
 const char *cpu_check_result(const struct cpu_check *check);
 

@@ -42,7 +42,8 @@ static struct kdebug_pair *pop(struct kdebug_pair **list)
 
 static void abandon(struct kdebug_decoder *decoder, struct kdebug_pair *pair)
 {
-    push(decoder->codes->all && pair->signature->call ? &decoder->abandoned : &decoder->spare, pair);
+    bool is_told = (decoder->codes->all && pair->signature->call) || pair->signature == decoder->other;
+    push(is_told ? &decoder->abandoned : &decoder->spare, pair);
 }
 
 static void abandon_thread(struct kdebug_decoder *decoder, struct kdebug_thread *thread)
@@ -131,6 +132,7 @@ static void begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
         check(decoder, false);
         return;
     }
+    decoder->may_have_open = true;
     reset(pair, signature, record);
     push(signature->never_returns ? &decoder->abandoned : &thread->open, pair);
     if (holds_string(signature->role))
@@ -176,8 +178,9 @@ static void note_loss(struct kdebug_decoder *decoder, const tks_kdebug_record *r
         kdebug_warn(decoder->source, "DATA_LOST",
                     "the kernel dropped records, first at timestamp %" PRIu64 "; calls that span a loss are unreliable",
                     record->timestamp);
-    if (decoder->codes->all)
+    if (decoder->codes->all && decoder->may_have_open)
         kdebug_abandon_all(decoder);
+    decoder->may_have_open = false;
 }
 
 static void keep_inner(struct kdebug_pair *outer, const tks_kdebug_record *record)

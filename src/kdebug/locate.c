@@ -19,13 +19,12 @@ bool kdebug_recognises(const char *path)
 {
     if (path_is_folder(path))
         return folder_holds(path, is_atrc) || text_ends_any_case(path, ".trace");
-    if (is_atrc(path) || text_ends_any_case(path, ".ktrace") || text_ends_any_case(path, ".tailspin"))
-        return true;
     struct kdebug_source source = {.name = path};
     source.descriptor = file_open_regular(path, &source.file_size, NULL);
     if (source.descriptor < 0)
         return false;
-    bool found = kdebug_source_start(&source) && kdebug_source_fill(&source, 4) >= 4 && kdebug_is_magic(source.at);
+    bool found = is_atrc(path) || text_ends_any_case(path, ".ktrace") || text_ends_any_case(path, ".tailspin") ||
+                 (kdebug_source_start(&source) && kdebug_source_fill(&source, 4) >= 4 && kdebug_is_magic(source.at));
     kdebug_source_free(&source);
     close(source.descriptor);
     return found;

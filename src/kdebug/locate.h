@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "kdebug/source.h"
 
-/* By its first bytes, or by its name; a folder by holding an .atrc file. */
+/* A regular file by its first bytes or its name; a folder by holding an .atrc file. */
 bool kdebug_recognises(const char *path);
 
 /* Opens the file, the pipe, or the .atrc file in the folder, and sets the source's name and input. `descriptor` is -1

@@ -90,7 +90,7 @@ void kdebug_logs_read(tks_kdebug *pass)
     if (kdebug_next_batch(pass))
         kdebug_read_chunks(pass);
     if (!pass->clock.has_origin && pass->logs.raw.count > 0) {
-        kdebug_clock_offer_origin(&pass->clock, pass->logs.raw.items[0].timestamp);
+        kdebug_clock_set_origin(&pass->clock, pass->logs.raw.items[0].timestamp);
         kdebug_place_time_range(pass);
     }
 }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MAX_CODES_FILE = 64 << 20 };
+enum { MAX_CODES_FILE = 64 << 20, ORIGIN_CANDIDATES = 64 };
 
 static struct kdebug_value *parse_chunk(struct kdebug_container *container, struct arena *arena, enum kdebug_need need)
 {
@@ -190,6 +190,18 @@ bool kdebug_place_time_range(tks_kdebug *pass)
     return true;
 }
 
+/* Instruments puts a few records of no thread first, stamped with a later time. They do not count as the first. */
+static bool find_origin(tks_kdebug *pass)
+{
+    for (size_t i = 0; i < pass->count && pass->origin_candidates < ORIGIN_CANDIDATES; i++) {
+        if (pass->origin_candidates++ == 0 || pass->records[i].tid != 0)
+            kdebug_clock_set_origin(&pass->clock, pass->records[i].timestamp);
+        if (pass->records[i].tid != 0)
+            pass->origin_candidates = ORIGIN_CANDIDATES;
+    }
+    return kdebug_place_time_range(pass);
+}
+
 bool kdebug_next_batch(tks_kdebug *pass)
 {
     if (!pass->has_looked_ahead)
@@ -203,12 +215,9 @@ bool kdebug_next_batch(tks_kdebug *pass)
     }
     if (item == KDEBUG_NO_MORE)
         return false;
-    if (!pass->clock.has_origin) {
-        kdebug_clock_offer_origin(&pass->clock, pass->records[0].timestamp);
-        if (!kdebug_place_time_range(pass)) {
-            pass->count = 0;
-            return false;
-        }
+    if (pass->origin_candidates < ORIGIN_CANDIDATES && !find_origin(pass)) {
+        pass->count = 0;
+        return false;
     }
     pass->decoder.word = pass->container.word;
     if (pass->on_records)

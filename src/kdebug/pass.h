@@ -19,6 +19,7 @@ struct tks_kdebug {
     struct kdebug_logs logs;
     struct arena arena; /* for whatever lasts as long as the pass */
     bool has_looked_ahead, has_ended;
+    size_t origin_candidates; /* records that were tried as the origin of relative times */
 
     /* Called at each chunk's payload. To stop the pass it leaves an error in the source. */
     void (*on_chunk)(void *user, tks_kdebug *pass, const struct kdebug_chunk *chunk);

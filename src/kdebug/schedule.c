@@ -16,6 +16,7 @@ bool kdebug_schedule_take(struct kdebug_schedule *schedule, tks_kdebug *pass, co
                           struct kdebug_span *span)
 {
     uint32_t id = record->debugid & ~3u;
+    schedule->losses += id == KDEBUG_LOSS;
     if (id == KDEBUG_IDLE)
         mark_idle(pass, record->tid);
     bool is_sampled = id == KDEBUG_SAMPLED_SWITCH;
@@ -30,7 +31,7 @@ bool kdebug_schedule_take(struct kdebug_schedule *schedule, tks_kdebug *pass, co
         return false;
     }
     *span = (struct kdebug_span){running->tid, running->since, record->timestamp, record->cpu};
-    bool ends_one = running->is_known && span->end >= span->start;
-    *running = (struct kdebug_running){tid, record->timestamp, true, !is_sampled};
+    bool ends_one = running->is_known && running->losses == schedule->losses && span->end >= span->start;
+    *running = (struct kdebug_running){tid, record->timestamp, schedule->losses, true, !is_sampled};
     return ends_one;
 }

@@ -9,6 +9,7 @@ enum {
     KDEBUG_HANDOFF = 0x01400008,
     KDEBUG_WAKE = 0x01400018,
     KDEBUG_IDLE = 0x01400024,
+    KDEBUG_LOSS = 0x07020008,
     KDEBUG_SAMPLED_SWITCH = 0x25010014,
 };
 
@@ -20,9 +21,10 @@ struct kdebug_span {
 
 struct kdebug_schedule {
     struct kdebug_running {
-        uint64_t tid, since;
+        uint64_t tid, since, losses;
         bool is_known, awaits_echo; /* kperf may report the same switch again */
     } cpus[KDEBUG_MAX_CPUS];
+    uint64_t losses; /* a span across dropped records is not known to be one */
 };
 
 /* True if the record ends a span. Also teaches `pass` the processes that switches name, and the idle threads. */

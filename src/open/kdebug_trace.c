@@ -1,4 +1,5 @@
 /* The public face of the kdebug reader. */
+#include "kdebug/load.h"
 #include "kdebug/locate.h"
 #include "kdebug/pass.h"
 #include "kdebug/render.h"
@@ -38,12 +39,21 @@ static void *open_trace(const char *path, const tks_options *options, tks_error 
     return opened;
 }
 
+static bool load(void *state, size_t view, struct model *model, tks_error *error)
+{
+    (void)view;
+    const struct opened *opened = state;
+    tks_kdebug *pass = kdebug_pass_open(opened->path, NULL, NULL, &opened->options, error);
+    return pass && kdebug_load(pass, model, error);
+}
+
 const struct trace_reader kdebug_trace_reader = {
     .kind = TKS_TRACE_KDEBUG,
     .expected = "an Apple kdebug trace (.ktrace, .atrc, .tailspin, a raw dump or an Instruments .trace folder)",
     .recognises = kdebug_recognises,
     .open = open_trace,
     .close = close_trace,
+    .load = load,
 };
 
 tks_kdebug *tks_kdebug_open(const char *path, const tks_kdebug_options *given, tks_error *error)

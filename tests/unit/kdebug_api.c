@@ -1,15 +1,9 @@
 /* What the iterators of kdebug.h promise, on a small synthetic trace that arrives a few bytes at a time. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#undef fail
-
 #include "base/out.h"
 #include "base/text.h"
 #include "tickscope/tickscope.h"
+
+#include "unit.h"
 
 enum { RECORDS = 4, CLOSE = 0x040c0018, EXIT = 0x040c0004 };
 

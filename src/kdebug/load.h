@@ -1,0 +1,11 @@
+/* Fills the viewer's model from a kdebug trace. */
+#ifndef KDEBUG_LOAD_H
+#define KDEBUG_LOAD_H
+
+#include "model/model.h"
+#include "tickscope/kdebug.h"
+
+/* Takes over a fresh pass, which then lasts as long as the model. */
+bool kdebug_load(tks_kdebug *pass, struct model *model, tks_error *error);
+
+#endif

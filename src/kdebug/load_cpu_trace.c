@@ -1,0 +1,167 @@
+/* CPU Trace in the viewer: its calls in time, its flame graph and its hottest addresses. */
+#include "base/folder.h"
+#include "kdebug/loader.h"
+#include "kdebug/put.h"
+
+#include <inttypes.h>
+
+enum { CALLS_BETWEEN_PROGRESS = 1 << 16 };
+
+struct function {
+    int64_t label, style;
+};
+
+struct drawing {
+    struct loader *loader;
+    struct id_map functions;
+    struct model_track *track;
+    size_t set;
+    uint64_t calls, first_time; /* the earliest mark of all sets */
+};
+
+static const struct function *function_at(struct drawing *drawing, uint64_t address)
+{
+    struct loader *loader = drawing->loader;
+    struct function *function = id_map_obtain(&drawing->functions, address, &loader->arena, sizeof *function);
+    if (function && !function->label) {
+        function->label = model_label(loader->model, cpu_profile_place(&loader->profile, loader->pass, address).text);
+        function->style = model_style_for(loader->model, drawing->functions.count);
+    }
+    return function;
+}
+
+static bool is_on_the_clock(const struct cpu_trace *trace, const struct cpu_set *set)
+{
+    return trace->times_are_ticks && set->mark_count > 0;
+}
+
+static int64_t time_of(const struct drawing *drawing, const struct cpu_set *set, uint64_t time)
+{
+    if (is_on_the_clock(&drawing->loader->cpu_trace, set))
+        return loader_time(drawing->loader, time);
+    return (int64_t)MIN(time - (set->mark_count > 0 ? drawing->first_time : 0), UINT64_C(1) << 52);
+}
+
+static void start_track(struct drawing *drawing, size_t index)
+{
+    const struct cpu_trace *trace = &drawing->loader->cpu_trace;
+    const struct cpu_set *set = &trace->sets.items[index];
+    char name[200];
+    snprintf(name, sizeof name, "%.128s%s", path_name(set->ranges->key),
+             is_on_the_clock(trace, set) ? "" : " (not on this clock)");
+    drawing->set = index;
+    drawing->track = model_add_track(
+        drawing->loader->model,
+        (struct model_track_spec){
+            .name = name, .group = "CPU Trace (guessed calls)", .order = ORDER_CPU_TRACE, .tag = TRACK_CALLS});
+    if (!is_on_the_clock(trace, set))
+        model_note(
+            drawing->loader->model, MODEL_NOTE,
+            "CPU Trace has times of unknown unit, or none. They, or else its cycles, are drawn from 0 as if they were "
+            "nanoseconds, and do not line up with the other tracks.");
+}
+
+static bool draw_call(void *user, size_t index, const struct cpu_call *call)
+{
+    struct drawing *drawing = user;
+    struct model *model = drawing->loader->model;
+    const struct cpu_set *set = &drawing->loader->cpu_trace.sets.items[index];
+    if (!drawing->track || drawing->set != index)
+        start_track(drawing, index);
+    const struct function *function = function_at(drawing, call->address);
+    if (!function)
+        return kdebug_fail_memory(&drawing->loader->pass->source);
+    if (drawing->calls++ == drawing->loader->limit) {
+        model_note(model, MODEL_WARNING,
+                   "Only the first %" PRIu64 " calls of CPU Trace are drawn. --max-events sets that limit.",
+                   drawing->loader->limit);
+        return false;
+    }
+    int64_t start = time_of(drawing, set, call->start);
+    model_add(drawing->track, call->depth,
+              (struct model_item){start, time_of(drawing, set, call->end) - start, .label = function->label,
+                                  .style = function->style, .detail = (int64_t)call->cycles});
+    return drawing->calls % CALLS_BETWEEN_PROGRESS != 0 ||
+           model_progress(model, index, drawing->loader->cpu_trace.sets.count);
+}
+
+static bool add_branches(struct drawing *drawing, struct model_flame *flame, const struct cpu_node *node,
+                         int64_t *labels, size_t depth)
+{
+    for (; node; node = node->next) {
+        const struct function *function = function_at(drawing, node->address);
+        if (!function)
+            return false;
+        labels[depth] = function->label;
+        model_flame_add(drawing->loader->model, flame, labels, depth + 1, (double)node->cycles);
+        if (!add_branches(drawing, flame, node->first_child, labels, depth + 1))
+            return false;
+    }
+    return true;
+}
+
+static const struct model_column hot_columns[] = {
+    {"Place (guessed image)", false}, {"Address", false}, {"Cycles", true}, {"Instructions", true}, {"Ranges", true}};
+
+static double hot_cell(void *context, size_t index, size_t column, struct out *text)
+{
+    const struct loader *loader = context;
+    const struct cpu_hot_spot *spot = loader->profile.hot[index];
+    const uint64_t numbers[] = {spot->cycles, spot->instructions, spot->ranges};
+    return column == 0   ? cell_text(text, cpu_profile_place(&loader->profile, loader->pass, spot->address).text)
+           : column == 1 ? cell_text(text, hex_text(spot->address).text)
+                         : cell_count(text, numbers[column - 2]);
+}
+
+static const struct model_column check_columns[] = {
+    {"File", false}, {"Check", false}, {"Result", false}, {"Details", false}};
+
+/* A set's checks, then the raw values of the two fields that are not understood. */
+enum { ROWS_OF_A_SET = CPU_CHECK_COUNT + 2 };
+
+static double check_cell(void *context, size_t index, size_t column, struct out *text)
+{
+    const struct loader *loader = context;
+    const struct cpu_set *set = &loader->cpu_trace.sets.items[index / ROWS_OF_A_SET];
+    size_t kind = index % ROWS_OF_A_SET;
+    if (kind < CPU_CHECK_COUNT) {
+        const char *const texts[] = {set->ranges->key, cpu_check_name((enum cpu_check_kind)kind),
+                                     cpu_check_result(&set->checks[kind]), set->checks[kind].detail};
+        return cell_text(text, texts[column]);
+    }
+    bool is_ending = kind == CPU_CHECK_COUNT;
+    if (column == 3)
+        cpu_write_histogram(text, is_ending ? set->endings : set->high_bits,
+                            is_ending ? CPU_ENDINGS : CPU_HIGH_BIT_VALUES);
+    const char *const texts[] = {set->ranges->key, is_ending ? "endings" : "bits 26-31", "raw value:count", ""};
+    return cell_text(text, texts[column]);
+}
+
+bool loader_add_cpu_trace(struct loader *loader)
+{
+    struct model *model = loader->model;
+    struct cpu_trace *trace = &loader->cpu_trace;
+    cpu_trace_finish(trace, loader->pass);
+    if (trace->files.list.count == 0)
+        return true;
+    model_note(model, MODEL_NOTE, "%s", trace->sets.count > 0 ? CPU_TRACE_CAVEAT : CPU_TRACE_UNDECODED);
+    if (trace->sets.count > 0)
+        model_add_table(model, (struct model_table){"CPU Trace checks", check_columns, COUNT_OF(check_columns),
+                                                    trace->sets.count * ROWS_OF_A_SET, loader, check_cell, NULL});
+    if (trace->sound_sets == 0)
+        return true;
+    if (!cpu_profile_build(&loader->profile, trace, loader->pass))
+        return false;
+    model_add_table(model, (struct model_table){"Hottest addresses", hot_columns, COUNT_OF(hot_columns),
+                                                loader->profile.hot_count, loader, hot_cell, NULL});
+    struct drawing drawing = {.loader = loader, .first_time = UINT64_MAX};
+    for (size_t i = 0; i < trace->sets.count; i++)
+        if (trace->sets.items[i].is_sound && trace->sets.items[i].mark_count > 0)
+            drawing.first_time = MIN(drawing.first_time, trace->sets.items[i].first_time);
+    int64_t labels[CPU_MAX_DEPTH];
+    bool ok = add_branches(&drawing, model_add_flame(model, "CPU Trace", "cycles"), loader->profile.root.first_child,
+                           labels, 0);
+    cpu_profile_walk_calls(trace, loader->pass, draw_call, &drawing);
+    id_map_free(&drawing.functions);
+    return ok && !model->cancelled;
+}

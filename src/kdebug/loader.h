@@ -1,0 +1,108 @@
+/* What the parts of the loader share. It reads the whole trace before it adds a track, because a thread's name and
+ * process may come with its last record. */
+#ifndef KDEBUG_LOADER_H
+#define KDEBUG_LOADER_H
+
+#include "kdebug/cpu_profile.h"
+#include "kdebug/totals.h"
+#include "model/model.h"
+
+enum { NESTING_LEVELS = 32 };
+enum { ORDER_CPUS, ORDER_LOGS, ORDER_CPU_TRACE, ORDER_PROCESSES };
+
+/* A thread or a CPU. */
+struct lane {
+    const struct kdebug_thread *thread; /* NULL for a CPU */
+    uint32_t cpu;
+    bool is_coprocessor;
+    size_t slice_count;
+    int64_t label;       /* on the slices of other tracks that stand for it */
+    bool has_spans;      /* they take level 0 */
+    size_t pending_wake; /* 1 + the index of the wake-up that it has not yet answered, or 0 */
+    uint64_t last_seen;  /* a CPU's newest record */
+    struct model_track *track;
+    uint64_t level_ends[NESTING_LEVELS];
+};
+
+enum row_style { ROW_BSD_CALL, ROW_MACH_CALL, ROW_FAILED_CALL, ROW_FAULT, ROW_SAMPLE, ROW_OTHER, ROW_TABLE_ONLY };
+
+/* An event. Times are ticks, here and below. */
+struct row {
+    uint64_t start, end;
+    const char *text;
+    const struct event_name *name;
+    struct lane *lane;
+    uint32_t order; /* of ending */
+    uint16_t cpu;
+    uint8_t style;
+    bool is_unfinished;
+};
+
+struct event_name {
+    const char *text, *prototype;
+    int64_t label;
+};
+
+struct wake {
+    struct lane *waker, *woken;
+    uint32_t cpu;
+    uint64_t time, run_time;
+};
+
+struct log_row {
+    tks_kdebug_log log;
+    uint64_t time;
+};
+
+/* A track's `tag`, which says what its items' `detail` is. */
+enum track_tag {
+    TRACK_LANE, /* the index of a row; or of a span or a wake-up, as `enum detail_kind` tells */
+    TRACK_LOGS, /* the index of a log */
+    TRACK_CALLS /* cycles */
+};
+
+enum detail_kind { DETAIL_ROW, DETAIL_SPAN, DETAIL_WAKE, DETAIL_KINDS };
+
+struct loader {
+    tks_kdebug *pass;
+    struct model *model;
+    struct arena arena;
+    uint64_t records, first, last, limit;
+    const struct kdebug_value *machine;
+
+    struct id_map threads, cpus, names; /* to lanes, lanes and event names */
+    ARRAY(struct row) rows;
+    ARRAY(struct kdebug_span) spans;
+    ARRAY(struct wake) wakes;
+    ARRAY(struct log_row) logs;
+    struct kdebug_schedule schedule;
+    struct kdebug_totals totals;
+    struct cpu_trace cpu_trace;
+    struct cpu_profile profile;
+    struct model_track *log_track;
+    struct model_flame *samples;
+    ARRAY(int64_t) stack;
+};
+
+/* Nanoseconds after the earliest record. */
+int64_t loader_time(const struct loader *loader, uint64_t timestamp);
+/* "main 5001" or "CPU 2" */
+struct lane_name {
+    char text[160];
+};
+struct lane_name lane_name(const struct loader *loader, const struct lane *lane);
+const char *lane_process(const struct lane *lane);
+
+/* These return false when memory runs out. */
+bool loader_add_tracks(struct loader *loader);
+bool loader_add_cpu_trace(struct loader *loader);
+
+void loader_add_tables(struct loader *loader);
+void loader_describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
+                     struct model_details *details);
+
+/* These write a cell of a model_table, and give its value. */
+double cell_text(struct out *text, const char *content);
+double cell_count(struct out *text, uint64_t count);
+
+#endif
