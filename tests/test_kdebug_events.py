@@ -295,14 +295,16 @@ def test_the_traces_own_prototypes(tmp_path):
         {"number": 120, "name": "new_trap", "arguments": ["mach_port_name_t port", "int count", "char *text"]},
         {"number": 90, "name": "mach_wait_until", "arguments": ["uint64_t deadline"]},
         {"number": 33, "name": "renumbered", "arguments": ["boolean_t on"]},
+        {"number": 60, "name": "swtch", "arguments": ["void"]},
         {"number": 300, "name": "bad{9:x}", "arguments": []},
     ]
-    recorder = Recorder().trap(120, 0x903, -1, 16, 99, result=5).trap(90, 7).trap(33, 1).trap(300)
+    recorder = Recorder().trap(120, 0x903, -1, 16, 99, result=5).trap(90, 7).trap(33, 1).trap(60, result=1).trap(300)
     trace = trace_of(recorder, chunk(0x12001, json.dumps({"mach_syscalls": calls}).encode()))
     assert texts(kdebug(tmp_path, trace, "traces", "--all")) == [
         "new_trap(0x903, -1, 0x10), result: KERN_FAILURE",
         "mach_wait_until(7)",
         "renumbered(true), result: KERN_SUCCESS",
+        "swtch(), result: true",
         "mach_trap_300(0x0, 0x0, 0x0, 0x0), result: KERN_SUCCESS",
     ]
     event = json.loads(kdebug(tmp_path, trace, "traces", "--format", "json").out.splitlines()[0])

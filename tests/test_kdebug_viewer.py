@@ -128,6 +128,12 @@ def test_the_flame_graph_of_samples(tmp_path):
         }
 
 
+def test_a_sample_lies_on_the_sampled_thread_and_tells_its_stack(tmp_path):
+    with viewer(save(tmp_path, Recorder(tid=10).sample(71, range(1, 11), tid=701))) as client:
+        [sample] = client.slices(by_name(client)["thread 701"])
+        assert dict(sample["facts"])["event"].endswith("stack: 0x1 < 0x2 < 0x3 < 0x4 < 0x5 < 0x6 < 0x7 < 0x8 < ...")
+
+
 def recording(marks):
     ranges = [Range(IMAGE, 1, 10, CALL), Range(IMAGE + 64, 1, 20, RETURN), Range(IMAGE + 4, 1, 10)]
     start = trace_of(Recorder().map_image(bytes(16), IMAGE, "/bin/app").wait(500).call(36))

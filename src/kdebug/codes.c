@@ -199,12 +199,16 @@ static bool add_prototype(struct kdebug_codes *codes, uint16_t number, const cha
     out_char(&prototype, ')');
     struct kdebug_signature *signature = id_map_get(&codes->signatures, KDEBUG_MACH_CALLS + 4u * number);
     /* Scripts know pykdebugparser's lines, so those stay unless the number now stands for another call. */
-    bool keeps_line = signature && !signature->is_extra &&
-                      strstr(name, signature->call + (text_starts(signature->call, "mach_") ? strlen("mach_") : 0));
+    bool is_same =
+        signature && strstr(name, signature->call + (text_starts(signature->call, "mach_") ? strlen("mach_") : 0));
+    bool keeps_line = is_same && !signature->is_extra;
+    const struct kdebug_piece *result = is_same ? signature->result : NULL; /* the trace does not give its type */
     bool ok = out_string(&prototype) && out_string(&forms);
     if (ok && !keeps_line && (codes->all || signature)) {
         struct kdebug_call call = {number, arena_string(&codes->arena, name), out_string(&forms), MACH_STATUS};
         ok = call.name && (signature = add_call(codes, KDEBUG_MACH_CALLS, &call, true));
+        if (ok && result)
+            signature->result = result;
     }
     ok = ok && (!signature || (signature->prototype = arena_string(&codes->arena, out_string(&prototype))));
     out_free(&prototype);

@@ -8,6 +8,7 @@
 
 /* Each costs about 100 bytes. */
 enum { DEFAULT_LIMIT = 50000000 };
+enum { TOLD_FRAMES = 8 };
 enum { CLASS_TRACE = 7, CLASS_KPERF = 0x25, SUBCLASS_SCHEDULER = 0x0140, LOG_CLOCK_SLACK_MICROSECONDS = 1000000 };
 
 int64_t loader_time(const struct loader *loader, uint64_t timestamp)
@@ -135,7 +136,8 @@ static uint64_t end_of(const struct loader *loader, const struct kdebug_event *e
     return pass->has_ended ? loader->last : pass->records[pass->next - 1].timestamp;
 }
 
-static bool add_sample(struct loader *loader, const struct kdebug_event *event)
+/* Also adds the innermost frames to the text that ends at `*end`. */
+static bool add_sample(struct loader *loader, const struct kdebug_event *event, char **end)
 {
     struct kdebug_decoder *decoder = &loader->pass->decoder;
     if (!kdebug_resolve_stack(decoder, event))
@@ -146,15 +148,18 @@ static bool add_sample(struct loader *loader, const struct kdebug_event *event)
         loader->samples = model_add_flame(loader->model, "Samples", "samples");
     int32_t pid = kdebug_sampled_pid(event);
     const struct kdebug_process *process = id_map_get(&loader->pass->threads.processes, (uint32_t)pid);
-    size_t depth = 0;
-    loader->stack.items[depth++] = model_label(loader->model, process ? process->label : "unknown process");
-    for (size_t i = decoder->frames.count; i-- > 0;) {
+    size_t count = decoder->frames.count;
+    loader->stack.items[0] = model_label(loader->model, process ? process->label : "unknown process");
+    for (size_t i = 0; i < count; i++) {
         const tks_kdebug_frame *frame = &decoder->frames.items[i];
         const struct kdebug_image *image =
             frame->has_image ? kdebug_images_find(&decoder->images, pid, frame->address) : NULL;
-        loader->stack.items[depth++] = model_label(loader->model, kdebug_place_of(image, frame->address).text);
+        struct kdebug_place place = kdebug_place_of(image, frame->address);
+        loader->stack.items[count - i] = model_label(loader->model, place.text);
+        if (i <= TOLD_FRAMES)
+            *end = put_text(put_text(*end, i ? " < " : ", stack: "), i < TOLD_FRAMES ? place.text : "...");
     }
-    model_flame_add(loader->model, loader->samples, loader->stack.items, depth, 1);
+    model_flame_add(loader->model, loader->samples, loader->stack.items, count + 1, 1);
     return true;
 }
 
@@ -163,18 +168,22 @@ static bool add_event(struct loader *loader, const struct kdebug_event *event)
     tks_kdebug *pass = loader->pass;
     const tks_kdebug_record *first = &event->pair->first;
     char *text = put_begin(&pass->text, KDEBUG_MAX_TEXT);
-    struct row row = {
-        .start = first->timestamp,
-        .end = MAX(end_of(loader, event), first->timestamp),
-        .text = text ? arena_text(&loader->arena, text, (size_t)(put_event(text, &pass->decoder, event) - text)) : NULL,
-        .name = name_of(loader, event->pair),
-        .lane = lane_of(loader, first),
-        .order = (uint32_t)loader->rows.count,
-        .cpu = (uint16_t)MIN(first->cpu, UINT16_MAX),
-        .style = (uint8_t)style_of(event),
-        .is_unfinished = !event->last};
+    char *end = text ? put_event(text, &pass->decoder, event) : NULL;
+    enum row_style style = style_of(event);
+    if (!text || (style == ROW_SAMPLE && !add_sample(loader, event, &end)))
+        return false;
+    struct row row = {.start = first->timestamp,
+                      .end = MAX(end_of(loader, event), first->timestamp),
+                      .text = arena_text(&loader->arena, text, (size_t)(end - text)),
+                      .name = name_of(loader, event->pair),
+                      .lane =
+                          style == ROW_SAMPLE ? thread_lane(loader, kdebug_sampled_tid(event)) : lane_of(loader, first),
+                      .order = (uint32_t)loader->rows.count,
+                      .cpu = (uint16_t)MIN(first->cpu, UINT16_MAX),
+                      .style = (uint8_t)style,
+                      .is_unfinished = !event->last};
     return row.text && row.name && row.lane && ARRAY_PUSH(&loader->rows, row) &&
-           kdebug_totals_add_event(&loader->totals, event) && (row.style != ROW_SAMPLE || add_sample(loader, event));
+           kdebug_totals_add_event(&loader->totals, event);
 }
 
 static bool read_events(struct loader *loader)
