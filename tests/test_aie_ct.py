@@ -201,7 +201,9 @@ def test_no_script_is_never_silent(ct, options, flags, message):
 
 def test_a_script_that_would_hang_xrt_is_flagged(ct):
     assert "SCRIPT_TOO_LARGE" in ct(instances=[Instance({0: layers(FIRST, [None] * 1236)})]).codes
-    assert not ct(instances=[Instance({0: layers(FIRST, [None] * 1234)})]).codes
+    longest = ct(instances=[Instance({0: layers(FIRST, [None] * 1234)})])
+    assert not longest.codes
+    assert [header.count(",") + 1 for header in headers(longest.text)] == [256] * 4 + [210]
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_an_elf_in_memory_is_parsed_once(host, dump):
 def test_a_runlist_takes_its_instance_from_a_setting(host):
     host.elf("two", [A, B])
     steps = "context,1,4", "elf,two", "run,DPU:b,-1"
-    assert lines(host.run(*steps)[0]) == []
+    assert lines(host.run(*steps)[0]) == [] and "kernel_instance" in host.output
     assert lines(host.run(*steps, **{"AIE_dtrace_settings.kernel_instance": "DPU:b"})[0]) == ["70,72"]
 
 

@@ -63,6 +63,13 @@ def test_bandwidth_across_a_wrap(folder, form, start):
         assert (total["gb_per_second"], total["utilisation"], total["stalled"], total["lock"]) == (12, 0.75, 0.1, None)
 
 
+def test_a_result_as_other_tools_save_it(folder):
+    result = folder.add(steady(r=0.5))
+    expected = folder.layers()
+    result.write_bytes(re.sub(r": (\d+)", r": \1.0", result.read_text()).replace("\n", "\r\n").encode("utf-16"))
+    assert folder.layers() == expected and expected[0]["time_us"] == 8
+
+
 def test_a_run_longer_than_one_wrap(folder):
     folder.add(steady(3_000_000_000, r=0.5))
     found = folder.report().json
@@ -174,6 +181,7 @@ def test_python_is_never_run_and_needs_no_script(folder, tmp_path):
     result.write_text(text)
     alone = tickscope("dump", result, "deltas")
     assert alone.rows == expected and "NO_SCRIPT" in alone.codes
+    assert [x["name"] for x in folder.layers("--elf", tmp_path / "a.elf")] == NAMES[:-1]
 
 
 @pytest.mark.parametrize(
@@ -204,6 +212,14 @@ def test_a_result_without_its_script_is_named(folder):
     error = folder.report(status=1).err
     assert result.name in error and "aie_dtrace_ctx_0_run_0.ct" in error
     assert len(folder.layers("--ct", folder.path / "other.ct")) == 3
+
+
+def test_a_renamed_result_goes_with_the_only_script(folder, tmp_path):
+    result = folder.add(steady())
+    result.rename(tmp_path / "before.json")
+    assert len(folder.layers()) == 3
+    (tmp_path / "before.json").unlink()
+    assert "only scripts" in folder.report(status=1).err
 
 
 def test_logs_tell_the_scripts_of_two_processes_apart(folder, tmp_path):
@@ -241,6 +257,7 @@ def test_the_demo_says_that_it_is_synthetic(demo):
     assert "only the 2 longest" in tickscope("stats", demo, "--top", 2).out
     with viewer(demo) as client:
         assert "Synthetic" in json.dumps(client.ask("status"))
+        assert dict(next(client.slices(client.tracks()[1]))["facts"])["Read, all columns"].endswith("(channel 0 only)")
 
 
 def test_the_viewer_gets_runs_layers_counters_and_tables(folder):

@@ -294,6 +294,19 @@ void aieDtraceRunWait(void *unused, void *key, uint32_t uid, const char *kernel,
                                               .ert_state = (uint32_t)ert_state});
 }
 
+static void warn_of_runlists(const struct context *context)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < context->pending.capacity; i++) {
+        const struct pending *pending = context->pending.entries[i].key ? context->pending.entries[i].value : NULL;
+        count += pending && pending->run && pending->script->text == aie_empty_script;
+    }
+    if (count > 0)
+        plugin_warn("%zu runs of kernels with several instances were never started on their own. If they ran in a "
+                    "runlist they were not traced; set " AIE_KEY_INSTANCE,
+                    count);
+}
+
 /* The context is being destroyed, so its pointer is only a key. */
 void endAIEDtracePoll(void *key)
 {
@@ -306,6 +319,7 @@ void endAIEDtracePoll(void *key)
         return;
     if (context->has_runs)
         plugin_record(&(struct aie_log_entry){.event = AIE_LOG_END, .time = aie_time_now(), .slot = context->slot});
+    warn_of_runlists(context);
     map_free(&context->scripts);
     map_free(&context->pending);
     arena_free(&context->arena);

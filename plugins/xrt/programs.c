@@ -65,7 +65,8 @@ static void parse(struct plugin_program *program, const void *source)
     tks_error *error = &program->failure;
     char *path = shim_elf_path(source);
     bool ok = path && path[0] && aie_elf_open(&elf, path, error) && is_what_xrt_loaded(&elf, source);
-    if (!ok && error->status != TKS_ERROR_INPUT) {
+    /* XRT runs what it loaded, whatever the file holds now; but a wrong kind of ELF is best named from its header. */
+    if (!ok && (error->status != TKS_ERROR_INPUT || !elf.os_abi)) {
         aie_elf_close(&elf);
         ok = aie_elf_adopt(&elf, shim_elf_os_abi(source), shim_elf_section, source, error);
     }

@@ -45,7 +45,7 @@ static void refill(struct scan *scan)
     scan->json.end = scan->buffer + held + got;
 }
 
-/* A string, or the digits of a number. */
+/* A string, the digits of a number, or else nothing. */
 static struct json_span read_text(struct json_cursor *json)
 {
     if (jc_peek(json) == '"')
@@ -77,7 +77,7 @@ static void read_entry(struct json_cursor *json, struct entry *entry)
     {
         struct json_span key = jc_key(json);
         if (span_is(key, "operation")) {
-            entry->operation = jc_string(json);
+            entry->operation = read_text(json);
         } else if (span_is(key, "column")) {
             entry->uc = (uint32_t)jc_number(json, UINT16_MAX);
         } else if (span_is(key, "page_index")) {
@@ -88,7 +88,7 @@ static void read_entry(struct json_cursor *json, struct entry *entry)
             entry->line = (uint32_t)jc_number(json, UINT32_MAX);
             entry->has_line = true;
         } else if (span_is(key, "file")) {
-            entry->file = jc_string(json);
+            entry->file = read_text(json);
             json->failed |= entry->file.length >= MAX_PATH;
         } else if (span_is(key, "annotation") && jc_peek(json) == '{') {
             read_annotation(json, entry);

@@ -7,6 +7,9 @@
 
 enum { TIMESTAMP_WORDS = 2, REGISTER_WORDS = 3, MAX_NAME_IN_COMMENT = 200, MAX_SUFFIX = 120 };
 
+/* Some builds of XRT match a header with std::regex, which takes stack for each letter. */
+enum { MAX_LINES_IN_HEADER = 256 };
+
 const char aie_empty_script[] = "begin\n{\n    ts_start = timestamp32()\n}\nend\n{\n    ts_end = timestamp32()\n}\n";
 
 /* A uC with probes. */
@@ -229,7 +232,8 @@ static void write_probe(const struct writer *writer, const struct unit *unit, co
 static void write_probes(const struct writer *writer, const struct unit *unit)
 {
     for (size_t i = 0, end; i < unit->place_count; i = end) {
-        for (end = i; end < unit->place_count && unit->places[end]->source == unit->places[i]->source;)
+        for (end = i; end < MIN(unit->place_count, i + MAX_LINES_IN_HEADER) &&
+                      unit->places[end]->source == unit->places[i]->source;)
             end++;
         write_probe(writer, unit, unit->places + i, end - i);
     }
@@ -247,9 +251,9 @@ bool aie_ct_require_places(const struct aie_code *code, tks_error *error)
 static bool plan(struct writer *writer, tks_error *error)
 {
     const struct aie_code *code = writer->code;
-    if (code->is_aie4 && writer->setup->writes.count > 0)
+    if (code->is_aie4)
         return fail(error, TKS_ERROR_INPUT,
-                    "%s is an ELF for AIE4; the metric sets are VE2's, and would write to the wrong registers",
+                    "%s is an ELF for AIE4; the counters and metric sets are VE2's, whose registers lie elsewhere",
                     code->path);
     if (!aie_ct_require_places(code, error))
         return false;

@@ -189,6 +189,8 @@ bool aie_ini_read(const char *path, struct aie_settings *settings, struct arena 
         MISREAD(&reader, "lines end in %s alone, so XRT sees only one; save the file with LF or CRLF", "CR");
     for (; ok && (line = csv_next_line(&rest)); reader.line++)
         ok = read_line(&reader, text_trim(line)) || fail_memory(error);
+    if (ok && reader.seen.count == 0)
+        warn(warnings, "INI_EMPTY", "%s has no settings, so the default metric set is used", path);
     map_free(&reader.seen);
     free(text);
     return ok;

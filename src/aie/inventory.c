@@ -11,10 +11,14 @@
 
 #define RESULT_PREFIX "dtrace_dump"
 
+static bool has_result_extension(const char *name)
+{
+    return text_ends_any_case(name, ".json") || text_ends_any_case(name, ".py") || text_ends_any_case(name, ".bin");
+}
+
 static bool is_result_name(const char *name)
 {
-    return strncasecmp(name, RESULT_PREFIX, strlen(RESULT_PREFIX)) == 0 &&
-           (text_ends_any_case(name, ".json") || text_ends_any_case(name, ".py") || text_ends_any_case(name, ".bin"));
+    return strncasecmp(name, RESULT_PREFIX, strlen(RESULT_PREFIX)) == 0 && has_result_extension(name);
 }
 
 static bool is_log_name(const char *name)
@@ -185,6 +189,23 @@ static bool add_file(struct aie_inventory *inventory, struct aie_folder *folder,
                                      : add_run(inventory, run, name_without_extension(&inventory->arena, path));
 }
 
+/* For a folder in which no file has one of XRT's names. */
+static bool add_renamed(struct aie_inventory *inventory, const char *path, size_t *results, tks_error *error)
+{
+    folder_files files = {0};
+    struct aie_folder *folder = find_folder(inventory, path, error);
+    bool ok =
+        folder && folder_list(path, 0, has_result_extension, &inventory->arena, &files, &inventory->warnings, error);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        if (aie_result_form(files.items[i].path) == AIE_NOT_A_RESULT)
+            continue;
+        ok = add_file(inventory, folder, files.items[i].path, files.items[i].size) || fail_memory(error);
+        ++*results;
+    }
+    free(files.items);
+    return ok;
+}
+
 static bool add_folder(struct aie_inventory *inventory, const char *path, tks_error *error)
 {
     folder_files files = {0};
@@ -201,6 +222,7 @@ static bool add_folder(struct aie_inventory *inventory, const char *path, tks_er
         results += is_result_name(file->name);
         ok = !is_result_name(file->name) || add_file(inventory, folder, file->path, file->size) || fail_memory(error);
     }
+    ok = ok && (results > 0 || add_renamed(inventory, path, &results, error));
     if (ok && results == 0)
         ok = fail(error, TKS_ERROR_INPUT, "%s holds no NPU results (" RESULT_PREFIX "_*.json or .py)%s", path,
                   files.count ? ", only scripts or logs. XRT writes a result after each wait for a run; if it wrote "

@@ -53,7 +53,10 @@ uint64_t jc_number(struct json_cursor *json, uint64_t highest)
     const char *at = json->at;
     for (unsigned digit; (digit = (unsigned char)*at - (unsigned)'0') < 10; at++)
         overflow |= __builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, digit, &value);
-    json->failed = at == json->at || overflow || value > highest || (quoted && *at != '"');
+    bool has_digits = at > json->at;
+    if (at[0] == '.' && at[1] == '0')
+        at += 1 + strspn(at + 1, "0");
+    json->failed = !has_digits || overflow || value > highest || (quoted && *at != '"');
     if (json->failed)
         return 0;
     json->at = at + quoted;

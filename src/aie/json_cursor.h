@@ -49,7 +49,7 @@ static inline bool jc_expect(struct json_cursor *json, char letter)
 struct json_span jc_string(struct json_cursor *json);
 /* A string and its colon. */
 struct json_span jc_key(struct json_cursor *json);
-/* A whole number from 0 to `highest`, which may be in quotes. */
+/* A whole number from 0 to `highest`, which may be in quotes or end in ".0". */
 uint64_t jc_number(struct json_cursor *json, uint64_t highest);
 void jc_skip(struct json_cursor *json);
 /* Whether all went well and only white space is left. */

@@ -40,7 +40,8 @@ static const struct gauge gauges[] = {
 /* A layer in one run, over all uCs. */
 struct shown_layer {
     size_t run;
-    double read_bytes, read_rate, write_bytes, write_rate;
+    double bytes[AIE_DIRECTIONS], rates[AIE_DIRECTIONS];
+    struct aie_captured captured;
     tks_aie_verdict verdict;
     const char *reason;
     struct model_place place;
@@ -69,10 +70,15 @@ struct loader {
     int64_t origin; /* of the current run */
 };
 
-static void describe_traffic(struct model_details *details, const char *name, double bytes, double rate)
+static void describe_traffic(struct model_details *details, const struct shown_layer *layer, enum aie_direction way)
 {
-    if (isfinite(rate))
-        model_detail(details, name, "%.2f GB/s, %.0f bytes", rate, bytes);
+    const bool *channels = layer->captured.ports[way];
+    if (isfinite(layer->rates[way]))
+        model_detail(details, way == AIE_READ ? "Read, all columns" : "Write, all columns", "%.2f GB/s, %.0f bytes%s",
+                     layer->rates[way], layer->bytes[way],
+                     !channels[1]   ? " (channel 0 only)"
+                     : !channels[0] ? " (channel 1 only)"
+                                    : "");
 }
 
 static void describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
@@ -87,8 +93,8 @@ static void describe(void *context, const struct model_track *track, size_t leve
     const tks_aie_run *run = &view->runs.items[layer ? layer->run : (size_t)item->detail].info;
     if (layer) {
         model_detail(details, "Bound by", "%s: %s", tks_aie_verdict_name(layer->verdict), layer->reason);
-        describe_traffic(details, "Read, all columns", layer->read_bytes, layer->read_rate);
-        describe_traffic(details, "Write, all columns", layer->write_bytes, layer->write_rate);
+        describe_traffic(details, layer, AIE_READ);
+        describe_traffic(details, layer, AIE_WRITE);
     } else {
         model_detail(details, "Outcome", "%s", tks_aie_outcome_name(run->outcome));
         model_detail(details, "Probes fired", "%zu of %zu", run->probes - run->silent_probes, run->probes);
@@ -138,11 +144,13 @@ static struct model_track *find_track(struct loader *loader, unsigned number, co
     return entry->value = model_add_track(loader->model, spec);
 }
 
-static void measure_tally(const struct loader *loader, const struct aie_tally *tally, struct aie_measure *measure)
+static struct aie_captured measure_tally(const struct loader *loader, const struct aie_tally *tally,
+                                         struct aie_measure *measure)
 {
     struct aie_captured captured = {0};
     aie_measure_tally(tally, loader->rates, measure, &captured);
     aie_measure_totals(measure, &captured);
+    return captured;
 }
 
 static void add_counters(struct loader *loader, const struct aie_reading *reading, const struct aie_unit *unit,
@@ -178,12 +186,12 @@ static bool note_run(struct loader *loader, const struct aie_reading *reading)
     for (size_t i = 0; ok && tallies && i < reading->plan->layers.count; i++) {
         struct aie_measure measure;
         char reason[128];
-        measure_tally(loader, &tallies[i], &measure);
-        const tks_aie_traffic *read = &measure.traffic[AIE_READ][TKS_AIE_BOTH_CHANNELS];
-        const tks_aie_traffic *write = &measure.traffic[AIE_WRITE][TKS_AIE_BOTH_CHANNELS];
-        struct shown_layer layer = {reading->index,       read->bytes,
-                                    read->gb_per_second,  write->bytes,
-                                    write->gb_per_second, .verdict = aie_judge(&measure, reason, sizeof reason)};
+        struct shown_layer layer = {.run = reading->index, .captured = measure_tally(loader, &tallies[i], &measure)};
+        for (size_t way = 0; way < AIE_DIRECTIONS; way++) {
+            layer.bytes[way] = measure.traffic[way][TKS_AIE_BOTH_CHANNELS].bytes;
+            layer.rates[way] = measure.traffic[way][TKS_AIE_BOTH_CHANNELS].gb_per_second;
+        }
+        layer.verdict = aie_judge(&measure, reason, sizeof reason);
         ok = (layer.reason = arena_string(&view->arena, reason)) && ARRAY_PUSH(&view->layers, layer);
     }
     pthread_mutex_unlock(&view->lock);

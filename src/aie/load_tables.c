@@ -13,6 +13,7 @@ enum layer_column {
     OUTLIERS,
     READ_RATE,
     WRITE_RATE,
+    CHANNELS,
     READ_BYTES,
     WRITE_BYTES,
     UTILISATION,
@@ -31,6 +32,7 @@ static const struct model_column layer_columns[LAYER_COLUMNS] = {
     [OUTLIERS] = {"Outliers", true},
     [READ_RATE] = {"Read GB/s", true},
     [WRITE_RATE] = {"Write GB/s", true},
+    [CHANNELS] = {"Channels", false},
     [READ_BYTES] = {"Bytes read", true},
     [WRITE_BYTES] = {"Bytes written", true},
     [UTILISATION] = {"Read util. %", true},
@@ -62,11 +64,15 @@ static double layer_cell(void *context, size_t index, size_t column, struct out 
     const struct aie_layer_row *row = &((const struct aie_tables *)context)->layers.items[index];
     const tks_aie_layer *layer = row->program->layers[row->index];
     const tks_aie_traffic *read = layer->read[TKS_AIE_BOTH_CHANNELS], *write = layer->write[TKS_AIE_BOTH_CHANNELS];
+    for (size_t port = 0; column == CHANNELS && port < 4; port++)
+        if ((port < 2 ? layer->read : layer->write)[port % 2])
+            out_format(text, "%c%zu ", port < 2 ? 'r' : 'w', port % 2);
     read = read ? read : &none;
     write = write ? write : &none;
     const char *texts[LAYER_COLUMNS] = {[NAME] = layer->name,
                                         [KERNEL] = row->program->kernel,
                                         [VERDICT] = layer->runs ? tks_aie_verdict_name(layer->verdict) : "missing",
+                                        [CHANNELS] = "",
                                         [REASON] = layer->reason};
     const struct {
         double value;

@@ -43,7 +43,10 @@ static struct aie_plan *plan_of_file(struct aie_reader *reader, const char *path
 {
     size_t size;
     char *text = file_read_text(path, MAX_SCRIPT_BYTES, &size, error);
-    struct aie_plan *plan = text ? plan_of_text(reader, path, text, false, error) : NULL;
+    bool is_text = text && size > 0 && strlen(text) == size;
+    if (text && !is_text)
+        fail(error, TKS_ERROR_INPUT, "%s is %s, so it is no CT script", path, size ? "not text" : "empty");
+    struct aie_plan *plan = is_text ? plan_of_text(reader, path, text, false, error) : NULL;
     free(text);
     return plan;
 }
@@ -101,15 +104,19 @@ static bool try_recovered(struct aie_reader *reader, const struct aie_run *run, 
                           struct attempt *chosen, tks_error *error)
 {
     struct out script = {0};
-    bool ok = aie_recover_script(result, &script, error) &&
+    const struct aie_elf *elf = &reader->elf;
+    if (elf->instances.count == 1 && !reader->only_code.path &&
+        !aie_code_from_elf(&reader->only_code, elf, elf->instances.items, AIE_KEEP_TIMESTAMPS, error)) {
+        aie_code_free(&reader->only_code);
+        return false;
+    }
+    bool ok = aie_recover_script(result, &reader->only_code, &script, error) &&
               (chosen->plan = plan_of_text(reader, result->name, script.text.items, true, error)) &&
               try_plan(run, result, chosen, error);
     out_free(&script);
     if (ok)
-        warn(
-            &reader->warnings, "NO_SCRIPT",
-            "%s has no CT file beside it. Its own metadata is used, so uC numbers are a guess and layers have no names",
-            result->name);
+        warn(&reader->warnings, "NO_SCRIPT",
+             "%s has no CT file beside it. Its own metadata is used, so its uCs and places are a guess", result->name);
     return ok;
 }
 
@@ -234,6 +241,7 @@ static void describe(struct aie_reader *reader, struct aie_reading *reading)
     const struct aie_plan *plan = reading->plan;
     tks_aie_run *info = &reading->info;
     size_t backwards = 0;
+    bool in_ranges = false;
     for (size_t u = 0; u < plan->units.count; u++) {
         const struct aie_unit *unit = &plan->units.items[u];
         info->probes += unit->points.count;
@@ -241,6 +249,7 @@ static void describe(struct aie_reader *reader, struct aie_reading *reading)
             uint32_t now = reading->values[unit->points.items[i].time], ticks;
             uint32_t before = i > 0 ? reading->values[unit->points.items[i - 1].time] : AIE_UNFILLED;
             info->silent_probes += now == AIE_UNFILLED;
+            in_ranges |= now == AIE_UNFILLED && unit->points.items[i].probe->range;
             backwards += aie_increase(before, now, &ticks) && runs_backwards(reading, before, now);
         }
     }
@@ -250,8 +259,10 @@ static void describe(struct aie_reader *reader, struct aie_reading *reading)
         info->kernel = kernel ? kernel : info->kernel;
     }
     if (info->silent_probes > 0)
-        warn(&reader->warnings, "PROBES_SILENT", "%s: %zu of %zu probes did not fire, so their layers are missing",
-             info->name, info->silent_probes, info->probes);
+        warn(&reader->warnings, "PROBES_SILENT", "%s: %zu of %zu probes did not fire, so their layers are missing%s",
+             info->name, info->silent_probes, info->probes,
+             in_ranges && !plan->bound && !plan->recovered ? "; --elf tells which lines of a range hold no instruction"
+                                                           : "");
     if (backwards > 0)
         warn(&reader->warnings, "OUT_OF_ORDER",
              "%s: %zu probes fired before the one that precedes them in the script, so those layers are missing",
@@ -351,6 +362,7 @@ struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const
 void aie_reader_close(struct aie_reader *reader)
 {
     aie_elf_close(&reader->elf);
+    aie_code_free(&reader->only_code);
     aie_inventory_free(&reader->inventory);
     free(reader);
 }

@@ -9,7 +9,8 @@ struct aie_reader {
     struct aie_inventory inventory;
     tks_options options;
     struct aie_elf elf;
-    const char *script; /* for all runs, or NULL */
+    struct aie_code only_code; /* of an ELF with one instance, once a result without a script needs it */
+    const char *script;        /* for all runs, or NULL */
     double clock_mhz;
     struct map plans; /* by their script's text */
     struct warnings warnings;

@@ -18,8 +18,10 @@ typedef bool aie_result_fn(const struct aie_result *result, struct aie_plan *pla
 
 aie_result_fn aie_read_json, aie_read_python, aie_read_buffer;
 
-/* Writes a script that would give this Python result, from the metadata and variables in it. */
-bool aie_recover_script(const struct aie_result *result, struct out *script, tks_error *error);
+/* Writes a script that would give this Python result, from the metadata and variables in it. `code`, which may be
+ * empty, names the layers. */
+bool aie_recover_script(const struct aie_result *result, const struct aie_code *code, struct out *script,
+                        tks_error *error);
 
 /* By the file's first bytes. */
 enum aie_form aie_result_form(const char *path);

@@ -128,7 +128,27 @@ bool aie_read_python(const struct aie_result *result, struct aie_plan *plan, uin
     return ok;
 }
 
-static void recover_group(const struct body *body, const struct aie_metadata_group *group, size_t uc,
+/* If the uC that reads column `*uc` has that many timestamps, this names them and corrects `*uc`. */
+static void recover_layers(const struct aie_code *code, size_t samples, size_t *uc, struct out *script)
+{
+    uint32_t first = UINT32_MAX, owner = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < code->places.count; i++) {
+        first = MIN(first, code->places.items[i].uc);
+        owner = code->places.items[i].uc <= *uc ? MAX(owner, code->places.items[i].uc) : owner;
+    }
+    owner = MAX(owner, first);
+    for (size_t i = 0; i < code->places.count; i++)
+        count += code->places.items[i].uc == owner && code->places.items[i].has_id;
+    for (size_t i = 0, line = 1; count == samples && i < code->places.count; i++) {
+        const struct aie_place *place = &code->places.items[i];
+        if (place->uc == owner && place->has_id)
+            out_format(script, AIE_LAYER_COMMENT "%zu %u %s\n", line++, place->id, place->name ? place->name : "");
+    }
+    *uc = count == samples ? owner : *uc;
+}
+
+static void recover_group(const struct body *body, const struct aie_metadata_group *group, const struct aie_code *code,
                           struct out *script)
 {
     size_t samples = 0;
@@ -142,6 +162,11 @@ static void recover_group(const struct body *body, const struct aie_metadata_gro
     }
     if (samples == 0)
         return;
+    /* A uC has the number of its first column, which usually has a counter. */
+    size_t uc = AIE_MAX_COLUMNS;
+    for (size_t i = 0; i < group->count; i++)
+        uc = MIN(uc, body->metadata.counters.items[group->first + i].column);
+    recover_layers(code, samples, &uc, script);
     out_format(script, "jprobe:unknown:uc%zu:line1-%zu\n{\nts_%u = timestamp32()\n", uc, samples, group->id);
     for (size_t i = 0; i < group->count; i++) {
         out_char(script, '_');
@@ -152,7 +177,8 @@ static void recover_group(const struct body *body, const struct aie_metadata_gro
     out_text(script, "}\n");
 }
 
-bool aie_recover_script(const struct aie_result *result, struct out *script, tks_error *error)
+bool aie_recover_script(const struct aie_result *result, const struct aie_code *code, struct out *script,
+                        tks_error *error)
 {
     struct body body = {0};
     bool ok = read_body(result, &body, error) &&
@@ -165,14 +191,8 @@ bool aie_recover_script(const struct aie_result *result, struct out *script, tks
             out_char(script, (char)(*at == '\n' ? ' ' : *at));
         out_text(script, "\n# " AIE_METADATA_END "\n@blockclose\n}\nend\n{\nts_end = timestamp32()\n}\n");
     }
-    for (size_t i = 0; ok && i < body.metadata.groups.count; i++) {
-        /* A uC has the number of its first column, which usually has a counter. */
-        const struct aie_metadata_group *group = &body.metadata.groups.items[i];
-        size_t uc = AIE_MAX_COLUMNS;
-        for (size_t k = 0; k < group->count; k++)
-            uc = MIN(uc, body.metadata.counters.items[group->first + k].column);
-        recover_group(&body, group, uc, script);
-    }
+    for (size_t i = 0; ok && i < body.metadata.groups.count; i++)
+        recover_group(&body, &body.metadata.groups.items[i], code, script);
     free_body(&body);
     return ok && (out_string(script) || fail_memory(error));
 }

@@ -45,6 +45,7 @@ def share(layer: Layer, counter: Counter) -> float:
     running = layer.read if counter["dir"] == "i" else layer.write
     shares = {
         "r": running,
+        "lock": max(0, 0.98 - running - layer.ddr_wait - layer.array_wait),
         "memory_starvation": layer.ddr_wait,
         "memory_backpressure": layer.ddr_wait / 3,
         "stream_backpressure": layer.array_wait,

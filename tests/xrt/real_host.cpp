@@ -2,6 +2,7 @@
 // k-th jprobe of a uC fires at tick 1000 + 5000 k, and each register reads 100 k.
 //
 // Usage: real_host file|memory ELF STEP...    A step is KERNEL, then a comma and one of: once, twice, fail, list
+// A design.xclbin in the working folder makes the context, for an ELF with one program.
 #include "core/common/device.h"
 #include "core/common/query_requests.h"
 #include "core/common/shim/buffer_handle.h"
@@ -152,6 +153,9 @@ struct fake_device final : noshim<device> {
     {
         return const_cast<fake_device *>(this);
     }
+    void register_xclbin(const xrt::xclbin &) const override
+    {
+    }
     void close_device() override
     {
     }
@@ -198,9 +202,8 @@ struct fake_system final : xrt_core::system {
     std::shared_ptr<device> only = std::make_shared<fake_device>();
 };
 
-void take_step(const xrt::hw_context &hardware, const std::string &kernel_name, const std::string &how)
+void take_step(const xrt::hw_context &hardware, const xrt::kernel &kernel, const std::string &how)
 {
-    xrt::ext::kernel kernel(hardware, kernel_name);
     xrt::run run(kernel);
     fail_next = how == "fail";
     if (how == "list") {
@@ -222,9 +225,15 @@ int main(int count, char **arguments)
     static fake_system machine;
     std::ifstream file(arguments[2], std::ios::binary);
     xrt::elf elf = std::string(arguments[1]) == "memory" ? xrt::elf(file) : xrt::elf(std::string(arguments[2]));
-    xrt::hw_context hardware(xrt::device(0), elf);
+    xrt::device npu(0);
+    bool has_xclbin = std::ifstream("design.xclbin").good();
+    xrt::hw_context hardware =
+        has_xclbin ? xrt::hw_context(npu, npu.register_xclbin(xrt::xclbin(std::string("design.xclbin"))))
+                   : xrt::hw_context(npu, elf);
     for (int i = 3; i < count; i++) {
-        std::string step = arguments[i];
-        take_step(hardware, step.substr(0, step.find(',')), step.substr(step.find(',') + 1));
+        std::string step = arguments[i], name = step.substr(0, step.find(','));
+        take_step(hardware,
+                  has_xclbin ? xrt::ext::kernel(hardware, xrt::module(elf), name) : xrt::ext::kernel(hardware, name),
+                  step.substr(step.find(',') + 1));
     }
 }

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from aie_writer import Instance, Kind, build_elf, layers
+from aie_writer.xclbin import build_xclbin
 from support import CORPUS, tickscope
 
 NAMES = ["conv", "pool", "gemm", None]
@@ -58,6 +59,14 @@ def test_each_instance_gets_its_own_lines(tmp_path, how):
     ]
 
 
+@pytest.mark.parametrize("how", ["file", "memory"])
+def test_a_single_program_beside_an_xclbin(tmp_path, how):
+    (tmp_path / "design.xclbin").write_bytes(build_xclbin(columns=6))
+    run_host(tmp_path, build_elf([A], Kind.SINGLE), "DPU,once", how=how)
+    (program,) = report(tmp_path)["programs"]
+    assert names(program) == NAMES[:-1] and program["layers"][0]["read"]["total"]["bytes"] == 9600
+
+
 def test_a_runlist_takes_its_instance_from_a_setting(tmp_path):
     ini = "[Debug]\naie_dtrace=true\n[AIE_dtrace_settings]\nkernel_instance=DPU:b\n"
     run_host(tmp_path, build_elf([A, B]), "DPU:b,list", ini=ini)
@@ -97,6 +106,13 @@ def test_a_run_that_cannot_be_traced_goes_on(tmp_path, elf, reason, how):
     output = run_host(tmp_path, elf, "DPU,once", how=how)
     assert "state 4" in output and reason in output
     assert not list(tmp_path.glob("*.ct"))
+
+
+@pytest.mark.parametrize(("columns", "count"), [(4, 1234), (1, 3853)])
+def test_xrt_compiles_the_longest_script_that_the_plugin_attaches(tmp_path, columns, count):
+    code = Instance({0: layers("a.asm", [None] * count, first_line=1_000_000)})
+    run_host(tmp_path, build_elf([code], columns=columns), "DPU,once")
+    assert {layer["time_us"] for layer in report(tmp_path)["programs"][0]["layers"]} == {4}
 
 
 def test_the_route_without_a_plugin(tmp_path):
