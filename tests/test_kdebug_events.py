@@ -171,11 +171,13 @@ def test_value(case, tmp_path):
 
 
 @needs_corpus
-@pytest.mark.parametrize("row", corpus_table("values.tsv") if CORPUS else [], ids=lambda row: row["case"])
-def test_value_of_the_corpus(row, tmp_path):
-    first, last = map(int, row["records"].split("-"))
+@pytest.mark.parametrize("case", VALUES)
+def test_value_of_the_corpus(case, tmp_path):
+    rows = {row["case"]: row for row in corpus_table("values.tsv")}
+    assert rows.keys() == VALUES.keys()
+    first, last = map(int, rows[case]["records"].split("-"))
     numbers = [[int(cell, 0) for cell in event.values()] for event in corpus_table("events.tsv")[first : last + 1]]
-    VALUES[row["case"]][1](tmp_path, Recorder(records=[Record(*event[:4], tuple(event[4:])) for event in numbers]))
+    VALUES[case][1](tmp_path, Recorder(records=[Record(*event[:4], tuple(event[4:])) for event in numbers]))
 
 
 LINES = [
