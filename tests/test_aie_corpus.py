@@ -104,6 +104,17 @@ def test_walking_finds_what_the_dump_would_list(name, elf):
     assert expected and [(x["uc"], x["page"], x["offset"], x["id"]) for x in locations(CASES / name / elf)] == expected
 
 
+def test_every_elf_walks_to_the_places_of_its_dump(tmp_path):
+    def positions(elf):
+        return [(x["instance"], x["uc"], x["page"], x["offset"], x["id"]) for x in locations(elf)]
+
+    elves = list(CASES.glob("*/*.elf"))
+    assert len(elves) >= 14
+    for elf in elves:
+        (tmp_path / "hidden.elf").write_bytes(elf.read_bytes().replace(b".dump", b".hide"))
+        assert positions(tmp_path / "hidden.elf") == positions(elf), elf
+
+
 @pytest.mark.parametrize("name", ["single-col", "multi-col", "duplicate-filename", "profile"])
 def test_upstreams_scripts_compile_to_its_buffers(name, tmp_path):
     case = CASES / f"compile-upstream-{name}"
