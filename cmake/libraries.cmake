@@ -3,14 +3,21 @@
 set(version_script ${PROJECT_SOURCE_DIR}/cmake/libtickscope.map)
 add_library(tickscope_shared SHARED $<TARGET_OBJECTS:tickscope_objects>)
 set_target_properties(tickscope_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${version_script})
-target_link_options(tickscope_shared PRIVATE LINKER:--version-script=${version_script})
+if(APPLE)
+  # Apple's linker has no version scripts, and its -r makes hidden names local by itself.
+  target_link_options(tickscope_shared PRIVATE LINKER:-exported_symbol,_tks_*)
+  set(localize ${CMAKE_COMMAND} -E touch)
+else()
+  target_link_options(tickscope_shared PRIVATE LINKER:--version-script=${version_script})
+  set(localize ${CMAKE_OBJCOPY} --localize-hidden)
+endif()
 
 # Joining the objects first lets the internal names become local, so that they cannot clash with a program's own.
 set(joined_object ${PROJECT_BINARY_DIR}/libtickscope.o)
 add_custom_command(
   OUTPUT ${joined_object}
   COMMAND ${CMAKE_LINKER} -r -o ${joined_object} $<TARGET_OBJECTS:tickscope_objects>
-  COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${joined_object}
+  COMMAND ${localize} ${joined_object}
   DEPENDS tickscope_objects $<TARGET_OBJECTS:tickscope_objects>
   COMMAND_EXPAND_LISTS)
 add_library(tickscope_static STATIC ${joined_object})

@@ -38,6 +38,7 @@ def test_version():
     [
         ("", "a command is missing"),
         ("stat .", 'there is no command "stat"'),
+        ("kdebug", 'a command must follow "kdebug"'),
         ("stats", "PATH is missing"),
         ("stats . .", "unexpected argument"),
         ("stats . --fromat csv", "has no flag --fromat"),

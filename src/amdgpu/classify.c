@@ -1,5 +1,6 @@
 #include "amdgpu/classify.h"
 
+#include "amdgpu/operands.h"
 #include "base/array.h"
 #include "base/text.h"
 
@@ -30,21 +31,11 @@ static const struct prefixes classes[] = {
     {AMDGPU_FLAT, "flat_"},
 };
 
-static bool starts_with_any(const char *text, const char *list)
-{
-    for (size_t length; *list; list += length + (list[length] == '|')) {
-        length = strcspn(list, "|");
-        if (strncmp(text, list, length) == 0)
-            return true;
-    }
-    return false;
-}
-
 struct amdgpu_facts amdgpu_classify(const char *text)
 {
     struct amdgpu_facts facts = {.class = AMDGPU_SILENT};
     for (size_t i = 0; i < COUNT_OF(classes); i++) {
-        if (starts_with_any(text, classes[i].list)) {
+        if (amdgpu_starts_with_any(text, classes[i].list)) {
             facts.class = classes[i].class;
             facts.flags = facts.class == AMDGPU_SILENT ? AMDGPU_IS_SKIPPED_AT_ANCHOR : 0;
             break;

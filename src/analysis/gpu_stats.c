@@ -98,7 +98,7 @@ static bool add_row(stats_rows *rows, struct map *groups, tks_gpu_grouping by, t
     struct map_entry *group = map_put(groups, key, sizeof key);
     if (!group)
         return false;
-    if (group->value) {
+    if (group->value && rows->items) {
         totals_add(&rows->items[*(size_t *)group->value].totals, row.totals);
         return true;
     }

@@ -69,12 +69,17 @@ static bool has_colour(int descriptor)
     return !(refusal && refusal[0]) && is_capable_terminal(descriptor);
 }
 
+bool console_has_colour(void)
+{
+    return has_colour(STDOUT_FILENO);
+}
+
 void console_style(enum style style)
 {
     static const char *const codes[] = {"\033[0m", "\033[1m", "\033[2m", "\033[31m"};
     static int enabled = -1;
     if (enabled < 0)
-        enabled = has_colour(STDOUT_FILENO);
+        enabled = console_has_colour();
     if (enabled)
         out_text(console_out(), codes[style]);
 }

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* As Python's int(text, 0), which pykdebugparser uses, but 010 is ten. */
 static bool parse_integer(const char *text, uint64_t *value)
@@ -82,12 +81,6 @@ static bool switched_on(const struct arguments *arguments, const char *on, const
     return otherwise;
 }
 
-static bool terminal_takes_colour(void)
-{
-    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(STDOUT_FILENO) && !(refusal && refusal[0]) && !(terminal && text_equal(terminal, "dumb"));
-}
-
 static bool printing_options(const struct arguments *arguments, tks_kdebug_report_kind kind,
                              tks_kdebug_report_options *options, tks_error *error)
 {
@@ -104,7 +97,7 @@ static bool printing_options(const struct arguments *arguments, tks_kdebug_repor
             flag_text(arguments, "--time") ? TKS_KDEBUG_TIME_TICKS + (unsigned)flag_number(arguments, "--time", 0) : 0,
         .show_tid = switched_on(arguments, "--show-tid", "--no-show-tid", false),
         .show_cpu = flag_text(arguments, "--show-cpu"),
-        .colour = switched_on(arguments, "--color", "--no-color", terminal_takes_colour()),
+        .colour = switched_on(arguments, "--color", "--no-color", console_has_colour()),
         .has_limit = count ? count[0] != '-' : flag_text(arguments, "--top") != NULL,
         .limit = top ? top : UINT64_MAX};
     if (flag_text(arguments, "--by"))

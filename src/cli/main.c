@@ -102,6 +102,8 @@ static enum exit_status run(char **words)
         write_overview(console_out(), is_group ? words[0] : NULL);
     else if (text_equal(words[0], "--version"))
         out_format(console_out(), "tickscope %s\n", tks_version());
+    else if (is_group && !words[1])
+        return usage_error(NULL, "a command must follow \"%s\": `tickscope %s --help` lists them", words[0], words[0]);
     else
         return usage_error(NULL, "there is no command \"%s%s%s\"", words[0], is_group && words[1] ? " " : "",
                            is_group && words[1] ? words[1] : "");

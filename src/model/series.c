@@ -108,7 +108,7 @@ struct tally {
 
 static uint8_t share_of(float part, float whole)
 {
-    return whole > 0 ? (uint8_t)(MIN(part / whole, 1) * UINT8_MAX + 0.5f) : 0;
+    return whole > 0 ? (uint8_t)(((unsigned)(MIN(part / whole, 1) * 2 * UINT8_MAX) + 1) / 2) : 0;
 }
 
 static void settle(struct series_node *node, const struct tally *tally)

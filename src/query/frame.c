@@ -220,8 +220,9 @@ bool query_frame(struct request *request)
 {
     const json_t *rows = json_object_get(request->members, "rows");
     struct frame frame = {.request = request,
-                          .raster = {request_number(request, "from", 0), request_number(request, "to", 0),
-                                     request_index(request, "width", 0)}};
+                          .raster = {.from = request_number(request, "from", 0),
+                                     .to = request_number(request, "to", 0),
+                                     .width = request_index(request, "width", 0)}};
     size_t width = frame.raster.width;
     if (width == 0 || width > RASTER_MAX_WIDTH || frame.raster.to - frame.raster.from < 1 ||
         json_array_size(rows) > 2 * MAX_ROWS)

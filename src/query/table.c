@@ -42,7 +42,7 @@ static bool row_matches(const struct model_table *table, size_t row, const char 
 static int by_key(const void *left, const void *right)
 {
     const struct sort_key *a = left, *b = right;
-    int order = a->text                                ? strcmp(a->text, b->text) * (int)a->number
+    int order = a->text ? (a->number < 0 ? strcmp(b->text, a->text) : strcmp(a->text, b->text))
                 : isnan(a->number) || isnan(b->number) ? COMPARE(!!isnan(a->number), !!isnan(b->number))
                                                        : COMPARE(a->number, b->number);
     return order ? order : COMPARE(a->row, b->row);

@@ -112,14 +112,13 @@ static enum MHD_Result handle(void *user, struct MHD_Connection *connection, con
     (void)version;
     struct http_server *server = user;
     const char *name = after_token(server, url);
-    bool is_query = name && text_equal(name, "query");
     struct out *body = *state;
+    if (!body && !comes_from_viewer(connection))
+        return refuse(connection, MHD_HTTP_FORBIDDEN, "Tickscope answers only its own page, on a loopback address.\n");
+    if (!name)
+        return refuse(connection, MHD_HTTP_FORBIDDEN, "Open the whole URL that `tickscope view` printed.\n");
+    bool is_query = text_equal(name, "query");
     if (!body) {
-        if (!comes_from_viewer(connection))
-            return refuse(connection, MHD_HTTP_FORBIDDEN,
-                          "Tickscope answers only its own page, on a loopback address.\n");
-        if (!name)
-            return refuse(connection, MHD_HTTP_FORBIDDEN, "Open the whole URL that `tickscope view` printed.\n");
         if (!text_equal(method, is_query ? "POST" : "GET") && (is_query || !text_equal(method, "HEAD")))
             return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Wrong method.\n");
         return (*state = calloc(1, sizeof *body)) ? MHD_YES : MHD_NO;
