@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* As Python's int(text, 0), which pykdebugparser uses, but 010 is ten. */
 static bool parse_integer(const char *text, uint64_t *value)
