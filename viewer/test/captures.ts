@@ -6,12 +6,14 @@ import { join } from 'node:path';
 
 export default function setup() {
   const folder = (process.env.CAPTURES = mkdtempSync(join(tmpdir(), 'tickscope-viewer-')));
-  const write = (command, name, ...flags) =>
-    execFileSync(process.env.PYTHON ?? 'python3', ['-m', 'writer', command, '-o', join(folder, name), ...flags], {
+  const write = (name, ...words) =>
+    execFileSync(process.env.PYTHON ?? 'python3', ['-m', ...words, '-o', join(folder, name)], {
       env: { ...process.env, PYTHONPATH: 'tests' },
     });
-  write('demo', 'demo', '--iterations', '12');
-  write('demo', 'rdna', '--iterations', '12', '--chip', 'gfx1201');
-  write('long', 'long', '--megabytes', '300');
+  write('demo', 'writer', 'demo', '--iterations', '12');
+  write('rdna', 'writer', 'demo', '--iterations', '12', '--chip', 'gfx1201');
+  write('long', 'writer', 'long', '--megabytes', '300');
+  write('apple.atrc', 'kdebug_writer');
+  write('npu', 'aie_writer');
   return () => rmSync(folder, { recursive: true });
 }

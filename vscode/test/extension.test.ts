@@ -48,6 +48,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     root = scratch();
     cpSync(capture('demo'), join(root, 'project/capture'), { recursive: true });
     cpSync('examples/gemm', join(root, 'project/gemm'), { recursive: true });
+    cpSync(capture('apple.atrc'), join(root, 'project/apple.atrc'));
     put(join(root, 'project/foreign.att'), 'This is no trace.');
     put(join(root, 'user/User/settings.json'), SETTINGS);
     put(join(root, 'config.yaml'), 'auth: none\ncert: false\n');
@@ -117,6 +118,23 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       await page.locator('.quick-input-box input').fill(`>${name}`);
       await page.getByRole('option', { name }).first().click();
     };
+    // The dialog fills itself in late and settings load late, with no sign of either, so this tries again.
+    const openFolder = async (path, sign) => {
+      for (let attempts = 5; ; attempts--) {
+        await command('View: Close All Editors');
+        await command('Tickscope: Open Trace Folder');
+        await page.locator('.quick-input-title', { hasText: 'Open a trace folder' }).waitFor();
+        await page.getByRole('option', { name: '..' }).first().waitFor();
+        await page.locator('.quick-input-box input').fill(`${path}/`);
+        await page.getByRole('button', { name: 'OK' }).click();
+        try {
+          return await sign.waitFor({ timeout: 8000 });
+        } catch (error) {
+          if (!attempts) throw error;
+          await page.keyboard.press('Escape');
+        }
+      }
+    };
     await page.goto(`${address}?folder=${root}/project`);
     await page.locator('.statusbar').getByText('ready').waitFor({ timeout: 90_000 });
 
@@ -143,6 +161,9 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       .poll(() => page.keyboard.press('w').then(() => viewer.root.getByRole('alert').allTextContents()))
       .toEqual([expect.stringContaining('Tickscope ended (SIGKILL)')]);
 
+    await item('apple.atrc').dblclick();
+    await shown().root.getByText('Photos-synthetic(410)').first().waitFor();
+
     await item('foreign.att').dblclick();
     await shown().root.getByText('is not an AMD GPU thread trace').waitFor();
 
@@ -157,7 +178,11 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       })
       .toBe(1);
     await shown().root.getByText('32 waves').waitFor();
-    await command('View: Close All Editors');
+
+    const notification = page.locator('.notification-list-item', { hasText: 'Tickscope is loading long' });
+    await openFolder(capture('long'), notification);
+    await notification.getByRole('button', { name: 'Cancel' }).click();
+    await shown().root.getByText('Loading was cancelled').waitFor();
 
     put(join(root, 'project/.vscode/settings.json'), {
       'tickscope.maxEvents': 500,
@@ -165,11 +190,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       'tickscope.codeObjectFolders': ['gemm'],
     });
     await item('.vscode').waitFor();
-    await command('Tickscope: Open Trace Folder');
-    await page.locator('.quick-input-title', { hasText: 'Open a trace folder' }).waitFor();
-    await page.locator('.quick-input-box input').fill(`${root}/project/capture/`);
-    await page.getByRole('button', { name: 'OK' }).click();
-    await shown().root.getByText('Only the first 500 instructions').waitFor();
+    await openFolder(`${root}/project/capture`, shown().root.getByText('Only the first 500 instructions'));
     const running = execFileSync('pgrep', ['-af', `^${root}/extensions/.*/bin/tickscope`], { encoding: 'utf8' });
     expect(running.trim().split('\n')).toEqual([
       expect.stringMatching(`--chip=gfx950 .*--code-objects=${root}/project/gemm `),
