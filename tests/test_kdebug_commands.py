@@ -275,7 +275,9 @@ def test_info(tmp_path):
     assert (info["machine"], info["start_time"]) == ({"hw_model": "Mac16,1"}, "2025-07-24T11:40:00.250000+02:00")
     assert {"tag": "0x7777", "name": "unknown", "count": 1, "bytes": 3} in info["chunks"]
     text = tickscope("info", path).out
-    assert "Mac16,1" in text and "1, and coprocessors: ANE" in text and "10 in 4.00 ms" in text
+    assert "\n  machine   Mac16,1\n" in text and "1, and coprocessors: ANE" in text and "10 in 4.00 ms" in text
+    nameless = save(tmp_path, trace_of(closes(), header_chunks=plist_chunk(0x8C00, {})))
+    assert "\n  machine" not in tickscope("info", nameless).out
 
 
 def schedule():

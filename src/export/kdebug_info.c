@@ -106,13 +106,14 @@ static void write_json(struct out *out, const struct survey *survey, const tks_k
 static void write_machine(struct out *out, const struct kdebug_value *machine, const struct kdebug_container *container)
 {
     static const char *const keys[] = {"hw_model", "arch", "os_name", "os_version", "os_build"};
-    out_text(out, machine ? "  machine  " : "");
+    size_t known = 0;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *text = kdebug_text(kdebug_member(machine, keys[i]), "");
-        out_text(out, text[0] ? " " : "");
+        if (text[0])
+            out_text(out, known++ ? " " : "  machine   ");
         out_printable(out, text);
     }
-    out_text(out, machine ? "\n" : "");
+    out_text(out, known ? "\n" : "");
     size_t cores = 0;
     for (size_t i = 0; i < container->cpus.count; i++)
         cores += !container->cpus.items[i].is_coprocessor;
