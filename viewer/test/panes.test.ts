@@ -176,6 +176,15 @@ test('the source follows the selection, with its inlined stack and costs', async
   expect((await page.locator('.lower').boundingBox()).height).toBe(120);
 });
 
+test('a URL that names only a range leaves the listing at its hottest row', async () => {
+  const viewer = await view(demo);
+  const hottest = viewer.row(rows.reduce((best, row) => (row.latency > best.latency ? row : best)).vaddr);
+  await hottest.waitFor();
+  await viewer.show(2000, 3000);
+  await viewer.root.locator('.plot[data-current=true]').waitFor();
+  expect(await hottest.count()).toBe(1);
+});
+
 test('the flame graph adds up by inlined source', async () => {
   const viewer = await view(demo);
   await viewer.tab('Flame graph');

@@ -78,7 +78,11 @@ const fields: Record<string, Field> = {
   open: foldField(false),
   fold: foldField(true),
   top: scrollField(scrollTop),
-  code: scrollField(listingScroll),
+  // Without a place of its own, the listing stays where it opened: at its hottest row.
+  code: {
+    ...scrollField(listingScroll),
+    read: (text) => (listingScroll.value = numbers(text)[0] || listingScroll.value),
+  },
   tab: { write: () => activeTab.value, read: (text) => (activeTab.value = text) },
   side: { write: () => (showsSide.value ? '' : 'off'), read: (text) => (showsSide.value = text !== 'off') },
   lane: { write: () => trackKey(laneFilter.value), read: (text) => (laneFilter.value = trackWithKey(text)) },
