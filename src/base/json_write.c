@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <math.h>
+
 static void write_quoted(struct out *out, const char *text)
 {
     out_char(out, '"');
@@ -105,6 +107,15 @@ void jw_i64(struct json_writer *json, const char *key, int64_t value)
 {
     begin_value(json, key);
     out_i64(json->out, value);
+}
+
+void jw_double(struct json_writer *json, const char *key, double value)
+{
+    begin_value(json, key);
+    if (isfinite(value))
+        out_format(json->out, "%.12g", value);
+    else
+        out_text(json->out, "null");
 }
 
 void jw_bool(struct json_writer *json, const char *key, bool value)

@@ -112,15 +112,6 @@ void aie_write_known(struct json_writer *json, const char *key, int64_t number)
         jw_i64(json, key, number);
 }
 
-/* No measure is negative. The writer has only whole numbers, so it gets the first digit and the rest follows. */
-static void write_real(struct json_writer *json, const char *key, double value)
-{
-    char text[32];
-    snprintf(text, sizeof text, "%.12g", fabs(value));
-    aie_write_known(json, key, isfinite(value) ? text[0] - '0' : -1);
-    out_text(json->out, isfinite(value) ? text + 1 : "");
-}
-
 static void write_fields(struct json_writer *json, const char *key, const void *record, const struct field *fields,
                          size_t count)
 {
@@ -130,7 +121,7 @@ static void write_fields(struct json_writer *json, const char *key, const void *
     }
     jw_object(json, key);
     for (size_t i = 0; i < count; i++)
-        write_real(json, fields[i].name, value_of(record, &fields[i]));
+        jw_double(json, fields[i].name, value_of(record, &fields[i]));
     jw_end_object(json);
 }
 
@@ -149,7 +140,7 @@ static void write_json_layer(struct json_writer *json, const tks_aie_layer *laye
     aie_write_known(json, "id", layer->id);
     jw_u64(json, "runs", layer->runs);
     for (size_t i = 0; i < COUNT_OF(time_fields); i++)
-        write_real(json, time_fields[i].name, 1e6 * value_of(layer, &time_fields[i]));
+        jw_double(json, time_fields[i].name, 1e6 * value_of(layer, &time_fields[i]));
     write_indices(json, "outliers", layer->outliers, layer->outlier_count);
     jw_string(json, "verdict", tks_aie_verdict_name(layer->verdict));
     jw_string(json, "reason", layer->reason);
@@ -179,8 +170,8 @@ static void write_json_run(struct json_writer *json, const tks_aie_run *run)
     jw_string(json, "started", run->started);
     jw_string(json, "outcome", tks_aie_outcome_name(run->outcome));
     aie_write_known(json, "ert_state", run->ert_state ? run->ert_state : -1);
-    write_real(json, "time_us", 1e6 * run->seconds);
-    write_real(json, "host_time_us", 1e6 * run->host_seconds);
+    jw_double(json, "time_us", 1e6 * run->seconds);
+    jw_double(json, "host_time_us", 1e6 * run->host_seconds);
     jw_u64(json, "probes", run->probes);
     jw_u64(json, "silent_probes", run->silent_probes);
     jw_string(json, "problem", run->problem);
@@ -204,7 +195,7 @@ void aie_write_json(const tks_aie_report *report, bool with_programs)
     struct json_writer writer = {.out = console_out(), .indented_levels = 4}, *json = &writer;
     jw_object(json, NULL);
     jw_string(json, "kind", "NPU results");
-    write_real(json, "assumed_clock_mhz", report->clock_mhz);
+    jw_double(json, "assumed_clock_mhz", report->clock_mhz);
     jw_u64(json, "assumed_stream_bits", report->stream_bits);
     jw_bool(json, "synthetic", report->synthetic);
     jw_bool(json, "guessed", report->guessed);
