@@ -161,7 +161,7 @@ export class Viewer {
 }
 
 /** Starts `tickscope view` and opens it. Any error on the page, or request to another place, fails the test. */
-export async function view(trace, { home = scratch(), waits = true, ...options } = {}) {
+export async function view(trace, { home = scratch(), waits = true, hash = '', ...options } = {}) {
   const program = spawn(PROGRAM, ['view', ...trace, '--no-open'], { env: { ...process.env, XDG_DATA_HOME: home } });
   const url = String(await once(program.stdout, 'data')).trim();
   const page = await newPage(options);
@@ -173,7 +173,7 @@ export async function view(trace, { home = scratch(), waits = true, ...options }
     program.kill();
     expect(problems).toEqual([]);
   });
-  await page.goto(url);
+  await page.goto(url + hash);
   const viewer = Object.assign(new Viewer(page), { program });
   return waits ? viewer.ready() : viewer;
 }

@@ -209,9 +209,7 @@ for (const [name, trace] of traces)
       await expect.poll(() => first.page.url()).toContain('select=');
       first.program.kill();
 
-      const second = await view(trace, { home, colorScheme: 'dark' });
-      await second.page.goto(second.page.url().split('#')[0] + new URL(first.page.url()).hash);
-      await second.page.reload();
+      const second = await view(trace, { home, hash: new URL(first.page.url()).hash, colorScheme: 'dark' });
       await expect.poll(() => second.range()).toEqual(await first.range());
       await expect.poll(() => markers(second)).toBe(String(wait.time + 200));
       expect(await second.selectedAddress()).toBe(hex(wait.vaddr));
