@@ -59,10 +59,10 @@ may_skip() {
   [ $? = 2 ] && [ "${CI:-}" != true ] || die "a tool from conda-forge could not be installed"
 }
 
-# build_in FOLDER CMAKE_FLAG...
+# build_in FOLDER CMAKE_FLAG...: builds $NINJA_TARGET, or everything.
 build_in() {
   local folder=$1
   shift
   cmake -S . -B "$folder" -G Ninja --log-level=WARNING "$@" >/dev/null
-  ninja -C "$folder" --quiet >&2
+  ninja -C "$folder" --quiet ${NINJA_TARGET:-} >&2
 }

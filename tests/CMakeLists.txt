@@ -7,3 +7,5 @@ foreach(source ${unit_tests})
   target_link_libraries(${name} PRIVATE tickscope_objects PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,38 @@
+/* A folder of NPU results in each form, with their script and the plugin's log. */
+#include "support/fuzz.h"
+
+#include "tickscope/aie.h"
+#include "tickscope/dump.h"
+
+static void check_report(const tks_aie_report *report)
+{
+    for (size_t i = 0; i < report->run_count; i++) {
+        fuzz_check_text(report->runs[i]->kernel);
+        fuzz_check_text(report->runs[i]->started);
+        fuzz_check_text(report->runs[i]->problem);
+    }
+    for (size_t i = 0; i < report->program_count; i++) {
+        for (size_t k = 0; k < report->programs[i]->layer_count; k++) {
+            fuzz_check_text(report->programs[i]->layers[k]->name);
+            fuzz_check_text(report->programs[i]->layers[k]->reason);
+        }
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    FUZZ_SAVE_PARTS(data, size, "aie_dtrace_ctx_1_run_0.ct", "dtrace_dump_ctx_1_run_0_2026-01-01_12-00-00-000000.json",
+                    "dtrace_dump_ctx_1_run_0_2026-01-01_12-00-01-000000.py", "aie_dtrace_runs_1.jsonl",
+                    "dtrace_dump_ctx_1_run_0_2026-01-01_12-00-02-000000.bin");
+    tks_trace *trace = tks_open(".", &(tks_options){.size = sizeof(tks_options), .on_warning = fuzz_warning}, NULL);
+    tks_aie_report_options options = {.size = sizeof options, .grouping = (tks_aie_grouping)(size % 3)};
+    tks_aie_report *report = trace ? tks_aie_report_read(trace, &options, NULL) : NULL;
+    if (report) {
+        check_report(report);
+        tks_dump(trace, "deltas", fuzz_write, NULL, NULL);
+        fuzz_load(trace);
+    }
+    tks_aie_report_free(report);
+    tks_close(trace);
+    return 0;
+}
