@@ -111,6 +111,16 @@ TKS_API tks_aie_report *tks_aie_report_read(tks_trace *trace, const tks_aie_repo
 /* Takes NULL. */
 TKS_API void tks_aie_report_free(tks_aie_report *report);
 
+typedef enum tks_aie_format {
+    TKS_AIE_JSON = 0,
+    TKS_AIE_JSON_RUNS, /* without the programs, as `tickscope info` prints it */
+    TKS_AIE_CSV,       /* a row for each layer */
+} tks_aie_format;
+
+/* Writes what `tickscope aie report` prints in that format. Fails with TKS_ERROR_ARGUMENT or TKS_ERROR_STOPPED. */
+TKS_API tks_status tks_aie_report_write(const tks_aie_report *results, tks_aie_format format, tks_write_fn *write,
+                                        void *user, tks_error *error);
+
 /* "compute", "DDR", "on-chip memory", or "unknown". */
 TKS_API const char *tks_aie_verdict_name(tks_aie_verdict verdict);
 /* "completed", "failed", "unfinished", or "unknown". */

@@ -205,4 +205,8 @@ typedef struct tks_gpu_visitor {
  * Fails with TKS_ERROR_INPUT, after the last callback, if not one file could be used. */
 TKS_API tks_status tks_gpu_read(tks_trace *trace, const tks_gpu_visitor *visitor, tks_error *error);
 
+/* Writes every dispatch's summary as `tickscope info --format json` does; docs/commands.md lists the members.
+ * Fails as tks_gpu_read() does, but not for unusable files whose summaries say why they are empty. */
+TKS_API tks_status tks_gpu_info_json(tks_trace *trace, tks_write_fn *write, void *user, tks_error *error);
+
 #endif

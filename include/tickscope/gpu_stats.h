@@ -45,4 +45,8 @@ typedef struct tks_gpu_stats_request {
 /* Reads the trace and hands out its statistics. Fails as tks_gpu_read() does. */
 TKS_API tks_status tks_gpu_stats(tks_trace *trace, const tks_gpu_stats_request *request, tks_error *error);
 
+/* Writes what `tickscope stats --format json` prints; docs/commands.md lists the members. Fails likewise. */
+TKS_API tks_status tks_gpu_stats_json(tks_trace *trace, tks_gpu_grouping by, tks_write_fn *write, void *user,
+                                      tks_error *error);
+
 #endif

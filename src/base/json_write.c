@@ -109,6 +109,14 @@ void jw_i64(struct json_writer *json, const char *key, int64_t value)
     out_i64(json->out, value);
 }
 
+void jw_known(struct json_writer *json, const char *key, int64_t number)
+{
+    if (number < 0)
+        jw_string(json, key, NULL);
+    else
+        jw_i64(json, key, number);
+}
+
 void jw_double(struct json_writer *json, const char *key, double value)
 {
     begin_value(json, key);

@@ -21,6 +21,8 @@ void jw_string(struct json_writer *json, const char *key, const char *text);
 void jw_strings(struct json_writer *json, const char *key, const char *const *texts, size_t count);
 void jw_u64(struct json_writer *json, const char *key, uint64_t value);
 void jw_i64(struct json_writer *json, const char *key, int64_t value);
+/* null for a negative number. */
+void jw_known(struct json_writer *json, const char *key, int64_t number);
 /* 12 significant digits. JSON has no NaN or infinity, so those give null. */
 void jw_double(struct json_writer *json, const char *key, double value);
 void jw_bool(struct json_writer *json, const char *key, bool value);

@@ -16,13 +16,8 @@ tks_aie_source aie_source_from_flags(const struct arguments *arguments, void *us
 
 print_fn aie_print_info, aie_print_report;
 
-/* null for a negative number. */
-void aie_write_known(struct json_writer *json, const char *key, int64_t number);
-
 void aie_write_assumptions(const tks_aie_report *report);
 void aie_write_runs_text(const tks_aie_report *report, bool only_faulty);
 void aie_write_layers_text(const tks_aie_report *report, size_t top);
-void aie_write_csv(const tks_aie_report *report);
-void aie_write_json(const tks_aie_report *report, bool with_programs);
 
 #endif

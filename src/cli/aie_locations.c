@@ -18,9 +18,9 @@ static void write_json(struct json_writer *json, const tks_aie_location *locatio
     jw_string(json, "kernel", location->kernel);
     jw_string(json, "instance", location->instance);
     jw_u64(json, "uc", location->uc);
-    aie_write_known(json, "id", location->id);
+    jw_known(json, "id", location->id);
     jw_string(json, "file", location->file);
-    aie_write_known(json, "line", location->file ? (int64_t)location->line : -1);
+    jw_known(json, "line", location->file ? (int64_t)location->line : -1);
     jw_u64(json, "page", location->page);
     jw_u64(json, "offset", location->offset);
     jw_string(json, "name", location->name);

@@ -31,7 +31,7 @@ tks_status aie_print_info(tks_trace *trace, const struct arguments *arguments, t
     if (!report)
         return error->status;
     if (wants_format(arguments, "json")) {
-        aie_write_json(report, false);
+        tks_aie_report_write(report, TKS_AIE_JSON_RUNS, console_write, NULL, NULL);
     } else {
         aie_write_assumptions(report);
         aie_write_runs_text(report, false);
@@ -55,9 +55,9 @@ tks_status aie_print_report(tks_trace *trace, const struct arguments *arguments,
     if (!report)
         return error->status;
     if (wants_format(arguments, "json")) {
-        aie_write_json(report, true);
+        tks_aie_report_write(report, TKS_AIE_JSON, console_write, NULL, NULL);
     } else if (wants_format(arguments, "csv")) {
-        aie_write_csv(report);
+        tks_aie_report_write(report, TKS_AIE_CSV, console_write, NULL, NULL);
     } else {
         aie_write_assumptions(report);
         aie_write_layers_text(report, flag_number(arguments, "--top", arguments->command == &stats_command ? 20 : 0));

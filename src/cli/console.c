@@ -46,6 +46,13 @@ struct out *console_out(void)
     return &out;
 }
 
+bool console_write(void *user, const char *bytes, size_t length)
+{
+    (void)user;
+    out_bytes(console_out(), bytes, length);
+    return out_flush(console_out());
+}
+
 enum exit_status console_finish(enum exit_status status)
 {
     bool ok = out_flush(console_out());

@@ -5,6 +5,8 @@
 #include "cli/command.h"
 
 struct out *console_out(void);
+/* The same, for the library's functions that write. */
+tks_write_fn console_write;
 /* Flushes the output. A failed write changes the status, unless the reader has just left. */
 enum exit_status console_finish(enum exit_status status);
 

@@ -1,14 +1,8 @@
 #include "cli/input.h"
 
-static bool write_csv(void *user, const char *bytes, size_t length)
-{
-    out_bytes(user, bytes, length);
-    return out_flush(user);
-}
-
 static tks_status print_table(tks_trace *trace, const struct arguments *arguments, tks_error *error)
 {
-    return tks_dump(trace, operand(arguments, 1), write_csv, console_out(), error);
+    return tks_dump(trace, operand(arguments, 1), console_write, NULL, error);
 }
 
 static enum exit_status run(const struct arguments *arguments)

@@ -2,7 +2,6 @@
 #ifndef CLI_GPU_DESCRIBE_H
 #define CLI_GPU_DESCRIBE_H
 
-#include "base/json_write.h"
 #include "cli/kinds.h"
 #include "cli/text_layout.h"
 
@@ -12,8 +11,5 @@ print_fn gpu_print_info, gpu_print_stats;
 void write_dispatch_title(const tks_gpu_summary *summary, size_t width);
 /* "gfx950", else its family, else "unknown chip". */
 const char *chip_label(const tks_gpu_summary *summary);
-
-/* The members that describe a dispatch, inside an open object. */
-void write_dispatch_json(struct json_writer *json, const tks_gpu_summary *summary);
 
 #endif

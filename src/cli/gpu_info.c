@@ -7,8 +7,6 @@ enum format { TEXT, JSON };
 enum { VALUE_COLUMN = 12 };
 
 struct printer {
-    enum format format;
-    struct json_writer json;
     size_t printed;
     bool explained_all; /* each dispatch so far is empty, and the output says why */
 };
@@ -93,35 +91,19 @@ static bool print_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct printer *printer = user;
     printer->explained_all &= summary->why_empty != NULL;
-    if (printer->format == JSON) {
-        if (printer->printed == 0) {
-            jw_object(&printer->json, NULL);
-            jw_string(&printer->json, "kind", "thread trace");
-            jw_array(&printer->json, "dispatches");
-        }
-        jw_object(&printer->json, NULL);
-        write_dispatch_json(&printer->json, summary);
-        jw_end_object(&printer->json);
-    } else {
-        out_text(console_out(), printer->printed ? "\n" : "");
-        write_text(summary);
-    }
+    out_text(console_out(), printer->printed ? "\n" : "");
+    write_text(summary);
     printer->printed++;
     return out_flush(console_out());
 }
 
 tks_status gpu_print_info(tks_trace *trace, const struct arguments *arguments, tks_error *error)
 {
-    struct printer printer = {.format = (enum format)flag_number(arguments, "--format", TEXT),
-                              .json = {.out = console_out(), .indented_levels = 4},
-                              .explained_all = true};
+    if (flag_number(arguments, "--format", TEXT) == JSON)
+        return tks_gpu_info_json(trace, console_write, NULL, error);
+    struct printer printer = {.explained_all = true};
     tks_gpu_visitor visitor = {.size = sizeof visitor, .user = &printer, .end_dispatch = print_dispatch};
     tks_status status = tks_gpu_read(trace, &visitor, error);
-    if (printer.format == JSON && printer.printed > 0) {
-        jw_end_array(&printer.json);
-        jw_end_object(&printer.json);
-        out_char(console_out(), '\n');
-    }
     /* Saying why a capture failed is this command's job. */
     return status == TKS_ERROR_INPUT && printer.explained_all ? TKS_OK : status;
 }

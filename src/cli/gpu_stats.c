@@ -9,7 +9,6 @@ struct printer {
     enum format format;
     tks_gpu_grouping by;
     size_t top;
-    struct json_writer json;
     const tks_trace *trace;
     size_t printed, dispatches_added;
     bool out_of_memory;
@@ -33,25 +32,12 @@ static bool shares_its_number(const tks_trace *trace, const tks_gpu_dispatch *di
     return (before && before->number == dispatch->number) || (after && after->number == dispatch->number);
 }
 
-static void begin_json(struct printer *printer)
-{
-    static const char *const groupings[] = {"instruction", "line", "function"};
-    jw_object(&printer->json, NULL);
-    jw_string(&printer->json, "kind", "thread trace");
-    jw_string(&printer->json, "by", groupings[printer->by]);
-    jw_array(&printer->json, "dispatches");
-}
-
 static bool print_table(void *user, const tks_gpu_stats_table *table)
 {
     struct printer *printer = user;
     if (table->summary && !table->summary->usable)
         return true;
-    if (printer->format == JSON) {
-        if (printer->printed == 0)
-            begin_json(printer);
-        write_stats_json(&printer->json, table, printer->by);
-    } else if (printer->format == CSV) {
+    if (printer->format == CSV) {
         printer->out_of_memory = !write_stats_csv(table, printer->by);
         if (printer->dispatches_added > 1)
             console_note("the CSV adds up several dispatches; --dispatch N picks one");
@@ -70,8 +56,9 @@ tks_status gpu_print_stats(tks_trace *trace, const struct arguments *arguments, 
     struct printer printer = {.format = (enum format)flag_number(arguments, "--format", TEXT),
                               .by = (tks_gpu_grouping)flag_number(arguments, "--by", TKS_GPU_BY_INSTRUCTION),
                               .top = flag_number(arguments, "--top", DEFAULT_TOP),
-                              .json = {.out = console_out(), .indented_levels = 4},
                               .trace = trace};
+    if (printer.format == JSON)
+        return tks_gpu_stats_json(trace, printer.by, console_write, NULL, error);
     tks_gpu_stats_request request = {.size = sizeof request,
                                      .by = printer.by,
                                      .combine = printer.format == CSV,
@@ -79,10 +66,5 @@ tks_status gpu_print_stats(tks_trace *trace, const struct arguments *arguments, 
                                      .on_table = print_table,
                                      .on_dispatch = note_emptiness};
     tks_status status = tks_gpu_stats(trace, &request, error);
-    if (printer.format == JSON && printer.printed > 0) {
-        jw_end_array(&printer.json);
-        jw_end_object(&printer.json);
-        out_char(console_out(), '\n');
-    }
     return printer.out_of_memory && !fail_memory(error) ? TKS_ERROR_MEMORY : status;
 }

@@ -1,14 +1,11 @@
-/* The three forms of `stats`. */
+/* The text and CSV forms of `stats`. */
 #ifndef CLI_GPU_STATS_PRINT_H
 #define CLI_GPU_STATS_PRINT_H
 
-#include "base/json_write.h"
 #include "tickscope/tickscope.h"
 
 /* The `top` rows by latency; 0 is all. False when memory runs out. */
 bool write_stats_text(const tks_gpu_stats_table *table, tks_gpu_grouping by, size_t top, bool with_path);
 bool write_stats_csv(const tks_gpu_stats_table *table, tks_gpu_grouping by);
-/* One member of an open array. */
-void write_stats_json(struct json_writer *json, const tks_gpu_stats_table *table, tks_gpu_grouping by);
 
 #endif

@@ -1,5 +1,6 @@
 /* The report as CSV and JSON. What was not measured is empty, or null. */
-#include "cli/aie_commands.h"
+#include "base/json_write.h"
+#include "tickscope/aie.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -84,9 +85,8 @@ static void write_csv_layer(struct out *out, const tks_aie_layer *layer)
         write_cell(out, value_of(layer->core, &core_fields[i]));
 }
 
-void aie_write_csv(const tks_aie_report *report)
+static void write_csv(struct out *out, const tks_aie_report *report)
 {
-    struct out *out = console_out();
     write_csv_heading(out);
     for (size_t p = 0; p < report->program_count; p++) {
         const tks_aie_program *program = report->programs[p];
@@ -102,14 +102,6 @@ void aie_write_csv(const tks_aie_report *report)
                        report->guessed);
         }
     }
-}
-
-void aie_write_known(struct json_writer *json, const char *key, int64_t number)
-{
-    if (number < 0)
-        jw_string(json, key, NULL);
-    else
-        jw_i64(json, key, number);
 }
 
 static void write_fields(struct json_writer *json, const char *key, const void *record, const struct field *fields,
@@ -137,7 +129,7 @@ static void write_json_layer(struct json_writer *json, const tks_aie_layer *laye
 {
     jw_object(json, NULL);
     jw_string(json, "name", layer->name);
-    aie_write_known(json, "id", layer->id);
+    jw_known(json, "id", layer->id);
     jw_u64(json, "runs", layer->runs);
     for (size_t i = 0; i < COUNT_OF(time_fields); i++)
         jw_double(json, time_fields[i].name, 1e6 * value_of(layer, &time_fields[i]));
@@ -165,11 +157,11 @@ static void write_json_run(struct json_writer *json, const tks_aie_run *run)
     jw_string(json, "result", run->path);
     jw_string(json, "ct", run->script);
     jw_string(json, "kernel", run->kernel);
-    aie_write_known(json, "slot", run->slot);
-    aie_write_known(json, "uid", run->uid);
+    jw_known(json, "slot", run->slot);
+    jw_known(json, "uid", run->uid);
     jw_string(json, "started", run->started);
     jw_string(json, "outcome", tks_aie_outcome_name(run->outcome));
-    aie_write_known(json, "ert_state", run->ert_state ? run->ert_state : -1);
+    jw_known(json, "ert_state", run->ert_state ? run->ert_state : -1);
     jw_double(json, "time_us", 1e6 * run->seconds);
     jw_double(json, "host_time_us", 1e6 * run->host_seconds);
     jw_u64(json, "probes", run->probes);
@@ -190,9 +182,9 @@ static void write_json_program(struct json_writer *json, const tks_aie_program *
     jw_end_object(json);
 }
 
-void aie_write_json(const tks_aie_report *report, bool with_programs)
+static void write_json(struct out *out, const tks_aie_report *report, bool with_programs)
 {
-    struct json_writer writer = {.out = console_out(), .indented_levels = 4}, *json = &writer;
+    struct json_writer writer = {.out = out, .indented_levels = 4}, *json = &writer;
     jw_object(json, NULL);
     jw_string(json, "kind", "NPU results");
     jw_double(json, "assumed_clock_mhz", report->clock_mhz);
@@ -211,4 +203,21 @@ void aie_write_json(const tks_aie_report *report, bool with_programs)
     }
     jw_end_object(json);
     out_char(json->out, '\n');
+}
+
+tks_status tks_aie_report_write(const tks_aie_report *results, tks_aie_format format, tks_write_fn *write, void *user,
+                                tks_error *error)
+{
+    tks_error failure = {0};
+    struct out out = {.write = write, .user = user};
+    if (format == TKS_AIE_CSV)
+        write_csv(&out, results);
+    else if (format == TKS_AIE_JSON || format == TKS_AIE_JSON_RUNS)
+        write_json(&out, results, format == TKS_AIE_JSON);
+    else
+        fail(&failure, TKS_ERROR_ARGUMENT, "there is no such format");
+    if (!out_flush(&out))
+        fail_stopped(&failure);
+    out_free(&out);
+    return report(&failure, error);
 }

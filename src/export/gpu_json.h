@@ -1,0 +1,11 @@
+/* What the JSON documents about thread traces share. */
+#ifndef EXPORT_GPU_JSON_H
+#define EXPORT_GPU_JSON_H
+
+#include "base/json_write.h"
+#include "tickscope/gpu.h"
+
+/* The members that describe a dispatch, inside an open object. */
+void write_dispatch_json(struct json_writer *json, const tks_gpu_summary *summary);
+
+#endif
