@@ -1,0 +1,20 @@
+#include "base/cpu.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+bool cpu_has_vectors(void)
+{
+    const char *setting = getenv("TICKSCOPE_VECTORS");
+    if (setting && text_equal(setting, "off"))
+        return false;
+#if defined(CPU_AVX2)
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
+           __builtin_cpu_supports("popcnt");
+#elif defined(CPU_NEON)
+    return true;
+#else
+    return false;
+#endif
+}
