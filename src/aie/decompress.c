@@ -1,46 +1,21 @@
 #include "aie/decompress.h"
 
 #include "base/bytes.h"
-
-#include <dlfcn.h>
+#include "base/unpack.h"
 
 enum { HEADER_BYTES = 12, METHOD_ZLIB = 1, METHOD_ZSTD = 2, MAX_BYTES = 1 << 30 };
 
-static bool run_zlib(void *symbol, char *to, size_t size, const uint8_t *from, size_t from_size)
+/* `to` has room for one byte more than `size`, to notice that there is too much. */
+static bool unpack(uint32_t method, struct unpack_input from, char *to, size_t size, const char *what, tks_error *error)
 {
-    int (*uncompress)(char *, unsigned long *, const uint8_t *, unsigned long);
-    memcpy(&uncompress, &symbol, sizeof symbol);
-    unsigned long made = size;
-    return uncompress(to, &made, from, from_size) == 0 && made == size;
-}
-
-static bool run_zstd(void *symbol, char *to, size_t size, const uint8_t *from, size_t from_size)
-{
-    size_t (*decompress)(void *, size_t, const void *, size_t);
-    memcpy(&decompress, &symbol, sizeof symbol);
-    return decompress(to, size, from, from_size) == size;
-}
-
-static const struct method {
-    const char *libraries[2], *symbol;
-    bool (*run)(void *symbol, char *to, size_t size, const uint8_t *from, size_t from_size);
-} methods[] = {
-    [METHOD_ZLIB] = {{"libz.so.1", "libz.1.dylib"}, "uncompress", run_zlib},
-    [METHOD_ZSTD] = {{"libzstd.so.1", "libzstd.1.dylib"}, "ZSTD_decompress", run_zstd},
-};
-
-static bool unpack(const struct method *method, char *to, size_t size, const uint8_t *from, size_t from_size,
-                   const char *what, tks_error *error)
-{
-    void *library = NULL;
-    for (size_t i = 0; !library && i < COUNT_OF(method->libraries); i++)
-        library = dlopen(method->libraries[i], RTLD_NOW | RTLD_LOCAL);
-    void *symbol = library ? dlsym(library, method->symbol) : NULL;
-    bool ok = symbol && method->run(symbol, to, size, from, from_size);
-    if (library)
-        dlclose(library);
-    if (!symbol)
-        return fail(error, TKS_ERROR_IO, "%s is compressed; install %s to read it", what, method->libraries[0]);
+    struct unpacker *unpacker = unpacker_open(method == METHOD_ZLIB ? UNPACK_ZLIB : UNPACK_ZSTD, from, what, error);
+    if (!unpacker)
+        return false;
+    size_t made = 0;
+    for (size_t got; made <= size && (got = unpacker_read(unpacker, (uint8_t *)to + made, size + 1 - made)) > 0;)
+        made += got;
+    bool ok = made == size && unpacker_ending(unpacker).kind == UNPACK_WHOLE;
+    unpacker_close(unpacker);
     return ok || fail(error, TKS_ERROR_INPUT, "%s is compressed, and damaged", what);
 }
 
@@ -57,8 +32,8 @@ char *aie_decompress(const uint8_t *packed, size_t packed_size, size_t *size, co
         return NULL;
     }
     char *bytes = calloc(*size + 1, 1);
-    if (bytes ? unpack(&methods[method], bytes, *size, packed + HEADER_BYTES, packed_size - HEADER_BYTES, what, error)
-              : fail_memory(error))
+    struct unpack_input input = {.bytes = packed + HEADER_BYTES, .size = packed_size - HEADER_BYTES};
+    if (bytes ? unpack(method, input, bytes, *size, what, error) : fail_memory(error))
         return bytes;
     free(bytes);
     return NULL;

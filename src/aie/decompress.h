@@ -1,5 +1,4 @@
-/* Compressed ELF sections. zlib and zstd are loaded when a section needs them, since the XRT plugin may link neither.
- */
+/* Compressed ELF sections. */
 #ifndef AIE_DECOMPRESS_H
 #define AIE_DECOMPRESS_H
 

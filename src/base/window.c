@@ -9,6 +9,13 @@
 
 enum { WINDOW_BYTES = 128 * 1024, MAX_UTF16_BYTES = 1 << 30 };
 
+struct window_packing {
+    struct unpacker *unpacker;
+    int descriptor, read_errno;
+    uint64_t stored_offset, stored_size;
+    uint64_t unpacked_offset;
+};
+
 int file_open_regular(const char *path, uint64_t *size, tks_error *error)
 {
     /* Looking first keeps us from opening a device, which can have effects of its own. */
@@ -99,11 +106,70 @@ bool window_open_text(struct window *window, const char *path, tks_error *error)
     return true;
 }
 
+static size_t read_stored(void *user, uint8_t *bytes, size_t capacity)
+{
+    struct window_packing *packing = user;
+    size_t asked = (size_t)MIN(capacity, packing->stored_size - packing->stored_offset);
+    size_t got = file_read_at(packing->descriptor, bytes, asked, packing->stored_offset);
+    packing->read_errno = errno;
+    packing->stored_offset += got;
+    return got;
+}
+
+static bool start_unpacking(struct window *window, enum unpack_format format, tks_error *error)
+{
+    struct window_packing *packing = window->packing = calloc(1, sizeof *packing);
+    if (!packing)
+        return fail_memory(error);
+    struct unpack_input input = {window->at, (size_t)(window->end - window->at), read_stored, packing};
+    *packing = (struct window_packing){.unpacker = unpacker_open(format, input, window->path, error),
+                                       .descriptor = window->descriptor,
+                                       .stored_offset = input.size,
+                                       .stored_size = window->file_size};
+    if (!packing->unpacker)
+        return false;
+    free(window->buffer);
+    window->capacity = WINDOW_BYTES;
+    window->at = window->end = window->buffer = malloc(window->capacity + WINDOW_PADDING);
+    window->file_size = UINT64_MAX;
+    window->at_file_end = false;
+    if (!window->buffer)
+        return fail_memory(error);
+    window_fill(window, 1);
+    return window_check(window, error);
+}
+
+bool window_open_unpacked(struct window *window, const char *path, tks_error *error)
+{
+    if (!window_open(window, path, error))
+        return false;
+    enum unpack_format format = unpack_format_of(window->at, (size_t)(window->end - window->at));
+    if (format == UNPACK_NONE || start_unpacking(window, format, error))
+        return true;
+    window_close(window);
+    return false;
+}
+
 void window_close(struct window *window)
 {
+    if (window->packing)
+        unpacker_close(window->packing->unpacker);
+    free(window->packing);
     close(window->descriptor);
     free(window->buffer);
     *window = (struct window){.descriptor = -1};
+}
+
+/* As file_read_at(), for an offset that is not behind the last read. */
+static size_t read_unpacked_at(struct window_packing *packing, uint8_t *bytes, size_t size, uint64_t offset)
+{
+    for (size_t got = 1; got > 0 && packing->unpacked_offset < offset + size; packing->unpacked_offset += got) {
+        uint64_t at = packing->unpacked_offset;
+        got = at < offset ? unpacker_read(packing->unpacker, bytes, (size_t)MIN(size, offset - at))
+                          : unpacker_read(packing->unpacker, bytes + (at - offset), size - (size_t)(at - offset));
+    }
+    errno = packing->read_errno;
+    return (size_t)(packing->unpacked_offset - MIN(packing->unpacked_offset, offset));
 }
 
 size_t window_fill(struct window *window, size_t wanted)
@@ -116,8 +182,13 @@ size_t window_fill(struct window *window, size_t wanted)
     /* A file that grows is read to the size that it had, so that a read always ends. */
     uint64_t from = window->buffer_offset + held;
     size_t asked = (size_t)MIN(window->capacity - held, window->file_size - MIN(from, window->file_size));
-    size_t got = file_read_at(window->descriptor, window->buffer + held, asked, from);
+    size_t got = window->packing ? read_unpacked_at(window->packing, window->buffer + held, asked, from)
+                                 : file_read_at(window->descriptor, window->buffer + held, asked, from);
     window->read_errno = errno;
+    if (got < asked && errno == 0) {
+        window->shrank = !window->packing;
+        window->file_size = from + got;
+    }
     window->at_file_end = got < asked || from + got >= window->file_size;
     window->at = window->buffer;
     window->end = window->buffer + held + got;
@@ -140,6 +211,18 @@ bool window_check(const struct window *window, tks_error *error)
 {
     errno = window->read_errno;
     return errno == 0 || fail_errno(error, "read", window->path);
+}
+
+uint64_t window_bytes_read(const struct window *window)
+{
+    return window->packing ? window->packing->stored_offset
+                           : window->buffer_offset + (uint64_t)(window->end - window->buffer);
+}
+
+struct unpack_ending window_unpack_ending(const struct window *window)
+{
+    bool has_ended = window->packing && window->at_file_end && window->read_errno == 0;
+    return has_ended ? unpacker_ending(window->packing->unpacker) : (struct unpack_ending){UNPACK_WHOLE, ""};
 }
 
 static char *read_rest(struct window *window, size_t limit, size_t *length, tks_error *error)

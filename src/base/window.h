@@ -2,7 +2,7 @@
 #ifndef BASE_WINDOW_H
 #define BASE_WINDOW_H
 
-#include "base/error.h"
+#include "base/unpack.h"
 
 /* This many zero bytes follow the window's last byte, so that decoders can load whole words. */
 enum { WINDOW_PADDING = 64 };
@@ -10,19 +10,24 @@ enum { WINDOW_PADDING = 64 };
 struct window {
     const char *path;
     int descriptor;
-    uint64_t file_size;
+    uint64_t file_size; /* of an unpacked file: UINT64_MAX until its end is seen */
     uint8_t *buffer;
     size_t capacity;
-    uint64_t buffer_offset;  /* of buffer[0] in the file */
-    const uint8_t *at, *end; /* the unread bytes; the caller advances `at` */
-    bool at_file_end;        /* nothing follows `end` */
-    int read_errno;          /* a failed read ends the file early and leaves its errno here */
+    uint64_t buffer_offset;         /* of buffer[0] in the file */
+    const uint8_t *at, *end;        /* the unread bytes; the caller advances `at` */
+    bool at_file_end;               /* nothing follows `end` */
+    int read_errno;                 /* a failed read ends the file early and leaves its errno here */
+    bool shrank;                    /* the file ended before the size that it had, which `file_size` no longer is */
+    struct window_packing *packing; /* NULL unless it is being unpacked */
 };
 
 /* Opens a regular file and reads its first bytes. `path` must outlive the window. */
 bool window_open(struct window *window, const char *path, tks_error *error);
 /* The same for text: skips a byte-order mark and converts UTF-16, which it then holds whole. */
 bool window_open_text(struct window *window, const char *path, tks_error *error);
+/* The same for a file that may be compressed with gzip or zstd. The window then shows what it holds, and can seek only
+ * forward. */
+bool window_open_unpacked(struct window *window, const char *path, tks_error *error);
 void window_close(struct window *window);
 
 /* Makes at least `wanted` bytes (64 KiB at most) available unless the file ends first. Returns how many there are. */
@@ -30,6 +35,11 @@ size_t window_fill(struct window *window, size_t wanted);
 void window_seek(struct window *window, uint64_t offset);
 /* False, with an error, if a read has failed. */
 bool window_check(const struct window *window, tks_error *error);
+
+/* How much of the file, as it is stored, has been read. */
+uint64_t window_bytes_read(const struct window *window);
+/* What stopped the unpacking, if the window has come to that end. */
+struct unpack_ending window_unpack_ending(const struct window *window);
 
 static inline uint64_t window_offset(const struct window *window)
 {

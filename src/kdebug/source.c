@@ -1,22 +1,15 @@
 #include "kdebug/source.h"
 
 #include "base/text.h"
+#include "base/unpack.h"
 #include "base/window.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <zlib.h>
 
 /* Reads start small after a jump, so that walking the chunks of a large file reads little of it. */
-enum { FIRST_READ = 4096, LARGEST_READ = 128 * 1024, MAX_WARNINGS = 100, GZIP_WINDOW = 16 + MAX_WBITS };
-
-struct kdebug_gzip {
-    z_stream stream;
-    bool between_members, damaged;
-    uint8_t input[LARGEST_READ];
-};
+enum { FIRST_READ = 4096, LARGEST_READ = 128 * 1024, MAX_WARNINGS = 100 };
 
 void kdebug_warn(struct kdebug_source *source, const char *code, const char *format, ...)
 {
@@ -45,8 +38,9 @@ bool kdebug_fail(struct kdebug_source *source, tks_status status, const char *fo
     return kdebug_ok(source) && fail(&source->error, status, "%s: %s", source->name, cause);
 }
 
-static size_t read_raw(struct kdebug_source *source, uint8_t *bytes, size_t capacity)
+static size_t read_raw(void *user, uint8_t *bytes, size_t capacity)
 {
+    struct kdebug_source *source = user;
     if (source->read) {
         if (source->on_pause && !source->on_pause(source->pause_user))
             return fail_stopped(&source->error);
@@ -66,35 +60,16 @@ static size_t read_raw(struct kdebug_source *source, uint8_t *bytes, size_t capa
     return got;
 }
 
-static size_t read_gzip(struct kdebug_source *source, uint8_t *bytes, size_t capacity)
+static size_t read_unpacked(struct kdebug_source *source, uint8_t *bytes, size_t capacity)
 {
-    struct kdebug_gzip *gzip = source->gzip;
-    z_stream *stream = &gzip->stream;
-    stream->next_out = bytes;
-    stream->avail_out = (uInt)capacity;
-    while (!gzip->damaged) {
-        /* Archivers pad the end with zeros. */
-        for (; gzip->between_members && stream->avail_in > 0 && *stream->next_in == 0; stream->avail_in--)
-            stream->next_in++;
-        if (gzip->between_members && stream->avail_in > 0)
-            gzip->between_members = inflateReset(stream) != Z_OK;
-        int status = gzip->between_members ? Z_STREAM_END : inflate(stream, Z_SYNC_FLUSH);
-        gzip->between_members = status == Z_STREAM_END;
-        gzip->damaged = status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR;
-        if (stream->avail_out < capacity)
-            return capacity - stream->avail_out;
-        if (stream->avail_in > 0 || gzip->damaged)
-            continue;
-        stream->next_in = gzip->input;
-        stream->avail_in = (uInt)read_raw(source, gzip->input, sizeof gzip->input);
-        if (stream->avail_in == 0)
-            break;
-    }
-    if (gzip->damaged)
-        kdebug_warn(source, "BAD_GZIP", "the gzip data is damaged (%s), so reading stops at offset %" PRIu64,
-                    stream->msg ? stream->msg : "no cause given", source->end_offset);
-    else if (!gzip->between_members && kdebug_ok(source))
-        kdebug_warn(source, "TRUNCATED", "the gzip data is cut off after %" PRIu64 " bytes", source->end_offset);
+    size_t got = unpacker_read(source->unpacker, bytes, capacity);
+    if (got > 0 || !kdebug_ok(source))
+        return got;
+    struct unpack_ending ending = unpacker_ending(source->unpacker);
+    if (ending.kind == UNPACK_CUT)
+        kdebug_warn(source, "TRUNCATED", "%s", ending.text);
+    else if (ending.kind != UNPACK_WHOLE)
+        kdebug_warn(source, "BAD_GZIP", "%s", ending.text);
     return 0;
 }
 
@@ -106,9 +81,9 @@ size_t kdebug_source_fill(struct kdebug_source *source, size_t wanted)
         if (source->at != source->buffer.items)
             memmove(source->buffer.items, source->at, held);
         uint8_t *room = ARRAY_RESERVE(&source->buffer, held + LARGEST_READ) ? source->buffer.items + held : NULL;
-        size_t got = !room          ? kdebug_fail_memory(source)
-                     : source->gzip ? read_gzip(source, room, LARGEST_READ)
-                                    : read_raw(source, room, source->read_size);
+        size_t got = !room              ? kdebug_fail_memory(source)
+                     : source->unpacker ? read_unpacked(source, room, LARGEST_READ)
+                                        : read_raw(source, room, source->read_size);
         source->read_size = MIN(source->read_size * 2, LARGEST_READ);
         source->ended = got == 0;
         source->end_offset += got;
@@ -142,14 +117,13 @@ bool kdebug_source_start(struct kdebug_source *source)
         return kdebug_fail_memory(source);
     source->at = source->end = source->buffer.items;
     source->read_size = FIRST_READ;
-    size_t held = kdebug_source_fill(source, 2);
-    if (held < 2 || source->at[0] != 0x1f || source->at[1] != 0x8b)
+    size_t held = kdebug_source_fill(source, 4);
+    enum unpack_format format = unpack_format_of(source->at, held);
+    if (format == UNPACK_NONE || !kdebug_ok(source))
         return kdebug_ok(source);
-    struct kdebug_gzip *gzip = source->gzip = calloc(1, sizeof *gzip);
-    if (!gzip || inflateInit2(&gzip->stream, GZIP_WINDOW) != Z_OK)
-        return kdebug_fail_memory(source);
-    gzip->stream.next_in = memcpy(gzip->input, source->at, held);
-    gzip->stream.avail_in = (uInt)held;
+    struct unpack_input input = {source->at, held, read_raw, source};
+    if (!(source->unpacker = unpacker_open(format, input, source->name, &source->error)))
+        return false;
     source->end = source->at;
     source->end_offset = 0;
     return true;
@@ -157,8 +131,6 @@ bool kdebug_source_start(struct kdebug_source *source)
 
 void kdebug_source_free(struct kdebug_source *source)
 {
-    if (source->gzip)
-        inflateEnd(&source->gzip->stream);
-    free(source->gzip);
+    unpacker_close(source->unpacker);
     free(source->buffer.items);
 }

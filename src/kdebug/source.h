@@ -1,4 +1,4 @@
-/* The bytes of a trace, from a file or as they arrive on a stream, with gzip undone. */
+/* The bytes of a trace, from a file or as they arrive on a stream, with gzip or zstd undone. */
 #ifndef KDEBUG_SOURCE_H
 #define KDEBUG_SOURCE_H
 
@@ -27,11 +27,11 @@ struct kdebug_source {
     ARRAY(uint8_t) buffer;
     uint64_t file_offset;
     size_t read_size;
-    struct kdebug_gzip *gzip;
+    struct unpacker *unpacker;
     bool ended;
 };
 
-/* Looks for gzip. */
+/* Looks for compression. */
 bool kdebug_source_start(struct kdebug_source *source);
 void kdebug_source_free(struct kdebug_source *source);
 
@@ -48,7 +48,7 @@ static inline uint64_t kdebug_source_offset(const struct kdebug_source *source)
 /* Whether offsets in the trace are offsets in `descriptor`. */
 static inline bool kdebug_source_is_plain_file(const struct kdebug_source *source)
 {
-    return !source->read && !source->gzip;
+    return !source->read && !source->unpacker;
 }
 
 static inline bool kdebug_ok(const struct kdebug_source *source)

@@ -1,0 +1,42 @@
+/* Undoing gzip, zlib and zstd as a stream. The libraries are loaded when data needs them, since the XRT plugin may link
+ * neither. */
+#ifndef BASE_UNPACK_H
+#define BASE_UNPACK_H
+
+#include "base/error.h"
+
+enum unpack_format { UNPACK_NONE, UNPACK_GZIP, UNPACK_ZLIB, UNPACK_ZSTD };
+
+/* Past this many bytes, data may grow only by this ratio, which is above all that gzip can do. */
+enum { UNPACK_FREE_BYTES = 256 << 20, UNPACK_MAX_RATIO = 1100 };
+
+/* The format of a file that starts with these bytes; 4 are enough. Never zlib, which has no signature. */
+enum unpack_format unpack_format_of(const uint8_t *start, size_t size);
+const char *unpack_format_name(enum unpack_format format);
+
+struct unpack_input {
+    const uint8_t *bytes; /* the first ones, which are copied if there is a `read` */
+    size_t size;
+    size_t (*read)(void *user, uint8_t *bytes, size_t capacity); /* the rest, until it returns 0; may be NULL */
+    void *user;
+};
+
+/* `what` names the data in the message that a library is missing. */
+struct unpacker *unpacker_open(enum unpack_format format, struct unpack_input input, const char *what,
+                               tks_error *error);
+/* Takes NULL. */
+void unpacker_close(struct unpacker *unpacker);
+
+/* Returns what there is without waiting for more input than it must; 0 at the end. Members that follow each other are
+ * joined. */
+size_t unpacker_read(struct unpacker *unpacker, uint8_t *bytes, size_t capacity);
+
+struct unpack_ending {
+    enum { UNPACK_WHOLE, UNPACK_CUT, UNPACK_DAMAGED, UNPACK_TOO_LARGE } kind;
+    char text[200]; /* unless it is whole: "the gzip data is cut off after 100 bytes" */
+};
+
+/* Why unpacker_read() has returned 0. */
+struct unpack_ending unpacker_ending(const struct unpacker *unpacker);
+
+#endif
