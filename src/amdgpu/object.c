@@ -81,9 +81,11 @@ static bool add_descriptor(struct amdgpu_object *object, const GElf_Sym *symbol,
     if (!bytes || header.sh_size < DESCRIPTOR_BYTES ||
         symbol->st_value - header.sh_addr > header.sh_size - DESCRIPTOR_BYTES)
         return true;
+    const uint8_t *descriptor = bytes + (symbol->st_value - header.sh_addr);
     struct amdgpu_symbol kernel = {
         .name = arena_text(&object->arena, name, strlen(name) - strlen(".kd")),
-        .address = symbol->st_value + load64(bytes + (symbol->st_value - header.sh_addr) + DESCRIPTOR_ENTRY_OFFSET),
+        .address = symbol->st_value + load64(descriptor + DESCRIPTOR_ENTRY_OFFSET),
+        .descriptor = descriptor,
         .is_kernel = true,
     };
     return kernel.name && ARRAY_PUSH(found, kernel);
@@ -131,8 +133,10 @@ static bool cover_section(struct amdgpu_object *object, Elf_Scn *section, const 
         struct amdgpu_symbol piece = {.name = "", .address = at};
         if (next < found->count && found->items[next].address == at)
             piece = found->items[next];
-        for (; next < found->count && found->items[next].address == at; next++)
+        for (; next < found->count && found->items[next].address == at; next++) {
             piece.is_kernel |= found->items[next].is_kernel;
+            piece.descriptor = piece.descriptor ? piece.descriptor : found->items[next].descriptor;
+        }
         /* A symbol without a size, such as a descriptor's entry, does not split a function that has one. */
         while (next < found->count && found->items[next].size == 0 && found->items[next].address - at < piece.size)
             next++;

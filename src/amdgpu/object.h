@@ -14,7 +14,8 @@ struct amdgpu_symbol {
     const char *name; /* "" between functions */
     uint64_t address, size;
     const uint8_t *bytes;
-    bool is_kernel; /* it has a descriptor, or it has a name and the object has no descriptors */
+    const uint8_t *descriptor; /* its 64 bytes, or NULL */
+    bool is_kernel;            /* it has a descriptor, or it has a name and the object has no descriptors */
 };
 
 struct amdgpu_object {

@@ -39,6 +39,17 @@ uint32_t amdgpu_function_find(const struct amdgpu_function *function, uint64_t a
     return found < count && function->instructions[found].address == address ? (uint32_t)found : TKS_NO_INSTRUCTION;
 }
 
+int amdgpu_function_order(const struct amdgpu_function *a, const struct amdgpu_function *b)
+{
+    int order = COMPARE(a->info.code_object, b->info.code_object);
+    order = order ? order : COMPARE(a->info.address, b->info.address);
+    order = order ? order : strcmp(a->info.symbol, b->info.symbol);
+    order = order ? order : COMPARE(a->info.instruction_count, b->info.instruction_count);
+    for (uint32_t i = 0; !order && i < a->info.instruction_count; i++)
+        order = strcmp(a->instructions[i].text, b->instructions[i].text);
+    return order;
+}
+
 static void make_steps(struct amdgpu_function *function)
 {
     for (uint32_t i = 0; i < function->info.instruction_count; i++) {

@@ -48,6 +48,10 @@ void amdgpu_program_free(struct amdgpu_program *program);
 /* The index in `function` of the instruction that starts at `address`, or TKS_NO_INSTRUCTION. */
 uint32_t amdgpu_function_find(const struct amdgpu_function *function, uint64_t address);
 
+/* By code object and address. Processes can have different code at one address; those get an order that does not
+ * depend on threads. */
+int amdgpu_function_order(const struct amdgpu_function *a, const struct amdgpu_function *b);
+
 /* The program's copy of a symbol's demangled name, or of the symbol if it is not mangled. */
 const char *amdgpu_program_demangle(struct amdgpu_program *program, const char *symbol);
 

@@ -58,18 +58,10 @@ static void free_engine(void *state)
     free(state);
 }
 
-/* Processes can have different code at one address; those keep an order that does not depend on threads. */
 static int by_address(const void *left, const void *right)
 {
-    const struct amdgpu_function *a = (*(struct function_totals *const *)left)->function;
-    const struct amdgpu_function *b = (*(struct function_totals *const *)right)->function;
-    int order = COMPARE(a->info.code_object, b->info.code_object);
-    order = order ? order : COMPARE(a->info.address, b->info.address);
-    order = order ? order : strcmp(a->info.symbol, b->info.symbol);
-    order = order ? order : COMPARE(a->info.instruction_count, b->info.instruction_count);
-    for (uint32_t i = 0; !order && i < a->info.instruction_count; i++)
-        order = strcmp(a->instructions[i].text, b->instructions[i].text);
-    return order;
+    return amdgpu_function_order((*(struct function_totals *const *)left)->function,
+                                 (*(struct function_totals *const *)right)->function);
 }
 
 /* Code without a line comes last. */

@@ -106,6 +106,20 @@ static void *value_at(const struct map *map, size_t index)
     return outcome ? outcome->value : NULL;
 }
 
+const struct amdgpu_object *att_library_object_of(const struct att_library *library,
+                                                  const struct amdgpu_function *function)
+{
+    for (size_t i = 0; i < library->objects.capacity; i++) {
+        const struct amdgpu_object *object = value_at(&library->objects, i);
+        uint64_t key[] = {object ? (uintptr_t)amdgpu_object_symbol_at(object, function->info.address) : 0,
+                          function->info.code_object};
+        const struct outcome *outcome = key[0] ? map_get(&library->functions, key, sizeof key) : NULL;
+        if (outcome && outcome->value == function)
+            return object;
+    }
+    return NULL;
+}
+
 void att_library_free(struct att_library *library)
 {
     for (size_t i = 0; i < library->objects.capacity; i++)

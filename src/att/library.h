@@ -27,6 +27,10 @@ const struct amdgpu_function *att_library_function(struct att_library *library, 
                                                    uint64_t object_id, const struct amdgpu_symbol *symbol,
                                                    tks_error *error);
 
+/* The code object that a function was disassembled from; NULL if it came from a listing. */
+const struct amdgpu_object *att_library_object_of(const struct att_library *library,
+                                                  const struct amdgpu_function *function);
+
 void att_library_free(struct att_library *library);
 
 #endif

@@ -1,6 +1,6 @@
 /* The report for people. */
+#include "base/layout.h"
 #include "cli/aie_commands.h"
-#include "cli/text_layout.h"
 
 #include <math.h>
 
@@ -50,7 +50,7 @@ static const tks_aie_layer *begin_row(const struct listing *listing, size_t row)
 {
     const tks_aie_layer *layer = *listing->rows[row];
     out_format(console_out(), "%5td ", listing->rows[row] - listing->program->layers);
-    size_t written = write_clipped(layer->name, listing->name_width);
+    size_t written = out_clipped(console_out(), layer->name, listing->name_width);
     out_repeat(console_out(), ' ', listing->name_width - written);
     return layer;
 }

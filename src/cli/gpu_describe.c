@@ -19,8 +19,8 @@ void write_dispatch_title(const tks_gpu_summary *summary, size_t width)
         snprintf(end, sizeof end, " and %zu more", summary->kernel_count - 1);
     console_style(STYLE_BOLD);
     out_text(console_out(), start);
-    write_clipped(summary->kernel_count ? summary->kernels[0] : "no kernel seen",
-                  width > strlen(start) + strlen(end) ? width - strlen(start) - strlen(end) : 0);
+    out_clipped(console_out(), summary->kernel_count ? summary->kernels[0] : "no kernel seen",
+                width > strlen(start) + strlen(end) ? width - strlen(start) - strlen(end) : 0);
     out_text(console_out(), end);
     console_style(STYLE_PLAIN);
     out_char(console_out(), '\n');

@@ -2,8 +2,8 @@
 #ifndef CLI_GPU_DESCRIBE_H
 #define CLI_GPU_DESCRIBE_H
 
+#include "base/layout.h"
 #include "cli/kinds.h"
-#include "cli/text_layout.h"
 
 print_fn gpu_print_info, gpu_print_stats;
 

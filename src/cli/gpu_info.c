@@ -83,7 +83,7 @@ static void write_text(const tks_gpu_summary *summary)
     out_text(out, summary->warning_count ? "\n" : "none\n");
     if (summary->why_empty) {
         begin_line("empty");
-        write_wrapped(summary->why_empty, VALUE_COLUMN);
+        out_wrapped(console_out(), summary->why_empty, VALUE_COLUMN);
     }
 }
 

@@ -176,7 +176,7 @@ static void write_line(const struct sheet *sheet, const struct line *line, bool 
         if (sheet->widths[column])
             out_format(out, "  %*s", (int)sheet->widths[column], line->cells[column]);
     out_text(out, "  ");
-    size_t written = write_clipped(line->cells[TEXT], sheet->widths[TEXT]);
+    size_t written = out_clipped(console_out(), line->cells[TEXT], sheet->widths[TEXT]);
     if (line->cells[SOURCE][0]) {
         out_repeat(out, ' ', sheet->widths[TEXT] - MIN(written, sheet->widths[TEXT]) + 2);
         out_text(out, line->cells[SOURCE]);
@@ -205,7 +205,7 @@ static void write_heading(const tks_gpu_stats_table *table, bool with_path)
     out_text(out, summary->load_address_guessed ? ", load address guessed\n" : "\n");
     if (summary->why_empty) {
         out_text(out, "  ");
-        write_wrapped(summary->why_empty, 2);
+        out_wrapped(console_out(), summary->why_empty, 2);
     } else {
         out_format(out, "  %s cycles of latency (%.0f%% of it stall), and %s idle between instructions\n",
                    grouped(table->total.latency).text, percent(table->total.stall, table->total.latency),

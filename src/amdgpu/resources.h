@@ -1,0 +1,26 @@
+/* What a kernel asks of the hardware, from its descriptor and the code object's metadata. */
+#ifndef AMDGPU_RESOURCES_H
+#define AMDGPU_RESOURCES_H
+
+#include "amdgpu/object.h"
+#include "tickscope/gpu_code.h"
+
+/* A count is 0 where nothing gives it. */
+struct amdgpu_resources {
+    unsigned vgprs; /* with the accumulation registers, where they share a file */
+    unsigned sgprs;
+    uint32_t lds_bytes;     /* for each workgroup, without what a launch adds */
+    uint32_t scratch_bytes; /* for each work-item */
+    uint32_t vgpr_spills, sgpr_spills;
+    unsigned wave_size;
+    uint32_t group_size;      /* in work-items */
+    bool group_size_is_fixed; /* otherwise it is only the most that a launch may ask for */
+};
+
+/* False if no kernel with a descriptor starts at `address`. */
+bool amdgpu_read_resources(const struct amdgpu_object *object, uint64_t address, struct amdgpu_resources *resources);
+
+/* For code without a descriptor: the vector registers that the instructions name, which is a lower bound. */
+unsigned amdgpu_count_vgprs(const tks_gpu_instruction *instructions, size_t count);
+
+#endif
