@@ -10,13 +10,7 @@ struct range {
     size_t wave;                    /* of that lane; SIZE_MAX: all */
 };
 
-struct range_totals {
-    tks_gpu_totals sums;
-    uint8_t style;     /* the one that most of its executions have, if any does */
-    uint32_t majority; /* the vote that finds it */
-};
-
-/* Adds to `totals`, which has an entry for each label. Over everything, they are those of `stats`. */
-void range_add_totals(const struct model *model, struct range range, struct range_totals *totals);
+/* Fills `totals`, which has a zeroed entry for each label. Over everything, they are those of `stats`. */
+void range_totals(const struct model *model, struct range range, tks_gpu_totals *totals);
 
 #endif

@@ -118,6 +118,7 @@ static void close_engine(void *state)
     struct engine_load *engine = state;
     load_close_waves(engine);
     load_close_events(engine);
+    free(engine->looks.items);
     for (size_t i = 0; i < engine->tracks.count; i++)
         model_finish_track(engine->tracks.items[i]);
 }
@@ -137,7 +138,7 @@ static void write_name(const tks_gpu_dispatch *dispatch, const tks_gpu_summary *
 static const char *kernel_name(const struct loader *loader, const tks_gpu_summary *summary, struct att_pc start)
 {
     for (size_t i = 0; i < loader->functions.count; i++) {
-        const struct amdgpu_function *function = loader->functions.items[i].function;
+        const struct amdgpu_function *function = loader->functions.items[i]->function;
         if (function->info.code_object == start.object && start.address >= function->info.address &&
             start.address < function->end)
             return function->info.name;
@@ -162,13 +163,13 @@ static void keep_code_facts(struct loader *loader, const tks_gpu_summary *summar
 /* Without records there is no timeline, but the listing still shows where the cycles went. */
 static void load_totals(struct loader *loader, const struct att_listing *listing)
 {
-    struct loaded_function loaded = {0};
     for (size_t i = 0; i < listing->rows.count; i++) {
         const struct att_listing_row *row = &listing->rows.items[i];
-        if (row->instruction != TKS_NO_INSTRUCTION &&
-            load_function(loader, att_reader_function_of(loader->reader, row->instruction), &loaded))
+        const struct loaded_function *loaded =
+            row->instruction != TKS_NO_INSTRUCTION ? load_function_of(loader, row->instruction) : NULL;
+        if (loaded)
             model_add_totals(loader->model,
-                             loaded.first_label + (row->instruction - loaded.function->info.first_instruction),
+                             loaded->first_label + (row->instruction - loaded->function->info.first_instruction),
                              row->totals);
     }
     model_note(loader->model, MODEL_NOTE, "This is a listing with totals. It has no records, so there is no timeline.");
@@ -262,6 +263,7 @@ bool att_load(struct att_reader *reader, size_t dispatch, struct model *model, t
         free(loader.engines.items[i]->tracks.items);
     free(loader.engines.items);
     free(loader.functions.items);
+    map_free(&loader.by_function);
     free(loader.kernels.items);
     arena_free(&loader.arena);
     pthread_mutex_destroy(&loader.lock);

@@ -24,7 +24,13 @@ enum role { ROLE_NONE, ROLE_LANE, ROLE_CU, ROLE_SHADER_DATA, ROLE_OTHER_SIMD };
 struct loaded_function {
     const struct amdgpu_function *function;
     int64_t first_label;
-    const bool *is_matrix;
+    uint8_t valu_styles[]; /* of each instruction, where its record says VALU */
+};
+
+/* What an engine has learnt of an instruction. */
+struct instruction_look {
+    uint32_t label; /* 0 until it is known */
+    uint8_t valu_style;
 };
 
 struct kernel_label {
@@ -42,7 +48,8 @@ struct loader {
     bool emptiness_explained;
 
     pthread_mutex_t lock; /* guards the rest */
-    ARRAY(struct loaded_function) functions;
+    ARRAY(const struct loaded_function *) functions;
+    struct map by_function;
     ARRAY(struct kernel_label) kernels;
     ARRAY(struct engine_load *) engines;
     struct arena arena;
@@ -53,6 +60,7 @@ struct lane {
     size_t count; /* instructions so far */
     bool in_wave;
     int64_t wave_begin, latest_end, spans_end;
+    int64_t busy_until; /* by the instructions that are known, which is where idle time is counted from */
     size_t wave_first;
     int64_t stack_ends[4]; /* until when each sub-row is taken */
 };
@@ -76,7 +84,7 @@ struct engine_load {
     unsigned number;
     ARRAY(struct model_track *) tracks;
     struct lane lanes[TKS_GPU_LANES];
-    struct loaded_function function; /* the last one seen */
+    ARRAY(struct instruction_look) looks; /* by instruction */
     unsigned simds_with_pipes;
     bool has_lanes;
     uint8_t traced_cu, traced_simd;
@@ -103,8 +111,8 @@ unsigned load_pool(const struct engine_load *engine, unsigned simd);
 /* From load_waves.c. */
 void load_piece(struct engine_load *engine, const tks_gpu_piece *piece);
 void load_close_waves(struct engine_load *engine);
-/* Puts the function in the listing, unless it is there. False when memory runs out. */
-bool load_function(struct loader *loader, const struct amdgpu_function *function, struct loaded_function *loaded);
+/* Puts the instruction's function in the listing, unless it is there. NULL when memory runs out. */
+const struct loaded_function *load_function_of(struct loader *loader, uint32_t instruction);
 
 /* From load_events.c. */
 void load_events(struct engine_load *engine, tks_gpu_event_kind kind, const void *events, size_t count);

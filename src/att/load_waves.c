@@ -39,47 +39,50 @@ static void add_lane(struct engine_load *engine, struct lane *lane, const tks_gp
     add_pipes(engine, piece->simd % 4);
 }
 
-static bool add_function(struct loader *loader, const struct amdgpu_function *function)
+static struct loaded_function *add_function(struct loader *loader, const struct amdgpu_function *function)
 {
     size_t count = function->info.instruction_count;
-    bool *is_matrix = arena_alloc(&loader->arena, count);
-    for (size_t i = 0; is_matrix && i < count; i++)
-        is_matrix[i] = amdgpu_is_matrix(function->instructions[i].text);
-    return is_matrix &&
-           ARRAY_PUSH(&loader->functions,
-                      (struct loaded_function){function, model_add_code(loader->model, function->instructions, count),
-                                               is_matrix});
+    struct loaded_function *loaded = arena_alloc(&loader->arena, sizeof *loaded + count);
+    if (!loaded || !ARRAY_PUSH(&loader->functions, loaded))
+        return NULL;
+    loaded->function = function;
+    loaded->first_label = model_add_code(loader->model, function->instructions, count);
+    for (size_t i = 0; i < count; i++)
+        loaded->valu_styles[i] = amdgpu_is_matrix(function->instructions[i].text) ? STYLE_MATRIX : TKS_GPU_VALU;
+    return loaded;
 }
 
-bool load_function(struct loader *loader, const struct amdgpu_function *function, struct loaded_function *loaded)
+const struct loaded_function *load_function_of(struct loader *loader, uint32_t instruction)
 {
+    const struct amdgpu_function *function = att_reader_function_of(loader->reader, instruction);
     pthread_mutex_lock(&loader->lock);
-    size_t at = 0;
-    while (at < loader->functions.count && loader->functions.items[at].function != function)
-        at++;
-    bool ok = at < loader->functions.count || add_function(loader, function);
-    if (ok)
-        *loaded = loader->functions.items[at];
-    else
-        loader->model->out_of_memory = true;
+    struct map_entry *entry = map_put(&loader->by_function, &function, sizeof function);
+    if (entry && !entry->value)
+        entry->value = add_function(loader, function);
+    const struct loaded_function *loaded = entry ? entry->value : NULL;
     pthread_mutex_unlock(&loader->lock);
-    return ok;
+    if (!loaded)
+        loader->model->out_of_memory = true;
+    return loaded;
 }
 
-static void name_item(struct engine_load *engine, uint32_t instruction, struct model_item *item)
+/* Learns the looks of the instruction's whole function. False when memory runs out. */
+static NEVER_INLINE bool learn_looks(struct engine_load *engine, uint32_t instruction)
 {
-    struct loader *loader = engine->loader;
-    struct loaded_function *loaded = &engine->function;
-    item->label = loader->category_labels[item->style];
-    if (instruction == TKS_NO_INSTRUCTION)
-        return;
-    if ((!loaded->function ||
-         instruction - loaded->function->info.first_instruction >= loaded->function->info.instruction_count) &&
-        !load_function(loader, att_reader_function_of(loader->reader, instruction), loaded))
-        return;
-    uint32_t index = instruction - loaded->function->info.first_instruction;
-    item->label = loaded->first_label + index;
-    item->style = item->style == TKS_GPU_VALU && loaded->is_matrix[index] ? STYLE_MATRIX : item->style;
+    const struct loaded_function *loaded = load_function_of(engine->loader, instruction);
+    if (!loaded)
+        return false;
+    size_t first = loaded->function->info.first_instruction, count = loaded->function->info.instruction_count;
+    if (!ARRAY_RESERVE(&engine->looks, first + count)) {
+        engine->loader->model->out_of_memory = true;
+        return false;
+    }
+    while (engine->looks.count < first + count)
+        engine->looks.items[engine->looks.count++] = (struct instruction_look){0};
+    for (size_t i = 0; i < count; i++)
+        engine->looks.items[first + i] =
+            (struct instruction_look){(uint32_t)((size_t)loaded->first_label + i), loaded->valu_styles[i]};
+    return true;
 }
 
 /* On RDNA a record lasts as long as it executes, so records overlap. Each takes the first sub-row that is free when it
@@ -102,15 +105,80 @@ static void close_wave(struct engine_load *engine, struct lane *lane, int64_t en
     lane->in_wave = false;
 }
 
+/* Fills the columns from `at` on, as long as the records' instructions have looks. Returns where it stopped. */
+static size_t fill_known(const struct engine_load *engine, struct lane *lane, const tks_gpu_record *records,
+                         struct item_columns to, size_t at)
+{
+    const struct instruction_look *looks = engine->looks.items;
+    size_t look_count = engine->looks.count;
+    int64_t busy = lane->busy_until;
+    for (; at < to.count; at++) {
+        tks_gpu_record record = records[at];
+        if (UNLIKELY(record.instruction >= look_count || !looks[record.instruction].label))
+            break;
+        struct instruction_look look = looks[record.instruction];
+        to.start[at] = record.time;
+        to.duration[at] = record.duration;
+        to.stall[at] = record.stall;
+        to.label[at] = look.label;
+        to.style[at] = record.category == TKS_GPU_VALU ? look.valu_style : record.category;
+        to.detail[at] = MAX(record.time, busy) - busy;
+        busy = MAX(busy, record.time + record.duration);
+    }
+    lane->busy_until = busy;
+    return at;
+}
+
+static void fill_instructions(struct engine_load *engine, struct lane *lane, const tks_gpu_record *records,
+                              struct item_columns to)
+{
+    for (size_t at = 0; (at = fill_known(engine, lane, records, to, at)) < to.count;) {
+        const tks_gpu_record *record = &records[at];
+        if (record->instruction != TKS_NO_INSTRUCTION && learn_looks(engine, record->instruction))
+            continue;
+        to.start[at] = record->time;
+        to.duration[at] = record->duration;
+        to.stall[at] = record->stall;
+        to.label[at] = engine->loader->category_labels[record->category];
+        to.style[at] = record->category;
+        to.detail[at++] = 0;
+    }
+    for (size_t i = 0; engine->loader->isa > AMDGPU_GFX9 && i < to.count; i++)
+        to.stack[i] = take_sub_row(lane, &records[i]);
+    lane->latest_end = item_end(to.start[to.count - 1], to.duration[to.count - 1]);
+}
+
+static void add_instructions(struct engine_load *engine, struct lane *lane, const tks_gpu_piece *piece)
+{
+    struct item_columns room;
+    for (size_t done = 0; (room = model_room(lane->track, LANE_INSTRUCTIONS, piece->record_count - done)).count;
+         done += room.count) {
+        fill_instructions(engine, lane, piece->records + done, room);
+        model_add_filled(lane->track, LANE_INSTRUCTIONS, room.count);
+    }
+    lane->count += piece->record_count;
+}
+
 static void add_spans(struct lane *lane, const tks_gpu_piece *piece)
 {
-    for (const tks_gpu_span *span = piece->spans; span < piece->spans + piece->span_count; span++) {
-        if (span->cycles > 0 && span->state != TKS_GPU_EMPTY)
-            model_add(
-                lane->track, LANE_STATES,
-                (struct model_item){lane->spans_end, span->cycles, .style = STYLE_STATES + span->state - TKS_GPU_IDLE});
-        lane->spans_end = MAX(MIN(lane->spans_end + span->cycles, ATT_MAX_CLOCK), -ATT_MAX_CLOCK);
+    const tks_gpu_span *span = piece->spans;
+    int64_t time = lane->spans_end;
+    struct item_columns room;
+    for (size_t left = piece->span_count; (room = model_room(lane->track, LANE_STATES, left)).count;) {
+        size_t filled = 0;
+        for (; left > 0 && filled < room.count; left--, span++) {
+            int64_t cycles = span->cycles, state = span->state;
+            room.start[filled] = time;
+            room.duration[filled] = cycles;
+            room.style[filled] = STYLE_STATES + state - TKS_GPU_IDLE;
+            filled += cycles > 0 && state != TKS_GPU_EMPTY;
+            time = wrapping_add(time, cycles);
+            if (UNLIKELY(time > ATT_MAX_CLOCK || time < -ATT_MAX_CLOCK))
+                time = time > 0 ? ATT_MAX_CLOCK : -ATT_MAX_CLOCK;
+        }
+        model_add_filled(lane->track, LANE_STATES, filled);
     }
+    lane->spans_end = time;
 }
 
 void load_piece(struct engine_load *engine, const tks_gpu_piece *piece)
@@ -119,17 +187,16 @@ void load_piece(struct engine_load *engine, const tks_gpu_piece *piece)
     if (!lane->track)
         add_lane(engine, lane, piece);
     if (piece->first)
-        *lane = (struct lane){lane->track,  lane->count,  true,        piece->begin,
-                              piece->begin, piece->begin, lane->count, {INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN}};
-    bool overlaps = engine->loader->isa > AMDGPU_GFX9;
-    for (const tks_gpu_record *record = piece->records; record < piece->records + piece->record_count; record++) {
-        struct model_item item = {record->time, record->duration, record->stall, .style = record->category,
-                                  .stack = overlaps ? take_sub_row(lane, record) : 0};
-        name_item(engine, record->instruction, &item);
-        model_add(lane->track, LANE_INSTRUCTIONS, item);
-        lane->latest_end = model_item_end(&item);
-    }
-    lane->count += piece->record_count;
+        *lane = (struct lane){.track = lane->track,
+                              .count = lane->count,
+                              .in_wave = true,
+                              .wave_begin = piece->begin,
+                              .latest_end = piece->begin,
+                              .spans_end = piece->begin,
+                              .busy_until = piece->begin,
+                              .wave_first = lane->count,
+                              .stack_ends = {INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN}};
+    add_instructions(engine, lane, piece);
     add_spans(lane, piece);
     if (piece->last)
         close_wave(engine, lane, piece->end);

@@ -1,25 +1,10 @@
-#include "model/model.h"
-
 #include "base/text.h"
+#include "model/change.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 enum { MAX_NOTES = 200, MAX_TEXT_BYTES = 4096 };
-
-static void lock(struct model *model)
-{
-    pthread_mutex_lock(&model->lock);
-}
-
-/* Ends a change, which `ok` says found its memory. */
-static void unlock(struct model *model, bool ok)
-{
-    if (!ok)
-        model->out_of_memory = true;
-    model->revision++;
-    pthread_mutex_unlock(&model->lock);
-}
 
 static const char *keep_text(struct model *model, const char *text)
 {
@@ -44,15 +29,6 @@ struct model *model_new(void)
     return NULL;
 }
 
-static void free_track(struct model_track *track)
-{
-    for (size_t i = 0; i < track->levels.count; i++) {
-        series_free(&track->levels.items[i]->series);
-        free(track->levels.items[i]->pending.items);
-    }
-    free(track->levels.items);
-}
-
 void model_free(struct model *model)
 {
     if (!model)
@@ -60,7 +36,7 @@ void model_free(struct model *model)
     if (model->setup.free_context)
         model->setup.free_context(model->setup.context);
     for (size_t i = 0; i < model->tracks.count; i++)
-        free_track(model->tracks.items[i]);
+        model_free_track(model->tracks.items[i]);
     for (size_t i = 0; i < model->flames.count; i++) {
         free(model->flames.items[i]->nodes.items);
         map_free(&model->flames.items[i]->children);
@@ -72,13 +48,14 @@ void model_free(struct model *model)
         free(lists[i]);
     map_free(&model->labels_by_text);
     arena_free(&model->arena);
+    slab_free(&model->slab);
     pthread_mutex_destroy(&model->lock);
     free(model);
 }
 
 void model_set_up(struct model *model, struct model_setup setup)
 {
-    lock(model);
+    begin_change(model);
     const char **files = arena_alloc(&model->arena, setup.file_count * sizeof *files);
     bool ok = files != NULL;
     for (size_t i = 0; ok && i < setup.file_count; i++)
@@ -86,23 +63,23 @@ void model_set_up(struct model *model, struct model_setup setup)
     model->setup = setup;
     model->setup.files = files;
     model->setup.file_count = ok ? setup.file_count : 0;
-    unlock(model, ok);
+    end_change(model, ok);
 }
 
 bool model_progress(struct model *model, uint64_t done, uint64_t total)
 {
-    lock(model);
+    begin_change(model);
     model->done = done;
     model->total = total;
-    unlock(model, true);
+    end_change(model, true);
     return !model->cancelled && !model->out_of_memory;
 }
 
 void model_set_title(struct model *model, const char *title)
 {
-    lock(model);
+    begin_change(model);
     model->title = keep_text(model, title);
-    unlock(model, true);
+    end_change(model, true);
 }
 
 #define FORMAT_INTO(text, format)                                                                                      \
@@ -117,20 +94,20 @@ void model_fact(struct model *model, const char *name, const char *format, ...)
 {
     char text[MAX_TEXT_BYTES];
     FORMAT_INTO(text, format);
-    lock(model);
-    unlock(model, ARRAY_PUSH(&model->facts, (struct model_fact){keep_text(model, name), keep_text(model, text)}));
+    begin_change(model);
+    end_change(model, ARRAY_PUSH(&model->facts, (struct model_fact){keep_text(model, name), keep_text(model, text)}));
 }
 
 void model_note(struct model *model, enum model_note_kind kind, const char *format, ...)
 {
     char text[MAX_TEXT_BYTES];
     FORMAT_INTO(text, format);
-    lock(model);
+    begin_change(model);
     bool is_new = model->notes.count <= MAX_NOTES;
     for (size_t i = 0; is_new && i < model->notes.count; i++)
         is_new = !text_equal(model->notes.items[i].text, text);
     const char *shown = model->notes.count == MAX_NOTES ? "Further warnings are left out." : text;
-    unlock(model, !is_new || ARRAY_PUSH(&model->notes, (struct model_note){kind, keep_text(model, shown)}));
+    end_change(model, !is_new || ARRAY_PUSH(&model->notes, (struct model_note){kind, keep_text(model, shown)}));
 }
 
 void model_detail(struct model_details *details, const char *name, const char *format, ...)
@@ -144,13 +121,13 @@ void model_detail(struct model_details *details, const char *name, const char *f
 
 int64_t model_style(struct model *model, const char *name, const char *color, bool in_legend)
 {
-    lock(model);
+    begin_change(model);
     size_t style = 0;
     while (style < model->style_count && style + 1 < MODEL_MAX_STYLES && !text_equal(model->styles[style].name, name))
         style++;
     if (style == model->style_count)
         model->styles[model->style_count++] = (struct model_style){name, color, in_legend};
-    unlock(model, true);
+    end_change(model, true);
     return (int64_t)style;
 }
 
@@ -166,49 +143,50 @@ int64_t model_style_for(struct model *model, uint64_t number)
 
 int64_t model_label(struct model *model, const char *text)
 {
-    lock(model);
+    begin_change(model);
     struct map_entry *entry = map_put(&model->labels_by_text, text, strlen(text));
     int64_t next = (int64_t)model->labels.count;
     if (entry && !entry->value && ARRAY_PUSH(&model->labels, (struct model_label){.text = keep_text(model, text)}))
         entry->value = arena_copy(&model->arena, &next, sizeof next);
     const int64_t *label = entry ? entry->value : NULL;
-    unlock(model, label != NULL);
+    end_change(model, label != NULL);
     return label ? *label : 0;
 }
 
 int64_t model_add_code(struct model *model, const tks_gpu_instruction *instructions, size_t count)
 {
-    lock(model);
+    begin_change(model);
     size_t first = model->labels.count;
     bool ok = ARRAY_RESERVE(&model->labels, first + count);
     for (size_t i = 0; ok && i < count; i++)
-        model->labels.items[model->labels.count++] = (struct model_label){instructions[i].text, &instructions[i]};
-    unlock(model, ok);
+        model->labels.items[model->labels.count++] = (struct model_label){instructions[i].text, &instructions[i], {0}};
+    model->code_rows += ok ? count : 0;
+    end_change(model, ok);
     return (int64_t)first;
 }
 
 void model_rename_label(struct model *model, int64_t label, const char *text)
 {
-    lock(model);
+    begin_change(model);
     model->labels.items[label].text = keep_text(model, text);
-    unlock(model, true);
+    end_change(model, true);
 }
 
 void model_add_code_file(struct model *model, const char *path)
 {
-    lock(model);
-    unlock(model, ARRAY_PUSH(&model->code_files, keep_text(model, path)));
+    begin_change(model);
+    end_change(model, ARRAY_PUSH(&model->code_files, keep_text(model, path)));
 }
 
 void model_add_totals(struct model *model, int64_t label, tks_gpu_totals totals)
 {
-    lock(model);
-    unlock(model, !model->out_of_memory && ARRAY_PUSH(&model->totals, (struct model_totals){label, totals}));
+    begin_change(model);
+    end_change(model, !model->out_of_memory && ARRAY_PUSH(&model->totals, (struct model_totals){label, totals}));
 }
 
 struct model_track *model_add_track(struct model *model, struct model_track_spec spec)
 {
-    lock(model);
+    begin_change(model);
     spec.name = keep_text(model, spec.name);
     spec.group = keep_text(model, spec.group);
     spec.unit = keep_text(model, spec.unit);
@@ -216,64 +194,15 @@ struct model_track *model_add_track(struct model *model, struct model_track_spec
     struct model_track added = {.model = model, .spec = spec, .id = model->tracks.count};
     struct model_track *track = arena_copy(&model->arena, &added, sizeof added);
     bool ok = track && ARRAY_PUSH(&model->tracks, track);
-    unlock(model, ok);
+    end_change(model, ok);
     return ok ? track : NULL;
-}
-
-static bool add_levels(struct model_track *track, size_t count)
-{
-    struct model *model = track->model;
-    lock(model);
-    bool ok = true;
-    while (ok && track->levels.count < count) {
-        struct model_level *level = arena_alloc(&model->arena, sizeof *level);
-        if ((ok = level && ARRAY_PUSH(&track->levels, level)))
-            level->series.is_counter = track->spec.kind == MODEL_COUNTER;
-    }
-    unlock(model, ok);
-    return ok;
-}
-
-static void seal(struct model *model, struct model_level *level)
-{
-    struct series_batch batch;
-    /* After a failure a label may be missing, and a block that was lost would shift every later index. */
-    bool ok = !model->out_of_memory && series_pack(level->pending.items, level->pending.count, level->series.is_counter,
-                                                   &model->setup.rules, &batch);
-    level->pending.count = 0;
-    lock(model);
-    unlock(model, ok && series_append(&level->series, &batch));
-}
-
-void model_add(struct model_track *track, size_t level_index, struct model_item item)
-{
-    if (!track || level_index >= MODEL_MAX_LEVELS ||
-        (level_index >= track->levels.count && !add_levels(track, level_index + 1)))
-        return;
-    struct model_level *level = track->levels.items[level_index];
-    if (!ARRAY_PUSH(&level->pending, item))
-        track->model->out_of_memory = true;
-    if (level->pending.count == SERIES_BLOCK_ITEMS)
-        seal(track->model, level);
-}
-
-void model_finish_track(struct model_track *track)
-{
-    for (size_t i = 0; track && i < track->levels.count; i++) {
-        struct model_level *level = track->levels.items[i];
-        if (level->pending.count > 0)
-            seal(track->model, level);
-        free(level->pending.items);
-        level->pending.items = NULL;
-        level->pending.capacity = 0;
-    }
 }
 
 void model_shift_track(struct model_track *track, int64_t shift)
 {
-    lock(track->model);
+    begin_change(track->model);
     track->shift = shift;
-    unlock(track->model, true);
+    end_change(track->model, true);
 }
 
 static int by_departure(const void *left, const void *right)
@@ -285,33 +214,33 @@ void model_finish(struct model *model)
 {
     for (size_t i = 0; i < model->tracks.count; i++)
         model_finish_track(model->tracks.items[i]);
-    lock(model);
+    begin_change(model);
     ARRAY_SORT(&model->flows, by_departure);
     model->flows_sorted = true;
-    unlock(model, true);
+    end_change(model, true);
 }
 
 void model_add_flow(struct model *model, struct model_flow flow)
 {
-    lock(model);
+    begin_change(model);
     model->longest_flow = MAX(model->longest_flow, flow.to_time - flow.from_time);
-    unlock(model, flow.from_track && flow.to_track && ARRAY_PUSH(&model->flows, flow));
+    end_change(model, flow.from_track && flow.to_track && ARRAY_PUSH(&model->flows, flow));
 }
 
 void model_add_table(struct model *model, struct model_table table)
 {
-    lock(model);
+    begin_change(model);
     table.title = keep_text(model, table.title);
-    unlock(model, ARRAY_PUSH(&model->tables, table));
+    end_change(model, ARRAY_PUSH(&model->tables, table));
 }
 
 struct model_flame *model_add_flame(struct model *model, const char *title, const char *unit)
 {
-    lock(model);
+    begin_change(model);
     struct model_flame added = {.title = keep_text(model, title), .unit = keep_text(model, unit)};
     struct model_flame *flame = arena_copy(&model->arena, &added, sizeof added);
     bool ok = flame && ARRAY_PUSH(&model->flames, flame) && ARRAY_PUSH(&flame->nodes, (struct model_flame_node){0});
-    unlock(model, ok);
+    end_change(model, ok);
     return ok ? flame : NULL;
 }
 
@@ -334,17 +263,11 @@ void model_flame_add(struct model *model, struct model_flame *flame, const int64
 {
     if (!flame)
         return;
-    lock(model);
+    begin_change(model);
     flame->nodes.items[0].total += value;
     uint32_t node = 0;
     size_t i = 0;
     for (; i < depth && (node = flame_child(flame, node, labels[i])); i++)
         flame->nodes.items[node].total += value;
-    unlock(model, i == depth);
-}
-
-const struct series *model_series(const struct model_track *track, size_t level)
-{
-    static const struct series empty;
-    return level < track->levels.count ? &track->levels.items[level]->series : &empty;
+    end_change(model, i == depth);
 }

@@ -10,8 +10,7 @@
 
 #include "base/map.h"
 #include "base/out.h"
-#include "model/series.h"
-#include "tickscope/gpu_stats.h"
+#include "model/sums.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -25,7 +24,11 @@ enum model_track_kind {
     MODEL_LOAD,    /* no items: the time that one channel has in all tracks of its pool */
 };
 
-enum { LANE_INSTRUCTIONS, LANE_STATES, LANE_WAVES /* `detail` is the index of the wave's first instruction */ };
+enum {
+    LANE_INSTRUCTIONS, /* `detail` is the idle time before it, as `stats` counts that */
+    LANE_STATES,
+    LANE_WAVES, /* `detail` is the index of the wave's first instruction */
+};
 enum { MODEL_MAX_LEVELS = 256 };
 
 struct model_track_spec {
@@ -43,7 +46,9 @@ struct model_track_spec {
 
 struct model_level {
     struct series series;
-    ARRAY(struct model_item) pending; /* the loader's, until they fill a block */
+    struct sums sums;            /* kept for a lane's instructions */
+    struct item_columns pending; /* the loader's, until they fill a block */
+    size_t capacity;
 };
 
 struct model_track {
@@ -57,6 +62,7 @@ struct model_track {
 struct model_label {
     const char *text;
     const tks_gpu_instruction *instruction; /* NULL unless it is a row of the code listing */
+    struct style_vote vote;                 /* among the lanes that are finished */
 };
 
 struct model_totals {
@@ -143,7 +149,7 @@ struct model_setup {
 
     /* Only for GPU traces: */
     bool has_code;
-    struct series_rules rules;
+    struct item_rules rules;
     unsigned isa;              /* enum amdgpu_isa */
     const char *source_folder; /* holds the source files that were saved with the capture; it outlives the model */
 };
@@ -161,6 +167,7 @@ struct model {
     ARRAY(struct model_note) notes;
     ARRAY(struct model_track *) tracks;
     ARRAY(struct model_label) labels; /* the first is "" */
+    size_t code_rows;                 /* labels with an instruction */
     struct model_style styles[MODEL_MAX_STYLES];
     size_t style_count;
     ARRAY(struct model_flow) flows;
@@ -174,6 +181,7 @@ struct model {
 
     struct map labels_by_text;
     struct arena arena;
+    struct slab slab;
 };
 
 struct model *model_new(void);
@@ -208,6 +216,10 @@ void model_add_totals(struct model *model, int64_t label, tks_gpu_totals totals)
 struct model_track *model_add_track(struct model *model, struct model_track_spec spec);
 /* Items of one level should come roughly in order of time. Levels past MODEL_MAX_LEVELS are dropped. */
 void model_add(struct model_track *track, size_t level, struct model_item item);
+/* The faster way to add many: fill the columns, which have room for at most `wanted` items, and say how many they got.
+ * A field that is never set is 0. There is no room when memory has run out. */
+struct item_columns model_room(struct model_track *track, size_t level, size_t wanted);
+void model_add_filled(struct model_track *track, size_t level, size_t count);
 /* Makes the track's last items visible early. Nothing may be added to it afterwards. */
 void model_finish_track(struct model_track *track);
 void model_shift_track(struct model_track *track, int64_t shift);
@@ -220,7 +232,12 @@ struct model_flame *model_add_flame(struct model *model, const char *title, cons
 /* Adds `value` to the stack of these labels, outermost first. */
 void model_flame_add(struct model *model, struct model_flame *flame, const int64_t *labels, size_t depth, double value);
 
-/* For readers, who hold the lock. An empty series where there is no such level. */
-const struct series *model_series(const struct model_track *track, size_t level);
+/* For readers, who hold the lock. An empty one where there is no such level. */
+const struct model_level *model_level(const struct model_track *track, size_t level);
+
+static inline const struct series *model_series(const struct model_track *track, size_t level)
+{
+    return &model_level(track, level)->series;
+}
 
 #endif

@@ -10,7 +10,7 @@ static const float LEAST_WEIGHT = 1e-6f;
 
 struct painter {
     struct series_walk walk;
-    const struct series_rules *rules;
+    const struct item_rules *rules;
     double origin, scale; /* pixel = (time - origin) * scale */
     size_t width;
     float *rows;
@@ -54,7 +54,7 @@ static ALWAYS_INLINE void cover(const struct painter *painter, size_t row, doubl
 }
 
 /* A style has two rows: the time that it runs, and the time that it stalls. */
-static void paint_node_style(struct series_walk *walk, const struct series_node *node)
+static void paint_node_style(struct series_walk *walk, const struct summary_node *node)
 {
     struct painter *painter = (struct painter *)walk;
     double left = pixel_at(painter, node->start), right = pixel_at(painter, node->end);
@@ -65,25 +65,25 @@ static void paint_node_style(struct series_walk *walk, const struct series_node 
         cover(painter, 2u * node->style + 1, left, right, stalled);
 }
 
-static bool paint_item_styles(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+static bool paint_item_styles(struct series_walk *walk, const struct series_group *group)
 {
-    (void)first;
-    struct painter *painter = (struct painter *)walk;
-    for (const struct model_item *item = items; item < items + count; item++) {
-        int64_t stall = model_item_stall(item, painter->rules);
-        double left = pixel_at(painter, item->start), right = pixel_at(painter, model_item_end(item));
-        double issue = left + (double)stall * painter->scale;
-        size_t row = 2 * (size_t)item->style;
+    const struct painter painter = *(struct painter *)walk;
+    for (size_t i = 0; i < group->count; i++) {
+        int64_t stall = painter.rules->is_wait[group->style[i]] ? 0 : item_stall(group->duration[i], group->stall[i]);
+        double left = pixel_at(&painter, group->start[i]),
+               right = pixel_at(&painter, item_end(group->start[i], group->duration[i]));
+        double issue = left + (double)stall * painter.scale;
+        size_t row = 2 * (size_t)group->style[i];
         /* The costliest frames have many items to a pixel. One that is narrow goes whole to where it starts. */
-        if (LIKELY(right - left < NARROW_PIXELS && left >= 0 && left < (double)painter->width)) {
-            float *running = painter->rows + row * painter->width + (int64_t)left;
+        if (LIKELY(right - left < NARROW_PIXELS && left >= 0 && left < (double)painter.width)) {
+            float *running = painter.rows + row * painter.width + (int64_t)left;
             running[0] += (float)(right - issue) + LEAST_WEIGHT;
-            running[painter->width] += (float)(issue - left);
+            running[painter.width] += (float)(issue - left);
             continue;
         }
         if (stall > 0)
-            cover(painter, row + 1, left, issue, 1);
-        cover(painter, row, issue, right, 1);
+            cover(&painter, row + 1, left, issue, 1);
+        cover(&painter, row, issue, right, 1);
     }
     return true;
 }
@@ -94,6 +94,7 @@ void raster_styles(const struct raster *raster, const struct model_track *track,
     struct painter painter = painter_for(raster, track);
     size_t width = raster->width;
     painter.walk.node = paint_node_style;
+    painter.walk.fields = READ_TIMES | READ_STYLE;
     painter.walk.items = paint_item_styles;
     for (uint32_t left = series->styles; left; left &= left - 1)
         memset(painter.rows + 2 * (size_t)__builtin_ctz(left) * width, 0, 2 * width * sizeof(float));
@@ -131,16 +132,16 @@ static void bound(const struct painter *painter, int64_t start, int64_t end, flo
     } while (++x < painter->width && (double)x < right);
 }
 
-static void paint_node_bounds(struct series_walk *walk, const struct series_node *node)
+static void paint_node_bounds(struct series_walk *walk, const struct summary_node *node)
 {
     bound((struct painter *)walk, node->start, node->end, node->low, node->high);
 }
 
-static bool paint_item_bounds(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+static bool paint_item_bounds(struct series_walk *walk, const struct series_group *group)
 {
-    (void)first;
-    for (const struct model_item *item = items; item < items + count; item++)
-        bound((struct painter *)walk, item->start, model_item_end(item), (float)item->detail, (float)item->detail);
+    for (size_t i = 0; i < group->count; i++)
+        bound((struct painter *)walk, group->start[i], item_end(group->start[i], group->duration[i]),
+              (float)group->detail[i], (float)group->detail[i]);
     return true;
 }
 
@@ -149,6 +150,7 @@ void raster_counter(const struct raster *raster, const struct model_track *track
     const struct series *series = model_series(track, 0);
     struct painter painter = painter_for(raster, track);
     painter.walk.node = paint_node_bounds;
+    painter.walk.fields = READ_TIMES | READ_DETAIL;
     painter.walk.items = paint_item_bounds;
     for (size_t x = 0; x < 2 * raster->width; x++)
         painter.rows[x] = -1;
@@ -161,7 +163,7 @@ void raster_counter(const struct raster *raster, const struct model_track *track
     }
 }
 
-static void paint_node_loads(struct series_walk *walk, const struct series_node *node)
+static void paint_node_loads(struct series_walk *walk, const struct summary_node *node)
 {
     struct painter *painter = (struct painter *)walk;
     double left = pixel_at(painter, node->start), right = pixel_at(painter, node->end);
@@ -171,15 +173,16 @@ static void paint_node_loads(struct series_walk *walk, const struct series_node 
             cover(painter, channel, left, right, density * (float)node->shares[channel]);
 }
 
-static bool paint_item_loads(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+static bool paint_item_loads(struct series_walk *walk, const struct series_group *group)
 {
-    (void)first;
-    struct painter *painter = (struct painter *)walk;
-    for (const struct model_item *item = items; item < items + count; item++)
-        if (painter->rules->channels[item->style])
-            cover(painter, painter->rules->channels[item->style] - 1u,
-                  pixel_at(painter, item->start + model_item_stall(item, painter->rules)),
-                  pixel_at(painter, model_item_end(item)), 1);
+    const struct painter painter = *(struct painter *)walk;
+    for (size_t i = 0; i < group->count; i++) {
+        unsigned channel = painter.rules->channels[group->style[i]];
+        int64_t stall = painter.rules->is_wait[group->style[i]] ? 0 : item_stall(group->duration[i], group->stall[i]);
+        if (channel)
+            cover(&painter, channel - 1, pixel_at(&painter, group->start[i] + stall),
+                  pixel_at(&painter, item_end(group->start[i], group->duration[i])), 1);
+    }
     return true;
 }
 
@@ -193,6 +196,7 @@ void raster_loads(const struct raster *raster, const struct model *model, unsign
             continue;
         struct painter painter = painter_for(raster, track);
         painter.walk.node = paint_node_loads;
+        painter.walk.fields = READ_TIMES | READ_STYLE;
         painter.walk.items = paint_item_loads;
         series_walk(model_series(track, 0), &painter.walk);
     }

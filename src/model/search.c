@@ -17,39 +17,33 @@ struct pointing {
     bool any;
 };
 
-static bool take_nearest(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+static bool take_nearest(struct series_walk *walk, const struct series_group *group)
 {
     struct pointing *pointing = (struct pointing *)walk;
-    for (size_t i = 0; i < count; i++) {
-        double before = (double)items[i].start - pointing->time,
-               after = pointing->time - (double)model_item_end(&items[i]);
+    for (size_t i = 0; i < group->count; i++) {
+        double before = (double)group->start[i] - pointing->time,
+               after = pointing->time - (double)item_end(group->start[i], group->duration[i]);
         double distance = MAX(MAX(before, after), 0);
         if (distance > pointing->reach)
             continue;
-        distance += items[i].stack == pointing->stack ? 0 : pointing->reach / 2;
+        distance += group->stack[i] == pointing->stack ? 0 : pointing->reach / 2;
         /* On a tie the later wins: an item does not own the moment of its end. */
         if (!pointing->any || distance <= pointing->best_distance) {
             pointing->any = true;
             pointing->best_distance = distance;
-            pointing->found->start = items[i].start;
-            pointing->found->index = first + i;
+            pointing->found->start = group->start[i];
+            pointing->found->index = group->first + i;
         }
     }
     return true;
 }
 
 /* Far zoomed out, the reach holds millions of items; one near the pointer is enough. */
-static void narrow_to_node(struct series_walk *walk, const struct series_node *node)
+static void narrow_to_node(struct series_walk *walk, const struct summary_node *node)
 {
     struct pointing *pointing = (struct pointing *)walk;
     double farthest = MAX((double)node->end - pointing->time, pointing->time - (double)node->start);
     pointing->reach = MIN(pointing->reach, farthest);
-}
-
-static bool skip_items(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
-{
-    (void)walk, (void)items, (void)count, (void)first;
-    return true;
 }
 
 bool model_slice_at(const struct model_track *track, size_t level, double time, double reach, int64_t stack,
@@ -62,7 +56,8 @@ bool model_slice_at(const struct model_track *track, size_t level, double time, 
                                              .to = (int64_t)(pointing.time + pointing.reach) + 1,
                                              .grain = pass ? 0 : (int64_t)(reach / 64),
                                              .node = narrow_to_node,
-                                             .items = pass ? take_nearest : skip_items};
+                                             .fields = READ_TIMES | READ_STACK,
+                                             .items = pass ? take_nearest : NULL};
         series_walk(series, &pointing.walk);
     }
     if (pointing.any)
@@ -72,82 +67,78 @@ bool model_slice_at(const struct model_track *track, size_t level, double time, 
 
 struct search {
     struct series_walk walk;
-    const struct model_filter *filter;
+    const struct label_set *labels;
     const struct model_track *track;
     size_t level;
+    size_t match; /* an index that is known to have one of the labels */
     struct model_slice from, best;
     bool any;
-    model_slices *all;
 };
 
-static bool take_next(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+/* A node that reaches out of the range may do so by far, and is not worth searching as a whole. */
+static bool may_hold_match(struct series_walk *walk, const struct summary_node *node, size_t first, size_t end)
+{
+    struct search *search = (struct search *)walk;
+    const struct model_level *level = model_level(search->track, search->level);
+    if ((end - first > SERIES_BLOCK_ITEMS && (node->start < walk->from || node->end > walk->to)) ||
+        (search->match >= first && search->match < end))
+        return true;
+    size_t match;
+    if (!sums_find(&level->sums, &level->series, first, end, search->labels, walk->backwards, &match))
+        return false;
+    search->match = match;
+    return true;
+}
+
+static bool take_next(struct series_walk *walk, const struct series_group *group)
 {
     struct search *search = (struct search *)walk;
     int sign = walk->backwards ? -1 : 1;
-    for (size_t i = 0; i < count; i++) {
-        struct model_slice slice = {items[i].start + search->track->shift, search->track->id, search->level, first + i};
-        if ((search->filter->labels && !search->filter->labels[items[i].label]) ||
-            sign * model_slice_compare(&slice, &search->from) <= 0 ||
+    for (size_t i = 0; i < group->count; i++) {
+        struct model_slice slice = {group->start[i] + search->track->shift, search->track->id, search->level,
+                                    group->first + i};
+        if (!search->labels->has[group->label[i]] || sign * model_slice_compare(&slice, &search->from) <= 0 ||
             (search->any && sign * model_slice_compare(&slice, &search->best) >= 0))
             continue;
         search->best = slice;
         search->any = true;
-        *(walk->backwards ? &walk->from : &walk->to) = items[i].start;
+        *(walk->backwards ? &walk->from : &walk->to) = group->start[i];
     }
     return true;
 }
 
-static bool take_all(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+bool model_searches(const struct model_filter *filter, const struct model_track *track, size_t level)
 {
-    struct search *search = (struct search *)walk;
-    for (size_t i = 0; i < count; i++)
-        if ((!search->filter->labels || search->filter->labels[items[i].label]) &&
-            !ARRAY_PUSH(search->all, (struct model_slice){items[i].start + search->track->shift, search->track->id,
-                                                          search->level, first + i}))
-            return false;
-    return true;
-}
-
-static bool is_searched(const struct model_filter *filter, const struct model_track *track, size_t level)
-{
+    const struct series *series = model_series(track, level);
+    if (series->count == 0 || !label_set_has_any(filter->labels, series->low_label, series->high_label))
+        return false;
     if (filter->track)
         return track == filter->track && level == filter->level;
     return track->spec.kind != MODEL_COUNTER && (track->spec.kind != MODEL_LANE || level == LANE_INSTRUCTIONS);
 }
 
-static bool search_tracks(const struct model *model, struct search *search, int64_t from, int64_t to)
-{
-    for (size_t i = 0; i < model->tracks.count; i++) {
-        const struct model_track *track = search->track = model->tracks.items[i];
-        for (search->level = 0; search->level < track->levels.count; search->level++) {
-            search->walk.from = (search->any && search->walk.backwards ? search->best.start : from) - track->shift;
-            search->walk.to = (search->any && !search->walk.backwards ? search->best.start : to) - track->shift;
-            if (is_searched(search->filter, track, search->level) &&
-                !series_walk(model_series(track, search->level), &search->walk))
-                return false;
-        }
-    }
-    return true;
-}
-
-static const int64_t FOREVER = INT64_MAX / 2;
-
 bool model_slice_next(const struct model *model, const struct model_filter *filter, struct model_slice from,
                       bool backwards, struct model_slice *found)
 {
-    struct search search = {.walk = {.backwards = backwards, .items = take_next}, .filter = filter, .from = from};
-    search_tracks(model, &search, backwards ? -FOREVER : from.start, backwards ? from.start : FOREVER);
+    struct search search = {.walk = {.backwards = backwards,
+                                     .opens = may_hold_match,
+                                     .fields = READ_TIMES | READ_LABEL,
+                                     .items = take_next},
+                            .labels = filter->labels,
+                            .from = from,
+                            .best.start = backwards ? -MODEL_FOREVER : MODEL_FOREVER};
+    for (size_t i = 0; i < model->tracks.count; i++) {
+        const struct model_track *track = search.track = model->tracks.items[i];
+        for (search.level = 0; search.level < track->levels.count; search.level++) {
+            search.walk.from = (backwards ? search.best.start : from.start) - track->shift;
+            search.walk.to = (backwards ? from.start : search.best.start) - track->shift;
+            search.match = SIZE_MAX;
+            if (model_searches(filter, track, search.level))
+                series_walk(model_series(track, search.level), &search.walk);
+        }
+    }
     *found = search.best;
     return search.any;
-}
-
-bool model_slices_all(const struct model *model, const struct model_filter *filter, model_slices *slices)
-{
-    struct search search = {.walk = {.items = take_all}, .filter = filter, .all = slices};
-    slices->count = 0;
-    bool ok = search_tracks(model, &search, -FOREVER, FOREVER);
-    ARRAY_SORT(slices, model_slice_compare);
-    return ok;
 }
 
 void model_wave_range(const struct model_track *lane, size_t wave, size_t *first, size_t *end)

@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* Past any time, and yet safe to shift. */
+#define MODEL_FOREVER (INT64_MAX / 2)
+
 /* Slices are in order by start, then by the other three. */
 struct model_slice {
     int64_t start;
@@ -17,7 +20,7 @@ bool model_slice_at(const struct model_track *track, size_t level, double time, 
                     struct model_slice *found);
 
 struct model_filter {
-    const bool *labels;              /* one for each of the model's; NULL is all */
+    const struct label_set *labels;
     const struct model_track *track; /* NULL is all */
     size_t level;                    /* counts only with `track` */
 };
@@ -26,10 +29,8 @@ struct model_filter {
 bool model_slice_next(const struct model *model, const struct model_filter *filter, struct model_slice from,
                       bool backwards, struct model_slice *found);
 
-typedef ARRAY(struct model_slice) model_slices;
-
-/* All that pass, in order. False when memory runs out. */
-bool model_slices_all(const struct model *model, const struct model_filter *filter, model_slices *slices);
+/* Whether the filter's track and level let this series through. */
+bool model_searches(const struct model_filter *filter, const struct model_track *track, size_t level);
 
 /* The index in LANE_WAVES of the wave that ran a lane's instruction; false while that wave is still loading. */
 bool model_wave_of(const struct model_track *lane, size_t instruction, size_t *wave);

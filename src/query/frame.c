@@ -37,20 +37,15 @@ static uint16_t edge_of(const struct frame *frame, int64_t time)
     return (uint16_t)(MAX(MIN(pixel, (double)frame->raster.width + 2 * MARGIN_PIXELS), 0) * STEPS_IN_PIXEL + 0.5);
 }
 
-static bool collect(struct series_walk *walk, const struct model_item *items, size_t count, size_t first)
+static bool collect(struct series_walk *walk, const struct series_group *group)
 {
-    (void)first;
     struct frame *frame = (struct frame *)walk;
-    for (const struct model_item *item = items; item < items + count; item++)
-        if (item->duration >= frame->least_duration && model_item_end(item) >= walk->from && item->start <= walk->to &&
-            (frame->slices.count == frame->slices_in_row || !ARRAY_PUSH(&frame->slices, *item)))
+    for (size_t i = 0; i < group->count; i++)
+        if (group->duration[i] >= frame->least_duration &&
+            item_end(group->start[i], group->duration[i]) >= walk->from && group->start[i] <= walk->to &&
+            (frame->slices.count == frame->slices_in_row || !ARRAY_PUSH(&frame->slices, series_group_item(group, i))))
             return false;
     return true;
-}
-
-static void skip_node(struct series_walk *walk, const struct series_node *node)
-{
-    (void)walk, (void)node;
 }
 
 /* False if there are too many. */
@@ -58,7 +53,7 @@ static bool collect_slices(struct frame *frame, size_t level, int64_t least_dura
 {
     frame->walk = raster_walk(&frame->raster, frame->track);
     frame->walk.grain = MAX(least_duration, 0);
-    frame->walk.node = skip_node;
+    frame->walk.fields = READ_ALL;
     frame->walk.items = collect;
     frame->least_duration = least_duration;
     frame->slices.count = 0;

@@ -2,6 +2,7 @@
 #include "amdgpu/classify.h"
 #include "amdgpu/operands.h"
 #include "analysis/gpu_range.h"
+#include "model/occurrences.h"
 #include "query/session.h"
 
 #include <stdio.h>
@@ -93,15 +94,15 @@ bool query_code(struct request *request)
 bool query_totals(struct request *request)
 {
     const struct model *model = request->model;
-    struct range_totals *totals = calloc(model->labels.count, sizeof *totals);
+    tks_gpu_totals *totals = calloc(model->labels.count, sizeof *totals);
     if (!totals)
         return fail_memory(request->error);
     struct range range = {(int64_t)request_number(request, "from", -1e18), (int64_t)request_number(request, "to", 1e18),
                           request_track(request), request_index(request, "wave", SIZE_MAX)};
-    range_add_totals(model, range, totals);
-    for (const struct range_totals *label = totals; label < totals + model->labels.count; label++) {
-        double values[] = {(double)label->sums.hits, (double)label->sums.latency, (double)label->sums.stall,
-                           (double)label->sums.idle, label->style};
+    range_totals(model, range, totals);
+    for (size_t i = 0; i < model->labels.count; i++) {
+        double values[] = {(double)totals[i].hits, (double)totals[i].latency, (double)totals[i].stall,
+                           (double)totals[i].idle, (double)model->labels.items[i].vote.style};
         out_bytes(&request->binary, values, sizeof values);
     }
     free(totals);
@@ -113,16 +114,16 @@ bool query_lane_counts(struct request *request)
 {
     const struct model *model = request->model;
     const json_t *tracks = json_object_get(request->members, "tracks");
-    struct range_totals *totals = malloc(model->labels.count * sizeof *totals);
+    tks_gpu_totals *totals = malloc(model->labels.count * sizeof *totals);
     for (size_t i = 0; totals && i < MIN(json_array_size(tracks), MAX_COUNTED_LANES); i++) {
         double id = json_number_value(json_array_get(tracks, i));
         memset(totals, 0, model->labels.count * sizeof *totals);
         if (id >= 0 && id < (double)model->tracks.count)
-            range_add_totals(
-                model, (struct range){INT64_MIN / 2, INT64_MAX / 2, model->tracks.items[(size_t)id], SIZE_MAX}, totals);
+            range_totals(model,
+                         (struct range){-MODEL_FOREVER, MODEL_FOREVER, model->tracks.items[(size_t)id], SIZE_MAX},
+                         totals);
         for (size_t label = 0; label < model->labels.count; label++)
-            out_bytes(&request->binary, &(uint32_t){(uint32_t)MIN(totals[label].sums.hits, UINT32_MAX)},
-                      sizeof(uint32_t));
+            out_bytes(&request->binary, &(uint32_t){(uint32_t)MIN(totals[label].hits, UINT32_MAX)}, sizeof(uint32_t));
     }
     jw_u64(&request->json, "labelCount", model->labels.count);
     bool ok = totals != NULL;
@@ -130,47 +131,29 @@ bool query_lane_counts(struct request *request)
     return ok || fail_memory(request->error);
 }
 
-static bool list_occurrences(struct request *request, size_t label, struct memo *memo)
-{
-    bool *labels = calloc(request->model->labels.count, sizeof *labels);
-    model_slices slices = {0};
-    if (labels)
-        labels[label] = true;
-    struct model_filter filter = {labels, request_track(request), LANE_INSTRUCTIONS};
-    bool ok = labels && model_slices_all(request->model, &filter, &slices);
-    free(labels);
-    memo->value.items = (char *)slices.items;
-    memo->value.count = slices.count * sizeof *slices.items;
-    if (!ok)
-        memo_forget(memo);
-    return ok || fail_memory(request->error);
-}
-
 bool query_occurrences(struct request *request)
 {
-    size_t label = request_index(request, "label", SIZE_MAX);
+    size_t label = request_index(request, "label", SIZE_MAX), first = request_index(request, "offset", 0);
     if (label >= request->model->labels.count)
         return refuse_request(request);
-    struct memo *memo = &request->session->memos[MEMO_OCCURRENCES];
-    char key[64];
-    snprintf(key, sizeof key, "%zu %zu", label, request_index(request, "track", SIZE_MAX));
-    if (!memo_holds(request, memo, key) && !list_occurrences(request, label, memo))
-        return false;
-    const struct model_slice *slices = (const struct model_slice *)memo->value.items;
-    size_t count = memo->value.count / sizeof *slices, first = MIN(request_index(request, "offset", 0), count);
-    size_t end = MIN(first + MIN(request_index(request, "count", 0), MAX_PAGE_ROWS), count);
+    /* The row before the page gives the first row's distance. */
+    size_t before = first > 0, end = first + MIN(request_index(request, "count", 0), MAX_PAGE_ROWS), count;
+    model_slices slices = {0};
+    bool ok = model_occurrences(request->model, label, request_track(request), first - before, end, &slices, &count);
     struct json_writer *json = &request->json;
     jw_u64(json, "count", count);
     jw_array(json, "rows");
-    for (size_t i = first; i < end; i++) {
-        const struct model_track *track = request->model->tracks.items[slices[i].track];
-        struct model_item item = series_item(model_series(track, slices[i].level), slices[i].index);
+    for (size_t i = before; ok && i < slices.count; i++) {
+        const struct model_slice *slice = &slices.items[i];
+        const struct model_track *track = request->model->tracks.items[slice->track];
+        struct model_item item = series_item(model_series(track, slice->level), slice->index);
         jw_object(json, NULL);
-        write_slice_place(json, track, slices[i].level, slices[i].index, &item);
+        write_slice_place(json, track, slice->level, slice->index, &item);
         if (i > 0)
-            jw_i64(json, "sincePrevious", slices[i].start - slices[i - 1].start);
+            jw_i64(json, "sincePrevious", slice->start - slice[-1].start);
         jw_end_object(json);
     }
     jw_end_array(json);
-    return true;
+    free(slices.items);
+    return ok || fail_memory(request->error);
 }

@@ -5,23 +5,28 @@
 /* An operation that is still unwaited after this many instructions returned long ago. */
 enum { MAX_REPLAYED = 1 << 18 };
 
+struct known_use {
+    bool is_known;
+    struct amdgpu_counter_use use;
+};
+
 struct replay {
     struct request *request;
     const struct model_track *lane;
+    struct known_use *uses; /* by label */
     struct amdgpu_outstanding outstanding;
-    struct {
-        bool is_known;
-        struct amdgpu_counter_use use;
-    } uses[]; /* by label */
 };
 
 static const struct amdgpu_counter_use *use_of(struct replay *replay, int64_t label)
 {
     const struct model *model = replay->request->model;
-    if (!replay->uses[label].is_known && model->labels.items[label].instruction)
-        replay->uses[label].use = amdgpu_counter_use(model->setup.isa, model->labels.items[label].text);
-    replay->uses[label].is_known = true;
-    return &replay->uses[label].use;
+    struct known_use *known = &replay->uses[label];
+    if (UNLIKELY(!known->is_known)) {
+        if (model->labels.items[label].instruction)
+            known->use = amdgpu_counter_use(model->setup.isa, model->labels.items[label].text);
+        known->is_known = true;
+    }
+    return &known->use;
 }
 
 static void write_link(void *user, const struct amdgpu_wait_link *link)
@@ -37,33 +42,64 @@ static void write_link(void *user, const struct amdgpu_wait_link *link)
     jw_end_object(json);
 }
 
-static void replay_to(struct replay *replay, size_t wait)
+/* The last index from `first` on at which the counter was empty, since a wait for 0 had just drained it. */
+static size_t last_drained(struct replay *replay, size_t first, size_t wait, enum amdgpu_counter counter)
 {
-    const struct series *series = model_series(replay->lane, LANE_INSTRUCTIONS);
-    size_t wave, at = 0, end;
-    if (model_wave_of(replay->lane, wait, &wave))
-        model_wave_range(replay->lane, wave, &at, &end);
-    struct model_item items[SERIES_BLOCK_ITEMS];
-    for (at = MAX(at, wait - MIN(wait, MAX_REPLAYED)); at <= wait;) {
-        size_t count = series_read(series, at, wait + 1 - at, items);
-        for (size_t i = 0; i < count; i++, at++)
-            amdgpu_outstanding_step(&replay->outstanding, use_of(replay, items[i].label), at, 0,
-                                    at == wait ? write_link : NULL, replay);
+    struct series_group group;
+    for (size_t at = wait; at > first;) {
+        series_read_group(model_series(replay->lane, LANE_INSTRUCTIONS), at - 1, READ_LABEL, &group);
+        for (; at > MAX(first, group.first); at--) {
+            const struct amdgpu_counter_use *use = use_of(replay, group.label[at - 1 - group.first]);
+            if ((use->waits >> counter & 1) && use->counts[counter] == 0)
+                return at - 1;
+        }
     }
+    return first;
+}
+
+/* Counters do not affect each other, so each is replayed alone, from as late as it can be. */
+static void replay_counter(struct replay *replay, size_t first, size_t wait, enum amdgpu_counter counter)
+{
+    struct series_group group;
+    uint16_t mask = (uint16_t)(1u << counter);
+    for (size_t at = last_drained(replay, first, wait, counter); at <= wait;) {
+        series_read_group(model_series(replay->lane, LANE_INSTRUCTIONS), at, READ_LABEL, &group);
+        for (size_t end = MIN(wait + 1, group.first + group.count); at < end; at++) {
+            const struct amdgpu_counter_use *whole = use_of(replay, group.label[at - group.first]);
+            if (!((whole->raises | whole->waits) & mask))
+                continue;
+            struct amdgpu_counter_use use = *whole;
+            use.raises &= mask;
+            use.waits &= mask;
+            amdgpu_outstanding_step(&replay->outstanding, &use, at, 0, at == wait ? write_link : NULL, replay);
+        }
+    }
+}
+
+static struct known_use *known_uses(struct request *request)
+{
+    struct memo *memo = &request->session->memos[MEMO_COUNTER_USES];
+    size_t size = request->model->labels.count * sizeof(struct known_use);
+    if (!memo_holds(request, memo, "") || !memo->value.items)
+        memo->value.items = calloc(size, 1);
+    return (struct known_use *)memo->value.items;
 }
 
 bool write_waits(struct request *request, const struct model_track *lane, size_t index)
 {
-    struct replay *replay = calloc(1, sizeof *replay + request->model->labels.count * sizeof *replay->uses);
-    if (!replay)
+    struct replay replay = {request, lane, .uses = known_uses(request)};
+    if (!replay.uses)
         return fail_memory(request->error);
-    replay->request = request;
-    replay->lane = lane;
-    if (use_of(replay, series_item(model_series(lane, LANE_INSTRUCTIONS), index).label)->waits) {
-        jw_array(&request->json, "waitsFor");
-        replay_to(replay, index);
-        jw_end_array(&request->json);
-    }
-    free(replay);
+    unsigned waits = use_of(&replay, series_item(model_series(lane, LANE_INSTRUCTIONS), index).label)->waits;
+    if (!waits)
+        return true;
+    size_t wave, first = 0, end;
+    if (model_wave_of(lane, index, &wave))
+        model_wave_range(lane, wave, &first, &end);
+    jw_array(&request->json, "waitsFor");
+    for (; waits; waits &= waits - 1)
+        replay_counter(&replay, MAX(first, index - MIN(index, MAX_REPLAYED)), index,
+                       (enum amdgpu_counter)__builtin_ctz(waits));
+    jw_end_array(&request->json);
     return true;
 }

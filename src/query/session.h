@@ -18,7 +18,7 @@ struct memo {
     ARRAY(char) value;
 };
 
-enum { MEMO_OCCURRENCES, MEMO_TABLE, MEMO_COUNT };
+enum { MEMO_COUNTER_USES, MEMO_TABLE, MEMO_COUNT };
 
 struct query_session {
     struct query_options options;

@@ -82,23 +82,23 @@ bool query_find(struct request *request)
 {
     const struct model *model = request->model;
     bool backwards = request_flag(request, "backwards");
-    bool *labels = calloc(model->labels.count, sizeof *labels), any = false;
-    if (!labels)
-        return fail_memory(request->error);
     size_t label = request_index(request, "label", SIZE_MAX);
     const char *text = request_text(request, "text");
-    for (size_t i = 0; i < model->labels.count; i++)
-        any |= labels[i] = label != SIZE_MAX ? i == label : holds_any_case(model->labels.items[i].text, text);
-    struct model_filter filter = {labels, request_track(request), request_index(request, "level", 0)};
+    struct label_set labels;
+    bool ok = label_set_begin(&labels, model->labels.count) &&
+              (label >= model->labels.count || label_set_add(&labels, label));
+    for (size_t i = 0; ok && label == SIZE_MAX && i < model->labels.count; i++)
+        ok = !holds_any_case(model->labels.items[i].text, text) || label_set_add(&labels, i);
+    struct model_filter filter = {&labels, request_track(request), request_index(request, "level", 0)};
 
     struct request from_members = {.members = json_object_get(request->members, "from")};
-    struct model_slice edge = {backwards ? INT64_MAX / 2 : INT64_MIN / 2, 0, 0, 0}, from = edge, found;
+    struct model_slice edge = {backwards ? MODEL_FOREVER : -MODEL_FOREVER, 0, 0, 0}, from = edge, found;
     if (from_members.members)
         from = (struct model_slice){(int64_t)request_number(&from_members, "start", 0),
                                     request_index(&from_members, "track", SIZE_MAX),
                                     request_index(&from_members, "level", 0), request_index(&from_members, "index", 0)};
-    any = any && (model_slice_next(model, &filter, from, backwards, &found) ||
-                  (request_flag(request, "wraps") && model_slice_next(model, &filter, edge, backwards, &found)));
-    free(labels);
-    return !any || write_slice(request, found);
+    bool any = ok && (model_slice_next(model, &filter, from, backwards, &found) ||
+                      (request_flag(request, "wraps") && model_slice_next(model, &filter, edge, backwards, &found)));
+    label_set_free(&labels);
+    return ok ? !any || write_slice(request, found) : fail_memory(request->error);
 }

@@ -76,11 +76,8 @@ static void write_panes(struct json_writer *json, const struct model *model)
     for (size_t i = 0; i < model->flames.count; i++)
         jw_strings(json, NULL, (const char *[]){model->flames.items[i]->title, model->flames.items[i]->unit}, 2);
     jw_end_array(json);
-    size_t code_rows = 0;
-    for (size_t i = 0; model->setup.has_code && i < model->labels.count; i++)
-        code_rows += model->labels.items[i].instruction != NULL;
     jw_bool(json, "hasCode", model->setup.has_code);
-    jw_u64(json, "codeRows", code_rows);
+    jw_u64(json, "codeRows", model->code_rows);
 }
 
 bool query_status(struct request *request)

@@ -1,0 +1,136 @@
+/* There can be millions, so they are never all listed. Counting those before a time is cheap: a search over times finds
+ * a short range that holds the page, and only that is listed and sorted. */
+#include "model/occurrences.h"
+
+/* A bound may leave this many outside the page. */
+enum { SLACK = 100 };
+
+struct source {
+    const struct model_track *track;
+    size_t level;
+};
+
+struct census {
+    struct label_set labels;
+    ARRAY(struct source) sources; /* the series in which the label occurs */
+    struct source current;
+    size_t count;
+    model_slices *slices;
+    bool failed;
+};
+
+/* `count` occurrences start before `time`. */
+struct bound {
+    int64_t time;
+    size_t count;
+};
+
+static void count_run(void *user, size_t first, size_t end)
+{
+    struct census *census = user;
+    const struct model_level *level = model_level(census->current.track, census->current.level);
+    census->count += sums_count(&level->sums, &level->series, first, end, (int64_t)census->labels.sorted.items[0]);
+}
+
+static void list_run(void *user, size_t first, size_t end)
+{
+    struct census *census = user;
+    const struct model_track *track = census->current.track;
+    const struct model_level *level = model_level(track, census->current.level);
+    struct series_group group;
+    for (size_t index;
+         !census->failed && sums_find(&level->sums, &level->series, first, end, &census->labels, false, &index);
+         first = index + 1) {
+        series_read_group(&level->series, index, READ_TIMES, &group);
+        census->failed =
+            !ARRAY_PUSH(census->slices, (struct model_slice){group.start[index - group.first] + track->shift, track->id,
+                                                             census->current.level, index});
+    }
+}
+
+static void visit_runs(struct census *census, int64_t from, int64_t to, void (*take)(void *, size_t, size_t))
+{
+    for (size_t i = 0; i < census->sources.count; i++) {
+        const struct source *source = &census->sources.items[i];
+        census->current = *source;
+        series_runs(model_series(source->track, source->level), from - source->track->shift, to - source->track->shift,
+                    take, census);
+    }
+}
+
+/* Finds the sources, and bounds around all occurrences. */
+static bool find_sources(struct census *census, const struct model *model, const struct model_track *only,
+                         struct bound *low, struct bound *high)
+{
+    struct model_filter filter = {&census->labels, only, 0};
+    *low = (struct bound){MODEL_FOREVER, 0};
+    *high = (struct bound){-MODEL_FOREVER, 0};
+    for (size_t i = 0; i < model->tracks.count; i++) {
+        const struct model_track *track = model->tracks.items[i];
+        for (size_t level = 0; level < track->levels.count; level++) {
+            const struct series *series = model_series(track, level);
+            census->current = (struct source){track, level};
+            if (model_searches(&filter, track, level))
+                count_run(census, 0, series->count);
+            if (census->count == high->count)
+                continue;
+            low->time = MIN(low->time, series->start + track->shift);
+            *high = (struct bound){MAX(high->time, series->end + track->shift + 1), census->count};
+            if (!ARRAY_PUSH(&census->sources, census->current))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Narrows the bounds, keeping occurrence number `wanted` between them, until one of them is near it. Guesses take the
+ * occurrences to be evenly spread; where two in a row do not halve the range, the next one does. */
+static void narrow(struct census *census, size_t wanted, bool is_upper, struct bound *low, struct bound *high)
+{
+    int64_t earlier_span = 0;
+    for (unsigned step = 0; (is_upper ? high->count - wanted : wanted - low->count) > SLACK; step++) {
+        int64_t span = high->time - low->time;
+        if (span <= 1)
+            return;
+        double aim = (double)(wanted - low->count) + (is_upper ? SLACK / 2.0 : -SLACK / 2.0);
+        bool halves = step % 3 == 2 && span > earlier_span / 2;
+        int64_t offset = halves ? span / 2 : (int64_t)((double)span * aim / (double)(high->count - low->count));
+        earlier_span = step % 3 == 0 ? span : earlier_span;
+        struct bound guess = {low->time + MAX(MIN(offset, span - 1), 1), 0};
+        census->count = 0;
+        visit_runs(census, low->time, guess.time, count_run);
+        guess.count = low->count + census->count;
+        *(guess.count <= wanted ? low : high) = guess;
+    }
+}
+
+static bool list_page(struct census *census, size_t first, size_t end, struct bound low, struct bound high)
+{
+    struct bound after_first = high;
+    narrow(census, first, false, &low, &after_first);
+    struct bound before_last = after_first.count < end ? after_first : low;
+    high = after_first.count < end ? high : after_first;
+    narrow(census, end - 1, true, &before_last, &high);
+    visit_runs(census, low.time, high.time, list_run);
+    if (census->failed)
+        return false;
+    ARRAY_SORT(census->slices, model_slice_compare);
+    census->slices->count = end - low.count;
+    ARRAY_DROP_FRONT(census->slices, first - low.count);
+    return true;
+}
+
+bool model_occurrences(const struct model *model, size_t label, const struct model_track *track, size_t first,
+                       size_t end, model_slices *slices, size_t *total)
+{
+    struct census census = {.slices = slices};
+    struct bound low, high = {0};
+    slices->count = 0;
+    bool ok = label_set_begin(&census.labels, model->labels.count) && label_set_add(&census.labels, label) &&
+              find_sources(&census, model, track, &low, &high) &&
+              (first >= MIN(end, high.count) || list_page(&census, first, MIN(end, high.count), low, high));
+    *total = high.count;
+    label_set_free(&census.labels);
+    free(census.sources.items);
+    return ok;
+}
