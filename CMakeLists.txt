@@ -4,10 +4,13 @@ project(Tickscope VERSION 0.1.0 LANGUAGES C)
 option(TICKSCOPE_WERROR "Treat warnings as errors" OFF)
 option(TICKSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TICKSCOPE_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)
+option(TICKSCOPE_XRT_PLUGIN "Build the XRT plugin with the NPU reader; needs a C++ compiler" ON)
 option(TICKSCOPE_TESTS "Build the tests and benchmarks" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
+
+include(GNUInstallDirs)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -81,11 +84,9 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set_target_properties(tickscope PROPERTIES INSTALL_RPATH $ORIGIN/../lib/tickscope BUILD_WITH_INSTALL_RPATH ON)
 endif()
 
-include(GNUInstallDirs)
-install(TARGETS tickscope tickscope_shared tickscope_static)
-install(DIRECTORY include/tickscope TYPE INCLUDE)
+include(cmake/install.cmake)
 
-if(TICKSCOPE_AIE AND EXISTS ${PROJECT_SOURCE_DIR}/plugins/xrt/CMakeLists.txt)
+if(TICKSCOPE_AIE AND TICKSCOPE_XRT_PLUGIN)
   add_subdirectory(plugins/xrt)
 endif()
 

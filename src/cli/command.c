@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { HELP_INDENT = 30 };
-
 enum exit_status usage_error(const struct command *command, const char *format, ...)
 {
     char message[1024];
@@ -23,8 +21,7 @@ enum exit_status usage_error(const struct command *command, const char *format, 
     return EXIT_USAGE;
 }
 
-/* Every command takes these. */
-static const struct flag common_flags[] = {
+const struct flag common_flags[] = {
     {"--threads", FLAG_NUMBER, "N", "use at most this many threads (default: one per processor)"},
     {"--strict", FLAG_SWITCH, NULL, "exit with status 1 after any warning"},
     {0},
@@ -51,17 +48,40 @@ static const struct flag *find_in_group(const struct flag *flag, const char *nam
     return flag && flag->name ? flag : NULL;
 }
 
+bool command_starts_with(const struct command *command, const char *word)
+{
+    return strcspn(command->name, " ") == strlen(word) && text_starts(command->name, word);
+}
+
+bool is_command_group(const char *word)
+{
+    const struct command *command;
+    for (size_t i = 0; (command = command_at(i)); i++)
+        if (command_starts_with(command, word))
+            return true;
+    return false;
+}
+
+bool flag_group_at(const struct command *command, size_t index, struct flag_group *group)
+{
+    *group = (struct flag_group){index < MAX_FLAG_GROUPS ? command->flags[index] : common_flags, NULL};
+    if (index <= MAX_FLAG_GROUPS)
+        return true;
+    group->kind = command->reads_any_trace ? cli_kinds[index - MAX_FLAG_GROUPS - 1] : NULL;
+    group->flags = group->kind ? group->kind->flags : NULL;
+    return group->kind != NULL;
+}
+
 static struct given_flag find_flag(const struct command *command, const char *name, size_t length)
 {
-    struct given_flag given = {.flag = find_in_group(common_flags, name, length)};
-    for (size_t group = 0; !given.flag && group < MAX_FLAG_GROUPS; group++)
-        given.flag = find_in_group(command->flags[group], name, length);
-    for (const struct cli_kind *const *kind = cli_kinds; !given.flag && command->reads_any_trace && *kind; kind++)
-        given = (struct given_flag){.flag = find_in_group((*kind)->flags, name, length), .kind = *kind};
+    struct given_flag given = {0};
+    struct flag_group group;
+    for (size_t i = 0; !given.flag && flag_group_at(command, i, &group); i++)
+        given = (struct given_flag){.flag = find_in_group(group.flags, name, length), .kind = group.kind};
     return given;
 }
 
-static bool is_repeated(const char *operand_name)
+bool is_repeated(const char *operand_name)
 {
     return text_ends_any_case(operand_name, "...");
 }
@@ -159,41 +179,4 @@ uint64_t *flag_numbers(const struct arguments *arguments, const char *name, stru
     for (size_t i = 0; numbers && i < *count; i++)
         text_to_u64(texts[i], &numbers[i]);
     return numbers;
-}
-
-static void write_flag_help(struct out *out, const struct flag *flag)
-{
-    size_t width = 3 + strlen(flag->name) + strlen(flag->value ? flag->value : "");
-    out_format(out, "  %s %s", flag->name, flag->value ? flag->value : "");
-    if (width + 2 > HELP_INDENT) {
-        out_char(out, '\n');
-        width = 0;
-    }
-    out_repeat(out, ' ', HELP_INDENT - width);
-    out_format(out, "%s\n", flag->help);
-}
-
-static void write_group_help(struct out *out, const struct flag *flag)
-{
-    for (; flag && flag->name; flag++)
-        write_flag_help(out, flag);
-}
-
-void write_command_help(struct out *out, const struct command *command)
-{
-    out_format(out, "Usage: tickscope %s", command->name);
-    for (size_t i = 0; i < MAX_OPERANDS && command->operands[i]; i++)
-        out_format(out, " %s", command->operands[i]);
-    out_format(out, " [flags]\n\n%s.\n\n", command->summary);
-    if (command->details)
-        out_format(out, "%s\n", command->details);
-    for (size_t group = 0; group < MAX_FLAG_GROUPS; group++)
-        write_group_help(out, command->flags[group]);
-    write_group_help(out, common_flags);
-    for (const struct cli_kind *const *kind = cli_kinds; command->reads_any_trace && *kind; kind++) {
-        out_format(out, "\n%s:\n%s%s", (*kind)->title, (*kind)->inputs,
-                   command == &dump_command ? (*kind)->tables : "");
-        write_group_help(out, (*kind)->flags);
-    }
-    out_format(out, "\nExamples:\n%s", command->examples);
 }

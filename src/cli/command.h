@@ -1,4 +1,4 @@
-/* Commands and their flags, as the tables that both parsing and --help use. */
+/* Commands and their flags, as the tables that parsing, --help, the man page and the completions all use. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
@@ -50,6 +50,27 @@ struct command {
 
 extern const struct command view_command, info_command, stats_command, dump_command, serve_command;
 
+/* All commands, one after the other; NULL past the last. */
+const struct command *command_at(size_t index);
+
+/* Every command takes these. */
+extern const struct flag common_flags[];
+
+struct flag_group {
+    const struct flag *flags;    /* may be NULL */
+    const struct cli_kind *kind; /* whose flags they are; NULL for the command's own */
+};
+
+/* All flags of a command: its own, those of every command, then those of each kind. Counting up, stop at false. */
+bool flag_group_at(const struct command *command, size_t index, struct flag_group *group);
+
+/* Whether the first word of its name is `word`. */
+bool command_starts_with(const struct command *command, const char *word);
+/* Whether commands start with this word, as with "kdebug". */
+bool is_command_group(const char *word);
+
+bool is_repeated(const char *operand_name);
+
 /* Prints what is wrong and returns false. `*wants_help` means that nothing else was checked. */
 bool parse_arguments(const struct command *command, char **words, struct arguments *arguments, bool *wants_help);
 
@@ -69,7 +90,5 @@ static inline const char *operand(const struct arguments *arguments, size_t inde
 
 /* Prints the problem and where to find help. */
 PRINTF_LIKE(2) enum exit_status usage_error(const struct command *command, const char *format, ...);
-
-void write_command_help(struct out *out, const struct command *command);
 
 #endif

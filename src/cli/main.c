@@ -1,14 +1,15 @@
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/help.h"
 #include "cli/kinds.h"
 
 #include <signal.h>
 
-static const struct command *const general_commands[] = {&view_command, &info_command,  &stats_command,
-                                                         &dump_command, &serve_command, NULL};
+static const struct command *const general_commands[] = {
+    &view_command,  &info_command,        &stats_command,  &dump_command,
+    &serve_command, &completions_command, &manual_command, NULL};
 
-/* All commands, one after the other; NULL past the last. */
-static const struct command *command_at(size_t index)
+const struct command *command_at(size_t index)
 {
     const struct command *const *list = general_commands;
     for (const struct cli_kind *const *kind = cli_kinds;; list = (*kind++)->commands) {
@@ -20,11 +21,6 @@ static const struct command *command_at(size_t index)
     }
 }
 
-static bool starts_with_word(const char *name, const char *word)
-{
-    return strcspn(name, " ") == strlen(word) && text_starts(name, word);
-}
-
 /* Sets `*rest` to the words after the command's name. */
 static const struct command *find_command(char **words, char ***rest)
 {
@@ -32,38 +28,10 @@ static const struct command *find_command(char **words, char ***rest)
     for (size_t i = 0; words[0] && (command = command_at(i)); i++) {
         const char *second = strchr(command->name, ' ');
         *rest = words + (second ? 2 : 1);
-        if (starts_with_word(command->name, words[0]) && (!second || (words[1] && text_equal(second + 1, words[1]))))
+        if (command_starts_with(command, words[0]) && (!second || (words[1] && text_equal(second + 1, words[1]))))
             return command;
     }
     return NULL;
-}
-
-/* Lists all commands, or those that start with `group`. Returns how many there are; `out` may be NULL. */
-static size_t list_commands(struct out *out, const char *group)
-{
-    size_t count = 0;
-    const struct command *command;
-    for (size_t i = 0; (command = command_at(i)); i++) {
-        if (group && !starts_with_word(command->name, group))
-            continue;
-        if (out)
-            out_format(out, "  %-18s %s\n", command->name, command->summary);
-        count++;
-    }
-    return count;
-}
-
-static void write_overview(struct out *out, const char *group)
-{
-    out_text(out, "Tickscope reads hardware traces and says where the cycles went.\n\n"
-                  "Usage: tickscope COMMAND PATH [flags]\n\n");
-    list_commands(out, group);
-    out_text(out, "\n`tickscope COMMAND --help` lists a command's flags; `tickscope --version` gives the version.\n");
-    if (!group)
-        out_text(out, "\nExamples:\n"
-                      "  rocprofv3 --att -d capture -- ./my_program    record, on the GPU machine\n"
-                      "  tickscope stats capture                       see where the cycles went, anywhere\n"
-                      "  tickscope view capture                        and when, on a timeline\n");
 }
 
 static enum exit_status run_command(const struct command *command, char **words, bool wants_help)
@@ -97,7 +65,7 @@ static enum exit_status run(char **words)
     const struct command *command = find_command(words += wants_help, &rest);
     if (command)
         return run_command(command, rest, wants_help);
-    bool is_group = words[0] && list_commands(NULL, words[0]) > 0;
+    bool is_group = words[0] && is_command_group(words[0]);
     if (wants_help || (is_group && is_help(words[1])))
         write_overview(console_out(), is_group ? words[0] : NULL);
     else if (text_equal(words[0], "--version"))
