@@ -7,6 +7,7 @@ from .errors import WriterError
 from .expect import expected_rows
 from .join import join_copies
 from .long import write_long
+from .random_run import RandomRun, Record, random_run
 from .registers import Queue
 from .script import RULES, Script, parse_script, read_script
 from .stream import Stream
@@ -17,6 +18,8 @@ __all__ = [
     "CodeObject",
     "Program",
     "Queue",
+    "RandomRun",
+    "Record",
     "Script",
     "Stream",
     "WriterError",
@@ -24,6 +27,7 @@ __all__ = [
     "expected_rows",
     "join_copies",
     "parse_script",
+    "random_run",
     "read_script",
     "save_code_object",
     "trace_path",

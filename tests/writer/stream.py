@@ -92,6 +92,11 @@ class Stream:
             word &= (1 << bits) - 1
         self._bytes += word.to_bytes(bits >> 3, "little")
 
+    @property
+    def size(self) -> int:
+        """The bytes that take() would return."""
+        return len(self._bytes) + (self._spare_nibble is not None)
+
     def take(self) -> bytes:
         """Returns what was written since the last call, padded to a whole byte."""
         if self._spare_nibble is not None:

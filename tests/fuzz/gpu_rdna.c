@@ -1,0 +1,7 @@
+/* A thread trace of RDNA or gfx1250, stitched to a listing. */
+#include "support/gpu_stream.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_gpu_stream(data, size, false);
+}
