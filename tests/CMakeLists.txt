@@ -13,3 +13,6 @@ foreach(source ${unit_tests})
 endforeach()
 
 add_subdirectory(fuzz)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(faults)
+endif()

@@ -50,6 +50,14 @@ const struct aie_source *aie_code_add_source(struct aie_code *code, uint32_t uc,
     return source;
 }
 
+bool aie_code_add_place(struct aie_code *code, struct aie_place place, tks_error *error)
+{
+    if (code->places.count == AIE_MAX_PLACES)
+        return fail(error, TKS_ERROR_INPUT, "%s lists more than the limit of %d instructions", code->path,
+                    AIE_MAX_PLACES);
+    return ARRAY_PUSH(&code->places, place) || fail_memory(error);
+}
+
 const struct aie_source *aie_code_similar_source(const struct aie_code *code, uint32_t uc, const char *name)
 {
     return look_up(&code->base_names, uc, path_name(name));

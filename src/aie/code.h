@@ -5,7 +5,7 @@
 #include "aie/elf.h"
 #include "base/map.h"
 
-enum { AIE_PAGE_BYTES = 8192, AIE_MAX_COLUMNS = 128 };
+enum { AIE_PAGE_BYTES = 8192, AIE_MAX_COLUMNS = 128, AIE_MAX_PLACES = 1 << 22 };
 
 /* A source file, as one uC uses it. */
 struct aie_source {
@@ -64,6 +64,7 @@ bool aie_file_id(const char *name, uint32_t *id);
 /* For the readers above. */
 bool aie_code_begin(struct aie_code *code, const char *path, const char *label, tks_error *error);
 const struct aie_source *aie_code_add_source(struct aie_code *code, uint32_t uc, const char *path);
+bool aie_code_add_place(struct aie_code *code, struct aie_place place, tks_error *error);
 bool aie_code_read_dump(struct aie_code *code, const struct aie_elf *elf, const struct aie_section *dump,
                         enum aie_keep keep, tks_error *error);
 bool aie_code_walk(struct aie_code *code, const struct aie_elf *elf, const struct aie_instance *instance,

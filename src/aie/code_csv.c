@@ -8,7 +8,7 @@
 
 #include <strings.h>
 
-enum { MAX_CSV_BYTES = 64 << 20, MAX_FIELDS = 32, COLUMNS_PER_FILE = 4 };
+enum { MAX_CSV_BYTES = 64 << 20, MAX_HEADING = 1023, MAX_FIELDS = 32, COLUMNS_PER_FILE = 4 };
 
 struct table {
     char separator;
@@ -35,10 +35,12 @@ static size_t split_row(char *line, char separator, char **fields, bool *cut)
 
 static bool read_heading(const char *line, struct table *table)
 {
-    for (const char *separator = CSV_SEPARATORS; *separator; separator++) {
-        char copy[1024] = {0}, *fields[MAX_FIELDS];
+    size_t length = strnlen(line, MAX_HEADING);
+    for (const char *separator = CSV_SEPARATORS; *separator && length > strlen("linenumbers"); separator++) {
+        char copy[MAX_HEADING + 1], *fields[MAX_FIELDS];
         bool cut;
-        memcpy(copy, line, strnlen(line, sizeof copy - 1));
+        memcpy(copy, line, length);
+        copy[length] = '\0';
         struct table found = {*separator, split_row(copy, *separator, fields, &cut), MAX_FIELDS, MAX_FIELDS};
         for (size_t i = 0; i < MIN(found.width, MAX_FIELDS); i++) {
             found.name_field = is_heading(fields[i], "filename") ? i : found.name_field;
@@ -53,38 +55,38 @@ static bool read_heading(const char *line, struct table *table)
 }
 
 /* Returns why the row cannot be used, or NULL. */
-static const char *add_row(struct aie_code *code, const char *name, char *lines, bool *out_of_memory)
+static const char *add_row(struct aie_code *code, const char *name, char *lines, tks_error *failure)
 {
     uint32_t id;
     if (!aie_file_id(name, &id) || id >= AIE_MAX_COLUMNS / COLUMNS_PER_FILE)
         return "only a name like aie_runtime_control<N>.asm tells the uC";
     struct aie_place place = {.uc = id * COLUMNS_PER_FILE, .saves_timestamps = true};
-    *out_of_memory = !(place.source = aie_code_add_source(code, place.uc, path_name(name)));
+    bool ok = (place.source = aie_code_add_source(code, place.uc, path_name(name))) || fail_memory(failure);
     size_t before = code->places.count;
     char *rest;
-    for (char *word = strtok_r(lines, ",; ", &rest); word && !*out_of_memory; word = strtok_r(NULL, ",; ", &rest)) {
+    for (char *word = strtok_r(lines, ",; ", &rest); word && ok; word = strtok_r(NULL, ",; ", &rest)) {
         uint64_t line;
         if (!text_to_u64(word, &line) || line > INT32_MAX) {
             code->places.count = before;
             return "its line numbers are not all whole numbers";
         }
         place.line = (uint32_t)line;
-        *out_of_memory = !ARRAY_PUSH(&code->places, place);
+        ok = aie_code_add_place(code, place, failure);
     }
-    return code->places.count == before ? "it lists no line" : NULL;
+    return ok && code->places.count == before ? "it lists no line" : NULL;
 }
 
 bool aie_code_from_csv(struct aie_code *code, const char *path, struct warnings *warnings, tks_error *error)
 {
-    size_t length;
-    char *text = aie_code_begin(code, path, "", error) ? file_read_text(path, MAX_CSV_BYTES, &length, error) : NULL;
+    char *text = aie_code_begin(code, path, "", error) ? file_read_lines(path, MAX_CSV_BYTES, NULL, error) : NULL;
     if (!text)
         return false;
     code->origin = AIE_FROM_CSV;
     struct table table = {',', 3, 1, 2};
-    bool out_of_memory = false, at_top = true;
+    tks_error failure = {0};
+    bool at_top = true;
     char *rest = text, *line;
-    for (size_t number = 1; !out_of_memory && (line = csv_next_line(&rest)); number++) {
+    for (size_t number = 1; failure.status == TKS_OK && (line = csv_next_line(&rest)); number++) {
         char *fields[MAX_FIELDS];
         bool cut;
         if (read_heading(line, &table)) {
@@ -97,7 +99,7 @@ bool aie_code_from_csv(struct aie_code *code, const char *path, struct warnings 
         const char *problem = "it does not have the fields filepath, filename and line_numbers";
         if (!cut && count > MAX(table.name_field, table.lines_field) && count <= table.width) {
             text_clean(fields[table.name_field], strlen(fields[table.name_field]));
-            problem = add_row(code, fields[table.name_field], fields[table.lines_field], &out_of_memory);
+            problem = add_row(code, fields[table.name_field], fields[table.lines_field], &failure);
         }
         /* The first line may be a heading in any words. */
         if (problem && !at_top)
@@ -105,5 +107,5 @@ bool aie_code_from_csv(struct aie_code *code, const char *path, struct warnings 
         at_top = false;
     }
     free(text);
-    return !out_of_memory || fail_memory(error);
+    return report(&failure, error) == TKS_OK;
 }

@@ -26,7 +26,7 @@ struct scan {
     uint64_t next_offset, left, dropped;
     /* Neighbouring entries nearly always share their file. */
     const struct aie_source *source;
-    bool out_of_memory;
+    tks_error failure; /* other than of syntax */
 };
 
 static void refill(struct scan *scan)
@@ -37,7 +37,10 @@ static void refill(struct scan *scan)
     scan->dropped += (size_t)(scan->json.at - scan->buffer);
     memmove(scan->buffer, scan->json.at, held);
     size_t asked = (size_t)MIN(BUFFER_BYTES - held, scan->left);
-    size_t got = file_read_at(scan->descriptor, scan->buffer + held, asked, scan->next_offset);
+    size_t got = file_read_exactly(scan->descriptor, scan->buffer + held, asked, scan->next_offset, scan->code->path,
+                                   &scan->failure)
+                     ? asked
+                     : 0;
     scan->next_offset += got;
     scan->left = got < asked ? 0 : scan->left - got;
     scan->buffer[held + got] = '\0';
@@ -137,7 +140,7 @@ static bool add_entry(struct scan *scan, const struct entry *entry)
         return true;
     /* Every instruction's file counts, since any of them can make a base name ambiguous. */
     if (!(place.source = source_of(scan, entry)))
-        return false;
+        return fail_memory(&scan->failure);
     if (!place.saves_timestamps && scan->keep != AIE_KEEP_ALL)
         return true;
     if (entry->annotation_id.text) {
@@ -145,9 +148,9 @@ static bool add_entry(struct scan *scan, const struct entry *entry)
         if (!(place.annotation_id = span_copy(entry->annotation_id, arena)) ||
             !(place.name = span_copy(entry->name, arena)) ||
             !(place.description = span_copy(entry->description, arena)))
-            return false;
+            return fail_memory(&scan->failure);
     }
-    return ARRAY_PUSH(&scan->code->places, place);
+    return aie_code_add_place(scan->code, place, &scan->failure);
 }
 
 static void read_entries(struct scan *scan)
@@ -159,7 +162,7 @@ static void read_entries(struct scan *scan)
         refill(scan);
         read_entry(json, &entry);
         if (!json->failed && !add_entry(scan, &entry))
-            json->failed = scan->out_of_memory = true;
+            json->failed = true;
     }
 }
 
@@ -177,8 +180,8 @@ static bool read_map(struct scan *scan, const char *section, tks_error *error)
         else
             jc_skip(json);
     }
-    if (scan->out_of_memory)
-        return fail_memory(error);
+    if (report(&scan->failure, error) != TKS_OK)
+        return false;
     if (json->failed)
         return fail(error, TKS_ERROR_INPUT, "%s: the debug map %s is %s at offset %" PRIu64, scan->code->path, section,
                     jc_fault(json), scan->dropped + (size_t)(json->at - scan->buffer));

@@ -69,8 +69,8 @@ static bool walk_page(const struct walk *walk, const uint8_t *page, size_t size,
             continue;
         struct aie_place place = {.uc = walk->uc, .page = number, .offset = at, .id = load32(page + at + 4)};
         place.saves_timestamps = place.has_id = true;
-        if (!ARRAY_PUSH(&walk->code->places, place))
-            return fail_memory(error);
+        if (!aie_code_add_place(walk->code, place, error))
+            return false;
     }
     return fail(error, TKS_ERROR_INPUT, "%s: page %u of %s ends without EOF", path, number, walk->section);
 }

@@ -17,6 +17,8 @@
 #define AIE_LAYER_COMMENT "# layer: "
 #define AIE_SYNTHETIC_COMMENT "# SYNTHETIC"
 
+enum { AIE_MAX_SCRIPT_BYTES = 64 << 20 };
+
 /* Sizes in a control buffer, in words. */
 enum {
     AIE_PAGE_WORDS = 1024,

@@ -43,12 +43,20 @@ static bool check_kind(const struct aie_elf *elf, tks_error *error)
                 elf->os_abi);
 }
 
+static bool read_at(const struct aie_elf *elf, void *bytes, size_t size, uint64_t offset, tks_error *error)
+{
+    return file_read_exactly(elf->descriptor, bytes, size, offset, elf->path, error);
+}
+
 char *aie_elf_read(const struct aie_elf *elf, const struct aie_section *section, size_t *size, tks_error *error)
 {
     *size = section->size;
     char *bytes = elf->fetch ? elf->fetch(elf->source, section->name, size) : calloc(*size + 1, 1);
-    if (!bytes || (!elf->fetch && file_read_at(elf->descriptor, bytes, *size, section->offset) != *size)) {
+    if (!bytes && elf->fetch)
         fail(error, TKS_ERROR_IO, "cannot read the section %s of %s", section->name, elf->path);
+    else if (!bytes)
+        fail_memory(error);
+    if (!bytes || (!elf->fetch && !read_at(elf, bytes, *size, section->offset, error))) {
         free(bytes);
         return NULL;
     }
@@ -108,19 +116,20 @@ static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t f
 {
     uint64_t offset = load32(header + 32), count = load16(header + 48), names_index = load16(header + 50);
     uint8_t first[SECTION_HEADER_BYTES];
-    if (!offset || load16(header + 46) != sizeof first ||
-        file_read_at(elf->descriptor, first, sizeof first, offset) != sizeof first)
+    if (!offset || load16(header + 46) != sizeof first || offset + sizeof first > file_size)
         return damaged(elf, "its section headers are missing or cut short", error);
+    if (!read_at(elf, first, sizeof first, offset, error))
+        return false;
     count = count ? count : load32(first + 20);
     names_index = names_index == INDEX_IN_FIRST_SECTION ? load32(first + 24) : names_index;
-    size_t size = count * sizeof first;
-    if (offset + size > file_size)
+    if (offset + count * sizeof first > file_size)
         return damaged(elf, "its section headers are cut short", error);
+    size_t size = (size_t)count * sizeof first;
     uint8_t *headers = arena_alloc(&elf->arena, size);
     if (!headers || !ARRAY_RESERVE(&elf->sections, count))
         return fail_memory(error);
-    if (file_read_at(elf->descriptor, headers, size, offset) != size)
-        return fail_errno(error, "read", elf->path);
+    if (!read_at(elf, headers, size, offset, error))
+        return false;
     uint64_t total = 0;
     for (const uint8_t *at = headers; at < headers + size; at += sizeof first) {
         struct aie_section section = {
@@ -229,16 +238,17 @@ static bool find_instances(struct aie_elf *elf, tks_error *error)
     return ok && (elf->instances.count > 0 || add_only_program(elf, error));
 }
 
-static void read_columns(struct aie_elf *elf)
+static bool read_columns(struct aie_elf *elf, tks_error *error)
 {
     const struct aie_section *section = aie_elf_find(elf, NULL, ".note.xrt.configuration");
     struct table note;
-    if (!section || !read_table(elf, section, &note, NULL))
-        return;
+    if (!section || !read_table(elf, section, &note, elf->fetch ? NULL : error))
+        return !section || elf->fetch;
     const uint8_t *at = (const uint8_t *)note.bytes;
     if (note.size >= 20 && load32(at + 8) == NOTE_COLUMNS && memcmp(at + 12, "XRT", 4) == 0)
         elf->columns = load32(at + 16);
     free(note.bytes);
+    return true;
 }
 
 bool aie_elf_open(struct aie_elf *elf, const char *path, tks_error *error)
@@ -248,20 +258,19 @@ bool aie_elf_open(struct aie_elf *elf, const char *path, tks_error *error)
     if (elf->descriptor < 0)
         return false;
     uint8_t header[HEADER_BYTES] = {0};
-    size_t got = file_read_at(elf->descriptor, header, sizeof header, 0);
+    if (!read_at(elf, header, (size_t)MIN(sizeof header, file_size), 0, error))
+        return false;
     if (memcmp(header, "\177ELF", 4) != 0)
         return fail(error, TKS_ERROR_INPUT, "%s is not an ELF file; expected AI Engine control code", path);
-    if (got < sizeof header)
+    if (file_size < sizeof header)
         return damaged(elf, "its header is cut short", error);
     if (header[4] != 1 || header[5] != 1)
         return fail(error, TKS_ERROR_INPUT, "%s is a %s ELF; AI Engine control code is 32-bit and little-endian", path,
                     header[4] != 1 ? "64-bit" : "big-endian");
     elf->os_abi = header[7];
     elf->abi_version = header[8];
-    if (!check_kind(elf, error) || !read_sections(elf, header, file_size, error))
-        return false;
-    read_columns(elf);
-    return find_instances(elf, error);
+    return check_kind(elf, error) && read_sections(elf, header, file_size, error) && read_columns(elf, error) &&
+           find_instances(elf, error);
 }
 
 bool aie_elf_adopt(struct aie_elf *elf, uint8_t os_abi, aie_fetch_fn *fetch, const void *source, tks_error *error)
@@ -278,9 +287,7 @@ bool aie_elf_adopt(struct aie_elf *elf, uint8_t os_abi, aie_fetch_fn *fetch, con
         ok = (section.name && ARRAY_PUSH(&elf->sections, section)) || fail_memory(error);
     }
     free(names.bytes);
-    if (ok)
-        read_columns(elf);
-    return ok && find_instances(elf, error);
+    return ok && read_columns(elf, error) && find_instances(elf, error);
 }
 
 void aie_elf_close(struct aie_elf *elf)

@@ -11,7 +11,7 @@
 #define DROPS_FILE "so XRT ignores the whole file"
 #define OUR_SECTION "AIE_dtrace_settings."
 
-enum { MAX_INI_BYTES = 1 << 20 };
+enum { MAX_INI_BYTES = 1 << 20, MAX_SECTION_NAME = 255 };
 
 enum value_type { IS_FLAG, IS_TEXT, IS_LIST, IS_JSON, IS_UNUSED };
 
@@ -160,31 +160,23 @@ static bool read_line(struct reader *reader, char *line)
     *mark = '\0';
     if (*line != '[')
         return read_key(reader, text_trim(line), text_trim(mark + 1));
-    reader->section = text_trim(line + 1);
+    line = text_trim(line + 1);
+    line[strnlen(line, MAX_SECTION_NAME)] = '\0'; /* each key's name repeats it */
+    reader->section = line;
     return note_name(reader, "section", arena_format(reader->arena, "[%s]", reader->section));
-}
-
-static void check_encoding(struct reader *reader)
-{
-    struct window window;
-    if (!window_open(&window, reader->path, NULL))
-        return;
-    if (window.file_size >= 2 && (window.at[0] >= 0xef || !window.at[0] || !window.at[1]))
-        MISREAD(reader, "the file has a byte-order mark or is UTF-16, %s; save it as plain UTF-8", DROPS_FILE);
-    window_close(&window);
 }
 
 bool aie_ini_read(const char *path, struct aie_settings *settings, struct arena *arena, struct warnings *warnings,
                   tks_error *error)
 {
-    size_t length;
-    char *text = file_read_text(path, MAX_INI_BYTES, &length, error), *rest = text, *line;
+    bool was_converted, ok = true;
+    char *text = file_read_lines(path, MAX_INI_BYTES, &was_converted, error), *rest = text, *line;
     if (!text)
         return false;
     struct reader reader = {
         .path = path, .section = "", .line = 1, .settings = settings, .arena = arena, .warnings = warnings};
-    bool ok = strlen(text) == length || fail(error, TKS_ERROR_INPUT, "%s is not a text file", path);
-    check_encoding(&reader);
+    if (was_converted)
+        MISREAD(&reader, "the file has a byte-order mark or is UTF-16, %s; save it as plain UTF-8", DROPS_FILE);
     if (strchr(text, '\r') && !strchr(text, '\n'))
         MISREAD(&reader, "lines end in %s alone, so XRT sees only one; save the file with LF or CRLF", "CR");
     for (; ok && (line = csv_next_line(&rest)); reader.line++)

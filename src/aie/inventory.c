@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define RESULT_PREFIX "dtrace_dump"
 
@@ -23,7 +24,7 @@ static bool is_result_name(const char *name)
 
 static bool is_log_name(const char *name)
 {
-    return text_starts(name, AIE_LOG_PREFIX) && text_ends_any_case(name, AIE_LOG_SUFFIX);
+    return strncasecmp(name, AIE_LOG_PREFIX, strlen(AIE_LOG_PREFIX)) == 0 && text_ends_any_case(name, AIE_LOG_SUFFIX);
 }
 
 static bool is_companion_name(const char *name)
@@ -36,21 +37,23 @@ static bool is_any_name(const char *name)
     return is_result_name(name) || is_companion_name(name);
 }
 
-bool aie_recognises(const char *path)
+bool aie_recognises(const char *path, tks_error *error)
 {
     if (path_is_folder(path))
-        return folder_holds(path, is_any_name);
-    return is_any_name(path_name(path)) || aie_result_form(path) != AIE_NOT_A_RESULT;
+        return folder_holds(path, is_any_name, error);
+    return is_any_name(path_name(path)) || aie_result_form(path, error) != AIE_NOT_A_RESULT;
 }
 
 /* Finds "_ctx_<slot>_run_<uid>", and returns what follows it, or NULL. */
 static const char *read_slot_and_uid(const char *name, int64_t numbers[2])
 {
     static const char *const marks[] = {"_ctx_", "_run_"};
-    const char *at = strstr(name, marks[0]);
+    const char *at = name;
+    while (*at && strncasecmp(at, marks[0], strlen(marks[0])) != 0)
+        at++;
     for (size_t i = 0; at && i < 2; i++) {
         char *end = NULL;
-        if (text_starts(at, marks[i]) && isdigit((unsigned char)at[strlen(marks[i])]))
+        if (strncasecmp(at, marks[i], strlen(marks[i])) == 0 && isdigit((unsigned char)at[strlen(marks[i])]))
             numbers[i] = strtoll(at + strlen(marks[i]), &end, 10);
         at = end;
     }
@@ -153,6 +156,8 @@ static bool add_coalesced(struct aie_inventory *inventory, struct aie_run run)
     size_t size = 0;
     tks_error problem;
     char *text = file_read_text(run.info.path, AIE_MAX_RESULT_BYTES, &size, &problem);
+    if (!text && problem.status == TKS_ERROR_MEMORY)
+        return false;
     struct json_cursor json = {.at = text ? text : "", .end = text ? text + size : NULL};
     bool ok = true;
     JC_EACH(&json, "{}")
@@ -179,7 +184,11 @@ static bool add_coalesced(struct aie_inventory *inventory, struct aie_run run)
 
 static bool add_file(struct aie_inventory *inventory, struct aie_folder *folder, const char *path, uint64_t size)
 {
-    struct aie_run run = {.info.path = path, .size = size, .form = aie_result_form(path), .folder = folder};
+    tks_error problem = {0};
+    struct aie_run run = {.info.path = path, .size = size, .form = aie_result_form(path, &problem), .folder = folder};
+    if (problem.status == TKS_ERROR_MEMORY ||
+        (problem.status != TKS_OK && !(run.info.problem = arena_string(&inventory->arena, problem.message))))
+        return false;
     /* By its name, so that the reader can say what is wrong with it. */
     if (run.form == AIE_NOT_A_RESULT)
         run.form = text_ends_any_case(path, ".py")    ? AIE_PYTHON
@@ -197,7 +206,8 @@ static bool add_renamed(struct aie_inventory *inventory, const char *path, size_
     bool ok =
         folder && folder_list(path, 0, has_result_extension, &inventory->arena, &files, &inventory->warnings, error);
     for (size_t i = 0; ok && i < files.count; i++) {
-        if (aie_result_form(files.items[i].path) == AIE_NOT_A_RESULT)
+        tks_error problem = {0};
+        if (aie_result_form(files.items[i].path, &problem) == AIE_NOT_A_RESULT && problem.status == TKS_OK)
             continue;
         ok = add_file(inventory, folder, files.items[i].path, files.items[i].size) || fail_memory(error);
         ++*results;
@@ -236,13 +246,15 @@ bool aie_inventory_add(struct aie_inventory *inventory, const char *path, tks_er
 {
     if (path_is_folder(path))
         return add_folder(inventory, path, error);
-    struct window window;
-    if (!window_open(&window, path, error))
+    uint64_t size;
+    int descriptor = file_open_regular(path, &size, error);
+    if (descriptor < 0)
         return false;
-    uint64_t size = window.file_size;
-    window_close(&window);
-    if (!is_result_name(path_name(path)) && aie_result_form(path) == AIE_NOT_A_RESULT)
-        return fail(error, TKS_ERROR_INPUT,
+    close(descriptor);
+    tks_error problem = {0};
+    if (!is_result_name(path_name(path)) && aie_result_form(path, &problem) == AIE_NOT_A_RESULT)
+        return report(&problem, error) == TKS_OK &&
+               fail(error, TKS_ERROR_INPUT,
                     "%s is %s. Expected XRT's JSON or Python result, or a filled control buffer", path,
                     is_companion_name(path_name(path)) ? "a script or a log" : "not an NPU result, or is damaged");
     struct aie_folder *folder = find_folder(inventory, path_parent(&inventory->arena, path), error);
@@ -262,17 +274,6 @@ static int by_start(const void *left, const void *right)
     return order ? order : strcmp(a->info.name, b->info.name);
 }
 
-static bool pair_folder(struct aie_inventory *inventory, struct aie_folder *folder)
-{
-    ARRAY(size_t) runs = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < inventory->runs.count; i++)
-        ok = inventory->runs.items[i].folder != folder || ARRAY_PUSH(&runs, i);
-    ok = ok && aie_pair_with_logs(inventory, folder, runs.items, runs.count);
-    free(runs.items);
-    return ok;
-}
-
 bool aie_inventory_finish(struct aie_inventory *inventory, const char *script_folder, tks_error *error)
 {
     const struct aie_folder *given = script_folder ? find_folder(inventory, script_folder, error) : NULL;
@@ -284,9 +285,11 @@ bool aie_inventory_finish(struct aie_inventory *inventory, const char *script_fo
         const struct aie_folder *folder = given ? given : run->folder;
         int64_t numbers[] = {run->info.slot, run->info.uid};
         run->scripts = run->info.slot < 0 ? folder->only_script : map_get(&folder->lists, numbers, sizeof numbers);
+        if (!ARRAY_PUSH(&run->folder->runs, i))
+            return fail_memory(error);
     }
     for (size_t i = 0; i < inventory->folders.count; i++)
-        if (inventory->folders.items[i]->logs.count > 0 && !pair_folder(inventory, inventory->folders.items[i]))
+        if (inventory->folders.items[i]->logs.count > 0 && !aie_pair_with_logs(inventory, inventory->folders.items[i]))
             return fail_memory(error);
     ARRAY_SORT(&inventory->runs, by_start);
     return true;
@@ -297,6 +300,7 @@ void aie_inventory_free(struct aie_inventory *inventory)
     for (size_t i = 0; i < inventory->folders.count; i++) {
         map_free(&inventory->folders.items[i]->lists);
         free(inventory->folders.items[i]->logs.items);
+        free(inventory->folders.items[i]->runs.items);
     }
     free(inventory->folders.items);
     free(inventory->runs.items);

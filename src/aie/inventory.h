@@ -33,7 +33,7 @@ struct aie_inventory {
     struct arena arena;
 };
 
-bool aie_recognises(const char *path);
+bool aie_recognises(const char *path, tks_error *error);
 bool aie_inventory_add(struct aie_inventory *inventory, const char *path, tks_error *error);
 /* `script_folder`, if not NULL, is where the scripts are, in place of each result's own folder. */
 bool aie_inventory_finish(struct aie_inventory *inventory, const char *script_folder, tks_error *error);
@@ -47,10 +47,11 @@ struct aie_folder {
     struct map lists;                          /* by slot and uid: struct aie_script_file */
     const struct aie_script_file *only_script; /* if it has exactly one */
     folder_files logs;
+    ARRAY(size_t) runs; /* once they are sorted */
 };
 
-/* Gives the folder's runs, which are sorted, what its logs say, and adds the starts that left no result. */
-bool aie_pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder, const size_t *runs, size_t count);
+/* Gives the folder's runs what its logs say, and adds the starts that left no result. */
+bool aie_pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder);
 /* Fills in slot, uid and time from a name like dtrace_dump_ctx_1_run_0_2026-12-25_02-41-40-613826. */
 bool aie_run_from_name(struct aie_run *run, const char *name, struct arena *arena);
 

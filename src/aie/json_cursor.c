@@ -129,16 +129,6 @@ static long escaped_unit(const char *at, const char *end)
     return text_to_u64(digits, &unit) ? (long)unit : -1;
 }
 
-static char *put_utf8(char *to, uint32_t code)
-{
-    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-    unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *to++ = (char)(lead[trailing] | code >> (6 * trailing));
-    while (trailing-- > 0)
-        *to++ = (char)(0x80 | (code >> (6 * trailing) & 0x3f));
-    return to;
-}
-
 void span_decode(struct json_span span, char *to)
 {
     char *first = to;
@@ -147,7 +137,7 @@ void span_decode(struct json_span span, char *to)
         if (unit >= 0) {
             long low = (unit & 0xfc00) == 0xd800 ? escaped_unit(at + 6, end) : -1;
             bool paired = low >= 0 && (low & 0xfc00) == 0xdc00;
-            to = put_utf8(to, (uint32_t)(paired ? 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff) : unit));
+            to = text_put_utf8(to, (uint32_t)(paired ? 0x10000 + ((unit & 0x3ff) << 10) + (low & 0x3ff) : unit));
             at += paired ? 12 : 6;
         } else if (*at == '\\' && at + 1 < end) {
             *to++ = (char)(isalpha((unsigned char)at[1]) ? ' ' : at[1]); /* the lettered escapes are all controls */

@@ -58,19 +58,28 @@ static bool add_entry(struct logs *logs, const struct aie_log_entry *entry, int6
     return true;
 }
 
+static void replace_zeros(char *text, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        text[i] = (char)(text[i] ? text[i] : ' ');
+}
+
 static bool read_log(struct logs *logs, const char *path)
 {
     size_t size;
     tks_error problem;
     char *text = file_read_text(path, AIE_MAX_RESULT_BYTES, &size, &problem), *rest = text, *line;
     int64_t *process_end = arena_alloc(&logs->made.keys, sizeof *process_end);
-    bool ok = process_end != NULL;
+    bool ok = process_end && (text || problem.status != TKS_ERROR_MEMORY);
+    if (text)
+        replace_zeros(text, size); /* a power cut leaves blocks of them, and a later line may follow */
     if (!text)
         warn(&logs->inventory->warnings, "UNREADABLE", "%s", problem.message);
     for (size_t number = 1; ok && text && (line = csv_next_line(&rest)); number++) {
         struct aie_log_entry entry;
-        if (aie_log_parse(line, &entry, &logs->inventory->arena))
-            ok = add_entry(logs, &entry, process_end);
+        tks_status status = aie_log_parse(line, &entry, &logs->inventory->arena);
+        if (status != TKS_ERROR_INPUT)
+            ok = status == TKS_OK && add_entry(logs, &entry, process_end);
         else if (*text_trim(line))
             warn(&logs->inventory->warnings, "LOG_DAMAGED", "%s:%zu: the line is damaged, and is skipped", path,
                  number);
@@ -164,15 +173,15 @@ static bool add_run_without_result(struct aie_inventory *inventory, struct aie_f
     return ARRAY_PUSH(&inventory->runs, run);
 }
 
-bool aie_pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder, const size_t *runs, size_t count)
+bool aie_pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder)
 {
     struct logs logs = {.inventory = inventory};
     bool ok = true;
     for (size_t i = 0; ok && i < folder->logs.count; i++)
         ok = read_log(&logs, folder->logs.items[i].path);
     ARRAY_SORT(&logs.starts, by_run_and_time);
-    for (size_t i = 0; ok && i < count; i++) {
-        struct aie_run *run = &inventory->runs.items[runs[i]];
+    for (size_t i = 0; ok && i < folder->runs.count; i++) {
+        struct aie_run *run = &inventory->runs.items[folder->runs.items[i]];
         if (run->time >= 0 && !claim_start(&logs, run))
             pair_without_start(&logs, run);
     }

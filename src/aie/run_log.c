@@ -58,7 +58,7 @@ void aie_log_write(struct out *out, const struct aie_log_entry *entry)
     out_char(out, '\n');
 }
 
-bool aie_log_parse(const char *line, struct aie_log_entry *entry, struct arena *arena)
+tks_status aie_log_parse(const char *line, struct aie_log_entry *entry, struct arena *arena)
 {
     struct json_cursor json = {.at = line, .end = line + strlen(line)};
     *entry = (struct aie_log_entry){.event = AIE_LOG_OTHER};
@@ -80,11 +80,12 @@ bool aie_log_parse(const char *line, struct aie_log_entry *entry, struct arena *
             memcpy(entry->time.text, time.text, MIN(time.length, sizeof entry->time.text - 1));
         } else if (span_is(key, "kernel") || span_is(key, "ct")) {
             const char **text = span_is(key, "ct") ? &entry->script : &entry->kernel;
-            *text = span_copy(jc_string(&json), arena);
-            json.failed |= !*text;
+            if (!(*text = span_copy(jc_string(&json), arena)))
+                return TKS_ERROR_MEMORY;
         } else {
             jc_skip(&json);
         }
     }
-    return jc_finish(&json) && (entry->event == AIE_LOG_OTHER || aie_time_parse(entry->time.text) >= 0);
+    bool is_whole = jc_finish(&json) && (entry->event == AIE_LOG_OTHER || aie_time_parse(entry->time.text) >= 0);
+    return is_whole ? TKS_OK : TKS_ERROR_INPUT;
 }

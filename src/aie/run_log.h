@@ -31,7 +31,7 @@ struct aie_log_entry {
 };
 
 void aie_log_write(struct out *out, const struct aie_log_entry *entry);
-/* False if the line is damaged or memory runs out. Texts go in `arena`. */
-bool aie_log_parse(const char *line, struct aie_log_entry *entry, struct arena *arena);
+/* TKS_ERROR_INPUT if the line is damaged. Texts go in `arena`. */
+tks_status aie_log_parse(const char *line, struct aie_log_entry *entry, struct arena *arena);
 
 #endif

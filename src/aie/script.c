@@ -9,7 +9,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MAX_SCRIPT_BYTES = 64 << 20, MAX_FINDINGS = 1000 };
+enum { MAX_FINDINGS = 1000 };
 
 enum state { BETWEEN_PROBES, AFTER_HEADER, IN_BODY, IN_PYTHON, IN_DECLARATION };
 
@@ -63,7 +63,7 @@ static void read_comment(struct parser *parser, char *text)
     if (name == id)
         return;
     note.name = *name ? arena_string(&script->arena, text_trim(name)) : NULL;
-    script->out_of_memory |= !ARRAY_PUSH(&parser->notes, note);
+    script->out_of_memory |= (*name && !note.name) || !ARRAY_PUSH(&parser->notes, note);
 }
 
 static int by_line(const void *a, const void *b)
@@ -212,22 +212,17 @@ bool aie_script_parse(struct aie_script *script, const char *path, char *text, t
 
 bool aie_script_read(struct aie_script *script, const char *path, tks_error *error)
 {
-    size_t length;
+    bool was_converted;
     *script = (struct aie_script){0};
-    char *text = file_read_text(path, MAX_SCRIPT_BYTES, &length, error);
+    char *text = file_read_lines(path, AIE_MAX_SCRIPT_BYTES, &was_converted, error);
     if (!text)
         return false;
     bool only_returns = strchr(text, '\r') && !strchr(text, '\n');
-    bool ok = strlen(text) == length ? aie_script_parse(script, path, text, error)
-                                     : fail(error, TKS_ERROR_INPUT, "%s is not text, so it is no CT script", path);
+    bool ok = aie_script_parse(script, path, text, error);
     free(text);
-    struct window window;
-    if (ok && window_open(&window, path, NULL)) {
-        if (window.file_size != length || only_returns)
-            aie_find(script, TKS_AIE_WRONG, 1, "ENCODING", "save it as UTF-8 without a mark, with LF or CRLF",
-                     "XRT cannot read a script with a byte-order mark, in UTF-16, or whose lines end in CR alone");
-        window_close(&window);
-    }
+    if (ok && (was_converted || only_returns))
+        aie_find(script, TKS_AIE_WRONG, 1, "ENCODING", "save it as UTF-8 without a mark, with LF or CRLF",
+                 "XRT cannot read a script with a byte-order mark, in UTF-16, or whose lines end in CR alone");
     return ok;
 }
 

@@ -136,7 +136,10 @@ static void check_metadata(struct aie_script *script)
     tks_error problem;
     if (!script->metadata)
         return;
-    if (!aie_metadata_parse(&metadata, script->metadata, &problem))
+    bool ok = aie_metadata_parse(&metadata, script->metadata, &problem);
+    if (!ok && problem.status == TKS_ERROR_MEMORY)
+        script->out_of_memory = true;
+    else if (!ok)
         aie_find(script, TKS_AIE_WRONG, script->metadata_line, "METADATA",
                  "write the script again with `tickscope aie ct`", "%s", problem.message);
     aie_metadata_free(&metadata);

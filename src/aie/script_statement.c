@@ -318,6 +318,7 @@ static bool read_values(struct aie_script *script, char *list, struct aie_buffer
 void aie_parse_declaration(struct aie_script *script, uint32_t line, char *text)
 {
     struct aie_buffer *buffer = arena_alloc(&script->arena, sizeof *buffer);
+    script->out_of_memory |= !buffer;
     char *values = strchr(text, '=');
     if (values) {
         *values = '\0';

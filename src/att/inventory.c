@@ -342,13 +342,13 @@ static bool is_trace_name(const char *name)
     return kind == ATT_STREAM_FILE || kind >= ATT_STATS_CSV;
 }
 
-bool att_recognises(const char *path)
+bool att_recognises(const char *path, tks_error *error)
 {
     uint64_t size;
     enum content content;
     if (!path_is_folder(path))
-        return is_known_name(path_name(path)) || (sniff(path, &size, &content, NULL) && content <= LISTING);
-    return folder_holds(path, is_trace_name);
+        return is_known_name(path_name(path)) || (sniff(path, &size, &content, error) && content <= LISTING);
+    return folder_holds(path, is_trace_name, error);
 }
 
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error)

@@ -61,6 +61,8 @@ bool copy_sized(void *ours, size_t our_size, const void *theirs, tks_error *erro
 
 void warn(struct warnings *warnings, const char *code, const char *format, ...)
 {
+    if (warnings->list.count > MAX_WARNINGS)
+        return;
     char message[2048];
     va_list arguments;
     va_start(arguments, format);
@@ -108,4 +110,13 @@ void warnings_free(struct warnings *warnings)
         free(warnings->list.items[i]);
     free(warnings->list.items);
     *warnings = (struct warnings){0};
+}
+
+bool warnings_deliver(struct warnings *warnings, void (*on_warning)(void *user, const tks_warning *warning), void *user)
+{
+    bool is_whole = !warnings->out_of_memory;
+    for (size_t i = 0; on_warning && i < warnings->list.count; i++)
+        on_warning(user, warnings->list.items[i]);
+    warnings_free(warnings);
+    return is_whole;
 }

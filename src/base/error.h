@@ -38,5 +38,8 @@ void warnings_copy(struct warnings *to, const struct warnings *from);
 /* Orders by message, for warnings that threads raised. */
 void warnings_sort(struct warnings *warnings);
 void warnings_free(struct warnings *warnings);
+/* Hands them to `on_warning`, which may be NULL, and frees them. False if memory ran out for one. */
+bool warnings_deliver(struct warnings *warnings, void (*on_warning)(void *user, const tks_warning *warning),
+                      void *user);
 
 #endif

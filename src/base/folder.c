@@ -87,13 +87,15 @@ bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *
     return ok;
 }
 
-bool folder_holds(const char *folder, bool (*wanted)(const char *name))
+bool folder_holds(const char *folder, bool (*wanted)(const char *name), tks_error *error)
 {
     struct arena arena = {0};
     folder_files files = {0};
     struct warnings ignored = {0};
     struct listing listing = {.wanted = wanted, .arena = &arena, .files = &files, .warnings = &ignored, .limit = 1};
     list(&listing, folder, FOLDER_ANY_DEPTH);
+    if (files.count == 0)
+        report(&listing.failure, error);
     map_free(&listing.visited);
     warnings_free(&ignored);
     free(files.items);

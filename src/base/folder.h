@@ -21,8 +21,9 @@ enum { FOLDER_ANY_DEPTH = 64 };
 bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *name), struct arena *arena,
                  folder_files *files, struct warnings *warnings, tks_error *error);
 
-/* Whether a file that `wanted` accepts lies anywhere below the folder. Stops at the first. */
-bool folder_holds(const char *folder, bool (*wanted)(const char *name));
+/* Whether a file that `wanted` accepts lies anywhere below the folder. Stops at the first. If there is none,
+ * `error` gets whatever kept a part of the folder from being searched. */
+bool folder_holds(const char *folder, bool (*wanted)(const char *name), tks_error *error);
 
 bool path_is_folder(const char *path);
 /* What follows the last slash. */

@@ -8,30 +8,32 @@
 
 enum { PARAGRAPH_WIDTH = 100, MAX_CELL_BYTES = 1024, MAX_INNER_TEXT_WIDTH = 52 };
 
-struct grouped grouped(int64_t value)
+static struct grouped group_digits(bool is_negative, uint64_t size)
 {
     char digits[24];
-    int count = snprintf(digits, sizeof digits, "%" PRId64, value), length = 0;
-    struct grouped result = {{0}};
+    int count = snprintf(digits, sizeof digits, "%" PRIu64, size), length = is_negative;
+    struct grouped result = {{'-'}};
     for (int i = 0; i < count; i++) {
-        if (i > (value < 0) && (count - i) % 3 == 0)
+        if (i > 0 && (count - i) % 3 == 0)
             result.text[length++] = ',';
         result.text[length++] = digits[i];
     }
     return result;
 }
 
-static size_t character_count(const char *text)
+struct grouped grouped(int64_t value)
 {
-    size_t count = 0;
-    for (; *text; text++)
-        count += (*text & 0xc0) != 0x80;
-    return count;
+    return group_digits(value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+struct grouped grouped_count(uint64_t count)
+{
+    return group_digits(false, count);
 }
 
 size_t out_clipped(struct out *out, const char *text, size_t width)
 {
-    size_t count = character_count(text);
+    size_t count = text_character_count(text);
     if (count <= width || width < 4) {
         out_text(out, text);
         return count;
@@ -89,13 +91,13 @@ void out_grid(struct out *out, struct grid *grid, size_t indent)
     size_t columns = MIN(strlen(grid->sides), GRID_MAX_COLUMNS), widths[GRID_MAX_COLUMNS] = {0}, column = 0, owed = 0;
     const char *first = grid->cells.text.items, *end = first ? first + grid->cells.text.count : NULL;
     for (const char *cell = first; columns && cell != end; cell += strlen(cell) + 1, column = (column + 1) % columns) {
-        size_t width = character_count(cell);
+        size_t width = text_character_count(cell);
         widths[column] = MAX(widths[column], column + 1 < columns ? MIN(width, MAX_INNER_TEXT_WIDTH) : width);
     }
     column = 0;
     /* Spaces are owed until text follows, so that no line ends in any. */
     for (const char *cell = first; columns && cell != end; cell += strlen(cell) + 1, column = (column + 1) % columns) {
-        size_t spare = widths[column] - MIN(character_count(cell), widths[column]);
+        size_t spare = widths[column] - MIN(text_character_count(cell), widths[column]);
         owed = (column ? owed + 2 : indent) + (grid->sides[column] == 'r' ? spare : 0);
         if (*cell) {
             out_repeat(out, ' ', owed);

@@ -11,6 +11,7 @@ struct grouped {
 
 /* "1,234,567" */
 struct grouped grouped(int64_t value);
+struct grouped grouped_count(uint64_t count);
 
 /* Writes at most `width` characters, ending a longer text in "..."; 0 is no limit. Returns how many it wrote. */
 size_t out_clipped(struct out *out, const char *text, size_t width);

@@ -1,5 +1,6 @@
 #include "base/out.h"
 
+#include "base/put.h"
 #include "base/text.h"
 
 #include <stdarg.h>
@@ -10,7 +11,8 @@ enum { WRITE_BYTES = 64 * 1024, MAX_DIGITS = 20 };
 bool out_flush(struct out *out)
 {
     if (out->write && out->text.count > 0) {
-        out->failed = out->failed || !out->write(out->user, out->text.items, out->text.count);
+        if (!out->failed)
+            out->failed = out->was_refused = !out->write(out->user, out->text.items, out->text.count);
         out->text.count = 0;
     }
     return !out->failed;
@@ -51,16 +53,9 @@ void out_format(struct out *out, const char *format, ...)
 
 void out_u64(struct out *out, uint64_t value)
 {
-    if (!out_make_room(out, MAX_DIGITS))
-        return;
-    /* A copy of fixed size is much faster than one of the number's own length. */
-    char digits[2 * MAX_DIGITS] = {0};
-    size_t first = MAX_DIGITS;
-    do
-        digits[--first] = (char)('0' + value % 10);
-    while (value /= 10);
-    memcpy(out->text.items + out->text.count, digits + first, MAX_DIGITS);
-    out->text.count += MAX_DIGITS - first;
+    char *at = put_begin(out, MAX_DIGITS);
+    if (at)
+        put_end(out, put_u64(at, value));
 }
 
 void out_i64(struct out *out, int64_t value)
@@ -91,10 +86,15 @@ void out_csv_text(struct out *out, const char *text)
     char first = text[strspn(text, " ")];
     if (first && strchr("=+-@\t\r", first))
         out_char(out, '\'');
-    for (; *text; text++) {
+    for (size_t left = strlen(text), size; left > 0; text += size, left -= size) {
+        size = *text == '\t' || *text == '\n' ? 1 : text_printable_length(text, left);
         if (*text == '"')
             out_char(out, '"');
-        out_char(out, *text);
+        if (size > 1)
+            out_bytes(out, text, size);
+        else
+            out_char(out, (char)(size ? *text : '?'));
+        size = MAX(size, 1);
     }
     out_char(out, '"');
 }
@@ -111,4 +111,11 @@ void out_free(struct out *out)
 {
     free(out->text.items);
     *out = (struct out){0};
+}
+
+void out_close(struct out *out, tks_error *failure)
+{
+    if (!out_flush(out) && (failure->status == TKS_OK || failure->status == TKS_ERROR_STOPPED))
+        (out->was_refused ? fail_stopped : fail_memory)(failure);
+    out_free(out);
 }

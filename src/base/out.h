@@ -12,6 +12,7 @@ struct out {
     void *user;
     ARRAY(char) text;
     bool failed;
+    bool was_refused; /* by `write`; any other failure is a lack of memory */
 };
 
 bool out_make_room(struct out *out, size_t size);
@@ -22,7 +23,8 @@ void out_i64(struct out *out, int64_t value);
 void out_repeat(struct out *out, char letter, size_t count);
 /* Text that may hold anything, made safe for a terminal. */
 void out_printable(struct out *out, const char *text);
-/* A quoted CSV field. One that a spreadsheet would run as a formula gets a leading apostrophe. */
+/* A quoted CSV field, as printable as above but for tabs and line feeds. One that a spreadsheet would run as a formula
+ * gets a leading apostrophe. */
 void out_csv_text(struct out *out, const char *text);
 
 /* Returns whether all output so far has succeeded. */
@@ -30,6 +32,8 @@ bool out_flush(struct out *out);
 /* What has collected, terminated; NULL after a failure. */
 const char *out_string(struct out *out);
 void out_free(struct out *out);
+/* Flushes and frees. If the output has failed, `failure` gets the cause, unless it has a better one. */
+void out_close(struct out *out, tks_error *failure);
 
 static inline void out_char(struct out *out, char letter)
 {

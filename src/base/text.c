@@ -42,6 +42,14 @@ void text_clean(char *text, size_t length)
     }
 }
 
+size_t text_character_count(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
 char *text_trim(char *text)
 {
     while (isspace((unsigned char)*text))
@@ -69,6 +77,16 @@ bool text_to_u64(const char *text, uint64_t *value)
     return true;
 }
 
+char *text_put_utf8(char *to, uint32_t code)
+{
+    static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
+    unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    *to++ = (char)(lead[trailing] | code >> (6 * trailing));
+    while (trailing-- > 0)
+        *to++ = (char)(0x80 | (code >> (6 * trailing) & 0x3f));
+    return to;
+}
+
 static uint32_t utf16_unit(const uint8_t *at, bool big_endian)
 {
     return (uint32_t)at[big_endian] | (uint32_t)at[!big_endian] << 8;
@@ -87,11 +105,7 @@ char *text_from_utf16(const uint8_t *bytes, size_t size, bool big_endian, size_t
             code = 0x10000 + ((code & 0x3ff) << 10) + (next & 0x3ff);
             i += 2;
         }
-        unsigned trailing = (unsigned)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};
-        *to++ = (char)(lead[trailing] | code >> (6 * trailing));
-        while (trailing-- > 0)
-            *to++ = (char)(0x80 | (code >> (6 * trailing) & 0x3f));
+        to = text_put_utf8(to, code);
     }
     *length = (size_t)(to - text);
     return text;

@@ -26,12 +26,15 @@ size_t text_printable_length(const char *text, size_t length);
 /* Turns tabs into spaces, and each byte that is not part of a printable character into '?'. */
 void text_clean(char *text, size_t length);
 
+size_t text_character_count(const char *text);
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
 
 /* Takes all of `text` as a decimal or 0x number. */
 bool text_to_u64(const char *text, uint64_t *value);
 
+/* Writes a character as at most 4 bytes, and returns their end. */
+char *text_put_utf8(char *to, uint32_t code);
 /* Converts UTF-16 to a new UTF-8 string with `padding` zero bytes after it. NULL when memory runs out. */
 char *text_from_utf16(const uint8_t *bytes, size_t size, bool big_endian, size_t padding, size_t *length);
 

@@ -50,6 +50,17 @@ size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
     return done;
 }
 
+static bool fail_shrank(tks_error *error, const char *path)
+{
+    return fail(error, TKS_ERROR_IO, "%s shrank while it was being read", path);
+}
+
+bool file_read_exactly(int descriptor, void *bytes, size_t size, uint64_t offset, const char *path, tks_error *error)
+{
+    return file_read_at(descriptor, bytes, size, offset) == size ||
+           (errno ? fail_errno(error, "read", path) : fail_shrank(error, path));
+}
+
 bool window_open(struct window *window, const char *path, tks_error *error)
 {
     *window = (struct window){.path = path};
@@ -75,12 +86,12 @@ static bool convert_utf16(struct window *window, bool big_endian, size_t mark_si
     uint8_t *bytes = malloc(window->file_size + 1);
     if (!bytes)
         return fail_memory(error);
-    size_t size = file_read_at(window->descriptor, bytes, window->file_size, mark_size), length = 0;
-    window->read_errno = errno;
-    char *text = text_from_utf16(bytes, size, big_endian, WINDOW_PADDING, &length);
+    size_t size = (size_t)window->file_size - mark_size, length = 0;
+    bool was_read = file_read_exactly(window->descriptor, bytes, size, mark_size, window->path, error);
+    char *text = was_read ? text_from_utf16(bytes, size, big_endian, WINDOW_PADDING, &length) : NULL;
     free(bytes);
     if (!text)
-        return fail_memory(error);
+        return was_read && fail_memory(error);
     free(window->buffer);
     window->at = window->buffer = (uint8_t *)text;
     window->end = window->at + length;
@@ -99,6 +110,7 @@ bool window_open_text(struct window *window, const char *path, tks_error *error)
     bool marked = memcmp(first, "\xff\xfe", 2) == 0 || memcmp(first, "\xfe\xff", 2) == 0;
     bool unmarked =
         window->file_size >= 4 && !first[0] != !first[1] && !first[0] == !first[2] && !first[1] == !first[3];
+    window->was_converted = marked || unmarked || window->at != first;
     if ((marked || unmarked) && !convert_utf16(window, first[0] == 0xfe || first[0] == 0, marked ? 2 : 0, error)) {
         window_close(window);
         return false;
@@ -225,33 +237,53 @@ struct unpack_ending window_unpack_ending(const struct window *window)
     return has_ended ? unpacker_ending(window->packing->unpacker) : (struct unpack_ending){UNPACK_WHOLE, ""};
 }
 
-static char *read_rest(struct window *window, size_t limit, size_t *length, tks_error *error)
+char *window_take(struct window *window, uint64_t size, size_t limit, tks_error *error)
 {
-    if (window->file_size > limit) {
+    char *text = size <= limit ? malloc((size_t)size + 1) : NULL;
+    if (size > limit)
         fail(error, TKS_ERROR_INPUT, "%s is larger than the limit of %zu MiB", window->path, limit >> 20);
-        return NULL;
-    }
-    char *text = malloc(window->file_size + 1);
-    if (!text) {
+    else if (!text)
         fail_memory(error);
+    if (!text)
         return NULL;
-    }
-    *length = 0;
-    for (size_t size; (size = window_fill(window, 1)) > 0; window->at += size, *length += size)
-        memcpy(text + *length, window->at, size);
-    text[*length] = '\0';
-    if (window_check(window, error))
+    size_t held = (size_t)MIN((uint64_t)(window->end - window->at), size);
+    uint64_t offset = window_offset(window);
+    memcpy(text, window->at, held);
+    text[size] = '\0';
+    window_seek(window, offset + size);
+    if ((!window->shrank || fail_shrank(error, window->path)) &&
+        file_read_exactly(window->descriptor, text + held, (size_t)size - held, offset + held, window->path, error))
         return text;
     free(text);
     return NULL;
 }
 
-char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error)
+static char *read_text(const char *path, size_t limit, size_t *length, bool *was_converted, tks_error *error)
 {
     struct window window;
     if (!window_open_text(&window, path, error))
         return NULL;
-    char *text = read_rest(&window, limit, length, error);
+    uint64_t size = window.file_size - window_offset(&window);
+    char *text = window_take(&window, size, limit, error);
+    *length = (size_t)size;
+    if (was_converted)
+        *was_converted = window.was_converted;
     window_close(&window);
     return text;
+}
+
+char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error)
+{
+    return read_text(path, limit, length, NULL, error);
+}
+
+char *file_read_lines(const char *path, size_t limit, bool *was_converted, tks_error *error)
+{
+    size_t length;
+    char *text = read_text(path, limit, &length, was_converted, error);
+    if (!text || strlen(text) == length)
+        return text;
+    fail(error, TKS_ERROR_INPUT, "%s is not text: it has a zero byte at offset %zu", path, strlen(text));
+    free(text);
+    return NULL;
 }

@@ -15,6 +15,7 @@ struct window {
     size_t capacity;
     uint64_t buffer_offset;         /* of buffer[0] in the file */
     const uint8_t *at, *end;        /* the unread bytes; the caller advances `at` */
+    bool was_converted;             /* the text had a byte-order mark, or was UTF-16 */
     bool at_file_end;               /* nothing follows `end` */
     int read_errno;                 /* a failed read ends the file early and leaves its errno here */
     bool shrank;                    /* the file ended before the size that it had, which `file_size` no longer is */
@@ -33,6 +34,9 @@ void window_close(struct window *window);
 /* Makes at least `wanted` bytes (64 KiB at most) available unless the file ends first. Returns how many there are. */
 size_t window_fill(struct window *window, size_t wanted);
 void window_seek(struct window *window, uint64_t offset);
+/* The next `size` bytes, which the file had when it was opened, as a new string. More than `limit` are an error.
+ * Not for a window that unpacks. */
+char *window_take(struct window *window, uint64_t size, size_t limit, tks_error *error);
 /* False, with an error, if a read has failed. */
 bool window_check(const struct window *window, tks_error *error);
 
@@ -50,7 +54,12 @@ static inline uint64_t window_offset(const struct window *window)
 int file_open_regular(const char *path, uint64_t *size, tks_error *error);
 /* Returns the bytes read, which are fewer only at the end of the file or on an error (errno is then not 0). */
 size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
+/* Fails unless it gets all of them, which the file had when it was opened. `path` is for the message. */
+bool file_read_exactly(int descriptor, void *bytes, size_t size, uint64_t offset, const char *path, tks_error *error);
+
 /* A whole text file of at most `limit` bytes as a new UTF-8 string. */
 char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error);
+/* The same, but zero bytes are an error. `*was_converted`, unless NULL, tells of a byte-order mark or UTF-16. */
+char *file_read_lines(const char *path, size_t limit, bool *was_converted, tks_error *error);
 
 #endif

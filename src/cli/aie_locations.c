@@ -33,6 +33,7 @@ static void write_text(struct printer *printer, const tks_aie_location *location
     struct out *out = console_out(), instance = {0};
     out_format(&instance, "%s:%s\n", location->kernel, location->instance);
     const char *now = out_string(&instance), *before = out_string(&printer->instance);
+    out->failed |= !now || !before;
     if (now && before && !text_equal(now, before))
         out_format(out, "%s%s uC         id  page offset  source\n", printer->count ? "\n" : "",
                    location->kernel[0] ? now : "");

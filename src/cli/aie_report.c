@@ -10,18 +10,18 @@ static bool wants_format(const struct arguments *arguments, const char *format)
 }
 
 /* The others are printed first, so that one bad file loses nothing else. */
-static tks_status finish(tks_aie_report *report, tks_error *error)
+static tks_status finish(tks_aie_report *report, tks_status printing, tks_error *error)
 {
     size_t unusable = 0;
     const char *problem = NULL;
-    for (size_t i = report->run_count; i-- > 0;) {
+    for (size_t i = report->run_count; printing == TKS_OK && i-- > 0;) {
         problem = report->runs[i]->problem ? report->runs[i]->problem : problem;
         unusable += report->runs[i]->problem != NULL;
     }
     if (problem)
         fail(error, TKS_ERROR_INPUT, "%zu of %zu results could not be used: %s", unusable, report->run_count, problem);
     tks_aie_report_free(report);
-    return problem ? TKS_ERROR_INPUT : TKS_OK;
+    return problem ? TKS_ERROR_INPUT : printing;
 }
 
 tks_status aie_print_info(tks_trace *trace, const struct arguments *arguments, tks_error *error)
@@ -30,13 +30,14 @@ tks_status aie_print_info(tks_trace *trace, const struct arguments *arguments, t
     tks_aie_report *report = tks_aie_report_read(trace, &options, error);
     if (!report)
         return error->status;
+    tks_status status = TKS_OK;
     if (wants_format(arguments, "json")) {
-        tks_aie_report_write(report, TKS_AIE_JSON_RUNS, console_write, NULL, NULL);
+        status = tks_aie_report_write(report, TKS_AIE_JSON_RUNS, console_write, NULL, error);
     } else {
         aie_write_assumptions(report);
         aie_write_runs_text(report, false);
     }
-    return finish(report, error);
+    return finish(report, status, error);
 }
 
 tks_status aie_print_report(tks_trace *trace, const struct arguments *arguments, tks_error *error)
@@ -54,16 +55,17 @@ tks_status aie_print_report(tks_trace *trace, const struct arguments *arguments,
     tks_aie_report *report = tks_aie_report_read(trace, &options, error);
     if (!report)
         return error->status;
+    tks_status status = TKS_OK;
     if (wants_format(arguments, "json")) {
-        tks_aie_report_write(report, TKS_AIE_JSON, console_write, NULL, NULL);
+        status = tks_aie_report_write(report, TKS_AIE_JSON, console_write, NULL, error);
     } else if (wants_format(arguments, "csv")) {
-        tks_aie_report_write(report, TKS_AIE_CSV, console_write, NULL, NULL);
+        status = tks_aie_report_write(report, TKS_AIE_CSV, console_write, NULL, error);
     } else {
         aie_write_assumptions(report);
         aie_write_layers_text(report, flag_number(arguments, "--top", arguments->command == &stats_command ? 20 : 0));
         aie_write_runs_text(report, true);
     }
-    return finish(report, error);
+    return finish(report, status, error);
 }
 
 static enum exit_status run(const struct arguments *arguments)

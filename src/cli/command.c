@@ -94,6 +94,13 @@ static bool takes_operand(const struct command *command, size_t index)
     return false;
 }
 
+static bool lack_memory(struct arguments *arguments)
+{
+    fputs("error: out of memory\n", stderr);
+    arguments->out_of_memory = true;
+    return false;
+}
+
 /* Takes "--flag", "--flag=value", "--flag value" or "-c5", and moves `*words` to the last word used. */
 static bool parse_flag(struct arguments *arguments, char ***words)
 {
@@ -120,7 +127,7 @@ static bool parse_flag(struct arguments *arguments, char ***words)
     if (flag->type == FLAG_CHOICE &&
         !find_word(flag->value, given.text, strlen(given.text), strncasecmp, &given.number))
         return !usage_error(command, "%s takes %s, not \"%s\"", flag->name, flag->value, given.text);
-    return ARRAY_PUSH(&arguments->flags, given) || !usage_error(command, "out of memory");
+    return ARRAY_PUSH(&arguments->flags, given) || lack_memory(arguments);
 }
 
 bool parse_arguments(const struct command *command, char **words, struct arguments *arguments, bool *wants_help)
@@ -134,8 +141,10 @@ bool parse_arguments(const struct command *command, char **words, struct argumen
         } else if (!flags_ended && (*words)[0] == '-' && (*words)[1]) {
             if (!parse_flag(arguments, &words))
                 return false;
-        } else if (!takes_operand(command, arguments->operands.count) || !ARRAY_PUSH(&arguments->operands, *words)) {
+        } else if (!takes_operand(command, arguments->operands.count)) {
             return !usage_error(command, "unexpected argument \"%s\"", *words);
+        } else if (!ARRAY_PUSH(&arguments->operands, *words)) {
+            return lack_memory(arguments);
         }
     }
     const char *next = arguments->operands.count < MAX_OPERANDS ? command->operands[arguments->operands.count] : NULL;

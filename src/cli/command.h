@@ -34,7 +34,8 @@ struct given_flag {
 struct arguments {
     const struct command *command;
     ARRAY(const char *) operands;
-    ARRAY(struct given_flag) flags; /* in the order given */
+    ARRAY(struct given_flag) flags;
+    bool out_of_memory; /* in the order given */
 };
 
 struct command {

@@ -48,9 +48,10 @@ struct out *console_out(void)
 
 bool console_write(void *user, const char *bytes, size_t length)
 {
-    (void)user;
-    out_bytes(console_out(), bytes, length);
-    return out_flush(console_out());
+    /* The library has a buffer of its own, so this one is passed by. */
+    struct out *out = console_out();
+    out->failed = !out_flush(out) || !write_out(user, bytes, length);
+    return !out->failed;
 }
 
 enum exit_status console_finish(enum exit_status status)

@@ -142,11 +142,9 @@ tks_status kdebug_report_on(tks_trace *trace, const struct arguments *arguments,
 {
     tks_kdebug_report_options options;
     tks_kdebug *pass = printing_options(arguments, kind, &options, error) ? open_input(trace, arguments, error) : NULL;
-    /* The library has a buffer of its own, so its output goes straight to the console's writer. */
-    tks_status status =
-        pass ? tks_kdebug_report(pass, &options, console_out()->write, console_out()->user, error) : error->status;
+    tks_status status = pass ? tks_kdebug_report(pass, &options, console_write, NULL, error) : error->status;
     tks_kdebug_close(pass);
-    console_out()->failed |= status == TKS_ERROR_STOPPED;
+
     return status;
 }
 
@@ -164,8 +162,8 @@ enum exit_status kdebug_run_extract(const struct arguments *arguments)
         return usage_error(arguments->command, "-o DIR is missing");
     tks_error error = {0};
     tks_kdebug *pass = open_input(NULL, arguments, &error);
-    bool ok = pass && tks_kdebug_extract(pass, folder, console_out()->write, console_out()->user, &error) == TKS_OK;
+    bool ok = pass && tks_kdebug_extract(pass, folder, console_write, NULL, &error) == TKS_OK;
     tks_kdebug_close(pass);
-    console_out()->failed |= error.status == TKS_ERROR_STOPPED;
+
     return ok ? EXIT_DONE : console_error(arguments->command, &error);
 }

@@ -39,7 +39,7 @@ static enum exit_status run_command(const struct command *command, char **words,
     struct arguments arguments = {0};
     enum exit_status status = EXIT_DONE;
     if (!parse_arguments(command, words, &arguments, &wants_help))
-        status = EXIT_USAGE;
+        status = arguments.out_of_memory ? EXIT_FAILED : EXIT_USAGE;
     else if (wants_help)
         write_command_help(console_out(), command);
     else

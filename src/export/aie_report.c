@@ -216,8 +216,6 @@ tks_status tks_aie_report_write(const tks_aie_report *results, tks_aie_format fo
         write_json(&out, results, format == TKS_AIE_JSON);
     else
         fail(&failure, TKS_ERROR_ARGUMENT, "there is no such format");
-    if (!out_flush(&out))
-        fail_stopped(&failure);
-    out_free(&out);
+    out_close(&out, &failure);
     return report(&failure, error);
 }

@@ -19,8 +19,6 @@ tks_status tks_dump(tks_trace *trace, const char *table, tks_write_fn *write, vo
     tks_error failure = {0};
     struct out out = {.write = write, .user = user};
     by_kind[tks_kind(trace)](trace, table, &out, &failure);
-    if (!out_flush(&out))
-        fail_stopped(&failure);
-    out_free(&out);
+    out_close(&out, &failure);
     return report(&failure, error);
 }

@@ -140,9 +140,7 @@ static tks_status end_document(struct document *document, tks_error *failure, tk
         jw_end_object(&document->json);
         out_char(&document->out, '\n');
     }
-    if (!out_flush(&document->out))
-        fail_stopped(failure);
-    out_free(&document->out);
+    out_close(&document->out, failure);
     return report(failure, error);
 }
 

@@ -1,7 +1,7 @@
 /* What CPU Trace recorded, as text or JSON, and a summary to paste into a bug report. */
+#include "base/put.h"
 #include "export/kdebug_report.h"
 #include "kdebug/cpu_profile.h"
-#include "kdebug/put.h"
 
 #include <inttypes.h>
 
@@ -57,10 +57,9 @@ static void write_set_text(const struct printer *printer, const struct cpu_set *
         out_text(out, "  A check failed, so this set is not decoded. `tickscope kdebug extract` saves its files.\n");
         return;
     }
-    out_format(out, "  %-18s %s, with %s instructions in %s cycles\n", "ranges",
-               kdebug_count_text(set->range_count).text, kdebug_count_text(set->instructions).text,
-               kdebug_count_text(set->cycles).text);
-    out_format(out, "  %-18s %s", "marks", kdebug_count_text(set->mark_count).text);
+    out_format(out, "  %-18s %s, with %s instructions in %s cycles\n", "ranges", grouped_count(set->range_count).text,
+               grouped_count(set->instructions).text, grouped_count(set->cycles).text);
+    out_format(out, "  %-18s %s", "marks", grouped_count(set->mark_count).text);
     if (set->mark_count > 0)
         out_format(out, ", times %" PRIu64 " to %" PRIu64, set->first_time, set->last_time);
     if (set->mark_count > 0 && printer->trace.times_are_ticks && clock->has_timebase)
@@ -79,9 +78,9 @@ static void write_tree_text(const struct printer *printer, const struct cpu_node
     bool shows_all = printer->report->options.limit == UINT64_MAX;
     for (; node && *rows_left > 0 && (shows_all || node->total_cycles >= whole / SHOWN_ONE_IN); node = node->next) {
         --*rows_left;
-        out_format(printer->out, "%15s %7s %15s %11s  %*s%s\n", kdebug_count_text(node->total_cycles).text,
-                   kdebug_share_text(node->total_cycles, whole).text, kdebug_count_text(node->cycles).text,
-                   kdebug_count_text(node->calls).text, (int)(2 * MIN(depth, MAX_INDENT)), "",
+        out_format(printer->out, "%15s %7s %15s %11s  %*s%s\n", grouped_count(node->total_cycles).text,
+                   kdebug_share_text(node->total_cycles, whole).text, grouped_count(node->cycles).text,
+                   grouped_count(node->calls).text, (int)(2 * MIN(depth, MAX_INDENT)), "",
                    place_of(printer, node->address).text);
         write_tree_text(printer, node->first_child, depth + 1, rows_left);
     }
@@ -101,9 +100,9 @@ static void write_profile_text(const struct printer *printer)
     for (size_t i = 0; i < MIN(profile->hot_count, limit); i++) {
         const struct cpu_hot_spot *spot = profile->hot[i];
         bool has_image = cpu_profile_image(profile, printer->report->pass, spot->address);
-        out_format(out, "%15s %7s %15s %11s  %-14s %s\n", kdebug_count_text(spot->cycles).text,
+        out_format(out, "%15s %7s %15s %11s  %-14s %s\n", grouped_count(spot->cycles).text,
                    kdebug_share_text(spot->cycles, profile->root.total_cycles).text,
-                   kdebug_count_text(spot->instructions).text, kdebug_count_text(spot->ranges).text,
+                   grouped_count(spot->instructions).text, grouped_count(spot->ranges).text,
                    hex_text(spot->address).text, has_image ? place_of(printer, spot->address).text : "no image known");
     }
     out_format(out, "\nCall tree (a guess)%s\n%15s %7s %15s %11s  Function\n",
@@ -128,7 +127,7 @@ static void write_text(const struct printer *printer)
                "Offset");
     for (size_t i = 0; i < trace->files.list.count; i++) {
         const struct cpu_file *file = &trace->files.list.items[i];
-        out_format(out, "%15s %15" PRIu64 "  ", kdebug_count_text(file->size).text, file->offset);
+        out_format(out, "%15s %15" PRIu64 "  ", grouped_count(file->size).text, file->offset);
         out_printable(out, file->key);
         out_text(out, file->end < file->stated_end ? " (cut off)\n" : "\n");
     }
@@ -149,7 +148,7 @@ static void write_histogram_json(struct json_writer *json, const char *key, cons
     jw_object(json, key);
     for (size_t value = 0; value < size; value++)
         if (counts[value])
-            jw_u64(json, kdebug_count_text(value).text, counts[value]);
+            jw_u64(json, grouped_count(value).text, counts[value]);
     jw_end_object(json);
 }
 

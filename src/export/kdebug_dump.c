@@ -1,8 +1,8 @@
 /* The tables of `tickscope dump` for a kdebug trace. */
+#include "base/put.h"
 #include "base/text.h"
 #include "export/dump.h"
 #include "kdebug/cpu_profile.h"
-#include "kdebug/put.h"
 #include "kdebug/schedule.h"
 
 #include <inttypes.h>

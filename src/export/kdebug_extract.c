@@ -71,8 +71,9 @@ static void choose_path(struct extraction *job, size_t index, char *path)
             if (*at & 0x80 || !(isalnum((unsigned char)*at) || strchr("-_.", *at)))
                 *at = '_';
     }
-    kdebug_warn(&job->pass->source, "RENAMED",
-                "the name \"%.200s\" is unsafe or already used, so that file is saved as %s", key, path);
+    if (job->pass->source.error.status != TKS_ERROR_MEMORY)
+        kdebug_warn(&job->pass->source, "RENAMED",
+                    "the name \"%.200s\" is unsafe or already used, so that file is saved as %s", key, path);
 }
 
 /* Opens the folder that is to hold `*path`, and leaves its last step there. -1 on failure. */
@@ -142,9 +143,9 @@ static void save_all(struct extraction *job, struct out *out)
     for (size_t i = 0; i < job->files.list.count; i++) {
         char path[MAX_PATH + 1];
         choose_path(job, i, path);
-        if (!save(job, &job->files.list.items[i], path))
+        if (job->pass->source.error.status == TKS_ERROR_MEMORY || !save(job, &job->files.list.items[i], path))
             break;
-        out_format(out, "%15s  ", kdebug_count_text(job->files.list.items[i].size).text);
+        out_format(out, "%15s  ", grouped_count(job->files.list.items[i].size).text);
         out_printable(out, job->folder);
         out_format(out, "/%s\n", path);
     }
@@ -166,9 +167,7 @@ tks_status tks_kdebug_extract(tks_kdebug *pass, const char *folder, tks_write_fn
         out_text(&out,
                  "Where each file starts is a guess from reverse engineering, not yet tried on a real capture.\n");
     }
-    if (!out_flush(&out) && kdebug_ok(&pass->source))
-        fail_stopped(&pass->source.error);
-    out_free(&out);
+    out_close(&out, &pass->source.error);
     map_free(&job.taken);
     cpu_files_free(&job.files);
     return report(&pass->source.error, error);

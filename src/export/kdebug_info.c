@@ -1,6 +1,6 @@
 /* What a trace holds. */
+#include "base/put.h"
 #include "export/kdebug_report.h"
-#include "kdebug/put.h"
 
 #include <inttypes.h>
 
@@ -132,26 +132,25 @@ static void write_text(struct out *out, const struct survey *survey, const tks_k
     out_printable(out, pass->source.name);
     out_format(out, ": Apple kdebug trace, version %u, %zu-bit\n", pass->container.version, 8 * pass->decoder.word);
     write_machine(out, survey->machine, &pass->container);
-    out_format(out, "  records   %s", kdebug_count_text(survey->records).text);
+    out_format(out, "  records   %s", grouped_count(survey->records).text);
     if (survey->records > 0 && clock->has_timebase)
         out_format(out, " in %s", kdebug_duration_text(kdebug_nanoseconds(clock, survey->last - survey->first)).text);
     if (survey->records > 0)
         out_format(out, ", ticks %" PRIu64 " to %" PRIu64, survey->first, survey->last);
     if (pass->decoder.losses > 0)
-        out_format(out, "; the kernel dropped more, %s times", kdebug_count_text(pass->decoder.losses).text);
+        out_format(out, "; the kernel dropped more, %s times", grouped_count(pass->decoder.losses).text);
     if (clock->has_timebase)
         out_format(out, "\n  tick      %" PRIu32 "/%" PRIu32 " ns\n", clock->numerator, clock->denominator);
     else
         out_text(out, "\n  tick      not stated\n");
     if (has_date(survey, clock))
         out_format(out, "  start     %s\n", date_of(survey, clock).text);
-    out_format(out, "  threads   %s in %s processes\n", kdebug_count_text(pass->threads.threads.count).text,
-               kdebug_count_text(pass->threads.processes.count).text);
+    out_format(out, "  threads   %s in %s processes\n", grouped_count(pass->threads.threads.count).text,
+               grouped_count(pass->threads.processes.count).text);
     for (size_t i = 0; i < survey->chunks.count; i++) {
         const struct chunk_total *total = survey->sorted[i];
         out_format(out, "  %-9s %-10s %-28s %5s %15s bytes\n", i ? "" : "chunks", hex_text(total->tag).text,
-                   kdebug_chunk_name(total->tag), kdebug_count_text(total->count).text,
-                   kdebug_count_text(total->bytes).text);
+                   kdebug_chunk_name(total->tag), grouped_count(total->count).text, grouped_count(total->bytes).text);
     }
     if (id_map_get(&survey->chunks, TAG_CPU_TRACE_FILE))
         out_text(out, "  note      it has a CPU Trace: see `tickscope kdebug cpu-trace`\n");
@@ -171,7 +170,7 @@ void kdebug_print_info(struct kdebug_report *report)
     pass->hook_user = NULL;
     if (!(survey.sorted = id_map_sorted(&survey.chunks, &pass->arena, by_tag)))
         kdebug_fail_memory(&pass->source);
-    else if (kdebug_ok(&pass->source) || pass->source.error.status == TKS_ERROR_INPUT)
+    else if (kdebug_can_report(&pass->source))
         (report->options.format == TKS_KDEBUG_JSON ? write_json : write_text)(report->out, &survey, pass);
     id_map_free(&survey.chunks);
 }

@@ -1,5 +1,6 @@
 /* kevents, traces, callstacks and logs, in pykdebugparser's line formats. */
 #include "base/bytes.h"
+#include "base/text.h"
 #include "export/kdebug_report.h"
 #include "kdebug/render.h"
 
@@ -67,7 +68,7 @@ static inline char *put_process(char *at, const struct kdebug_process *process, 
 /* The name and function columns of kevents, which depend on the debugid alone. */
 struct title {
     uint32_t debugid;
-    unsigned revision; /* of the codes; never 0 once the built-in names are there */
+    unsigned revision; /* of the codes */
     size_t length;
     char text[KDEBUG_MAX_NAME + 2 * PUT_SLACK];
 };
@@ -90,7 +91,7 @@ static NEVER_INLINE void make_title(struct title *title, const struct kdebug_cod
     char *at = name ? put_text(put_hex(put_text(put_text(title->text, name), " ("), debugid & ~3u), ")")
                     : put_hex(title->text, debugid & ~3u);
     *at = '\0';
-    at = put_text(put_padding(at, count_characters(title->text), NAME_COLUMNS), function);
+    at = put_text(put_padding(at, text_character_count(title->text), NAME_COLUMNS), function);
     title->length = (size_t)(put_padding(at, strlen(function), FUNCTION_COLUMNS) - title->text);
     title->debugid = debugid;
     title->revision = codes->revision;
@@ -240,6 +241,8 @@ static void write_trace(struct kdebug_report *report, const struct kdebug_event 
     tks_kdebug *pass = report->pass;
     char *at = put_begin(report->out, MAX_PREFIX + KDEBUG_MAX_TEXT);
     char *text = report->options.colour ? put_begin(&pass->text, KDEBUG_MAX_TEXT) : NULL;
+    if (report->options.colour && !text)
+        kdebug_fail_memory(&pass->source);
     if (!at)
         return;
     at = put_event_prefix(at, report, event);
@@ -310,7 +313,7 @@ static void write_log(struct kdebug_report *report, const tks_kdebug_log *log)
     write_styled(out, colour ? GREEN : NULL, time, (size_t)(end - time));
     if (log->process[0]) {
         end = put_text(put_i64(put_text(time, "("), log->pid), ")");
-        size_t columns = count_characters(log->process) + (size_t)(end - time);
+        size_t columns = text_character_count(log->process) + (size_t)(end - time);
         out_char(out, ' ');
         write_styled(out, colour ? MAGENTA : NULL, log->process, strlen(log->process));
         write_styled(out, colour ? MAGENTA : NULL, time, (size_t)(end - time));

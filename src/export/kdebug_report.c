@@ -1,6 +1,6 @@
 #include "export/kdebug_report.h"
 
-#include "kdebug/put.h"
+#include "base/put.h"
 
 #include <stdio.h>
 
@@ -50,26 +50,12 @@ tks_status tks_kdebug_report(tks_kdebug *pass, const tks_kdebug_report_options *
     if (take_options(&printing.options, options, &source->error) &&
         (out_make_room(&out, OUTPUT_BYTES) || kdebug_fail_memory(source)))
         printers[printing.options.kind](&printing);
-    if (!out_flush(&out) && kdebug_ok(source))
-        fail_stopped(&source->error);
+
     source->on_pause = NULL;
     pass->on_chunk = NULL;
     pass->on_records = NULL;
-    out_free(&out);
+    out_close(&out, &source->error);
     return report(&source->error, error);
-}
-
-struct kdebug_figure kdebug_count_text(uint64_t count)
-{
-    char digits[PUT_SLACK];
-    size_t length = (size_t)(put_u64(digits, count) - digits), used = 0;
-    struct kdebug_figure figure = {{0}};
-    for (size_t i = 0; i < length; i++) {
-        if (i > 0 && (length - i) % 3 == 0)
-            figure.text[used++] = ',';
-        figure.text[used++] = digits[i];
-    }
-    return figure;
 }
 
 struct kdebug_figure kdebug_duration_text(uint64_t nanoseconds)

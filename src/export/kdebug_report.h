@@ -3,6 +3,7 @@
 #define EXPORT_KDEBUG_REPORT_H
 
 #include "base/json_write.h"
+#include "base/layout.h"
 #include "kdebug/pass.h"
 #include "tickscope/kdebug_report.h"
 
@@ -33,8 +34,7 @@ struct kdebug_figure {
     char text[96];
 };
 
-/* "1,234,567", "12.35 ms", "41.2%" and a date with its zone, in ISO 8601. */
-struct kdebug_figure kdebug_count_text(uint64_t count);
+/* "12.35 ms", "41.2%" and a date with its zone, in ISO 8601. */
 struct kdebug_figure kdebug_duration_text(uint64_t nanoseconds);
 struct kdebug_figure kdebug_share_text(uint64_t part, uint64_t whole);
 struct kdebug_figure kdebug_date_text(int64_t microseconds, int32_t minutes_west);

@@ -33,7 +33,7 @@ static void write_rest(const struct kdebug_report *report, const struct id_map *
 {
     if (rows(report, table) < table->count)
         out_format(report->out, "  and %s more (--top 0 shows all)\n",
-                   kdebug_count_text(table->count - rows(report, table)).text);
+                   grouped_count(table->count - rows(report, table)).text);
 }
 
 static void write_calls_text(const struct kdebug_report *report, const struct kdebug_totals *totals)
@@ -49,11 +49,11 @@ static void write_calls_text(const struct kdebug_report *report, const struct kd
         const struct kdebug_call_total *call = totals->calls[i];
         uint64_t mean = nanoseconds(report, call->time) / MAX(call->count - call->unfinished, 1);
         out_format(out, "%11s %7s %11s %9s %11s %11s  %s", duration(report, call->time).text,
-                   kdebug_share_text(call->time, totals->call_time).text, kdebug_count_text(call->count).text,
-                   kdebug_count_text(call->errors).text, kdebug_duration_text(mean).text,
+                   kdebug_share_text(call->time, totals->call_time).text, grouped_count(call->count).text,
+                   grouped_count(call->errors).text, kdebug_duration_text(mean).text,
                    duration(report, call->longest).text, call->signature->call);
         if (call->unfinished > 0)
-            out_format(out, " (%s unfinished)", kdebug_count_text(call->unfinished).text);
+            out_format(out, " (%s unfinished)", grouped_count(call->unfinished).text);
         out_char(out, '\n');
     }
     write_rest(report, &totals->by_call);
@@ -68,7 +68,7 @@ static void write_cpu_text(const struct kdebug_report *report, const struct kdeb
     for (size_t i = 0; i < rows(report, table); i++) {
         const struct kdebug_cpu_total *total = (by_thread ? totals->threads : totals->processes)[i];
         out_format(out, "%11s %7s %11s  ", duration(report, total->time).text,
-                   kdebug_share_text(total->time, totals->cpu_time).text, kdebug_count_text(total->switches).text);
+                   kdebug_share_text(total->time, totals->cpu_time).text, grouped_count(total->switches).text);
         if (by_thread)
             out_format(out, "%10" PRIu64 "  ", total->thread->tid);
         out_text(out, total->process ? total->process->label : "unknown");
@@ -177,8 +177,7 @@ void kdebug_print_stats(struct kdebug_report *report)
 {
     tks_kdebug *pass = report->pass;
     struct kdebug_totals totals = {0};
-    if (kdebug_totals_read(&totals, pass) &&
-        (kdebug_ok(&pass->source) || pass->source.error.status == TKS_ERROR_INPUT)) {
+    if (kdebug_totals_read(&totals, pass) && kdebug_can_report(&pass->source)) {
         kdebug_warn_of_guessed_timebase(pass);
         tks_kdebug_format format = report->options.format;
         (format == TKS_KDEBUG_JSON ? write_json : format == TKS_KDEBUG_CSV ? write_csv : write_text)(report, &totals);

@@ -1,7 +1,7 @@
 #include "kdebug/clock.h"
 
+#include "base/put.h"
 #include "base/text.h"
-#include "kdebug/put.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <pthread.h>
 
 struct name {
     uint8_t origin;
@@ -33,6 +34,7 @@ static bool add_name(struct kdebug_codes *codes, uint32_t id, const char *text, 
 const char *kdebug_name_of(const struct kdebug_codes *codes, uint32_t debugid)
 {
     const struct name *name = id_map_get(&codes->names, debugid & ~3u);
+    name = name ? name : id_map_get(&codes->built_in->names, debugid & ~3u);
     return name ? name->text : NULL;
 }
 
@@ -68,25 +70,47 @@ static bool add_calls(struct kdebug_codes *codes, uint32_t base, const struct kd
     return !call->name;
 }
 
-bool kdebug_codes_init(struct kdebug_codes *codes, bool all)
+static bool compile_tables(struct kdebug_codes *codes, bool all)
 {
-    *codes = (struct kdebug_codes){0};
     for (const struct kdebug_event_kind *kind = kdebug_event_kinds; kind->id; kind++) {
         struct kdebug_signature *signature = kdebug_compile_event(kind, &codes->arena);
         if (!signature || !id_map_set(&codes->signatures, kind->id, signature))
             return false;
     }
     return add_runs(codes, kdebug_common_names) && add_calls(codes, KDEBUG_BSD_CALLS, kdebug_bsd_calls, false) &&
-           add_calls(codes, KDEBUG_MACH_CALLS, kdebug_mach_calls, false) && (!all || kdebug_codes_widen(codes));
+           add_calls(codes, KDEBUG_MACH_CALLS, kdebug_mach_calls, false) &&
+           (!all ||
+            (add_runs(codes, kdebug_extra_names) && add_calls(codes, KDEBUG_BSD_CALLS, kdebug_extra_bsd_calls, true) &&
+             add_calls(codes, KDEBUG_MACH_CALLS, kdebug_extra_mach_calls, true)));
+}
+
+/* Compiled at first use and then shared by all passes, since that takes longer than reading a small trace. */
+static const struct kdebug_codes *built_in_codes(bool all)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct kdebug_codes tables[2];
+    struct kdebug_codes *codes = &tables[all];
+    pthread_mutex_lock(&lock);
+    bool ok = codes->signatures.count > 0 || compile_tables(codes, all);
+    if (!ok)
+        kdebug_codes_free(codes);
+    pthread_mutex_unlock(&lock);
+    return ok ? codes : NULL;
+}
+
+bool kdebug_codes_init(struct kdebug_codes *codes, bool all)
+{
+    *codes = (struct kdebug_codes){.built_in = built_in_codes(all), .all = all, .revision = 1};
+    return codes->built_in;
 }
 
 bool kdebug_codes_widen(struct kdebug_codes *codes)
 {
-    if (codes->all)
-        return true;
-    codes->all = true;
-    return add_runs(codes, kdebug_extra_names) && add_calls(codes, KDEBUG_BSD_CALLS, kdebug_extra_bsd_calls, true) &&
-           add_calls(codes, KDEBUG_MACH_CALLS, kdebug_extra_mach_calls, true);
+    const struct kdebug_codes *wide = built_in_codes(true);
+    codes->built_in = wide ? wide : codes->built_in;
+    codes->all = wide;
+    codes->revision++;
+    return wide;
 }
 
 void kdebug_codes_free(struct kdebug_codes *codes)
@@ -197,20 +221,23 @@ static bool add_prototype(struct kdebug_codes *codes, uint16_t number, const cha
             out_format(&forms, "%s ", form_of_declaration(kdebug_text(argument, "")));
     }
     out_char(&prototype, ')');
-    struct kdebug_signature *signature = id_map_get(&codes->signatures, KDEBUG_MACH_CALLS + 4u * number);
+    const struct kdebug_signature *known = kdebug_signature_of(codes, KDEBUG_MACH_CALLS + 4u * number);
     /* Scripts know pykdebugparser's lines, so those stay unless the number now stands for another call. */
-    bool is_same =
-        signature && strstr(name, signature->call + (text_starts(signature->call, "mach_") ? strlen("mach_") : 0));
-    bool keeps_line = is_same && !signature->is_extra;
-    const struct kdebug_piece *result = is_same ? signature->result : NULL; /* the trace does not give its type */
+    bool is_same = known && strstr(name, known->call + (text_starts(known->call, "mach_") ? strlen("mach_") : 0));
     bool ok = out_string(&prototype) && out_string(&forms);
-    if (ok && !keeps_line && (codes->all || signature)) {
-        struct kdebug_call call = {number, arena_string(&codes->arena, name), out_string(&forms), MACH_STATUS};
-        ok = call.name && (signature = add_call(codes, KDEBUG_MACH_CALLS, &call, true));
-        if (ok && result)
-            signature->result = result;
+    if (ok && (known || codes->all)) {
+        struct kdebug_signature *own = NULL;
+        if (is_same && !known->is_extra) {
+            own = arena_copy(&codes->arena, known, sizeof *known);
+            own = own && id_map_set(&codes->signatures, KDEBUG_MACH_CALLS + 4u * number, own) ? own : NULL;
+        } else {
+            struct kdebug_call call = {number, arena_string(&codes->arena, name), out_string(&forms), MACH_STATUS};
+            own = call.name ? add_call(codes, KDEBUG_MACH_CALLS, &call, true) : NULL;
+        }
+        if (own && is_same && known->result)
+            own->result = known->result; /* the trace does not give its type */
+        ok = own && (own->prototype = arena_string(&codes->arena, out_string(&prototype)));
     }
-    ok = ok && (!signature || (signature->prototype = arena_string(&codes->arena, out_string(&prototype))));
     out_free(&prototype);
     out_free(&forms);
     return ok;
@@ -230,7 +257,7 @@ bool kdebug_codes_add_prototypes(struct kdebug_codes *codes, const struct kdebug
     return true;
 }
 
-const struct kdebug_signature *kdebug_improvise_call(struct kdebug_codes *codes, uint32_t debugid)
+const struct kdebug_signature *kdebug_improvise_call(struct kdebug_codes *codes, uint32_t debugid, bool *had_memory)
 {
     uint32_t base = debugid & 0xffff0000;
     if (!codes->all || (base != KDEBUG_BSD_CALLS && base != KDEBUG_MACH_CALLS))
@@ -244,5 +271,7 @@ const struct kdebug_signature *kdebug_improvise_call(struct kdebug_codes *codes,
         call.name += 4;
     if (!is_identifier(call.name))
         call.name = arena_format(&codes->arena, "%s_%u", is_bsd ? "syscall" : "mach_trap", call.number);
-    return call.name ? add_call(codes, base, &call, true) : NULL;
+    const struct kdebug_signature *signature = call.name ? add_call(codes, base, &call, true) : NULL;
+    *had_memory = signature;
+    return signature;
 }

@@ -2,8 +2,8 @@
 #ifndef KDEBUG_CODES_H
 #define KDEBUG_CODES_H
 
+#include "base/id_map.h"
 #include "kdebug/document.h"
-#include "kdebug/id_map.h"
 #include "kdebug/signature.h"
 
 enum { KDEBUG_MAX_NAME = 127 };
@@ -20,10 +20,11 @@ extern const struct kdebug_name_run kdebug_common_names[], kdebug_extra_names[];
 enum kdebug_name_origin { NAME_BUILT_IN, NAME_FROM_TRACE, NAME_FROM_USER };
 
 struct kdebug_codes {
-    struct id_map names, signatures;
+    struct id_map names, signatures; /* these win over the built-in ones */
+    const struct kdebug_codes *built_in;
     struct arena arena;
     bool all;
-    unsigned revision; /* rises when a name changes */
+    unsigned revision; /* never 0; rises when a name changes */
 };
 
 /* All that return bool give false when memory runs out. */
@@ -47,11 +48,12 @@ const char *kdebug_name_of(const struct kdebug_codes *codes, uint32_t debugid);
 
 static inline const struct kdebug_signature *kdebug_signature_of(const struct kdebug_codes *codes, uint32_t debugid)
 {
-    return id_map_get(&codes->signatures, debugid & ~3u);
+    const struct kdebug_signature *own = id_map_get(&codes->signatures, debugid & ~3u);
+    return own ? own : id_map_get(&codes->built_in->signatures, debugid & ~3u);
 }
 
 /* With `all`, a system call that no table knows is still printed, under its event's name or its number. NULL for other
  * events, and when memory runs out. */
-const struct kdebug_signature *kdebug_improvise_call(struct kdebug_codes *codes, uint32_t debugid);
+const struct kdebug_signature *kdebug_improvise_call(struct kdebug_codes *codes, uint32_t debugid, bool *had_memory);
 
 #endif

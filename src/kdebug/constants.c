@@ -334,7 +334,7 @@ static const struct kdebug_constants sets[] = {
 const struct kdebug_constants *kdebug_constants_named(const char *name, size_t length)
 {
     for (size_t i = 0; i < COUNT_OF(sets); i++)
-        if (strncmp(sets[i].name, name, length) == 0 && !sets[i].name[length])
+        if (sets[i].name[0] == name[0] && strncmp(sets[i].name, name, length) == 0 && !sets[i].name[length])
             return &sets[i];
     return NULL;
 }

@@ -9,7 +9,7 @@
 enum { V3_HEADER_FIELDS = 40, RECORDS_PREFIX = 8, COMPRESSED_PREFIX = 12, TAIL_SEARCHED = 4 << 20 };
 static const uint64_t MAX_BULK_LENGTH = UINT64_C(1) << 39, MAX_OTHER_LENGTH = UINT64_C(1) << 30;
 
-_Static_assert(sizeof(tks_kdebug_record) == 64, "a record is copied as a 64-bit kernel writes it");
+_Static_assert(sizeof(tks_kdebug_record) == 64, "a record is read as a 64-bit kernel writes it");
 
 bool kdebug_is_magic(const uint8_t bytes[4])
 {
@@ -265,11 +265,14 @@ static tks_kdebug_record widen(const uint8_t *at)
                                .debugid = load32(at + 28)};
 }
 
-static size_t read_records(struct kdebug_container *container, tks_kdebug_record *records)
+static size_t read_records(struct kdebug_container *container)
 {
+    tks_kdebug_record *records = container->batch;
     size_t size = 8 * container->word, whole = record_bytes(container, size) / size, count = MIN(whole, KDEBUG_BATCH);
     const uint8_t *at = container->source->at;
-    if (size == sizeof *records)
+    if (size == sizeof *records && (uintptr_t)at % _Alignof(tks_kdebug_record) == 0)
+        container->records = (const void *)at;
+    else if (size == sizeof *records)
         memcpy(records, at, count * size);
     else
         for (size_t i = 0; i < count; i++)
@@ -278,8 +281,9 @@ static size_t read_records(struct kdebug_container *container, tks_kdebug_record
     return count;
 }
 
-static size_t read_compressed_records(struct kdebug_container *container, tks_kdebug_record *records)
+static size_t read_compressed_records(struct kdebug_container *container)
 {
+    tks_kdebug_record *records = container->batch;
     struct kdebug_source *source = container->source;
     size_t count = 0;
     /* A record does not tell its length, so ask for one more byte until there is a whole one. */
@@ -292,7 +296,7 @@ static size_t read_compressed_records(struct kdebug_container *container, tks_kd
     return count;
 }
 
-enum kdebug_item kdebug_container_next(struct kdebug_container *container, tks_kdebug_record *records, size_t *count)
+enum kdebug_item kdebug_container_next(struct kdebug_container *container)
 {
     while (container->state != AT_END && kdebug_ok(container->source)) {
         if (container->state == AT_CHUNK_HEADER) {
@@ -305,8 +309,9 @@ enum kdebug_item kdebug_container_next(struct kdebug_container *container, tks_k
         } else if (container->skips_records) {
             leave_chunk(container, &container->chunk);
         } else {
-            *count = (container->state == IN_RECORDS ? read_records : read_compressed_records)(container, records);
-            if (*count > 0)
+            container->records = container->batch;
+            container->count = (container->state == IN_RECORDS ? read_records : read_compressed_records)(container);
+            if (container->count > 0)
                 return KDEBUG_RECORDS;
             end_records(container);
         }

@@ -34,6 +34,9 @@ struct kdebug_container {
     size_t word; /* 4 or 8 bytes: the size of the arguments of the records at hand */
     ARRAY(struct kdebug_cpu) cpus;
     struct kdebug_chunk chunk;
+    const tks_kdebug_record *records; /* in the source's buffer if the file has them in our layout, else in `batch` */
+    size_t count;
+    tks_kdebug_record batch[KDEBUG_BATCH];
 
     enum { AT_CHUNK_HEADER, AT_PAYLOAD, IN_RECORDS, IN_COMPRESSED_RECORDS, AT_END } state;
     uint64_t records_end;
@@ -50,9 +53,9 @@ void kdebug_container_free(struct kdebug_container *container);
 
 enum kdebug_item { KDEBUG_NO_MORE, KDEBUG_RECORDS, KDEBUG_CHUNK };
 
-/* Gives 1 to KDEBUG_BATCH records, or stops at the payload of `container->chunk`. The caller may consume a payload
+/* Sets 1 to KDEBUG_BATCH `records`, or stops at the payload of `container->chunk`. The caller may consume a payload
  * that the container has no use for. The source has the error, if any, after KDEBUG_NO_MORE. */
-enum kdebug_item kdebug_container_next(struct kdebug_container *container, tks_kdebug_record *records, size_t *count);
+enum kdebug_item kdebug_container_next(struct kdebug_container *container);
 
 /* The whole payload of that chunk, not consumed. NULL if the trace ends in it or, with an error, if it is too large. */
 const uint8_t *kdebug_container_payload(struct kdebug_container *container);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "base/window.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 enum { PAGE = 16384, REPORTED_GAP = 16324, MAX_KEY = 4096 };
@@ -46,9 +45,8 @@ void cpu_files_take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chun
 static bool read_at(const struct cpu_files *files, const struct cpu_file *file, uint64_t offset, void *bytes,
                     size_t size, struct kdebug_source *source)
 {
-    return file_read_at(files->descriptor, bytes, size, file->stored_at + (offset - file->payload)) == size ||
-           (errno ? fail_errno(&source->error, "read", source->name)
-                  : kdebug_fail(source, TKS_ERROR_IO, "the file shrank while it was being read"));
+    return file_read_exactly(files->descriptor, bytes, size, file->stored_at + (offset - file->payload), source->name,
+                             &source->error);
 }
 
 bool cpu_file_read(const struct cpu_files *files, const struct cpu_file *file, uint64_t from, void *bytes, size_t size,
@@ -88,9 +86,10 @@ static bool read_header(const struct cpu_files *files, struct cpu_file *file, tk
     if (!read_at(files, file, file->payload, bytes, size, &pass->source))
         return false;
     struct arena arena = {0};
-    const char *key = kdebug_text(kdebug_member(kdebug_json_parse(bytes, size, &used, &arena, NULL), "Key"), NULL);
+    tks_error problem = {0};
+    const char *key = kdebug_text(kdebug_member(kdebug_json_parse(bytes, size, &used, &arena, &problem), "Key"), NULL);
     file->key = key ? arena_text(&pass->arena, key, strnlen(key, MAX_KEY)) : NULL;
-    if (key && !file->key)
+    if ((key && !file->key) || problem.status == TKS_ERROR_MEMORY)
         kdebug_fail_memory(&pass->source);
     else if (!key && file->end == file->stated_end)
         kdebug_warn(&pass->source, "BAD_CHUNK", "the CPU Trace file at offset %" PRIu64 " has no name; it is left out",

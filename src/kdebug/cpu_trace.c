@@ -57,8 +57,10 @@ static void read_manifest(struct cpu_trace *trace, const struct cpu_file *file, 
     uint8_t *bytes = file->size <= MAX_MANIFEST ? malloc((size_t)file->size + 1) : NULL;
     if (bytes && cpu_file_read(&trace->files, file, 0, bytes, (size_t)file->size, &pass->source))
         trace->manifest = kdebug_document_parse(bytes, (size_t)file->size, &pass->arena, &error);
+    if (error.status == TKS_ERROR_MEMORY || (!bytes && file->size <= MAX_MANIFEST))
+        kdebug_fail_memory(&pass->source);
     free(bytes);
-    if (!trace->manifest)
+    if (!trace->manifest && kdebug_can_report(&pass->source))
         kdebug_warn(&pass->source, "BAD_CHUNK", "CPU Trace's manifest.json %s; it is left out", error.message);
     note_compressed_files(&trace->files, trace->manifest);
 }

@@ -1,7 +1,7 @@
 #include "kdebug/decoder.h"
 
 #include "base/bytes.h"
-#include "kdebug/put.h"
+#include "base/put.h"
 
 #include <inttypes.h>
 
@@ -66,6 +66,7 @@ void kdebug_abandon_all(struct kdebug_decoder *decoder)
     ARRAY(struct kdebug_pair *) pairs = {0};
     while (decoder->abandoned && ARRAY_PUSH(&pairs, decoder->abandoned))
         pop(&decoder->abandoned);
+    check(decoder, !decoder->abandoned);
     ARRAY_SORT(&pairs, later_first);
     for (size_t i = 0; i < pairs.count; i++)
         push(&decoder->abandoned, pairs.items[i]);
@@ -235,7 +236,7 @@ static struct kdebug_process *announce(struct kdebug_decoder *decoder, int32_t p
 
 static void name_process(struct kdebug_decoder *decoder, struct kdebug_process **announced)
 {
-    check(decoder, !*announced || kdebug_process_rename(*announced, decoder->string));
+    check(decoder, !*announced || kdebug_process_rename(decoder->threads, *announced, decoder->string));
     *announced = NULL;
 }
 
@@ -333,11 +334,18 @@ static struct kdebug_pair *complete(struct kdebug_decoder *decoder, struct kdebu
     return &decoder->single;
 }
 
+static const struct kdebug_signature *improvise(struct kdebug_decoder *decoder, uint32_t debugid)
+{
+    bool had_memory = true;
+    const struct kdebug_signature *call = kdebug_improvise_call(decoder->codes, debugid, &had_memory);
+    check(decoder, had_memory);
+    return call ? call : decoder->other;
+}
+
 const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const tks_kdebug_record *record)
 {
     const struct kdebug_signature *signature = kdebug_signature_of(decoder->codes, record->debugid);
-    if (!signature && !(signature = kdebug_improvise_call(decoder->codes, record->debugid)) &&
-        !(signature = decoder->other))
+    if (!signature && !(signature = improvise(decoder, record->debugid)))
         return NULL;
     struct kdebug_thread *thread = kdebug_thread_find(decoder->threads, record->tid);
     if (UNLIKELY(!thread) && !(thread = kdebug_thread(decoder->threads, record->tid))) {

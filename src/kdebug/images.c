@@ -1,8 +1,8 @@
 #include "kdebug/images.h"
 
 #include "base/folder.h"
+#include "base/put.h"
 #include "base/text.h"
-#include "kdebug/put.h"
 #include "kdebug/threads.h"
 
 /* Keeps the cost of an insertion bounded; a process has a few thousand. */

@@ -2,8 +2,8 @@
 #ifndef KDEBUG_IMAGES_H
 #define KDEBUG_IMAGES_H
 
+#include "base/id_map.h"
 #include "base/map.h"
-#include "kdebug/id_map.h"
 
 struct kdebug_image {
     uint64_t address;

@@ -1,6 +1,6 @@
 /* The tracks of CPUs, threads and logs, and what their slices say. */
+#include "base/put.h"
 #include "kdebug/loader.h"
-#include "kdebug/put.h"
 
 #include <inttypes.h>
 

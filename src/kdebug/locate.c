@@ -15,16 +15,17 @@ static bool is_atrc(const char *name)
     return text_ends_any_case(name, ".atrc") || text_ends_any_case(name, ".atrc.gz");
 }
 
-bool kdebug_recognises(const char *path)
+bool kdebug_recognises(const char *path, tks_error *error)
 {
     if (path_is_folder(path))
-        return folder_holds(path, is_atrc) || text_ends_any_case(path, ".trace");
+        return folder_holds(path, is_atrc, error) || text_ends_any_case(path, ".trace");
     struct kdebug_source source = {.name = path};
-    source.descriptor = file_open_regular(path, &source.file_size, NULL);
+    source.descriptor = file_open_regular(path, &source.file_size, error);
     if (source.descriptor < 0)
         return false;
     bool found = is_atrc(path) || text_ends_any_case(path, ".ktrace") || text_ends_any_case(path, ".tailspin") ||
                  (kdebug_source_start(&source) && kdebug_source_fill(&source, 4) >= 4 && kdebug_is_magic(source.at));
+    report(&source.error, error);
     kdebug_source_free(&source);
     close(source.descriptor);
     return found;

@@ -6,7 +6,7 @@
 #include "kdebug/source.h"
 
 /* A regular file by its first bytes or its name; a folder by holding an .atrc file. */
-bool kdebug_recognises(const char *path);
+bool kdebug_recognises(const char *path, tks_error *error);
 
 /* Opens the file, the pipe, or the .atrc file in the folder, and sets the source's name and input. `descriptor` is -1
  * if it was not opened. */

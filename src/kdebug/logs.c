@@ -1,8 +1,8 @@
 #include "kdebug/logs.h"
 
+#include "base/put.h"
 #include "base/text.h"
 #include "kdebug/pass.h"
-#include "kdebug/put.h"
 
 /* In the order of tks_kdebug_log. */
 static const char *const text_keys[KDEBUG_LOG_TEXTS] = {"cm", "p", "send", "sub", "cat", "f"};
@@ -106,7 +106,7 @@ static bool is_selected(const tks_kdebug *pass, const tks_kdebug_log *log)
 {
     const struct kdebug_selection *selection = &pass->selection;
     return (!selection->has_tid || log->tid == selection->tid) &&
-           kdebug_selects_process(selection, log->pid, log->process) &&
+           kdebug_filter_takes(&selection->process, log->pid, log->process) &&
            (selection->from.kind == MOMENT_NONE || !is_before(log, &selection->from, &pass->clock)) &&
            (selection->to.kind == MOMENT_NONE || is_before(log, &selection->to, &pass->clock));
 }

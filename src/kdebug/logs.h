@@ -2,7 +2,7 @@
 #ifndef KDEBUG_LOGS_H
 #define KDEBUG_LOGS_H
 
-#include "kdebug/id_map.h"
+#include "base/id_map.h"
 #include "tickscope/kdebug.h"
 
 enum { KDEBUG_LOG_TEXTS = 6 };

@@ -1,5 +1,6 @@
 #include "kdebug/pass.h"
 
+#include "base/bytes.h"
 #include "base/window.h"
 #include "kdebug/locate.h"
 
@@ -63,10 +64,11 @@ static void look_ahead(tks_kdebug *pass)
                                          .clock = &pass->clock,
                                          .skips_records = true,
                                          .keeps_known_threads = true};
-    size_t count;
     if (kdebug_source_start(&source) && kdebug_container_start(&container))
-        while (kdebug_container_next(&container, NULL, &count) == KDEBUG_CHUNK)
+        while (kdebug_container_next(&container) == KDEBUG_CHUNK)
             learn_codes(&pass->codes, &container);
+    if (!kdebug_can_report(&source))
+        report(&source.error, &pass->source.error);
     kdebug_container_free(&container);
     kdebug_source_free(&source);
 }
@@ -107,8 +109,10 @@ static bool start(tks_kdebug *pass, const tks_kdebug_options *options)
     struct kdebug_source *source = &pass->source;
     if (!source->name || !kdebug_codes_init(&pass->codes, options->all))
         return fail_memory(&source->error);
-    return kdebug_selection_init(&pass->selection, options, &pass->arena, &source->error) &&
-           set_clock(&pass->clock, options, &source->error) &&
+    if (!kdebug_selection_init(&pass->selection, options, &pass->arena, &source->error))
+        return false;
+    pass->threads.filter = pass->selection.process;
+    return set_clock(&pass->clock, options, &source->error) &&
            (!options->codes || read_codes_file(pass, options->codes)) &&
            (source->read || kdebug_locate(source, source->name, &pass->arena)) && kdebug_source_start(source) &&
            kdebug_container_start(&pass->container);
@@ -133,6 +137,7 @@ tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, co
     pass->container.threads = pass->decoder.threads = &pass->threads;
     pass->container.clock = &pass->clock;
     pass->decoder.codes = &pass->codes;
+    pass->records = pass->container.batch;
     if (start(pass, options))
         return pass;
     report(&pass->source.error, error);
@@ -208,13 +213,15 @@ bool kdebug_next_batch(tks_kdebug *pass)
         look_ahead(pass);
     pass->next = pass->count = 0;
     enum kdebug_item item;
-    while ((item = kdebug_container_next(&pass->container, pass->records, &pass->count)) == KDEBUG_CHUNK) {
+    while ((item = kdebug_container_next(&pass->container)) == KDEBUG_CHUNK) {
         learn_codes(&pass->codes, &pass->container);
         if (pass->on_chunk)
             pass->on_chunk(pass->hook_user, pass, &pass->container.chunk);
     }
     if (item == KDEBUG_NO_MORE)
         return false;
+    pass->records = pass->container.records;
+    pass->count = pass->container.count;
     if (pass->origin_candidates < ORIGIN_CANDIDATES && !find_origin(pass)) {
         pass->count = 0;
         return false;
@@ -225,18 +232,63 @@ bool kdebug_next_batch(tks_kdebug *pass)
     return true;
 }
 
+static void sift(tks_kdebug *pass, struct kdebug_sieve sieve)
+{
+    pass->count = kdebug_sift(&sieve, pass->records, pass->count, pass->container.batch);
+    pass->records = pass->container.batch;
+}
+
+static void keep_selected_processes(tks_kdebug *pass)
+{
+    size_t kept = 0;
+    /* A thread's records come in runs. */
+    for (const tks_kdebug_record *record = pass->records, *end = record + pass->count; record < end;) {
+        uint64_t tid = record->tid;
+        bool is_selected = kdebug_selects_process(&pass->selection, kdebug_process_of(&pass->threads, tid));
+        for (; record < end && record->tid == tid; record++)
+            if (is_selected)
+                pass->container.batch[kept++] = *record;
+    }
+    pass->records = pass->container.batch;
+    pass->count = kept;
+}
+
 bool kdebug_next_selected(tks_kdebug *pass)
 {
     if (!kdebug_next_batch(pass))
         return false;
-    if (!pass->selection.is_active)
-        return true;
-    size_t kept = 0;
-    for (const tks_kdebug_record *record = pass->records; record < pass->records + pass->count; record++)
-        if (kdebug_selects(&pass->selection, record, kdebug_process_of(&pass->threads, record->tid)))
-            pass->records[kept++] = *record;
-    pass->count = kept;
+    if (pass->selection.process.name)
+        keep_selected_processes(pass);
+    if (pass->selection.is_active)
+        sift(pass, kdebug_sieve_for_records(&pass->selection));
     return true;
+}
+
+/* Outside the time range, a record matters only if it teaches something or may end an event that began inside. */
+static void skip_outside_range(tks_kdebug *pass)
+{
+    const struct kdebug_selection *selection = &pass->selection;
+    const struct kdebug_thread *thread = NULL;
+    const tks_kdebug_record *record = pass->records + pass->next, *end = pass->records + pass->count;
+    for (; record < end && !kdebug_selects_time(selection, record->timestamp) &&
+           !kdebug_has_use(selection, record->debugid, USE_TEACHES);
+         record++) {
+        if (!thread || thread->tid != record->tid)
+            thread = kdebug_thread_find(&pass->threads, record->tid);
+        if (thread && thread->open)
+            break;
+    }
+    pass->next = (size_t)(record - pass->records);
+}
+
+static void refill_for_events(tks_kdebug *pass)
+{
+    if (!kdebug_next_batch(pass)) {
+        pass->has_ended = true;
+        kdebug_abandon_all(&pass->decoder);
+    } else if (pass->selection.has_tid || pass->selection.has_classes) {
+        sift(pass, kdebug_sieve_for_events(&pass->selection, pass->codes.all));
+    }
 }
 
 const struct kdebug_event *kdebug_next_event(tks_kdebug *pass)
@@ -244,20 +296,16 @@ const struct kdebug_event *kdebug_next_event(tks_kdebug *pass)
     const struct kdebug_selection *selection = &pass->selection;
     for (;;) {
         const struct kdebug_event *event = NULL;
-        if (pass->decoder.abandoned) {
+        if (UNLIKELY(selection->has_range))
+            skip_outside_range(pass);
+        if (UNLIKELY(pass->decoder.abandoned))
             event = kdebug_take_abandoned(&pass->decoder);
-        } else if (pass->next < pass->count) {
-            /* Like pykdebugparser, learn nothing from records that the filters have no use for, unless asked for all.
-             */
-            const tks_kdebug_record *record = &pass->records[pass->next++];
-            if (!selection->is_active || pass->codes.all || kdebug_selects_kind(selection, selection->needed, record))
-                event = kdebug_decode(&pass->decoder, record);
-        } else if (pass->has_ended) {
+        else if (LIKELY(pass->next < pass->count))
+            event = kdebug_decode(&pass->decoder, &pass->records[pass->next++]);
+        else if (pass->has_ended)
             return NULL;
-        } else if (!kdebug_next_batch(pass)) {
-            pass->has_ended = true;
-            kdebug_abandon_all(&pass->decoder);
-        }
+        else
+            refill_for_events(pass);
         if (event && (!selection->is_active || kdebug_selects(selection, &event->pair->first, event->process)))
             return event;
     }

@@ -28,7 +28,7 @@ struct tks_kdebug {
     void *hook_user;
 
     size_t next, count; /* in `records` */
-    tks_kdebug_record records[KDEBUG_BATCH];
+    const tks_kdebug_record *records;
 
     /* What the public API hands out. */
     tks_kdebug_event event;
@@ -42,7 +42,7 @@ tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, co
 /* Makes the pass decode all that it can, as the option `all` does. Call it before reading. */
 bool kdebug_pass_widen(tks_kdebug *pass);
 
-/* Fills `records` anew. False at the end, or on an error. */
+/* Sets `records` anew. False at the end, or on an error. */
 bool kdebug_next_batch(tks_kdebug *pass);
 /* The same, with only the records that are selected; there may be none. */
 bool kdebug_next_selected(tks_kdebug *pass);

@@ -2,8 +2,8 @@
 #ifndef KDEBUG_RENDER_H
 #define KDEBUG_RENDER_H
 
+#include "base/put.h"
 #include "kdebug/decoder.h"
-#include "kdebug/put.h"
 
 /* No template has more than two strings. */
 enum { KDEBUG_MAX_TEXT = 2 * PUT_ESCAPED_GROWTH * KDEBUG_MAX_STRING + 4096 };

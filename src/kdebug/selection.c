@@ -1,37 +1,73 @@
 #include "kdebug/selection.h"
 
+#include "base/cpu.h"
 #include "base/text.h"
+#include "kdebug/signature.h"
 
 #include <inttypes.h>
 
-enum { CLASS_FILE_SYSTEM = 3, CLASS_BSD = 4, CLASS_TRACE = 7, CLASS_BYTES = 256 / 8 };
+enum { CLASS_FILE_SYSTEM = 3, CLASS_BSD = 4, CLASS_TRACE = 7, PER_CLASS = 256 };
 
-static void add_class(uint8_t *subclasses, uint64_t class)
+static void add_use(uint8_t *uses, size_t first, size_t count, unsigned use)
 {
-    memset(subclasses + class * CLASS_BYTES, 0xff, CLASS_BYTES);
+    for (size_t i = first; i < first + count; i++)
+        uses[i] |= (uint8_t)use;
 }
 
-static bool set_classes(struct kdebug_selection *selection, const tks_kdebug_options *options, tks_error *error)
+/* Whether a subclass is shown that has an event of this role. */
+static bool shows_role(const uint8_t *uses, enum kdebug_role role)
 {
+    bool shown = role == ROLE_BSD_CALL && uses[KDEBUG_BSD_CALLS >> 16] & USE_SHOWN;
+    for (const struct kdebug_event_kind *kind = kdebug_event_kinds; kind->id; kind++)
+        shown |= kind->role == role && uses[kind->id >> 16] & USE_SHOWN;
+    return shown;
+}
+
+static unsigned use_of_role(const uint8_t *uses, enum kdebug_role role)
+{
+    switch (role) {
+    case ROLE_NONE:
+    case ROLE_FAULT:
+    case ROLE_SAMPLE:
+        return 0;
+    case ROLE_LOOKUP:
+        return shows_role(uses, ROLE_BSD_CALL) ? USE_IN_SHOWN : 0;
+    case ROLE_FAULT_ADDRESS:
+        return shows_role(uses, ROLE_FAULT) ? USE_IN_SHOWN : 0;
+    case ROLE_USER_STACK:
+    case ROLE_USER_FRAMES:
+    case ROLE_KERNEL_STACK:
+    case ROLE_KERNEL_FRAMES:
+        return shows_role(uses, ROLE_SAMPLE) ? USE_IN_SHOWN : 0;
+    default:
+        return USE_TEACHES;
+    }
+}
+
+static bool set_uses(uint8_t *uses, const tks_kdebug_options *options, tks_error *error)
+{
+    const uint8_t chosen = USE_SHOWN | USE_AS_PYKDEBUGPARSER;
     bool has_bsd = false;
+    if (options->class_count + options->subclass_count == 0)
+        memset(uses, chosen, KDEBUG_SUBCLASSES);
     for (size_t i = 0; i < options->class_count; i++) {
         if (options->classes[i] > UINT8_MAX)
             return fail(error, TKS_ERROR_ARGUMENT, "a class is at most 0xff, not 0x%" PRIx64, options->classes[i]);
-        add_class(selection->shown, options->classes[i]);
+        add_use(uses, options->classes[i] * PER_CLASS, PER_CLASS, chosen);
         has_bsd |= options->classes[i] == CLASS_BSD;
     }
     for (size_t i = 0; i < options->subclass_count; i++) {
         uint64_t subclass = options->subclasses[i];
         if (subclass >= KDEBUG_SUBCLASSES)
             return fail(error, TKS_ERROR_ARGUMENT, "a subclass is at most 0xffff, not 0x%" PRIx64, subclass);
-        selection->shown[subclass / 8] |= (uint8_t)(1 << subclass % 8);
-        has_bsd |= subclass >> 8 == CLASS_BSD;
+        add_use(uses, subclass, 1, chosen);
+        has_bsd |= subclass / PER_CLASS == CLASS_BSD;
     }
-    memcpy(selection->needed, selection->shown, sizeof selection->needed);
-    add_class(selection->needed, CLASS_TRACE);
+    add_use(uses, CLASS_TRACE * PER_CLASS, PER_CLASS, USE_AS_PYKDEBUGPARSER);
     if (has_bsd)
-        add_class(selection->needed, CLASS_FILE_SYSTEM);
-    selection->has_classes = options->class_count + options->subclass_count > 0;
+        add_use(uses, CLASS_FILE_SYSTEM * PER_CLASS, PER_CLASS, USE_AS_PYKDEBUGPARSER);
+    for (const struct kdebug_event_kind *kind = kdebug_event_kinds; kind->id; kind++)
+        add_use(uses, kind->id >> 16, 1, use_of_role(uses, kind->role));
     return true;
 }
 
@@ -53,16 +89,21 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
     selection->tid = options->tid;
     selection->has_range = options->from || options->to;
     selection->last_tick = UINT64_MAX;
-    selection->pid = INT64_MIN;
+    selection->process.pid = INT64_MIN;
     if (process && text_to_u64(process + (process[0] == '-'), &pid) && pid <= INT32_MAX)
-        selection->pid = process[0] == '-' ? -(int64_t)pid : (int64_t)pid;
-    if (process && !(selection->process = arena_string(arena, process)))
+        selection->process.pid = process[0] == '-' ? -(int64_t)pid : (int64_t)pid;
+    if (process && !(selection->process.name = arena_string(arena, process)))
         return fail_memory(error);
-    if (!set_classes(selection, options, error) || !set_moment(&selection->from, options->from, error) ||
-        !set_moment(&selection->to, options->to, error))
-        return false;
+    selection->has_unknown_process = kdebug_filter_takes(&selection->process, KDEBUG_NO_PID, "");
+    selection->has_classes = options->class_count + options->subclass_count > 0;
     selection->is_active = selection->has_tid || selection->has_classes || selection->has_range || process;
-    return true;
+    if (!selection->is_active)
+        return true;
+    selection->uses_vectors = cpu_has_vectors();
+    if (!(selection->uses = arena_alloc(arena, KDEBUG_SIEVE_TABLE_BYTES)))
+        return fail_memory(error);
+    return set_uses(selection->uses, options, error) && set_moment(&selection->from, options->from, error) &&
+           set_moment(&selection->to, options->to, error);
 }
 
 void kdebug_selection_place(struct kdebug_selection *selection, const struct kdebug_clock *clock)
@@ -76,15 +117,26 @@ void kdebug_selection_place(struct kdebug_selection *selection, const struct kde
     selection->first_tick = end ? selection->first_tick : 1;
 }
 
-bool kdebug_selects_process(const struct kdebug_selection *selection, int32_t pid, const char *name)
+static struct kdebug_sieve sieve_for(const struct kdebug_selection *selection, uint8_t of_selected, uint8_t of_any)
 {
-    return !selection->process || selection->pid == pid || text_equal(selection->process, name);
+    return (struct kdebug_sieve){.table = selection->uses,
+                                 .tid = selection->tid,
+                                 .wanted_of_tid = of_selected | of_any,
+                                 .wanted_of_others = selection->has_tid ? of_any : of_selected | of_any,
+                                 .last_tick = UINT64_MAX,
+                                 .uses_vectors = selection->uses_vectors};
 }
 
-bool kdebug_selects(const struct kdebug_selection *selection, const tks_kdebug_record *record,
-                    const struct kdebug_process *process)
+struct kdebug_sieve kdebug_sieve_for_records(const struct kdebug_selection *selection)
 {
-    return kdebug_selects_kind(selection, selection->shown, record) &&
-           kdebug_selects_time(selection, record->timestamp) &&
-           kdebug_selects_process(selection, kdebug_pid(process), process ? process->name : "");
+    struct kdebug_sieve sieve = sieve_for(selection, USE_SHOWN, 0);
+    sieve.first_tick = selection->first_tick;
+    sieve.last_tick = selection->last_tick;
+    return sieve;
+}
+
+struct kdebug_sieve kdebug_sieve_for_events(const struct kdebug_selection *selection, bool all)
+{
+    return all ? sieve_for(selection, USE_SHOWN | USE_IN_SHOWN, USE_TEACHES)
+               : sieve_for(selection, USE_AS_PYKDEBUGPARSER, 0);
 }

@@ -3,32 +3,40 @@
 #define KDEBUG_SELECTION_H
 
 #include "kdebug/clock.h"
+#include "kdebug/sieve.h"
 #include "kdebug/threads.h"
-#include "tickscope/kdebug.h"
 
-enum { KDEBUG_SUBCLASSES = 1 << 16 };
+/* What the records of a subclass are good for. */
+enum kdebug_use {
+    USE_SHOWN = 1,
+    USE_AS_PYKDEBUGPARSER = 2, /* it reads these, and learns nothing from the others */
+    USE_IN_SHOWN = 4,          /* they add to the text of a shown event of their thread */
+    USE_TEACHES = 8,           /* they name threads, processes, strings or images, or tell of a loss */
+};
 
 struct kdebug_selection {
     bool has_tid, has_classes, has_range, is_active;
     uint64_t tid;
-    const char *process;
-    int64_t pid; /* `process` as a number, else INT64_MIN */
+    struct kdebug_process_filter process;
+    bool has_unknown_process;
     struct kdebug_moment from, to;
     uint64_t first_tick, last_tick; /* both included */
-    /* A bit for each subclass. Those needed are the ones shown, and those that their text draws on. */
-    uint8_t shown[KDEBUG_SUBCLASSES / 8], needed[KDEBUG_SUBCLASSES / 8];
+    uint8_t *uses;                  /* of each subclass, if the selection is active */
+    bool uses_vectors;
 };
 
 bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_options *options, struct arena *arena,
                            tks_error *error);
 void kdebug_selection_place(struct kdebug_selection *selection, const struct kdebug_clock *clock);
 
-static inline bool kdebug_selects_kind(const struct kdebug_selection *selection, const uint8_t *subclasses,
-                                       const tks_kdebug_record *record)
+/* The first passes exactly the records to show, but for their process. The second passes those that the decoder
+ * needs; `all` is as in tks_kdebug_options. */
+struct kdebug_sieve kdebug_sieve_for_records(const struct kdebug_selection *selection);
+struct kdebug_sieve kdebug_sieve_for_events(const struct kdebug_selection *selection, bool all);
+
+static inline bool kdebug_has_use(const struct kdebug_selection *selection, uint32_t debugid, enum kdebug_use use)
 {
-    uint32_t subclass = record->debugid >> 16;
-    return (!selection->has_tid || record->tid == selection->tid) &&
-           (!selection->has_classes || subclasses[subclass / 8] >> subclass % 8 & 1);
+    return selection->uses[debugid >> 16] & use;
 }
 
 static inline bool kdebug_selects_time(const struct kdebug_selection *selection, uint64_t timestamp)
@@ -36,8 +44,18 @@ static inline bool kdebug_selects_time(const struct kdebug_selection *selection,
     return timestamp >= selection->first_tick && timestamp <= selection->last_tick;
 }
 
-bool kdebug_selects_process(const struct kdebug_selection *selection, int32_t pid, const char *name);
-bool kdebug_selects(const struct kdebug_selection *selection, const tks_kdebug_record *record,
-                    const struct kdebug_process *process);
+/* `process` is NULL if it is not known. */
+static inline bool kdebug_selects_process(const struct kdebug_selection *selection,
+                                          const struct kdebug_process *process)
+{
+    return process ? process->is_selected : selection->has_unknown_process;
+}
+
+static inline bool kdebug_selects(const struct kdebug_selection *selection, const tks_kdebug_record *record,
+                                  const struct kdebug_process *process)
+{
+    return kdebug_selects_process(selection, process) && kdebug_has_use(selection, record->debugid, USE_SHOWN) &&
+           (!selection->has_tid || record->tid == selection->tid) && kdebug_selects_time(selection, record->timestamp);
+}
 
 #endif

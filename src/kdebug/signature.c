@@ -46,7 +46,7 @@ static const struct {
 static bool set_form(struct kdebug_piece *piece, const char *name, size_t length)
 {
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        if (strncmp(forms[i].name, name, length) != 0 || forms[i].name[length])
+        if (forms[i].name[0] != name[0] || strncmp(forms[i].name, name, length) != 0 || forms[i].name[length])
             continue;
         piece->form = (uint8_t)forms[i].form;
         if (forms[i].constants)

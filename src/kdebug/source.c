@@ -56,6 +56,8 @@ static size_t read_raw(void *user, uint8_t *bytes, size_t capacity)
     size_t got = file_read_at(source->descriptor, bytes, asked, source->file_offset);
     if (errno != 0)
         return fail_errno(&source->error, "read", source->name);
+    if (got == 0 && asked > 0)
+        kdebug_warn(source, "TRUNCATED", "the file shrank while it was being read");
     source->file_offset += got;
     return got;
 }

@@ -56,6 +56,12 @@ static inline bool kdebug_ok(const struct kdebug_source *source)
     return source->error.status == TKS_OK;
 }
 
+/* What came before damage is still worth telling. What came before another failure may be wrong. */
+static inline bool kdebug_can_report(const struct kdebug_source *source)
+{
+    return kdebug_ok(source) || source->error.status == TKS_ERROR_INPUT;
+}
+
 /* These put the trace's name before the message. `code` must be a literal. */
 PRINTF_LIKE(3) void kdebug_warn(struct kdebug_source *source, const char *code, const char *format, ...);
 PRINTF_LIKE(3) bool kdebug_fail(struct kdebug_source *source, tks_status status, const char *format, ...);

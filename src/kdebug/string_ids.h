@@ -5,7 +5,7 @@
 #ifndef KDEBUG_STRING_IDS_H
 #define KDEBUG_STRING_IDS_H
 
-#include "kdebug/id_map.h"
+#include "base/id_map.h"
 
 struct kdebug_strings {
     struct kdebug_generation {

@@ -1,8 +1,8 @@
 #include "kdebug/threads.h"
 
 #include "base/bytes.h"
+#include "base/put.h"
 #include "base/text.h"
-#include "kdebug/put.h"
 
 enum { MAP_NAME_BYTES = 20 };
 
@@ -20,7 +20,12 @@ struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid)
     return thread;
 }
 
-bool kdebug_process_rename(struct kdebug_process *process, const char *name)
+bool kdebug_filter_takes(const struct kdebug_process_filter *filter, int32_t pid, const char *name)
+{
+    return !filter->name || filter->pid == pid || text_equal(filter->name, name);
+}
+
+bool kdebug_process_rename(const struct kdebug_threads *all, struct kdebug_process *process, const char *name)
 {
     if (process->name && text_equal(process->name, name))
         return true;
@@ -37,8 +42,9 @@ bool kdebug_process_rename(struct kdebug_process *process, const char *name)
     free(process->label);
     process->label = both;
     process->name = both + label_size;
+    process->is_selected = kdebug_filter_takes(&all->filter, process->pid, process->name);
     process->label_length = (uint16_t)(label_size - 1);
-    process->label_columns = (uint16_t)count_characters(label);
+    process->label_columns = (uint16_t)text_character_count(label);
     return true;
 }
 
@@ -48,7 +54,7 @@ struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid)
     if (process || !(process = calloc(1, sizeof *process)))
         return process;
     process->pid = pid;
-    if (kdebug_process_rename(process, "") && id_map_set(&all->processes, (uint32_t)pid, process))
+    if (kdebug_process_rename(all, process, "") && id_map_set(&all->processes, (uint32_t)pid, process))
         return process;
     free(process->label);
     free(process);
@@ -60,7 +66,7 @@ bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid)
     if (pid == KDEBUG_NO_PID)
         return true;
     struct kdebug_thread *thread = kdebug_thread(all, tid);
-    return thread && (thread->process = kdebug_process(all, pid));
+    return thread && (kdebug_pid(thread->process) == pid || (thread->process = kdebug_process(all, pid)));
 }
 
 bool kdebug_thread_rename(struct kdebug_thread *thread, const char *name)
@@ -81,7 +87,7 @@ bool kdebug_threads_add_entry(struct kdebug_threads *all, const uint8_t *entry, 
     /* The kernel writes 1 for itself, because 0 marks an unused entry. */
     if (pid == 1 && text_equal(name, "kernel_task"))
         pid = 0;
-    return kdebug_thread_join(all, tid, pid) && kdebug_process_rename(kdebug_process_of(all, tid), name);
+    return kdebug_thread_join(all, tid, pid) && kdebug_process_rename(all, kdebug_process_of(all, tid), name);
 }
 
 static void free_thread(struct kdebug_thread *thread)

@@ -2,13 +2,14 @@
 #ifndef KDEBUG_THREADS_H
 #define KDEBUG_THREADS_H
 
-#include "kdebug/id_map.h"
+#include "base/id_map.h"
 
 enum { KDEBUG_NO_PID = -1, KDEBUG_MAX_PROCESS_NAME = 128 };
 
 struct kdebug_process {
     int32_t pid;
     uint16_t label_length, label_columns;
+    bool is_selected;
     char *label; /* "name(pid)" */
     char *name;  /* "" if unknown */
 };
@@ -25,8 +26,16 @@ struct kdebug_thread {
     bool has_ended;
 };
 
+struct kdebug_process_filter {
+    const char *name; /* NULL selects all */
+    int64_t pid;      /* `name` as a number, else INT64_MIN */
+};
+
+bool kdebug_filter_takes(const struct kdebug_process_filter *filter, int32_t pid, const char *name);
+
 struct kdebug_threads {
     struct id_map threads, processes;
+    struct kdebug_process_filter filter; /* set before the first process is added */
 };
 
 static inline struct kdebug_thread *kdebug_thread_find(const struct kdebug_threads *all, uint64_t tid)
@@ -51,7 +60,7 @@ struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid);
 /* KDEBUG_NO_PID changes nothing. */
 bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid);
 bool kdebug_thread_rename(struct kdebug_thread *thread, const char *name);
-bool kdebug_process_rename(struct kdebug_process *process, const char *name);
+bool kdebug_process_rename(const struct kdebug_threads *all, struct kdebug_process *process, const char *name);
 
 /* Takes an entry of a thread map, whose thread id has `word` bytes. */
 bool kdebug_threads_add_entry(struct kdebug_threads *all, const uint8_t *entry, size_t word, bool only_if_new);

@@ -28,9 +28,9 @@ static bool begin(struct call *call, const tks_aie_source *source)
 
 static tks_status end(struct call *call, tks_error *error)
 {
-    for (size_t i = 0; call->source.on_warning && i < call->warnings.list.count; i++)
-        call->source.on_warning(call->source.user, call->warnings.list.items[i]);
-    warnings_free(&call->warnings);
+    if (!warnings_deliver(&call->warnings, call->source.on_warning, call->source.user) &&
+        call->failure.status == TKS_OK)
+        fail_memory(&call->failure);
     aie_elf_close(&call->elf);
     arena_free(&call->arena);
     return report(&call->failure, error);

@@ -25,15 +25,21 @@ static const struct trace_reader *find_reader(const char *path, tks_error *error
         fail_errno(error, "open", path);
         return NULL;
     }
-    for (size_t i = 0; i < COUNT_OF(readers); i++)
-        if (readers[i]->recognises(path))
+    tks_error obstacle = {0};
+    for (size_t i = 0; i < COUNT_OF(readers) && obstacle.status != TKS_ERROR_MEMORY; i++)
+        if (readers[i]->recognises(path, &obstacle))
             return readers[i];
+    if (obstacle.status == TKS_ERROR_MEMORY || (obstacle.status != TKS_OK && !path_is_folder(path))) {
+        report(&obstacle, error);
+        return NULL;
+    }
     struct out expected = {0};
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         out_format(&expected, "%s%s", i ? "; or " : "", readers[i]->expected);
     const char *text = out_string(&expected);
-    fail(error, TKS_ERROR_INPUT, "%s %s. Expected %s", path, path_is_folder(path) ? "holds no trace" : "is not a trace",
-         text ? text : "another format");
+    fail(error, TKS_ERROR_INPUT, "%s %s%s%s. Expected %s", path,
+         path_is_folder(path) ? "holds no trace" : "is not a trace", obstacle.status ? " that can be read: " : "",
+         obstacle.message, text ? text : "another format");
     out_free(&expected);
     return NULL;
 }

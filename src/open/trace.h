@@ -9,8 +9,9 @@
 struct trace_reader {
     tks_trace_kind kind;
     const char *expected; /* what it reads, for the message that a path is no trace */
-    /* By content where it can, and quickly. It also claims what it can explain better than "not a trace". */
-    bool (*recognises)(const char *path);
+    /* By content where it can, and quickly. It also claims what it can explain better than "not a trace". If it
+     * could not look, it says why. */
+    bool (*recognises)(const char *path, tks_error *error);
     /* Returns the reader's own state. The options' texts are the caller's, and are gone after the call. */
     void *(*open)(const char *path, const tks_options *options, tks_error *error);
     void (*close)(void *state);

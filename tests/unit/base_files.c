@@ -48,7 +48,7 @@ static void text_loses_its_mark_and_has_a_limit(void **state)
     struct unit_file file = unit_write_file("\xef\xbb\xbfone", 6);
     size_t length;
     assert_holds(file.path, "one");
-    assert_null(file_read_text(file.path, 5, &length, NULL));
+    assert_null(file_read_text(file.path, 2, &length, NULL));
     assert_null(file_read_text("/dev/zero", LARGE, &length, NULL));
     unlink(file.path);
 }

@@ -1,4 +1,4 @@
-#include "kdebug/put.h"
+#include "base/put.h"
 
 #include "base/text.h"
 
@@ -19,19 +19,39 @@ static inline char *put_digits(char *at, uint64_t digits, unsigned skipped)
     return at + 8 - skipped;
 }
 
+static inline char *put_short(char *at, uint32_t value)
+{
+    uint64_t digits = eight_digits(value);
+    return put_digits(at, digits, (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
+}
+
 char *put_u64(char *at, uint64_t value)
 {
     enum { GROUP = 100000000 };
-    if (value >= GROUP)
-        return put_digits(put_u64(at, value / GROUP), eight_digits((uint32_t)(value % GROUP)), 0);
-    uint64_t digits = eight_digits((uint32_t)value);
-    return put_digits(at, digits, (unsigned)__builtin_ctzll(digits | UINT64_C(1) << 56) / 8);
+    if (value < 10) {
+        *at = (char)('0' + value);
+        return at + 1;
+    }
+    if (value < GROUP)
+        return put_short(at, (uint32_t)value);
+    return put_digits(put_u64(at, value / GROUP), eight_digits((uint32_t)(value % GROUP)), 0);
 }
 
 char *put_i64(char *at, int64_t value)
 {
     *at = '-';
     return value < 0 ? put_u64(at + 1, -(uint64_t)value) : put_u64(at, (uint64_t)value);
+}
+
+/* Eight hex digits as text, the first in the lowest byte. */
+static inline uint64_t eight_hex_digits(uint32_t value)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t spread = (value | (uint64_t)value << 16) & UINT64_C(0x0000ffff0000ffff);
+    spread = (spread | spread << 8) & UINT64_C(0x00ff00ff00ff00ff);
+    spread = (spread | spread << 4) & ones * 15;
+    uint64_t is_letter = (spread + ones * 6) >> 4 & ones;
+    return __builtin_bswap64(spread + ones * '0' + is_letter * ('a' - '0' - 10));
 }
 
 char *put_hex_digits(char *at, uint64_t value, unsigned count)
@@ -43,7 +63,13 @@ char *put_hex_digits(char *at, uint64_t value, unsigned count)
 
 char *put_hex(char *at, uint64_t value)
 {
-    return put_hex_digits(put_text(at, "0x"), value, (unsigned)(67 - __builtin_clzll(value | 1)) / 4);
+    unsigned count = (unsigned)(67 - __builtin_clzll(value | 1)) / 4;
+    value <<= 64 - 4 * count;
+    at = put_text(at, "0x");
+    put_bytes(at, &(uint64_t){eight_hex_digits((uint32_t)(value >> 32))}, 8);
+    if (count > 8)
+        put_bytes(at + 8, &(uint64_t){eight_hex_digits((uint32_t)value)}, 8);
+    return at + count;
 }
 
 char *put_uuid(char *at, const uint8_t uuid[16])
@@ -72,14 +98,6 @@ char *put_escaped(char *at, const void *bytes, size_t size, const char *kept)
         }
     }
     return at;
-}
-
-size_t count_characters(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++)
-        count += (*text & 0xc0) != 0x80;
-    return count;
 }
 
 struct hex_text hex_text(uint64_t value)

@@ -1,7 +1,7 @@
 /* A hash map from 64-bit numbers to pointers that are not NULL, fast enough to ask for every record. Zeroed is empty.
  */
-#ifndef KDEBUG_ID_MAP_H
-#define KDEBUG_ID_MAP_H
+#ifndef BASE_ID_MAP_H
+#define BASE_ID_MAP_H
 
 #include "base/arena.h"
 

@@ -1,4 +1,4 @@
-#include "kdebug/id_map.h"
+#include "base/id_map.h"
 
 static bool grow(struct id_map *map)
 {

@@ -1,7 +1,7 @@
 /* Writing text to room that the caller has reserved. Each function returns the new end, and may scribble on the
  * PUT_SLACK bytes after it. */
-#ifndef KDEBUG_PUT_H
-#define KDEBUG_PUT_H
+#ifndef BASE_PUT_H
+#define BASE_PUT_H
 
 #include "base/out.h"
 
@@ -27,7 +27,7 @@ static inline char *put_padding(char *at, size_t used, size_t width)
 
 char *put_u64(char *at, uint64_t value);
 char *put_i64(char *at, int64_t value);
-/* Exactly `count` digits. */
+/* Exactly `count` digits, and nothing after them. */
 char *put_hex_digits(char *at, uint64_t value, unsigned count);
 /* With 0x, and no leading zeros. */
 char *put_hex(char *at, uint64_t value);
@@ -35,8 +35,6 @@ char *put_uuid(char *at, const uint8_t uuid[16]);
 /* Bytes from a trace as printable UTF-8: zero bytes are left out, and what is not printable becomes \xNN, except the
  * characters of `kept`. */
 char *put_escaped(char *at, const void *bytes, size_t size, const char *kept);
-
-size_t count_characters(const char *text);
 
 /* Room for `size` bytes at the end of `out`, or NULL; put_end() takes what was written there. */
 static inline char *put_begin(struct out *out, size_t size)

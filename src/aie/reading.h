@@ -1,0 +1,26 @@
+/* The values of one run, and the times that they give across the wraps of a 32-bit clock. */
+#ifndef AIE_READING_H
+#define AIE_READING_H
+
+#include "aie/plan.h"
+#include "tickscope/aie.h"
+
+/* `plan` and `values` are NULL for a run without a usable result. `plan` lasts until the read ends. */
+struct aie_reading {
+    tks_aie_run info;
+    size_t index;
+    int64_t time;
+    const struct aie_plan *plan;
+    const uint32_t *values;
+};
+
+bool aie_runs_backwards(const struct aie_reading *reading, uint32_t from, uint32_t to);
+/* Sets the ticks from a uC's point `index` to the next. False if either is missing, or they fired in the other order.
+ */
+bool aie_interval_ticks(const struct aie_reading *reading, const struct aie_unit *unit, size_t index, uint32_t *ticks);
+/* The ticks from the run's begin to each point of the uC, across wraps; -1 where one did not fire. */
+void aie_point_times(const struct aie_reading *reading, const struct aie_unit *unit, int64_t *times);
+/* From the begin probe to the end probe; NaN without them. */
+double aie_run_ticks(const struct aie_reading *reading);
+
+#endif

@@ -1,0 +1,90 @@
+"""Every command survives a failed allocation, read, write or thread, and a file that shrinks: see docs/testing.md."""
+
+import gzip
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import aie_writer
+import faults
+import kdebug_writer.demo
+from aie_writer.demo import write_demo
+from gpu_capture import put, put_capture, put_decoded, put_stream, stats_csv
+from support import PROGRAM
+
+
+def check(inputs, *commands, **options):
+    problems = faults.sweep(inputs, commands, **options)
+    assert not problems, "\n".join(problems)
+
+
+def test_raw_thread_trace(tmp_path):
+    put_stream(put_capture(tmp_path / "in"), engine=1)
+    check(
+        tmp_path / "in",
+        "stats in --threads 2",
+        "stats in --by line --format csv",
+        "stats in --by function --format json",
+        "info in",
+        *(f"dump in {table}" for table in ("records", "waves", "occupancy", "waits")),
+    )
+
+
+def test_decoded_thread_trace_and_listing(tmp_path):
+    put_decoded(tmp_path / "in/decoded")
+    put_stream(tmp_path / "in/raw")
+    put(tmp_path / "in/stats.csv", stats_csv())
+    check(tmp_path / "in", "stats in/decoded", "info in/decoded", "stats in/raw --listing in/stats.csv")
+
+
+def test_apple_trace(tmp_path):
+    trace = kdebug_writer.demo.demo(frames=1)
+    put(tmp_path / "in/a.atrc", trace)
+    put(tmp_path / "in/a.gz", gzip.compress(trace))
+    put(tmp_path / "in/codes", "0x1400000 SWITCH\n".encode("utf-16"))
+    check(
+        tmp_path / "in",
+        "kdebug kevents in/a.atrc --codes in/codes -cf 1",
+        "kdebug traces in/a.gz --all --color",
+        "kdebug callstacks in/a.atrc --all --format json",
+        *(f"kdebug {command} in/a.atrc" for command in ("logs", "chunks", "stats", "cpu-trace")),
+        "kdebug extract in/a.atrc -o out",
+        "info in/a.atrc",
+        *(f"dump in/a.atrc {table}" for table in ("events", "timeline", "ranges", "calls")),
+    )
+
+
+def test_npu_scripts(tmp_path):
+    write_demo(inputs := tmp_path / "in", PROGRAM)
+    script = "in/aie_dtrace_ctx_1_run_0.ct"
+    put(
+        inputs / "zstd.elf",
+        aie_writer.build_elf([aie_writer.Instance({0: aie_writer.layers("a.asm", "ab")})], dump="zstd"),
+    )
+    put(inputs / "lines.csv", 'filepath,filename,line_numbers\nx/a0.asm,aie_runtime_control0.asm,"4,8"\n')
+    counters = [{"column": 0, "row": 0, "counter": 1, "module": "interface_tile", "payload": "0x101"}]
+    put(inputs / "counters.json", json.dumps({"counters": counters}))
+    check(
+        inputs,
+        "aie locations in/zstd.elf",
+        "aie ct in/control.elf --ini in/xrt.ini -o out",
+        "aie ct --csv in/lines.csv --columns 4 --counters in/counters.json --dialect pr35 -o out",
+        f"aie check {script} --elf in/control.elf",
+        f"aie compile {script} --elf in/control.elf -o out/buffer",
+    )
+
+
+def test_npu_results(tmp_path):
+    write_demo(inputs := tmp_path / "in", PROGRAM)
+    check(inputs, "aie report in", "aie report in --format json --elf in/control.elf", "info in", "dump in deltas")
+
+
+def test_the_judge_sees_each_kind_of_wrong():
+    clean = faults.Run(0, b"result", "", {Path("out/a"): b"whole"}, [])
+    refused = faults.Run(1, b"", "error: out of memory", {}, [])
+    assert faults.judge(clean, clean, "memory") is faults.judge(clean, refused, "memory") is None
+    assert "crashed" in faults.judge(clean, replace(refused, status=-11), "memory")
+    assert "did not name the cause" in faults.judge(clean, refused, "write")
+    assert "did not name the cause" in faults.judge(clean, replace(clean, out=b"res"), "memory")
+    assert "not whole" in faults.judge(clean, replace(refused, written={Path("out/a"): b"wh"}), "memory")
+    assert "left b.tmp" in faults.judge(clean, replace(refused, written={Path("out/b.tmp"): b""}), "memory")
