@@ -6,6 +6,7 @@ option(TICKSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSani
 option(TICKSCOPE_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)
 option(TICKSCOPE_XRT_PLUGIN "Build the XRT plugin with the NPU reader; needs a C++ compiler" ON)
 option(TICKSCOPE_TESTS "Build the tests and benchmarks" OFF)
+option(TICKSCOPE_PYTHON "Build the Python package; needs Python's headers" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -88,6 +89,10 @@ include(cmake/install.cmake)
 
 if(TICKSCOPE_AIE AND TICKSCOPE_XRT_PLUGIN)
   add_subdirectory(plugins/xrt)
+endif()
+
+if(TICKSCOPE_PYTHON OR TICKSCOPE_TESTS)
+  add_subdirectory(python)
 endif()
 
 if(TICKSCOPE_TESTS)

@@ -2,7 +2,7 @@
  *
  * A tks_kdebug is one pass over a trace. Take one of records, events or logs from it, or give it to one function of
  * kdebug_report.h. What a call hands out is valid until the next call. A stream is read only when all that has arrived
- * has been handed out. */
+ * has been handed out. Callbacks run on the thread that calls. */
 #ifndef TICKSCOPE_KDEBUG_H
 #define TICKSCOPE_KDEBUG_H
 

@@ -1,0 +1,22 @@
+#include "native.h"
+
+static PyObject *aie_report(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct handle *handle;
+    tks_aie_report_options options = {.size = sizeof options};
+    if (!PyArg_ParseTuple(arguments, "O&II", begin_read, &handle, &options.grouping, &options.stream_bits))
+        return NULL;
+    tks_aie_format format = options.grouping == TKS_AIE_RUNS_ONLY ? TKS_AIE_JSON_RUNS : TKS_AIE_JSON;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    tks_aie_report *report = tks_aie_report_read(handle->trace, &options, &error);
+    tks_status status = report ? tks_aie_report_write(report, format, post_output, handle, &error) : error.status;
+    tks_aie_report_free(report);
+    return end_read(thread, status, &error);
+}
+
+PyMethodDef aie_functions[] = {
+    {"aie_report", aie_report, METH_VARARGS, NULL},
+    {0},
+};

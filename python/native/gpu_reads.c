@@ -1,0 +1,50 @@
+#include "gpu_records.h"
+
+static PyObject *gpu_records(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct handle *handle;
+    if (!begin_read(read, &handle))
+        return NULL;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    return end_read(thread, post_records(handle, &error), &error);
+}
+
+static PyObject *gpu_info(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct handle *handle;
+    if (!begin_read(read, &handle))
+        return NULL;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    return end_read(thread, tks_gpu_info_json(handle->trace, post_output, handle, &error), &error);
+}
+
+static PyObject *gpu_stats(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct handle *handle;
+    tks_gpu_grouping by;
+    if (!PyArg_ParseTuple(arguments, "O&I", begin_read, &handle, &by))
+        return NULL;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    return end_read(thread, tks_gpu_stats_json(handle->trace, by, post_output, handle, &error), &error);
+}
+
+static PyObject *gpu_category_name(PyObject *module, PyObject *number)
+{
+    (void)module;
+    unsigned category;
+    return PyArg_Parse(number, "I", &category) ? text_from(tks_gpu_category_name(category)) : NULL;
+}
+
+PyMethodDef gpu_functions[] = {
+    {"gpu_records", gpu_records, METH_O, NULL},
+    {"gpu_info", gpu_info, METH_O, NULL},
+    {"gpu_stats", gpu_stats, METH_VARARGS, NULL},
+    {"gpu_category_name", gpu_category_name, METH_O, NULL},
+    {0},
+};

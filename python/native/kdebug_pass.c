@@ -1,0 +1,270 @@
+/* One pass over an Apple trace. It runs on the caller's thread and reads only when asked for more, so a live stream is
+ * never touched behind its owner's back. A callback's exception stops the pass and reaches the caller. */
+#include "native.h"
+
+static const char CAPSULE_NAME[] = "tickscope.kdebug";
+
+struct pass {
+    tks_kdebug *kdebug;
+    PyObject *hooks; /* borrowed from the running call, which makes the pass busy: (read, on_warning, on_progress) */
+};
+
+enum hook { READ, ON_WARNING, ON_PROGRESS };
+
+static ptrdiff_t call_read(void *user, void *bytes, size_t capacity)
+{
+    const struct pass *pass = user;
+    PyObject *piece =
+        PyErr_Occurred() ? NULL : PyObject_CallFunction(PyTuple_GetItem(pass->hooks, READ), "n", (Py_ssize_t)capacity);
+    char *start;
+    Py_ssize_t length;
+    bool ok = piece && PyBytes_AsStringAndSize(piece, &start, &length) == 0;
+    if (ok && (size_t)length > capacity)
+        ok = PyErr_Format(PyExc_ValueError, "the stream gave %zd bytes when asked for %zu", length, capacity);
+    if (ok)
+        memcpy(bytes, start, (size_t)length);
+    Py_XDECREF(piece);
+    return ok ? length : -1;
+}
+
+static void call_on_warning(void *user, const tks_warning *warning)
+{
+    const struct pass *pass = user;
+    if (!PyErr_Occurred())
+        Py_XDECREF(PyObject_CallFunction(PyTuple_GetItem(pass->hooks, ON_WARNING), "sN", warning->code,
+                                         text_from(warning->message)));
+}
+
+static bool call_on_progress(void *user, uint64_t done, uint64_t total)
+{
+    const struct pass *pass = user;
+    PyEval_RestoreThread(PyEval_SaveThread()); /* gives other threads a turn during a long step */
+    if (PyErr_Occurred() || PyErr_CheckSignals() != 0)
+        return false;
+    PyObject *hook = PyTuple_GetItem(pass->hooks, ON_PROGRESS);
+    if (hook != Py_None)
+        Py_XDECREF(PyObject_CallFunction(hook, "KK", (unsigned long long)done, (unsigned long long)total));
+    return !PyErr_Occurred();
+}
+
+static void close_pass(PyObject *capsule)
+{
+    struct pass *pass = PyCapsule_GetPointer(capsule, CAPSULE_NAME);
+    tks_kdebug_close(pass->kdebug);
+    free(pass);
+}
+
+static PyObject *kdebug_open(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    tks_kdebug_options options = {
+        .size = sizeof options, .on_warning = call_on_warning, .on_progress = call_on_progress};
+    PyObject *hooks;
+    const char *path;
+    int all;
+    struct numbers tid, classes, subclasses;
+    if (!PyArg_ParseTuple(arguments, "O!O&O&pO&O&O&O&zz(II)z", &PyTuple_Type, &hooks, take_text, &path, take_text,
+                          &options.codes, &all, take_numbers, &tid, take_text, &options.process, take_numbers, &classes,
+                          take_numbers, &subclasses, &options.from, &options.to, &options.timebase_numerator,
+                          &options.timebase_denominator, &options.start_time))
+        return NULL;
+    options.all = all;
+    options.has_tid = tid.count > 0;
+    options.tid = tid.count > 0 ? tid.items[0] : 0;
+    options.classes = classes.items;
+    options.class_count = classes.count;
+    options.subclasses = subclasses.items;
+    options.subclass_count = subclasses.count;
+    struct pass *pass = options.user = calloc(1, sizeof *pass);
+    if (!pass)
+        return PyErr_NoMemory();
+    tks_error error = {0};
+    pass->hooks = hooks;
+    pass->kdebug =
+        path ? tks_kdebug_open(path, &options, &error) : tks_kdebug_open_stream(call_read, pass, &options, &error);
+    pass->hooks = NULL;
+    PyObject *capsule = pass->kdebug && !PyErr_Occurred() ? PyCapsule_New(pass, CAPSULE_NAME, close_pass) : NULL;
+    if (capsule)
+        return capsule;
+    tks_kdebug_close(pass->kdebug);
+    free(pass);
+    return raise_error(&error);
+}
+
+/* `read` is (capsule, hooks). */
+static struct pass *begin_step(PyObject *read)
+{
+    PyObject *capsule = PyTuple_GetItem(read, 0), *hooks = capsule ? PyTuple_GetItem(read, 1) : NULL;
+    struct pass *pass = hooks ? PyCapsule_GetPointer(capsule, CAPSULE_NAME) : NULL;
+    if (pass && pass->hooks)
+        return (void *)PyErr_Format(PyExc_RuntimeError, "this reader is in the middle of another read");
+    if (pass)
+        pass->hooks = hooks;
+    return pass;
+}
+
+static bool end_step(struct pass *pass, tks_status status, const tks_error *error)
+{
+    pass->hooks = NULL;
+    return (status == TKS_OK && !PyErr_Occurred()) || raise_error(error);
+}
+
+static PyObject *kdebug_next_records(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct pass *pass = begin_step(read);
+    const tks_kdebug_record *records;
+    size_t count;
+    tks_error error;
+    if (!pass || !end_step(pass, tks_kdebug_next_records(pass->kdebug, &records, &count, &error), &error))
+        return NULL;
+    return PyBytes_FromStringAndSize((const char *)records, (Py_ssize_t)(count * sizeof *records));
+}
+
+static PyObject *record_from(const tks_kdebug_record *record)
+{
+    if (!record)
+        Py_RETURN_NONE;
+    return PyBytes_FromStringAndSize((const char *)record, sizeof *record);
+}
+
+static PyObject *frames_from(const tks_kdebug_event *event)
+{
+    if (!event->has_stack)
+        Py_RETURN_NONE;
+    PyObject *frames = PyList_New((Py_ssize_t)event->frame_count);
+    for (size_t i = 0; frames && i < event->frame_count; i++) {
+        const tks_kdebug_frame *frame = &event->frames[i];
+        PyObject *item = Py_BuildValue("Ky#KN", (unsigned long long)frame->address,
+                                       frame->has_image ? frame->uuid : NULL, (Py_ssize_t)sizeof frame->uuid,
+                                       (unsigned long long)frame->offset, PyBool_FromLong(frame->in_kernel));
+        if (!item || PyList_SetItem(frames, (Py_ssize_t)i, item) != 0)
+            Py_CLEAR(frames);
+    }
+    return frames;
+}
+
+static PyObject *kdebug_next_event(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct pass *pass = begin_step(read);
+    const tks_kdebug_event *event;
+    tks_error error;
+    if (!pass || !end_step(pass, tks_kdebug_next_event(pass->kdebug, &event, &error), &error))
+        return NULL;
+    if (!event)
+        Py_RETURN_NONE;
+    const tks_kdebug_record *first = event->first;
+    int32_t pid;
+    const char *process = tks_kdebug_process_of(pass->kdebug, first->tid, &pid);
+    return Py_BuildValue("KKiO&O&O&O&O&", (unsigned long long)first->timestamp, (unsigned long long)first->tid,
+                         (int)pid, text_from, process, text_from, event->text, record_from, first, record_from,
+                         event->last, frames_from, event);
+}
+
+static PyObject *kdebug_next_log(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct pass *pass = begin_step(read);
+    const tks_kdebug_log *log;
+    tks_error error;
+    if (!pass || !end_step(pass, tks_kdebug_next_log(pass->kdebug, &log, &error), &error))
+        return NULL;
+    if (!log)
+        Py_RETURN_NONE;
+    return Py_BuildValue("KLiiKIssssss", (unsigned long long)log->timestamp, (long long)log->microseconds,
+                         (int)log->minutes_west, (int)log->pid, (unsigned long long)log->tid, (unsigned)log->level,
+                         log->message, log->process, log->sender, log->subsystem, log->category, log->format);
+}
+
+static bool append_output(void *list, const char *bytes, size_t length)
+{
+    PyObject *piece = PyErr_Occurred() ? NULL : PyBytes_FromStringAndSize(bytes, (Py_ssize_t)length);
+    bool ok = piece && PyList_Append(list, piece) == 0;
+    Py_XDECREF(piece);
+    return ok;
+}
+
+static PyObject *kdebug_report(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    tks_kdebug_report_options options = {.size = sizeof options, .format = TKS_KDEBUG_JSON};
+    PyObject *read, *pieces;
+    struct pass *pass =
+        PyArg_ParseTuple(arguments, "OIO!", &read, &options.kind, &PyList_Type, &pieces) ? begin_step(read) : NULL;
+    tks_error error;
+    if (!pass || !end_step(pass, tks_kdebug_report(pass->kdebug, &options, append_output, pieces, &error), &error))
+        return NULL;
+    Py_RETURN_NONE;
+}
+
+struct question {
+    const tks_kdebug *kdebug;
+    unsigned long long number;
+};
+
+static bool take_question(PyObject *arguments, struct question *question)
+{
+    PyObject *capsule;
+    const struct pass *pass = PyArg_ParseTuple(arguments, "OK", &capsule, &question->number)
+                                  ? PyCapsule_GetPointer(capsule, CAPSULE_NAME)
+                                  : NULL;
+    question->kdebug = pass ? pass->kdebug : NULL;
+    return pass != NULL;
+}
+
+static PyObject *kdebug_name_of(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct question asked;
+    return take_question(arguments, &asked) ? text_from(tks_kdebug_event_name(asked.kdebug, (uint32_t)asked.number))
+                                            : NULL;
+}
+
+static PyObject *kdebug_process_of(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct question asked;
+    if (!take_question(arguments, &asked))
+        return NULL;
+    int32_t pid;
+    const char *name = tks_kdebug_process_of(asked.kdebug, asked.number, &pid);
+    return Py_BuildValue("iO&", (int)pid, text_from, name);
+}
+
+static PyObject *kdebug_nanoseconds(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct question asked;
+    uint64_t nanoseconds;
+    if (!take_question(arguments, &asked))
+        return NULL;
+    if (!tks_kdebug_nanoseconds(asked.kdebug, asked.number, &nanoseconds))
+        Py_RETURN_NONE;
+    return PyLong_FromUnsignedLongLong(nanoseconds);
+}
+
+static PyObject *kdebug_wall_time(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct question asked;
+    int64_t microseconds;
+    if (!take_question(arguments, &asked))
+        return NULL;
+    if (!tks_kdebug_wall_time(asked.kdebug, asked.number, &microseconds))
+        Py_RETURN_NONE;
+    return PyLong_FromLongLong(microseconds);
+}
+
+PyMethodDef kdebug_functions[] = {
+    {"kdebug_open", kdebug_open, METH_VARARGS, NULL},
+    {"kdebug_next_records", kdebug_next_records, METH_O, NULL},
+    {"kdebug_next_event", kdebug_next_event, METH_O, NULL},
+    {"kdebug_next_log", kdebug_next_log, METH_O, NULL},
+    {"kdebug_report", kdebug_report, METH_VARARGS, NULL},
+    {"kdebug_name_of", kdebug_name_of, METH_VARARGS, NULL},
+    {"kdebug_process_of", kdebug_process_of, METH_VARARGS, NULL},
+    {"kdebug_nanoseconds", kdebug_nanoseconds, METH_VARARGS, NULL},
+    {"kdebug_wall_time", kdebug_wall_time, METH_VARARGS, NULL},
+    {0},
+};

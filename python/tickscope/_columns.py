@@ -1,0 +1,123 @@
+"""The tables of `tickscope dump` as NumPy columns. Only this module needs NumPy."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+
+try:
+    import numpy as np
+except ImportError as error:
+    raise ImportError("Tickscope's columns need NumPy: pip install numpy") from error
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Columns = dict[str, NDArray[Any]]
+
+TEXT = {"category", "counter", "run"}
+UNSIGNED = {
+    *("dispatch", "code_object", "vaddr", "wait_code_object", "wait_vaddr", "value", "realtime"),
+    *("timestamp", "tid", "arg1", "arg2", "arg3", "arg4", "start", "end", "offset", "length"),
+    *("address", "word0", "approximate_start", "approximate_end"),
+}
+SMALL = {"se", "cu", "simd", "slot"}
+# Columns that differ from their namesakes in other tables.
+EXCEPTIONS = {("occupancy", "start"): "i8", ("unitmarks", "time"): "u8", ("unitmarks", "range_index"): "u8"}
+
+# The layouts of native/gpu_records.c, and tks_kdebug_record.
+RUN_FIELDS = ("dispatch_index", "se", "cu", "simd", "slot", "wave_begin", "wave", "index", "count")
+RUN = np.dtype([("dispatch", "u8"), *((name, "i8") for name in RUN_FIELDS)])
+ROW_FIELDS = ("time", "duration", "stall", "code_object", "vaddr", "category")
+ROW = np.dtype(list(zip(ROW_FIELDS, ["i8"] * 3 + ["u8"] * 3)))
+KEVENT_ARGUMENTS = ("arg1", "arg2", "arg3", "arg4")
+KEVENT_WORDS = [(name, "u8") for name in ("timestamp", *KEVENT_ARGUMENTS, "tid")]
+KEVENT = np.dtype([*KEVENT_WORDS, ("debugid", "u4"), ("cpu", "u4"), ("unused", "u8")])
+
+SPREADSHEET_GUARD = re.compile(r"^'(?= *[-=+@\t\r])")
+
+
+def type_of(table: str, name: str) -> str:
+    usual = "O" if name in TEXT else "u8" if name in UNSIGNED else "i4" if name in SMALL else "i8"
+    return EXCEPTIONS.get((table, name), usual)
+
+
+def from_csv(table: str, pieces: Iterable[bytes]) -> Iterator[Columns]:
+    names: list[str] = []
+    rest = b""
+    for piece in pieces:
+        lines, _, rest = (rest + piece).rpartition(b"\n")
+        rows = csv.reader(lines.decode("utf-8", "surrogateescape").split("\n") if lines else [])
+        names = names or next(rows, [])
+        if names:
+            fields = list(zip(*rows)) or [()] * len(names)
+            yield {name: parsed(texts, type_of(table, name)) for name, texts in zip(names, fields)}
+
+
+def parsed(texts: Sequence[str], dtype: str) -> NDArray[Any]:
+    values = {
+        text: SPREADSHEET_GUARD.sub("", text) if dtype == "O" else int(text, 0) if text else -1 for text in set(texts)
+    }
+    return np.array([*map(values.__getitem__, texts)], dtype)
+
+
+def from_kevents(records: bytes | bytearray) -> Columns:
+    rows = np.frombuffer(records, KEVENT)
+    names = ("timestamp", "cpu", "tid", "debugid", *KEVENT_ARGUMENTS)
+    return {name: rows[name].astype(type_of("events", name)) for name in names}
+
+
+def from_gpu_records(packed_runs: bytes | bytearray, packed_rows: bytes | bytearray) -> Columns:
+    """In the order of `dump`."""
+    runs, rows = np.frombuffer(packed_runs, RUN), np.frombuffer(packed_rows, ROW)
+    order = np.lexsort([runs[name] for name in reversed(RUN_FIELDS)])
+    first_rows = (np.cumsum(runs["count"]) - runs["count"])[order]
+    runs = runs[order]
+    counts = runs["count"]
+    places = np.cumsum(counts) - counts
+
+    def counting_from(starts: NDArray[Any]) -> NDArray[Any]:
+        numbers = np.repeat(starts - places, counts)
+        numbers += np.arange(len(rows))
+        return numbers
+
+    names = ("dispatch", "se", "cu", "simd", "slot", "wave_begin")
+    columns = {name: np.repeat(runs[name].astype(type_of("records", name)), counts) for name in names}
+    columns["index"] = counting_from(runs["index"])
+    picked = counting_from(first_rows)
+    for name in ("time", "duration", "stall", "category", "code_object", "vaddr"):
+        columns[name] = rows[name][picked]
+    categories = np.array([_native.gpu_category_name(number) for number in range(256)], object)
+    columns["category"] = categories[columns["category"]]
+    return columns
+
+
+def length_of(columns: Columns) -> int:
+    return len(next(iter(columns.values()), ()))
+
+
+def joined(batches: Iterable[Columns]) -> Columns:
+    parts: dict[str, list[NDArray[Any]]] = {}
+    for batch in batches:
+        for name, values in batch.items():
+            parts.setdefault(name, []).append(values)
+    return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+
+
+def in_batches(chunks: Iterable[Columns], rows: int) -> Iterator[Columns]:
+    held: list[Columns] = []
+    count = 0
+    for chunk in chunks:
+        held.append(chunk)
+        count += length_of(chunk)
+        if count >= rows:
+            columns, whole = joined(held), count - count % rows
+            for start in range(0, whole, rows):
+                yield {name: values[start : start + rows] for name, values in columns.items()}
+            held, count = [{name: values[whole:] for name, values in columns.items()}], count - whole
+    if count:
+        yield joined(held)

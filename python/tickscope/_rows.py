@@ -1,0 +1,49 @@
+"""The library's JSON documents as flat rows, which pandas takes as they are."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from ._arguments import Row
+
+
+def document(pieces: Iterable[bytes]) -> Any:
+    return json.loads(b"".join(pieces).decode("utf-8", "surrogateescape"))
+
+
+def flattened(members: Row, prefix: str = "") -> Row:
+    row: Row = {}
+    for name, value in members.items():
+        row.update(flattened(value, f"{prefix}{name}_") if isinstance(value, dict) else {prefix + name: value})
+    return row
+
+
+def of_dispatches(report: Row, member: str) -> list[Row]:
+    return [
+        {name: dispatch[name] for name in ("dispatch", "process", "kernel", "synthetic")} | with_line(row)
+        for dispatch in report["dispatches"]
+        for row in dispatch[member]
+    ]
+
+
+def with_line(row: Row) -> Row:
+    """Adds the innermost frame's file and line."""
+    if not isinstance(row.get("source"), list):
+        return row
+    frame = row["source"][0] if row["source"] else {}
+    return row | {"file": frame.get("file"), "line": frame.get("line")}
+
+
+def of_layers(report: Row) -> list[Row]:
+    """With the names of `tickscope aie report --format csv`."""
+    caveats = {name: report[name] for name in ("assumed_clock_mhz", "assumed_stream_bits", "synthetic", "guessed")}
+    rows = []
+    for number, program in enumerate(report["programs"]):
+        run = report["runs"][program["runs"][0]]["name"] if len(program["runs"]) == 1 else None
+        for index, layer in enumerate(program["layers"]):
+            place = {"program": number, "kernel": program["kernel"], "run": run, "layer": index}
+            measured = {name: value for name, value in flattened(layer).items() if value is not None}
+            rows.append(place | measured | caveats)
+    return rows

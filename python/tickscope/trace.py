@@ -1,0 +1,219 @@
+"""A trace of any kind."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _native, _rows, kdebug
+from ._arguments import (
+    Numbers,
+    OnProgress,
+    OnWarning,
+    Path,
+    Paths,
+    Row,
+    Timebase,
+    checked_timebase,
+    choose,
+    encoded,
+    encoded_paths,
+    packed_numbers,
+    whole_number,
+)
+from ._job import Job, Post
+from .errors import ArgumentError, _warn
+
+if TYPE_CHECKING:
+    from ._columns import Columns
+
+Kind = Literal["gpu", "kdebug", "aie"]
+
+# The numbers are those of the C API's enums.
+_KINDS: dict[int, Kind] = {1: "gpu", 2: "kdebug", 3: "aie"}
+_RULES = {None: 0, "0.1.6": 1, "0.1.7": 2}
+_GPU_GROUPS = {None: 0, "instruction": 0, "line": 1, "function": 2}
+_AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
+_AIE_RUNS_ONLY = 2
+_KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
+_TITLES = {"gpu": "AMD GPU thread traces", "kdebug": "Apple traces", "aie": "AMD NPU results"}
+
+
+class Trace:
+    """The file or folder at `path`, or the NPU results at several paths.
+
+    The options are the flags of the command line. Each method reads the trace anew, and any number may run at once.
+    Warnings go to `on_warning`, by default Python's `warnings`. `on_progress` gets bytes done and in all. An exception
+    in either, or Ctrl+C, cancels the read.
+    """
+
+    kind: Kind
+
+    def __init__(
+        self,
+        path: Paths,
+        *,
+        threads: int | None = None,
+        on_warning: OnWarning | None = None,
+        on_progress: OnProgress | None = None,
+        dispatch: Numbers = None,
+        kernel: str | None = None,
+        code_objects: Paths = (),
+        listing: Paths = (),
+        rules: Literal["0.1.6", "0.1.7"] | None = None,
+        llvm: Path | None = None,
+        chip: str | None = None,
+        codes: Path | None = None,
+        timebase: Timebase = None,
+        ct: Path | None = None,
+        elf: Path | None = None,
+        clock_mhz: float | None = None,
+        stream_bits: int | None = None,
+    ) -> None:
+        dispatches, folders, listings = (
+            packed_numbers("dispatch", dispatch),
+            *map(encoded_paths, (code_objects, listing)),
+        )
+        if dispatch is not None and not dispatches:
+            raise ArgumentError("dispatch is empty; None selects all")
+        if clock_mhz is not None and not 0 < clock_mhz < float("inf"):
+            raise ArgumentError(f"clock_mhz takes a number above 0, not {clock_mhz}")
+        checked_timebase(timebase)
+        self._paths, self._codes, self._timebase = encoded_paths(path), codes, timebase
+        self._stream_bits = 0 if stream_bits is None else whole_number("stream_bits", stream_bits, 1, 32)
+        self._on_warning, self._on_progress = on_warning or _warn, on_progress
+        self._options = (
+            0 if threads is None else whole_number("threads", threads, 1, 10),
+            *(dispatches, encoded(kernel), folders, listings, choose("rules", rules, _RULES)),
+            *(*map(encoded, (llvm, chip, codes, ct, elf)), clock_mhz or 0.0),
+        )
+        # The library runs one read of a handle at a time, so reads that overlap get a handle each.
+        self._idle_handles: list[object] | None = []
+        self._run(lambda _: None)
+        gpu = {"dispatch": dispatch, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
+        self._check_apply("gpu", **gpu, code_objects=folders or None, listing=listings or None)
+        self._check_apply("kdebug", codes=codes, timebase=timebase)
+        self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits)
+
+    def __repr__(self) -> str:
+        return f"<tickscope.Trace {self.kind} {', '.join(repr(os.fsdecode(path)) for path in self._paths)}>"
+
+    def __enter__(self) -> Trace:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Frees the trace. Results stay valid, and reads that have begun go on."""
+        self._idle_handles = None
+
+    def info(self) -> Row:
+        """What `tickscope info --format json` prints."""
+        if self.kind == "kdebug":
+            return self._kdebug_document("info")
+        if self.kind == "aie":
+            return self._document(_native.aie_report, _AIE_RUNS_ONLY, self._stream_bits)
+        return self._document(_native.gpu_info)
+
+    def report(self, by: str | None = None) -> Row:
+        """What `tickscope stats --format json` prints: all of stats(), with the totals and what could not be placed."""
+        if self.kind == "kdebug":
+            choose("by", by, _KDEBUG_GROUPS)
+            return self._kdebug_document("stats")
+        if self.kind == "aie":
+            return self._document(_native.aie_report, choose("by", by, _AIE_GROUPS), self._stream_bits)
+        return self._document(_native.gpu_stats, choose("by", by, _GPU_GROUPS))
+
+    def stats(self, by: str | None = None) -> list[Row]:
+        """Where the time went, as flat rows. The first of each kind's choices is the default.
+
+        Thread traces: by "instruction", "line" or "function", for each dispatch.
+        Apple traces: by "system_call", "process" or "thread".
+        NPU results: by "layer", with medians over the runs, or by "run", with each run's own layers.
+        """
+        report = self.report(by)
+        if self.kind == "kdebug":
+            return list(report[_KDEBUG_GROUPS[by]])
+        return _rows.of_layers(report) if self.kind == "aie" else _rows.of_dispatches(report, "rows")
+
+    def columns(self, table: str | None = None) -> Columns:
+        """A table of `tickscope dump` as NumPy arrays, by default "records", "events" or "deltas"."""
+        from . import _columns
+
+        if self._is_main(table, "gpu"):
+            runs, rows = bytearray(), bytearray()
+            for more_runs, more_rows in self._read(_native.gpu_records):
+                runs += more_runs
+                rows += more_rows
+            return _columns.from_gpu_records(runs, rows)
+        if self._is_main(table, "kdebug"):
+            return self._kdebug_reader().columns()
+        return _columns.joined(self._parsed(table))
+
+    def batches(self, table: str | None = None, rows: int = 65536) -> Iterator[Columns]:
+        """The rows of columns(), so many at a time.
+
+        A thread trace's "records" come as they are decoded: each wave's in order, mixed with those of other waves.
+        """
+        from . import _columns
+
+        if self._is_main(table, "kdebug"):
+            return self._kdebug_reader().batches(rows)
+        chunks = self._parsed(table)
+        if self._is_main(table, "gpu"):
+            chunks = (_columns.from_gpu_records(*chunk) for chunk in self._read(_native.gpu_records))
+        return _columns.in_batches(chunks, whole_number("rows", rows, 1, 63))
+
+    def _is_main(self, table: str | None, kind: Kind) -> bool:
+        """The largest tables come in binary; the others as CSV."""
+        return self.kind == kind and table in (None, "records" if kind == "gpu" else "events")
+
+    def _parsed(self, table: str | None) -> Iterator[Columns]:
+        from . import _columns
+
+        name = "deltas" if table is None else table
+        return _columns.from_csv(name, self._read(_native.dump, name))
+
+    def _check_apply(self, kind: Kind, **options: object) -> None:
+        """An option of another kind would be ignored, and the caller would take the result for filtered."""
+        for name, value in options.items():
+            if value is not None and kind != self.kind:
+                raise ArgumentError(f"{name} is for {_TITLES[kind]}, and this is not one")
+
+    def _handles(self) -> list[object]:
+        if self._idle_handles is None:
+            raise ArgumentError("the trace is closed")
+        return self._idle_handles
+
+    def _read(self, function: Callable[..., None], *arguments: object) -> Job:
+        idle = self._handles()
+
+        def work(post: Post) -> None:
+            try:
+                handle = idle.pop()
+            except IndexError:
+                handle, kind = _native.open_trace(post, self._paths, *self._options)
+                self.kind = _KINDS[kind]
+            try:
+                function((handle, post), *arguments)
+            finally:
+                idle.append(handle)
+
+        return Job(work, self._on_warning, self._on_progress)
+
+    def _run(self, function: Callable[..., None], *arguments: object) -> None:
+        for _ in self._read(function, *arguments):
+            pass
+
+    def _document(self, function: Callable[..., None], *arguments: object) -> Row:
+        return dict(_rows.document(self._read(function, *arguments)))
+
+    def _kdebug_reader(self) -> kdebug.Reader:
+        self._handles()
+        hooks: dict[str, Any] = {"on_warning": self._on_warning, "on_progress": self._on_progress}
+        return kdebug.Reader(self._paths[0], codes=self._codes, timebase=self._timebase, **hooks)
+
+    def _kdebug_document(self, name: kdebug.Document) -> Row:
+        return dict(self._kdebug_reader().document(name))

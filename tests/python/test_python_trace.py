@@ -1,0 +1,237 @@
+"""tickscope.open(), against values worked out by hand and against the command line."""
+
+import io
+import os
+import re
+import signal
+import subprocess
+import sys
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy
+import pandas
+import pytest
+
+import support
+import tickscope
+from aie_writer.demo import write_demo as write_npu_demo
+from gpu_capture import ADD, WAIT, entry, put, put_capture, put_decoded, put_stream, stats_csv
+from support import CORPUS, PROGRAM, REPOSITORY, needs_corpus
+
+cli = support.tickscope
+pytestmark = pytest.mark.filterwarnings("ignore::tickscope.TraceWarning")
+
+
+@pytest.fixture(scope="module")
+def demos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("synthetic")
+    for writer, name in ((["writer", "demo"], "gpu"), (["kdebug_writer"], "kdebug")):
+        command = [sys.executable, "-m", *writer, "-o", folder / name]
+        subprocess.run(command, cwd=REPOSITORY / "tests", check=True, stdout=subprocess.DEVNULL)
+    write_npu_demo(folder / "aie", PROGRAM)
+    return folder
+
+
+def as_lists(columns):
+    return {name: values.tolist() for name, values in columns.items()}
+
+
+def assert_is_dump(columns, path, table):
+    text = subprocess.check_output([PROGRAM, "dump", path, table], stderr=subprocess.DEVNULL)
+    hexadecimal = {"converters": dict.fromkeys(columns, plain_value)} if b"0x" in text else {}
+    wanted = pandas.read_csv(io.BytesIO(text), **hexadecimal).fillna(-1)
+    assert list(columns) == list(wanted) and as_lists(columns) == as_lists(wanted), table
+
+
+def plain_value(text):
+    return int(text, 0) if text[0].isdigit() else text
+
+
+def test_records_and_statistics_of_one_wave(tmp_path):
+    trace = tickscope.open(put_capture(tmp_path))
+    records = trace.columns()
+    assert trace.kind == "gpu" and records["time"].dtype == numpy.int64 and records["vaddr"].dtype == numpy.uint64
+    wanted = {"index": [0, 1], "time": [120, 140], "duration": [20, 64], "stall": [16, 64], "wave_begin": [100, 100]}
+    wanted |= {"category": ["VALU", "IMMED"], "code_object": [1, 1], "vaddr": [entry(), entry() + 4]}
+    assert as_lists(records).items() >= wanted.items()
+    frame = pandas.DataFrame(trace.stats())
+    assert frame[["instruction", "latency"]].values.tolist() == [[ADD, 20], [WAIT, 64], ["s_endpgm", 0]]
+    assert frame.synthetic.all() and list(frame.kernel) == ["scale"] * 3
+    joined = pandas.DataFrame(records).merge(frame, on=["dispatch", "code_object", "vaddr"])
+    assert list(joined.instruction) == [ADD, WAIT]
+
+
+def test_statistics_by_line_and_function(tmp_path):
+    trace = tickscope.open(put_decoded(tmp_path))
+    lines = [("/src/inner.h", 3, 20), ("/src/k.hip", 11, 64)]
+    for by in ("line", "instruction"):
+        assert [(row["file"], row["line"], row["latency"]) for row in trace.stats(by) if row["hits"]] == lines
+    assert [(row["function"], row["stall"]) for row in trace.stats("function")] == [("scale", 80)]
+
+
+@pytest.mark.parametrize("kind", ["gpu", "kdebug", "aie"])
+def test_documents_are_the_command_line_s(kind, demos):
+    trace = tickscope.open(demos / kind)
+    assert trace.kind == kind
+    assert trace.info() == cli("info", demos / kind, "--format", "json").json
+    assert trace.report() == cli("stats", demos / kind, "--format", "json").json
+
+
+@pytest.mark.parametrize(("kind", "title"), [("gpu", "AMD GPU"), ("kdebug", "Apple"), ("aie", "AMD NPU")])
+def test_every_table_is_that_of_dump(kind, title, demos):
+    section = cli("dump", "--help").out.partition(f"\n{title} ")[2].partition("\n\n")[0]
+    tables = re.findall(r"^    (\w+)", section, re.MULTILINE)
+    trace = tickscope.open(demos / kind)
+    assert as_lists(trace.columns()) == as_lists(trace.columns(tables[0]))
+    for table in tables:
+        assert_is_dump(trace.columns(table), demos / kind, table)
+
+
+@needs_corpus
+@pytest.mark.release_only
+@pytest.mark.parametrize("case", sorted(CORPUS.glob("att/gfx*"))[::4] if CORPUS else [], ids=lambda case: case.name)
+def test_records_of_real_captures_are_those_of_dump(case, tmp_path):
+    path = support.copy_case(case.name, tmp_path)
+    assert_is_dump(tickscope.open(path).columns("records"), path, "records")
+
+
+@pytest.mark.parametrize(
+    ("kind", "table", "rows"),
+    [("gpu", "records", 50_000), ("gpu", "records", 70_000), ("gpu", "waves", 5), ("kdebug", "events", 1000)],
+)
+def test_batches_are_full_and_add_up_to_the_table(kind, table, rows, demos):
+    trace = tickscope.open(demos / kind)
+    whole, batches = pandas.DataFrame(trace.columns(table)), [*map(pandas.DataFrame, trace.batches(table, rows))]
+    assert len(batches) > 1 and {len(batch) for batch in batches[:-1]} == {rows}
+    parts = pandas.concat(batches)
+    if table == "records":
+        waves = ["dispatch", "se", "cu", "simd", "slot", "wave_begin"]
+        parts = parts.sort_values(waves, kind="stable")
+    pandas.testing.assert_frame_equal(parts.reset_index(drop=True), whole)
+
+
+def test_an_empty_table_keeps_its_columns(tmp_path):
+    trace = tickscope.open(put(tmp_path / "stats.csv", stats_csv()))
+    assert trace.report()["dispatches"][0]["total"]["latency"] == 84
+    empty = tickscope.open(put_capture(tmp_path / "raw"))
+    assert as_lists(empty.columns("realtime")) == {"dispatch": [], "se": [], "time": [], "realtime": []}
+    assert list(empty.batches("realtime")) == []
+
+
+def test_npu_layers_are_the_rows_of_the_report(demos):
+    for by, flags in (("layer", []), ("run", ["--per-run"])):
+        rows = tickscope.open(demos / "aie", clock_mhz=1000, stream_bits=128).stats(by)
+        wanted = cli(
+            "aie", "report", demos / "aie", "--format=csv", "--clock-mhz=1000", "--stream-bits=128", *flags
+        ).rows
+        assert [(row["name"], row["run"] or "") for row in rows] == [(row["name"], row["run"]) for row in wanted]
+        for name in ("time_us", "read_total_gb_per_second", "core_compute"):
+            assert [row.get(name) for row in rows] == [float(row[name]) if row[name] else None for row in wanted]
+        assert set(pandas.DataFrame(rows)) <= set(wanted[0]) and all(row["synthetic"] for row in rows)
+    results = sorted((demos / "aie").glob("dtrace_dump*"))[:2]
+    assert len(tickscope.open(results).info()["runs"]) == 2
+
+
+def test_apple_statistics(demos):
+    trace, wanted = tickscope.open(demos / "kdebug"), cli("stats", demos / "kdebug", "--format=json").json
+    assert [trace.stats(), trace.stats("thread")] == [wanted["system_calls"], wanted["threads"]]
+    slower = tickscope.open(demos / "kdebug", timebase=(100, 1)).stats("process")
+    assert slower and all(row["time_ns"] == 100 * row["ticks"] for row in slower)
+
+
+def test_options_select_dispatches_and_find_code(tmp_path):
+    folder = tmp_path / os.fsdecode(b"caf\xe9 run")
+    for dispatch in (1, 2, 3):
+        put_stream(folder, dispatch=dispatch)
+    listing = put(tmp_path / "stats.csv", stats_csv())
+    assert set(tickscope.open(folder, dispatch=[1, 3], threads=1).columns()["dispatch"]) == {1, 3}
+    rows = tickscope.open(os.fsencode(folder), dispatch=numpy.int64(2), listing=listing, kernel="sc.le").stats(
+        "function"
+    )
+    assert [(row["dispatch"], row["latency"]) for row in rows] == [(2, 84)]
+
+
+@pytest.mark.parametrize(
+    ("use", "error", "message"),
+    [
+        (lambda path: tickscope.open(path / "gone"), OSError, "gone"),
+        (lambda path: tickscope.open(put(path / "a/notes.txt", "hello")), tickscope.InputError, "notes.txt"),
+        (lambda path: tickscope.open(path, dispatch=9), tickscope.InputError, "dispatch"),
+        (lambda path: tickscope.open(path, dispatch=-1), ValueError, "dispatch takes 0 to"),
+        (lambda path: tickscope.open(path, dispatch=[]), ValueError, "dispatch is empty"),
+        (lambda path: tickscope.open(path, threads=0), ValueError, "threads takes 1 to"),
+        (lambda path: tickscope.open(path, rules="0.1.5"), ValueError, "'0.1.6', '0.1.7', not '0.1.5'"),
+        (lambda path: tickscope.open(path, clock_mhz=5), ValueError, "clock_mhz is for AMD NPU results"),
+        (lambda path: tickscope.open([]), ValueError, "give one path"),
+        (lambda path: tickscope.open(path).stats("thread"), ValueError, "'instruction', 'line'"),
+        (lambda path: tickscope.open(path).columns("events"), ValueError, "Its tables are: records"),
+        (lambda path: tickscope.open(path).batches(rows=0), ValueError, "rows takes 1 to"),
+    ],
+)
+def test_errors_are_exceptions_that_name_the_cause(use, error, message, tmp_path):
+    with pytest.raises(error, match=message) as raised:
+        use(put_capture(tmp_path))
+    assert isinstance(raised.value, tickscope.Error)
+
+
+def test_a_closed_trace_refuses_new_reads_and_finishes_old_ones(demos):
+    with tickscope.open(demos / "gpu") as trace:
+        total = len(trace.columns()["time"])
+        batches = trace.batches()
+        first = next(batches)
+    with pytest.raises(ValueError, match="closed"):
+        trace.info()
+    assert sum(len(batch["time"]) for batch in (first, *batches)) == total
+
+
+def test_warnings_point_at_the_caller_and_can_be_errors(tmp_path):
+    trace = tickscope.open(put_stream(tmp_path))
+    with pytest.warns(tickscope.TraceWarning) as caught:
+        assert trace.stats() == []
+    assert [(warning.message.code, warning.filename) for warning in caught][:1] == [("NO_CODE", __file__)]
+    with warnings.catch_warnings(), pytest.raises(tickscope.TraceWarning, match=r"\[NO_CODE\]"):
+        warnings.simplefilter("error")
+        trace.stats()
+    assert trace.report()["dispatches"][0]["total"]["latency"] == 84
+
+
+@pytest.mark.parametrize("kind", ["gpu", "kdebug"])
+def test_progress_comes_on_the_caller_s_thread_and_can_cancel(kind, demos):
+    seen = []
+    tickscope.open(demos / kind, on_progress=lambda *step: seen.append((threading.current_thread(), *step))).stats()
+    assert {thread for thread, _, _ in seen} == {threading.current_thread()} and 0 < seen[-1][1] <= seen[-1][2]
+    with pytest.raises(KeyboardInterrupt):
+        tickscope.open(demos / kind, on_progress=lambda *_: signal.raise_signal(signal.SIGINT)).stats()
+
+
+def test_reads_may_overlap(demos):
+    trace = tickscope.open(demos / "gpu")
+    wanted = trace.stats("function")
+    assert [trace.stats("function") for _ in trace.batches(rows=100_000)] == [wanted] * 3
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(trace.stats, ["function"] * 3)) == [wanted] * 3
+
+
+def python(*words, **options):
+    done = subprocess.run([sys.executable, *words], capture_output=True, text=True, timeout=100, **options)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_a_half_used_iterator_lets_the_program_end(demos):
+    script = "import sys, tickscope; kept = tickscope.open(sys.argv[1]).batches(rows=7); print(len(next(kept)['se']))"
+    assert python("-c", script, demos / "gpu") == "7\n"
+
+
+def test_only_columns_need_numpy(tmp_path):
+    script = """import sys; sys.modules["numpy"] = None; import tickscope.pykdebugparser
+trace = tickscope.open(sys.argv[1]); print(trace.stats()[0]["hits"])
+try: trace.columns()
+except ImportError as error: print(error)"""
+    assert python("-c", script, put_capture(tmp_path)) == "1\nTickscope's columns need NumPy: pip install numpy\n"
+
+
+def test_the_example(tmp_path):
+    assert python(REPOSITORY / "examples/stalls_by_category.py", put_capture(tmp_path)) == "IMMED    64\nVALU     16\n"
