@@ -1,4 +1,4 @@
-"""The viewer's side of the program: time to the first view, memory, and the cost of a frame."""
+"""The viewer: time to the first view, memory, the cost of each query, and of drawing."""
 
 import argparse
 import contextlib
@@ -6,19 +6,24 @@ import http.client
 import json
 import random
 import re
+import shutil
 import struct
 import subprocess
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from corpus_folder import find_corpus
 from measure import PROGRAM, print_table
-from writer import join_copies, write_long
+from viewer_inputs import joined_case, long_waves, repeated_json, straight_code
 
-WIDTH, LANES, FRAMES_PER_ZOOM = 1750, 24, 40
+WIDTH, LANES, PLACES_PER_ZOOM = 1750, 24, 15
+QUERIES = ["frame", "hit", "find", "occurrences", "totals"]
+Inputs = dict[str, Callable[[Path], Path]]
 
 
 class Server:
@@ -27,26 +32,28 @@ class Server:
         self.process = process
         self.url = urlsplit(process.stdout.readline().strip())
         self.connection = http.client.HTTPConnection(self.url.netloc)
-        self.reply_bytes = 0
+        self.milliseconds: dict[str, list[float]] = defaultdict(list)
 
-    def ask(self, request: dict[str, Any]) -> Any:
-        self.connection.request("POST", self.url.path + "query", json.dumps(request).encode())
+    def ask(self, query: str, members: dict[str, Any] | None = None) -> Any:
+        request = json.dumps({"query": query, **(members or {})}).encode()
+        asked = time.perf_counter()
+        self.connection.request("POST", self.url.path + "query", request)
         reply = self.connection.getresponse().read()
-        self.reply_bytes = len(reply)
-        members = json.loads(reply[4 : 4 + struct.unpack_from("<I", reply)[0]])
-        if "error" in members:
-            raise SystemExit(members["error"])
-        return members
+        self.milliseconds[query].append((time.perf_counter() - asked) * 1e3)
+        answer = json.loads(reply[4 : 4 + struct.unpack_from("<I", reply)[0]])
+        if "error" in answer:
+            raise SystemExit(answer["error"])
+        return answer
 
-    def lane_rows(self) -> list[int]:
-        lanes = [track["id"] for track in self.ask({"query": "tracks"})["tracks"] if track["kind"] == "lane"]
-        return [number for lane in lanes[:LANES] for level in range(3) for number in (lane, level)]
+    def lanes(self) -> list[int]:
+        return [track["id"] for track in self.ask("tracks")["tracks"] if track["kind"] == "lane"]
 
-    def frame(self, start: float, end: float, rows: list[int]) -> None:
-        self.ask({"query": "frame", "from": start, "to": end, "width": WIDTH, "rows": rows})
+    def frame(self, start: float, end: float, lanes: list[int]) -> None:
+        rows = [number for lane in lanes[:LANES] for level in range(3) for number in (lane, level)]
+        self.ask("frame", {"from": start, "to": end, "width": WIDTH, "rows": rows})
 
-    def peak_megabytes(self) -> float:
-        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024 / 1e6
+    def peak_bytes(self) -> int:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024
 
 
 @contextlib.contextmanager
@@ -60,91 +67,124 @@ def serve(folder: Path) -> Iterator[Server]:
             process.terminate()
 
 
-def measure(title: str, folder: Path) -> list[str]:
-    began = time.perf_counter()
+def watch_loading(server: Server, began: float) -> tuple[float, float]:
+    """Asks as often as the page does. Returns the seconds to the first frame with data, and to the end."""
     first_view = 0.0
+    while True:
+        status, lanes = server.ask("status"), server.lanes()
+        if lanes and status["end"] > status["start"]:
+            server.frame(status["start"], status["end"], lanes)
+            first_view = first_view or time.perf_counter() - began
+        if status["state"] != "loading":
+            return first_view, time.perf_counter() - began
+        time.sleep(0.1 if first_view and time.perf_counter() - began > 1 else 0.02)
+
+
+def explore(server: Server) -> None:
+    """At each zoom, does in random places what a user does there."""
+    status, lanes, places = server.ask("status"), server.lanes(), random.Random(1)
+    server.milliseconds.clear()
+    span = whole = status["end"] - status["start"]
+    while span >= 200:
+        for _ in range(PLACES_PER_ZOOM):
+            start = status["start"] + places.uniform(0, whole - span)
+            server.frame(start, start + span, lanes)
+            server.ask("totals", {"from": start, "to": start + span})
+            pointer = {"track": places.choice(lanes), "time": start + span / 2, "reach": 3 * span / WIDTH}
+            if found := server.ask("hit", pointer).get("slice"):
+                server.ask("find", {"label": found["label"], "from": found, "wraps": True})
+                count = server.ask("occurrences", {"label": found["label"], "count": 100})["count"]
+                server.ask("occurrences", {"label": found["label"], "offset": places.randrange(count), "count": 100})
+        span /= 2
+
+
+def draw(server: Server) -> list[float]:
+    script = Path(__file__).with_name("draw_frames.mjs")
+    return list(
+        json.loads(subprocess.run(["node", script, server.url.geturl()], capture_output=True, check=True).stdout)
+    )
+
+
+def spread(values: list[float]) -> str:
+    ordered = sorted(values)
+    return " / ".join(f"{ordered[round(share * (len(values) - 1))]:.1f}" for share in (0.5, 0.99)) if values else ""
+
+
+def measure(title: str, folder: Path, draws: bool) -> tuple[list[str], list[str]]:
+    """Returns a row of the table of loading, and one of the table of queries."""
+    began = time.perf_counter()
     with serve(folder) as server:
-        while True:
-            status, rows = server.ask({"query": "status"}), server.lane_rows()
-            if rows and not first_view and status["end"] > status["start"]:
-                server.frame(status["start"], status["end"], rows)
-                first_view = time.perf_counter() - began
-            if status["state"] != "loading":
-                break
-            time.sleep(0.01)
-        loaded = time.perf_counter() - began
-        seconds, sizes, places = [], [], random.Random(1)
-        span = whole = status["end"] - status["start"]
-        while span >= 200:
-            for _ in range(FRAMES_PER_ZOOM):
-                start = status["start"] + places.uniform(0, whole - span)
-                asked = time.perf_counter()
-                server.frame(start, start + span, rows)
-                seconds.append(time.perf_counter() - asked)
-                sizes.append(server.reply_bytes)
-            span /= 2
-        memory = server.peak_megabytes()
-
-    def spread(values: list[float]) -> str:
-        return " / ".join(f"{sorted(values)[round(share * (len(values) - 1))]:.1f}" for share in (0.5, 0.99, 1))
-
-    count = next(int(value) for name, value in status["facts"] if name == "instructions")
-    return [
-        title,
-        f"{count / 1e6:.1f}",
-        str(len(rows) // 6),
-        f"{first_view:.2f}",
-        f"{loaded:.2f}",
-        f"{memory:.0f}",
-        spread([each * 1e3 for each in seconds]),
-        spread([each / 1e3 for each in sizes]),
-    ]
+        first_view, loaded = watch_loading(server, began)
+        explore(server)
+        count = next(int(value) for name, value in server.ask("status")["facts"] if name == "instructions")
+        memory = server.peak_bytes()
+        drawing = draw(server) if draws else []
+    return (
+        [
+            title,
+            f"{count / 1e6:.1f}",
+            f"{first_view:.2f}",
+            f"{loaded:.2f}",
+            f"{memory / 1e6:.0f}",
+            f"{memory / count:.1f}",
+        ],
+        [title, *(spread(server.milliseconds[query]) for query in QUERIES), spread(drawing)],
+    )
 
 
-def repeat_raw(case: Path, target: Path) -> Path:
-    """The largest file, joined, as three engines, so that lanes fill the screen."""
-    target.mkdir()
-    for file in case.glob("*.out"):
-        (target / file.name).symlink_to(file)
-    largest = max(case.glob("*.att"), key=lambda file: file.stat().st_size)
-    start, _, dispatch = largest.name.rsplit("_", 2)
-    for engine in range(3):
-        join_copies(largest, target / f"{start}_{engine}_{dispatch}", 29)
-    return target
+def measure_all(heading: str, inputs: Inputs, scratch: Path, draws: bool) -> None:
+    rows = []
+    for title, make in inputs.items():
+        rows.append(measure(title, make(scratch / "input"), draws))
+        shutil.rmtree(scratch / "input")
+    print_table(
+        f"The viewer, {heading}: loading (synthetic inputs)",
+        ["Input", "Million instructions", "First view, s", "Loaded, s", "Peak MB", "Bytes an instruction"],
+        [loading for loading, _ in rows],
+    )
+    print_table(
+        f"The viewer, {heading}: milliseconds (median / 99th percentile)",
+        ["Input", *QUERIES, "drawing"],
+        [queries for _, queries in rows],
+    )
 
 
-def repeat_decoded(source: Path, target: Path, copies: int) -> Path:
-    target.mkdir()
-    (target / "code.json").symlink_to(source / "code.json")
-    for file in source.glob("se*_wv0.json"):
-        document = json.loads(file.read_text())
-        wave = document["wave"]
-        for copy in range(copies):
-            name = file.name.replace("wv0", f"wv{copy}")
-            (target / name).write_text(json.dumps(document, separators=(",", ":")))
-            step = 400_000  # longer than the capture
-            wave["begin"], wave["end"] = wave["begin"] + step, wave["end"] + step
-            for row in wave["instructions"]:
-                row[0] += step
-    return target
+def large_inputs(instructions: float) -> Inputs:
+    inputs: Inputs = {"8 long gfx950 waves, simulated": partial(long_waves, instructions=instructions)}
+    corpus = find_corpus()
+    if not corpus or not any(corpus.glob("att/gfx950-mxfp4-pingpong/*.out")):
+        print("NO CORPUS with code objects: the viewer is measured on simulated traces only (set TICKSCOPE_CORPUS)")
+        return inputs
+    for name, bytes_each in {"gfx950-mxfp4-pingpong": 8.6, "gfx1200-gemm": 4.55}.items():
+        inputs[f"{name}, joined, 3 engines"] = partial(
+            joined_case, case=corpus / "att" / name, megabytes=instructions * bytes_each / 1e6, engines=3
+        )
+    if instructions <= 1e8:
+        source = next(corpus.glob("rocprofv3/mi350-attention-32-waves-a/ui_output*"))
+        inputs["mi350-attention-32-waves-a, 32 copies, JSON"] = partial(repeated_json, source=source, copies=32)
+    return inputs
+
+
+SHAPES: Inputs = {
+    "10,000 waves": partial(straight_code, length=100, waves=10_000),
+    "100,000 waves": partial(straight_code, length=100, waves=100_000),
+    "10 engines": partial(straight_code, length=1000, waves=100, engines=10),
+    "100 engines": partial(straight_code, length=1000, waves=100, engines=100),
+    "10 dispatches": partial(straight_code, length=1000, waves=100, dispatches=10),
+    "100 dispatches": partial(straight_code, length=1000, waves=100, dispatches=100),
+    "10,000 distinct instructions": partial(straight_code, length=10_000, waves=100),
+    "100,000 distinct instructions": partial(straight_code, length=100_000, waves=100),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
+    parser.add_argument(
+        "--billion", action="store_true", help="also view a billion instructions: 9 GB on disk, 10 GB of memory"
+    )
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
-    write_long(scratch / "long", megabytes=76)
-    inputs = {"8 long gfx950 waves, simulated": scratch / "long"}
-    corpus = find_corpus()
-    if corpus and any(corpus.glob("att/gfx950-mxfp4-pingpong/*.out")):
-        decoded = next(corpus.glob("rocprofv3/mi350-attention-32-waves-a/ui_output*"))
-        inputs["gfx950-mxfp4-pingpong, joined"] = repeat_raw(corpus / "att/gfx950-mxfp4-pingpong", scratch / "raw")
-        inputs["mi350-attention-32-waves-a, 32 copies, JSON"] = repeat_decoded(decoded, scratch / "ui_output", 32)
-    else:
-        print("NO CORPUS with code objects: the viewer is measured on a simulated trace only (set TICKSCOPE_CORPUS)")
-    print_table(
-        f"The viewer: synthetic inputs; frames of {WIDTH} pixels at every zoom (median / 99th percentile / most)",
-        ["Input", "Million instructions", "Lanes", "First view, s", "Loaded, s", "Peak MB", "Frame, ms", "Frame, kB"],
-        [measure(title, folder) for title, folder in inputs.items()],
-    )
+    measure_all("100 million instructions", large_inputs(1e8), scratch, draws=True)
+    measure_all("ten times as much of one thing", SHAPES, scratch, draws=False)
+    if arguments.billion:
+        measure_all("a billion instructions", large_inputs(1e9), scratch, draws=True)

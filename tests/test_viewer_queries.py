@@ -9,7 +9,7 @@ import pytest
 from gpu_capture import put, put_capture, put_object, put_stream, stats_csv, stream
 from support import CORPUS, needs_corpus, stats, tickscope
 from viewer_client import viewer
-from writer import parse_script, write_demo, write_script
+from writer import parse_script, write_demo, write_long, write_script
 
 # In its second round the wait is for the load below it, which the order of the listing does not show.
 LOOP = """chip gfx950
@@ -83,6 +83,34 @@ def test_a_lane_holds_the_records_of_dump(demo):
     assert [(each["start"], each["duration"], each["stall"]) for each in slices] == [
         (int(row["time"]), int(row["duration"]), int(row["stall"])) for row in first
     ]
+
+
+@pytest.mark.parametrize("chip", ["gfx950", "gfx1201"])
+def test_a_long_trace_is_queried_while_it_loads_and_ends_the_same_on_every_path(tmp_path, chip):
+    """With two threads the model is filled on a second one. ThreadSanitizer has its work in this test."""
+    write_long(tmp_path, megabytes=4, chip=chip)
+
+    def explore(client):
+        status, answers = client.ask("status"), []
+        rows = [each for track in client.tracks() for level in range(3) for each in (track["id"], level)]
+        for share in (0.3, 0.9):
+            time = status["start"] + share * (status["end"] - status["start"])
+            for query, members in [
+                ("frame", {"from": time, "to": time + 5000, "width": 500, "rows": rows}),
+                ("totals", {"from": time}),
+                ("find", {"text": "s_wait", "from": {"start": time}}),
+                ("occurrences", {"label": status["codeRows"] // 2, "offset": 7, "count": 9}),
+            ]:
+                answers.append((client.ask(query, **members), client.binary))
+        assert not any("error" in reply for reply, _ in answers)
+        return status["state"], answers
+
+    with viewer(tmp_path, "--threads", 2, waits=False) as client:
+        while (threaded := explore(client))[0] == "loading":
+            pass
+        assert totals(client) == expected_totals(tmp_path)
+    with viewer(tmp_path, "--threads", 1, env={"TICKSCOPE_VECTORS": "off"}) as client:
+        assert explore(client) == threaded
 
 
 def test_waits_follow_the_executed_order(tmp_path):

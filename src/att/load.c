@@ -103,19 +103,20 @@ static bool take_piece(void *state, const tks_gpu_piece *piece)
         taken.span_count = 0;
         taken.last = false;
     }
-    load_piece(engine, &taken);
+    load_relay_piece(engine, &taken);
     return piece->record_count <= room && !model->cancelled && !model->out_of_memory;
 }
 
 static bool take_events(void *state, tks_gpu_event_kind kind, const void *events, size_t count)
 {
-    load_events(state, kind, events, count);
+    load_relay_events(state, kind, events, count);
     return true;
 }
 
 static void close_engine(void *state)
 {
     struct engine_load *engine = state;
+    relay_finish(engine->relay);
     load_close_waves(engine);
     load_close_events(engine);
     free(engine->looks.items);

@@ -3,6 +3,7 @@
 #define ATT_LOAD_ENGINE_H
 
 #include "att/load.h"
+#include "base/relay.h"
 
 /* The first styles are the categories. */
 enum {
@@ -82,6 +83,8 @@ struct cu_load {
 struct engine_load {
     struct loader *loader;
     unsigned number;
+    struct relay *relay; /* while there is one, the members after the next are its thread's */
+    size_t records_alone;
     ARRAY(struct model_track *) tracks;
     struct lane lanes[TKS_GPU_LANES];
     ARRAY(struct instruction_look) looks; /* by instruction */
@@ -107,6 +110,10 @@ struct model_track *load_add_track(struct engine_load *engine, enum section sect
                                    struct model_track_spec spec);
 /* The pool of the tracks that feed a SIMD's pipe rows. RDNA traces one SIMD. */
 unsigned load_pool(const struct engine_load *engine, unsigned simd);
+
+/* From load_relay.c: these lead to load_piece() and load_events(), in order, perhaps on another thread. */
+void load_relay_piece(struct engine_load *engine, const tks_gpu_piece *piece);
+void load_relay_events(struct engine_load *engine, tks_gpu_event_kind kind, const void *events, size_t count);
 
 /* From load_waves.c. */
 void load_piece(struct engine_load *engine, const tks_gpu_piece *piece);

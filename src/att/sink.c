@@ -2,7 +2,7 @@
 
 enum { BATCH_BYTES = 32 * 1024 };
 
-static const size_t event_sizes[ATT_EVENT_KINDS] = {
+const size_t att_event_sizes[ATT_EVENT_KINDS] = {
     [TKS_GPU_OCCUPANCY] = sizeof(tks_gpu_occupancy),     [TKS_GPU_COUNTERS] = sizeof(tks_gpu_counters),
     [TKS_GPU_SHADER_DATA] = sizeof(tks_gpu_shader_data), [TKS_GPU_REALTIME] = sizeof(tks_gpu_realtime),
     [TKS_GPU_OTHER_SIMD] = sizeof(tks_gpu_other_simd),
@@ -19,7 +19,7 @@ void att_sink_piece(struct att_sink *sink, const tks_gpu_piece *piece, size_t pl
 
 static void flush(struct att_sink *sink, tks_gpu_event_kind kind)
 {
-    size_t count = sink->batches[kind].count / event_sizes[kind];
+    size_t count = sink->batches[kind].count / att_event_sizes[kind];
     if (count && att_sink_ok(sink) && !sink->visitor->events(sink->state, kind, sink->batches[kind].items, count))
         fail_stopped(&sink->failure);
     sink->batches[kind].count = 0;
@@ -30,7 +30,7 @@ static void add_events(struct att_sink *sink, tks_gpu_event_kind kind, const voi
     sink->tally.events[kind] += count;
     if (!sink->visitor->events)
         return;
-    if (!ARRAY_APPEND(&sink->batches[kind], events, count * event_sizes[kind]))
+    if (!ARRAY_APPEND(&sink->batches[kind], events, count * att_event_sizes[kind]))
         fail_memory(&sink->failure);
     if (sink->batches[kind].count >= BATCH_BYTES)
         flush(sink, kind);

@@ -2,18 +2,40 @@
 
 #include "base/array.h"
 
+/* Vectors compare 32-bit numbers much faster than 64-bit ones, and most values lie that near the first. */
+static ALWAYS_INLINE void find_bounds(const int64_t *values, size_t count, int64_t *low, int64_t *high)
+{
+    const uint64_t origin = (uint64_t)values[0] - (UINT64_C(1) << 31);
+    uint64_t all = 0;
+    uint32_t least = UINT32_MAX, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t offset = (uint64_t)values[i] - origin;
+        all |= offset;
+        least = MIN(least, (uint32_t)offset);
+        most = MAX(most, (uint32_t)offset);
+    }
+    *low = (int64_t)(origin + least);
+    *high = (int64_t)(origin + most);
+    if (all <= UINT32_MAX)
+        return;
+    *low = *high = values[0];
+    for (size_t i = 0; i < count; i++) {
+        *low = MIN(*low, values[i]);
+        *high = MAX(*high, values[i]);
+    }
+}
+
 static ALWAYS_INLINE struct packed_column plan(const int64_t *values, size_t count)
 {
-    uint64_t changing = 0;
-    for (size_t i = 0; i < count; i++)
-        changing |= (uint64_t)(values[i] ^ values[0]);
+    packed_word lanes = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count / PACKED_LANES; i++)
+        lanes |= ((const packed_word *)values)[i] ^ (uint64_t)values[0];
+    uint64_t changing = lanes[0] | lanes[1] | lanes[2] | lanes[3];
     if (!changing)
         return (struct packed_column){.base = values[0]};
-    int64_t low = values[0], high = values[0];
-    for (size_t i = 0; i < count; i++) {
-        low = MIN(low, values[i]);
-        high = MAX(high, values[i]);
-    }
+    int64_t low, high;
+    find_bounds(values, count, &low, &high);
     int shift = __builtin_ctzll(changing), width = 64 - __builtin_clzll((uint64_t)high - (uint64_t)low) - shift;
     return (struct packed_column){.base = low, .width = (uint8_t)width, .shift = (uint8_t)shift};
 }

@@ -43,35 +43,36 @@ static ALWAYS_INLINE struct summary_node span_of(const int64_t *starts, const in
     return (struct summary_node){.start = start, .end = end};
 }
 
-/* A time and its stall, so that one addition tallies both. */
-typedef uint64_t time_pair __attribute__((vector_size(16)));
+struct style_sums {
+    uint64_t time[MODEL_MAX_STYLES], stall[MODEL_MAX_STYLES];
+};
 
 /* `sums` is zero before and after. */
 static ALWAYS_INLINE uint32_t summarise_leaf(const struct item_columns *items, size_t first, size_t count,
-                                             const struct item_rules *rules, time_pair *sums, struct summary_node *leaf)
+                                             const struct item_rules *rules, struct style_sums *sums,
+                                             struct summary_node *leaf)
 {
     const int64_t *durations = items->duration + first, *stalls = items->stall + first, *styles = items->style + first;
-    int64_t pairs[SUMMARY_LEAF_ITEMS][2];
-    uint64_t used = 0;
+    int64_t times[SUMMARY_LEAF_ITEMS], stalled[SUMMARY_LEAF_ITEMS];
+    uint32_t used = 0;
     for (size_t i = 0; i < count; i++) {
-        pairs[i][0] = MAX(durations[i], 0);
-        pairs[i][1] = item_stall(durations[i], stalls[i]);
-        used |= UINT64_C(1) << (uint64_t)styles[i];
+        times[i] = MAX(durations[i], 0);
+        stalled[i] = item_stall(durations[i], stalls[i]);
+        used |= 1u << (uint32_t)styles[i];
     }
     for (size_t i = 0; i < count; i++) {
-        time_pair pair;
-        memcpy(&pair, pairs[i], sizeof pair);
-        sums[styles[i]] += pair;
+        sums->time[styles[i]] += (uint64_t)times[i];
+        sums->stall[styles[i]] += (uint64_t)stalled[i];
     }
     struct tally tally;
-    tally.styles = (uint32_t)used;
+    tally.styles = used;
     memset(tally.channels, 0, sizeof tally.channels);
     for (uint32_t left = tally.styles; left; left &= left - 1) {
         int style = __builtin_ctz(left);
-        tally.time[style] = (float)(int64_t)(sums[style][0] & INT64_MAX);
-        tally.stall[style] = (float)(int64_t)(sums[style][1] & (rules->is_wait[style] ? 0 : INT64_MAX));
+        tally.time[style] = (float)(int64_t)(sums->time[style] & INT64_MAX);
+        tally.stall[style] = (float)(int64_t)(sums->stall[style] & (rules->is_wait[style] ? 0 : INT64_MAX));
         tally.channels[rules->channels[style]] += MAX(tally.time[style] - tally.stall[style], 0);
-        sums[style] = (time_pair){0};
+        sums->time[style] = sums->stall[style] = 0;
     }
     *leaf = span_of(items->start + first, durations, count);
     settle(leaf, &tally);
@@ -81,13 +82,13 @@ static ALWAYS_INLINE uint32_t summarise_leaf(const struct item_columns *items, s
 static ALWAYS_INLINE void summary_of_slices_loop(const struct item_columns *items, const struct item_rules *rules,
                                                  struct summary_node *leaves, uint32_t *styles)
 {
-    time_pair sums[MODEL_MAX_STYLES] = {0};
+    struct style_sums sums = {0};
     size_t first = 0;
     /* A constant count gives loops without a remainder. */
     for (; first + SUMMARY_LEAF_ITEMS <= items->count; first += SUMMARY_LEAF_ITEMS)
-        *styles |= summarise_leaf(items, first, SUMMARY_LEAF_ITEMS, rules, sums, leaves++);
+        *styles |= summarise_leaf(items, first, SUMMARY_LEAF_ITEMS, rules, &sums, leaves++);
     if (first < items->count)
-        *styles |= summarise_leaf(items, first, items->count % SUMMARY_LEAF_ITEMS, rules, sums, leaves);
+        *styles |= summarise_leaf(items, first, items->count % SUMMARY_LEAF_ITEMS, rules, &sums, leaves);
 }
 
 DEFINE_WITH_VECTORS(summary_of_slices,
