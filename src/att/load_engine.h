@@ -118,6 +118,9 @@ void load_relay_events(struct engine_load *engine, tks_gpu_event_kind kind, cons
 /* From load_waves.c. */
 void load_piece(struct engine_load *engine, const tks_gpu_piece *piece);
 void load_close_waves(struct engine_load *engine);
+
+/* From load_code.c. Learns the looks of the instruction's whole function; false when memory runs out. */
+bool load_looks(struct engine_load *engine, uint32_t instruction);
 /* Puts the instruction's function in the listing, unless it is there. NULL when memory runs out. */
 const struct loaded_function *load_function_of(struct loader *loader, uint32_t instruction);
 

@@ -1,4 +1,3 @@
-#include "amdgpu/operands.h"
 #include "att/load_engine.h"
 
 #include <stdio.h>
@@ -37,52 +36,6 @@ static void add_lane(struct engine_load *engine, struct lane *lane, const tks_gp
         (struct model_track_spec){MODEL_LANE, name, .pool = load_pool(engine, piece->simd % 4),
                                   .tag = load_tag(ROLE_LANE, engine->number, piece->cu, piece->simd, piece->slot)});
     add_pipes(engine, piece->simd % 4);
-}
-
-static struct loaded_function *add_function(struct loader *loader, const struct amdgpu_function *function)
-{
-    size_t count = function->info.instruction_count;
-    struct loaded_function *loaded = arena_alloc(&loader->arena, sizeof *loaded + count);
-    if (!loaded || !ARRAY_PUSH(&loader->functions, loaded))
-        return NULL;
-    loaded->function = function;
-    loaded->first_label = model_add_code(loader->model, function->instructions, count);
-    for (size_t i = 0; i < count; i++)
-        loaded->valu_styles[i] = amdgpu_is_matrix(function->instructions[i].text) ? STYLE_MATRIX : TKS_GPU_VALU;
-    return loaded;
-}
-
-const struct loaded_function *load_function_of(struct loader *loader, uint32_t instruction)
-{
-    const struct amdgpu_function *function = att_reader_function_of(loader->reader, instruction);
-    pthread_mutex_lock(&loader->lock);
-    struct map_entry *entry = map_put(&loader->by_function, &function, sizeof function);
-    if (entry && !entry->value)
-        entry->value = add_function(loader, function);
-    const struct loaded_function *loaded = entry ? entry->value : NULL;
-    pthread_mutex_unlock(&loader->lock);
-    if (!loaded)
-        loader->model->out_of_memory = true;
-    return loaded;
-}
-
-/* Learns the looks of the instruction's whole function. False when memory runs out. */
-static NEVER_INLINE bool learn_looks(struct engine_load *engine, uint32_t instruction)
-{
-    const struct loaded_function *loaded = load_function_of(engine->loader, instruction);
-    if (!loaded)
-        return false;
-    size_t first = loaded->function->info.first_instruction, count = loaded->function->info.instruction_count;
-    if (!ARRAY_RESERVE(&engine->looks, first + count)) {
-        engine->loader->model->out_of_memory = true;
-        return false;
-    }
-    while (engine->looks.count < first + count)
-        engine->looks.items[engine->looks.count++] = (struct instruction_look){0};
-    for (size_t i = 0; i < count; i++)
-        engine->looks.items[first + i] =
-            (struct instruction_look){(uint32_t)((size_t)loaded->first_label + i), loaded->valu_styles[i]};
-    return true;
 }
 
 /* On RDNA a record lasts as long as it executes, so records overlap. Each takes the first sub-row that is free when it
@@ -134,7 +87,7 @@ static void fill_instructions(struct engine_load *engine, struct lane *lane, con
 {
     for (size_t at = 0; (at = fill_known(engine, lane, records, to, at)) < to.count;) {
         const tks_gpu_record *record = &records[at];
-        if (record->instruction != TKS_NO_INSTRUCTION && learn_looks(engine, record->instruction))
+        if (record->instruction != TKS_NO_INSTRUCTION && load_looks(engine, record->instruction))
             continue;
         to.start[at] = record->time;
         to.duration[at] = record->duration;

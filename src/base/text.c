@@ -4,6 +4,16 @@
 #include <stdlib.h>
 #include <strings.h>
 
+bool text_holds_any_case(const char *text, const char *part)
+{
+    size_t length = strlen(part);
+    char firsts[] = {(char)tolower((unsigned char)part[0]), (char)toupper((unsigned char)part[0]), '\0'};
+    for (; length > 0 && (text = strpbrk(text, firsts)); text++)
+        if (strncasecmp(text, part, length) == 0)
+            return true;
+    return length == 0;
+}
+
 bool text_ends_any_case(const char *text, const char *suffix)
 {
     size_t length = strlen(text), suffix_length = strlen(suffix);

@@ -17,8 +17,9 @@ static inline bool text_starts(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Ignores letter case. */
+/* These ignore the case of ASCII letters. */
 bool text_ends_any_case(const char *text, const char *suffix);
+bool text_holds_any_case(const char *text, const char *part);
 
 /* The length of the printable UTF-8 character at `text`; 0 for a control character or invalid UTF-8. */
 size_t text_printable_length(const char *text, size_t length);

@@ -18,6 +18,8 @@ static inline void end_change(struct model *model, bool ok)
     pthread_mutex_unlock(&model->lock);
 }
 
+/* A clean copy, made within a change. "" when memory runs out. */
+const char *model_keep_text(struct model *model, const char *text);
 void model_free_track(struct model_track *track);
 
 #endif

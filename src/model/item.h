@@ -8,6 +8,9 @@
 
 enum { MODEL_MAX_STYLES = 32, MODEL_CHANNELS = 6 };
 
+/* Past any time, and yet safe to shift. */
+#define MODEL_FOREVER (INT64_MAX / 2)
+
 /* A field that never changes costs no memory. */
 struct model_item {
     int64_t start, duration;

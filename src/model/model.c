@@ -6,7 +6,7 @@
 
 enum { MAX_NOTES = 200, MAX_TEXT_BYTES = 4096 };
 
-static const char *keep_text(struct model *model, const char *text)
+const char *model_keep_text(struct model *model, const char *text)
 {
     char *copy = arena_string(&model->arena, text ? text : "");
     if (copy)
@@ -78,7 +78,7 @@ bool model_progress(struct model *model, uint64_t done, uint64_t total)
 void model_set_title(struct model *model, const char *title)
 {
     begin_change(model);
-    model->title = keep_text(model, title);
+    model->title = model_keep_text(model, title);
     end_change(model, true);
 }
 
@@ -95,7 +95,8 @@ void model_fact(struct model *model, const char *name, const char *format, ...)
     char text[MAX_TEXT_BYTES];
     FORMAT_INTO(text, format);
     begin_change(model);
-    end_change(model, ARRAY_PUSH(&model->facts, (struct model_fact){keep_text(model, name), keep_text(model, text)}));
+    end_change(model, ARRAY_PUSH(&model->facts,
+                                 (struct model_fact){model_keep_text(model, name), model_keep_text(model, text)}));
 }
 
 void model_note(struct model *model, enum model_note_kind kind, const char *format, ...)
@@ -107,7 +108,7 @@ void model_note(struct model *model, enum model_note_kind kind, const char *form
     for (size_t i = 0; is_new && i < model->notes.count; i++)
         is_new = !text_equal(model->notes.items[i].text, text);
     const char *shown = model->notes.count == MAX_NOTES ? "Further warnings are left out." : text;
-    end_change(model, !is_new || ARRAY_PUSH(&model->notes, (struct model_note){kind, keep_text(model, shown)}));
+    end_change(model, !is_new || ARRAY_PUSH(&model->notes, (struct model_note){kind, model_keep_text(model, shown)}));
 }
 
 void model_detail(struct model_details *details, const char *name, const char *format, ...)
@@ -146,7 +147,8 @@ int64_t model_label(struct model *model, const char *text)
     begin_change(model);
     struct map_entry *entry = map_put(&model->labels_by_text, text, strlen(text));
     int64_t next = (int64_t)model->labels.count;
-    if (entry && !entry->value && ARRAY_PUSH(&model->labels, (struct model_label){.text = keep_text(model, text)}))
+    if (entry && !entry->value &&
+        ARRAY_PUSH(&model->labels, (struct model_label){.text = model_keep_text(model, text)}))
         entry->value = arena_copy(&model->arena, &next, sizeof next);
     const int64_t *label = entry ? entry->value : NULL;
     end_change(model, label != NULL);
@@ -168,14 +170,14 @@ int64_t model_add_code(struct model *model, const tks_gpu_instruction *instructi
 void model_rename_label(struct model *model, int64_t label, const char *text)
 {
     begin_change(model);
-    model->labels.items[label].text = keep_text(model, text);
+    model->labels.items[label].text = model_keep_text(model, text);
     end_change(model, true);
 }
 
 void model_add_code_file(struct model *model, const char *path)
 {
     begin_change(model);
-    end_change(model, ARRAY_PUSH(&model->code_files, keep_text(model, path)));
+    end_change(model, ARRAY_PUSH(&model->code_files, model_keep_text(model, path)));
 }
 
 void model_add_totals(struct model *model, int64_t label, tks_gpu_totals totals)
@@ -187,9 +189,9 @@ void model_add_totals(struct model *model, int64_t label, tks_gpu_totals totals)
 struct model_track *model_add_track(struct model *model, struct model_track_spec spec)
 {
     begin_change(model);
-    spec.name = keep_text(model, spec.name);
-    spec.group = keep_text(model, spec.group);
-    spec.unit = keep_text(model, spec.unit);
+    spec.name = model_keep_text(model, spec.name);
+    spec.group = model_keep_text(model, spec.group);
+    spec.unit = model_keep_text(model, spec.unit);
     spec.scale = spec.scale != 0 ? spec.scale : 1;
     struct model_track added = {.model = model, .spec = spec, .id = model->tracks.count};
     struct model_track *track = arena_copy(&model->arena, &added, sizeof added);
@@ -230,44 +232,6 @@ void model_add_flow(struct model *model, struct model_flow flow)
 void model_add_table(struct model *model, struct model_table table)
 {
     begin_change(model);
-    table.title = keep_text(model, table.title);
+    table.title = model_keep_text(model, table.title);
     end_change(model, ARRAY_PUSH(&model->tables, table));
-}
-
-struct model_flame *model_add_flame(struct model *model, const char *title, const char *unit)
-{
-    begin_change(model);
-    struct model_flame added = {.title = keep_text(model, title), .unit = keep_text(model, unit)};
-    struct model_flame *flame = arena_copy(&model->arena, &added, sizeof added);
-    bool ok = flame && ARRAY_PUSH(&model->flames, flame) && ARRAY_PUSH(&flame->nodes, (struct model_flame_node){0});
-    end_change(model, ok);
-    return ok ? flame : NULL;
-}
-
-/* 0 when memory runs out. */
-static uint32_t flame_child(struct model_flame *flame, uint32_t parent, int64_t label)
-{
-    int64_t key[] = {parent, label};
-    struct map_entry *entry = map_put(&flame->children, key, sizeof key);
-    uint32_t next = (uint32_t)flame->nodes.count;
-    if (entry && !entry->value && next < UINT32_MAX &&
-        ARRAY_PUSH(&flame->nodes,
-                   (struct model_flame_node){parent, 0, flame->nodes.items[parent].first_child, label, 0})) {
-        flame->nodes.items[parent].first_child = next;
-        entry->value = arena_copy(&flame->children.keys, &next, sizeof next);
-    }
-    return entry && entry->value ? *(uint32_t *)entry->value : 0;
-}
-
-void model_flame_add(struct model *model, struct model_flame *flame, const int64_t *labels, size_t depth, double value)
-{
-    if (!flame)
-        return;
-    begin_change(model);
-    flame->nodes.items[0].total += value;
-    uint32_t node = 0;
-    size_t i = 0;
-    for (; i < depth && (node = flame_child(flame, node, labels[i])); i++)
-        flame->nodes.items[node].total += value;
-    end_change(model, i == depth);
 }

@@ -16,6 +16,11 @@ struct painter {
     float *rows;
 };
 
+int64_t raster_duration(const struct raster *raster, size_t pixels)
+{
+    return (int64_t)MIN((raster->to - raster->from) / (double)raster->width * (double)pixels, (double)MODEL_FOREVER);
+}
+
 struct series_walk raster_walk(const struct raster *raster, const struct model_track *track)
 {
     return (struct series_walk){.from = (int64_t)raster->from - 1 - track->shift,
@@ -30,7 +35,7 @@ static struct painter painter_for(const struct raster *raster, const struct mode
                               .scale = (double)raster->width / (raster->to - raster->from),
                               .width = raster->width,
                               .rows = raster->scratch};
-    painter.walk.grain = (int64_t)(NODE_PIXELS / painter.scale);
+    painter.walk.grain = raster_duration(raster, NODE_PIXELS);
     return painter;
 }
 

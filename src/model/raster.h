@@ -22,6 +22,8 @@ void raster_counter(const struct raster *raster, const struct model_track *track
 /* The share of it that a channel has in the pool's tracks, in 255ths. `pixels` gets a row for each channel. */
 void raster_loads(const struct raster *raster, const struct model *model, unsigned pool, uint8_t *pixels);
 
+/* The time that so many pixels show. */
+int64_t raster_duration(const struct raster *raster, size_t pixels);
 /* A walk over the track's items that the raster shows. */
 struct series_walk raster_walk(const struct raster *raster, const struct model_track *track);
 

@@ -4,9 +4,6 @@
 
 #include "model/model.h"
 
-/* Past any time, and yet safe to shift. */
-#define MODEL_FOREVER (INT64_MAX / 2)
-
 /* Slices are in order by start, then by the other three. */
 struct model_slice {
     int64_t start;

@@ -137,8 +137,7 @@ static void write_row(struct frame *frame, const struct model_track *track, size
         frame->slices.count = 0;
         /* Among the crowd, those that have room for a label still get one. */
         if (!is_strip)
-            collect_slices(frame, level,
-                           (int64_t)((raster.to - raster.from) / (double)raster.width * LABEL_PIXELS) + 1);
+            collect_slices(frame, level, raster_duration(&raster, LABEL_PIXELS) + 1);
     }
     write_slices(frame, !is_strip);
     out_char(&frame->request->binary, (char)layers);
@@ -182,10 +181,8 @@ static void write_flows(struct frame *frame, const bool *is_shown)
 /* "rows" is track, level, track, level and so on. */
 static const struct model_track *row_at(const struct request *request, const json_t *rows, size_t row, size_t *level)
 {
-    double id = json_number_value(json_array_get(rows, 2 * row)),
-           depth = json_number_value(json_array_get(rows, 2 * row + 1));
-    *level = depth >= 0 && depth < MODEL_MAX_LEVELS ? (size_t)depth : MODEL_MAX_LEVELS;
-    return id >= 0 && id < (double)request->model->tracks.count ? request->model->tracks.items[(size_t)id] : NULL;
+    *level = json_to_index(json_array_get(rows, 2 * row + 1), 0);
+    return json_to_track(json_array_get(rows, 2 * row), request->model);
 }
 
 static bool write_frame(struct frame *frame, const json_t *rows, bool *is_shown)

@@ -116,12 +116,10 @@ bool query_lane_counts(struct request *request)
     const json_t *tracks = json_object_get(request->members, "tracks");
     tks_gpu_totals *totals = malloc(model->labels.count * sizeof *totals);
     for (size_t i = 0; totals && i < MIN(json_array_size(tracks), MAX_COUNTED_LANES); i++) {
-        double id = json_number_value(json_array_get(tracks, i));
+        const struct model_track *lane = json_to_track(json_array_get(tracks, i), model);
         memset(totals, 0, model->labels.count * sizeof *totals);
-        if (id >= 0 && id < (double)model->tracks.count)
-            range_totals(model,
-                         (struct range){-MODEL_FOREVER, MODEL_FOREVER, model->tracks.items[(size_t)id], SIZE_MAX},
-                         totals);
+        if (lane)
+            range_totals(model, (struct range){-MODEL_FOREVER, MODEL_FOREVER, lane, SIZE_MAX}, totals);
         for (size_t label = 0; label < model->labels.count; label++)
             out_bytes(&request->binary, &(uint32_t){(uint32_t)MIN(totals[label].hits, UINT32_MAX)}, sizeof(uint32_t));
     }

@@ -1,73 +1,6 @@
 #include "base/text.h"
 #include "query/session.h"
 
-#include <ctype.h>
-#include <strings.h>
-
-static const double MAX_NUMBER = 1e18;
-
-double request_number(const struct request *request, const char *name, double otherwise)
-{
-    const json_t *value = json_object_get(request->members, name);
-    return json_is_number(value) ? MAX(MIN(json_number_value(value), MAX_NUMBER), -MAX_NUMBER) : otherwise;
-}
-
-size_t request_index(const struct request *request, const char *name, size_t otherwise)
-{
-    double value = request_number(request, name, -1);
-    return value < 0 ? otherwise : (size_t)value;
-}
-
-const char *request_text(const struct request *request, const char *name)
-{
-    const char *text = json_string_value(json_object_get(request->members, name));
-    return text ? text : "";
-}
-
-bool request_flag(const struct request *request, const char *name)
-{
-    return json_is_true(json_object_get(request->members, name));
-}
-
-const struct model_track *request_track(const struct request *request)
-{
-    size_t id = request_index(request, "track", SIZE_MAX);
-    return id < request->model->tracks.count ? request->model->tracks.items[id] : NULL;
-}
-
-bool refuse_request(struct request *request)
-{
-    return fail(request->error, TKS_ERROR_ARGUMENT, "the request \"%s\" names something that does not exist",
-                request_text(request, "query"));
-}
-
-void memo_forget(struct memo *memo)
-{
-    free(memo->key);
-    free(memo->value.items);
-    *memo = (struct memo){0};
-}
-
-bool memo_holds(struct request *request, struct memo *memo, const char *key)
-{
-    if (memo->key && memo->revision == request->model->revision && text_equal(memo->key, key))
-        return true;
-    memo_forget(memo);
-    memo->key = strdup(key);
-    memo->revision = request->model->revision;
-    return false;
-}
-
-bool holds_any_case(const char *text, const char *part)
-{
-    size_t length = strlen(part);
-    char firsts[] = {(char)tolower((unsigned char)part[0]), (char)toupper((unsigned char)part[0]), '\0'};
-    for (; length > 0 && (text = strpbrk(text, firsts)); text++)
-        if (strncasecmp(text, part, length) == 0)
-            return true;
-    return length == 0;
-}
-
 static bool query_select_view(struct request *request)
 {
     size_t view = request_index(request, "view", SIZE_MAX);
@@ -96,7 +29,7 @@ static const struct query {
     {"find", query_find, true},
     {"table", query_table, true},
     {"flame", query_flame, true},
-    {"markers", query_markers, true},
+    {"markers", query_markers, false},
     {"palette", query_palette, false},
 #ifdef TICKSCOPE_GPU
     {"code", query_code, true},

@@ -73,6 +73,10 @@ const char *request_text(const struct request *request, const char *name);
 bool request_flag(const struct request *request, const char *name);
 /* NULL if "track" is absent or names none. */
 const struct model_track *request_track(const struct request *request);
+/* The same for a value that lies deeper, or is NULL. */
+double json_to_number(const json_t *value, double otherwise);
+size_t json_to_index(const json_t *value, size_t otherwise);
+const struct model_track *json_to_track(const json_t *value, const struct model *model);
 bool refuse_request(struct request *request);
 
 /* Whether the memo holds what `key` names for the model as it is now. If not, it is emptied and will, once filled. */
@@ -84,8 +88,5 @@ bool write_waits(struct request *request, const struct model_track *lane, size_t
 /* The members that place an item, in shown time. */
 void write_slice_place(struct json_writer *json, const struct model_track *track, size_t level, size_t index,
                        const struct model_item *item);
-
-/* Whether `text` holds `part`, ignoring the case of ASCII letters. */
-bool holds_any_case(const char *text, const char *part);
 
 #endif

@@ -1,4 +1,5 @@
 /* Single slices: the one under the pointer, the next that matches, and what there is to say about them. */
+#include "base/text.h"
 #include "query/session.h"
 
 void write_slice_place(struct json_writer *json, const struct model_track *track, size_t level, size_t index,
@@ -88,7 +89,7 @@ bool query_find(struct request *request)
     bool ok = label_set_begin(&labels, model->labels.count) &&
               (label >= model->labels.count || label_set_add(&labels, label));
     for (size_t i = 0; ok && label == SIZE_MAX && i < model->labels.count; i++)
-        ok = !holds_any_case(model->labels.items[i].text, text) || label_set_add(&labels, i);
+        ok = !text_holds_any_case(model->labels.items[i].text, text) || label_set_add(&labels, i);
     struct model_filter filter = {&labels, request_track(request), request_index(request, "level", 0)};
 
     struct request from_members = {.members = json_object_get(request->members, "from")};

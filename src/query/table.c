@@ -1,4 +1,5 @@
 /* A page of a loader's table, filtered and sorted. */
+#include "base/text.h"
 #include "query/session.h"
 
 #include <math.h>
@@ -33,7 +34,7 @@ static bool row_matches(const struct model_table *table, size_t row, const char 
     }
     const char *line = out_string(scratch);
     for (const char *word = words; line && word < words_end; word += strlen(word) + 1)
-        if (!holds_any_case(line, word))
+        if (!text_holds_any_case(line, word))
             return false;
     return true;
 }

@@ -1,0 +1,103 @@
+/* The times that the user marked, kept under a key that comes from the trace's content. */
+#include "base/text.h"
+#include "base/window.h"
+#include "query/store.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MAX_MARKERS = 10000, SAMPLE_BYTES = 4096, SAMPLES = 4 };
+
+/* FNV-1a. Stored markers are found by this, so it must never change. */
+static uint64_t stable_hash(uint64_t hash, const void *bytes, size_t size)
+{
+    for (const uint8_t *at = bytes; size > 0; size--)
+        hash = (hash ^ *at++) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+/* Of the size and a few samples, which in a trace are full of clock values. Reading all of it would take too long. */
+static bool hash_file(const char *path, uint64_t *hash, tks_error *error)
+{
+    uint64_t size;
+    int descriptor = file_open_regular(path, &size, error);
+    if (descriptor < 0)
+        return false;
+    *hash = stable_hash(UINT64_C(0xcbf29ce484222325), &size, sizeof size);
+    uint8_t sample[SAMPLE_BYTES];
+    size_t length = (size_t)MIN(size, sizeof sample);
+    bool ok = true;
+    for (uint64_t i = 0; ok && i < SAMPLES; i++)
+        if ((ok = file_read_exactly(descriptor, sample, length, (size - length) * i / (SAMPLES - 1), path, error)))
+            *hash = stable_hash(*hash, sample, length);
+    close(descriptor);
+    return ok;
+}
+
+/* A sum, so that the files' names and order do not matter. A file that is gone or forbidden counts as 0, as it does
+ * for the loader. Any other failure might pass, and markers stored meanwhile would never be found again. */
+static bool find_identity(struct request *request)
+{
+    pthread_mutex_lock(&request->model->lock);
+    struct model_setup setup = request->model->setup;
+    pthread_mutex_unlock(&request->model->lock);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < setup.file_count; i++) {
+        uint64_t hash = 0;
+        if (access(setup.files[i], R_OK) == 0 && !hash_file(setup.files[i], &hash, request->error))
+            return false;
+        sum += hash;
+    }
+    request->session->identity = sum;
+    return true;
+}
+
+/* False for an entry that is no marker. */
+static bool time_of(const json_t *marker, int64_t *time)
+{
+    const json_t *value = json_object_get(marker, "time");
+    *time = (int64_t)json_to_number(value, 0);
+    return json_is_number(value);
+}
+
+static bool change_markers(const struct request *request, json_t *markers)
+{
+    int64_t time = (int64_t)request_number(request, "time", 0);
+    bool adds = text_equal(request_text(request, "change"), "add");
+    for (size_t i = json_array_size(markers); i-- > 0;) {
+        int64_t stored;
+        if (!time_of(json_array_get(markers, i), &stored) || stored != time)
+            continue;
+        if (adds)
+            return true;
+        json_array_remove(markers, i);
+    }
+    if (adds && json_array_size(markers) >= MAX_MARKERS)
+        return fail(request->error, TKS_ERROR_INPUT, "a trace can have at most %d markers", MAX_MARKERS);
+    return !adds || json_array_append_new(markers, json_pack("{sI}", "time", (json_int_t)time)) == 0;
+}
+
+static void write_markers(struct json_writer *json, json_t *markers)
+{
+    jw_array(json, "markers");
+    int64_t time;
+    for (size_t i = 0; i < json_array_size(markers); i++)
+        if (time_of(json_array_get(markers, i), &time))
+            jw_i64(json, NULL, time);
+    jw_end_array(json);
+}
+
+bool query_markers(struct request *request)
+{
+    static const struct store store = {"markers", JSON_ARRAY, change_markers, write_markers};
+    bool changes = request_text(request, "change")[0] != '\0';
+    if (request->session->identity == 0 && !find_identity(request))
+        return false;
+    uint64_t identity = request->session->identity;
+    if (identity == 0 && changes)
+        return fail(request->error, TKS_ERROR_IO, "markers cannot be kept: the trace's files cannot be read again");
+    char name[64];
+    snprintf(name, sizeof name, "markers/%016" PRIx64 ".json", identity);
+    return store_answer(request, &store, name, changes);
+}

@@ -1,0 +1,48 @@
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from aie_writer.demo import write_demo as write_npu_demo
+from kdebug_writer.demo import demo as apple_demo
+from writer import write_demo
+
+from . import PROGRAM
+
+SESSIONS = 4
+SLICE = {"track": 3, "level": 0, "index": 40}
+REQUESTS: list[dict[str, Any]] = [
+    {"query": "status", "generation": 1},
+    {"query": "tracks"},
+    {"query": "frame", "from": 0, "to": 9000, "width": 90, "rows": [0, 0, 1, 0, 3, 0, 3, 1, 3, 2, 4, 0]},
+    {"query": "frame", "from": 2000, "to": 90000000, "width": 300, "rows": [2, 0, 5, 1, 6, 0]},
+    {"query": "hit", "track": 3, "level": 0, "time": 3000, "reach": 20, "subRow": 1, "brief": False},
+    {"query": "slice", **SLICE},
+    {"query": "find", "text": "wait", "from": {"start": 900, **SLICE}, "backwards": True, "wraps": True},
+    {"query": "find", "label": 40, "track": 3, "level": 0},
+    {"query": "table", "table": 0, "filter": "a 1", "sort": 1, "descending": True, "offset": 1, "count": 9},
+    {"query": "flame", "flame": 0, "focus": 1},
+    {"query": "markers", "change": "remove", "time": 7},
+    {"query": "palette", "name": "LDS", "color": "#102030", "reset": False},
+    {"query": "code"},
+    {"query": "totals", "from": 100, "to": 5000, "track": 3, "wave": 0},
+    {"query": "laneCounts", "tracks": [3, 4]},
+    {"query": "occurrences", "label": 60, "track": 3, "offset": 1, "count": 5},
+    {"query": "source", "label": 60, "depth": 1},
+    {"query": "open", "path": "npu"},
+]
+
+
+def set_up(folder: Path) -> None:
+    for chip in ("gfx950", "gfx1201"):
+        write_demo(folder / chip, chip, iterations=3, engines=1)
+    (folder / "apple.atrc").write_bytes(apple_demo(2))
+    write_npu_demo(folder / "npu", PROGRAM)
+
+
+def seeds() -> Iterator[bytes]:
+    lines = [json.dumps(request, separators=(",", ":")).encode() for request in REQUESTS]
+    for session in range(SESSIONS):
+        yield from (bytes([session]) + line for line in lines)
+        yield bytes([session]) + b'{"query":"selectView","view":0}\n' + lines[2] + b'\n{"query":"cancel"}'
+        yield bytes([session]) + b'{"query":"frame","from":\xfe,"to":\xff,"width":1,"rows":[0,0,3,0,3,1,4,0]}'

@@ -1,0 +1,54 @@
+/* Asks a session as the viewer does, and checks the form of each reply. */
+#ifndef TESTS_FUZZ_QUERY_CLIENT_H
+#define TESTS_FUZZ_QUERY_CLIENT_H
+
+#include "base/text.h"
+#include "fuzz.h"
+#include "query/query.h"
+
+#include <jansson.h>
+#include <sched.h>
+#include <unistd.h>
+
+/* Gives the reply's JSON, for the caller to release. */
+static inline json_t *fuzz_ask_bytes(struct query_session *session, const char *request, size_t size)
+{
+    struct out reply = {0};
+    uint32_t length;
+    query_answer(session, request, size, &reply);
+    FUZZ_REQUIRE(reply.text.count >= sizeof length);
+    memcpy(&length, reply.text.items, sizeof length);
+    FUZZ_REQUIRE(length <= reply.text.count - sizeof length);
+    json_t *members = json_loadb(reply.text.items + sizeof length, length, JSON_DECODE_INT_AS_REAL, NULL);
+    FUZZ_REQUIRE(json_is_object(members));
+    out_free(&reply);
+    return members;
+}
+
+static inline json_t *fuzz_ask(struct query_session *session, const char *request)
+{
+    return fuzz_ask_bytes(session, request, strlen(request));
+}
+
+static inline void fuzz_wait(struct query_session *session)
+{
+    for (bool is_busy = true; is_busy; sched_yield()) {
+        json_t *status = fuzz_ask(session, "{\"query\":\"status\"}");
+        is_busy = text_equal(json_string_value(json_object_get(status, "state")), "loading") ||
+                  json_is_true(json_object_get(status, "isNaming"));
+        json_decref(status);
+    }
+}
+
+/* A loaded session that stores its files in tickscope/ of the working folder. */
+static inline struct query_session *fuzz_session(const char *path)
+{
+    char folder[4096];
+    FUZZ_REQUIRE(getcwd(folder, sizeof folder) && setenv("XDG_DATA_HOME", folder, 1) == 0);
+    struct query_session *session = query_session_new(&(struct query_options){.trace.size = sizeof(tks_options)});
+    FUZZ_REQUIRE(session && query_session_open(session, path, NULL));
+    fuzz_wait(session);
+    return session;
+}
+
+#endif
