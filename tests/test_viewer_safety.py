@@ -1,38 +1,13 @@
-"""What the viewer's server refuses, and what it stores."""
+"""What the viewer's server refuses."""
 
-import contextlib
-import http.client
 import json
-import shutil
-import signal
-import subprocess
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
-from gpu_capture import listing_rows, put, put_capture, put_stream, stats_csv, stream
-from support import PROGRAM, tickscope
-from viewer_client import viewer
-
-
-@contextlib.contextmanager
-def server(path):
-    with subprocess.Popen(
-        [PROGRAM, "view", path, "--no-open"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        try:
-            yield urlsplit(process.stdout.readline().strip())
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert process.wait() == 0
-
-
-def fetch(url, path, body=None, **headers):
-    with contextlib.closing(http.client.HTTPConnection(url.hostname, url.port)) as connection:
-        connection.request("POST" if body else "GET", path, body, headers)
-        response = connection.getresponse()
-        return response.status, response.headers, response.read()
+from gpu_capture import listing_rows, put, put_capture, put_stream, stats_csv
+from support import tickscope
+from viewer_client import fetch, server, viewer
 
 
 def test_the_server_answers_only_its_own_page(tmp_path):
@@ -108,50 +83,3 @@ def test_a_saved_copy_must_be_a_plain_file_of_the_capture(tmp_path):
     for copy, text in [("source_0_k.hip", "saved"), ("source_1_k.hip", None), ("source_2/../../../secret.txt", None)]:
         put(decoded / "snapshots.json", json.dumps({"/": {"src": {"..": {"k.hip": copy}}}}))
         assert source_of(decoded.parent, "/src/../k.hip") == text
-
-
-@pytest.fixture
-def home(tmp_path):
-    return {"XDG_DATA_HOME": str(tmp_path / "data")}
-
-
-def test_markers_follow_the_content_and_two_viewers_lose_none(tmp_path, home):
-    folder = put_capture(tmp_path / "first")
-    with viewer(folder, env=home) as one, viewer(folder, env=home) as other:
-        one.ask("markers", change="add", time=120)
-        other.ask("markers", change="add", time=150)
-        one.ask("markers", change="add", time=170)
-        assert other.ask("markers", change="remove", time=120)["markers"] == [150, 170]
-    moved = Path(shutil.move(folder, tmp_path / "moved"))
-    renamed = next(moved.glob("*.att")).rename(moved / "renamed.att")
-    with viewer(renamed, env=home) as client:
-        assert client.ask("markers")["markers"] == [150, 170]
-    put(renamed, stream(waves="@104 wave_start; @200 wave_end"))
-    with viewer(renamed, env=home) as client:
-        assert client.ask("markers")["markers"] == []
-
-
-def test_version_1_of_the_stored_files_opens(tmp_path, home):
-    """The trace, its key and both files are as the first release had them. They must keep opening."""
-    trace = put(tmp_path / "kept.att", bytes.fromhex("00800f0000000000" + "9001" + "03000000" + "9001" + "0600"))
-    markers = put(
-        tmp_path / "data/tickscope/markers/efe57153fa965187.json",
-        '{"version": 1, "markers": [{"time": 7, "name": "kept"}]}',
-    )
-    put(tmp_path / "data/tickscope/palette.json", '\ufeff{"version": 1,\r\n"colors": {"LDS": "#123456"}}')
-    with viewer(trace, env=home) as client:
-        assert client.ask("markers", change="add", time=9)["markers"] == [7, 9]
-        assert client.ask("palette", name="VALU", color="#abcdef")["colors"] == [
-            ["LDS", "#123456"],
-            ["VALU", "#abcdef"],
-        ]
-        assert "#rrggbb" in client.ask("palette", name="VALU", color="url(x)")["error"]
-    assert json.loads(markers.read_text()) == {"version": 1, "markers": [{"time": 7, "name": "kept"}, {"time": 9}]}
-
-
-@pytest.mark.parametrize(("content", "why"), [('{"version": 2, "colors": {}}', "later release"), ('{"vers', "damaged")])
-def test_a_file_that_cannot_be_read_is_not_overwritten(tmp_path, home, content, why):
-    file = put(tmp_path / "data/tickscope/palette.json", content)
-    with viewer(put_capture(tmp_path / "trace"), env=home) as client:
-        assert why in client.ask("palette", reset=True)["error"]
-    assert file.read_text() == content

@@ -1,11 +1,14 @@
-"""Asks `tickscope serve --stdio` what the viewer would. viewer/src/protocol/types.ts lists the queries."""
+"""Asks `serve --stdio` and `view` what the viewer would. viewer/src/protocol/types.ts lists the queries."""
 
 import contextlib
+import http.client
 import json
 import os
+import signal
 import struct
 import subprocess
 import time
+from urllib.parse import urlsplit
 
 from support import PROGRAM
 
@@ -17,9 +20,15 @@ class Client:
 
     def ask(self, query, **members):
         """Gives the reply's JSON, and leaves its binary data in `self.binary`."""
+        self.send(query, **members)
+        return self.receive()
+
+    def send(self, query, **members):
         request = json.dumps({"query": query, **members}).encode()
         self.process.stdin.write(struct.pack("<I", len(request)) + request)
         self.process.stdin.flush()
+
+    def receive(self):
         reply = self.process.stdout.read(struct.unpack("<I", self.process.stdout.read(4))[0])
         end = 4 + struct.unpack_from("<I", reply)[0]
         self.binary = reply[end:]
@@ -42,16 +51,38 @@ class Client:
 
 
 @contextlib.contextmanager
+def started(*flags, env=None, program=PROGRAM, **options):
+    command, pipe = [program, "serve", "--stdio", *map(str, flags)], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=os.environ | (env or {}), **options) as process:
+        yield Client(process)
+
+
+@contextlib.contextmanager
 def viewer(path, *flags, env=None, waits=True):
-    command = [PROGRAM, "serve", "--stdio", *map(str, flags)]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | (env or {})
-    ) as process:
-        client = Client(process)
+    with started(*flags, env=env) as client:
         opened = client.ask("open", path=str(path))
         assert "error" not in opened, opened
         if waits:
             client.wait()
         yield client
-        process.stdin.close()
+        client.process.stdin.close()
+        assert client.process.wait() == 0
+
+
+@contextlib.contextmanager
+def server(path):
+    with subprocess.Popen(
+        [PROGRAM, "view", path, "--no-open"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        try:
+            yield urlsplit(process.stdout.readline().strip())
+        finally:
+            process.send_signal(signal.SIGINT)
         assert process.wait() == 0
+
+
+def fetch(url, path, body=None, **headers):
+    with contextlib.closing(http.client.HTTPConnection(url.hostname, url.port)) as connection:
+        connection.request("POST" if body else "GET", path, body, headers)
+        response = connection.getresponse()
+        return response.status, response.headers, response.read()

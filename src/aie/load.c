@@ -128,6 +128,8 @@ static struct model_track *find_track(struct loader *loader, unsigned number, co
     enum track_order tag = gauge ? COLUMN_TRACKS : UC_TRACKS;
     uint64_t order = (uint64_t)tag << 32 | number << 8 | (gauge ? (unsigned)(gauge - gauges) : 0);
     struct map_entry *entry = map_put(&loader->tracks, &order, sizeof order);
+    if (!entry)
+        loader->model->out_of_memory = true;
     if (!entry || entry->value)
         return entry ? entry->value : NULL;
     char name[32];

@@ -3,6 +3,8 @@
 #include "amdgpu/demangle.h"
 #include "base/text.h"
 
+#include <errno.h>
+
 enum { MAX_INSTRUCTIONS = 1 << 30 };
 
 const char *amdgpu_program_text(struct amdgpu_program *program, const char *text)
@@ -18,7 +20,10 @@ const char *amdgpu_program_text(struct amdgpu_program *program, const char *text
 
 const char *amdgpu_program_demangle(struct amdgpu_program *program, const char *symbol)
 {
+    errno = 0;
     char *demangled = demangle(symbol);
+    if (!demangled && errno == ENOMEM)
+        return NULL;
     const char *name = amdgpu_program_text(program, demangled ? demangled : symbol);
     free(demangled);
     return name;

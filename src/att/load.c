@@ -183,6 +183,7 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     struct out name = {0};
     write_name(summary->dispatch, summary, &name);
     model_set_title(model, out_string(&name));
+    loader->arena.failed |= name.failed;
     out_free(&name);
     if (summary->chip[0] || summary->family[0])
         model_fact(model, "", "%s", summary->chip[0] ? summary->chip : summary->family);
@@ -266,6 +267,8 @@ bool att_load(struct att_reader *reader, size_t dispatch, struct model *model, t
     free(loader.functions.items);
     map_free(&loader.by_function);
     free(loader.kernels.items);
+    if (loader.arena.failed)
+        model->out_of_memory = true;
     arena_free(&loader.arena);
     pthread_mutex_destroy(&loader.lock);
     return ok;

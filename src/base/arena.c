@@ -11,18 +11,25 @@ struct arena_block {
     uint64_t bytes[];
 };
 
+static void *refuse(struct arena *arena)
+{
+    arena->failed = true;
+    return NULL;
+}
+
 void *arena_alloc(struct arena *arena, size_t size)
 {
     if (size > SIZE_MAX / 2)
-        return NULL;
+        return refuse(arena);
     size = (size + 7) & ~(size_t)7;
     if (!arena->newest || size > arena->free_bytes) {
         size_t capacity = MAX(size, BLOCK_BYTES);
         struct arena_block *block = calloc(1, sizeof *block + capacity);
         if (!block)
-            return NULL;
+            return refuse(arena);
         block->older = arena->newest;
-        *arena = (struct arena){.newest = block, .free_bytes = capacity};
+        arena->newest = block;
+        arena->free_bytes = capacity;
     }
     arena->free_bytes -= size;
     return (char *)arena->newest->bytes + arena->free_bytes;
@@ -67,5 +74,5 @@ void arena_free(struct arena *arena)
         free(arena->newest);
         arena->newest = older;
     }
-    arena->free_bytes = 0;
+    *arena = (struct arena){0};
 }

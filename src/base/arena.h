@@ -7,6 +7,7 @@
 struct arena {
     struct arena_block *newest;
     size_t free_bytes;
+    bool failed; /* one of them has returned NULL */
 };
 
 /* Zeroed, and aligned for any integer or pointer. */

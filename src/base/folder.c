@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <sys/stat.h>
 
 struct listing {
@@ -133,6 +134,7 @@ char *path_parent(struct arena *arena, const char *path)
 char *path_resolve(struct arena *arena, const char *path)
 {
     char *resolved = realpath(path, NULL);
+    arena->failed |= !resolved && errno == ENOMEM;
     char *copy = resolved ? arena_string(arena, resolved) : NULL;
     free(resolved);
     return copy;

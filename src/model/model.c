@@ -116,8 +116,7 @@ void model_detail(struct model_details *details, const char *name, const char *f
     char text[MAX_TEXT_BYTES];
     FORMAT_INTO(text, format);
     struct model_fact fact = {arena_string(&details->arena, name), arena_string(&details->arena, text)};
-    if (fact.name && fact.value)
-        (void)ARRAY_PUSH(&details->facts, fact);
+    details->arena.failed |= fact.name && fact.value && !ARRAY_PUSH(&details->facts, fact);
 }
 
 int64_t model_style(struct model *model, const char *name, const char *color, bool in_legend)

@@ -128,7 +128,7 @@ struct model_fact {
 
 /* The lines of a slice's tooltip and details, which show its label, start and duration anyway. */
 struct model_details {
-    struct arena arena;
+    struct arena arena; /* its `failed` also says that a fact is missing */
     ARRAY(struct model_fact) facts;
     const char *title; /* replaces the label, if set */
     bool has_times;    /* its facts give the start and duration in their own way */

@@ -8,7 +8,8 @@ enum { MAX_ROWS = 1024, MAX_FLOWS = 400, MAX_FLOWS_SCANNED = 200000 };
 enum { SLICE_BUDGET = 6000, LEAST_SLICES_IN_ROW = 64 };
 enum { LABEL_PIXELS = 36, MAX_LABEL_BYTES = 120, LABEL_BUDGET_BYTES = 16000 };
 /* A slice's edges are in quarter pixels from this far left of the view, so that a cut slice has no visible edge. */
-enum { MARGIN_PIXELS = 16, STEPS_IN_PIXEL = 4 };
+static const double MARGIN_PIXELS = 16;
+static const int STEPS_IN_PIXEL = 4;
 enum { STACK_SHIFT = 5, HAS_LABEL = 128, LONGEST_RUN = 128 };
 
 struct frame {
@@ -40,11 +41,14 @@ static uint16_t edge_of(const struct frame *frame, int64_t time)
 static bool collect(struct series_walk *walk, const struct series_group *group)
 {
     struct frame *frame = (struct frame *)walk;
-    for (size_t i = 0; i < group->count; i++)
-        if (group->duration[i] >= frame->least_duration &&
-            item_end(group->start[i], group->duration[i]) >= walk->from && group->start[i] <= walk->to &&
-            (frame->slices.count == frame->slices_in_row || !ARRAY_PUSH(&frame->slices, series_group_item(group, i))))
+    for (size_t i = 0; i < group->count; i++) {
+        if (group->duration[i] < frame->least_duration || group->start[i] > walk->to ||
+            item_end(group->start[i], group->duration[i]) < walk->from)
+            continue;
+        if (frame->slices.count == frame->slices_in_row)
             return false;
+        frame->slices.items[frame->slices.count++] = series_group_item(group, i);
+    }
     return true;
 }
 
@@ -86,7 +90,7 @@ static void write_slices(struct frame *frame, bool has_labels)
         uint16_t edges[] = {edge_of(frame, item->start), edge_of(frame, issue), edge_of(frame, model_item_end(item))};
         bool has_label =
             has_labels &&
-            write_label(frame, item, (size_t)MAX(edges[2] - edges[1], edges[1] - edges[0]) / STEPS_IN_PIXEL);
+            write_label(frame, item, (size_t)(MAX(edges[2] - edges[1], edges[1] - edges[0]) / STEPS_IN_PIXEL));
         out_bytes(out, edges, sizeof edges);
         out_char(out, (char)(item->style | item->stack << STACK_SHIFT | (has_label ? HAS_LABEL : 0)));
     }
@@ -198,6 +202,8 @@ static bool write_frame(struct frame *frame, const json_t *rows, bool *is_shown)
             track->spec.kind == MODEL_SLICES || (track->spec.kind == MODEL_LANE && level == LANE_INSTRUCTIONS);
     }
     frame->slices_in_row = MAX(MIN(SLICE_BUDGET / MAX(slice_rows, 1), frame->raster.width / 3), LEAST_SLICES_IN_ROW);
+    if (!ARRAY_RESERVE(&frame->slices, frame->slices_in_row))
+        return fail_memory(request->error);
     jw_array(&request->json, "labels");
     for (size_t row = 0; row < count; row++) {
         const struct model_track *track = row_at(request, rows, row, &level);

@@ -75,8 +75,10 @@ static const char *find_snapshot(struct arena *arena, const char *given_folder, 
     struct snapshot_search search = {arena, path, NULL};
     const char *folder = given_folder ? path_resolve(arena, given_folder) : NULL;
     const char *index = folder ? path_join(arena, folder, "snapshots.json") : NULL;
-    if (!index || !json_read(index, 0, match_snapshot, &search, NULL) || !search.copy ||
-        !text_starts(search.copy, "source_"))
+    tks_error error = {0};
+    bool is_read = index && json_read(index, 0, match_snapshot, &search, &error);
+    arena->failed |= error.status == TKS_ERROR_MEMORY;
+    if (!is_read || !search.copy || !text_starts(search.copy, "source_"))
         return NULL;
     const char *copy = path_join(arena, folder, search.copy), *resolved = resolve_within(arena, folder, copy);
     return resolved && text_equal(resolved, copy) && !strchr(search.copy, '/') ? resolved : NULL;
@@ -124,6 +126,7 @@ bool query_source(struct request *request)
         return refuse_request(request);
     struct arena arena = {0};
     write_source(request, &arena, frame->file);
+    bool ok = !arena.failed || fail_memory(request->error);
     arena_free(&arena);
-    return true;
+    return ok;
 }

@@ -60,6 +60,8 @@ static bool dispatch(struct request *request)
 {
     struct query_session *session = request->session;
     const char *name = request_text(request, "query");
+    if (!json_is_object(request->members))
+        return fail(request->error, TKS_ERROR_ARGUMENT, "a request must be a JSON object");
     if (text_equal(name, "open"))
         return query_session_open(session, request_text(request, "path"), request->error);
     const struct query *query = queries;
@@ -75,28 +77,43 @@ static bool dispatch(struct request *request)
     return ok;
 }
 
-void query_answer(struct query_session *session, const char *text, size_t length, struct out *reply)
+/* Takes what the request has written. False when memory ran out, and then `reply` is as it was. */
+static bool write_reply(struct request *request, struct out *reply)
+{
+    jw_end_object(&request->json);
+    const struct out *json = request->json.out, *binary = &request->binary;
+    uint32_t length = (uint32_t)json->text.count;
+    if (json->failed || binary->failed || !ARRAY_RESERVE(&reply->text, sizeof length + length + binary->text.count))
+        return fail_memory(request->error);
+    out_bytes(reply, &length, sizeof length);
+    out_bytes(reply, json->text.items, length);
+    out_bytes(reply, binary->text.items, binary->text.count);
+    return true;
+}
+
+static bool refuse(struct request *request)
+{
+    jw_string(&request->json, "error", request->error->message);
+    return true;
+}
+
+static bool answer_with(query_fn *answer, struct request request, struct out *reply)
 {
     struct out json = {0};
-    tks_error error = {0};
-    json_t *members = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, NULL);
-    struct request request = {.session = session, .members = members, .json = {.out = &json}, .error = &error};
+    request.json.out = &json;
     jw_object(&request.json, NULL);
-    bool ok = (json_is_object(members) || fail(&error, TKS_ERROR_ARGUMENT, "a request must be a JSON object")) &&
-              dispatch(&request) && ((!json.failed && !request.binary.failed) || fail_memory(&error));
-    if (!ok) {
-        out_free(&json);
-        out_free(&request.binary);
-        request.json = (struct json_writer){.out = &json};
-        jw_object(&request.json, NULL);
-        jw_string(&request.json, "error", error.message);
-    }
-    jw_end_object(&request.json);
-    uint32_t json_length = (uint32_t)json.text.count;
-    out_bytes(reply, &json_length, sizeof json_length);
-    out_bytes(reply, json.text.items, json.text.count);
-    out_bytes(reply, request.binary.text.items, request.binary.text.count);
+    bool ok = answer(&request) && write_reply(&request, reply);
     out_free(&json);
     out_free(&request.binary);
+    return ok;
+}
+
+bool query_answer(struct query_session *session, const char *text, size_t length, struct out *reply)
+{
+    tks_error error = {0};
+    json_t *members = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, NULL);
+    struct request request = {.session = session, .members = members, .error = &error};
+    bool ok = answer_with(dispatch, request, reply) || answer_with(refuse, request, reply);
     json_decref(members);
+    return ok && !reply->failed;
 }

@@ -28,7 +28,8 @@ bool query_session_open(struct query_session *session, const char *path, tks_err
 bool query_session_check(struct query_session *session, tks_error *error);
 void query_session_free(struct query_session *session);
 
-/* Appends the reply to the request `text`, which has only "error" if the request fails. One call at a time. */
-void query_answer(struct query_session *session, const char *text, size_t length, struct out *reply);
+/* Fills the empty `reply` to the request `text`. It has only "error" if the request fails. False if there is no memory
+ * even for that. One call at a time. */
+bool query_answer(struct query_session *session, const char *text, size_t length, struct out *reply);
 
 #endif

@@ -16,7 +16,7 @@ void write_slice_place(struct json_writer *json, const struct model_track *track
     jw_i64(json, "style", item->style);
 }
 
-static void write_details(struct request *request, const struct model_track *track, size_t level,
+static bool write_details(struct request *request, const struct model_track *track, size_t level,
                           const struct model_item *item)
 {
     const struct model *model = request->model;
@@ -34,8 +34,10 @@ static void write_details(struct request *request, const struct model_track *tra
     for (size_t i = 0; i < details.facts.count; i++)
         jw_strings(json, NULL, (const char *[]){details.facts.items[i].name, details.facts.items[i].value}, 2);
     jw_end_array(json);
+    bool ok = !details.arena.failed || fail_memory(request->error);
     free(details.facts.items);
     arena_free(&details.arena);
+    return ok;
 }
 
 static bool write_slice(struct request *request, struct model_slice slice)
@@ -43,16 +45,16 @@ static bool write_slice(struct request *request, struct model_slice slice)
     const struct model_track *track = request->model->tracks.items[slice.track];
     struct model_item item = series_item(model_series(track, slice.level), slice.index);
     struct json_writer *json = &request->json;
-    bool is_instruction = track->spec.kind == MODEL_LANE && slice.level == LANE_INSTRUCTIONS, ok = true;
+    bool is_instruction = track->spec.kind == MODEL_LANE && slice.level == LANE_INSTRUCTIONS;
     size_t wave = slice.index;
     jw_object(json, "slice");
     write_slice_place(json, track, slice.level, slice.index, &item);
-    write_details(request, track, slice.level, &item);
+    bool ok = write_details(request, track, slice.level, &item);
     if (is_instruction ? model_wave_of(track, slice.index, &wave)
                        : track->spec.kind == MODEL_LANE && slice.level == LANE_WAVES)
         jw_u64(json, "wave", wave);
 #ifdef TICKSCOPE_GPU
-    if (is_instruction && !request_flag(request, "brief"))
+    if (ok && is_instruction && !request_flag(request, "brief"))
         ok = write_waits(request, track, slice.index);
 #endif
     jw_end_object(json);

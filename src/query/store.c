@@ -74,6 +74,8 @@ static bool write_text(struct arena *arena, const char *path, const struct out *
 {
     /* A link, as into a repository of settings, stays one. */
     const char *target = path_resolve(arena, path);
+    if (arena->failed)
+        return fail_memory(error);
     struct atomic_file file;
     if (!atomic_file_open(&file, target ? target : path, error))
         return false;

@@ -70,6 +70,7 @@ static bool sort_rows(const struct model_table *table, size_t *rows, size_t coun
         rows[i] = keys.items[i].row;
     free(keys.items);
     map_free(&texts);
+    ok = ok && !scratch.failed;
     out_free(&scratch);
     return ok;
 }
@@ -90,6 +91,7 @@ static bool order_rows(struct request *request, const struct model_table *table,
         ok = sort_rows(table, (size_t *)memo->value.items, memo->value.count / sizeof(size_t), column,
                        request_flag(request, "descending") ? -1 : 1);
     free(words);
+    ok = ok && !scratch.failed;
     out_free(&scratch);
     if (!ok)
         memo_forget(memo);
@@ -139,6 +141,7 @@ bool query_table(struct request *request)
     for (size_t i = first; ok && i < end; i++)
         write_row(&request->json, table, is_plain ? i : ((const size_t *)memo->value.items)[i], &scratch);
     jw_end_array(&request->json);
+    ok = ok && (!scratch.failed || fail_memory(request->error));
     out_free(&scratch);
     return ok;
 }

@@ -97,10 +97,10 @@ static enum MHD_Result send_answer(struct http_server *server, struct MHD_Connec
                                    const struct out *request)
 {
     struct out reply = {0};
-    query_answer(server->session, request->text.items, request->text.count, &reply);
     enum MHD_Result result =
-        reply.failed ? MHD_NO
-                     : respond(connection, MHD_HTTP_OK, "application/octet-stream", reply.text.items, reply.text.count);
+        query_answer(server->session, request->text.items, request->text.count, &reply)
+            ? respond(connection, MHD_HTTP_OK, "application/octet-stream", reply.text.items, reply.text.count)
+            : MHD_NO;
     out_free(&reply);
     return result;
 }

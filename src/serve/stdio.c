@@ -2,6 +2,13 @@
 
 #include <stdio.h>
 
+static bool send_reply(const struct out *reply, struct out *output, tks_error *error)
+{
+    out_bytes(output, &(uint32_t){(uint32_t)reply->text.count}, sizeof(uint32_t));
+    out_bytes(output, reply->text.items, reply->text.count);
+    return out_flush(output) || fail_stopped(error);
+}
+
 bool serve_stdio(const struct query_options *options, struct out *output, tks_error *error)
 {
     struct query_session *session = query_session_new(options);
@@ -14,11 +21,7 @@ bool serve_stdio(const struct query_options *options, struct out *output, tks_er
             break;
         }
         struct out reply = {0};
-        query_answer(session, request, length, &reply);
-        length = (uint32_t)reply.text.count;
-        out_bytes(output, &length, sizeof length);
-        out_bytes(output, reply.text.items, length);
-        ok = reply.failed ? fail_memory(error) : out_flush(output) || fail_stopped(error);
+        ok = query_answer(session, request, length, &reply) ? send_reply(&reply, output, error) : fail_memory(error);
         out_free(&reply);
     }
     free(request);

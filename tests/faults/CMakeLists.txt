@@ -1,6 +1,6 @@
 # The program once more, from the same objects, with its calls for memory, files and threads going through faults.c.
 
-set(wrapped malloc calloc realloc strdup strndup realpath scandir64 open64 pread64 write pwrite64 fsync rename
+set(wrapped malloc calloc realloc aligned_alloc strdup strndup realpath scandir64 open64 pread64 write pwrite64 fsync rename
             renameat pthread_create)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 get_target_property(libraries tickscope LINK_LIBRARIES)

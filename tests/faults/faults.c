@@ -106,6 +106,7 @@ typedef int entry_order_fn(const struct dirent **a, const struct dirent **b);
 WRAP(MEMORY, NULL, pointer, malloc, (size_t size), (size))
 WRAP(MEMORY, NULL, pointer, calloc, (size_t count, size_t size), (count, size))
 WRAP(MEMORY, NULL, pointer, realloc, (void *old, size_t size), (old, size))
+WRAP(MEMORY, NULL, pointer, aligned_alloc, (size_t alignment, size_t size), (alignment, size))
 WRAP(MEMORY, NULL, pointer, strdup, (const char *text), (text))
 WRAP(MEMORY, NULL, pointer, strndup, (const char *text, size_t size), (text, size))
 WRAP(MEMORY, NULL, pointer, realpath, (const char *path, char *resolved), (path, resolved))

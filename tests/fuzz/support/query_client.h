@@ -15,8 +15,7 @@ static inline json_t *fuzz_ask_bytes(struct query_session *session, const char *
 {
     struct out reply = {0};
     uint32_t length;
-    query_answer(session, request, size, &reply);
-    FUZZ_REQUIRE(reply.text.count >= sizeof length);
+    FUZZ_REQUIRE(query_answer(session, request, size, &reply) && reply.text.count >= sizeof length);
     memcpy(&length, reply.text.items, sizeof length);
     FUZZ_REQUIRE(length <= reply.text.count - sizeof length);
     json_t *members = json_loadb(reply.text.items + sizeof length, length, JSON_DECODE_INT_AS_REAL, NULL);

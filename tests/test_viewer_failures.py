@@ -1,0 +1,152 @@
+"""The viewer's server outlives rude clients, and a lack of memory, disk space, files or threads."""
+
+import contextlib
+import json
+import re
+import shutil
+import socket
+import struct
+import subprocess
+
+import pytest
+
+import faults
+import kdebug_writer.demo
+from aie_writer.demo import write_demo
+from gpu_capture import code_json, listing_rows, put, put_decoded
+from support import PROGRAM
+from viewer_client import fetch, server, started
+from writer import write_long
+
+STATUS = json.dumps({"query": "status"})
+
+
+def connect(url):
+    return socket.create_connection((url.hostname, url.port))
+
+
+def post(url, body, length=None):
+    head = f"POST {url.path}query HTTP/1.1\r\nHost: {url.netloc}\r\nContent-Length: {length or len(body)}\r\n\r\n"
+    return (head + body).encode()
+
+
+def reset(connection):
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+    connection.close()
+
+
+def is_answering(url):
+    return b'"generation":1' in fetch(url, url.path + "query", STATUS)[2]
+
+
+def test_a_client_may_leave_at_any_moment(tmp_path):
+    with server(put_decoded(tmp_path)) as url:
+        request = post(url, STATUS)
+        for length in range(0, len(request) + 1):
+            connection = connect(url)
+            connection.sendall(request[:length])
+            reset(connection) if length % 2 else connection.close()
+        with connect(url) as deaf:
+            deaf.sendall(f"GET {url.path}viewer.js HTTP/1.1\r\nHost: {url.netloc}\r\n\r\n".encode() * 300)
+            assert deaf.recv(1) and is_answering(url)
+        assert is_answering(url)
+
+
+def test_floods_are_cut_off_or_waited_out(tmp_path):
+    with server(put_decoded(tmp_path)) as url:
+        for start in (post(url, "", length=1 << 40), b"GET /"):
+            with connect(url) as flood, pytest.raises(ConnectionError):
+                flood.sendall(start)
+                for _ in range(1000):
+                    flood.sendall(b"x" * (1 << 20))
+        with contextlib.ExitStack() as idle:
+            for _ in range(100):
+                idle.enter_context(connect(url)).sendall(post(url, "{", length=99))
+            assert is_answering(url)
+            for _ in range(100):
+                idle.enter_context(connect(url))
+        assert is_answering(url)
+        assert b"JSON object" in fetch(url, url.path + "query", "[" * (1 << 20))[2]
+
+
+@pytest.mark.parametrize("bytes_sent", [struct.pack("<I", (1 << 20) + 1), struct.pack("<I", 9) + b"{}"])
+def test_a_request_that_is_too_long_or_cut_ends_the_editors_program(bytes_sent):
+    done = subprocess.run([PROGRAM, "serve", "--stdio"], input=bytes_sent, capture_output=True)
+    assert (done.returncode, done.stdout) == (1, b"") and b"at most 1048576 bytes" in done.stderr
+
+
+def test_the_editors_program_ends_quietly_when_nobody_reads(tmp_path):
+    with started(stderr=subprocess.PIPE) as client:
+        client.process.stdout.close()
+        client.send("open", path=str(put_decoded(tmp_path)))
+        assert client.process.stderr.read() == b"" and client.process.wait() in (0, -13)
+
+
+def converse(client, trace):
+    """Yields the replies to one request of each kind."""
+    yield client.ask("open", path=str(trace))
+    status = client.wait(lambda status: status.get("state") != "loading" and not status.get("isNaming"))
+    yield status | {"revision": 0}
+    tracks = client.ask("tracks")
+    yield tracks
+    rows = [each for track in tracks["tracks"] for each in (track["id"], 0)]
+    requests = [
+        ("frame", {"from": status["start"], "to": status["end"], "width": 300, "rows": rows}),
+        ("find", {"text": "s_waitcnt" if status["hasCode"] else ""}),
+        ("markers", {"change": "add", "time": 7}),
+        ("palette", {"name": "LDS", "color": "#102030"}),
+        *[("table", {"table": i, "filter": "1", "sort": 1, "count": 5}) for i in range(len(status["tables"]))],
+        *[("flame", {"flame": i}) for i in range(len(status["flames"]))],
+    ]
+    if status["hasCode"]:
+        label = {"label": 17, "count": 5, "tracks": [0, 1]}
+        requests += [(query, label) for query in ("code", "totals", "laneCounts", "occurrences", "source")]
+    for query, members in requests:
+        yield client.ask(query, **members) | {"binary": client.binary}
+
+
+def run_with(folder, trace, fault="", expected=()):
+    """The replies up to the first that is not expected, what went to standard error, and the sites reached."""
+    shutil.rmtree(folder / "data", ignore_errors=True)
+    palette = put(folder / "data/tickscope/palette.json", before := '{"version": 1, "colors": {"VALU": "#000000"}}')
+    log, replies = put(folder / "sites", ""), []
+    env = {"XDG_DATA_HOME": str(folder / "data"), "TICKSCOPE_FAULT_LOG": str(log)}
+    env |= {"TICKSCOPE_FAULT": fault} if fault else {}
+    program = PROGRAM.with_name("tickscope_with_faults")
+    with (folder / "errors").open("w+") as errors:
+        with (
+            contextlib.suppress(BrokenPipeError, struct.error),
+            started("--threads", 2, env=env, program=program, stderr=errors) as client,
+        ):
+            for reply in converse(client, trace):
+                replies.append(reply)
+                if expected and reply != expected[len(replies) - 1]:
+                    break
+        errors.seek(0)
+        said = errors.read()
+    assert client.process.wait() in (0, 1) and "Sanitizer" not in said and "runtime error" not in said, (fault, said)
+    assert palette.read_text() == before or len(json.loads(palette.read_text())["colors"]) == 2
+    assert not list(folder.glob("data/**/*.tmp")), fault
+    return replies, said, log.read_text().split()
+
+
+def test_each_allocation_write_and_thread_may_fail(tmp_path):
+    """The reply is then the same or names the cause. A full disk leaves the stored files as they were."""
+    put(tmp_path / "decoded/k.hip", "source")
+    put_decoded(tmp_path / "decoded", {"code.json": code_json(listing_rows(file="k.hip"))})
+    put(tmp_path / "apple", kdebug_writer.demo.demo(frames=1))
+    write_demo(tmp_path / "npu", PROGRAM)
+    write_long(tmp_path / "long", megabytes=1)
+    tried, problems = set(), []
+    for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "long")):
+        # What the readers do for the commands as well is tried in test_faults.py.
+        tried |= set(faults.run(trace, ["info", "in"], b"").sites)
+        clean, _, sites = run_with(tmp_path, trace)
+        assert len(clean) > 6 and not any("error" in reply for reply in clean)
+        assert {"memory", "write", "thread"} <= {site.partition("-")[0] for site in sites}
+        for site in (site for site in sites if site not in tried and not site.startswith("shrink")):
+            tried.add(site)
+            replies, said, _ = run_with(tmp_path, trace, site, clean)
+            if replies != clean and not re.search(faults.CAUSES[site.partition("-")[0]], str(replies[-1:]) + said):
+                problems.append(f"TICKSCOPE_FAULT={site} {trace.name}: {str(replies[-1:])[:300]} {said}")
+    assert not problems, "\n".join(problems)
