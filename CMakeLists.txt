@@ -33,7 +33,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl)
+pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl sqlite3)
 set(library_folders base model open analysis export)
 set(library_dependencies PkgConfig::COMMON Threads::Threads ${CMAKE_DL_LIBS})
 

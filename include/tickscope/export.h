@@ -31,6 +31,10 @@ typedef struct tks_export_options {
     /* For Apple traces: */
     tks_export_stacks stacks;
     uint32_t timebase_numerator, timebase_denominator; /* as in tks_kdebug_options */
+
+    /* Takes the output in place of a file, if `path` is NULL. Only for TKS_EXPORT_PERFETTO and TKS_EXPORT_FOLDED. */
+    tks_write_fn *write;
+    void *user;
 } tks_export_options;
 
 /* Reads the trace and writes `path`, whole or not at all: after a failure, or when on_progress cancels, whatever was

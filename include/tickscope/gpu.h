@@ -176,6 +176,7 @@ enum {
     TKS_GPU_WANT_SPANS = 1,
     TKS_GPU_HOLD_FEW = 2,     /* your engine states are large: keep at most one per thread waiting for end_engine */
     TKS_GPU_NEED_RECORDS = 4, /* totals are of no use to you: warn of a dispatch that has nothing else */
+    TKS_GPU_IN_ORDER = 8,     /* all callbacks come on the calling thread, one engine after the other */
 };
 
 /* Any callback may be NULL. One that returns false stops the read. What it is passed is valid only during the call. */

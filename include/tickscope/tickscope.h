@@ -6,6 +6,7 @@
 #include "tickscope/aie_script.h"
 #include "tickscope/core.h"
 #include "tickscope/dump.h"
+#include "tickscope/export.h"
 #include "tickscope/gpu.h"
 #include "tickscope/gpu_code.h"
 #include "tickscope/gpu_stats.h"

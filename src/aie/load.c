@@ -1,41 +1,14 @@
 #include "aie/load.h"
 
 #include "aie/report.h"
+#include "aie/timeline.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stddef.h>
 #include <stdio.h>
 
 /* Counters are whole numbers, so they hold thousandths. */
-enum { COUNTER_STEPS = 1000, GAP_DIVISOR = 20, SHORTEST_GAP = 1000, VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
+enum { COUNTER_STEPS = 1000, VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
 enum track_order { RUN_TRACK, UC_TRACKS, COLUMN_TRACKS };
-
-struct gauge {
-    const char *name, *unit, *color;
-    size_t offset; /* in struct aie_measure */
-};
-
-#define PORT(way, field) offsetof(struct aie_measure, traffic[way][TKS_AIE_BOTH_CHANNELS].field)
-#define CORE(field) offsetof(struct aie_measure, core.field)
-
-static const struct gauge gauges[] = {
-    {"read", "GB/s", "#4e79a7", PORT(AIE_READ, gb_per_second)},
-    {"read stalled", "%", "#b07aa1", PORT(AIE_READ, stalled)},
-    {"read lock", "%", "#9c755f", PORT(AIE_READ, lock)},
-    {"read starvation", "%", "#e15759", PORT(AIE_READ, starvation)},
-    {"read backpressure", "%", "#f28e2b", PORT(AIE_READ, backpressure)},
-    {"write", "GB/s", "#76b7b2", PORT(AIE_WRITE, gb_per_second)},
-    {"write stalled", "%", "#b07aa1", PORT(AIE_WRITE, stalled)},
-    {"write lock", "%", "#9c755f", PORT(AIE_WRITE, lock)},
-    {"write starvation", "%", "#f28e2b", PORT(AIE_WRITE, starvation)},
-    {"write backpressure", "%", "#e15759", PORT(AIE_WRITE, backpressure)},
-    {"core compute", "%", "#59a14f", CORE(compute)},
-    {"core memory stall", "%", "#f28e2b", CORE(memory_stall)},
-    {"core stream stall", "%", "#b07aa1", CORE(stream_stall)},
-    {"core cascade stall", "%", "#edc948", CORE(cascade_stall)},
-    {"core lock stall", "%", "#9c755f", CORE(lock_stall)},
-};
 
 /* A layer in one run, over all uCs. */
 struct shown_layer {
@@ -117,16 +90,11 @@ static void free_view(void *context)
     free(view);
 }
 
-static int64_t nanoseconds(const struct loader *loader, int64_t ticks)
-{
-    return llround((double)ticks * 1000 / loader->rates.clock_mhz);
-}
-
 /* The track of a uC, or with `gauge` that of a column. */
-static struct model_track *find_track(struct loader *loader, unsigned number, const struct gauge *gauge)
+static struct model_track *find_track(struct loader *loader, unsigned number, const struct aie_gauge *gauge)
 {
     enum track_order tag = gauge ? COLUMN_TRACKS : UC_TRACKS;
-    uint64_t order = (uint64_t)tag << 32 | number << 8 | (gauge ? (unsigned)(gauge - gauges) : 0);
+    uint64_t order = (uint64_t)tag << 32 | number << 8 | (gauge ? (unsigned)(gauge - aie_gauges) : 0);
     struct map_entry *entry = map_put(&loader->tracks, &order, sizeof order);
     if (!entry)
         loader->model->out_of_memory = true;
@@ -146,38 +114,6 @@ static struct model_track *find_track(struct loader *loader, unsigned number, co
     return entry->value = model_add_track(loader->model, spec);
 }
 
-static struct aie_captured measure_tally(const struct loader *loader, const struct aie_tally *tally,
-                                         struct aie_measure *measure)
-{
-    struct aie_captured captured = {0};
-    aie_measure_tally(tally, loader->rates, measure, &captured);
-    aie_measure_totals(measure, &captured);
-    return captured;
-}
-
-static void add_counters(struct loader *loader, const struct aie_reading *reading, const struct aie_unit *unit,
-                         size_t index, struct model_item item)
-{
-    bool seen[UINT8_MAX + 1] = {0};
-    for (size_t i = 0; i < unit->counters.count; i++) {
-        uint8_t column = unit->counters.items[i].column;
-        if (seen[column])
-            continue;
-        seen[column] = true;
-        struct aie_tally tally = {0};
-        struct aie_measure measure;
-        aie_tally_add(&tally, reading, unit, index, column);
-        measure_tally(loader, &tally, &measure);
-        for (const struct gauge *gauge = gauges; gauge < gauges + COUNT_OF(gauges); gauge++) {
-            double value;
-            memcpy(&value, (const char *)&measure + gauge->offset, sizeof value);
-            if (isfinite(value))
-                model_add(find_track(loader, column, gauge), 0,
-                          (struct model_item){item.start, item.duration, .detail = llround(value * COUNTER_STEPS)});
-        }
-    }
-}
-
 static bool note_run(struct loader *loader, const struct aie_reading *reading)
 {
     struct view *view = loader->view;
@@ -188,7 +124,8 @@ static bool note_run(struct loader *loader, const struct aie_reading *reading)
     for (size_t i = 0; ok && tallies && i < reading->plan->layers.count; i++) {
         struct aie_measure measure;
         char reason[128];
-        struct shown_layer layer = {.run = reading->index, .captured = measure_tally(loader, &tallies[i], &measure)};
+        struct shown_layer layer = {.run = reading->index,
+                                    .captured = aie_measure_alone(&tallies[i], loader->rates, &measure)};
         for (size_t way = 0; way < AIE_DIRECTIONS; way++) {
             layer.bytes[way] = measure.traffic[way][TKS_AIE_BOTH_CHANNELS].bytes;
             layer.rates[way] = measure.traffic[way][TKS_AIE_BOTH_CHANNELS].gb_per_second;
@@ -201,59 +138,48 @@ static bool note_run(struct loader *loader, const struct aie_reading *reading)
     return ok;
 }
 
-/* Moves `*end` past the uC's last sample. */
-static bool add_unit(struct loader *loader, const struct aie_reading *reading, const struct aie_unit *unit,
-                     int64_t *end)
+static void add_gauge(void *user, const struct aie_interval *interval, unsigned column, const struct aie_gauge *gauge,
+                      double value)
 {
-    int64_t *times = calloc(unit->points.count, sizeof *times);
-    if (!times)
-        return false;
-    aie_point_times(reading, unit, times);
-    struct model_track *track = find_track(loader, unit->uc, NULL);
-    for (size_t i = 0; i < unit->points.count; i++) {
-        uint32_t ticks;
-        int64_t start = loader->origin + nanoseconds(loader, times[i]);
-        *end = MAX(*end, start);
-        if (i + 1 == unit->points.count || !aie_interval_ticks(reading, unit, i, &ticks))
-            continue;
-        size_t number = unit->points.items[i].layer, index = ARRAY_LAST(&loader->view->runs)->first_layer + number;
-        struct shown_layer *layer = &loader->view->layers.items[index];
-        struct model_item item = {.start = start,
-                                  .duration = loader->origin + nanoseconds(loader, times[i] + ticks) - start,
-                                  .label = model_label(loader->model, reading->plan->layers.items[number].name),
+    struct loader *loader = user;
+    model_add(find_track(loader, column, gauge), 0,
+              (struct model_item){loader->origin + interval->start, interval->end - interval->start,
+                                  .detail = llround(value * COUNTER_STEPS)});
+}
+
+static void add_interval(void *user, const struct aie_interval *interval)
+{
+    struct loader *loader = user;
+    struct model_track *track = find_track(loader, interval->unit->uc, NULL);
+    size_t index = ARRAY_LAST(&loader->view->runs)->first_layer + interval->layer;
+    struct shown_layer *layer = &loader->view->layers.items[index];
+    struct model_place place = {track, loader->origin + interval->start, loader->origin + interval->end};
+    const char *name = interval->reading->plan->layers.items[interval->layer].name;
+    model_add(track, 0,
+              (struct model_item){.start = loader->origin + interval->start,
+                                  .duration = interval->end - interval->start,
+                                  .label = model_label(loader->model, name),
                                   .style = loader->verdict_styles[layer->verdict],
-                                  .detail = (int64_t)index};
-        model_add(track, 0, item);
-        add_counters(loader, reading, unit, i, item);
-        if (!layer->place.track)
-            layer->place = (struct model_place){track, start, start + item.duration};
-    }
-    free(times);
-    return true;
+                                  .detail = (int64_t)index});
+    aie_visit_gauges(interval, loader->rates, add_gauge, loader);
+    if (!layer->place.track)
+        layer->place = place;
 }
 
 static bool add_run(void *user, const struct aie_reading *reading, tks_error *error)
 {
     struct loader *loader = user;
-    const tks_aie_run *run = &reading->info;
-    int64_t end = loader->origin + (isfinite(run->seconds) ? llround(run->seconds * 1e9) : SHORTEST_GAP);
-    bool ok = note_run(loader, reading), failed = run->outcome > TKS_AIE_COMPLETED || !reading->plan;
-    for (size_t i = 0; ok && reading->plan && i < reading->plan->units.count; i++)
-        ok = add_unit(loader, reading, &reading->plan->units.items[i], &end);
-    char label[256], number[32] = "";
-    if (run->uid >= 0)
-        snprintf(number, sizeof number, " %" PRId64, run->uid);
-    snprintf(label, sizeof label, "%s%srun%s%s%s", run->kernel, run->kernel[0] ? " " : "", number, failed ? ": " : "",
-             run->outcome > TKS_AIE_COMPLETED ? tks_aie_outcome_name(run->outcome)
-             : failed                         ? "no usable result"
-                                              : "");
+    int64_t origin = loader->origin, length;
+    if (!note_run(loader, reading) ||
+        !aie_visit_intervals(reading, loader->rates.clock_mhz, add_interval, loader, &length))
+        return fail_memory(error);
     model_add(loader->run_track, 0,
-              (struct model_item){loader->origin, end - loader->origin, .label = model_label(loader->model, label),
-                                  .style = failed ? loader->failed_style : loader->run_style,
+              (struct model_item){origin, length, .label = model_label(loader->model, aie_run_title(reading).text),
+                                  .style = aie_run_failed(reading) ? loader->failed_style : loader->run_style,
                                   .detail = (int64_t)reading->index});
-    ok = ok && ARRAY_PUSH(&loader->view->tables.runs, (struct model_place){loader->run_track, loader->origin, end});
-    loader->origin = end + MAX((end - loader->origin) / GAP_DIVISOR, SHORTEST_GAP);
-    return ok || fail_memory(error);
+    loader->origin = aie_next_origin(origin, length);
+    return ARRAY_PUSH(&loader->view->tables.runs, (struct model_place){loader->run_track, origin, origin + length}) ||
+           fail_memory(error);
 }
 
 /* A layer's row leads to the first run that has it. */

@@ -78,6 +78,17 @@ static bool add_rows(struct group *group, const union metrics *layers)
     return true;
 }
 
+void aie_check_tallies(struct aie_reader *reader, const struct aie_reading *reading, const struct aie_tally *tallies)
+{
+    bool too_fast = false;
+    for (size_t i = 0; i < reading->plan->layers.count; i++)
+        too_fast |= tallies[i].too_fast;
+    if (too_fast)
+        warn(&reader->warnings, "COUNTS_EXCEED_TIME",
+             "%s: a counter rose by more cycles than passed, so it was reset, or the timestamps count another clock",
+             reading->info.name);
+}
+
 static bool add_to_group(struct gathering *gathering, const struct aie_reading *reading)
 {
     const struct aie_plan *plan = reading->plan;
@@ -85,16 +96,12 @@ static bool add_to_group(struct gathering *gathering, const struct aie_reading *
     struct group *group = find_group(gathering, reading);
     struct aie_tally *tallies = aie_tally_layers(reading);
     union metrics *layers = calloc(plan->layers.count + 1, sizeof *layers);
-    bool ok = group && tallies && layers, too_fast = false;
-    for (size_t i = 0; ok && i < plan->layers.count; i++) {
+    bool ok = group && tallies && layers;
+    for (size_t i = 0; ok && i < plan->layers.count; i++)
         aie_measure_tally(&tallies[i], (struct aie_rates){report->clock_mhz, report->stream_bits}, &layers[i].measure,
                           &group->captured[i]);
-        too_fast |= tallies[i].too_fast;
-    }
-    if (too_fast)
-        warn(&gathering->reader->warnings, "COUNTS_EXCEED_TIME",
-             "%s: a counter rose by more cycles than passed, so it was reset, or the timestamps count another clock",
-             reading->info.name);
+    if (ok)
+        aie_check_tallies(gathering->reader, reading, tallies);
     ok = ok && add_rows(group, layers) && ARRAY_PUSH(&group->runs, reading->index);
     free(tallies);
     free(layers);

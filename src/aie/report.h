@@ -11,4 +11,7 @@ tks_aie_report *aie_report_make(struct aie_reader *reader, const tks_aie_report_
                                 void *user, tks_error *error);
 void aie_report_free(tks_aie_report *report);
 
+/* Warns if a run's tallies cannot be true. */
+void aie_check_tallies(struct aie_reader *reader, const struct aie_reading *reading, const struct aie_tally *tallies);
+
 #endif

@@ -30,6 +30,15 @@ struct busy_until {
     int64_t placed, unplaced;
 };
 
+/* The idle time before one record, as totals_add_records() counts it. */
+static inline int64_t busy_take(struct busy_until *until, const tks_gpu_record *record)
+{
+    bool is_placed = record->instruction != TKS_NO_INSTRUCTION;
+    int64_t busy = is_placed ? until->placed : MAX(until->placed, until->unplaced);
+    *(is_placed ? &until->placed : &until->unplaced) = MAX(busy, record->time + record->duration);
+    return MAX(record->time, busy) - busy;
+}
+
 /* These return false when memory runs out. */
 bool totals_add_records(struct totals *totals, tks_trace *trace, const tks_gpu_record *records, size_t count,
                         struct busy_until *busy);

@@ -1,5 +1,6 @@
 #include "att/inventory.h"
 
+#include "att/exported.h"
 #include "att/header.h"
 #include "base/bytes.h"
 #include "base/text.h"
@@ -128,7 +129,20 @@ const struct att_file *att_capture_part(const struct att_capture *capture, enum 
     return NULL;
 }
 
-static bool add_decoded_folder(struct att_inventory *inventory, const struct att_file *files, size_t count)
+/* Beside what it was made from, an export would count twice. */
+static bool has_origin(const struct att_inventory *inventory, const tks_gpu_dispatch *exported)
+{
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        const tks_gpu_dispatch *other = &inventory->captures.items[i].info;
+        if (other->number == exported->number && other->agent == exported->agent && other->bytes == exported->bytes)
+            return true;
+    }
+    return false;
+}
+
+/* Takes the folder only if it is an export, or with `exports` false only if it is none. */
+static bool add_decoded_folder(struct att_inventory *inventory, const struct att_file *files, size_t count,
+                               bool exports)
 {
     const char *folder = files->folder, *resolved = path_resolve(&inventory->arena, folder);
     const char *folder_name = path_name(resolved ? resolved : folder), *parent = path_parent(&inventory->arena, folder);
@@ -142,23 +156,27 @@ static bool add_decoded_folder(struct att_inventory *inventory, const struct att
     if (!att_capture_part(&capture, ATT_WAVE_JSON) && !(code && att_capture_part(&capture, ATT_FILENAMES_JSON)) &&
         !text_starts(folder_name, "ui_output"))
         return true;
+    if (att_exported_read(folder, &inventory->arena, &capture.info) != exports ||
+        (exports && has_origin(inventory, &capture.info)))
+        return true;
+    capture.info.bytes = 0;
     for (size_t i = 0; i < count; i++)
         capture.info.bytes += files[i].size;
-    struct att_capture *twin = parent ? find_twin(inventory, &name, parent, 0) : NULL;
+    struct att_capture *twin = parent && !exports ? find_twin(inventory, &name, parent, 0) : NULL;
     struct att_capture *owner = twin ? twin : &capture;
     owner->decoded_folder = folder;
     owner->own_listings[0] = code ? code->path : NULL;
     return parent && (twin || ARRAY_PUSH(&inventory->captures, capture));
 }
 
-static bool group_decoded(struct att_inventory *inventory)
+static bool group_decoded(struct att_inventory *inventory, bool exports)
 {
     att_files *parts = &inventory->decoded_parts;
     ARRAY_SORT(parts, by_dispatch_then_engine);
     for (size_t first = 0, end = 0; first < parts->count; first = end) {
         while (end < parts->count && parts->items[end].folder == parts->items[first].folder)
             end++;
-        if (!add_decoded_folder(inventory, parts->items + first, end - first))
+        if (!add_decoded_folder(inventory, parts->items + first, end - first, exports))
             return false;
     }
     return true;
@@ -233,7 +251,8 @@ static int by_number_then_path(const void *left, const void *right)
 
 static bool group(struct att_inventory *inventory, tks_error *error)
 {
-    bool ok = group_streams(inventory) && group_decoded(inventory) && group_stats(inventory);
+    bool ok = group_streams(inventory) && group_decoded(inventory, false) && group_decoded(inventory, true) &&
+              group_stats(inventory);
     for (size_t i = 0; ok && i < inventory->captures.count; i++)
         if (inventory->captures.items[i].info.form == TKS_GPU_RAW)
             ok = find_listings_above(&inventory->arena, &inventory->captures.items[i]);

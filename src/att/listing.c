@@ -1,5 +1,6 @@
 #include "att/listing.h"
 
+#include "base/source_text.h"
 #include "base/text.h"
 #include "base/window.h"
 
@@ -14,7 +15,7 @@ static bool is_label(const struct att_listing_row *row)
 
 static bool parse_source(struct amdgpu_program *program, char *source, const tks_source_frame **innermost)
 {
-    static const char arrow[] = " -> ";
+    static const char arrow[] = SOURCE_TEXT_ARROW;
     char *frames[MAX_INLINED_FRAMES];
     size_t count = 0;
     for (char *next = source; next && *next && count < MAX_INLINED_FRAMES;) {

@@ -186,7 +186,7 @@ bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, 
     for (size_t i = 0; ok && i < reader->inventory.captures.count; i++)
         if (!visitor->only || visitor->only->index == i)
             ok = add_jobs(&read, &reader->inventory.captures.items[i]);
-    unsigned threads = reader->options.threads;
+    unsigned threads = visitor->flags & TKS_GPU_IN_ORDER ? 1 : reader->options.threads;
     struct parallel_jobs jobs = {
         .count = read.jobs.count,
         .threads = threads,

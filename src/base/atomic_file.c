@@ -1,15 +1,12 @@
 #include "base/atomic_file.h"
 
 #include "base/folder.h"
+#include "base/staging.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MAX_NAME_TRIES = 100 };
 
 static bool write_all(void *user, const char *bytes, size_t length)
 {
@@ -24,51 +21,56 @@ static bool write_all(void *user, const char *bytes, size_t length)
     return !file->write_errno;
 }
 
+bool atomic_file_adopt(struct atomic_file *file, int descriptor, const char *path, tks_error *error)
+{
+    *file = (struct atomic_file){.out = {.write = write_all, .user = file}, .path = path, .descriptor = descriptor};
+    return descriptor >= 0 || fail_errno(error, "write", path);
+}
+
 bool atomic_file_open(struct atomic_file *file, const char *path, tks_error *error)
 {
-    static atomic_uint serial;
-    size_t capacity = strlen(path) + 64;
-    *file = (struct atomic_file){
-        .out = {.write = write_all, .user = file}, .path = path, .temporary_path = malloc(capacity)};
-    if (!file->temporary_path)
-        return fail_memory(error);
-    /* Not mkstemp(), which would ignore the user's umask. */
-    for (int tries = 0; tries < MAX_NAME_TRIES; tries++) {
-        snprintf(file->temporary_path, capacity, "%.*s.tickscope-%ld-%u.tmp", (int)(path_name(path) - path), path,
-                 (long)getpid(), serial++);
-        file->descriptor = open(file->temporary_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file->descriptor >= 0)
-            return true;
-        if (errno != EEXIST)
-            break;
-    }
-    fail_errno(error, "write", path);
-    free(file->temporary_path);
-    return false;
+    char *name;
+    bool ok = atomic_file_adopt(file, staging_create_file(path, &name), path, error);
+    file->is_staged = true;
+    file->staged_name = name;
+    return ok;
+}
+
+bool atomic_file_check(const struct atomic_file *file, tks_error *error)
+{
+    errno = file->write_errno ? file->write_errno : ENOMEM;
+    return (!file->out.failed && !file->write_errno) || fail_errno(error, "write", file->path);
+}
+
+/* What comes before the file takes the old one's place. */
+static bool complete(struct atomic_file *file, bool durable)
+{
+    struct stat old;
+    if (file->is_staged && stat(file->path, &old) == 0 && S_ISREG(old.st_mode))
+        fchmod(file->descriptor, old.st_mode & 0777);
+    return (!durable || fsync(file->descriptor) == 0) &&
+           (!file->is_staged || file->staged_name ||
+            staging_name_file(file->descriptor, file->path, &file->staged_name));
 }
 
 static void release(struct atomic_file *file, bool removes)
 {
-    if (removes)
-        unlink(file->temporary_path);
-    free(file->temporary_path);
+    if (removes && file->staged_name)
+        unlink(file->staged_name);
+    free(file->staged_name);
     out_free(&file->out);
 }
 
 bool atomic_file_commit(struct atomic_file *file, bool durable, tks_error *error)
 {
-    int problem = 0;
-    if (!out_flush(&file->out))
-        problem = file->write_errno ? file->write_errno : ENOMEM;
-    else if (durable && fsync(file->descriptor) != 0)
-        problem = errno;
-    if (close(file->descriptor) != 0 && !problem)
-        problem = errno;
-    if (!problem && rename(file->temporary_path, file->path) != 0)
-        problem = errno;
-    release(file, problem != 0);
-    errno = problem;
-    return !problem || fail_errno(error, "write", file->path);
+    if (out_flush(&file->out) && !file->write_errno && !complete(file, durable))
+        file->write_errno = errno;
+    if (close(file->descriptor) != 0 && !file->write_errno)
+        file->write_errno = errno;
+    bool ok = atomic_file_check(file, error) && (!file->is_staged || rename(file->staged_name, file->path) == 0 ||
+                                                 fail_errno(error, "write", file->path));
+    release(file, !ok);
+    return ok;
 }
 
 void atomic_file_abandon(struct atomic_file *file)

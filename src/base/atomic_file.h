@@ -8,13 +8,19 @@
 struct atomic_file {
     struct out out; /* write here */
     const char *path;
-    char *temporary_path;
+    bool is_staged;
+    char *staged_name; /* NULL while it has none */
     int descriptor;
     int write_errno;
 };
 
-/* `path` must outlive the file. End it with exactly one of the two calls below. */
+/* `path` must outlive the file. End it with exactly one commit or abandon. */
 bool atomic_file_open(struct atomic_file *file, const char *path, tks_error *error);
+/* The same for what needs no staging: a pipe, or a file in a staged folder. `path` only names it. A `descriptor` of -1
+ * fails with errno. */
+bool atomic_file_adopt(struct atomic_file *file, int descriptor, const char *path, tks_error *error);
+/* False, with an error, if a write has failed. */
+bool atomic_file_check(const struct atomic_file *file, tks_error *error);
 /* With `durable` the bytes reach the disk first, so that even a power cut leaves one version or the other. */
 bool atomic_file_commit(struct atomic_file *file, bool durable, tks_error *error);
 void atomic_file_abandon(struct atomic_file *file);

@@ -21,7 +21,8 @@ static bool list(struct listing *listing, const char *folder, unsigned depth);
 
 static bool list_entry(struct listing *listing, const char *folder, const char *name, unsigned depth)
 {
-    if (text_equal(name, ".") || text_equal(name, "..") || text_starts(name, "._"))
+    if (text_equal(name, ".") || text_equal(name, "..") || text_starts(name, "._") ||
+        text_starts(name, FOLDER_STAGING_PREFIX))
         return true;
     bool wanted = listing->wanted(name);
     if (!wanted && depth == 0)

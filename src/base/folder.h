@@ -15,9 +15,14 @@ typedef ARRAY(struct folder_file) folder_files;
 
 enum { FOLDER_ANY_DEPTH = 64 };
 
+/* Lies in each folder that an export made. */
+#define EXPORT_MARKER_NAME "tickscope_export.json"
+/* Starts the names of output that is not yet whole. */
+#define FOLDER_STAGING_PREFIX ".tickscope-"
+
 /* Appends the regular files in `folder`, and down to `depth` folders below it, whose names `wanted` accepts, sorted
- * by name within each folder. Follows links, visits no folder twice, and leaves out the ._* files of macOS.
- * A sub-folder that cannot be read is a warning. */
+ * by name within each folder. Follows links, visits no folder twice, and leaves out staged output and the ._* files
+ * of macOS. A sub-folder that cannot be read is a warning. */
 bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *name), struct arena *arena,
                  folder_files *files, struct warnings *warnings, tks_error *error);
 

@@ -61,6 +61,17 @@ bool file_read_exactly(int descriptor, void *bytes, size_t size, uint64_t offset
            (errno ? fail_errno(error, "read", path) : fail_shrank(error, path));
 }
 
+bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t written = pwrite(descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        if (written < 0 && errno != EINTR)
+            return false;
+        done += (size_t)MAX(written, 0);
+    }
+    return true;
+}
+
 bool window_open(struct window *window, const char *path, tks_error *error)
 {
     *window = (struct window){.path = path};

@@ -56,6 +56,8 @@ int file_open_regular(const char *path, uint64_t *size, tks_error *error);
 size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
 /* Fails unless it gets all of them, which the file had when it was opened. `path` is for the message. */
 bool file_read_exactly(int descriptor, void *bytes, size_t size, uint64_t offset, const char *path, tks_error *error);
+/* False on an error, which errno tells. */
+bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset);
 
 /* A whole text file of at most `limit` bytes as a new UTF-8 string. */
 char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error);

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -11,6 +13,7 @@ static const double PROGRESS_DELAY_SECONDS = 0.5, PROGRESS_STEP_SECONDS = 0.1;
 
 static int write_errno;
 static size_t warning_count;
+static atomic_int interruption;
 
 /* Progress comes from any thread. */
 static pthread_mutex_t progress_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -59,6 +62,8 @@ enum exit_status console_finish(enum exit_status status)
     bool ok = out_flush(console_out());
     out_free(console_out());
     erase_progress();
+    if (interruption)
+        raise(interruption);
     if (ok || write_errno == EPIPE)
         return ok ? status : EXIT_DONE;
     fprintf(stderr, "error: cannot write the output: %s\n", strerror(write_errno ? write_errno : ENOMEM));
@@ -153,5 +158,21 @@ bool console_progress(void *user, uint64_t done, uint64_t total)
         }
     }
     pthread_mutex_unlock(&progress_lock);
-    return true;
+    return !interruption;
+}
+
+static void note_interruption(int number)
+{
+    interruption = number;
+}
+
+/* A second signal ends the program at once. One that is ignored, as under nohup, stays so. */
+void console_defer_interrupts(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    const struct sigaction defer = {.sa_handler = note_interruption, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    struct sigaction old;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &defer, NULL);
 }

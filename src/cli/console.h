@@ -22,6 +22,8 @@ size_t console_width(void);
 /* These two fit tks_options, and ignore `user`. */
 void console_warning(void *user, const tks_warning *warning);
 bool console_progress(void *user, uint64_t done, uint64_t total);
+/* From now on a signal to end the program makes console_progress() cancel, and takes effect in console_finish(). */
+void console_defer_interrupts(void);
 size_t console_warning_count(void);
 void console_note(const char *message);
 /* Prints the error, and gives the status that goes with it. */

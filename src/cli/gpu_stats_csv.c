@@ -1,3 +1,4 @@
+#include "base/source_text.h"
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/gpu_describe.h"
@@ -11,16 +12,9 @@ static void write_csv_totals(struct out *out, tks_gpu_totals totals)
                totals.idle);
 }
 
-/* "file:line -> file:line", innermost first, as rocprofv3 writes it. */
 static void write_csv_source(struct out *out, struct out *scratch, const tks_source_frame *source, bool with_callers)
 {
-    scratch->text.count = 0;
-    for (const tks_source_frame *frame = source; frame; frame = with_callers ? frame->caller : NULL) {
-        out_format(scratch, "%s%s", frame == source ? "" : " -> ", frame->file);
-        if (frame->line >= 0)
-            out_format(scratch, ":%" PRId64, frame->line);
-    }
-    if (out_string(scratch))
+    if (source_text(scratch, source, with_callers))
         out_csv_text(out, scratch->text.items);
 }
 

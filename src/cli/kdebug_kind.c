@@ -39,6 +39,7 @@ const struct cli_kind kdebug_cli = {
               "    calls        CPU Trace's calls in time, in the order in which they end\n",
     .flags = flags,
     .set_options = set_options,
+    .set_export_options = kdebug_set_export_options,
     .info = print_info,
     .stats = print_stats,
     .commands = kdebug_commands,

@@ -72,6 +72,17 @@ static bool reading_options(const struct arguments *arguments, struct arena *are
            (!timebase || parse_timebase(timebase, arena, options, error));
 }
 
+bool kdebug_set_export_options(const struct arguments *arguments, tks_export_options *options, tks_error *error)
+{
+    struct arena arena = {0};
+    tks_kdebug_options reading;
+    bool ok = reading_options(arguments, &arena, &reading, error);
+    options->timebase_numerator = reading.timebase_numerator;
+    options->timebase_denominator = reading.timebase_denominator;
+    arena_free(&arena);
+    return ok;
+}
+
 /* Of a flag and its opposite, the later one counts. */
 static bool switched_on(const struct arguments *arguments, const char *on, const char *off, bool otherwise)
 {

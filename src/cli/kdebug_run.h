@@ -16,6 +16,7 @@ extern const struct command *const kdebug_commands[];
 enum exit_status kdebug_run_report(const struct arguments *arguments, tks_kdebug_report_kind kind);
 enum exit_status kdebug_run_extract(const struct arguments *arguments);
 
+bool kdebug_set_export_options(const struct arguments *arguments, tks_export_options *options, tks_error *error);
 tks_status kdebug_report_on(tks_trace *trace, const struct arguments *arguments, tks_kdebug_report_kind kind,
                             tks_error *error);
 

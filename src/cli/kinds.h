@@ -14,6 +14,8 @@ struct cli_kind {
     const struct flag *flags; /* of every command that reads it */
     /* Sets its fields of `options` from those flags. Lists go in `arena`. */
     bool (*set_options)(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error);
+    /* The same for what only an export needs; may be NULL. */
+    bool (*set_export_options)(const struct arguments *arguments, tks_export_options *options, tks_error *error);
     print_fn *info, *stats;
     const struct command *const *commands; /* its own, such as "kdebug kevents", up to a NULL; may be NULL */
 };

@@ -5,9 +5,9 @@
 
 #include <signal.h>
 
-static const struct command *const general_commands[] = {
-    &view_command,  &info_command,        &stats_command,  &dump_command,
-    &serve_command, &completions_command, &manual_command, NULL};
+static const struct command *const general_commands[] = {&view_command,        &info_command,   &stats_command,
+                                                         &dump_command,        &export_command, &serve_command,
+                                                         &completions_command, &manual_command, NULL};
 
 const struct command *command_at(size_t index)
 {

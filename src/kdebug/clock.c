@@ -2,8 +2,8 @@
 
 #include "base/put.h"
 #include "base/text.h"
+#include "base/time_text.h"
 
-#include <ctype.h>
 #include <strings.h>
 #include <time.h>
 
@@ -92,43 +92,22 @@ char *put_seconds(char *at, int64_t nanoseconds)
     return put_fixed(put_i64(at, llabs(nanoseconds / BILLION)), '.', llabs(nanoseconds % BILLION), 9);
 }
 
-/* Takes ".25" or nothing, as a share of `unit`. */
-static int64_t take_fraction(const char **text, int64_t unit)
-{
-    int64_t value = 0;
-    if (**text == '.')
-        for (++*text; isdigit((unsigned char)**text); ++*text)
-            value += (**text - '0') * (unit /= 10);
-    return value;
-}
-
-/* Takes `before`, if that is not 0, and a number from `low` to `high`. */
-static bool take_number(const char **text, char before, int64_t low, int64_t high, int64_t *value)
-{
-    if (before && **text != before)
-        return false;
-    const char *first = *text += before != 0;
-    for (*value = 0; isdigit((unsigned char)**text) && *value <= (high - (**text - '0')) / 10; ++*text)
-        *value = *value * 10 + (**text - '0');
-    return *text > first && !isdigit((unsigned char)**text) && *value >= low && *value <= high;
-}
-
 static bool parse_date(const char *text, int64_t *microseconds)
 {
     static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     int64_t year, month, day, hour = 0, minute = 0, second = 0, zone_hours = 0, zone_minutes = 0;
-    if (!take_number(&text, 0, 1970, 9999, &year) || !take_number(&text, '-', 1, 12, &month))
+    if (!text_take_number(&text, 0, 1970, 9999, &year) || !text_take_number(&text, '-', 1, 12, &month))
         return false;
     bool leaps = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    if (!take_number(&text, '-', 1, days_before[month] - days_before[month - 1] + (leaps && month == 2), &day))
+    if (!text_take_number(&text, '-', 1, days_before[month] - days_before[month - 1] + (leaps && month == 2), &day))
         return false;
-    if (*text &&
-        !(strchr(" Tt", *text) && take_number(&text, *text, 0, 23, &hour) && take_number(&text, ':', 0, 59, &minute) &&
-          (*text != ':' || take_number(&text, ':', 0, 60, &second))))
+    if (*text && !(strchr(" Tt", *text) && text_take_number(&text, *text, 0, 23, &hour) &&
+                   text_take_number(&text, ':', 0, 59, &minute) &&
+                   (*text != ':' || text_take_number(&text, ':', 0, 60, &second))))
         return false;
-    int64_t fraction = take_fraction(&text, MILLION), east = *text == '-' ? -1 : 1;
+    int64_t fraction = text_take_fraction(&text, MILLION), east = *text == '-' ? -1 : 1;
     if ((*text == '+' || *text == '-') &&
-        !(take_number(&text, *text, 0, 23, &zone_hours) && take_number(&text, ':', 0, 59, &zone_minutes)))
+        !(text_take_number(&text, *text, 0, 23, &zone_hours) && text_take_number(&text, ':', 0, 59, &zone_minutes)))
         return false;
     int64_t leap_days = (year - 1969) / 4 - (year - 1901) / 100 + (year - 1601) / 400 + (leaps && month > 2);
     int64_t days = (year - 1970) * 365 + leap_days + days_before[month - 1] + day - 1;
@@ -137,29 +116,12 @@ static bool parse_date(const char *text, int64_t *microseconds)
     return !*text || strcasecmp(text, "Z") == 0;
 }
 
-static bool parse_duration(const char *text, int64_t *nanoseconds)
-{
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    int64_t sign = *text == '-' ? -1 : 1, unit = 1, whole = 0;
-    text += sign < 0;
-    const char *name = text + strspn(text, "0123456789. ");
-    for (size_t i = 0; i < COUNT_OF(units); i++, unit *= 1000) {
-        if (strcasecmp(name, units[i]) != 0)
-            continue;
-        if (*text != '.' && !take_number(&text, 0, 0, INT64_MAX / unit - 1, &whole))
-            return false;
-        *nanoseconds = sign * (whole * unit + take_fraction(&text, unit));
-        return text + strspn(text, " ") == name;
-    }
-    return false;
-}
-
 bool kdebug_moment_parse(const char *text, struct kdebug_moment *moment)
 {
-    moment->kind = text_to_u64(text, &moment->ticks)       ? MOMENT_TICKS
-                   : parse_duration(text, &moment->amount) ? MOMENT_RELATIVE
-                   : parse_date(text, &moment->amount)     ? MOMENT_DATE
-                                                           : MOMENT_NONE;
+    moment->kind = text_to_u64(text, &moment->ticks)            ? MOMENT_TICKS
+                   : text_to_nanoseconds(text, &moment->amount) ? MOMENT_RELATIVE
+                   : parse_date(text, &moment->amount)          ? MOMENT_DATE
+                                                                : MOMENT_NONE;
     return moment->kind != MOMENT_NONE;
 }
 

@@ -39,6 +39,11 @@ struct cpu_trace {
     bool times_are_ticks; /* all marks fall among those */
 };
 
+static inline bool cpu_set_is_on_the_clock(const struct cpu_trace *trace, const struct cpu_set *set)
+{
+    return trace->times_are_ticks && set->mark_count > 0;
+}
+
 /* These two fit tks_kdebug's hooks, with a struct cpu_trace. */
 void cpu_trace_take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chunk *chunk);
 void cpu_trace_take_records(void *user, tks_kdebug *pass, const tks_kdebug_record *records, size_t count);

@@ -9,7 +9,6 @@
 /* Each costs about 100 bytes. */
 enum { DEFAULT_LIMIT = 50000000 };
 enum { TOLD_FRAMES = 8 };
-enum { CLASS_TRACE = 7, CLASS_KPERF = 0x25, SUBCLASS_SCHEDULER = 0x0140, LOG_CLOCK_SLACK_MICROSECONDS = 1000000 };
 
 int64_t loader_time(const struct loader *loader, uint64_t timestamp)
 {
@@ -30,13 +29,10 @@ static struct lane *cpu_lane(struct loader *loader, uint32_t cpu)
     if (lane || !(lane = id_map_obtain(&loader->cpus, cpu, &loader->arena, sizeof *lane)))
         return lane;
     lane->cpu = cpu;
-    const struct kdebug_container *container = &loader->pass->container;
-    for (size_t i = 0; i < container->cpus.count; i++)
-        lane->is_coprocessor |= container->cpus.items[i].number == cpu && container->cpus.items[i].is_coprocessor;
+    lane->is_coprocessor = kdebug_is_coprocessor(loader->pass, cpu);
     return lane;
 }
 
-/* A coprocessor's thread ids mean nothing. */
 static struct lane *lane_of(struct loader *loader, const tks_kdebug_record *record)
 {
     struct lane *cpu = id_map_get(&loader->cpus, record->cpu);
@@ -104,36 +100,11 @@ static const struct event_name *name_of(struct loader *loader, const struct kdeb
     struct event_name *name = id_map_obtain(&loader->names, id, &loader->arena, sizeof *name);
     if (!name || name->text)
         return name;
-    const char *text = pair->signature->call ? pair->signature->call : kdebug_name_of(&loader->pass->codes, id);
-    name->text = text ? text : arena_string(&loader->arena, hex_text(id).text);
+    struct hex_text spare;
+    name->text = arena_string(&loader->arena, kdebug_event_name(loader->pass, pair, &spare));
     name->prototype = pair->signature->prototype;
     name->label = name->text ? model_label(loader->model, name->text) : 0;
     return name->text ? name : NULL;
-}
-
-static enum row_style style_of(const struct kdebug_event *event)
-{
-    uint32_t id = event->pair->first.debugid;
-    enum kdebug_role role = event->pair->signature->role;
-    if (role == ROLE_BSD_CALL || role == ROLE_MACH_CALL)
-        return kdebug_call_error(event) ? ROW_FAILED_CALL : role == ROLE_BSD_CALL ? ROW_BSD_CALL : ROW_MACH_CALL;
-    if (role == ROLE_FAULT || role == ROLE_SAMPLE)
-        return role == ROLE_FAULT ? ROW_FAULT : ROW_SAMPLE;
-    /* These only serve other events, or are drawn as spans and arrows. */
-    bool is_plumbing = id >> 24 == CLASS_TRACE || id >> 24 == CLASS_KPERF || id >> 16 == SUBCLASS_SCHEDULER ||
-                       role == ROLE_FAULT_ADDRESS || role == ROLE_IMAGE_PATH;
-    return is_plumbing ? ROW_TABLE_ONLY : ROW_OTHER;
-}
-
-/* A call that never ended is drawn up to where the decoder gave it up. */
-static uint64_t end_of(const struct loader *loader, const struct kdebug_event *event)
-{
-    const tks_kdebug *pass = loader->pass;
-    if (event->last)
-        return event->last->timestamp;
-    if (!event->pair->signature->result)
-        return 0;
-    return pass->has_ended ? loader->last : pass->records[pass->next - 1].timestamp;
 }
 
 /* Also adds the innermost frames to the text that ends at `*end`. */
@@ -146,15 +117,10 @@ static bool add_sample(struct loader *loader, const struct kdebug_event *event, 
         return false;
     if (!loader->samples)
         loader->samples = model_add_flame(loader->model, "Samples", "samples");
-    int32_t pid = kdebug_sampled_pid(event);
-    const struct kdebug_process *process = id_map_get(&loader->pass->threads.processes, (uint32_t)pid);
     size_t count = decoder->frames.count;
-    loader->stack.items[0] = model_label(loader->model, process ? process->label : "unknown process");
+    loader->stack.items[0] = model_label(loader->model, kdebug_sampled_process(loader->pass, event));
     for (size_t i = 0; i < count; i++) {
-        const tks_kdebug_frame *frame = &decoder->frames.items[i];
-        const struct kdebug_image *image =
-            frame->has_image ? kdebug_images_find(&decoder->images, pid, frame->address) : NULL;
-        struct kdebug_place place = kdebug_place_of(image, frame->address);
+        struct kdebug_place place = kdebug_sampled_place(loader->pass, event, i);
         loader->stack.items[count - i] = model_label(loader->model, place.text);
         if (i <= TOLD_FRAMES)
             *end = put_text(put_text(*end, i ? " < " : ", stack: "), i < TOLD_FRAMES ? place.text : "...");
@@ -169,15 +135,15 @@ static bool add_event(struct loader *loader, const struct kdebug_event *event)
     const tks_kdebug_record *first = &event->pair->first;
     char *text = put_begin(&pass->text, KDEBUG_MAX_TEXT);
     char *end = text ? put_event(text, &pass->decoder, event) : NULL;
-    enum row_style style = style_of(event);
-    if (!text || (style == ROW_SAMPLE && !add_sample(loader, event, &end)))
+    enum kdebug_category style = kdebug_category_of(event);
+    if (!text || (style == CATEGORY_SAMPLE && !add_sample(loader, event, &end)))
         return false;
     struct row row = {.start = first->timestamp,
-                      .end = MAX(end_of(loader, event), first->timestamp),
+                      .end = kdebug_event_end(pass, event, loader->last),
                       .text = arena_text(&loader->arena, text, (size_t)(end - text)),
                       .name = name_of(loader, event->pair),
-                      .lane =
-                          style == ROW_SAMPLE ? thread_lane(loader, kdebug_sampled_tid(event)) : lane_of(loader, first),
+                      .lane = style == CATEGORY_SAMPLE ? thread_lane(loader, kdebug_sampled_tid(event))
+                                                       : lane_of(loader, first),
                       .order = (uint32_t)loader->rows.count,
                       .cpu = (uint16_t)MIN(first->cpu, UINT16_MAX),
                       .style = (uint8_t)style,
@@ -188,13 +154,11 @@ static bool add_event(struct loader *loader, const struct kdebug_event *event)
 
 static bool read_events(struct loader *loader)
 {
-    static const struct kdebug_event_kind other = {.text = "{0:hex}, {1:hex}, {2:hex}, {3:hex}"};
     tks_kdebug *pass = loader->pass;
     pass->on_chunk = take_chunk;
     pass->on_records = take_records;
     pass->hook_user = loader;
-    pass->decoder.tracks_images = pass->decoder.keeps_threads = true;
-    if (!kdebug_pass_widen(pass) || !(pass->decoder.other = kdebug_compile_event(&other, &loader->arena)))
+    if (!kdebug_decode_everything(pass))
         return false;
     for (const struct kdebug_event *event; (event = kdebug_next_event(pass));) {
         if (loader->rows.count == loader->limit) {
@@ -209,35 +173,22 @@ static bool read_events(struct loader *loader)
     return true;
 }
 
-/* The thread that a CPU ran last is drawn up to that CPU's last record. */
 static bool close_spans(struct loader *loader)
 {
     for (uint32_t cpu = 0; cpu < KDEBUG_MAX_CPUS; cpu++) {
-        const struct kdebug_running *running = &loader->schedule.cpus[cpu];
         const struct lane *lane = id_map_get(&loader->cpus, cpu);
-        if (lane && running->is_known && running->losses == loader->schedule.losses &&
-            lane->last_seen > running->since &&
-            !add_span(loader, &(struct kdebug_span){running->tid, running->since, lane->last_seen, cpu}))
+        struct kdebug_span span;
+        if (lane && kdebug_schedule_last_span(&loader->schedule, cpu, lane->last_seen, &span) &&
+            !add_span(loader, &span))
             return false;
     }
     return true;
 }
 
-/* A log's ticks count through sleep, and the records' may not. Then its date places it. */
-static uint64_t time_of_log(const tks_kdebug_log *log, const struct kdebug_clock *clock)
-{
-    int64_t expected = kdebug_wall_microseconds(clock, log->timestamp);
-    bool agrees = log->microseconds > expected - LOG_CLOCK_SLACK_MICROSECONDS &&
-                  log->microseconds < expected + LOG_CLOCK_SLACK_MICROSECONDS;
-    struct kdebug_moment date = {.kind = MOMENT_DATE, .amount = log->microseconds};
-    return agrees || !clock->has_wall_time || log->microseconds <= 0 ? log->timestamp
-                                                                     : kdebug_moment_ticks(&date, clock);
-}
-
 static bool read_logs(struct loader *loader)
 {
     for (const tks_kdebug_log *log; (log = kdebug_logs_next(loader->pass));) {
-        if (!ARRAY_PUSH(&loader->logs, (struct log_row){*log, time_of_log(log, &loader->pass->clock)}))
+        if (!ARRAY_PUSH(&loader->logs, (struct log_row){*log, kdebug_log_time(log, &loader->pass->clock)}))
             return false;
         if (loader->records == 0)
             loader->first = MIN(loader->first, ARRAY_LAST(&loader->logs)->time);
@@ -257,7 +208,7 @@ static void add_facts(const struct loader *loader)
         *put_date(date, kdebug_wall_microseconds(clock, loader->first)) = '\0';
         model_fact(loader->model, "", "from %s UTC", date);
     }
-    if (strncmp(machine, "Synthetic", strlen("Synthetic")) == 0)
+    if (kdebug_is_synthetic(loader->machine))
         model_note(loader->model, MODEL_NOTE, "This trace is synthetic: it was generated, not recorded.");
     if (loader->records == 0)
         model_note(loader->model, MODEL_NOTE, "This trace has no kdebug records.");

@@ -30,14 +30,9 @@ static const struct function *function_at(struct drawing *drawing, uint64_t addr
     return function;
 }
 
-static bool is_on_the_clock(const struct cpu_trace *trace, const struct cpu_set *set)
-{
-    return trace->times_are_ticks && set->mark_count > 0;
-}
-
 static int64_t time_of(const struct drawing *drawing, const struct cpu_set *set, uint64_t time)
 {
-    if (is_on_the_clock(&drawing->loader->cpu_trace, set))
+    if (cpu_set_is_on_the_clock(&drawing->loader->cpu_trace, set))
         return loader_time(drawing->loader, time);
     return (int64_t)MIN(time - (set->mark_count > 0 ? drawing->first_time : 0), UINT64_C(1) << 52);
 }
@@ -48,13 +43,13 @@ static void start_track(struct drawing *drawing, size_t index)
     const struct cpu_set *set = &trace->sets.items[index];
     char name[200];
     snprintf(name, sizeof name, "%.128s%s", path_name(set->ranges->key),
-             is_on_the_clock(trace, set) ? "" : " (not on this clock)");
+             cpu_set_is_on_the_clock(trace, set) ? "" : " (not on this clock)");
     drawing->set = index;
     drawing->track = model_add_track(
         drawing->loader->model,
         (struct model_track_spec){
             .name = name, .group = "CPU Trace (guessed calls)", .order = ORDER_CPU_TRACE, .tag = TRACK_CALLS});
-    if (!is_on_the_clock(trace, set))
+    if (!cpu_set_is_on_the_clock(trace, set))
         model_note(
             drawing->loader->model, MODEL_NOTE,
             "CPU Trace has times of unknown unit, or none. They, or else its cycles, are drawn from 0 as if they were "

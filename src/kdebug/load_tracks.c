@@ -7,22 +7,9 @@
 /* With more, only the busiest processes start unfolded. */
 enum { UNFOLDED_TRACKS = 40 };
 
-struct lane_name lane_name(const struct loader *loader, const struct lane *lane)
+struct kdebug_title lane_name(const struct loader *loader, const struct lane *lane)
 {
-    struct lane_name name;
-    const struct kdebug_thread *thread = lane->thread;
-    const char *own = !thread                           ? ""
-                      : thread->name && thread->name[0] ? thread->name
-                      : thread->is_idle                 ? "idle"
-                                                        : "thread";
-    for (size_t i = 0; lane->is_coprocessor && i < loader->pass->container.cpus.count; i++)
-        if (loader->pass->container.cpus.items[i].number == lane->cpu)
-            own = loader->pass->container.cpus.items[i].name;
-    if (thread)
-        snprintf(name.text, sizeof name.text, "%.128s %" PRIu64, own, thread->tid);
-    else
-        snprintf(name.text, sizeof name.text, "CPU %" PRIu32 "%s%s", lane->cpu, own[0] ? " " : "", own);
-    return name;
+    return lane->thread ? kdebug_thread_title(lane->thread) : kdebug_cpu_title(loader->pass, lane->cpu);
 }
 
 const char *lane_process(const struct lane *lane)
@@ -107,7 +94,7 @@ static bool order_groups(struct loader *loader, struct id_map *groups, struct la
 
 static void add_track(struct loader *loader, struct lane *lane, struct model_track_spec spec)
 {
-    struct lane_name name = lane_name(loader, lane);
+    struct kdebug_title name = lane_name(loader, lane);
     spec.name = name.text;
     if (lane->has_spans || lane->slice_count > 0)
         lane->track = model_add_track(loader->model, spec);
@@ -116,7 +103,7 @@ static void add_track(struct loader *loader, struct lane *lane, struct model_tra
 static bool add_lanes(struct loader *loader)
 {
     for (size_t i = 0; i < loader->rows.count; i++)
-        loader->rows.items[i].lane->slice_count += loader->rows.items[i].style != ROW_TABLE_ONLY;
+        loader->rows.items[i].lane->slice_count += loader->rows.items[i].style != CATEGORY_PLUMBING;
     for (const struct kdebug_span *span = loader->spans.items; span < loader->spans.items + loader->spans.count;
          span++) {
         ((struct lane *)id_map_get(&loader->cpus, span->cpu))->has_spans = true;
@@ -141,8 +128,8 @@ static bool add_lanes(struct loader *loader)
 static int64_t label_of_lane(struct loader *loader, struct lane *lane)
 {
     if (!lane->label) {
-        char text[sizeof(struct lane_name) + KDEBUG_MAX_PROCESS_NAME + PUT_SLACK];
-        struct lane_name name = lane_name(loader, lane);
+        char text[sizeof(struct kdebug_title) + KDEBUG_MAX_PROCESS_NAME + PUT_SLACK];
+        struct kdebug_title name = lane_name(loader, lane);
         /* A narrow slice shows only the start, so that is what tells threads apart. */
         if (lane->thread && lane->thread->name)
             snprintf(text, sizeof text, "%s of %s", name.text, lane_process(lane));
@@ -195,17 +182,16 @@ static void add_spans_and_wakes(struct loader *loader)
 
 static void add_rows(struct loader *loader)
 {
-    static const char *const looks[][2] = {
-        [ROW_BSD_CALL] = {"BSD call", "#5b8fd6"},       [ROW_MACH_CALL] = {"Mach call", "#9583cf"},
-        [ROW_FAILED_CALL] = {"Failed call", "#d9605a"}, [ROW_FAULT] = {"Page fault", "#d98e48"},
-        [ROW_SAMPLE] = {"Sample", "#4fa9b8"},           [ROW_OTHER] = {"Other event", "#8c97a8"},
+    static const char *const colors[] = {
+        [CATEGORY_BSD_CALL] = "#5b8fd6", [CATEGORY_MACH_CALL] = "#9583cf", [CATEGORY_FAILED_CALL] = "#d9605a",
+        [CATEGORY_FAULT] = "#d98e48",    [CATEGORY_SAMPLE] = "#4fa9b8",    [CATEGORY_OTHER] = "#8c97a8",
     };
-    int64_t styles[COUNT_OF(looks)];
-    for (size_t i = 0; i < COUNT_OF(looks); i++)
-        styles[i] = model_style(loader->model, looks[i][0], looks[i][1], true);
+    int64_t styles[COUNT_OF(colors)];
+    for (unsigned i = 0; i < COUNT_OF(colors); i++)
+        styles[i] = model_style(loader->model, kdebug_category_name(i), colors[i], true);
     for (size_t i = 0; i < loader->rows.count; i++) {
         const struct row *row = &loader->rows.items[i];
-        if (row->style == ROW_TABLE_ONLY)
+        if (row->style == CATEGORY_PLUMBING)
             continue;
         size_t level = 0;
         while (level + 1 < NESTING_LEVELS && row->lane->level_ends[level] > row->start)

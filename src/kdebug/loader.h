@@ -4,6 +4,7 @@
 #define KDEBUG_LOADER_H
 
 #include "kdebug/cpu_profile.h"
+#include "kdebug/timeline.h"
 #include "kdebug/totals.h"
 #include "model/model.h"
 
@@ -24,8 +25,6 @@ struct lane {
     uint64_t level_ends[NESTING_LEVELS];
 };
 
-enum row_style { ROW_BSD_CALL, ROW_MACH_CALL, ROW_FAILED_CALL, ROW_FAULT, ROW_SAMPLE, ROW_OTHER, ROW_TABLE_ONLY };
-
 /* An event. Times are ticks, here and below. */
 struct row {
     uint64_t start, end;
@@ -34,7 +33,7 @@ struct row {
     struct lane *lane;
     uint32_t order; /* of ending */
     uint16_t cpu;
-    uint8_t style;
+    uint8_t style; /* enum kdebug_category */
     bool is_unfinished;
 };
 
@@ -87,10 +86,7 @@ struct loader {
 /* Nanoseconds after the earliest record. */
 int64_t loader_time(const struct loader *loader, uint64_t timestamp);
 /* "main 5001" or "CPU 2" */
-struct lane_name {
-    char text[160];
-};
-struct lane_name lane_name(const struct loader *loader, const struct lane *lane);
+struct kdebug_title lane_name(const struct loader *loader, const struct lane *lane);
 const char *lane_process(const struct lane *lane);
 
 /* These return false when memory runs out. */

@@ -35,3 +35,11 @@ bool kdebug_schedule_take(struct kdebug_schedule *schedule, tks_kdebug *pass, co
     *running = (struct kdebug_running){tid, record->timestamp, schedule->losses, true, !is_sampled};
     return ends_one;
 }
+
+bool kdebug_schedule_last_span(const struct kdebug_schedule *schedule, uint32_t cpu, uint64_t last_seen,
+                               struct kdebug_span *span)
+{
+    const struct kdebug_running *running = &schedule->cpus[cpu];
+    *span = (struct kdebug_span){running->tid, running->since, last_seen, cpu};
+    return running->is_known && running->losses == schedule->losses && last_seen > running->since;
+}

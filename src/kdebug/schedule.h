@@ -30,5 +30,8 @@ struct kdebug_schedule {
 /* True if the record ends a span. Also teaches `pass` the processes that switches name, and the idle threads. */
 bool kdebug_schedule_take(struct kdebug_schedule *schedule, tks_kdebug *pass, const tks_kdebug_record *record,
                           struct kdebug_span *span);
+/* For the end of the trace: the thread that a CPU ran last, up to that CPU's last record. False if there is none. */
+bool kdebug_schedule_last_span(const struct kdebug_schedule *schedule, uint32_t cpu, uint64_t last_seen,
+                               struct kdebug_span *span);
 
 #endif

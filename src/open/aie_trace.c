@@ -15,6 +15,27 @@ static void close_reader(void *state)
     aie_reader_close(state);
 }
 
+static void list_files(const void *state, void (*visit)(void *user, const char *path), void *user)
+{
+    const struct aie_reader *reader = state;
+    const struct aie_inventory *inventory = &reader->inventory;
+    visit(user, reader->script);
+    visit(user, reader->elf.path);
+    for (size_t i = 0; i < inventory->runs.count; i++) {
+        const struct aie_run *run = &inventory->runs.items[i];
+        visit(user, run->info.path);
+        visit(user, run->info.script);
+        for (const struct aie_script_file *script = run->scripts; script; script = script->next)
+            visit(user, script->path);
+    }
+    for (size_t i = 0; i < inventory->folders.count; i++) {
+        const struct aie_folder *folder = inventory->folders.items[i];
+        visit(user, folder->only_script ? folder->only_script->path : NULL);
+        for (size_t k = 0; k < folder->logs.count; k++)
+            visit(user, folder->logs.items[k].path);
+    }
+}
+
 static bool load(void *state, size_t view, struct model *model, tks_error *error)
 {
     (void)view;
@@ -27,6 +48,7 @@ const struct trace_reader aie_trace_reader = {
     .recognises = aie_recognises,
     .open = open_reader,
     .close = close_reader,
+    .list_files = list_files,
     .load = load,
 };
 
@@ -42,6 +64,7 @@ tks_trace *tks_aie_open(const char *const *paths, size_t count, const tks_option
     tks_trace *trace = calloc(1, sizeof *trace);
     if (trace ? (trace->state = aie_reader_open(paths, count, &options, error)) != NULL : fail_memory(error)) {
         trace->reader = &aie_trace_reader;
+        trace->options = options;
         return trace;
     }
     free(trace);

@@ -12,6 +12,25 @@ static void close_reader(void *state)
     att_reader_close(state);
 }
 
+static void list_files(const void *state, void (*visit)(void *user, const char *path), void *user)
+{
+    const struct att_reader *reader = state;
+    const struct att_inventory *inventory = &reader->inventory;
+    const att_files *const lists[] = {&inventory->streams, &inventory->stats, &inventory->objects, &inventory->results};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (size_t k = 0; k < lists[i]->count; k++)
+            visit(user, lists[i]->items[k].path);
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        const struct att_capture *capture = &inventory->captures.items[i];
+        for (size_t k = 0; k < capture->file_count; k++)
+            visit(user, capture->files[k].path);
+        for (size_t k = 0; k < COUNT_OF(capture->own_listings); k++)
+            visit(user, capture->own_listings[k]);
+    }
+    for (size_t i = 0; i < reader->library.listings.count; i++)
+        visit(user, reader->library.listings.items[i].path);
+}
+
 static bool load(void *state, size_t view, struct model *model, tks_error *error)
 {
     return att_load(state, view, model, error);
@@ -38,6 +57,7 @@ const struct trace_reader gpu_trace_reader = {
     .recognises = att_recognises,
     .open = open_reader,
     .close = close_reader,
+    .list_files = list_files,
     .load = load,
     .count_views = count_views,
     .name_view = name_view,

@@ -8,7 +8,7 @@
 /* A tks_trace only remembers how to start a pass. */
 struct opened {
     struct arena arena;
-    const char *path;
+    const char *path, *file; /* they differ for a folder */
     tks_kdebug_options options;
 };
 
@@ -25,9 +25,11 @@ static void *open_trace(const char *path, const tks_options *options, tks_error 
     tks_kdebug *pass = kdebug_pass_open(path, NULL, NULL, &(tks_kdebug_options){.codes = options->codes}, error);
     if (!pass)
         return NULL;
-    tks_kdebug_close(pass);
     struct opened *opened = calloc(1, sizeof *opened);
-    if (!opened || !(opened->path = arena_string(&opened->arena, path)) ||
+    if (opened)
+        opened->file = arena_string(&opened->arena, pass->source.name);
+    tks_kdebug_close(pass);
+    if (!opened || !opened->file || !(opened->path = arena_string(&opened->arena, path)) ||
         (options->codes && !(opened->options.codes = arena_string(&opened->arena, options->codes)))) {
         close_trace(opened);
         fail_memory(error);
@@ -37,6 +39,13 @@ static void *open_trace(const char *path, const tks_options *options, tks_error 
     opened->options.on_warning = options->on_warning;
     opened->options.on_progress = options->on_progress;
     return opened;
+}
+
+static void list_files(const void *state, void (*visit)(void *user, const char *path), void *user)
+{
+    const struct opened *opened = state;
+    visit(user, opened->file);
+    visit(user, opened->options.codes);
 }
 
 static bool load(void *state, size_t view, struct model *model, tks_error *error)
@@ -53,6 +62,7 @@ const struct trace_reader kdebug_trace_reader = {
     .recognises = kdebug_recognises,
     .open = open_trace,
     .close = close_trace,
+    .list_files = list_files,
     .load = load,
 };
 

@@ -64,7 +64,7 @@ tks_trace *tks_open(const char *path, const tks_options *given, tks_error *error
         fail_memory(error);
         return NULL;
     }
-    *trace = (tks_trace){reader, state};
+    *trace = (tks_trace){reader, state, options};
     return trace;
 }
 

@@ -15,6 +15,8 @@ struct trace_reader {
     /* Returns the reader's own state. The options' texts are the caller's, and are gone after the call. */
     void *(*open)(const char *path, const tks_options *options, tks_error *error);
     void (*close)(void *state);
+    /* Shows `visit` each file that a read may use, so that no output replaces one. A path may be NULL. */
+    void (*list_files)(const void *state, void (*visit)(void *user, const char *path), void *user);
 
     /* For the viewer. A trace has views, such as dispatches, and the viewer shows one at a time. */
     bool (*load)(void *state, size_t view, struct model *model, tks_error *error);
@@ -29,6 +31,7 @@ extern const struct trace_reader gpu_trace_reader, kdebug_trace_reader, aie_trac
 struct tks_trace {
     const struct trace_reader *reader;
     void *state;
+    tks_options options; /* only its numbers and callbacks: its texts were the caller's */
 };
 
 /* Fails with TKS_ERROR_ARGUMENT unless the trace is of this kind. */

@@ -1,0 +1,202 @@
+#include "export/database.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+
+/* A statement for many rows is three times as fast as one for each. Old releases of SQLite take 999 values. */
+enum { BATCH_CELLS = 512, BATCH_TEXT_BYTES = 1 << 20, STEPS_BETWEEN_PROGRESS = 1 << 20, MAX_SORTING_THREADS = 4 };
+/* "TKSC", which tells an export from other databases. */
+enum { APPLICATION_ID = 0x544b5343 };
+
+struct table {
+    const struct table_layout *layout;
+    size_t columns;
+    sqlite3_stmt *insert_batch;
+    ARRAY(struct cell) cells; /* of the rows that wait */
+    struct out texts;
+};
+
+static const struct table_layout metadata = {"metadata", "key TEXT PRIMARY KEY, value", {NULL}};
+
+static bool check(struct database *database, int code)
+{
+    struct export_job *job = database->job;
+    if (code == SQLITE_OK || code == SQLITE_DONE || !export_ok(job))
+        return export_ok(job);
+    if (code == SQLITE_NOMEM)
+        return fail_memory(&job->failure);
+    errno = database->files.problem;
+    return errno ? fail_errno(&job->failure, "write", job->path)
+                 : fail(&job->failure, TKS_ERROR_IO, "cannot write %s: %s", job->path,
+                        sqlite3_errmsg(database->connection));
+}
+
+PRINTF_LIKE(2) static bool run(struct database *database, const char *format, ...)
+{
+    if (!export_ok(database->job))
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    bool ok = check(database, sql ? sqlite3_exec(database->connection, sql, NULL, NULL, NULL) : SQLITE_NOMEM);
+    sqlite3_free(sql);
+    return ok;
+}
+
+static int is_cancelled(void *job)
+{
+    return !export_goes_on(job);
+}
+
+static bool add_table(struct database *database, const struct table_layout *layout)
+{
+    return run(database, "CREATE TABLE %s (%s)", layout->name, layout->columns) &&
+           export_has_memory(database->job, ARRAY_PUSH(&database->tables, (struct table){.layout = layout}));
+}
+
+bool database_open(struct database *database, struct export_job *job, const char *kind,
+                   const struct table_layout *layouts, size_t count)
+{
+    *database = (struct database){.job = job};
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (!export_has_memory(job, database_files_open(&database->files, job->file)) ||
+        !check(database, sqlite3_open_v2("export", &database->connection, flags, database->files.name)))
+        return false;
+    unsigned threads = MIN(job->trace->options.threads, MAX_SORTING_THREADS);
+    bool ok = run(database,
+                  "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -8192; PRAGMA threads = %u;"
+                  "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN",
+                  threads > 1 ? threads : 0, APPLICATION_ID, EXPORT_VERSION);
+    for (size_t i = 0; ok && i <= count; i++)
+        ok = add_table(database, i < count ? &layouts[i] : &metadata);
+    database_add_metadata(database, "schema_version", INTEGER(EXPORT_VERSION));
+    database_add_metadata(database, "kind", TEXT(kind));
+    database_add_metadata(database, "tickscope_version", TEXT(tks_version()));
+    database_add_metadata(database, "from", TEXT(job->options.from));
+    database_add_metadata(database, "to", TEXT(job->options.to));
+    return export_ok(job);
+}
+
+/* OR FAIL spares SQLite a journal for each statement. */
+static sqlite3_stmt *prepare_insert(struct database *database, const struct table *table)
+{
+    struct out sql = {0};
+    out_format(&sql, "INSERT OR FAIL INTO %s VALUES (?", table->layout->name);
+    for (size_t i = 1; i < table->cells.count; i++)
+        out_text(&sql, i % table->columns ? ",?" : "),(?");
+    out_char(&sql, ')');
+    sqlite3_stmt *insert = NULL;
+    check(database, out_string(&sql) ? sqlite3_prepare_v2(database->connection, sql.text.items, -1, &insert, NULL)
+                                     : SQLITE_NOMEM);
+    out_free(&sql);
+    return insert;
+}
+
+static int bind(sqlite3_stmt *insert, int place, const struct cell *cell, const char *texts)
+{
+    switch (cell->type) {
+    case CELL_INTEGER:
+        return sqlite3_bind_int64(insert, place, cell->integer);
+    case CELL_REAL:
+        return sqlite3_bind_double(insert, place, cell->real);
+    case CELL_TEXT:
+        return sqlite3_bind_text(insert, place, texts + cell->offset, -1, SQLITE_STATIC);
+    case CELL_LASTING_TEXT:
+        return sqlite3_bind_text(insert, place, cell->text, -1, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(insert, place);
+    }
+}
+
+static bool is_full(const struct table *table)
+{
+    return table->cells.count + table->columns > BATCH_CELLS;
+}
+
+static void insert_rows(struct database *database, struct table *table)
+{
+    if (table->cells.count == 0 || !export_ok(database->job) || !export_has_memory(database->job, !table->texts.failed))
+        return;
+    if (is_full(table) && !table->insert_batch)
+        table->insert_batch = prepare_insert(database, table);
+    sqlite3_stmt *insert = is_full(table) ? table->insert_batch : prepare_insert(database, table);
+    if (!insert)
+        return;
+    int code = SQLITE_OK;
+    for (size_t i = 0; i < table->cells.count && code == SQLITE_OK; i++)
+        code = bind(insert, (int)i + 1, &table->cells.items[i], table->texts.text.items);
+    check(database, code == SQLITE_OK ? sqlite3_step(insert) : code);
+    if (insert == table->insert_batch)
+        sqlite3_reset(insert);
+    else
+        sqlite3_finalize(insert);
+    table->cells.count = table->texts.text.count = 0;
+}
+
+/* Paths and some texts of a trace may hold any bytes, which programs that read the database refuse. */
+static struct cell hold_text(struct table *table, const char *text)
+{
+    if (!text)
+        return (struct cell){.type = CELL_NULL};
+    struct cell cell = {CELL_TEXT, .offset = table->texts.text.count};
+    for (size_t left = strlen(text), size; left > 0; text += size, left -= size) {
+        size_t valid = 0;
+        while (valid < left && (size = (text[valid] & 0x80) ? text_printable_length(text + valid, left - valid) : 1))
+            valid += size;
+        out_bytes(&table->texts, text, valid);
+        out_text(&table->texts, valid < left ? "?" : "");
+        size = MIN(valid + 1, left);
+    }
+    out_char(&table->texts, '\0');
+    return cell;
+}
+
+void database_add(struct database *database, size_t index, const struct cell *cells, size_t count)
+{
+    if (!export_ok(database->job))
+        return;
+    struct table *table = &database->tables.items[index];
+    table->columns = count;
+    if (!export_has_memory(database->job, ARRAY_RESERVE(&table->cells, (size_t)BATCH_CELLS)))
+        return;
+    for (size_t i = 0; i < count; i++)
+        table->cells.items[table->cells.count++] =
+            cells[i].type == CELL_TEXT ? hold_text(table, cells[i].text) : cells[i];
+    if (is_full(table) || table->texts.text.count > BATCH_TEXT_BYTES)
+        insert_rows(database, table);
+}
+
+void database_add_metadata(struct database *database, const char *key, struct cell value)
+{
+    DATABASE_ADD(database, database->tables.count - 1, TEXT(key), value);
+}
+
+static void add_indexes(struct database *database, const struct table_layout *layout)
+{
+    for (size_t i = 0; i < COUNT_OF(layout->indexed) && layout->indexed[i]; i++)
+        run(database, "CREATE INDEX %s_by_%.*s ON %s (%s)", layout->name, (int)strcspn(layout->indexed[i], ","),
+            layout->indexed[i], layout->name, layout->indexed[i]);
+}
+
+bool database_close(struct database *database, bool synthetic, const char *views)
+{
+    database_add_metadata(database, "synthetic", INTEGER(synthetic));
+    if (database->connection)
+        sqlite3_progress_handler(database->connection, STEPS_BETWEEN_PROGRESS, is_cancelled, database->job);
+    for (struct table *table = database->tables.items; table && table <= ARRAY_LAST(&database->tables); table++) {
+        insert_rows(database, table);
+        sqlite3_finalize(table->insert_batch);
+        free(table->cells.items);
+        out_free(&table->texts);
+        add_indexes(database, table->layout);
+    }
+    run(database, "%s; COMMIT", views ? views : "");
+    sqlite3_close(database->connection);
+    if (database->files.vfs.zName)
+        database_files_close(&database->files);
+    free(database->tables.items);
+    return export_ok(database->job);
+}

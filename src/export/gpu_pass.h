@@ -1,0 +1,96 @@
+/* A thread trace as its exporters need it: in one order whatever the threads, cut to the range, numbered, and with
+ * each wait linked to what it waited for. */
+#ifndef EXPORT_GPU_PASS_H
+#define EXPORT_GPU_PASS_H
+
+#include "amdgpu/counters.h"
+#include "analysis/gpu_totals.h"
+#include "export/job.h"
+
+enum { GPU_MAX_CUS = 256 };
+
+/* The listing of a dispatch has a row for each function that ran, followed by one for each of its instructions. */
+struct gpu_row {
+    const tks_gpu_instruction *instruction;
+    uint32_t number;
+    struct amdgpu_counter_use use;
+    tks_gpu_totals totals;
+    uint32_t name, source; /* the writer's own; 0 at first */
+};
+
+struct gpu_function {
+    const struct amdgpu_function *code;
+    uint32_t number;
+    struct gpu_row rows[];
+};
+
+/* A wave that the range cuts begins or ends at the cut. */
+struct gpu_wave {
+    uint64_t id; /* from 1, over all dispatches */
+    uint8_t cu, simd, slot, lane;
+    int64_t begin, end;
+    bool complete;
+    uint64_t records, placed_records; /* in the range */
+};
+
+struct gpu_step {
+    const tks_gpu_record *record;
+    struct gpu_row *row; /* NULL if its instruction is not known */
+    uint64_t id;         /* from 1, over all dispatches */
+    uint64_t position;   /* in the whole wave */
+    int64_t idle;
+    /* An operation's `record` is its step's id, and its `instruction` its row's number. */
+    const struct amdgpu_wait_link *links;
+    size_t link_count;
+};
+
+/* All but end_dispatch may be NULL. They report a failure through the job. */
+struct gpu_writer {
+    void (*begin_dispatch)(void *user);
+    void (*begin_engine)(void *user);
+    void (*step)(void *user, const struct gpu_wave *wave, const struct gpu_step *step);
+    void (*span)(void *user, const struct gpu_wave *wave, tks_gpu_span span);
+    void (*end_wave)(void *user, const struct gpu_wave *wave);
+    void (*event)(void *user, tks_gpu_event_kind kind, const void *event);
+    void (*end_engine)(void *user);
+    void (*end_dispatch)(void *user, const tks_gpu_summary *summary);
+    bool needs_records; /* so it is not told of a dispatch that has only totals */
+};
+
+/* Set the first three and zero the rest. */
+struct gpu_pass {
+    struct export_job *job;
+    const struct gpu_writer *writer;
+    void *user;
+
+    /* Of the dispatch and engine at hand: */
+    const tks_gpu_dispatch *dispatch;
+    enum amdgpu_isa isa;
+    unsigned engine;
+    ARRAY(struct gpu_function *) functions; /* in the order in which they first ran */
+    uint32_t row_count;
+    tks_gpu_totals unplaced[TKS_GPU_UNFINISHED + 1];
+    uint32_t running, running_on[GPU_MAX_CUS]; /* waves, after the last occupancy event */
+
+    /* The pass's own: */
+    int64_t from, to;
+    uint64_t waves, steps, events, dispatches;
+    struct map by_first_instruction;
+    struct gpu_function *last_function;
+    struct gpu_lane *lanes[TKS_GPU_LANES];
+    ARRAY(struct amdgpu_wait_link) links;
+    tks_gpu_occupancy *residents[GPU_MAX_CUS]; /* the start of the wave in each of a CU's lanes */
+    bool has_entered_range;
+};
+
+bool gpu_pass_run(struct gpu_pass *pass);
+
+static inline const struct att_capture *gpu_pass_capture(const struct gpu_pass *pass)
+{
+    return &gpu_reader(pass->job->trace)->inventory.captures.items[pass->dispatch->index];
+}
+
+/* The function of the listing that holds this address, or NULL. */
+const tks_gpu_function *gpu_pass_function_at(const struct gpu_pass *pass, uint64_t code_object, uint64_t address);
+
+#endif

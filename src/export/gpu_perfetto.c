@@ -1,0 +1,292 @@
+/* A process for each dispatch, and in it a group for each engine. A cycle is written as a nanosecond. */
+#include "att/decoded.h"
+#include "export/gpu_pass.h"
+#include "export/perfetto.h"
+
+#include <inttypes.h>
+
+enum { COUNTERS_IN_BANK = 4, MAX_BANKS = 256 };
+/* The order of an engine's tracks. */
+enum { RANK_OCCUPANCY = 1, RANK_LANES, RANK_OTHER_SIMD = 1 << 20, RANK_SHADER_DATA, RANK_CUS, RANK_COUNTERS };
+
+struct lane {
+    struct perfetto_row waves, instructions;
+};
+
+struct engine {
+    uint64_t track, occupancy, cus, counters;
+    int64_t occupancy_time;
+    uint64_t cu_tracks[GPU_MAX_CUS];
+    struct map counter_tracks;
+    struct lane lanes[TKS_GPU_LANES];
+    struct perfetto_row other_simd, shader_data;
+    struct arena names;
+};
+
+struct timeline {
+    struct gpu_pass pass;
+    struct perfetto perfetto;
+    uint64_t dispatch_track;
+    struct engine engine;
+    uint32_t category_names[TKS_GPU_UNFINISHED + 1], categories[TKS_GPU_UNFINISHED + 1];
+    uint32_t stall_key, address_key;
+};
+
+/* Memory that runs out fails the job, so any text will do. */
+#define NAME(timeline, ...) or_empty(timeline, arena_format(&(timeline)->engine.names, __VA_ARGS__))
+
+static const char *or_empty(struct timeline *timeline, const char *name)
+{
+    return export_has_memory(timeline->pass.job, name) ? name : "";
+}
+
+static const char *cu_name(struct timeline *timeline, unsigned cu)
+{
+    return NAME(timeline, "%s%s %u", cu >= 128 ? "SA1 " : "", timeline->pass.isa > AMDGPU_GFX9 ? "WGP" : "CU",
+                cu % 128);
+}
+
+/* The kernel is known only at the dispatch's end, when the track is named again. */
+static void name_dispatch(struct timeline *timeline, const char *kernel)
+{
+    const tks_gpu_dispatch *dispatch = timeline->pass.dispatch;
+    const char *name = NAME(timeline, "Dispatch %" PRIu64 "%s%s%s", dispatch->number,
+                            dispatch->synthetic ? " (synthetic)" : "", kernel ? ": " : "", kernel ? kernel : "");
+    timeline->dispatch_track = perfetto_add_track(
+        &timeline->perfetto,
+        (struct perfetto_track){.id = timeline->dispatch_track, .name = name, .pid = (int32_t)dispatch->index + 1});
+}
+
+static void begin_dispatch(void *user)
+{
+    struct timeline *timeline = user;
+    timeline->dispatch_track = 0;
+    name_dispatch(timeline, NULL);
+}
+
+static void end_dispatch(void *user, const tks_gpu_summary *summary)
+{
+    if (summary->kernel_count > 0)
+        name_dispatch(user, summary->kernels[0]);
+}
+
+static uint64_t engine_track(struct timeline *timeline)
+{
+    if (!timeline->engine.track)
+        timeline->engine.track = perfetto_add_track(
+            &timeline->perfetto,
+            (struct perfetto_track){.parent = timeline->dispatch_track,
+                                    .name = NAME(timeline, "Engine %u (1 ns = 1 cycle)", timeline->pass.engine),
+                                    .description = "Each engine counts cycles from its own origin.",
+                                    .rank = timeline->pass.engine + 1});
+    return timeline->engine.track;
+}
+
+static struct perfetto_track in_engine(struct timeline *timeline, const char *name, uint32_t rank, const char *unit)
+{
+    return (struct perfetto_track){.parent = engine_track(timeline), .name = name, .rank = rank, .unit = unit};
+}
+
+static uint64_t obtain(struct timeline *timeline, uint64_t *track, const char *name, uint32_t rank, const char *unit)
+{
+    return *track ? *track : (*track = perfetto_add_track(&timeline->perfetto, in_engine(timeline, name, rank, unit)));
+}
+
+static struct lane *lane_of(struct timeline *timeline, const struct gpu_wave *wave)
+{
+    struct lane *lane = &timeline->engine.lanes[wave->lane];
+    if (!lane->waves.track.name) {
+        uint32_t rank = RANK_LANES + 2 * (wave->simd * 256u + wave->slot);
+        const char *name = NAME(timeline, "SIMD %u slot %u", wave->simd, wave->slot);
+        lane->waves.track = in_engine(timeline, NAME(timeline, "%s waves", name), rank, NULL);
+        lane->instructions.track = in_engine(timeline, name, rank + 1, NULL);
+    }
+    return lane;
+}
+
+static void intern_row(struct perfetto *perfetto, struct gpu_row *row)
+{
+    const tks_source_frame *source = row->instruction->source;
+    row->name = perfetto_name(perfetto, row->instruction->text);
+    if (source)
+        row->source = perfetto_source(perfetto, source->file, source->line,
+                                      source->function[0] ? source->function : row->instruction->function->name);
+}
+
+/* An operation has a flow for each counter that it raises, since different waits may retire them. */
+static uint64_t flow_of(uint64_t step, unsigned counter)
+{
+    return step * AMDGPU_COUNTER_COUNT + counter;
+}
+
+static void add_step(void *user, const struct gpu_wave *wave, const struct gpu_step *step)
+{
+    struct timeline *timeline = user;
+    const tks_gpu_record *record = step->record;
+    struct gpu_row *row = step->row;
+    struct perfetto_argument arguments[2];
+    uint64_t flows_from[AMDGPU_COUNTER_COUNT], flows_to[AMDGPU_COUNTER_COUNT * AMDGPU_MAX_OUTSTANDING];
+    struct perfetto_event event = {.name = timeline->category_names[record->category],
+                                   .category = timeline->categories[record->category],
+                                   .arguments = arguments,
+                                   .flows_from = flows_from,
+                                   .flows_to = flows_to};
+    if (record->stall)
+        arguments[event.argument_count++] = (struct perfetto_argument){timeline->stall_key, record->stall, NULL};
+    if (row) {
+        if (!row->name)
+            intern_row(&timeline->perfetto, row);
+        event.name = row->name;
+        event.source = row->source;
+        arguments[event.argument_count++] =
+            (struct perfetto_argument){timeline->address_key, (int64_t)row->instruction->address, NULL};
+        for (unsigned left = row->use.raises; left; left &= left - 1)
+            flows_from[event.flow_from_count++] = flow_of(step->id, (unsigned)__builtin_ctz(left));
+    }
+    for (const struct amdgpu_wait_link *link = step->links; link && link < step->links + step->link_count; link++)
+        if (link->certain)
+            flows_to[event.flow_to_count++] = flow_of(link->operation.record, link->counter);
+    perfetto_slice(&timeline->perfetto, &lane_of(timeline, wave)->instructions, record->time,
+                   record->time + record->duration, &event);
+}
+
+static void add_wave(void *user, const struct gpu_wave *wave)
+{
+    struct timeline *timeline = user;
+    struct perfetto *perfetto = &timeline->perfetto;
+    const struct perfetto_argument arguments[] = {{perfetto_key(perfetto, "cu"), wave->cu, NULL},
+                                                  {perfetto_key(perfetto, "records"), (int64_t)wave->records, NULL}};
+    perfetto_slice(
+        perfetto, &lane_of(timeline, wave)->waves, wave->begin, wave->end,
+        &(struct perfetto_event){.name = perfetto_name(perfetto, wave->complete ? "wave" : "unfinished wave"),
+                                 .category = perfetto_category(perfetto, "wave"),
+                                 .arguments = arguments,
+                                 .argument_count = COUNT_OF(arguments)});
+}
+
+static void add_occupancy(struct timeline *timeline, const tks_gpu_occupancy *event)
+{
+    struct engine *engine = &timeline->engine;
+    struct perfetto *perfetto = &timeline->perfetto;
+    /* A reader sorts by time, and the counts hold only in the order in which they were made. */
+    int64_t time = engine->occupancy_time = MAX(engine->occupancy_time, event->time);
+    perfetto_count(perfetto, obtain(timeline, &engine->occupancy, "occupancy", RANK_OCCUPANCY, "waves"), time,
+                   timeline->pass.running);
+    uint64_t *cu = &engine->cu_tracks[event->cu];
+    if (!*cu)
+        *cu = perfetto_add_track(perfetto, (struct perfetto_track){.parent = obtain(timeline, &engine->cus,
+                                                                                    "Occupancy by CU", RANK_CUS, NULL),
+                                                                   .name = cu_name(timeline, event->cu),
+                                                                   .rank = event->cu + 1u,
+                                                                   .unit = "waves"});
+    perfetto_count(perfetto, *cu, time, timeline->pass.running_on[event->cu]);
+}
+
+static uint64_t add_counter_track(struct timeline *timeline, unsigned cu, unsigned counter)
+{
+    const struct att_decoded *decoded = gpu_pass_capture(&timeline->pass)->decoded;
+    const char *name = decoded && counter < decoded->counter_name_count
+                           ? NAME(timeline, "CU %u %s", cu, decoded->counter_names[counter])
+                           : NAME(timeline, "CU %u counter %u", cu, counter);
+    uint64_t group = obtain(timeline, &timeline->engine.counters, "Counters", RANK_COUNTERS, NULL);
+    return perfetto_add_track(&timeline->perfetto,
+                              (struct perfetto_track){.parent = group,
+                                                      .name = name,
+                                                      .description = "A sample counts what happened before it.",
+                                                      .rank = cu * MAX_BANKS * COUNTERS_IN_BANK + counter + 1,
+                                                      .unit = "per sample"});
+}
+
+static void add_counters(struct timeline *timeline, const tks_gpu_counters *sample)
+{
+    struct map *banks = &timeline->engine.counter_tracks;
+    struct map_entry *bank = map_put(banks, (uint8_t[]){sample->cu, sample->bank}, 2);
+    if (bank && !bank->value)
+        bank->value = arena_alloc(&banks->keys, COUNTERS_IN_BANK * sizeof(uint64_t));
+    uint64_t *tracks = bank ? bank->value : NULL;
+    if (!export_has_memory(timeline->pass.job, tracks))
+        return;
+    for (unsigned i = 0; i < COUNTERS_IN_BANK; i++) {
+        tracks[i] = tracks[i] ? tracks[i] : add_counter_track(timeline, sample->cu, sample->bank * 4u + i);
+        perfetto_count(&timeline->perfetto, tracks[i], sample->time, sample->counts[i]);
+    }
+}
+
+static void add_shader_data(struct timeline *timeline, const tks_gpu_shader_data *data)
+{
+    struct perfetto *perfetto = &timeline->perfetto;
+    struct perfetto_row *row = &timeline->engine.shader_data;
+    row->track = in_engine(timeline, "shader data", RANK_SHADER_DATA, NULL);
+    const struct perfetto_argument arguments[] = {{perfetto_key(perfetto, "value"), (int64_t)data->value, NULL},
+                                                  {perfetto_key(perfetto, "cu"), data->cu, NULL},
+                                                  {perfetto_key(perfetto, "simd"), data->simd, NULL},
+                                                  {perfetto_key(perfetto, "slot"), data->slot, NULL}};
+    perfetto_instant(perfetto, row, data->time,
+                     &(struct perfetto_event){.name = perfetto_name(perfetto, "s_ttracedata"),
+                                              .category = perfetto_category(perfetto, "shader data"),
+                                              .arguments = arguments,
+                                              .argument_count = COUNT_OF(arguments)});
+}
+
+static void add_other_simd(struct timeline *timeline, const tks_gpu_other_simd *record)
+{
+    struct perfetto_row *row = &timeline->engine.other_simd;
+    row->track = in_engine(timeline, "other SIMD", RANK_OTHER_SIMD, NULL);
+    perfetto_slice(&timeline->perfetto, row, record->time, record->time + record->cycles,
+                   &(struct perfetto_event){.name = timeline->category_names[MIN(record->category, TKS_GPU_UNFINISHED)],
+                                            .category = perfetto_category(&timeline->perfetto, "other SIMD")});
+}
+
+static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
+{
+    if (kind == TKS_GPU_OCCUPANCY)
+        add_occupancy(user, event);
+    else if (kind == TKS_GPU_COUNTERS)
+        add_counters(user, event);
+    else if (kind == TKS_GPU_SHADER_DATA)
+        add_shader_data(user, event);
+    else if (kind == TKS_GPU_OTHER_SIMD)
+        add_other_simd(user, event);
+}
+
+static void forget_engine(void *user)
+{
+    struct engine *engine = &((struct timeline *)user)->engine;
+    for (size_t i = 0; i < TKS_GPU_LANES; i++) {
+        perfetto_row_free(&engine->lanes[i].waves);
+        perfetto_row_free(&engine->lanes[i].instructions);
+    }
+    perfetto_row_free(&engine->other_simd);
+    perfetto_row_free(&engine->shader_data);
+    map_free(&engine->counter_tracks);
+    arena_free(&engine->names);
+    memset(engine, 0, sizeof *engine);
+}
+
+bool gpu_perfetto(struct export_job *job)
+{
+    static const struct gpu_writer writer = {.begin_dispatch = begin_dispatch,
+                                             .step = add_step,
+                                             .end_wave = add_wave,
+                                             .event = add_event,
+                                             .end_engine = forget_engine,
+                                             .end_dispatch = end_dispatch,
+                                             .needs_records = true};
+    struct timeline *timeline = calloc(1, sizeof *timeline);
+    if (!timeline)
+        return fail_memory(&job->failure);
+    struct perfetto *perfetto = &timeline->perfetto;
+    timeline->pass = (struct gpu_pass){.job = job, .writer = &writer, .user = timeline};
+    perfetto->job = job;
+    for (unsigned i = 0; i < COUNT_OF(timeline->categories); i++) {
+        timeline->category_names[i] = perfetto_name(perfetto, tks_gpu_category_name(i));
+        timeline->categories[i] = perfetto_category(perfetto, tks_gpu_category_name(i));
+    }
+    timeline->stall_key = perfetto_key(perfetto, "stall");
+    timeline->address_key = perfetto_key(perfetto, "vaddr");
+    gpu_pass_run(&timeline->pass);
+    forget_engine(timeline);
+    perfetto_free(perfetto);
+    free(timeline);
+    return export_ok(job);
+}

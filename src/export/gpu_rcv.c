@@ -1,0 +1,270 @@
+/* A ui_output folder for each dispatch, with rocprofv3's members in rocprofv3's order. */
+#include "export/gpu_rcv.h"
+
+#include "att/exported.h"
+#include "base/put.h"
+#include "base/source_text.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define FORMAT_VERSION "3.0.0"
+
+enum { MAX_NUMBER_BYTES = 22 };
+
+struct out *rcv_open_file(struct rcv *rcv, const char *format, ...)
+{
+    char name[sizeof rcv->folder + RCV_MAX_NAME];
+    size_t length = (size_t)snprintf(name, sizeof name, "%s", rcv->folder);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name + length, sizeof name - length, format, arguments);
+    va_end(arguments);
+    struct export_job *job = rcv->pass.job;
+    if (!export_ok(job) || !atomic_folder_add_file(job->folder, name, &rcv->file, &job->failure))
+        return NULL;
+    rcv->json = (struct json_writer){.out = &rcv->file.out};
+    return &rcv->file.out;
+}
+
+void rcv_close_file(struct rcv *rcv)
+{
+    if (export_ok(rcv->pass.job))
+        atomic_file_commit(&rcv->file, false, &rcv->pass.job->failure);
+    else
+        atomic_file_abandon(&rcv->file);
+}
+
+void rcv_add_row(struct rcv *rcv, struct spool *spool, const int64_t *numbers, size_t count)
+{
+    struct out *out = spool_item(spool, &rcv->scratch);
+    char *at = put_begin(out, count * MAX_NUMBER_BYTES);
+    for (size_t i = 0; at && i < count; i++)
+        at = put_i64(put_text(at, i ? "," : "["), numbers[i]);
+    if (at)
+        put_end(out, put_text(at, "]"));
+}
+
+void rcv_write_list(struct rcv *rcv, const char *key, struct spool *spool)
+{
+    jw_array(&rcv->json, key);
+    spool_drain(spool, rcv->json.out);
+    jw_end_array(&rcv->json);
+}
+
+/* Members that were written ahead, one for each engine. They must come first in their object. */
+static void write_members(struct rcv *rcv, struct spool *spool)
+{
+    rcv->json.needs_comma = !spool_is_empty(spool);
+    spool_drain(spool, rcv->json.out);
+}
+
+static void write_object(struct rcv *rcv, const char *key, struct spool *spool)
+{
+    jw_object(&rcv->json, key);
+    write_members(rcv, spool);
+    jw_end_object(&rcv->json);
+}
+
+/* Several processes can have one agent and dispatch. */
+static void begin_dispatch(void *user)
+{
+    struct rcv *rcv = user;
+    struct export_job *job = rcv->pass.job;
+    const tks_gpu_dispatch *dispatch = rcv->pass.dispatch;
+    rcv_begin_events(rcv);
+    if (tks_gpu_dispatch_count(job->trace) == 1)
+        return;
+    size_t twins = 0;
+    for (const tks_gpu_dispatch *other = dispatch;
+         other->index > 0 && (other = tks_gpu_dispatch_at(job->trace, other->index - 1))->number == dispatch->number;)
+        twins += other->agent == dispatch->agent;
+    char suffix[24] = "";
+    if (twins > 0)
+        snprintf(suffix, sizeof suffix, "_%zu", twins + 1);
+    snprintf(rcv->folder, sizeof rcv->folder, "ui_output_agent_%" PRIu64 "_dispatch_%" PRIu64 "%s/", dispatch->agent,
+             dispatch->number, suffix);
+    atomic_folder_add_folder(job->folder, rcv->folder, &job->failure);
+}
+
+static void end_engine(void *user)
+{
+    rcv_list_waves(user);
+    rcv_end_events(user);
+}
+
+static void write_code_row(struct rcv *rcv, const char *text, uint32_t number, const char *source, uint64_t object,
+                           uint64_t address, tks_gpu_totals totals)
+{
+    struct json_writer *json = &rcv->json;
+    if (!export_has_memory(rcv->pass.job, text && source))
+        return;
+    jw_array(json, NULL);
+    jw_string(json, NULL, text);
+    jw_u64(json, NULL, 0);
+    jw_u64(json, NULL, number);
+    jw_string(json, NULL, source);
+    jw_u64(json, NULL, object);
+    jw_u64(json, NULL, address);
+    jw_u64(json, NULL, totals.hits);
+    jw_i64(json, NULL, totals.latency);
+    jw_i64(json, NULL, totals.stall);
+    jw_i64(json, NULL, totals.idle);
+    jw_end_array(json);
+}
+
+static void write_function(struct rcv *rcv, const struct gpu_function *function)
+{
+    const tks_gpu_function *info = &function->code->info;
+    struct out text = {0};
+    out_format(&text, "; %s", info->symbol);
+    write_code_row(rcv, out_string(&text), function->number, text_equal(info->name, info->symbol) ? "" : info->name,
+                   info->code_object, info->address, (tks_gpu_totals){0});
+    for (const struct gpu_row *row = function->rows; row < function->rows + info->instruction_count; row++)
+        write_code_row(rcv, row->instruction->text, row->number, source_text(&text, row->instruction->source, true),
+                       info->code_object, row->instruction->address, row->totals);
+    out_free(&text);
+}
+
+static void write_code(struct rcv *rcv)
+{
+    struct json_writer *json = &rcv->json;
+    if (!rcv_open_file(rcv, "code.json"))
+        return;
+    jw_object(json, NULL);
+    jw_array(json, "code");
+    for (size_t i = 0; i < rcv->pass.functions.count; i++)
+        write_function(rcv, rcv->pass.functions.items[i]);
+    /* Records without an instruction name row 0. */
+    if (rcv->pass.functions.count == 0)
+        write_code_row(rcv, "; unknown code", 0, "", 0, 0, (tks_gpu_totals){0});
+    jw_end_array(json);
+    jw_string(json, "header", "ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle");
+    jw_string(json, "version", FORMAT_VERSION);
+    jw_end_object(json);
+    rcv_close_file(rcv);
+}
+
+static void write_filenames(struct rcv *rcv, const tks_gpu_summary *summary)
+{
+    struct json_writer *json = &rcv->json;
+    enum amdgpu_isa isa = rcv->pass.isa;
+    if (!rcv_open_file(rcv, "filenames.json"))
+        return;
+    jw_object(json, NULL);
+    jw_strings(json, "counter_names", summary->counter_names, summary->counter_name_count);
+    if (isa) {
+        jw_u64(json, "gfxip", 9u + MIN(isa, AMDGPU_GFX12) - AMDGPU_GFX9);
+        jw_string(json, "gfxv", isa == AMDGPU_GFX9 ? "vega" : "navi");
+    }
+    jw_u64(json, "global_begin_time", 0);
+    if (!spool_is_empty(&rcv->other_simd_files))
+        write_object(rcv, "other_simd_filenames", &rcv->other_simd_files);
+    if (!spool_is_empty(&rcv->shader_data_files))
+        write_object(rcv, "shaderdata_filenames", &rcv->shader_data_files);
+    jw_string(json, "version", FORMAT_VERSION);
+    write_object(rcv, "wave_filenames", &rcv->wave_files);
+    jw_end_object(json);
+    rcv_close_file(rcv);
+}
+
+static void write_occupancy(struct rcv *rcv)
+{
+    struct json_writer *json = &rcv->json;
+    if (!rcv_open_file(rcv, "occupancy.json"))
+        return;
+    jw_object(json, NULL);
+    write_members(rcv, &rcv->occupancy);
+    jw_object(json, "dispatches");
+    for (size_t i = 0; i < rcv->kernels.count; i++) {
+        struct rcv_kernel kernel = rcv->kernels.items[i];
+        const tks_gpu_function *function = gpu_pass_function_at(&rcv->pass, kernel.code_object, kernel.address);
+        char key[24], place[48];
+        snprintf(key, sizeof key, "%zu", i);
+        snprintf(place, sizeof place, "%" PRIu64 " / 0x%" PRIx64, kernel.code_object, kernel.address);
+        jw_string(json, key, i > 0 && function && function->name[0] ? function->name : place);
+    }
+    jw_end_object(json);
+    jw_string(json, "version", FORMAT_VERSION);
+    jw_end_object(json);
+    rcv_close_file(rcv);
+}
+
+static void write_realtime(struct rcv *rcv, const tks_gpu_summary *summary)
+{
+    struct json_writer *json = &rcv->json;
+    if (spool_is_empty(&rcv->realtime) || !rcv_open_file(rcv, "realtime.json"))
+        return;
+    jw_object(json, NULL);
+    write_members(rcv, &rcv->realtime);
+    jw_object(json, "metadata");
+    jw_string(json, "descriptor", "[gfx_clock, realtime_clock]");
+    jw_u64(json, "frequency", summary->realtime_hz);
+    jw_end_object(json);
+    jw_end_object(json);
+    rcv_close_file(rcv);
+}
+
+/* `dispatch` is NULL for the folder around several. */
+static void write_marker(struct rcv *rcv, const tks_gpu_dispatch *dispatch)
+{
+    struct json_writer *json = &rcv->json;
+    if (!rcv_open_file(rcv, EXPORT_MARKER_NAME))
+        return;
+    jw_object(json, NULL);
+    jw_u64(json, "export_version", EXPORT_VERSION);
+    jw_string(json, "tickscope_version", tks_version());
+    jw_string(json, "from", rcv->pass.job->options.from);
+    jw_string(json, "to", rcv->pass.job->options.to);
+    if (dispatch)
+        att_exported_describe(json, dispatch);
+    jw_end_object(json);
+    rcv_close_file(rcv);
+}
+
+static void end_dispatch(void *user, const tks_gpu_summary *summary)
+{
+    struct rcv *rcv = user;
+    write_code(rcv);
+    write_filenames(rcv, summary);
+    write_occupancy(rcv);
+    write_realtime(rcv, summary);
+    rcv_copy_sources(rcv);
+    write_marker(rcv, summary->dispatch);
+}
+
+static void free_rcv(struct rcv *rcv)
+{
+    struct spool *const spools[] = {&rcv->wave_files, &rcv->other_simd_files, &rcv->shader_data_files, &rcv->occupancy,
+                                    &rcv->realtime};
+    for (size_t i = 0; i < COUNT_OF(spools); i++)
+        spool_free(spools[i]);
+    rcv_free_waves(rcv);
+    rcv_free_events(rcv);
+    spool_file_close(&rcv->scratch);
+    free(rcv);
+}
+
+bool gpu_rcv(struct export_job *job)
+{
+    static const struct gpu_writer writer = {.begin_dispatch = begin_dispatch,
+                                             .step = rcv_add_step,
+                                             .span = rcv_add_span,
+                                             .end_wave = rcv_write_wave,
+                                             .event = rcv_add_event,
+                                             .end_engine = end_engine,
+                                             .end_dispatch = end_dispatch,
+                                             .needs_records = true};
+    struct rcv *rcv = calloc(1, sizeof *rcv);
+    if (!rcv)
+        return fail_memory(&job->failure);
+    rcv->pass = (struct gpu_pass){.job = job, .writer = &writer, .user = rcv};
+    rcv->scratch.job = job;
+    if (tks_gpu_dispatch_count(job->trace) > 1)
+        write_marker(rcv, NULL);
+    gpu_pass_run(&rcv->pass);
+    free_rcv(rcv);
+    return export_ok(job);
+}

@@ -1,0 +1,167 @@
+#include "export/database.h"
+#include "export/kdebug_walk.h"
+
+enum { PROCESSES, THREADS, EVENTS, FRAMES, WAKEUPS, RUNS, LOGS, GUESSED_CALLS };
+
+static const struct table_layout layouts[] = {
+    [PROCESSES] = {"processes", "pid INTEGER PRIMARY KEY, name TEXT", {NULL}},
+    [THREADS] = {"threads",
+                 "tid INTEGER PRIMARY KEY, pid INTEGER REFERENCES processes, name TEXT, idle INTEGER",
+                 {NULL}},
+    [EVENTS] = {"events",
+                "id INTEGER PRIMARY KEY, time INTEGER, duration INTEGER, ticks INTEGER, cpu INTEGER, "
+                "tid INTEGER REFERENCES threads, pid INTEGER REFERENCES processes, debugid INTEGER, category TEXT, "
+                "name TEXT, error INTEGER, text TEXT",
+                {"time", "tid", "name"}},
+    [FRAMES] = {"frames",
+                "event INTEGER REFERENCES events, depth INTEGER, address INTEGER, place TEXT, kernel INTEGER",
+                {"event"}},
+    [WAKEUPS] = {"wakeups",
+                 "id INTEGER PRIMARY KEY, time INTEGER, cpu INTEGER, waker INTEGER REFERENCES threads, "
+                 "woken INTEGER REFERENCES threads",
+                 {NULL}},
+    [RUNS] = {"runs",
+              "time INTEGER, duration INTEGER, cpu INTEGER, tid INTEGER REFERENCES threads, "
+              "wakeup INTEGER REFERENCES wakeups",
+              {"time", "tid"}},
+    [LOGS] = {"logs",
+              "time INTEGER, unix_microseconds INTEGER, pid INTEGER, tid INTEGER, level TEXT, process TEXT, "
+              "sender TEXT, subsystem TEXT, category TEXT, message TEXT",
+              {"time"}},
+    [GUESSED_CALLS] = {"guessed_calls",
+                       "file TEXT, depth INTEGER, address INTEGER, place TEXT, time INTEGER, duration INTEGER, "
+                       "cycles INTEGER",
+                       {"address"}},
+};
+
+struct tables {
+    struct database database;
+    struct kdebug_walk *walk;
+    uint64_t events;
+};
+
+static int64_t time_of(const struct tables *tables, uint64_t ticks)
+{
+    const struct kdebug_clock *clock = &tables->walk->pass->clock;
+    return kdebug_nanoseconds_between(clock, clock->origin, ticks);
+}
+
+/* Not the rounded difference, so that what ends where the next starts does so here too. */
+static int64_t duration_of(const struct tables *tables, uint64_t start, uint64_t end)
+{
+    return (int64_t)((uint64_t)time_of(tables, end) - (uint64_t)time_of(tables, start));
+}
+
+static void know_thread(struct tables *tables, uint64_t tid)
+{
+    export_has_memory(tables->database.job, kdebug_thread(&tables->walk->pass->threads, tid));
+}
+
+static void add_event(void *user, const struct kdebug_event *event, uint64_t end)
+{
+    struct tables *tables = user;
+    tks_kdebug *pass = tables->walk->pass;
+    const tks_kdebug_record *first = &event->pair->first;
+    enum kdebug_category category = kdebug_category_of(event);
+    bool is_sample = category == CATEGORY_SAMPLE;
+    uint64_t tid = is_sample ? kdebug_sampled_tid(event) : first->tid;
+    int32_t pid = is_sample ? kdebug_sampled_pid(event) : kdebug_pid(event->process);
+    struct hex_text spare;
+    know_thread(tables, tid);
+    DATABASE_ADD(&tables->database, EVENTS, NEXT_ID, INTEGER(time_of(tables, first->timestamp)),
+                 INTEGER_IF(event->last, duration_of(tables, first->timestamp, end)), INTEGER(first->timestamp),
+                 INTEGER(first->cpu), INTEGER(tid), INTEGER_IF(pid != KDEBUG_NO_PID, pid),
+                 INTEGER(first->debugid & ~3u), LASTING_TEXT(kdebug_category_name(category)),
+                 TEXT(kdebug_event_name(pass, event->pair, &spare)),
+                 INTEGER_IF(category == CATEGORY_FAILED_CALL, kdebug_call_error(event)),
+                 TEXT(kdebug_walk_event_text(tables->walk, event)));
+    tables->events++;
+    if (!is_sample || !kdebug_resolve_stack(&pass->decoder, event))
+        return;
+    for (size_t i = 0; i < pass->decoder.frames.count; i++) {
+        const tks_kdebug_frame *frame = &pass->decoder.frames.items[i];
+        struct kdebug_place place = kdebug_sampled_place(pass, event, i);
+        DATABASE_ADD(&tables->database, FRAMES, INTEGER(tables->events), INTEGER(i), INTEGER(frame->address),
+                     TEXT(place.text), INTEGER(frame->in_kernel));
+    }
+}
+
+static void add_wake(void *user, const tks_kdebug_record *record, uint64_t number)
+{
+    struct tables *tables = user;
+    know_thread(tables, record->tid);
+    know_thread(tables, record->arguments[0]);
+    DATABASE_ADD(&tables->database, WAKEUPS, INTEGER(number), INTEGER(time_of(tables, record->timestamp)),
+                 INTEGER(record->cpu), INTEGER(record->tid), INTEGER(record->arguments[0]));
+}
+
+static void add_run(void *user, const struct kdebug_span *span, uint64_t wake)
+{
+    struct tables *tables = user;
+    DATABASE_ADD(&tables->database, RUNS, INTEGER(time_of(tables, span->start)),
+                 INTEGER(duration_of(tables, span->start, span->end)), INTEGER(span->cpu), INTEGER(span->tid),
+                 INTEGER_IF(wake, wake));
+}
+
+static void add_log(void *user, const tks_kdebug_log *log, uint64_t ticks)
+{
+    struct tables *tables = user;
+    DATABASE_ADD(&tables->database, LOGS, INTEGER(time_of(tables, ticks)), INTEGER(log->microseconds),
+                 INTEGER(log->pid), INTEGER(log->tid), TEXT(kdebug_log_level_name(log->level)), TEXT(log->process),
+                 TEXT(log->sender), TEXT(log->subsystem), TEXT(log->category), TEXT(log->message));
+}
+
+static void add_call(void *user, const struct cpu_set *set, const struct cpu_call *call)
+{
+    struct tables *tables = user;
+    const struct kdebug_walk *walk = tables->walk;
+    bool has_time = cpu_set_is_on_the_clock(&walk->cpu_trace, set);
+    struct kdebug_place place = cpu_profile_place(&walk->profile, walk->pass, call->address);
+    DATABASE_ADD(&tables->database, GUESSED_CALLS, TEXT(set->ranges->key), INTEGER(call->depth), INTEGER(call->address),
+                 TEXT(place.text), INTEGER_IF(has_time, time_of(tables, call->start)),
+                 INTEGER_IF(has_time, duration_of(tables, call->start, call->end)), INTEGER(call->cycles));
+}
+
+static void add_threads(struct tables *tables)
+{
+    const struct kdebug_threads *all = &tables->walk->pass->threads;
+    for (size_t i = 0; i < all->processes.capacity; i++) {
+        const struct kdebug_process *process = all->processes.entries[i].value;
+        if (process)
+            DATABASE_ADD(&tables->database, PROCESSES, INTEGER(process->pid), TEXT_IF_ANY(process->name));
+    }
+    for (size_t i = 0; i < all->threads.capacity; i++) {
+        const struct kdebug_thread *thread = all->threads.entries[i].value;
+        if (thread)
+            DATABASE_ADD(&tables->database, THREADS, INTEGER(thread->tid),
+                         INTEGER_IF(thread->process, thread->process->pid), TEXT_IF_ANY(thread->name),
+                         INTEGER(thread->is_idle));
+    }
+}
+
+static void add_clock(struct database *database, const struct kdebug_clock *clock)
+{
+    database_add_metadata(database, "timebase_numerator", INTEGER(clock->numerator));
+    database_add_metadata(database, "timebase_denominator", INTEGER(clock->denominator));
+    database_add_metadata(database, "timebase_guessed", INTEGER(!clock->has_timebase));
+    database_add_metadata(database, "origin_ticks", INTEGER(clock->origin));
+    database_add_metadata(database, "origin_unix_microseconds",
+                          INTEGER_IF(clock->has_wall_time, kdebug_wall_microseconds(clock, clock->origin)));
+}
+
+bool kdebug_sqlite(struct export_job *job)
+{
+    static const struct kdebug_writer writer = {add_event, add_wake, add_run, NULL, add_log, add_call};
+    struct tables tables = {0};
+    database_open(&tables.database, job, "kdebug", layouts, COUNT_OF(layouts));
+    tables.walk = kdebug_walk_new(job, &writer, &tables);
+    bool ok = kdebug_walk_run(tables.walk);
+    if (ok) {
+        add_threads(&tables);
+        add_clock(&tables.database, &tables.walk->pass->clock);
+        export_check_range(job, tables.walk->found_any);
+    }
+    bool synthetic = ok && kdebug_is_synthetic(tables.walk->machine);
+    kdebug_walk_free(tables.walk);
+    return database_close(&tables.database, synthetic, NULL);
+}
