@@ -1,12 +1,10 @@
 #include "att/gfx9.h"
 
-#include "att/gfx9_clock.h"
 #include "att/gfx9_counters.h"
-#include "att/gfx9_tokens.h"
-#include "att/gfx9_wave.h"
+#include "att/gfx9_shortcut.h"
+#include "base/cpu.h"
 
-enum { CUS = 16, SIMDS = 4, SLOTS = 10 };
-enum { STATUS_STALL = 1, STATUS_ISSUE = 2, STATUS_IMMEDIATE = 3 };
+enum { CUS = 16 };
 /* A WAVE_START with a higher count is a context switch. */
 enum { MAX_START_COUNT = 64 };
 enum { REALTIME_FOLLOWS = 5 };
@@ -18,27 +16,21 @@ struct resident {
 
 struct decoder {
     struct att_stream *stream;
-    unsigned phase;
-    uint32_t listening[SIMDS];          /* the status bits of the slots that hold a wave in normal mode */
-    struct gfx9_wave waves[SIMDS * 16]; /* indexed as INST tokens name them */
-    struct resident residents[CUS][SIMDS][SLOTS];
-    int64_t now; /* when the current block began, with the corrections so far */
-    struct gfx9_clock clock;
+    const struct gfx9_block *block;
+    bool takes_shortcuts;
+    struct gfx9_waves traced;
+    struct resident residents[CUS][GFX9_SIMDS][GFX9_SLOTS];
     struct gfx9_counters counters;
     uint32_t realtime_words[3];
     unsigned realtime_words_due;
-    struct gfx9_block block;
+    struct gfx9_tokenizer tokenizer; /* it may be another thread's */
 };
+
+static const gfx9_mark no_statuses[GFX9_END_MARKS] = {GFX9_NO_MARK, GFX9_NO_MARK, GFX9_NO_MARK};
 
 static struct gfx9_wave *wave_at(struct decoder *decoder, unsigned simd, unsigned slot)
 {
-    return &decoder->waves[simd * 16 + slot];
-}
-
-static void update_listening(struct decoder *decoder, unsigned simd, unsigned slot)
-{
-    decoder->listening[simd] &= ~(3u << 2 * slot);
-    decoder->listening[simd] |= wave_at(decoder, simd, slot)->mode == GFX9_NORMAL ? 3u << 2 * slot : 0;
+    return &decoder->traced.waves[gfx9_wave_number(simd, slot)];
 }
 
 static void begin_wave(struct decoder *decoder, unsigned simd, unsigned slot, int64_t time, struct att_pc start)
@@ -75,7 +67,6 @@ static void on_wave_start(struct decoder *decoder, uint64_t word, int64_t time)
         }
         if (wave->mode == GFX9_ABSENT)
             begin_wave(decoder, place.simd, place.slot, time, start);
-        update_listening(decoder, place.simd, place.slot);
     }
     struct resident *resident = &decoder->residents[place.cu][place.simd][place.slot];
     if (!resident->running) {
@@ -94,7 +85,6 @@ static void on_wave_end(struct decoder *decoder, uint64_t word, int64_t time)
         if (wave->mode != GFX9_NORMAL)
             return;
         gfx9_wave_end(stream, wave, time);
-        update_listening(decoder, place.simd, place.slot);
     }
     struct resident *resident = &decoder->residents[place.cu][place.simd][place.slot];
     if (resident->running) {
@@ -144,10 +134,9 @@ static void on_register(struct decoder *decoder, uint64_t word, int64_t time)
 
 static void on_context_save(struct decoder *decoder)
 {
-    for (size_t i = 0; i < COUNT_OF(decoder->waves); i++)
-        if (decoder->waves[i].mode != GFX9_ABSENT)
-            decoder->waves[i].mode = GFX9_SAVE_REQUESTED;
-    memset(decoder->listening, 0, sizeof decoder->listening);
+    for (size_t i = 0; i < GFX9_WAVES; i++)
+        if (decoder->traced.waves[i].mode != GFX9_ABSENT)
+            decoder->traced.waves[i].mode = GFX9_SAVE_REQUESTED;
 }
 
 static void on_inst(struct decoder *decoder, uint64_t word, int64_t time)
@@ -156,8 +145,7 @@ static void on_inst(struct decoder *decoder, uint64_t word, int64_t time)
     struct gfx9_wave *wave = wave_at(decoder, simd, slot);
     if (wave->mode == GFX9_ABSENT)
         begin_wave(decoder, simd, slot, time, (struct att_pc){0}); /* its start was lost */
-    gfx9_wave_inst(wave, bits(word, 11, 15), time, &decoder->phase);
-    update_listening(decoder, simd, slot);
+    gfx9_wave_inst(wave, bits(word, 11, 15), time, &decoder->traced.phase);
 }
 
 static void on_inst_pc(struct decoder *decoder, uint64_t word)
@@ -174,47 +162,37 @@ static void on_shader_data(struct decoder *decoder, uint64_t word, int64_t time)
     att_sink_event(decoder->stream->sink, TKS_GPU_SHADER_DATA, &data);
 }
 
-/* Any bytes tokenize, so an impossible slot is the only sign of damage. */
-static bool names_a_real_slot(uint64_t word)
+enum { NO_WAVE = GFX9_WAVES, IMPOSSIBLE_WAVE };
+
+/* The traced wave that a token is about. Any bytes tokenize, so an impossible slot is the only sign of damage. */
+static unsigned wave_number_in(const struct decoder *decoder, uint64_t word)
 {
     switch (bits(word, 0, 3)) {
     case GFX9_WAVE_START:
     case GFX9_WAVE_ALLOC:
     case GFX9_WAVE_END:
     case GFX9_SHADERDATA:
-        return bits(word, 10, 13) < SLOTS;
+        if (bits(word, 10, 13) >= GFX9_SLOTS)
+            return IMPOSSIBLE_WAVE;
+        return is_target(decoder, word) ? bits(word, 10, 15) : NO_WAVE;
     case GFX9_INST:
     case GFX9_INST_PC:
-        return bits(word, 5, 8) < SLOTS;
+        return bits(word, 5, 8) < GFX9_SLOTS ? bits(word, 5, 10) : IMPOSSIBLE_WAVE;
     default:
-        return true;
+        return NO_WAVE;
     }
 }
 
-/* All tokens but ISSUE and the plain INST. False ends the decoding. */
-static NEVER_INLINE bool on_rare_token(struct decoder *decoder, gfx9_token token, int64_t time)
+static void apply_token(struct decoder *decoder, uint64_t word, int64_t time, uint64_t offset)
 {
     struct att_stream *stream = decoder->stream;
-    uint64_t word = load64(stream->window.at + gfx9_token_offset(token));
-    uint64_t offset = window_offset(&stream->window) + gfx9_token_offset(token);
     unsigned type = bits(word, 0, 3);
-    if (!names_a_real_slot(word)) {
-        att_stream_damaged(stream, offset,
-                           "a token names a wave slot that does not exist; the rest of the file is lost");
-        return false;
-    }
-    if (type == GFX9_TIME || gfx9_is_misc(word, GFX9_TIME_RESET))
-        decoder->now += gfx9_clock_correction(&decoder->clock, &stream->window, word, offset, time);
-    else if (gfx9_is_misc(word, GFX9_PACKETS_LOST))
-        att_stream_data_lost(stream, offset);
-    else if (gfx9_is_misc(word, GFX9_CONTEXT_SAVE))
-        on_context_save(decoder);
+    if (type == GFX9_INST)
+        on_inst(decoder, word, time);
     else if (type == GFX9_WAVE_START)
         on_wave_start(decoder, word, time);
     else if (type == GFX9_WAVE_END)
         on_wave_end(decoder, word, time);
-    else if (type == GFX9_INST)
-        on_inst(decoder, word, time);
     else if (type == GFX9_INST_PC)
         on_inst_pc(decoder, word);
     else if (type == GFX9_REG)
@@ -225,84 +203,93 @@ static NEVER_INLINE bool on_rare_token(struct decoder *decoder, gfx9_token token
         on_shader_data(decoder, word, time);
     else if (type == GFX9_PERF)
         gfx9_counters_sample(&decoder->counters, stream->sink, word, time);
-    return true;
+    else if (gfx9_is_misc(word, GFX9_PACKETS_LOST))
+        att_stream_data_lost(stream, offset);
+    else if (gfx9_is_misc(word, GFX9_CONTEXT_SAVE))
+        on_context_save(decoder);
 }
 
-static ALWAYS_INLINE void on_issue(struct decoder *decoder, uint32_t word, int64_t time)
+/* Brings a wave up to `mark`, for the plain path. A wave takes its statuses only when a token is about it. */
+static void catch_up(struct decoder *decoder, unsigned number, gfx9_mark mark)
 {
-    unsigned simd = bits(word, 5, 6);
-    for (uint32_t statuses = word >> 8 & decoder->listening[simd]; statuses;) {
-        unsigned shift = (unsigned)__builtin_ctz(statuses) & ~1u, status = statuses >> shift & 3;
-        struct gfx9_wave *wave = wave_at(decoder, simd, shift / 2);
-        statuses ^= status << shift;
-        if (status == STATUS_ISSUE)
-            gfx9_wave_issue(decoder->stream, wave, time);
-        else if (status == STATUS_STALL)
-            gfx9_wave_stall(wave, time);
-        else
-            gfx9_wave_immediate(decoder->stream, wave, time);
-    }
+    struct gfx9_cursor *cursor = &decoder->traced.cursors[number];
+    struct gfx9_wave *wave = &decoder->traced.waves[number];
+    gfx9_cursor_close(cursor, wave);
+    cursor->statuses = gfx9_wave_catch_up(decoder->stream, wave, cursor->statuses, decoder->block->begin, mark);
 }
 
-static ALWAYS_INLINE bool on_plain_inst(struct decoder *decoder, uint32_t word, int64_t time)
+static void allow_shortcuts(struct decoder *decoder, unsigned number)
 {
-    struct gfx9_wave *wave = &decoder->waves[bits(word, 5, 10)];
-    unsigned op = bits(word, 11, 15);
-    if (UNLIKELY(wave->mode != GFX9_NORMAL || !gfx9_wave_has_open(wave) || !gfx9_ops[op].is_plain))
+    if (decoder->takes_shortcuts)
+        gfx9_cursor_open(&decoder->traced.cursors[number], &decoder->traced.waves[number]);
+}
+
+/* Any token, by the full rules. False ends the decoding. */
+static bool take_token(struct decoder *decoder, gfx9_mark mark)
+{
+    const struct gfx9_block *block = decoder->block;
+    uint64_t word = load64(block->bytes + gfx9_mark_offset(mark)), offset = block->offset + gfx9_mark_offset(mark);
+    unsigned number = wave_number_in(decoder, word);
+    if (number < NO_WAVE)
+        catch_up(decoder, number, mark);
+    else if (number == IMPOSSIBLE_WAVE || gfx9_is_misc(word, GFX9_CONTEXT_SAVE))
+        for (unsigned each = 0; each < GFX9_WAVES; each++)
+            catch_up(decoder, each, mark);
+    if (number == IMPOSSIBLE_WAVE) {
+        att_stream_damaged(decoder->stream, offset,
+                           "a token names a wave slot that does not exist; the rest of the file is lost");
+        decoder->stream->found.ends_inside_token = false;
         return false;
-    tks_gpu_record *record = gfx9_wave_take_open(wave, &decoder->phase);
-    gfx9_wave_identify(wave, record, op, time, decoder->phase);
+    }
+    apply_token(decoder, word, block->begin + gfx9_mark_cycles(mark), offset);
+    if (number < NO_WAVE)
+        allow_shortcuts(decoder, number);
     return true;
 }
 
-static bool apply_block(struct decoder *decoder)
+static bool take_block(void *taker, const void *made)
 {
-    const uint8_t *bytes = decoder->stream->window.at;
-    const gfx9_token *end = decoder->block.tokens + decoder->block.count;
-    for (const gfx9_token *token = decoder->block.tokens; token < end; token++) {
-        uint32_t word = load32(bytes + gfx9_token_offset(*token));
-        int64_t time = decoder->now + gfx9_token_cycles(*token);
-        if (bits(word, 0, 3) == GFX9_ISSUE)
-            on_issue(decoder, word, time);
-        else if ((bits(word, 0, 3) != GFX9_INST || !on_plain_inst(decoder, word, time)) &&
-                 !on_rare_token(decoder, *token, time))
+    struct decoder *decoder = taker;
+    const struct gfx9_block *block = decoder->block = made;
+    struct gfx9_cursor *cursors = decoder->traced.cursors;
+    if (!att_stream_take_findings(decoder->stream, &block->found))
+        return false;
+    for (uint64_t left = block->waves_with_statuses; left; left &= left - 1)
+        cursors[__builtin_ctzll(left)].statuses = block->statuses + block->first_status[__builtin_ctzll(left)];
+    const gfx9_mark *token = block->tokens, *end = token + block->token_count;
+    while ((token = gfx9_take_shortcuts(decoder->stream, &decoder->traced, block, token)) < end)
+        if (!take_token(decoder, *token++))
             return false;
+    for (uint64_t left = block->waves_with_statuses; left; left &= left - 1) {
+        unsigned number = (unsigned)__builtin_ctzll(left);
+        catch_up(decoder, number, GFX9_NO_MARK);
+        allow_shortcuts(decoder, number);
+        cursors[number].statuses = no_statuses;
     }
-    decoder->now += decoder->block.cycles;
     return true;
 }
 
-static void apply_all(struct decoder *decoder)
+void att_gfx9_decode(struct att_stream *stream, struct att_source *source)
 {
-    struct att_stream *stream = decoder->stream;
-    struct gfx9_block *block = &decoder->block;
-    stream->window.at += ATT_HEADER_BYTES;
-    for (size_t available; (available = att_stream_fill(stream, GFX9_BLOCK_BYTES + GFX9_MAX_TOKEN_BYTES)) > 0;) {
-        gfx9_tokenize(stream->window.at, MIN(available & ~(size_t)1, GFX9_BLOCK_BYTES), block);
-        bool is_cut = block->bytes > available || available == 1;
-        block->count -= block->bytes > available;
-        if (!apply_block(decoder))
-            return;
-        if (is_cut) {
-            stream->ends_inside_token = true;
-            return;
-        }
-        stream->window.at += block->bytes;
-    }
-}
-
-void att_gfx9_decode(struct att_stream *stream)
-{
-    struct decoder *decoder = calloc(1, sizeof *decoder);
+    struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder) {
         fail_memory(&stream->sink->failure);
         return;
     }
+    memset(decoder, 0, offsetof(struct decoder, tokenizer));
     decoder->stream = stream;
-    decoder->phase = 15;
-    apply_all(decoder);
-    for (size_t i = 0; i < COUNT_OF(decoder->waves); i++) {
-        struct gfx9_wave *wave = &decoder->waves[i];
+    decoder->takes_shortcuts = cpu_allows_fast_paths();
+    decoder->traced.phase = 15;
+    for (size_t i = 0; i < GFX9_WAVES; i++)
+        decoder->traced.cursors[i].statuses = no_statuses;
+    gfx9_tokenizer_init(&decoder->tokenizer, source);
+
+    att_stream_run(stream, (struct pipeline){sizeof(struct gfx9_block), gfx9_make_block, &decoder->tokenizer,
+                                             take_block, .taker = decoder});
+
+    for (size_t i = 0; i < GFX9_WAVES; i++) {
+        struct gfx9_wave *wave = &decoder->traced.waves[i];
+        gfx9_cursor_close(&decoder->traced.cursors[i], wave);
         if (wave->mode != GFX9_ABSENT) {
             att_stream_end_wave(stream, &wave->wave, wave->had_context);
             stream->running_waves -= wave->had_context; /* it may have moved to another CU */

@@ -1,4 +1,4 @@
-/* Splitting a gfx9 stream into tokens. They are 1 to 4 halfwords; bits 0-3 are the type and fix the length. */
+/* The tokens of a gfx9 stream. They are 1 to 4 halfwords; bits 0-3 are the type and fix the length. */
 #ifndef ATT_GFX9_TOKENS_H
 #define ATT_GFX9_TOKENS_H
 
@@ -27,39 +27,40 @@ enum gfx9_type {
 };
 
 enum gfx9_misc_kind { GFX9_TIME_PASSES, GFX9_TIME_RESET, GFX9_PACKETS_LOST, GFX9_CONTEXT_SAVE = 6 };
+/* The bits that tell a MISC token and its kind. */
+enum { GFX9_MISC_BITS = 0xe00f, GFX9_MISC_KIND_LOW = 13 };
 
-enum { GFX9_MAX_TOKEN_BYTES = 8, GFX9_BLOCK_BYTES = 4096 };
+/* An ISSUE token has one of these, in two bits, for each slot of a SIMD. */
+enum gfx9_status { GFX9_NO_STATUS, GFX9_STALLS, GFX9_ISSUES, GFX9_IMMEDIATE };
+enum { GFX9_ISSUE_SIMD_LOW = 5, GFX9_ISSUE_STATUS_LOW = 8 };
 
-/* A token's place in its block and the cycles since the block began, packed so that one addition moves both. */
-typedef uint32_t gfx9_token;
+enum { GFX9_SIMDS = 4, GFX9_SLOTS = 10, GFX9_TICK_CYCLES = 4, GFX9_MAX_TOKEN_BYTES = 8 };
 
-static inline size_t gfx9_token_offset(gfx9_token token)
+static inline size_t gfx9_token_bytes(uint64_t word)
 {
-    return token & 0xfff;
+    static const uint8_t bytes[16] = {
+        [GFX9_MISC] = 2,       [GFX9_TIME] = 8,       [GFX9_REG] = 8,      [GFX9_WAVE_START] = 4,
+        [GFX9_WAVE_ALLOC] = 2, [GFX9_REG_CS] = 6,     [GFX9_WAVE_END] = 2, [GFX9_EVENT] = 2,
+        [GFX9_EVENT_CS] = 2,   [GFX9_EVENT_GFX1] = 2, [GFX9_INST] = 2,     [GFX9_INST_PC] = 8,
+        [GFX9_SHADERDATA] = 6, [GFX9_ISSUE] = 4,      [GFX9_PERF] = 8,     [GFX9_REG_CS_PRIV] = 6,
+    };
+    return bytes[word & 15];
 }
 
-static inline int64_t gfx9_token_cycles(gfx9_token token)
-{
-    return (int64_t)(token >> 12) * 4;
-}
-
-struct gfx9_block {
-    gfx9_token tokens[GFX9_BLOCK_BYTES / 2 + 1]; /* all but those that only pass time */
-    size_t count;
-    size_t bytes; /* to the end of its last token */
-    int64_t cycles;
-};
-
-/* Takes the tokens that start in the first `size` bytes, an even number up to GFX9_BLOCK_BYTES. */
-void gfx9_tokenize(const uint8_t *bytes, size_t size, struct gfx9_block *block);
-
-size_t gfx9_token_bytes(uint64_t word);
 /* What the token adds to the clock before it happens. */
-int64_t gfx9_token_delta(uint64_t word);
+static inline uint32_t gfx9_token_ticks(uint64_t word)
+{
+    return bits(word, 4, bits(word, 0, 3) == GFX9_MISC ? 11 : 4);
+}
 
 static inline bool gfx9_is_misc(uint64_t word, enum gfx9_misc_kind kind)
 {
-    return bits(word, 0, 3) == GFX9_MISC && bits(word, 13, 15) == kind;
+    return (word & GFX9_MISC_BITS) == kind << GFX9_MISC_KIND_LOW;
+}
+
+static inline bool gfx9_sets_clock(uint64_t word)
+{
+    return bits(word, 0, 3) == GFX9_TIME || gfx9_is_misc(word, GFX9_TIME_RESET);
 }
 
 #endif

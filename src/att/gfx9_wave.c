@@ -1,23 +1,26 @@
 #include "att/gfx9_wave.h"
 
+#define OP(number, category, delay, is_plain)                                                                          \
+    [number] = {ATT_RECORD_TAIL(TKS_GPU_##category, (number) + 1), delay, is_plain}
+
 const struct gfx9_op gfx9_ops[32] = {
-    [0] = {TKS_GPU_SMEM, 5, true},  /* read */
-    [16] = {TKS_GPU_SMEM, 5, true}, /* write */
-    [1] = {TKS_GPU_SALU, 5, true},
-    [17] = {TKS_GPU_SALU, 5, true}, /* 64 bit */
-    [2] = {TKS_GPU_VMEM, 0, true},  /* read */
-    [3] = {TKS_GPU_VMEM, 0, true},  /* write */
-    [14] = {TKS_GPU_FLAT, 0, true}, /* read; also global_* and scratch_* */
-    [4] = {TKS_GPU_FLAT, 0, true},  /* write */
-    [5] = {TKS_GPU_VALU, 2, true},
-    [18] = {TKS_GPU_VALU, 2, true}, /* 64 bit */
-    [28] = {TKS_GPU_VALU, 2, true}, /* matrix */
-    [6] = {TKS_GPU_LDS, 1, true},
-    [12] = {TKS_GPU_JUMP, 1, true},
-    [13] = {TKS_GPU_NEXT, 1, true},
-    [15] = {TKS_GPU_MESSAGE, 1, true},
-    [GFX9_OP_WRITES_PC] = {TKS_GPU_SALU, 0, false},
-    [GFX9_OP_TRAP] = {TKS_GPU_CONTEXT, 0, false},
+    OP(0, SMEM, 5, true),  /* read */
+    OP(16, SMEM, 5, true), /* write */
+    OP(1, SALU, 5, true),
+    OP(17, SALU, 5, true), /* 64 bit */
+    OP(2, VMEM, 0, true),  /* read */
+    OP(3, VMEM, 0, true),  /* write */
+    OP(14, FLAT, 0, true), /* read; also global_* and scratch_* */
+    OP(4, FLAT, 0, true),  /* write */
+    OP(5, VALU, 2, true),
+    OP(18, VALU, 2, true), /* 64 bit */
+    OP(28, VALU, 2, true), /* matrix */
+    OP(6, LDS, 1, true),
+    OP(12, JUMP, 1, true),
+    OP(13, NEXT, 1, true),
+    OP(15, MESSAGE, 1, true),
+    OP(GFX9_OP_WRITES_PC, SALU, 0, false),
+    OP(GFX9_OP_TRAP, CONTEXT, 0, false),
 };
 
 enum { FIRST_REPLAY_OP = 19 };
@@ -33,7 +36,7 @@ void gfx9_wave_begin(struct att_stream *stream, struct gfx9_wave *wave, tks_gpu_
     wave->stalls[0] = ATT_MAX_CLOCK;
 }
 
-void gfx9_wave_make_room(struct att_stream *stream, struct gfx9_wave *wave)
+static void make_room(struct att_stream *stream, struct gfx9_wave *wave)
 {
     size_t settled = gfx9_wave_has_open(wave) ? wave->open[wave->open_head % GFX9_QUEUE] : wave->wave.count;
     size_t moved = att_stream_make_room(stream, &wave->wave, settled);
@@ -41,6 +44,54 @@ void gfx9_wave_make_room(struct att_stream *stream, struct gfx9_wave *wave)
         wave->open_head++;
     for (unsigned i = wave->open_head; i != wave->open_tail; i++)
         wave->open[i % GFX9_QUEUE] -= (uint32_t)moved;
+}
+
+static void stall(struct gfx9_wave *wave, int64_t time)
+{
+    wave->stalls[wave->stall_tail++ % GFX9_QUEUE] = time;
+    wave->stall_head += wave->stall_tail - wave->stall_head == GFX9_QUEUE;
+    wave->stalls[wave->stall_tail % GFX9_QUEUE] = ATT_MAX_CLOCK;
+    att_wave_enter(&wave->wave, TKS_GPU_STALL, time);
+}
+
+/* There must be room. */
+static void issue(struct gfx9_wave *wave, int64_t time)
+{
+    wave->open_head += wave->open_tail - wave->open_head == GFX9_QUEUE;
+    wave->open[wave->open_tail++ % GFX9_QUEUE] = (uint32_t)wave->wave.count;
+    att_wave_append(&wave->wave, TKS_GPU_UNFINISHED, time, 0, 0);
+    att_wave_enter(&wave->wave, TKS_GPU_EXEC, time);
+}
+
+const gfx9_mark *gfx9_wave_catch_up(struct att_stream *stream, struct gfx9_wave *wave, const gfx9_mark *statuses,
+                                    int64_t begin, gfx9_mark mark)
+{
+    for (; *statuses < mark; statuses++) {
+        enum gfx9_status status = gfx9_mark_status(*statuses);
+        int64_t time = begin + gfx9_mark_cycles(*statuses);
+        if (wave->mode != GFX9_NORMAL)
+            continue;
+        if (wave->wave.count == wave->wave.capacity && status != GFX9_STALLS)
+            make_room(stream, wave);
+        if (status == GFX9_STALLS)
+            stall(wave, time);
+        else if (status == GFX9_ISSUES)
+            issue(wave, time);
+        else
+            gfx9_wave_immediate(stream, &wave->wave, time);
+    }
+    return statuses;
+}
+
+/* Takes the stalls before the record's issue. Returns when its instruction was first tried. */
+static int64_t take_stalls(struct gfx9_wave *wave, const tks_gpu_record *record)
+{
+    int64_t from = record->time;
+    while (wave->stalls[wave->stall_head % GFX9_QUEUE] < record->time) {
+        from = MAX(wave->stalls[wave->stall_head % GFX9_QUEUE], att_record_end(record - 1));
+        wave->stall_head++;
+    }
+    return from;
 }
 
 /* A page fault makes the hardware issue a memory instruction again; the first attempt takes in all that time. */
@@ -98,14 +149,18 @@ void gfx9_wave_inst(struct gfx9_wave *wave, unsigned op, int64_t time, unsigned 
     }
     if (wave->mode != GFX9_NORMAL || !gfx9_wave_has_open(wave))
         return;
-    tks_gpu_record *record = gfx9_wave_take_open(wave, phase);
-    if (gfx9_ops[op].category == TKS_GPU_NONE) {
+    tks_gpu_record *record = &wave->wave.records[wave->open[wave->open_head++ % GFX9_QUEUE]];
+    *phase += record->time < att_record_end(att_wave_last(&wave->wave) - 1);
+    gfx9_clip(record - 1, record->time);
+    if (!gfx9_ops[op].tail) {
         if (op - FIRST_REPLAY_OP < COUNT_OF(replayed_ops))
             stretch_replayed(&wave->wave, record, replayed_ops[op - FIRST_REPLAY_OP], time);
         delete_record(wave, record);
         return;
     }
-    gfx9_wave_identify(wave, record, op, time, *phase);
+    int64_t issued = record->time, from = take_stalls(wave, record);
+    int64_t finish = gfx9_finish(&gfx9_ops[op], issued, time, *phase + wave->wave.piece.simd);
+    att_record_set(record, from, MAX(finish - from, 4), MAX(issued - from, 0), gfx9_ops[op].tail);
     if (op == GFX9_OP_WRITES_PC)
         att_wave_expect_anchor(&wave->wave, (size_t)(record - wave->wave.records) + 1);
     else if (op == GFX9_OP_TRAP)
@@ -118,7 +173,7 @@ void gfx9_wave_switch_context(struct att_stream *stream, struct gfx9_wave *wave,
         wave->mode = GFX9_RETURNING;
     } else if (wave->mode == GFX9_SAVE_REQUESTED) {
         if (wave->wave.count == wave->wave.capacity)
-            gfx9_wave_make_room(stream, wave);
+            make_room(stream, wave);
         att_wave_append(&wave->wave, TKS_GPU_CONTEXT, time, 4, 0);
         att_wave_count_context(&wave->wave);
         wave->mode = GFX9_SAVED;

@@ -8,6 +8,9 @@
 
 enum { ATT_HEADER_BYTES = 8 };
 
+/* A clock beyond this (a year at 2 GHz) can only come from damage, and would overflow sums. */
+#define ATT_MAX_CLOCK (INT64_C(1) << 56)
+
 struct att_header {
     enum amdgpu_isa isa;
     uint8_t target_cu; /* on RDNA, 128 * shader array + WGP */

@@ -1,7 +1,8 @@
 #include "att/rdna.h"
 
-#include "att/rdna_tokens.h"
+#include "att/rdna_block.h"
 #include "att/rdna_wave.h"
+#include "base/cpu.h"
 
 enum { SLOTS = 32, SIMDS = 4, WGPS = 16, SHADER_ARRAYS = 2, RECENT_SLOTS = 6, NO_SLOT = 0xff };
 /* A WAVE_START with a count in this range is part of a context switch. */
@@ -29,17 +30,20 @@ struct resident {
 };
 
 struct decoder {
+    struct rdna_wave waves[SLOTS];
+    uint8_t shortcuts[256]; /* by low byte: the kind, if the fast path may take it */
     struct att_stream *stream;
     struct fields fields;
-    struct rdna_wave waves[SLOTS];
+    const struct rdna_shape *shapes;
     uint8_t recent[RECENT_SLOTS]; /* gfx1250: slots by their latest VALU instruction */
     bool loss_unannounced;
     tks_gpu_realtime realtime; /* the latest sample, which the next may still change; 0 ticks if none */
+    bool realtime_goes_back;   /* that sample lies before the one before it */
     uint32_t cus_seen;         /* a bit for each CU whose residents are set up */
     /* A dispatch can be dozens of tiny files, so what follows is not cleared as a whole. */
     struct rdna_op ops[RDNA_OP_COUNT];
-    struct rdna_tokenizer tokenizer;
     struct resident residents[SHADER_ARRAYS * WGPS][SIMDS][SLOTS];
+    struct rdna_tokenizer tokenizer; /* it may be another thread's */
 };
 
 static ALWAYS_INLINE unsigned field(uint64_t word, unsigned low, unsigned width)
@@ -179,17 +183,14 @@ static void on_realtime(struct decoder *decoder, tks_gpu_realtime sample)
         *latest = (tks_gpu_realtime){(latest->time + sample.time) / 2, (latest->ticks + sample.ticks) / 2};
         return;
     }
-    /* The end of a file can cut a sample, which then seems to lie in the past. */
-    const struct window *window = &decoder->stream->window;
-    if (sample.ticks < latest->ticks && window->at_file_end && window->at == window->end)
-        return;
+    decoder->realtime_goes_back = sample.ticks < latest->ticks;
     deliver_realtime(decoder);
     *latest = sample;
 }
 
 static void on_packet_loss(struct decoder *decoder)
 {
-    att_stream_data_lost(decoder->stream, window_offset(&decoder->stream->window));
+    att_stream_data_lost(decoder->stream, decoder->stream->found.offset);
 }
 
 static NEVER_INLINE void on_stamp(struct decoder *decoder, struct rdna_token token)
@@ -238,29 +239,54 @@ static void on_recent_valu(struct decoder *decoder, struct rdna_token token)
     rdna_wave_valu(decoder->stream, &decoder->waves[slot], token.time);
 }
 
-static ALWAYS_INLINE void on_inst(struct decoder *decoder, struct rdna_token token)
+static ALWAYS_INLINE unsigned op_number(const struct decoder *decoder, uint64_t word)
+{
+    return field(word, decoder->fields.inst_op, decoder->fields.inst_op_bits);
+}
+
+static void on_inst(struct decoder *decoder, struct rdna_token token)
 {
     struct att_stream *stream = decoder->stream;
-    unsigned slot = field(token.word, decoder->fields.inst_slot, 5);
-    unsigned number = field(token.word, decoder->fields.inst_op, decoder->fields.inst_op_bits);
-    struct rdna_op op = decoder->ops[number];
-    struct rdna_wave *wave = &decoder->waves[slot];
+    unsigned slot = field(token.word, decoder->fields.inst_slot, 5), number = op_number(decoder, token.word);
+    const struct rdna_op *op = &decoder->ops[number];
     if (stream->header.isa == AMDGPU_GFX1250 && (number & 0xff) - 10 <= 4)
         make_most_recent(decoder, slot);
-    if (LIKELY(op.effect == RDNA_OP_PLAIN && !wave->flags)) {
-        wave->last_inst_time = token.time;
-        rdna_wave_execute(stream, &wave->wave, op.category, op.cycles, token.time);
-    } else if (op.effect == RDNA_OP_OTHER_SIMD) {
-        tks_gpu_other_simd event = {token.time, op.cycles, stream->header.target_cu, op.category};
+    if (op->effect == RDNA_OP_OTHER_SIMD) {
+        tks_gpu_other_simd event = {token.time, op->cycles, stream->header.target_cu, op->category};
         att_sink_event(stream->sink, TKS_GPU_OTHER_SIMD, &event);
     } else {
-        rdna_wave_inst(stream, wave, op, token.time);
+        rdna_wave_inst(stream, &decoder->waves[slot], *op, token.time);
     }
 }
 
-static NEVER_INLINE void on_rare_token(struct decoder *decoder, unsigned kind, struct rdna_token token)
+static ALWAYS_INLINE unsigned immediate_slots(const struct decoder *decoder, unsigned kind, uint64_t word)
 {
+    return kind == RDNA_IMMED_ONE ? 1u << field(word, decoder->fields.immed_slot, 5) : bits(word, 8, 23);
+}
+
+/* Any token, by the full rules. */
+static NEVER_INLINE void take_token(struct decoder *decoder, struct rdna_token token)
+{
+    unsigned kind = decoder->shapes[token.word & 0xff].kind;
     switch (kind) {
+    case RDNA_VALU:
+        rdna_wave_valu(decoder->stream, &decoder->waves[bits(token.word, 7, 11)], token.time);
+        break;
+    case RDNA_VALU_RECENT:
+        on_recent_valu(decoder, token);
+        break;
+    case RDNA_INST:
+        on_inst(decoder, token);
+        break;
+    case RDNA_READY:
+        for (unsigned mask = bits(token.word, 8, 23); mask; mask &= mask - 1)
+            rdna_wave_ready(&decoder->waves[__builtin_ctz(mask)], token.time);
+        break;
+    case RDNA_IMMED_ONE:
+    case RDNA_IMMED_MASK:
+        for (unsigned mask = immediate_slots(decoder, kind, token.word); mask; mask &= mask - 1)
+            rdna_wave_immediate(decoder->stream, &decoder->waves[__builtin_ctz(mask)], token.time);
+        break;
     case RDNA_NEW_PC:
         rdna_wave_new_pc(&decoder->waves[bits(token.word, 11, 15)],
                          att_registers_jump_target(&decoder->stream->registers, token.word >> 16), token.time);
@@ -290,32 +316,59 @@ static NEVER_INLINE void on_rare_token(struct decoder *decoder, unsigned kind, s
     }
 }
 
-static void apply_tokens(struct decoder *decoder, const struct rdna_token *tokens, size_t count)
+/* Makes the record of an instruction if that needs nothing else, as rdna_wave_inst() would. */
+static ALWAYS_INLINE bool execute_plainly(struct rdna_wave *rdna, unsigned category, int64_t cycles, int64_t time,
+                                          bool keeps_spans)
 {
-    struct att_stream *stream = decoder->stream;
-    for (size_t i = 0; i < count; i++) {
-        struct rdna_token token = tokens[i];
-        unsigned kind = decoder->tokenizer.shapes[token.word & 0xff].kind;
-        if (kind == RDNA_VALU) {
-            rdna_wave_valu(stream, &decoder->waves[bits(token.word, 7, 11)], token.time);
-        } else if (kind == RDNA_INST) {
-            on_inst(decoder, token);
-        } else if (kind == RDNA_READY) {
-            for (unsigned mask = bits(token.word, 8, 23); mask; mask &= mask - 1)
-                rdna_wave_ready(&decoder->waves[__builtin_ctz(mask)], token.time);
-        } else if (kind == RDNA_IMMED_ONE || kind == RDNA_IMMED_MASK) {
-            unsigned one = 1u << field(token.word, decoder->fields.immed_slot, 5);
-            for (unsigned mask = kind == RDNA_IMMED_ONE ? one : bits(token.word, 8, 23); mask; mask &= mask - 1)
-                rdna_wave_immediate(stream, &decoder->waves[__builtin_ctz(mask)], token.time);
-        } else if (kind == RDNA_VALU_RECENT) {
-            on_recent_valu(decoder, token);
-        } else {
-            on_rare_token(decoder, kind, token);
-        }
-    }
+    struct att_wave *wave = &rdna->wave;
+    if (UNLIKELY(rdna->flags) || UNLIKELY(wave->count == wave->capacity))
+        return false;
+    int64_t from = rdna_wave_first_try(wave, time);
+    if (keeps_spans)
+        att_wave_close_state(wave, time);
+    att_wave_set_state(wave, TKS_GPU_EXEC, time);
+    att_wave_append(wave, category, from, time - from + cycles, time - from);
+    return true;
 }
 
-void att_rdna_decode(struct att_stream *stream)
+/* The fast path, for the tokens of most instructions. False if the token is still to be taken. */
+static ALWAYS_INLINE bool take_shortcut(struct decoder *decoder, struct rdna_wave *waves, uint64_t word, int64_t time,
+                                        bool keeps_spans)
+{
+    unsigned kind = decoder->shortcuts[word & 0xff];
+    if (kind == RDNA_VALU)
+        return execute_plainly(&waves[bits(word, 7, 11)], TKS_GPU_VALU, 1, time, keeps_spans);
+    if (kind != RDNA_INST)
+        return false;
+    struct rdna_wave *wave = &waves[field(word, decoder->fields.inst_slot, 5)];
+    const struct rdna_op *op = &decoder->ops[op_number(decoder, word)];
+    if (op->effect != RDNA_OP_PLAIN || !execute_plainly(wave, op->category, op->cycles, time, keeps_spans))
+        return false;
+    wave->last_inst_time = time;
+    return true;
+}
+
+static ALWAYS_INLINE void take_tokens(struct decoder *decoder, const struct rdna_block *block, bool keeps_spans)
+{
+    for (const struct rdna_token *token = block->tokens, *end = token + block->count; token < end; token++)
+        if (!take_shortcut(decoder, decoder->waves, token->word, token->time, keeps_spans))
+            take_token(decoder, *token);
+}
+
+static bool take_block(void *taker, const void *made)
+{
+    struct decoder *decoder = taker;
+    const struct rdna_block *block = made;
+    if (!att_stream_take_findings(decoder->stream, &block->found))
+        return false;
+    if (decoder->stream->keeps_spans)
+        take_tokens(decoder, block, true);
+    else
+        take_tokens(decoder, block, false);
+    return true;
+}
+
+void att_rdna_decode(struct att_stream *stream, struct att_source *source)
 {
     struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder) {
@@ -329,12 +382,19 @@ void att_rdna_decode(struct att_stream *stream)
     for (unsigned slot = 0; slot < SLOTS; slot++)
         decoder->waves[slot].flags = RDNA_ABSENT;
     rdna_make_ops(&stream->header, stream->rules_0_1_6, decoder->ops);
-    rdna_tokenizer_init(&decoder->tokenizer, stream);
+    decoder->shapes = rdna_shapes(stream->header.isa);
+    /* On gfx1250 every instruction can reorder the recent slots. */
+    if (cpu_allows_fast_paths() && stream->header.isa != AMDGPU_GFX1250)
+        for (unsigned byte = 0; byte < 256; byte++)
+            decoder->shortcuts[byte] = decoder->shapes[byte].kind;
+    rdna_tokenizer_init(&decoder->tokenizer, source, stream->header.isa);
 
-    while (rdna_tokenize(&decoder->tokenizer))
-        apply_tokens(decoder, decoder->tokenizer.tokens, decoder->tokenizer.handed_out);
+    att_stream_run(stream, (struct pipeline){sizeof(struct rdna_block), rdna_make_block, &decoder->tokenizer,
+                                             take_block, .taker = decoder});
 
-    deliver_realtime(decoder);
+    /* The end of a file can cut a sample, which then seems to lie in the past. */
+    if (!decoder->realtime_goes_back)
+        deliver_realtime(decoder);
     for (unsigned slot = 0; slot < SLOTS; slot++) {
         rdna_wave_deliver(stream, &decoder->waves[slot]);
         att_wave_free(&decoder->waves[slot].wave);

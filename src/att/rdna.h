@@ -4,7 +4,7 @@
 
 #include "att/stream.h"
 
-/* The stream's window stands at the header. */
-void att_rdna_decode(struct att_stream *stream);
+/* The source stands at the header. */
+void att_rdna_decode(struct att_stream *stream, struct att_source *source);
 
 #endif

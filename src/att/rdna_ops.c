@@ -1,6 +1,8 @@
 #include "att/rdna_ops.h"
 
 #include "att/rdna_tokens.h"
+#include "base/array.h"
+#include "tickscope/gpu.h"
 
 enum unit {
     CYCLES,

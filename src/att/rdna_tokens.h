@@ -1,9 +1,12 @@
-/* Splitting an RDNA stream into timed tokens. It is a stream of nibbles, and a token's low 3 to 8 bits are a prefix
+/* The tokens of an RDNA stream. It is a stream of nibbles, and a token's low 3 to 8 bits are a prefix
  * code for its kind and length. */
 #ifndef ATT_RDNA_TOKENS_H
 #define ATT_RDNA_TOKENS_H
 
-#include "att/stream.h"
+#include "amdgpu/chip.h"
+#include "base/bytes.h"
+
+#include <stdbool.h>
 
 enum rdna_kind {
     RDNA_INVALID,
@@ -36,34 +39,29 @@ struct rdna_shape {
     uint8_t delta_shift;
     uint8_t delta_bias;
     uint16_t delta_mask;
-    uint8_t padding_bits : 7; /* a NOP nibble in front, which `bits` and `delta_shift` include */
-    bool is_awkward : 1;      /* it needs more than the tokenizer's common case */
-    bool is_kept;
+    bool is_kept;    /* it does more than pass time */
+    bool is_awkward; /* the tokenizer has more to do for it than add a delta from its first 12 bits */
 };
 
-struct rdna_token {
-    uint64_t word; /* its first 64 bits; what follows a shorter token is not masked off */
-    int64_t time;
-};
+/* By low byte. */
+const struct rdna_shape *rdna_shapes(enum amdgpu_isa isa);
 
-enum { RDNA_BLOCK_BYTES = 1024, RDNA_HELD_TOKENS = 64 };
+static inline uint32_t rdna_token_cycles(const struct rdna_shape *shape, uint64_t word)
+{
+    return (uint32_t)(word >> shape->delta_shift & shape->delta_mask) + shape->delta_bias;
+}
 
-struct rdna_tokenizer {
-    struct att_stream *stream;
-    struct rdna_shape shapes[256];
-    int64_t clock;
-    bool odd_nibble; /* the next token starts in the upper half of the window's first byte */
-    bool in_extension;
-    bool ended;
-    size_t count, handed_out;
-    struct rdna_token tokens[RDNA_HELD_TOKENS + RDNA_BLOCK_BYTES + 1]; /* none that is kept is below a byte */
-};
+/* Before RDNA4, READY happened a cycle before its place in the stream, so before the other tokens of its cycle. */
+static inline bool rdna_is_early(const struct rdna_shape *shape, enum amdgpu_isa isa)
+{
+    return shape->kind == RDNA_READY && isa <= AMDGPU_GFX11;
+}
 
-void rdna_tokenizer_init(struct rdna_tokenizer *tokenizer, struct att_stream *stream);
-
-/* Puts the next tokens that do more than pass time at the front of `tokens`, in order of time, and their number,
- * which may be 0, in `handed_out`. False at the end. */
-bool rdna_tokenize(struct rdna_tokenizer *tokenizer);
+/* Whether extension bytes can follow it. */
+static inline bool rdna_has_extension(const struct rdna_shape *shape)
+{
+    return shape->kind == RDNA_WAVE_START && shape->bits == 40;
+}
 
 struct rdna_stamp {
     uint64_t cycles, realtime; /* 0 where it has none */

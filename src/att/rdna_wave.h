@@ -41,11 +41,17 @@ static ALWAYS_INLINE void rdna_wave_append(struct att_stream *stream, struct att
     att_wave_append(wave, category, time, duration, stall);
 }
 
+/* When an instruction that issues at `time` was first tried. Whether it stalled is too random for a branch. */
+static ALWAYS_INLINE int64_t rdna_wave_first_try(const struct att_wave *wave, int64_t time)
+{
+    return MIN(time, wave->since + ((int64_t)(wave->state != TKS_GPU_STALL) << 62));
+}
+
 /* The wave must be able to take a record. */
 static ALWAYS_INLINE void rdna_wave_execute(struct att_stream *stream, struct att_wave *wave, unsigned category,
                                             int64_t cycles, int64_t time)
 {
-    int64_t stall = MAX(time - wave->since, 0) & -(int64_t)(wave->state == TKS_GPU_STALL);
+    int64_t stall = time - rdna_wave_first_try(wave, time);
     rdna_wave_append(stream, wave, category, time - stall, stall + cycles, stall);
     att_wave_enter(wave, TKS_GPU_EXEC, time);
 }

@@ -1,6 +1,7 @@
 #include "att/reader.h"
 
 #include "att/decoded.h"
+#include "att/raw.h"
 #include "att/summary.h"
 #include "base/parallel.h"
 
@@ -24,6 +25,7 @@ struct read {
     bool names_only;
     ARRAY(struct job) jobs;
     struct progress progress;
+    atomic_uint spare_threads;
 
     /* These belong to whichever thread is collecting. */
     struct att_summary summary;
@@ -54,9 +56,9 @@ static void work(void *context, size_t index)
         fail_stopped(&sink->failure);
         return;
     }
-    struct att_decode_options options = {read->reader->options.rules, .stitches = !read->names_only};
+    struct att_raw_options options = {read->reader->options.rules, .stitches = !read->names_only, &read->spare_threads};
     if (job->capture->info.form == TKS_GPU_RAW)
-        att_decode_file(engine.path, job->code, options, sink);
+        att_raw_read(job->engine->files, job->code, options, sink);
     else
         att_decoded_read(job->capture, job->engine, job->code, !read->names_only, sink);
     att_sink_finish(sink);
@@ -194,6 +196,7 @@ bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, 
         .context = &read,
         .work = work,
         .collect = collect,
+        .spare_threads = &read.spare_threads,
     };
     if (!ok || !parallel_run(&jobs))
         fail_memory(&read.failure);

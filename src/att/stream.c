@@ -1,46 +1,30 @@
 #include "att/stream.h"
 
-#include "att/gfx9.h"
-#include "att/rdna.h"
-
 #include <inttypes.h>
-#include <string.h>
 
 enum { FIRST_OCCUPANCY_ROOM = 512, OCCUPANCY_BATCH = 8192 };
-/* Real padding is a few dozen bytes, so a whole block of zeros is a hole. */
-enum { HOLE_BLOCK = 256 };
 
-static void note_block(struct att_stream *stream, const uint8_t *block)
+bool att_stream_take_findings(struct att_stream *stream, const struct att_findings *found)
 {
-    static const uint8_t zeros[HOLE_BLOCK];
-    if (load64(block) == 0 && memcmp(block, zeros, HOLE_BLOCK) == 0) {
-        if (stream->hole_size == 0)
-            stream->hole_offset = stream->checked_to;
-        stream->hole_size += HOLE_BLOCK;
-    } else if (stream->hole_size > 0) {
-        att_stream_damaged(stream, stream->hole_offset,
-                           "a long run of zeros hides part of the trace; times and addresses after it may be wrong");
-        stream->hole_size = 0;
-    }
+    if (found->damage)
+        att_stream_damaged(stream, found->damage_offset, found->damage);
+    if (found->bytes_read > stream->found.bytes_read)
+        att_sink_progress(stream->sink, found->bytes_read - stream->found.bytes_read);
+    stream->found = *found;
+    return att_sink_ok(stream->sink);
 }
 
-size_t att_stream_fill(struct att_stream *stream, size_t wanted)
+void att_stream_run(struct att_stream *stream, struct pipeline pipeline)
 {
-    struct window *window = &stream->window;
-    /* The margin keeps the block that is not yet checked in the window when it slides. */
-    size_t available = window_fill(window, wanted + HOLE_BLOCK);
-    uint64_t before = stream->checked_to, end = window_offset(window) + available;
-    for (; stream->checked_to + HOLE_BLOCK <= end; stream->checked_to += HOLE_BLOCK)
-        note_block(stream, window->buffer + (stream->checked_to - window->buffer_offset));
-    if (stream->checked_to > before)
-        att_sink_progress(stream->sink, stream->checked_to - before);
-    return att_sink_ok(stream->sink) ? available : 0;
+    pipeline.spare_threads = stream->spare_threads;
+    if (!pipeline_run(&pipeline))
+        fail_memory(&stream->sink->failure);
 }
 
 void att_stream_damaged(struct att_stream *stream, uint64_t offset, const char *what)
 {
     if (!stream->damaged)
-        warn(&stream->sink->warnings, "DAMAGED", "%s, offset %" PRIu64 ": %s", stream->window.path, offset, what);
+        warn(&stream->sink->warnings, "DAMAGED", "%s, offset %" PRIu64 ": %s", stream->path, offset, what);
     stream->damaged = true;
 }
 
@@ -50,7 +34,7 @@ void att_stream_data_lost(struct att_stream *stream, uint64_t offset)
         warn(&stream->sink->warnings, "DATA_LOST",
              "%s, near offset %" PRIu64 ": the GPU dropped trace packets, so records are missing. Trace fewer "
              "engines or SIMDs, or sample counters less often",
-             stream->window.path, offset);
+             stream->path, offset);
     stream->data_lost = true;
 }
 
@@ -158,124 +142,13 @@ void att_stream_end_wave(struct att_stream *stream, struct att_wave *wave, bool 
     hand_on(stream, wave, wave->count, placed);
 }
 
-static void warn_of_early_end(struct att_stream *stream)
+void att_stream_finish(struct att_stream *stream)
 {
-    static const char *const advice = "It was cut short, or the trace buffer filled up: try a larger --att-buffer-size";
-    struct warnings *warnings = &stream->sink->warnings;
-    const char *path = stream->window.path;
-    uint64_t end = stream->hole_size ? stream->hole_offset : stream->window.file_size;
-    if (stream->hole_size > 0)
-        warn(warnings, "ZERO_FILLED",
-             "%s holds only zeros from about offset %" PRIu64 " on; whatever was there is lost", path, end);
-    if (stream->ends_inside_token)
-        warn(warnings, "CUT", "%s is cut short: it ends inside a token, at offset %" PRIu64, path,
-             stream->window.file_size);
-    if (stream->incomplete_waves > 0)
-        warn(warnings, "WAVE_INCOMPLETE", "%s: %" PRIu64 " traced wave%s no end%s. %s", path, stream->incomplete_waves,
-             stream->incomplete_waves == 1 ? " has" : "s have",
-             stream->data_lost || stream->damaged ? "" : " before the data stops",
-             stream->data_lost || stream->damaged ? "Their last records are missing" : advice);
-    else if (stream->running_waves > 0 && !stream->data_lost && !stream->damaged && !stream->ends_inside_token)
-        warn(warnings, "CUT", "%s ends at offset %" PRIu64 " with %" PRId64 " wave%s still running. %s", path, end,
-             stream->running_waves, stream->running_waves == 1 ? "" : "s", advice);
-}
-
-static bool is_all_zero(struct att_stream *stream)
-{
-    struct window *window = &stream->window;
-    for (size_t size; (size = window_fill(window, 1)) > 0; window->at += size)
-        if (window->at[0] != 0 || memcmp(window->at, window->at + 1, size - 1) != 0)
-            return false;
-    return true;
-}
-
-/* What often arrives in place of a trace, and what to do about it. NULL for anything else. */
-static const char *wrapping_of(const uint8_t *start)
-{
-    static const struct {
-        const char *magic, *what;
-    } wrappings[] = {
-        {"version https://git-lfs", "a Git LFS pointer: run `git lfs pull`"},
-        {"\x1f\x8b", "compressed with gzip: unpack it"},
-        {"\x28\xb5\x2f\xfd", "compressed with zstd: unpack it"},
-        {"\xfd\x37zXZ", "compressed with xz: unpack it"},
-        {"PK\3\4", "a zip archive: unpack it"},
-    };
-    for (size_t i = 0; i < COUNT_OF(wrappings); i++)
-        if (memcmp(start, wrappings[i].magic, strlen(wrappings[i].magic)) == 0)
-            return wrappings[i].what;
-    return NULL;
-}
-
-static bool read_header(struct att_stream *stream)
-{
-    struct window *window = &stream->window;
-    struct att_sink *sink = stream->sink;
-    uint64_t word = load64(window->at);
-    if (window->file_size >= ATT_HEADER_BYTES && att_header_parse(word, &stream->header))
-        return true;
-    const char *wrapping = wrapping_of(window->at);
-    sink->tally.all_zero = word == 0 && is_all_zero(stream);
-    if (window->file_size == 0)
-        warn(&sink->warnings, "ZERO_FILLED", "%s is empty", window->path);
-    else if (sink->tally.all_zero)
-        warn(&sink->warnings, "ZERO_FILLED", "%s holds only zeros: the GPU wrote no trace", window->path);
-    else if (wrapping)
-        warn(&sink->warnings, "NOT_A_TRACE", "%s is %s", window->path, wrapping);
-    else if (window->file_size < ATT_HEADER_BYTES)
-        warn(&sink->warnings, "NOT_A_TRACE", "%s is cut short: it ends inside the 8-byte thread trace header",
-             window->path);
-    else
-        warn(&sink->warnings, "NOT_A_TRACE",
-             "%s is not an AMD GPU thread trace: it starts with 0x%016" PRIx64 ", which is no gfx9 or RDNA header",
-             window->path, word);
-    return false;
-}
-
-static void decode(struct att_stream *stream, struct att_code *code)
-{
-    struct att_sink *sink = stream->sink;
-    sink->tally.usable = true;
-    sink->tally.header = stream->header;
-    stream->locator.code = code;
-    stream->locator.loads = &stream->registers.loads;
-    stream->locator.isa = stream->header.isa;
-    stream->locator.failure = &sink->failure;
-    att_stitcher_init(&stream->stitcher, &stream->header, &stream->locator, &sink->tally.fit);
-
-    if (stream->header.isa == AMDGPU_GFX9)
-        att_gfx9_decode(stream);
-    else
-        att_rdna_decode(stream);
     deliver_occupancy(stream);
-    sink->tally.realtime_hz = stream->registers.realtime_hz;
-    tks_error error;
-    if (!window_check(&stream->window, &error))
-        att_sink_file_failed(sink, &error);
-    warn_of_early_end(stream);
-
+    stream->sink->tally.realtime_hz = stream->registers.realtime_hz;
     att_stitcher_free(&stream->stitcher);
     free(stream->registers.loads.list.items);
     free(stream->filled.records.items);
     free(stream->filled.spans.items);
     free(stream->occupancy.items);
-}
-
-void att_decode_file(const char *path, struct att_code *code, struct att_decode_options options, struct att_sink *sink)
-{
-    struct att_stream stream = {
-        .sink = sink,
-        .rules_0_1_6 = options.rules != TKS_GPU_RULES_0_1_7,
-        .stitches = options.stitches,
-        .keeps_spans = sink->visitor->flags & TKS_GPU_WANT_SPANS,
-    };
-    tks_error error;
-    if (!window_open(&stream.window, path, &error)) {
-        att_sink_file_failed(sink, &error);
-        return;
-    }
-    if (read_header(&stream))
-        decode(&stream, code);
-    att_sink_progress(sink, stream.window.file_size - stream.checked_to);
-    window_close(&stream.window);
 }

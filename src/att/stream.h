@@ -1,25 +1,19 @@
-/* Decoding one .att file: what the two token families share. */
+/* From the tokens of one .att file to its sink: what the two token families share. */
 #ifndef ATT_STREAM_H
 #define ATT_STREAM_H
 
 #include "att/barrier_wait.h"
 #include "att/registers.h"
-#include "base/window.h"
-
-/* A clock beyond this (a year at 2 GHz) can only come from damage, and would overflow sums. */
-#define ATT_MAX_CLOCK (INT64_C(1) << 56)
-
-struct att_decode_options {
-    tks_gpu_rules rules;
-    bool stitches; /* false: only the kernels' names are wanted */
-};
+#include "att/source.h"
+#include "base/pipeline.h"
 
 struct att_stream {
     struct att_sink *sink;
     struct att_header header;
     bool rules_0_1_6;
     bool stitches, keeps_spans;
-    struct window window;
+    const char *path;
+    atomic_uint *spare_threads;
     struct att_registers registers;
     struct att_locator locator;
     struct att_stitcher stitcher;
@@ -28,17 +22,16 @@ struct att_stream {
     ARRAY(tks_gpu_occupancy) occupancy; /* not yet delivered */
     int64_t running_waves;              /* on all CUs */
     uint64_t incomplete_waves;
-    uint64_t checked_to;             /* the offset up to which holes were looked for and progress was reported */
-    uint64_t hole_offset, hole_size; /* the run of zeros that ends there */
-    bool data_lost, damaged, ends_inside_token;
+    struct att_findings found; /* up to the end of the current block */
+    bool data_lost, damaged;
 };
 
-/* Decodes the file at `path` into `sink`. All that goes wrong ends up there. */
-void att_decode_file(const char *path, struct att_code *code, struct att_decode_options options, struct att_sink *sink);
-
-/* Makes at least `wanted` bytes available in the window, unless the file ends first, and returns how many there are.
- * Returns 0 once decoding should stop. */
-size_t att_stream_fill(struct att_stream *stream, size_t wanted);
+/* Runs a family's tokenizer and decoder, on two threads if one is spare. */
+void att_stream_run(struct att_stream *stream, struct pipeline pipeline);
+/* For the start of each block. False once decoding should stop. */
+bool att_stream_take_findings(struct att_stream *stream, const struct att_findings *found);
+/* Delivers what is left, and frees the stream. */
+void att_stream_finish(struct att_stream *stream);
 
 /* Warns that decoding stops, or skips something, at `offset`. Only the first such warning of a file is given. */
 void att_stream_damaged(struct att_stream *stream, uint64_t offset, const char *what);

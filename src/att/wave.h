@@ -78,13 +78,24 @@ static inline tks_gpu_record *att_wave_last(const struct att_wave *wave)
     return wave->records + wave->count - 1;
 }
 
-/* There must be room. */
-static ALWAYS_INLINE tks_gpu_record *att_wave_append(struct att_wave *wave, unsigned category, int64_t time,
-                                                     int64_t duration, int64_t stall)
+/* The last 8 bytes of a new record, for storing them at once. `note` goes into the first reserved byte. */
+typedef uint64_t att_record_tail;
+#define ATT_RECORD_TAIL(category, note) (TKS_NO_INSTRUCTION | (uint64_t)(category) << 32 | (uint64_t)(note) << 40)
+
+static ALWAYS_INLINE void att_record_set(tks_gpu_record *record, int64_t time, int64_t duration, int64_t stall,
+                                         att_record_tail tail)
 {
-    tks_gpu_record *record = &wave->records[wave->count++];
-    *record = (tks_gpu_record){time, duration, stall, TKS_NO_INSTRUCTION, (uint8_t)category, {0}};
-    return record;
+    record->time = time;
+    record->duration = duration;
+    record->stall = stall;
+    memcpy((char *)record + offsetof(tks_gpu_record, instruction), &tail, sizeof tail);
+}
+
+/* There must be room. */
+static ALWAYS_INLINE void att_wave_append(struct att_wave *wave, unsigned category, int64_t time, int64_t duration,
+                                          int64_t stall)
+{
+    att_record_set(&wave->records[wave->count++], time, duration, stall, ATT_RECORD_TAIL(category, 0));
 }
 
 /* Ends the current state at `time`, if that is after it began. */
@@ -98,11 +109,16 @@ static ALWAYS_INLINE void att_wave_close_state(struct att_wave *wave, int64_t ti
         att_wave_add_span(wave, wave->state, time - wave->since);
 }
 
+static ALWAYS_INLINE void att_wave_set_state(struct att_wave *wave, tks_gpu_state state, int64_t time)
+{
+    wave->since = MAX(wave->since, time);
+    wave->state = (uint8_t)state;
+}
+
 static ALWAYS_INLINE void att_wave_enter(struct att_wave *wave, tks_gpu_state state, int64_t time)
 {
     att_wave_close_state(wave, time);
-    wave->since = MAX(wave->since, time);
-    wave->state = (uint8_t)state;
+    att_wave_set_state(wave, state, time);
 }
 
 static inline void att_wave_count_context(struct att_wave *wave)

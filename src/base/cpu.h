@@ -15,7 +15,9 @@
 #define CPU_VECTOR_TARGET
 #endif
 
-/* False also when TICKSCOPE_VECTORS is "off". It looks each time, so ask once for a whole file. */
+/* Both are false when TICKSCOPE_VECTORS is "off". They look each time, so ask once for a whole file. The first is for
+ * fast paths that need no vectors. */
+bool cpu_allows_fast_paths(void);
 bool cpu_has_vectors(void);
 
 #endif

@@ -55,6 +55,8 @@ static void *work_until_done(void *argument)
         collect_ready(run);
     }
     pthread_mutex_unlock(&run->lock);
+    if (run->jobs->spare_threads)
+        atomic_fetch_add(run->jobs->spare_threads, 1);
     return NULL;
 }
 
@@ -68,6 +70,8 @@ bool parallel_run(const struct parallel_jobs *jobs)
         return false;
     pthread_t helpers[MAX_THREADS];
     size_t wanted = MIN(MIN(jobs->threads, jobs->count), MAX_THREADS), started = 0;
+    if (jobs->spare_threads && jobs->threads > jobs->count)
+        atomic_fetch_add(jobs->spare_threads, jobs->threads - (unsigned)jobs->count);
     while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work_until_done, &run) == 0)
         started++;
     work_until_done(&run);

@@ -2,6 +2,7 @@
 #ifndef BASE_PARALLEL_H
 #define BASE_PARALLEL_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -14,6 +15,7 @@ struct parallel_jobs {
     /* Called once for each job that was begun, one at a time and by rising index. After it returns false no further
      * job begins. */
     bool (*collect)(void *context, size_t index);
+    atomic_uint *spare_threads; /* may be NULL; gains one for each of `threads` that is left without a job */
 };
 
 /* False only if memory ran out, and then no job has run. */

@@ -93,7 +93,7 @@ static void jobs_are_collected_in_order_and_can_be_stopped(void **state)
     (void)state;
     for (unsigned threads = 1; threads <= 8; threads *= 2) {
         struct counts counts = {0};
-        assert_true(parallel_run(&(struct parallel_jobs){MANY, threads, LEAD, &counts, work, collect}));
+        assert_true(parallel_run(&(struct parallel_jobs){MANY, threads, LEAD, &counts, work, collect, NULL}));
         assert_false(counts.out_of_order);
         assert_int_equal(counts.begun, counts.collected);
         assert_in_range(counts.begun, LAST_WANTED + 1, LAST_WANTED + LEAD);

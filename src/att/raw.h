@@ -1,0 +1,20 @@
+/* Reading one .att file: telling its family, running that decoder, and wording what is wrong with the file. */
+#ifndef ATT_RAW_H
+#define ATT_RAW_H
+
+#include "att/code.h"
+#include "att/sink.h"
+
+#include <stdatomic.h>
+
+struct att_raw_options {
+    tks_gpu_rules rules;
+    bool stitches; /* false: only the kernels' names are wanted */
+    atomic_uint *spare_threads;
+};
+
+/* Decodes the file into `sink`. All that goes wrong ends up there. */
+void att_raw_read(const struct att_file *file, struct att_code *code, struct att_raw_options options,
+                  struct att_sink *sink);
+
+#endif
