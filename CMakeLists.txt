@@ -79,13 +79,9 @@ target_link_libraries(tickscope_query PUBLIC tickscope_objects PkgConfig::SERVER
 sources_of(program_sources src/serve src/cli)
 add_executable(tickscope ${program_sources} ${viewer_files_source})
 target_link_libraries(tickscope PRIVATE tickscope_objects tickscope_query)
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  # A package can put the libraries beside the program. The old kind of tag also covers the libraries' own needs.
-  target_link_options(tickscope PRIVATE LINKER:--disable-new-dtags)
-  set_target_properties(tickscope PROPERTIES INSTALL_RPATH $ORIGIN/../lib/tickscope BUILD_WITH_INSTALL_RPATH ON)
-endif()
 
 include(cmake/install.cmake)
+include(cmake/deb.cmake)
 
 if(TICKSCOPE_AIE AND TICKSCOPE_XRT_PLUGIN)
   add_subdirectory(plugins/xrt)

@@ -19,6 +19,9 @@ if(NOT CMAKE_CROSSCOMPILING)
   install_printed(${CMAKE_INSTALL_MANDIR}/man1 tickscope.1 manual)
   install_printed(${CMAKE_INSTALL_DATADIR}/bash-completion/completions tickscope completions bash)
   install_printed(${CMAKE_INSTALL_DATADIR}/zsh/site-functions _tickscope completions zsh)
+  # Below /usr, Debian's zsh looks only here.
+  install(FILES ${PROJECT_BINARY_DIR}/printed/_tickscope DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions
+          COMPONENT manual)
   install_printed(${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d tickscope.fish completions fish)
 endif()
 

@@ -1,6 +1,6 @@
 /* Prints the instruction with the most latency in each dispatch of a thread trace.
  *
- *     cc hot_spots.c -ltickscope -o hot_spots && ./hot_spots FOLDER
+ *     cc hot_spots.c $(pkg-config --cflags --libs tickscope) -o hot_spots && ./hot_spots FOLDER
  */
 #include <tickscope/tickscope.h>
 

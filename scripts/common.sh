@@ -39,30 +39,61 @@ need() {
   install_packages $(sed -nE "s/^(${steps// /|}) //p" scripts/packages/*.txt) $(command -v npm >/dev/null || echo nodejs npm)
 }
 
-# conda_tool PACKAGE: prints the folder of a tool that Debian 12 lacks, installing it from conda-forge.
-# Without micromamba it says what is skipped and fails.
+# conda_create FOLDER PACKAGE...: installs from conda-forge. Without micromamba it says what is skipped and fails.
+conda_create() {
+  if ! command -v micromamba >/dev/null; then
+    printf 'SKIPPED: all that needs %s. Install micromamba for that.\n' "$2" >&2
+    return 2
+  fi
+  rm -rf "$1"
+  micromamba create -y -q -p "$1" -c conda-forge "${@:2}" >&2 || return 1
+}
+
+# conda_tool PACKAGE: prints the folder of a tool that Debian 12 lacks.
 conda_tool() {
   local folder=$CACHE/conda/$1
-  if [ ! -d "$folder/conda-meta" ] || [ ! -e "$folder/bin/$1" ]; then
-    if ! command -v micromamba >/dev/null; then
-      printf 'SKIPPED: the checks that need %s. Install micromamba to run them.\n' "$1" >&2
-      return 2
-    fi
-    rm -rf "$folder"
-    micromamba create -y -q -p "$folder" -c conda-forge "$1" >&2 || return 1
-  fi
+  [ -d "$folder/conda-meta" ] && [ -e "$folder/bin/$1" ] || conda_create "$folder" "$1" || return
   echo "$folder"
 }
 
-# may_skip: follows a conda_tool that failed. CI skips nothing.
+# may_skip: follows a failure of those two. CI skips nothing.
 may_skip() {
   [ $? = 2 ] && [ "${CI:-}" != true ] || die "a tool from conda-forge could not be installed"
 }
 
-# build_in FOLDER CMAKE_FLAG...: builds $NINJA_TARGET, or everything.
+# build_in FOLDER CMAKE_FLAG...: builds $NINJA_TARGET, or everything, of the project in $SOURCE or here.
 build_in() {
   local folder=$1
   shift
-  cmake -S . -B "$folder" -G Ninja --log-level=WARNING "$@" >/dev/null
+  cmake -S "${SOURCE:-.}" -B "$folder" -G Ninja --log-level=WARNING "$@" >/dev/null
   ninja -C "$folder" --quiet ${NINJA_TARGET:-} >&2
+}
+
+# sysroot_flags SYSROOT: makes this machine's compiler use another C library. Debian's would find its own first.
+sysroot_flags() {
+  echo "--sysroot=$1 -B$1/usr/lib64 -L$1/usr/lib64 -L$1/lib64"
+}
+
+debian_mirror() {
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$' ||
+    die "this needs a Debian mirror in apt's sources"
+}
+
+# private_apt FOLDER ARGUMENT...: apt-get with lists of its own, so that the system's stay as they are.
+private_apt() {
+  apt-get -qq -o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=- -o Dir::State="$1" \
+    -o Dir::State::status="$1/status" -o Dir::Cache="$1" -o APT::Sandbox::User="$(id -un)" -o Acquire::Languages=none \
+    "${@:2}"
+}
+
+# private_apt_sources FOLDER "TYPE SUITE"...: sets that folder up.
+private_apt_sources() {
+  local mirror source
+  mirror=$(debian_mirror) || exit
+  mkdir -p "$1"/{lists,archives}/partial
+  touch "$1/status"
+  for source in "${@:2}"; do
+    echo "${source% *} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror ${source#* } main"
+  done >"$1/sources.list"
+  private_apt "$1" update
 }

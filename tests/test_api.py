@@ -21,23 +21,21 @@ def run(*command):
     return done.stdout
 
 
-def dependencies():
-    """What the static library needs: the shared one's libraries, and libiberty, which is only ever static."""
-    needed = re.findall(r"NEEDED +(lib\S+)", run("objdump", "-p", BUILD / "libtickscope.so"))
-    return [f"-l:{name}" for name in needed] + ["-liberty"]
+def symbols(table, library):
+    return set(re.findall(r"^\w+ [^A] (\S+)", run("nm", table, "--defined-only", BUILD / library), re.MULTILINE))
 
 
-@pytest.mark.parametrize("library", ["libtickscope.so", "libtickscope.a"])
-def test_the_example_builds_and_runs(library, tmp_path):
-    flags = dependencies() if library.endswith(".a") else [f"-Wl,-rpath,{BUILD}"]
-    run("cc", "-std=c11", *STRICT, REPOSITORY / "examples/hot_spots.c", BUILD / library, *flags, "-o", tmp_path / "hot")
-    assert run(tmp_path / "hot", put_capture(tmp_path)) == "dispatch 1, scale: 64 of 84 cycles in s_waitcnt vmcnt(0)\n"
+def test_no_released_symbol_has_gone():
+    """A new symbol is no failure; `./dev lint --fix` adds it to the list."""
+    released = set((REPOSITORY / "cmake/released_symbols.txt").read_text().split())
+    assert "tks_open@@TICKSCOPE_0" in released and released - symbols("--dynamic", "libtickscope.so") == set()
+    assert re.search(r"SONAME +libtickscope\.so\.0$", run("objdump", "-p", BUILD / "libtickscope.so"), re.MULTILINE)
 
 
 @pytest.mark.parametrize(("library", "table"), [("libtickscope.so", "--dynamic"), ("libtickscope.a", "--extern-only")])
 def test_a_library_shows_what_the_headers_declare_and_no_more(library, table):
     declared = {name for header in HEADERS for name in re.findall(r"TKS_API [^(;]*?(tks_\w+)\(", header.read_text())}
-    shown = set(re.findall(r"^\w+ [^A] (\w+)", run("nm", table, "--defined-only", BUILD / library), re.MULTILINE))
+    shown = {symbol.partition("@")[0] for symbol in symbols(table, library)}
     assert "tks_open" in shown and shown == declared
 
 

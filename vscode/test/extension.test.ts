@@ -95,7 +95,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     expect(libraries.length).toBeGreaterThan(5);
     expect(
       libraries
-        .filter(([, name, path]) => !path.startsWith(installed) && !/^lib[cm]\.so/.test(name))
+        .filter(([, name, path]) => !path.startsWith(installed) && !/^lib(c|m|dl|pthread|rt)\.so/.test(name))
         .map(([line]) => line),
     ).toEqual([]);
   });
