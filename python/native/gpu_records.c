@@ -5,8 +5,8 @@
 enum { CHUNK_ROWS = 65536, CHUNK_RUNS = 4096, KNOWN_INSTRUCTIONS = 4096 };
 
 struct row {
-    int64_t time, duration, stall;
-    uint64_t code_object, vaddr, category;
+    int64_t time, duration, stall, category;
+    uint64_t code_object, vaddr;
 };
 
 /* Consecutive rows of one wave. */

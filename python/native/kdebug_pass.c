@@ -6,25 +6,31 @@ static const char CAPSULE_NAME[] = "tickscope.kdebug";
 
 struct pass {
     tks_kdebug *kdebug;
-    PyObject *hooks; /* borrowed from the running call, which makes the pass busy: (read, on_warning, on_progress) */
+    PyObject *hooks; /* borrowed from the running call, which makes the pass busy; see `enum hook` */
 };
 
-enum hook { READ, ON_WARNING, ON_PROGRESS };
+enum hook { READ, LARGEST_READ, ON_WARNING, ON_PROGRESS };
 
 static ptrdiff_t call_read(void *user, void *bytes, size_t capacity)
 {
     const struct pass *pass = user;
-    PyObject *piece =
-        PyErr_Occurred() ? NULL : PyObject_CallFunction(PyTuple_GetItem(pass->hooks, READ), "n", (Py_ssize_t)capacity);
-    char *start;
-    Py_ssize_t length;
-    bool ok = piece && PyBytes_AsStringAndSize(piece, &start, &length) == 0;
-    if (ok && (size_t)length > capacity)
-        ok = PyErr_Format(PyExc_ValueError, "the stream gave %zd bytes when asked for %zu", length, capacity);
-    if (ok)
-        memcpy(bytes, start, (size_t)length);
+    if (PyErr_Occurred())
+        return -1;
+    Py_ssize_t size = PyLong_AsSsize_t(PyTuple_GetItem(pass->hooks, LARGEST_READ));
+    size = size < (Py_ssize_t)capacity ? size : (Py_ssize_t)capacity;
+    PyObject *given = PyObject_CallFunction(PyTuple_GetItem(pass->hooks, READ), "n", size), *piece = NULL;
+    if (given == Py_None)
+        PyErr_SetString(PyExc_BlockingIOError, "the stream has no data yet; it must be one that waits");
+    else if (given)
+        piece = PyBytes_FromObject(given);
+    Py_ssize_t length = piece ? PyBytes_Size(piece) : -1;
+    if (length > size)
+        PyErr_Format(PyExc_ValueError, "the stream gave %zd bytes when asked for %zd", length, size);
+    else if (length > 0)
+        memcpy(bytes, PyBytes_AsString(piece), (size_t)length);
     Py_XDECREF(piece);
-    return ok ? length : -1;
+    Py_XDECREF(given);
+    return length > size ? -1 : length;
 }
 
 static void call_on_warning(void *user, const tks_warning *warning)

@@ -150,8 +150,25 @@ static PyObject *dump(PyObject *module, PyObject *arguments)
     return end_read(thread, tks_dump(handle->trace, table, post_output, handle, &error), &error);
 }
 
+static PyObject *export(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct handle *handle;
+    const char *path;
+    tks_export_options options = {.size = sizeof options, .write = post_output};
+    if (!PyArg_ParseTuple(arguments, "O&O&IzzI(II)", begin_read, &handle, take_text, &path, &options.format,
+                          &options.from, &options.to, &options.stacks, &options.timebase_numerator,
+                          &options.timebase_denominator))
+        return NULL;
+    options.user = handle;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    return end_read(thread, tks_export(handle->trace, path, &options, &error), &error);
+}
+
 PyMethodDef trace_functions[] = {
     {"open_trace", open_trace, METH_VARARGS, NULL},
     {"dump", dump, METH_VARARGS, NULL},
+    {"export", export, METH_VARARGS, NULL},
     {0},
 };

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from . import _native
@@ -32,8 +33,9 @@ EXCEPTIONS = {("occupancy", "start"): "i8", ("unitmarks", "time"): "u8", ("unitm
 # The layouts of native/gpu_records.c, and tks_kdebug_record.
 RUN_FIELDS = ("dispatch_index", "se", "cu", "simd", "slot", "wave_begin", "wave", "index", "count")
 RUN = np.dtype([("dispatch", "u8"), *((name, "i8") for name in RUN_FIELDS)])
-ROW_FIELDS = ("time", "duration", "stall", "code_object", "vaddr", "category")
-ROW = np.dtype(list(zip(ROW_FIELDS, ["i8"] * 3 + ["u8"] * 3)))
+ROW_FIELDS = ("time", "duration", "stall", "category", "code_object", "vaddr")
+ROW = np.dtype(list(zip(ROW_FIELDS, ["i8"] * 4 + ["u8"] * 2)))
+RECORD_COLUMNS = ("dispatch", "se", "cu", "simd", "slot", "wave_begin", "index", *ROW_FIELDS)
 KEVENT_ARGUMENTS = ("arg1", "arg2", "arg3", "arg4")
 KEVENT_WORDS = [(name, "u8") for name in ("timestamp", *KEVENT_ARGUMENTS, "tid")]
 KEVENT = np.dtype([*KEVENT_WORDS, ("debugid", "u4"), ("cpu", "u4"), ("unused", "u8")])
@@ -71,29 +73,35 @@ def from_kevents(records: bytes | bytearray) -> Columns:
     return {name: rows[name].astype(type_of("events", name)) for name in names}
 
 
-def from_gpu_records(packed_runs: bytes | bytearray, packed_rows: bytes | bytearray) -> Columns:
-    """In the order of `dump`."""
-    runs, rows = np.frombuffer(packed_runs, RUN), np.frombuffer(packed_rows, ROW)
+def starts_of(counts: NDArray[Any]) -> NDArray[Any]:
+    starts: NDArray[Any] = np.cumsum(counts) - counts
+    return starts
+
+
+def from_gpu_records(chunks: list[tuple[bytes, bytes]]) -> Columns:
+    """In the order of `dump`. It empties `chunks` as it goes, so that no row is held twice."""
+    runs = np.frombuffer(b"".join(packed for packed, _ in chunks), RUN)
     order = np.lexsort([runs[name] for name in reversed(RUN_FIELDS)])
-    first_rows = (np.cumsum(runs["count"]) - runs["count"])[order]
-    runs = runs[order]
-    counts = runs["count"]
-    places = np.cumsum(counts) - counts
-
-    def counting_from(starts: NDArray[Any]) -> NDArray[Any]:
-        numbers = np.repeat(starts - places, counts)
-        numbers += np.arange(len(rows))
-        return numbers
-
-    names = ("dispatch", "se", "cu", "simd", "slot", "wave_begin")
-    columns = {name: np.repeat(runs[name].astype(type_of("records", name)), counts) for name in names}
-    columns["index"] = counting_from(runs["index"])
-    picked = counting_from(first_rows)
-    for name in ("time", "duration", "stall", "category", "code_object", "vaddr"):
-        columns[name] = rows[name][picked]
-    categories = np.array([_native.gpu_category_name(number) for number in range(256)], object)
-    columns["category"] = categories[columns["category"]]
+    places = np.empty(len(runs), "i8")
+    places[order] = starts_of(runs["count"][order])
+    columns = {name: np.empty(runs["count"].sum(), type_of("records", name)) for name in RECORD_COLUMNS}
+    while chunks:
+        packed_runs, packed_rows = chunks.pop()
+        runs, rows = np.frombuffer(packed_runs, RUN), np.frombuffer(packed_rows, ROW)
+        places, own_places, counts = places[: -len(runs)], places[-len(runs) :], runs["count"]
+        within_runs = np.arange(len(rows)) - np.repeat(starts_of(counts), counts)
+        targets = np.repeat(own_places, counts) + within_runs
+        for name, column in columns.items():
+            values = rows[name] if name in ROW_FIELDS else np.repeat(runs[name], counts)
+            if name == "index":
+                values += within_runs
+            column[targets] = category_names()[values] if name == "category" else values
     return columns
+
+
+@cache
+def category_names() -> NDArray[Any]:
+    return np.array([_native.gpu_category_name(number) for number in range(256)], object)
 
 
 def length_of(columns: Columns) -> int:

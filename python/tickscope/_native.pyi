@@ -13,14 +13,17 @@ def open_trace(post: Post, paths: tuple[bytes, ...], /, *options: object) -> tup
     """The options are in the order of tks_options. Gives a handle and its kind."""
 
 def dump(read: Read, table: str, /) -> None: ...
+def export(read: Read, path: bytes | None, /, *options: object) -> None:
+    """The options are in the order of tks_export_options."""
+
 def gpu_records(read: Read, /) -> None: ...
 def gpu_info(read: Read, /) -> None: ...
 def gpu_stats(read: Read, by: int, /) -> None: ...
 def gpu_category_name(category: int, /) -> str: ...
 def aie_report(read: Read, grouping: int, stream_bits: int, /) -> None: ...
 
-# read(capacity), on_warning(code, message) and on_progress(done, total), all called on the caller's thread.
-Hooks = tuple[Callable[[int], bytes] | None, Callable[[str, str], object], Callable[[int, int], object] | None]
+# read(size) and its largest size, on_warning(code, message) and on_progress(done, total), all for the caller's thread.
+Hooks = tuple[Any, ...]
 Pass = tuple[object, Hooks]
 
 def kdebug_open(hooks: Hooks, path: bytes | None, /, *options: object) -> object:

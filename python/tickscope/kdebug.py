@@ -6,7 +6,9 @@ import io
 import os
 import stat
 import struct
+import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
@@ -111,27 +113,18 @@ def _date(microseconds: int, minutes_west: int = 0) -> datetime | None:
         return None
 
 
-def _reading(stream: Stream) -> Callable[[int], bytes]:
-    """Gives what has arrived, and waits only if nothing has."""
-    at_once = stream.read if isinstance(stream, io.FileIO) else getattr(stream, "read1", None)
-
-    def read(capacity: int) -> bytes:
-        nonlocal at_once
-        try:
-            # Any other read() may wait until it has all that was asked for.
-            piece = at_once(capacity) if at_once else stream.read(min(capacity, _LIVE_BYTES))
-        except io.UnsupportedOperation:
-            if not at_once:
-                raise
-            at_once = None
-            return read(capacity)
-        if piece is None:
-            raise ArgumentError("the stream has no data yet; it must be a blocking one")
-        return bytes(piece)
-
+def _reading(stream: Stream) -> tuple[Callable[[int], bytes | None], int]:
+    """A function that waits only if nothing has arrived, and the most to ask it for."""
     if isinstance(stream, io.TextIOBase):
         raise ArgumentError('the stream gives text; open it with "rb"')
-    return read
+    if isinstance(stream, io.FileIO):
+        return stream.read, sys.maxsize
+    if read_arrived := getattr(stream, "read1", None):
+        with suppress(io.UnsupportedOperation):
+            read_arrived(0)
+            return read_arrived, sys.maxsize
+    # Any other read() may wait until it has all that was asked for.
+    return stream.read, _LIVE_BYTES
 
 
 def _open_pipe(path: Path) -> io.FileIO | None:
@@ -168,9 +161,9 @@ class Reader:
     ) -> None:
         self._pipe = _open_pipe(source) if isinstance(source, PATH_TYPES) else None
         source = self._pipe or source
-        path, read = (encoded(source), None) if isinstance(source, PATH_TYPES) else (None, _reading(source))
+        path, reading = (encoded(source), (None, 0)) if isinstance(source, PATH_TYPES) else (None, _reading(source))
         warn = on_warning or _warn
-        hooks = (read, lambda code, message: warn(TraceWarning(code, message)), on_progress)
+        hooks = (*reading, lambda code, message: warn(TraceWarning(code, message)), on_progress)
         filters = (
             packed_numbers("tid", tid),
             None if process is None else encoded(str(process)),

@@ -7,6 +7,7 @@ import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime, timezone, tzinfo
 from functools import lru_cache, partial
+from itertools import compress
 from typing import Any, NamedTuple
 
 from . import _native
@@ -85,23 +86,20 @@ class PyKdebugParser:
         reader, time_column = self._open(kdebug, None), self._time_column()
 
         @lru_cache(_REMEMBERED)
-        def event_columns(debugid: int) -> str:
-            eventid = debugid & ~3
-            name = reader.name_of(eventid) if trace_codes is None else trace_codes.get(eventid)
-            title = f"{eventid:#x}" if name is None else f"{name} ({eventid:#x})"
-            return f"{title:58}" * self.show_name + f"DBG_FUNC_{_FUNCTIONS[debugid & 3]:6}" * self.show_func_qual
-
-        @lru_cache(_REMEMBERED)
-        def thread_columns(tid: int) -> str:
-            return f"{tid:<#12x}" * self.show_tid + f"{_label(tid, *reader.process_of(tid)):27}" * self.show_process
+        def middle(debugid: int, name: str | None, tid: int, process: tuple[int, str | None]) -> str:
+            title = f"{debugid & ~3:#x}" if name is None else f"{name} ({debugid & ~3:#x})"
+            columns = [f"{title:58}", f"DBG_FUNC_{_FUNCTIONS[debugid & 3]:6}", f"{tid:<#12x}"]
+            shown = [self.show_name, self.show_func_qual, self.show_tid, self.show_process]
+            return "".join(compress([*columns, f"{_label(tid, *process):27}"], shown))
 
         for packed in reader._packed_records():
             # A version 3 file can bring more names between two batches.
-            event_columns.cache_clear()
-            thread_columns.cache_clear()
+            known: dict[tuple[int, int], str] = {}
             for timestamp, data, tid, debugid in _RECORD.iter_unpack(packed):
-                arguments = repr(data) if self.show_args else ""
-                yield f"{time_column(timestamp)}{event_columns(debugid)}{thread_columns(tid)}{arguments}"
+                if (columns := known.get((debugid, tid))) is None:
+                    name = reader.name_of(debugid) if trace_codes is None else trace_codes.get(debugid & ~3)
+                    columns = known[debugid, tid] = middle(debugid, name, tid, reader.process_of(tid))
+                yield f"{time_column(timestamp)}{columns}{repr(data) if self.show_args else ''}"
 
     def formatted_traces(self, kdebug: Stream, trace_codes: Mapping[int, str] | None = None) -> Iterator[str]:
         """Events are decoded by their ids, so `trace_codes` is not needed."""

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Literal
+from typing import IO, TYPE_CHECKING, Any, Literal
 
 from . import _native, _rows, kdebug
 from ._arguments import (
+    PATH_TYPES,
     Numbers,
     OnProgress,
     OnWarning,
     Path,
     Paths,
     Row,
+    Time,
     Timebase,
     checked_timebase,
     choose,
     encoded,
     encoded_paths,
     packed_numbers,
+    time_text,
     whole_number,
 )
 from ._job import Job, Post
@@ -37,6 +40,8 @@ _GPU_GROUPS = {None: 0, "instruction": 0, "line": 1, "function": 2}
 _AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
 _AIE_RUNS_ONLY = 2
 _KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
+_FORMATS = {"perfetto": 1, "sqlite": 2, "rcv": 3, "folded": 4}
+_STACKS = {None: 0, "samples": 1, "cpu-trace": 2}
 _TITLES = {"gpu": "AMD GPU thread traces", "kdebug": "Apple traces", "aie": "AMD NPU results"}
 
 
@@ -143,11 +148,7 @@ class Trace:
         from . import _columns
 
         if self._is_main(table, "gpu"):
-            runs, rows = bytearray(), bytearray()
-            for more_runs, more_rows in self._read(_native.gpu_records):
-                runs += more_runs
-                rows += more_rows
-            return _columns.from_gpu_records(runs, rows)
+            return _columns.from_gpu_records(list(self._read(_native.gpu_records)))
         if self._is_main(table, "kdebug"):
             return self._kdebug_reader().columns()
         return _columns.joined(self._parsed(table))
@@ -163,8 +164,29 @@ class Trace:
             return self._kdebug_reader().batches(rows)
         chunks = self._parsed(table)
         if self._is_main(table, "gpu"):
-            chunks = (_columns.from_gpu_records(*chunk) for chunk in self._read(_native.gpu_records))
+            chunks = (_columns.from_gpu_records([chunk]) for chunk in self._read(_native.gpu_records))
         return _columns.in_batches(chunks, whole_number("rows", rows, 1, 63))
+
+    def export(
+        self,
+        output: Path | IO[bytes],
+        format: Literal["perfetto", "sqlite", "rcv", "folded"],
+        *,
+        start: Time = None,
+        end: Time = None,
+        stacks: Literal["samples", "cpu-trace"] | None = None,
+    ) -> None:
+        """As `tickscope export`, whose --from and --to are `start` and `end`.
+
+        A path is written whole or not at all. "perfetto" and "folded" also go to a binary file object.
+        """
+        self._check_apply("kdebug", stacks=stacks)
+        options = (choose("format", format, _FORMATS), time_text(start), time_text(end))
+        options_of_kdebug = (choose("stacks", stacks, _STACKS), checked_timebase(self._timebase))
+        if isinstance(output, PATH_TYPES):
+            self._run(_native.export, encoded(output), *options, *options_of_kdebug)
+        else:
+            output.writelines(self._read(_native.export, None, *options, *options_of_kdebug))
 
     def _is_main(self, table: str | None, kind: Kind) -> bool:
         """The largest tables come in binary; the others as CSV."""

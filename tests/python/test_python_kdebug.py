@@ -9,6 +9,7 @@ import sys
 import threading
 from datetime import UTC, datetime, timedelta, timezone
 from itertools import islice
+from types import SimpleNamespace
 from uuid import UUID
 
 import pytest
@@ -105,15 +106,12 @@ def test_any_file_object_or_pipe_gives_the_same(tmp_path):
 
 
 def test_bad_streams(tmp_path):
-    class Generous:
-        def read(self, size):
-            return bytes(2**24)
-
     for source, error, message in [
         (io.BytesIO(b"hello, this is no trace at all" * 9), tickscope.InputError, "kdebug"),
         (io.BytesIO(), tickscope.InputError, "empty"),
         (io.StringIO("text"), ValueError, '"rb"'),
-        (Generous(), ValueError, "gave 16777216 bytes when asked for"),
+        (SimpleNamespace(read=lambda size: bytes(size + 1)), ValueError, "gave 33 bytes when asked for 32"),
+        (SimpleNamespace(read=lambda size: None), BlockingIOError, "no data yet"),
         (tmp_path / "gone", OSError, "gone"),
     ]:
         with pytest.raises(error, match=message):
@@ -127,9 +125,10 @@ def test_a_cut_file_gives_what_is_whole_and_a_warning():
 
 
 def test_a_reader_cannot_be_entered_from_its_own_stream():
-    stream = Device(v2(calls().records, THREADS))
-    records = kdebug.open(stream)._packed_records()
-    stream.read = lambda size: next(records)
+    data, started = io.BytesIO(v2(calls().records, THREADS)), []
+    records = kdebug.open(SimpleNamespace(read=lambda size: next(records) if started else data.read(size)))
+    records = records._packed_records()
+    started.append(True)
     with pytest.raises(RuntimeError, match="another read"):
         list(records)
 

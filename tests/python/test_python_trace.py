@@ -206,6 +206,38 @@ def test_progress_comes_on_the_caller_s_thread_and_can_cancel(kind, demos):
         tickscope.open(demos / kind, on_progress=lambda *_: signal.raise_signal(signal.SIGINT)).stats()
 
 
+@pytest.mark.parametrize(
+    ("kind", "form", "options", "flags"),
+    [
+        ("gpu", "perfetto", {"start": 2000, "end": 3000}, ["--from=2000", "--to=3000"]),
+        ("kdebug", "folded", {"stacks": "samples"}, ["--stacks=samples"]),
+        ("aie", "folded", {"end": "250us"}, ["--to=250us"]),
+    ],
+)
+def test_exports_are_the_command_line_s(kind, form, options, flags, demos, tmp_path):
+    trace, stream = tickscope.open(demos / kind), io.BytesIO()
+    cli("export", demos / kind, "--format", form, "-o", tmp_path / "wanted", *flags)
+    trace.export(tmp_path / "got", form, **options)
+    trace.export(stream, form, **options)
+    assert (tmp_path / "got").read_bytes() == stream.getvalue() == (tmp_path / "wanted").read_bytes() != b""
+
+
+def test_a_cancelled_export_keeps_the_old_file(tmp_path):
+    def cancel(done, total):
+        raise KeyboardInterrupt
+
+    capture, output = put_capture(tmp_path / "capture"), tmp_path / "out"
+    output.mkdir()
+    tickscope.open(capture).export(output / "folder", "rcv")
+    assert tickscope.open(output / "folder").stats("function")[0]["latency"] == 84
+    tickscope.open(capture).export(output / "old.db", "sqlite")
+    before = (output / "old.db").read_bytes()
+    with pytest.raises(KeyboardInterrupt):
+        tickscope.open(capture, on_progress=cancel).export(output / "old.db", "perfetto")
+    assert before.startswith(b"SQLite") and (output / "old.db").read_bytes() == before
+    assert sorted(os.listdir(output)) == ["folder", "old.db"]
+
+
 def test_reads_may_overlap(demos):
     trace = tickscope.open(demos / "gpu")
     wanted = trace.stats("function")
