@@ -77,3 +77,12 @@ def copy_case(name, target, code_objects=True):
         if file.suffix == ".att" or (code_objects and file.suffix == ".out"):
             shutil.copyfile(file, target / file.name)
     return target
+
+
+def capped(*arguments, status=1, cwd=None):
+    """Runs the program with 1 GB of address space and 5 s of processor time. Not for the sanitizers' builds."""
+    limits = ["prlimit", f"--as={2**30}", "--cpu=5"]
+    done = subprocess.run([*limits, PROGRAM, *map(str, arguments)], capture_output=True, cwd=cwd, timeout=300)
+    result = Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+    assert result.status == status and "out of memory" not in result.err, (result.status, result.err)
+    return result

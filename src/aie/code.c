@@ -118,7 +118,7 @@ bool aie_code_from_elf(struct aie_code *code, const struct aie_elf *elf, const s
     if (dump && (dump->size > 0 || elf->fetch))
         return aie_code_read_dump(code, elf, dump, keep, error);
     code->origin = AIE_FROM_WALK;
-    code->has_dwarf = aie_elf_find(elf, NULL, ".debug_line") != NULL;
+    code->has_dwarf = elf->has_dwarf;
     return elf->fetch || aie_code_walk(code, elf, instance, error);
 }
 

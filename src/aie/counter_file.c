@@ -1,6 +1,7 @@
 #include "aie/counter_file.h"
 
 #include "aie/code.h"
+#include "aie/dtrace.h"
 #include "base/json_read.h"
 #include "base/text.h"
 
@@ -89,6 +90,8 @@ static bool take_item(struct reader *reader, const struct json_item *item, tks_e
     if (listed.fields != 4)
         return fail(error, TKS_ERROR_INPUT, "%s: counter %zu needs a column, row, counter and module", reader->path,
                     reader->counters.count + 1);
+    if (reader->counters.count == AIE_MAX_COUNTERS)
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d counters", reader->path, AIE_MAX_COUNTERS);
     return ARRAY_PUSH(&reader->counters, listed) || fail_memory(error);
 }
 

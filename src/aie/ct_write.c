@@ -231,7 +231,7 @@ static void write_probe(const struct writer *writer, const struct unit *unit, co
 /* A new block wherever the file changes, so that script order stays program order. */
 static void write_probes(const struct writer *writer, const struct unit *unit)
 {
-    for (size_t i = 0, end; i < unit->place_count; i = end) {
+    for (size_t i = 0, end; i < unit->place_count && writer->out->text.count <= AIE_MAX_SCRIPT_BYTES; i = end) {
         for (end = i; end < MIN(unit->place_count, i + MAX_LINES_IN_HEADER) &&
                       unit->places[end]->source == unit->places[i]->source;)
             end++;
@@ -278,7 +278,10 @@ bool aie_ct_write(const struct aie_code *code, const struct aie_setup *setup, tk
             write_probes(&writer, &writer.units.items[i]);
         }
         out_text(out, "\nend\n{\n    ts_end = timestamp32()\n}\n");
-        ok = !out->failed || fail_memory(error);
+        ok = (!out->failed || fail_memory(error)) &&
+             (out->text.count <= AIE_MAX_SCRIPT_BYTES ||
+              fail(error, TKS_ERROR_INPUT, "the script for %s would be larger than the limit of %d MiB", code->path,
+                   AIE_MAX_SCRIPT_BYTES >> 20));
     }
     free(writer.places.items);
     free(writer.units.items);

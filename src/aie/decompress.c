@@ -1,9 +1,8 @@
 #include "aie/decompress.h"
 
-#include "base/bytes.h"
 #include "base/unpack.h"
 
-enum { HEADER_BYTES = 12, METHOD_ZLIB = 1, METHOD_ZSTD = 2, MAX_BYTES = 1 << 30 };
+enum { METHOD_ZLIB = 1, METHOD_ZSTD = 2, MAX_BYTES = 1 << 30 };
 
 /* `to` has room for one byte more than `size`, to notice that there is too much. */
 static bool unpack(uint32_t method, struct unpack_input from, char *to, size_t size, const char *what, tks_error *error)
@@ -21,18 +20,18 @@ static bool unpack(uint32_t method, struct unpack_input from, char *to, size_t s
 
 char *aie_decompress(const uint8_t *packed, size_t packed_size, size_t *size, const char *what, tks_error *error)
 {
-    uint32_t method = packed_size >= HEADER_BYTES ? load32(packed) : 0;
+    uint32_t method = packed_size >= AIE_COMPRESSION_HEADER ? load32(packed) : 0;
     if (method != METHOD_ZLIB && method != METHOD_ZSTD) {
         fail(error, TKS_ERROR_INPUT, "%s is compressed by method %u, which is neither zlib nor zstd", what, method);
         return NULL;
     }
-    *size = load32(packed + 4);
+    *size = aie_unpacked_size(packed);
     if (*size > MAX_BYTES) {
         fail(error, TKS_ERROR_INPUT, "%s is compressed, and unpacks to more than the limit of 1 GiB", what);
         return NULL;
     }
     char *bytes = calloc(*size + 1, 1);
-    struct unpack_input input = {.bytes = packed + HEADER_BYTES, .size = packed_size - HEADER_BYTES};
+    struct unpack_input input = {.bytes = packed + AIE_COMPRESSION_HEADER, .size = packed_size - AIE_COMPRESSION_HEADER};
     if (bytes ? unpack(method, input, bytes, *size, what, error) : fail_memory(error))
         return bytes;
     free(bytes);

@@ -17,7 +17,7 @@
 #define AIE_LAYER_COMMENT "# layer: "
 #define AIE_SYNTHETIC_COMMENT "# SYNTHETIC"
 
-enum { AIE_MAX_SCRIPT_BYTES = 64 << 20 };
+enum { AIE_MAX_SCRIPT_BYTES = 64 << 20, AIE_MAX_COUNTERS = 16384 };
 
 /* Sizes in a control buffer, in words. */
 enum {

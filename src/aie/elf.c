@@ -112,6 +112,22 @@ static bool name_sections(struct aie_elf *elf, const uint8_t *headers, size_t na
     return ok;
 }
 
+static bool check_unpacked_size(const struct aie_elf *elf, uint64_t file_size, tks_error *error)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < elf->sections.count; i++) {
+        const struct aie_section *section = &elf->sections.items[i];
+        uint8_t header[AIE_COMPRESSION_HEADER] = {0};
+        if (section->flags & AIE_SECTION_COMPRESSED && section->size >= sizeof header &&
+            !read_at(elf, header, sizeof header, section->offset, error))
+            return false;
+        total += aie_unpacked_size(header);
+    }
+    return total <= UNPACK_FREE_BYTES || total / UNPACK_MAX_RATIO <= file_size ||
+           fail(error, TKS_ERROR_INPUT, "the compressed sections of %s grow by more than the limit of %d times",
+                elf->path, UNPACK_MAX_RATIO);
+}
+
 static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t file_size, tks_error *error)
 {
     uint64_t offset = load32(header + 32), count = load16(header + 48), names_index = load16(header + 50);
@@ -133,7 +149,7 @@ static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t f
     uint64_t total = 0;
     for (const uint8_t *at = headers; at < headers + size; at += sizeof first) {
         struct aie_section section = {
-            "", load32(at + 4), load32(at + 8), load32(at + 16), load32(at + 20), load32(at + 24), load32(at + 28)};
+            "", load32(at + 4), load32(at + 8), load32(at + 16), load32(at + 20), load32(at + 24), load32(at + 28), false};
         if (section.type == TYPE_NOBITS || at == headers)
             section.offset = section.size = 0;
         total += section.size;
@@ -141,7 +157,7 @@ static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t f
             return damaged(elf, "a section reaches past the end of the file", error);
         elf->sections.items[elf->sections.count++] = section;
     }
-    return name_sections(elf, headers, names_index, error);
+    return check_unpacked_size(elf, file_size, error) && name_sections(elf, headers, names_index, error);
 }
 
 static const uint8_t *symbol_at(const struct symbols *symbols, size_t index)
@@ -172,9 +188,16 @@ static bool add_instance(struct aie_elf *elf, const struct symbols *symbols, siz
     const uint8_t *kernel = symbol ? symbol_at(symbols, load16(symbol + 14)) : NULL;
     if (!kernel)
         return damaged(elf, "an instance has no kernel", error);
-    for (size_t i = 0; i < section_count; i++)
+    if (elf->instances.count == AIE_MAX_INSTANCES)
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d instances", elf->path, AIE_MAX_INSTANCES);
+    for (size_t i = 0; i < section_count; i++) {
         if (sections[i] >= elf->sections.count)
             return damaged(elf, "an instance names a section that is not there", error);
+        struct aie_section *section = &elf->sections.items[sections[i]];
+        if (section->is_owned && (text_starts(section->name, ".dump") || text_starts(section->name, ".ctrltext")))
+            return damaged(elf, "a section of code or its map is in more than one group", error);
+        section->is_owned = true;
+    }
     struct aie_instance instance = {.kernel = unmangle(name_at(elf, &symbols->names, load32(kernel))),
                                     .name = name_at(elf, &symbols->names, load32(symbol)),
                                     .sections = arena_copy(&elf->arena, sections, section_count * sizeof *sections),
@@ -229,6 +252,7 @@ static bool find_instances(struct aie_elf *elf, tks_error *error)
 {
     const struct aie_section *entries = aie_elf_find(elf, NULL, ".symtab"), *names = aie_elf_find(elf, NULL, ".strtab");
     struct symbols symbols = {0};
+ elf->has_dwarf = aie_elf_find(elf, NULL, ".debug_line") != NULL;
     bool ok = true;
     if (entries && names && (!elf->fetch || aie_elf_find(elf, NULL, ".group")))
         ok = read_table(elf, entries, &symbols.entries, error) && read_table(elf, names, &symbols.names, error) &&

@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
-enum { MAX_GROUPS = 256, MAX_COUNTERS = 16384, NO_CHANNEL = UINT8_MAX };
+enum { MAX_GROUPS = 256, NO_CHANNEL = UINT8_MAX };
 
 struct entry {
     struct aie_counter counter;
@@ -95,6 +95,7 @@ struct reader {
     struct aie_metadata *metadata;
     ARRAY(struct entry) entries; /* beside `metadata->counters` */
     struct map other_sets;       /* the addresses that "counter_metadata" gives another metric set */
+ bool is_too_large;
 };
 
 static bool read_list(struct reader *reader, struct json_cursor *json, bool is_group)
@@ -102,7 +103,7 @@ static bool read_list(struct reader *reader, struct json_cursor *json, bool is_g
     JC_EACH(json, "[]")
     {
         struct entry entry = read_entry(json);
-        json->failed |= reader->entries.count == MAX_COUNTERS;
+        json->failed |= reader->is_too_large = reader->entries.count == AIE_MAX_COUNTERS;
         if (is_group &&
             !(ARRAY_PUSH(&reader->entries, entry) && ARRAY_PUSH(&reader->metadata->counters, entry.counter)))
             return false;
@@ -130,7 +131,7 @@ static bool read_member(struct reader *reader, struct json_cursor *json, tks_err
     if (aie_metadata_group(metadata, group.id))
         return fail(error, TKS_ERROR_INPUT,
                     "the counter metadata has the key \"%u\" twice, as if instances were merged", group.id);
-    json->failed |= metadata->groups.count == MAX_GROUPS;
+    json->failed |= reader->is_too_large = metadata->groups.count == MAX_GROUPS;
     bool ok = read_list(reader, json, true);
     group.count = metadata->counters.count - group.first;
     return (ok && ARRAY_PUSH(&metadata->groups, group)) || fail_memory(error);
@@ -147,6 +148,9 @@ bool aie_metadata_parse(struct aie_metadata *metadata, const char *text, tks_err
         if (!(ok = read_member(&reader, &json, error)))
             break;
     }
+    ok = ok && (!reader.is_too_large ||
+                fail(error, TKS_ERROR_INPUT, "the counter metadata passes the limit of %d lists or %d counters",
+                     MAX_GROUPS, AIE_MAX_COUNTERS));
     ok = ok && (jc_finish(&json) || fail(error, TKS_ERROR_INPUT, "the counter metadata is %s, at `%.*s`",
                                          jc_fault(&json), (int)MIN(strcspn(json.at, "\n"), 40), json.at));
     for (size_t i = 0; ok && i < reader.entries.count; i++) {

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { MAX_VALUES = 1 << 26 };
+enum { MAX_COUNTER_PLACES = 1 << 26 };
 
 static const struct aie_statement *find_timestamp(const struct aie_script *script, const struct aie_block *block)
 {
@@ -28,18 +28,15 @@ static bool number_values(struct aie_plan *plan, tks_error *error)
         if (time)
             *(block->type == AIE_BEGIN ? &plan->start_time : &plan->end_time) = plan->first_values[i] + time->scalar;
         plan->value_count += script->probes.items[i].dropped ? 0 : block->scalar_count;
-        if (plan->value_count > MAX_VALUES)
-            return fail(error, TKS_ERROR_INPUT, "%s reads more than the limit of %d values", script->path, MAX_VALUES);
+        
     }
     return true;
 }
 
 static size_t find_counter(const struct aie_unit *unit, uint32_t address)
 {
-    size_t index = 0;
-    while (index < unit->counters.count && unit->counters.items[index].address != address)
-        index++;
-    return index;
+    const size_t *place = id_map_get(&unit->counter_places, address);
+ return place ? *place : unit->counters.count;
 }
 
 /* The metadata under the id of the block's timestamp describes its read_reg statements, in order. */
@@ -64,8 +61,10 @@ static bool add_counters(struct aie_plan *plan, struct aie_unit *unit, const str
         if (unit->counters.count == AIE_MAX_UNIT_COUNTERS)
             return fail(error, TKS_ERROR_INPUT, "%s: uC %u reads more than the limit of %d registers", script->path,
                         unit->uc, AIE_MAX_UNIT_COUNTERS);
-        if (!ARRAY_PUSH(&unit->counters, counter))
+        size_t *place = id_map_obtain(&unit->counter_places, counter.address, &plan->script.arena, sizeof *place);
+        if (!place || !ARRAY_PUSH(&unit->counters, counter))
             return fail_memory(error);
+        *place = unit->counters.count - 1;
     }
     return !group || group->count == reads ||
            fail(error, TKS_ERROR_INPUT, "%s:%u: this probe reads %zu counters, and the metadata lists %zu",
@@ -109,6 +108,22 @@ static bool add_units(struct aie_plan *plan, tks_error *error)
         if (!ARRAY_PUSH(&unit->points, (struct aie_point){probe, first + time->scalar, first, NULL, AIE_NONE}))
             return fail_memory(error);
     }
+    return true;
+}
+
+static bool check_size(const struct aie_plan *plan, tks_error *error)
+{
+    uint64_t places = 0;
+    for (size_t i = 0; i < plan->units.count; i++)
+        places += (uint64_t)plan->units.items[i].points.count * plan->units.items[i].counters.count;
+    return (places <= MAX_COUNTER_PLACES && plan->layers.count <= AIE_MAX_LAYERS) ||
+           fail(error, TKS_ERROR_INPUT, "%s passes the limit of %d layers, or of %d probes times their uC's counters",
+                plan->script.path, AIE_MAX_LAYERS, MAX_COUNTER_PLACES);
+}
+
+static bool map_all_counters(struct aie_plan *plan, tks_error *error)
+{
+    struct aie_script *script = &plan->script;
     for (struct aie_unit *unit = plan->units.items; unit && unit < plan->units.items + plan->units.count; unit++) {
         for (size_t i = 0; i < unit->points.count; i++) {
             struct aie_point *point = &unit->points.items[i];
@@ -172,7 +187,7 @@ static bool add_layers(struct aie_plan *plan, struct warnings *warnings)
                  "%s: its uCs have different numbers of timestamps, so lining their layers up by position is a guess; "
                  "--elf gives their ids",
                  plan->script.path);
-        for (size_t i = 0; ok && i < unit->points.count; i++) {
+        for (size_t i = 0; ok && i < unit->points.count && plan->layers.count <= AIE_MAX_LAYERS; i++) {
             const struct aie_point *point = &unit->points.items[i];
             const char *file = aie_block_of(&plan->script, point->probe)->file;
             ok = i + 1 == unit->points.count || assign_layer(plan, &layers, unit, i, by_id);
@@ -211,7 +226,7 @@ bool aie_plan_make(struct aie_plan *plan, const char *path, char *text, const st
            (!elf || aie_script_bind_elf(script, elf, NULL, warnings, error)) && aie_script_check(script, error) &&
            require_usable(script, warnings, error) &&
            (!script->metadata || aie_metadata_parse(&plan->metadata, script->metadata, error)) &&
-           number_values(plan, error) && add_units(plan, error) && (add_layers(plan, warnings) || fail_memory(error));
+           number_values(plan, error) && add_units(plan, error) && (add_layers(plan, warnings) || fail_memory(error)) && check_size(plan, error) && map_all_counters(plan, error);
 }
 
 void aie_plan_free(struct aie_plan *plan)
@@ -219,6 +234,7 @@ void aie_plan_free(struct aie_plan *plan)
     for (size_t i = 0; i < plan->units.count; i++) {
         free(plan->units.items[i].points.items);
         free(plan->units.items[i].counters.items);
+ id_map_free(&plan->units.items[i].counter_places);
     }
     free(plan->units.items);
     free(plan->layers.items);

@@ -7,8 +7,9 @@
 
 #include "aie/metadata.h"
 #include "aie/script.h"
+#include "base/id_map.h"
 
-enum { AIE_MAX_UNIT_COUNTERS = 1024 };
+enum { AIE_MAX_UNIT_COUNTERS = 1024, AIE_MAX_LAYERS = 1 << 18 };
 
 /* A jprobe that takes a timestamp. */
 struct aie_point {
@@ -22,6 +23,7 @@ struct aie_unit {
     uint32_t uc;
     ARRAY(struct aie_point) points;
     ARRAY(struct aie_counter) counters;
+ struct id_map counter_places; /* by address: a size_t */
 };
 
 struct aie_layer {

@@ -6,8 +6,9 @@
 #include "base/csv_read.h"
 #include "base/text.h"
 
-struct line {
-    const char *text;
+enum { MOST_LINES_BEFORE_PRINT = 8 };
+
+struct line { const char *text;
     size_t number;
 };
 
@@ -76,7 +77,7 @@ static bool take_statement(struct body *body, const struct aie_statement *statem
         values[statement->scalar] = found ? (uint32_t)value : AIE_UNFILLED;
     } else if (statement->action == AIE_DO_PRINT || statement->action == AIE_DO_PYTHON) {
         size_t before = body->next;
-        while (statement->action == AIE_DO_PRINT && (assigned(body, "probename") || assigned(body, "operation")))
+        while (statement->action == AIE_DO_PRINT && body->next - before < MOST_LINES_BEFORE_PRINT && (assigned(body, "probename") || assigned(body, "operation")))
             body->next++;
         if (!(found = text_equal(next_line(body), statement->text)))
             body->next = before;

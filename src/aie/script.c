@@ -31,8 +31,10 @@ void aie_find(struct aie_script *script, tks_aie_severity severity, uint32_t lin
               const char *format, ...)
 {
     /* Past the limit there is still room for a fatal one, which decides whether the script compiles. */
-    if (script->findings.count >= MAX_FINDINGS && severity <= ARRAY_LAST(&script->findings)->severity)
+    if (script->findings.count >= MAX_FINDINGS && severity <= ARRAY_LAST(&script->findings)->severity) {
+        script->is_cut_off |= severity == TKS_AIE_FATAL;
         return;
+    }
     char message[512];
     va_list arguments;
     va_start(arguments, format);
@@ -133,7 +135,7 @@ static void read_statements(struct parser *parser, char *text)
         return;
     }
     char *rest;
-    for (char *part = strtok_r(text, ";", &rest); part; part = strtok_r(NULL, ";", &rest))
+    for (char *part = strtok_r(text, ";", &rest); part && !parser->script->is_cut_off; part = strtok_r(NULL, ";", &rest))
         if (*(part = text_trim(part)))
             aie_parse_statement(parser->script, parser->line, part);
 }
@@ -197,13 +199,13 @@ bool aie_script_parse(struct aie_script *script, const char *path, char *text, t
     *script = (struct aie_script){.kernel = ""};
     script->out_of_memory = !(script->path = arena_string(&script->arena, path));
     struct parser parser = {.script = script};
-    for (char *line; !script->out_of_memory && (line = csv_next_line(&text));) {
+    for (char *line; !script->out_of_memory && !script->is_cut_off && (line = csv_next_line(&text));) {
         parser.line++;
         if (*(line = text_trim(line)))
             read_line(&parser, line);
     }
-    if (!script->out_of_memory)
-        finish(&parser);
+    if (!script->out_of_memory && !script->is_cut_off)
+ finish(&parser);
     out_free(&parser.declaration);
     out_free(&parser.metadata.json);
     free(parser.notes.items);

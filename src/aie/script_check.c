@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_HOST_WORDS = 1 << 26 };
+enum { MAX_WORDS = 1 << 26 };
 
 static void check_repeats(struct aie_script *script)
 {
@@ -57,7 +57,7 @@ static void check_variables(struct aie_script *script, struct aie_block *block)
     map_free(&seen);
 }
 
-/* Returns the words of host memory that the block needs. */
+/* Returns the words that the block needs in the control buffer, with its host memory. */
 static uint64_t check_block(struct aie_script *script, struct aie_block *block)
 {
     uint64_t live = 0, words = 0, host_words = 0;
@@ -78,7 +78,7 @@ static uint64_t check_block(struct aie_script *script, struct aie_block *block)
         else if (statement->action == AIE_DO_READ_MEM)
             host_words += statement->operands[1];
     }
-    return MIN(host_words, MAX_HOST_WORDS + 1) * live;
+    return MIN(host_words + words, MAX_WORDS + 1) * live;
 }
 
 /* `order` lists the probes of one uC. */
@@ -153,16 +153,16 @@ static int by_line(const void *left, const void *right)
 
 bool aie_script_check(struct aie_script *script, tks_error *error)
 {
-    uint64_t host_words = 0;
+    uint64_t words = 0;
     check_repeats(script);
     check_ucs(script);
     check_metadata(script);
     for (size_t i = 0; i < script->blocks.count; i++) {
-        uint64_t before = host_words;
-        host_words += check_block(script, &script->blocks.items[i]);
-        if (host_words > MAX_HOST_WORDS && before <= MAX_HOST_WORDS)
+        uint64_t before = words;
+        words += check_block(script, &script->blocks.items[i]);
+        if (words > MAX_WORDS && before <= MAX_WORDS)
             aie_find(script, TKS_AIE_FATAL, script->blocks.items[i].line, "PROBE_TOO_BIG", "move less memory",
-                     "the host buffers pass the limit of 256 MiB here");
+                     "the probes and their host buffers pass the limit of 256 MiB here");
     }
     ARRAY_SORT(&script->findings, by_line);
     return !script->out_of_memory || fail_memory(error);

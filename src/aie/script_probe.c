@@ -5,7 +5,7 @@
 
 #define DIGITS "0123456789"
 
-enum { MAX_PROBES = 1 << 20, MAX_UC = 255, MAX_TRACEPOINT = 0xffff, MAX_FILE_NAME = 4096 };
+enum { MAX_PROBES = 1 << 20, MAX_UC = 255, MAX_TRACEPOINT = 0xffff, MAX_FILE_NAME = 4096, MAX_NAME_BYTES = 128 << 20 };
 
 struct range {
     uint32_t first, last;
@@ -72,6 +72,11 @@ static void expand(struct aie_script *script, struct aie_block *block, const ran
     if (script->probes.count + list_size(ucs) * list_size(numbers) > MAX_PROBES) {
         aie_find(script, TKS_AIE_FATAL, block->line, "TOO_MANY_PROBES", "narrow the ranges",
                  "the script expands to more than the limit of %d probes", MAX_PROBES);
+        return;
+    }
+    if ((script->name_bytes += list_size(ucs) * list_size(numbers) * strlen(block->file)) > MAX_NAME_BYTES) {
+        aie_find(script, TKS_AIE_FATAL, block->line, "TOO_MANY_PROBES", "narrow the ranges",
+                 "the names of the probes take more than the limit of %d MiB", MAX_NAME_BYTES >> 20);
         return;
     }
     for (size_t i = 0; i < ucs->count; i++)

@@ -12,6 +12,8 @@
 
 enum { MAX_ARGUMENTS = 3, MAX_BUFFER_WORDS = 1 << 24, MAX_ACTION_NAME = 24, HOST_ADDRESS_WORDS = 2 };
 
+enum { MAX_BLOCK_STATEMENTS = 4096, MAX_STATEMENTS = 1 << 21, MAX_STEPS = 1 << 26 };
+
 enum result { NO_RESULT, SCALAR, SERIES, BLOCK };
 
 /* Arguments: x is hexadecimal even without 0x, v is that or half of a buffer's address, n follows C's rules, o is an
@@ -49,9 +51,25 @@ struct call {
     char *target, *name, *arguments, *tail;
 };
 
+static bool has_room(struct aie_script *script, const struct aie_block *block, uint32_t line)
+{
+    script->steps += block->probe_count;
+    if (block->statement_count < MAX_BLOCK_STATEMENTS && script->statements.count < MAX_STATEMENTS &&
+        script->steps <= MAX_STEPS)
+        return true;
+    aie_find(script, TKS_AIE_FATAL, line, "PROBE_TOO_BIG", "shorten the bodies, or narrow the ranges",
+             "the statements pass the limit of %d in a body, %d in the text or %d over all probes; the rest of the "
+             "script is not read",
+             MAX_BLOCK_STATEMENTS, MAX_STATEMENTS, MAX_STEPS);
+    script->is_cut_off = true;
+    return false;
+}
+
 void aie_add_statement(struct aie_script *script, struct aie_statement statement)
 {
     struct aie_block *block = ARRAY_LAST(&script->blocks);
+    if (!has_room(script, block, statement.line))
+        return;
     bool is_scalar = statement.slots > 0 && statement.action != AIE_DO_TIMESTAMPS &&
                      statement.action != AIE_DO_TIMESTAMPS32 && statement.action != AIE_DO_HOST_TIMESTAMPS;
     statement.scalar = is_scalar ? block->scalar_count++ : AIE_NONE;
@@ -194,9 +212,13 @@ static size_t edit_distance(const char *a, const char *b)
 static const struct form *nearest_form(const char *name, size_t *distance)
 {
     const struct form *nearest = NULL;
+    *distance = 0;
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (text_equal(name, forms[i].name))
+            return &forms[i];
     *distance = SIZE_MAX;
     for (size_t i = 0; strlen(name) <= MAX_ACTION_NAME && i < COUNT_OF(forms); i++) {
-        size_t edits = text_equal(name, forms[i].name) ? 0 : MAX(edit_distance(name, forms[i].name), 1);
+        size_t edits = MAX(edit_distance(name, forms[i].name), 1);
         /* Short names get less slack, or Python's round() would be a misspelt count(). */
         if (edits < *distance && edits <= (strlen(forms[i].name) > 6 ? 2 : 1)) {
             nearest = &forms[i];
@@ -227,8 +249,7 @@ static void split_call(char *text, struct call *call)
 /* XRT searches the whole statement for an action's name, so it also finds one in Python or in a string. */
 static const struct form *hidden_action(const char *text, bool is_print)
 {
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        enum aie_action action = forms[i].action;
+    for (size_t i = 0; strchr(text, '(') && i < COUNT_OF(forms); i++) { enum aie_action action = forms[i].action;
         bool beats_print = action <= AIE_DO_TIMESTAMP32 || action == AIE_DO_MASK_WRITE ||
                            action == AIE_DO_HOST_TIMESTAMP || action == AIE_DO_HOST_TIMESTAMPS;
         char opening[MAX_ACTION_NAME + 2];

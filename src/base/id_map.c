@@ -1,26 +1,37 @@
 #include "base/id_map.h"
 
-static bool grow(struct id_map *map)
+#include "base/map.h"
+
+/* The golden ratio spreads ids that count up evenly. Only ids that were chosen to collide stray this far with it. */
+static const uint64_t GOLDEN_RATIO = UINT64_C(0x9e3779b97f4a7c15);
+enum { FARTHEST_FROM_HOME = 128 };
+
+static bool rebuild(struct id_map *map, size_t capacity, uint64_t multiplier)
 {
-    struct id_map grown = {.count = map->count, .capacity = MAX(map->capacity * 2, 16)};
-    grown.entries = calloc(grown.capacity, sizeof *grown.entries);
-    if (!grown.entries)
+    struct id_map built = {calloc(capacity, sizeof *built.entries), map->count, capacity, multiplier,
+                           (unsigned)__builtin_clzll(capacity) + 1};
+    if (!built.entries)
         return false;
     for (size_t i = 0; i < map->capacity; i++)
         if (map->entries[i].value)
-            *id_map_probe(&grown, map->entries[i].key) = map->entries[i];
+            *id_map_probe(&built, map->entries[i].key) = map->entries[i];
     free(map->entries);
-    *map = grown;
+    *map = built;
     return true;
 }
 
 bool id_map_set(struct id_map *map, uint64_t key, void *value)
 {
-    if ((!map->entries || map->count * 2 >= map->capacity) && !grow(map))
+    if ((!map->entries || map->count * 2 >= map->capacity) &&
+        !rebuild(map, MAX(map->capacity * 2, 16), map->entries ? map->multiplier : GOLDEN_RATIO))
         return false;
     struct id_entry *entry = id_map_probe(map, key);
+    size_t distance = ((size_t)(entry - map->entries) - id_map_home(map, key)) & (map->capacity - 1);
     map->count += !entry->value;
     *entry = (struct id_entry){key, value};
+    /* A file cannot know an address of ours. If memory is short, the map stays as it is, only slower. */
+    if (distance > FARTHEST_FROM_HOME)
+        rebuild(map, map->capacity, hash_bytes(map->multiplier, &map->entries, sizeof(void *)) | 1);
     return true;
 }
 

@@ -13,11 +13,13 @@ struct id_entry {
 struct id_map {
     struct id_entry *entries;
     size_t count, capacity;
+ uint64_t multiplier;
+ unsigned shift;
 };
 
 static inline size_t id_map_home(const struct id_map *map, uint64_t key)
 {
-    return (size_t)((key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (map->capacity - 1);
+    return (size_t)(key * map->multiplier >> map->shift);
 }
 
 static inline struct id_entry *id_map_probe(const struct id_map *map, uint64_t key)

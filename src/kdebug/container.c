@@ -135,8 +135,11 @@ static bool read_chunk_header(struct kdebug_container *container)
         return false;
     const uint8_t *header = source->at;
     source->at += KDEBUG_CHUNK_HEADER;
-    if (load64(header) == 0 && load64(header + 8) == 0)
+    if (load64(header) == 0 && load64(header + 8) == 0) {
+        if (!nest)
+            kdebug_source_skip_zeros(source, KDEBUG_CHUNK_HEADER);
         return false;
+    }
     container->chunk = (struct kdebug_chunk){.offset = offset,
                                              .tag = load32(header),
                                              .major = load16(header + 4),

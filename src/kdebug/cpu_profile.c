@@ -1,6 +1,6 @@
 #include "kdebug/cpu_profile.h"
 
-enum { SPOTS_TRIED = 256, IMAGE_BITS = 28, CACHE_BITS = 33 };
+enum { SPOTS_TRIED = 256, IMAGE_BITS = 28, CACHE_BITS = 33, NODE_COST = 256, SPOT_COST = 128 };
 
 /* Gives each range a time between the marks around it. */
 struct timer {
@@ -75,7 +75,7 @@ static bool enter(struct walk *walk, uint64_t address, uint64_t time)
     if (!walk->profile)
         return true;
     frame->node = child_of(walk->profile, frame == walk->stack ? &walk->profile->root : frame[-1].node, address);
-    if (!frame->node)
+    if (!frame->node || (frame->node->calls == 0 && !kdebug_remember(walk->ranges.source, NODE_COST, "call paths")))
         return kdebug_fail_memory(walk->ranges.source);
     frame->node->calls++;
     return true;
@@ -106,8 +106,8 @@ static bool count_range(struct walk *walk, const struct cpu_range *range)
 {
     struct cpu_profile *profile = walk->profile;
     struct cpu_hot_spot *spot = id_map_obtain(&profile->spots, range->address, &profile->arena, sizeof *spot);
-    if (!spot)
-        return kdebug_fail_memory(walk->ranges.source);
+    if (!spot || (spot->ranges == 0 && !kdebug_remember(walk->ranges.source, SPOT_COST, "addresses")))
+ return kdebug_fail_memory(walk->ranges.source);
     *spot = (struct cpu_hot_spot){range->address, spot->ranges + 1, spot->instructions + range->instructions,
                                   spot->cycles + range->cycles};
     struct cpu_node *node = walk->depth > 0 ? walk->stack[walk->depth - 1].node : &profile->root;

@@ -5,13 +5,26 @@
 
 #include <inttypes.h>
 
-enum { SAMPLER_KERNEL_STACK = 4, SAMPLER_USER_STACK = 8, JUST_RETURN = -2 };
+enum { SAMPLER_KERNEL_STACK = 4, SAMPLER_USER_STACK = 8, JUST_RETURN = -2, IMAGE_COST = 64 };
 
 static void check(struct kdebug_decoder *decoder, bool had_memory)
 {
     if (UNLIKELY(!had_memory))
         kdebug_fail_memory(decoder->source);
 }
+
+/* The buffers of a pair are kept for its next use, so they are paid for when they grow. */
+static NEVER_INLINE bool grow_buffer(struct kdebug_decoder *decoder, void *items_field, size_t *capacity, size_t needed,
+                                     size_t item_size)
+{
+    return (kdebug_remember(decoder->source, MAX(needed, *capacity) * item_size, "unfinished events") &&
+            array_grow(items_field, capacity, needed, item_size)) ||
+           kdebug_fail_memory(decoder->source);
+}
+
+#define MAKE_ROOM(decoder, array, added) \
+    ((array)->count + (added) <= (array)->capacity || \
+     grow_buffer(decoder, &(array)->items, &(array)->capacity, (array)->count + (added), sizeof *(array)->items))
 
 static bool holds_string(enum kdebug_role role)
 {
@@ -59,10 +72,25 @@ static int later_first(const void *a, const void *b)
     return x->timestamp != y->timestamp ? COMPARE(y->timestamp, x->timestamp) : COMPARE(y->tid, x->tid);
 }
 
-void kdebug_abandon_all(struct kdebug_decoder *decoder)
+/* Abandons the thread's events, and takes it out of `busy`. */
+static void retire(struct kdebug_decoder *decoder, struct kdebug_thread *thread)
 {
-    for (size_t i = 0; i < decoder->threads->threads.capacity; i++)
-        abandon_thread(decoder, decoder->threads->threads.entries[i].value);
+    abandon_thread(decoder, thread);
+    if (thread->busy_place == 0)
+        return;
+    struct kdebug_thread *last = decoder->busy.items[--decoder->busy.count];
+    decoder->busy.items[thread->busy_place - 1] = last;
+    last->busy_place = thread->busy_place;
+    thread->busy_place = 0;
+}
+
+static void retire_all(struct kdebug_decoder *decoder)
+{
+    while (decoder->busy.count > 0)
+        retire(decoder, *ARRAY_LAST(&decoder->busy));
+}
+
+void kdebug_abandon_all(struct kdebug_decoder *decoder) { retire_all(decoder);
     ARRAY(struct kdebug_pair *) pairs = {0};
     while (decoder->abandoned && ARRAY_PUSH(&pairs, decoder->abandoned))
         pop(&decoder->abandoned);
@@ -103,12 +131,8 @@ static struct kdebug_pair *open_with_role(const struct kdebug_thread *thread, en
 static void add_string_bytes(struct kdebug_decoder *decoder, struct kdebug_pair *pair, const tks_kdebug_record *record,
                              size_t skipped)
 {
-    if (pair->text.count + sizeof record->arguments > KDEBUG_MAX_STRING)
-        return;
-    if (!ARRAY_RESERVE(&pair->text, pair->text.count + sizeof record->arguments)) {
-        check(decoder, false);
-        return;
-    }
+    if (pair->text.count + sizeof record->arguments > KDEBUG_MAX_STRING || !MAKE_ROOM(decoder, &pair->text, sizeof record->arguments))
+ return;
     for (size_t i = skipped; i < 4; i++, pair->text.count += decoder->word)
         memcpy(pair->text.items + pair->text.count, &record->arguments[i], 8);
 }
@@ -117,6 +141,15 @@ static void add_first_string_bytes(struct kdebug_decoder *decoder, struct kdebug
 {
     enum kdebug_role role = pair->signature->role;
     add_string_bytes(decoder, pair, &pair->first, role == ROLE_LOOKUP ? 1 : role == ROLE_GLOBAL_STRING ? 2 : 0);
+}
+
+static NEVER_INLINE bool prepare_to_begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread)
+{
+    if (!thread->busy_place && ARRAY_PUSH(&decoder->busy, thread))
+        thread->busy_place = decoder->busy.count;
+    if (!decoder->spare && kdebug_remember(decoder->source, sizeof *decoder->spare, "unfinished events"))
+        decoder->spare = calloc(1, sizeof *decoder->spare);
+    return (thread->busy_place && decoder->spare) || kdebug_fail_memory(decoder->source);
 }
 
 static void begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
@@ -128,12 +161,9 @@ static void begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
         link = &(*link)->next;
     if (*link)
         abandon(decoder, pop(link));
-    struct kdebug_pair *pair = decoder->spare ? pop(&decoder->spare) : calloc(1, sizeof *pair);
-    if (!pair) {
-        check(decoder, false);
+    if (UNLIKELY(!decoder->spare || !thread->busy_place) && !prepare_to_begin(decoder, thread))
         return;
-    }
-    decoder->may_have_open = true;
+    struct kdebug_pair *pair = pop(&decoder->spare);
     reset(pair, signature, record);
     push(signature->never_returns ? &decoder->abandoned : &thread->open, pair);
     if (holds_string(signature->role))
@@ -148,9 +178,7 @@ static void add_path(struct kdebug_decoder *decoder, const struct kdebug_thread 
         if (call->path_count == KDEBUG_MAX_PATHS)
             call->text.count = call->path_starts[--call->path_count];
         call->path_starts[call->path_count] = (uint32_t)call->text.count;
-        bool added = ARRAY_APPEND(&call->text, decoder->string, size);
-        call->path_count += added;
-        check(decoder, added);
+        call->path_count += MAKE_ROOM(decoder, &call->text, size) && ARRAY_APPEND(&call->text, decoder->string, size);
     }
 }
 
@@ -168,8 +196,8 @@ static void end_thread(struct kdebug_decoder *decoder, uint64_t tid)
     }
     uint64_t *oldest = &decoder->ended.items[decoder->oldest_ended++ % KDEBUG_ENDED_THREADS];
     thread = kdebug_thread_find(decoder->threads, *oldest);
-    abandon_thread(decoder, thread);
-    kdebug_thread_forget(decoder->threads, thread);
+    retire(decoder, thread);
+ kdebug_thread_forget(decoder->threads, thread);
     *oldest = tid;
 }
 
@@ -179,9 +207,8 @@ static void note_loss(struct kdebug_decoder *decoder, const tks_kdebug_record *r
         kdebug_warn(decoder->source, "DATA_LOST",
                     "the kernel dropped records, first at timestamp %" PRIu64 "; calls that span a loss are unreliable",
                     record->timestamp);
-    if (decoder->codes->all && decoder->may_have_open)
-        kdebug_abandon_all(decoder);
-    decoder->may_have_open = false;
+    if (decoder->codes->all)
+ kdebug_abandon_all(decoder);
 }
 
 static void keep_inner(struct kdebug_pair *outer, const tks_kdebug_record *record)
@@ -200,7 +227,10 @@ static void learn_stack(struct kdebug_decoder *decoder, struct kdebug_pair *samp
         return;
     struct kdebug_stack *stack = is_user ? &sample->user : &sample->kernel;
     if (role == ROLE_USER_FRAMES || role == ROLE_KERNEL_FRAMES) {
-        check(decoder, stack->frames.count >= KDEBUG_MAX_FRAMES || ARRAY_APPEND(&stack->frames, record->arguments, 4));
+        if (stack->frames.count < KDEBUG_MAX_FRAMES && MAKE_ROOM(decoder, &stack->frames, 4)) {
+ memcpy(stack->frames.items + stack->frames.count, record->arguments, sizeof record->arguments);
+ stack->frames.count += 4;
+}
     } else if (!stack->is_present) {
         stack->is_present = true;
         stack->stated_count = record->arguments[1];
@@ -219,10 +249,10 @@ static void learn_image(struct kdebug_decoder *decoder, struct kdebug_thread *th
         kdebug_images_remove(images, pid, arguments[2], arguments);
     } else if (role == ROLE_IMAGE_PATH) {
         const char *path = kdebug_strings_get(&decoder->strings, arguments[1]);
-        check(decoder, kdebug_images_set_path(images, pid, thread->mapped, path));
+        check(decoder, kdebug_remember(decoder->source, strlen(path), "images") && kdebug_images_set_path(images, pid, thread->mapped, path));
     } else {
         thread->mapped = arguments[2];
-        check(decoder, kdebug_images_add(images, pid, arguments[2], arguments));
+        check(decoder, kdebug_remember(decoder->source, IMAGE_COST, "images") && kdebug_images_add(images, pid, arguments[2], arguments));
     }
 }
 
@@ -262,7 +292,7 @@ static void learn(struct kdebug_decoder *decoder, struct kdebug_thread *thread, 
         check(decoder, !decoder->string[0] || kdebug_strings_set(&decoder->strings, arguments[1], decoder->string));
         break;
     case ROLE_THREAD_NAME:
-        check(decoder, kdebug_thread_rename(thread, decoder->string));
+        check(decoder, kdebug_thread_rename(decoder->threads, thread, decoder->string));
         break;
     case ROLE_NEW_THREAD:
         check(decoder, kdebug_thread_join(decoder->threads, arguments[0], (int32_t)arguments[1]));
@@ -377,15 +407,15 @@ static void free_buffers(struct kdebug_pair *pair)
 
 void kdebug_decoder_free(struct kdebug_decoder *decoder)
 {
-    for (size_t i = 0; i < decoder->threads->threads.capacity; i++)
-        abandon_thread(decoder, decoder->threads->threads.entries[i].value);
-    while (decoder->abandoned || decoder->spare) {
+    retire_all(decoder);
+ while (decoder->abandoned || decoder->spare) {
         struct kdebug_pair *pair = pop(decoder->abandoned ? &decoder->abandoned : &decoder->spare);
         free_buffers(pair);
         free(pair);
     }
     free_buffers(&decoder->single);
-    free(decoder->ended.items);
+    free(decoder->busy.items);
+ free(decoder->ended.items);
     free(decoder->frames.items);
     kdebug_strings_free(&decoder->strings);
     kdebug_images_free(&decoder->images);

@@ -56,7 +56,7 @@ struct kdebug_decoder {
 
     struct kdebug_event event;
     struct kdebug_pair single, *spare, *abandoned;
-    bool may_have_open;    /* an event has started since the last loss */
+    ARRAY(struct kdebug_thread *) busy; /* those that have started an event since the last loss */
     ARRAY(uint64_t) ended; /* a ring of thread ids */
     size_t oldest_ended;
     ARRAY(tks_kdebug_frame) frames;

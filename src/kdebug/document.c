@@ -11,14 +11,26 @@ struct builder {
     const char *key;
     struct kdebug_value **tails[KDEBUG_MAX_DOCUMENT_DEPTH + 1];
     unsigned depth;
-    bool too_deep;
+    uint64_t budget;
+ bool too_deep, too_large;
 };
 
-static int add(struct builder *builder, struct kdebug_value value)
+static bool pay(struct builder *builder, uint64_t cost)
 {
+    builder->too_large = cost > builder->budget;
+    builder->budget -= MIN(cost, builder->budget);
+    return !builder->too_large;
+}
+
+static char *copy_text(struct builder *builder, const void *bytes, size_t size)
+{
+    return pay(builder, size) ? arena_text(builder->arena, bytes, size) : NULL;
+}
+
+static int add(struct builder *builder, struct kdebug_value value) {
     value.key = builder->key;
     builder->key = NULL;
-    struct kdebug_value *added = arena_copy(builder->arena, &value, sizeof value);
+    struct kdebug_value *added = pay(builder, KDEBUG_VALUE_COST) ? arena_copy(builder->arena, &value, sizeof value) : NULL;
     if (!added)
         return false;
     *builder->tails[builder->depth] = added;
@@ -44,7 +56,7 @@ static int add_bool(void *builder, int value)
 static int add_number(void *user, const char *digits, size_t length)
 {
     struct builder *builder = user;
-    char *text = arena_text(builder->arena, digits, length), *end;
+    char *text = copy_text(builder, digits, length), *end;
     if (!text)
         return false;
     errno = 0;
@@ -58,14 +70,14 @@ static int add_number(void *user, const char *digits, size_t length)
 static int add_text(void *user, const unsigned char *bytes, size_t size)
 {
     struct builder *builder = user;
-    const char *text = arena_text(builder->arena, (const char *)bytes, size);
+    const char *text = copy_text(builder, bytes, size);
     return text && add(builder, (struct kdebug_value){.kind = VALUE_TEXT, .bytes = text, .size = (uint32_t)size});
 }
 
 static int set_key(void *user, const unsigned char *bytes, size_t size)
 {
     struct builder *builder = user;
-    return (builder->key = arena_text(builder->arena, (const char *)bytes, size)) != NULL;
+    return (builder->key = copy_text(builder, bytes, size)) != NULL;
 }
 
 static int begin_object(void *builder)
@@ -85,13 +97,13 @@ static int end_container(void *user)
     return true;
 }
 
-struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena,
+struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena, uint64_t *budget,
                                        tks_error *error)
 {
     static const yajl_callbacks callbacks = {add_null,     add_bool, NULL,          NULL,       add_number,   add_text,
                                              begin_object, set_key,  end_container, begin_list, end_container};
     struct kdebug_value *root = NULL;
-    struct builder builder = {.arena = arena, .tails = {&root}};
+    struct builder builder = {.arena = arena, .tails = {&root}, .budget = *budget};
     yajl_handle parser = yajl_alloc(&callbacks, NULL, &builder);
     if (!parser) {
         fail_memory(error);
@@ -104,8 +116,11 @@ struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t
     if (status == yajl_status_ok)
         status = yajl_complete_parse(parser);
     yajl_free(parser);
+ *budget = builder.budget;
     if (builder.too_deep)
         fail(error, TKS_ERROR_INPUT, "is JSON nested more than %d deep", KDEBUG_MAX_DOCUMENT_DEPTH);
+    else if (builder.too_large)
+        fail(error, TKS_ERROR_INPUT, "is JSON whose %zu bytes would expand past the limit", size);
     else if (status == yajl_status_client_canceled)
         fail_memory(error);
     else if (status != yajl_status_ok || !root)
@@ -113,14 +128,14 @@ struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t
     return status == yajl_status_ok ? root : NULL;
 }
 
-struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, tks_error *error)
+struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error)
 {
     size_t start = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0, used;
     while (start < size && bytes[start] && strchr(" \t\r\n", bytes[start]))
         start++;
     bool is_json = start < size && (bytes[start] == '{' || bytes[start] == '[');
-    return is_json ? kdebug_json_parse(bytes + start, size - start, &used, arena, error)
-                   : kdebug_plist_parse(bytes + start, size - start, arena, error);
+    return is_json ? kdebug_json_parse(bytes + start, size - start, &used, arena, budget, error)
+                   : kdebug_plist_parse(bytes + start, size - start, arena, budget, error);
 }
 
 struct kdebug_value *kdebug_first(const struct kdebug_value *list_or_object)

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 
-enum { KDEBUG_MAX_DOCUMENT_DEPTH = 256 };
+enum { KDEBUG_MAX_DOCUMENT_DEPTH = 256, KDEBUG_VALUE_COST = 128 };
 
 struct kdebug_value {
     enum {
@@ -30,13 +30,14 @@ struct kdebug_value {
     };
 };
 
-/* These put the tree in `arena`. On failure the message goes on from a subject: "is not ...". */
+/* These put the tree in `arena`, and take KDEBUG_VALUE_COST for each value, and the bytes of its texts, from `*budget`.
+ * On failure the message goes on from a subject: "is not ...". */
 
 /* Tells a property list from JSON by its content. */
-struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, tks_error *error);
-struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, tks_error *error);
+struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error);
+struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error);
 /* Stops after one value, and sets `*used` to its length. */
-struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena,
+struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena, uint64_t *budget,
                                        tks_error *error);
 
 /* All of these take NULL, and values of the wrong kind. */

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MAX_CODES_FILE = 64 << 20, ORIGIN_CANDIDATES = 64 };
+enum { MAX_CODES_FILE = 64 << 20, ORIGIN_CANDIDATES = 64, NAME_COST_PER_BYTE = 8 };
 
 static struct kdebug_value *parse_chunk(struct kdebug_container *container, struct arena *arena, enum kdebug_need need)
 {
@@ -15,7 +15,7 @@ static struct kdebug_value *parse_chunk(struct kdebug_container *container, stru
     const uint8_t *payload = kdebug_container_payload(container);
     tks_error error = {0};
     struct kdebug_value *document =
-        payload ? kdebug_document_parse(payload, (size_t)chunk->length, arena, &error) : NULL;
+        payload ? kdebug_document_parse(payload, (size_t)chunk->length, arena, &container->source->document_budget, &error) : NULL;
     if (!payload || document)
         return document;
     if (error.status == TKS_ERROR_MEMORY)
@@ -41,7 +41,7 @@ static void learn_codes(struct kdebug_codes *codes, struct kdebug_container *con
     if (kdebug_chunk_is(chunk, TAG_CODES)) {
         const char *text = (const char *)kdebug_container_payload(container);
         struct kdebug_codes_read read;
-        ok = !text || kdebug_codes_add_names(codes, text, (size_t)chunk->length, NAME_FROM_TRACE, &read);
+        ok = !text || (kdebug_remember(container->source, chunk->length * NAME_COST_PER_BYTE, "event names") && kdebug_codes_add_names(codes, text, (size_t)chunk->length, NAME_FROM_TRACE, &read));
     } else if (kdebug_chunk_is(chunk, TAG_MACH_CALLS)) {
         struct arena arena = {0};
         ok = kdebug_codes_add_prototypes(codes, parse_chunk(container, &arena, KDEBUG_OPTIONAL));
@@ -133,7 +133,7 @@ tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, co
                                           .user = options->user,
                                           .on_warning = options->on_warning,
                                           .on_progress = options->on_progress};
-    pass->container.source = pass->decoder.source = &pass->source;
+    pass->container.source = pass->decoder.source = pass->threads.source = &pass->source;
     pass->container.threads = pass->decoder.threads = &pass->threads;
     pass->container.clock = &pass->clock;
     pass->decoder.codes = &pass->codes;

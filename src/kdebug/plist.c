@@ -5,7 +5,7 @@
 #include <plist/plist.h>
 
 /* A binary list may name one object many times, and each mention becomes a copy. */
-enum { HEADER = 8, TRAILER = 32, NODE_COST = 128, FREE_COST = 8 << 20, COST_PER_BYTE = 128 };
+enum { HEADER = 8, TRAILER = 32, FREE_COST = 8 << 20, COST_PER_BYTE = 128 };
 static const uint64_t MAX_COST = UINT64_C(4) << 30;
 static const int64_t SECONDS_TO_2001 = 978307200;
 
@@ -50,16 +50,16 @@ static enum verdict survey_object(struct survey *survey, uint64_t index, unsigne
     if (count > (survey->table - at) / per_entry / (has_members ? survey->reference_size : 1))
         return DAMAGED;
     count *= per_entry;
-    if (NODE_COST + count > survey->budget)
+    if (KDEBUG_VALUE_COST + count > survey->budget)
         return TOO_LARGE;
-    survey->budget -= NODE_COST + (has_members ? 0 : count);
+    survey->budget -= KDEBUG_VALUE_COST + (has_members ? 0 : count);
     enum verdict verdict = FINE;
     for (; has_members && count > 0 && verdict == FINE; count--, at += survey->reference_size)
         verdict = survey_object(survey, big_endian(survey->bytes + at, survey->reference_size), depth + 1);
     return verdict;
 }
 
-static enum verdict survey_binary(const uint8_t *bytes, size_t size)
+static enum verdict survey_binary(const uint8_t *bytes, size_t size, uint64_t *budget)
 {
     if (size < HEADER + TRAILER)
         return DAMAGED;
@@ -69,11 +69,14 @@ static enum verdict survey_binary(const uint8_t *bytes, size_t size)
                             .reference_size = trailer[7],
                             .object_count = big_endian(trailer + 8, 8),
                             .table = big_endian(trailer + 24, 8),
-                            .budget = MIN(FREE_COST + (uint64_t)size * COST_PER_BYTE, MAX_COST)};
+                            .budget = MIN(FREE_COST + (uint64_t)size * COST_PER_BYTE, MIN(*budget, MAX_COST))};
     if (survey.offset_size - 1 >= 8 || survey.reference_size - 1 >= 8 || survey.table > size - TRAILER ||
         survey.object_count > (size - TRAILER - survey.table) / survey.offset_size)
         return DAMAGED;
-    return survey_object(&survey, big_endian(trailer + 16, 8), 0);
+    *budget -= survey.budget;
+ enum verdict verdict = survey_object(&survey, big_endian(trailer + 16, 8), 0);
+ *budget += survey.budget;
+ return verdict;
 }
 
 static bool is_at(const uint8_t *at, const uint8_t *end, const char *text)
@@ -93,9 +96,15 @@ static const uint8_t *markup_end(const uint8_t *at, const uint8_t *end)
     return at < end ? at : end - 1;
 }
 
-static enum verdict survey_xml(const uint8_t *at, const uint8_t *end)
-{
+static enum verdict survey_xml(const uint8_t *at, const uint8_t *end, uint64_t *budget) {
+    if ((uint64_t)(end - at) > *budget)
+        return TOO_LARGE;
+    *budget -= (uint64_t)(end - at);
     for (unsigned depth = 0; (at = memchr(at, '<', (size_t)(end - at))); at++) {
+        uint64_t cost = is_at(at, end, "</") ? 0 : KDEBUG_VALUE_COST;
+        if (cost > *budget)
+            return TOO_LARGE;
+        *budget -= cost;
         bool opens = is_at(at, end, "<array") || is_at(at, end, "<dict");
         depth -= depth > 0 && (is_at(at, end, "</array") || is_at(at, end, "</dict"));
         at = markup_end(at, end);
@@ -175,11 +184,10 @@ static struct kdebug_value *convert(plist_t node, struct arena *arena)
     return value;
 }
 
-struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, tks_error *error)
+struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error)
 {
     bool is_binary = is_at(bytes, bytes + size, "bplist00");
-    enum verdict verdict = is_binary                         ? survey_binary(bytes, size)
-                           : is_at(bytes, bytes + size, "<") ? survey_xml(bytes, bytes + size)
+    enum verdict verdict = is_binary                         ? survey_binary(bytes, size, budget) : is_at(bytes, bytes + size, "<") ? survey_xml(bytes, bytes + size, budget)
                                                              : DAMAGED;
     plist_t root = NULL;
     if (verdict == FINE && is_binary)

@@ -1,5 +1,6 @@
 #include "kdebug/source.h"
 
+#include "base/bytes.h"
 #include "base/text.h"
 #include "base/unpack.h"
 #include "base/window.h"
@@ -38,6 +39,23 @@ bool kdebug_fail(struct kdebug_source *source, tks_status status, const char *fo
     return kdebug_ok(source) && fail(&source->error, status, "%s: %s", source->name, cause);
 }
 
+bool kdebug_remember(struct kdebug_source *source, uint64_t bytes, const char *what)
+{
+    if (bytes > source->memory_budget)
+        return kdebug_fail(source, TKS_ERROR_INPUT,
+                           "its %s need more memory than the limit of %d MiB plus %d times the file's size%s", what,
+                           KDEBUG_FREE_BUDGET >> 20, KDEBUG_BUDGET_PER_BYTE,
+                           source->unpacker ? "; unpack it yourself if you trust it" : "");
+    source->memory_budget -= bytes;
+    return true;
+}
+
+static void add_to_budgets(struct kdebug_source *source, uint64_t stored_bytes)
+{
+    source->memory_budget += stored_bytes * KDEBUG_BUDGET_PER_BYTE;
+    source->document_budget += stored_bytes * KDEBUG_BUDGET_PER_BYTE;
+}
+
 static size_t read_raw(void *user, uint8_t *bytes, size_t capacity)
 {
     struct kdebug_source *source = user;
@@ -47,8 +65,8 @@ static size_t read_raw(void *user, uint8_t *bytes, size_t capacity)
         ptrdiff_t got = source->read(source->read_user, bytes, capacity);
         if (got < 0 || (size_t)got > capacity)
             return kdebug_fail(source, TKS_ERROR_IO, "reading failed");
-        return (size_t)got;
-    }
+        add_to_budgets(source, (uint64_t)got);
+ return (size_t)got; }
     if (source->on_progress && !source->on_progress(source->user, source->file_offset, source->file_size))
         return fail_stopped(&source->error);
     /* A file that grows is read to the size that it had, so that a pass always ends. */
@@ -113,13 +131,23 @@ bool kdebug_source_skip_to(struct kdebug_source *source, uint64_t offset)
     return true;
 }
 
+void kdebug_source_skip_zeros(struct kdebug_source *source, size_t size)
+{
+    const uint8_t *at = source->at;
+    while (source->end - at >= 8 && load64(at) == 0)
+        at += 8;
+    source->at += (size_t)(at - source->at) / size * size;
+}
+
 bool kdebug_source_start(struct kdebug_source *source)
 {
     if (!ARRAY_RESERVE(&source->buffer, LARGEST_READ))
         return kdebug_fail_memory(source);
     source->at = source->end = source->buffer.items;
     source->read_size = FIRST_READ;
-    size_t held = kdebug_source_fill(source, 4);
+ source->memory_budget = source->document_budget = KDEBUG_FREE_BUDGET;
+ add_to_budgets(source, source->file_size);
+ size_t held = kdebug_source_fill(source, 4);
     enum unpack_format format = unpack_format_of(source->at, held);
     if (format == UNPACK_NONE || !kdebug_ok(source))
         return kdebug_ok(source);

@@ -21,6 +21,9 @@ struct kdebug_source {
 
     tks_error error; /* the first failure of the whole pass; nothing is read after it */
     size_t warning_count;
+    /* The bytes of memory left for what a pass remembers, and for all the documents that it parses. They grow with the
+     * file as it is stored, since compression and references let a few bytes stand for any amount. */
+    uint64_t memory_budget, document_budget;
 
     const uint8_t *at, *end; /* the unread bytes; the caller advances `at` */
     uint64_t end_offset;     /* of `end` in the trace */
@@ -31,6 +34,8 @@ struct kdebug_source {
     bool ended;
 };
 
+enum { KDEBUG_FREE_BUDGET = 256 << 20, KDEBUG_BUDGET_PER_BYTE = 128 };
+
 /* Looks for compression. */
 bool kdebug_source_start(struct kdebug_source *source);
 void kdebug_source_free(struct kdebug_source *source);
@@ -39,6 +44,9 @@ void kdebug_source_free(struct kdebug_source *source);
 size_t kdebug_source_fill(struct kdebug_source *source, size_t wanted);
 /* Goes forward. False if the trace ends before `offset`. */
 bool kdebug_source_skip_to(struct kdebug_source *source, uint64_t offset);
+
+/* Passes the blocks of zeros that are at hand. `size` is a multiple of 8. */
+void kdebug_source_skip_zeros(struct kdebug_source *source, size_t size);
 
 static inline uint64_t kdebug_source_offset(const struct kdebug_source *source)
 {
@@ -65,6 +73,9 @@ static inline bool kdebug_can_report(const struct kdebug_source *source)
 /* These put the trace's name before the message. `code` must be a literal. */
 PRINTF_LIKE(3) void kdebug_warn(struct kdebug_source *source, const char *code, const char *format, ...);
 PRINTF_LIKE(3) bool kdebug_fail(struct kdebug_source *source, tks_status status, const char *format, ...);
+
+/* Takes from `memory_budget`, or fails. */
+bool kdebug_remember(struct kdebug_source *source, uint64_t bytes, const char *what);
 
 static inline bool kdebug_fail_memory(struct kdebug_source *source)
 {

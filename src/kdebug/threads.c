@@ -4,13 +4,13 @@
 #include "base/put.h"
 #include "base/text.h"
 
-enum { MAP_NAME_BYTES = 20 };
+enum { MAP_NAME_BYTES = 20, ENTRY_COST = 192 /* of a thread or process, with its share of the map */ };
 
 struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid)
 {
     struct kdebug_thread *thread = kdebug_thread_find(all, tid);
-    if (thread)
-        return thread;
+    if (thread || !kdebug_remember(all->source, ENTRY_COST, "threads"))
+ return thread;
     thread = calloc(1, sizeof *thread);
     if (!thread || !id_map_set(&all->threads, tid, thread)) {
         free(thread);
@@ -51,7 +51,7 @@ bool kdebug_process_rename(const struct kdebug_threads *all, struct kdebug_proce
 struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid)
 {
     struct kdebug_process *process = id_map_get(&all->processes, (uint32_t)pid);
-    if (process || !(process = calloc(1, sizeof *process)))
+    if (process || !kdebug_remember(all->source, ENTRY_COST, "processes") || !(process = calloc(1, sizeof *process)))
         return process;
     process->pid = pid;
     if (kdebug_process_rename(all, process, "") && id_map_set(&all->processes, (uint32_t)pid, process))
@@ -69,8 +69,11 @@ bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid)
     return thread && (kdebug_pid(thread->process) == pid || (thread->process = kdebug_process(all, pid)));
 }
 
-bool kdebug_thread_rename(struct kdebug_thread *thread, const char *name)
+bool kdebug_thread_rename(const struct kdebug_threads *all, struct kdebug_thread *thread, const char *name)
 {
+    if (!kdebug_remember(all->source, strlen(name), "thread names"))
+        return false;
+    all->source->memory_budget += thread->name ? strlen(thread->name) : 0;
     free(thread->name);
     return (thread->name = strdup(name));
 }
@@ -100,6 +103,7 @@ static void free_thread(struct kdebug_thread *thread)
 void kdebug_thread_forget(struct kdebug_threads *all, struct kdebug_thread *thread)
 {
     id_map_remove(&all->threads, thread->tid);
+ all->source->memory_budget += ENTRY_COST + (thread->name ? strlen(thread->name) : 0);
     free_thread(thread);
 }
 

@@ -1,8 +1,9 @@
-/* What is known so far of the trace's threads and processes. Zeroed is empty. */
+/* What is known so far of the trace's threads and processes. Zeroed but for `source` is empty. */
 #ifndef KDEBUG_THREADS_H
 #define KDEBUG_THREADS_H
 
 #include "base/id_map.h"
+#include "kdebug/source.h"
 
 enum { KDEBUG_NO_PID = -1, KDEBUG_MAX_PROCESS_NAME = 128 };
 
@@ -23,7 +24,8 @@ struct kdebug_thread {
     struct kdebug_pair *open;                /* the newest first */
     struct kdebug_process *spawned, *execed; /* whose names this thread will tell next */
     uint64_t mapped;                         /* the address of the image whose path it will tell next */
-    bool has_ended;
+    size_t busy_place; /* 1 + its place in the decoder's `busy`, or 0 */
+ bool has_ended;
 };
 
 struct kdebug_process_filter {
@@ -34,7 +36,8 @@ struct kdebug_process_filter {
 bool kdebug_filter_takes(const struct kdebug_process_filter *filter, int32_t pid, const char *name);
 
 struct kdebug_threads {
-    struct id_map threads, processes;
+    struct kdebug_source *source; /* pays for them */
+ struct id_map threads, processes;
     struct kdebug_process_filter filter; /* set before the first process is added */
 };
 
@@ -54,12 +57,12 @@ static inline int32_t kdebug_pid(const struct kdebug_process *process)
     return process ? process->pid : KDEBUG_NO_PID;
 }
 
-/* These find or add. They, and the three after them, give NULL or false when memory runs out. */
+/* These find or add. They, and the three after them, give NULL or false when memory or its budget runs out. */
 struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid);
 struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid);
 /* KDEBUG_NO_PID changes nothing. */
 bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid);
-bool kdebug_thread_rename(struct kdebug_thread *thread, const char *name);
+bool kdebug_thread_rename(const struct kdebug_threads *all, struct kdebug_thread *thread, const char *name);
 bool kdebug_process_rename(const struct kdebug_threads *all, struct kdebug_process *process, const char *name);
 
 /* Takes an entry of a thread map, whose thread id has `word` bytes. */

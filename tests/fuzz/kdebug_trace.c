@@ -52,6 +52,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         filters.all = choice & 4;
         filters.process = choice % 7 == 0 ? "demo" : NULL;
         filters.from = choice % 11 == 0 ? "1us" : NULL;
+        filters.has_tid = choice % 13 == 1;
+        filters.tid = 700;
+        filters.classes = (const uint64_t[]){4, 0x25};
+        filters.class_count = choice % 5 == 2 ? 2 : 0;
         tks_kdebug_report_kind kind = (tks_kdebug_report_kind)(choice % TKS_KDEBUG_CPU_TRACE);
         print(choice & 8 ? tks_kdebug_open_stream(read_piece, &(struct stream){data, size}, &filters, NULL)
                          : tks_kdebug_open_trace(trace, &filters, NULL),
