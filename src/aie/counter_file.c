@@ -91,7 +91,8 @@ static bool take_item(struct reader *reader, const struct json_item *item, tks_e
         return fail(error, TKS_ERROR_INPUT, "%s: counter %zu needs a column, row, counter and module", reader->path,
                     reader->counters.count + 1);
     if (reader->counters.count == AIE_MAX_COUNTERS)
-        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d counters", reader->path, AIE_MAX_COUNTERS);
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d counters", reader->path,
+                    AIE_MAX_COUNTERS);
     return ARRAY_PUSH(&reader->counters, listed) || fail_memory(error);
 }
 

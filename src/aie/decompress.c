@@ -31,7 +31,8 @@ char *aie_decompress(const uint8_t *packed, size_t packed_size, size_t *size, co
         return NULL;
     }
     char *bytes = calloc(*size + 1, 1);
-    struct unpack_input input = {.bytes = packed + AIE_COMPRESSION_HEADER, .size = packed_size - AIE_COMPRESSION_HEADER};
+    struct unpack_input input = {.bytes = packed + AIE_COMPRESSION_HEADER,
+                                 .size = packed_size - AIE_COMPRESSION_HEADER};
     if (bytes ? unpack(method, input, bytes, *size, what, error) : fail_memory(error))
         return bytes;
     free(bytes);

@@ -149,7 +149,8 @@ static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t f
     uint64_t total = 0;
     for (const uint8_t *at = headers; at < headers + size; at += sizeof first) {
         struct aie_section section = {
-            "", load32(at + 4), load32(at + 8), load32(at + 16), load32(at + 20), load32(at + 24), load32(at + 28), false};
+            "",   load32(at + 4), load32(at + 8), load32(at + 16), load32(at + 20), load32(at + 24), load32(at + 28),
+            false};
         if (section.type == TYPE_NOBITS || at == headers)
             section.offset = section.size = 0;
         total += section.size;
@@ -252,7 +253,7 @@ static bool find_instances(struct aie_elf *elf, tks_error *error)
 {
     const struct aie_section *entries = aie_elf_find(elf, NULL, ".symtab"), *names = aie_elf_find(elf, NULL, ".strtab");
     struct symbols symbols = {0};
- elf->has_dwarf = aie_elf_find(elf, NULL, ".debug_line") != NULL;
+    elf->has_dwarf = aie_elf_find(elf, NULL, ".debug_line") != NULL;
     bool ok = true;
     if (entries && names && (!elf->fetch || aie_elf_find(elf, NULL, ".group")))
         ok = read_table(elf, entries, &symbols.entries, error) && read_table(elf, names, &symbols.names, error) &&

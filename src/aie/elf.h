@@ -11,7 +11,7 @@ enum { AIE_SECTION_COMPRESSED = 0x800, AIE_MAX_INSTANCES = 1 << 14 };
 struct aie_section {
     const char *name;
     uint32_t type, flags, offset, size, link, info;
- bool is_owned; /* by an instance */
+    bool is_owned; /* by an instance */
 };
 
 struct aie_instance {
@@ -31,7 +31,7 @@ struct aie_elf {
     const void *source;
     uint8_t os_abi, abi_version;
     bool has_dwarf;
- unsigned columns; /* of the partition; 0 if the ELF does not say */
+    unsigned columns; /* of the partition; 0 if the ELF does not say */
     ARRAY(struct aie_section) sections;
     ARRAY(struct aie_instance) instances;
     struct arena arena;

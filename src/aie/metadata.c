@@ -95,7 +95,7 @@ struct reader {
     struct aie_metadata *metadata;
     ARRAY(struct entry) entries; /* beside `metadata->counters` */
     struct map other_sets;       /* the addresses that "counter_metadata" gives another metric set */
- bool is_too_large;
+    bool is_too_large;
 };
 
 static bool read_list(struct reader *reader, struct json_cursor *json, bool is_group)

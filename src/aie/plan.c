@@ -28,7 +28,6 @@ static bool number_values(struct aie_plan *plan, tks_error *error)
         if (time)
             *(block->type == AIE_BEGIN ? &plan->start_time : &plan->end_time) = plan->first_values[i] + time->scalar;
         plan->value_count += script->probes.items[i].dropped ? 0 : block->scalar_count;
-        
     }
     return true;
 }
@@ -36,7 +35,7 @@ static bool number_values(struct aie_plan *plan, tks_error *error)
 static size_t find_counter(const struct aie_unit *unit, uint32_t address)
 {
     const size_t *place = id_map_get(&unit->counter_places, address);
- return place ? *place : unit->counters.count;
+    return place ? *place : unit->counters.count;
 }
 
 /* The metadata under the id of the block's timestamp describes its read_reg statements, in order. */
@@ -226,7 +225,8 @@ bool aie_plan_make(struct aie_plan *plan, const char *path, char *text, const st
            (!elf || aie_script_bind_elf(script, elf, NULL, warnings, error)) && aie_script_check(script, error) &&
            require_usable(script, warnings, error) &&
            (!script->metadata || aie_metadata_parse(&plan->metadata, script->metadata, error)) &&
-           number_values(plan, error) && add_units(plan, error) && (add_layers(plan, warnings) || fail_memory(error)) && check_size(plan, error) && map_all_counters(plan, error);
+           number_values(plan, error) && add_units(plan, error) && (add_layers(plan, warnings) || fail_memory(error)) &&
+           check_size(plan, error) && map_all_counters(plan, error);
 }
 
 void aie_plan_free(struct aie_plan *plan)
@@ -234,7 +234,7 @@ void aie_plan_free(struct aie_plan *plan)
     for (size_t i = 0; i < plan->units.count; i++) {
         free(plan->units.items[i].points.items);
         free(plan->units.items[i].counters.items);
- id_map_free(&plan->units.items[i].counter_places);
+        id_map_free(&plan->units.items[i].counter_places);
     }
     free(plan->units.items);
     free(plan->layers.items);

@@ -23,7 +23,7 @@ struct aie_unit {
     uint32_t uc;
     ARRAY(struct aie_point) points;
     ARRAY(struct aie_counter) counters;
- struct id_map counter_places; /* by address: a size_t */
+    struct id_map counter_places; /* by address: a size_t */
 };
 
 struct aie_layer {

@@ -8,7 +8,8 @@
 
 enum { MOST_LINES_BEFORE_PRINT = 8 };
 
-struct line { const char *text;
+struct line {
+    const char *text;
     size_t number;
 };
 
@@ -77,7 +78,8 @@ static bool take_statement(struct body *body, const struct aie_statement *statem
         values[statement->scalar] = found ? (uint32_t)value : AIE_UNFILLED;
     } else if (statement->action == AIE_DO_PRINT || statement->action == AIE_DO_PYTHON) {
         size_t before = body->next;
-        while (statement->action == AIE_DO_PRINT && body->next - before < MOST_LINES_BEFORE_PRINT && (assigned(body, "probename") || assigned(body, "operation")))
+        while (statement->action == AIE_DO_PRINT && body->next - before < MOST_LINES_BEFORE_PRINT &&
+               (assigned(body, "probename") || assigned(body, "operation")))
             body->next++;
         if (!(found = text_equal(next_line(body), statement->text)))
             body->next = before;

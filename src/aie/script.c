@@ -135,7 +135,8 @@ static void read_statements(struct parser *parser, char *text)
         return;
     }
     char *rest;
-    for (char *part = strtok_r(text, ";", &rest); part && !parser->script->is_cut_off; part = strtok_r(NULL, ";", &rest))
+    for (char *part = strtok_r(text, ";", &rest); part && !parser->script->is_cut_off;
+         part = strtok_r(NULL, ";", &rest))
         if (*(part = text_trim(part)))
             aie_parse_statement(parser->script, parser->line, part);
 }
@@ -205,7 +206,7 @@ bool aie_script_parse(struct aie_script *script, const char *path, char *text, t
             read_line(&parser, line);
     }
     if (!script->out_of_memory && !script->is_cut_off)
- finish(&parser);
+        finish(&parser);
     out_free(&parser.declaration);
     out_free(&parser.metadata.json);
     free(parser.notes.items);

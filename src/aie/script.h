@@ -91,9 +91,9 @@ struct aie_script {
     ARRAY(tks_aie_finding) findings;
     const char *metadata; /* the JSON between the COUNTER_METADATA marks, or NULL */
     uint32_t metadata_line;
-    struct map buffers; /* by name */
- uint64_t name_bytes, steps; /* summed over all probes: their file names, and their statements */
- bool is_cut_off; /* a fatal finding has made the rest not worth reading */
+    struct map buffers;         /* by name */
+    uint64_t name_bytes, steps; /* summed over all probes: their file names, and their statements */
+    bool is_cut_off;            /* a fatal finding has made the rest not worth reading */
     struct arena arena;
     bool out_of_memory;
 };

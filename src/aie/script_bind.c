@@ -5,7 +5,8 @@
 
 enum { MAX_LOOKUPS = 1 << 25, NAME_BYTES_PER_LOOKUP = 64 };
 
-struct place_key { const struct aie_source *source;
+struct place_key {
+    const struct aie_source *source;
     uint32_t number, by_annotation;
 };
 
@@ -138,8 +139,9 @@ bool aie_script_bind_elf(struct aie_script *script, const struct aie_elf *elf, c
         if (!aie_instance_matches(&elf->instances.items[i], kernel))
             continue;
         if (tried * (script->probes.count + script->name_bytes / NAME_BYTES_PER_LOOKUP) > MAX_LOOKUPS) {
-            ok = fail(error, TKS_ERROR_INPUT, "trying %s on each instance of %s passes the limit of %d look-ups; give --kernel",
-                      script->path, elf->path, MAX_LOOKUPS);
+            ok = fail(error, TKS_ERROR_INPUT,
+                      "trying %s on each instance of %s passes the limit of %d look-ups; give --kernel", script->path,
+                      elf->path, MAX_LOOKUPS);
             break;
         }
         struct aie_code code;

@@ -249,7 +249,8 @@ static void split_call(char *text, struct call *call)
 /* XRT searches the whole statement for an action's name, so it also finds one in Python or in a string. */
 static const struct form *hidden_action(const char *text, bool is_print)
 {
-    for (size_t i = 0; strchr(text, '(') && i < COUNT_OF(forms); i++) { enum aie_action action = forms[i].action;
+    for (size_t i = 0; strchr(text, '(') && i < COUNT_OF(forms); i++) {
+        enum aie_action action = forms[i].action;
         bool beats_print = action <= AIE_DO_TIMESTAMP32 || action == AIE_DO_MASK_WRITE ||
                            action == AIE_DO_HOST_TIMESTAMP || action == AIE_DO_HOST_TIMESTAMPS;
         char opening[MAX_ACTION_NAME + 2];

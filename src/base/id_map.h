@@ -13,8 +13,8 @@ struct id_entry {
 struct id_map {
     struct id_entry *entries;
     size_t count, capacity;
- uint64_t multiplier;
- unsigned shift;
+    uint64_t multiplier;
+    unsigned shift;
 };
 
 static inline size_t id_map_home(const struct id_map *map, uint64_t key)

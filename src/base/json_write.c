@@ -1,24 +1,42 @@
 #include "base/json_write.h"
 
+#include "base/put.h"
 #include "base/text.h"
 
 #include <math.h>
 
+enum { PIECE_BYTES = 256 };
+
+static bool is_plain(char letter)
+{
+    return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+}
+
+/* Returns the bytes that it took. */
+static size_t write_special(struct out *out, const char *text)
+{
+    size_t size = text_printable_length(text, strnlen(text, 4));
+    if (*text == '"' || *text == '\\')
+        out_char(out, '\\');
+    if (size > 0)
+        out_bytes(out, text, size);
+    else if (*text == '\n')
+        out_text(out, "\\n");
+    else
+        out_format(out, "\\u%04x", (unsigned char)*text < 0x80 ? (unsigned)*text : 0xfffd);
+    return MAX(size, 1);
+}
+
 static void write_quoted(struct out *out, const char *text)
 {
     out_char(out, '"');
-    for (size_t left = strlen(text); left > 0;) {
-        size_t size = text_printable_length(text, left);
-        if (*text == '"' || *text == '\\')
-            out_char(out, '\\');
-        if (size > 0)
-            out_bytes(out, text, size);
-        else if (*text == '\n')
-            out_text(out, "\\n");
-        else
-            out_format(out, "\\u%04x", (unsigned char)*text < 0x80 ? (unsigned)*text : 0xfffd);
-        text += MAX(size, 1);
-        left -= MAX(size, 1);
+    for (char *at; *text && (at = put_begin(out, PIECE_BYTES));) {
+        const char *end = at + PIECE_BYTES;
+        while (at < end && is_plain(*text))
+            *at++ = *text++;
+        put_end(out, at);
+        if (*text && at < end)
+            text += write_special(out, text);
     }
     out_char(out, '"');
 }
@@ -39,7 +57,9 @@ static void begin_value(struct json_writer *json, const char *key)
         out_char(json->out, ' ');
     if (key) {
         write_quoted(json->out, key);
-        out_text(json->out, json->indented_levels ? ": " : ":");
+        out_char(json->out, ':');
+        if (json->indented_levels)
+            out_char(json->out, ' ');
     }
     json->needs_comma = true;
 }

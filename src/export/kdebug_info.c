@@ -6,7 +6,8 @@
 
 enum { TOTAL_COST = 128 };
 
-struct chunk_total { uint32_t tag;
+struct chunk_total {
+    uint32_t tag;
     uint64_t count, bytes;
 };
 
@@ -22,7 +23,7 @@ static void count_chunk(void *user, tks_kdebug *pass, const struct kdebug_chunk 
     struct survey *survey = user;
     struct chunk_total *total = id_map_obtain(&survey->chunks, chunk->tag, &pass->arena, sizeof *total);
     if (total && (total->count > 0 || kdebug_remember(&pass->source, TOTAL_COST, "kinds of chunk")))
- *total = (struct chunk_total){chunk->tag, total->count + 1, total->bytes + chunk->length};
+        *total = (struct chunk_total){chunk->tag, total->count + 1, total->bytes + chunk->length};
     else
         kdebug_fail_memory(&pass->source);
     if (kdebug_chunk_is(chunk, TAG_MACHINE) && !survey->machine)

@@ -29,7 +29,7 @@ void cpu_files_take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chun
     struct cpu_files *files = user;
     struct kdebug_source *source = &pass->source;
     if (!kdebug_chunk_is(chunk, TAG_CPU_TRACE_FILE) || !kdebug_remember(source, FILE_COST, "CPU Trace files"))
- return;
+        return;
     uint64_t payload = chunk->offset + KDEBUG_CHUNK_HEADER;
     struct cpu_file file = {
         .payload = payload, .stored_at = payload, .end = payload, .stated_end = kdebug_chunk_end(chunk)};
@@ -87,7 +87,8 @@ static bool read_header(const struct cpu_files *files, struct cpu_file *file, tk
         return false;
     struct arena arena = {0};
     tks_error problem = {0};
-    const char *key = kdebug_text(kdebug_member(kdebug_json_parse(bytes, size, &used, &arena, &(uint64_t){UINT64_MAX}, &problem), "Key"), NULL);
+    const char *key = kdebug_text(
+        kdebug_member(kdebug_json_parse(bytes, size, &used, &arena, &(uint64_t){UINT64_MAX}, &problem), "Key"), NULL);
     file->key = key ? arena_text(&pass->arena, key, strnlen(key, MAX_KEY)) : NULL;
     if ((key && !file->key) || problem.status == TKS_ERROR_MEMORY)
         kdebug_fail_memory(&pass->source);

@@ -107,7 +107,7 @@ static bool count_range(struct walk *walk, const struct cpu_range *range)
     struct cpu_profile *profile = walk->profile;
     struct cpu_hot_spot *spot = id_map_obtain(&profile->spots, range->address, &profile->arena, sizeof *spot);
     if (!spot || (spot->ranges == 0 && !kdebug_remember(walk->ranges.source, SPOT_COST, "addresses")))
- return kdebug_fail_memory(walk->ranges.source);
+        return kdebug_fail_memory(walk->ranges.source);
     *spot = (struct cpu_hot_spot){range->address, spot->ranges + 1, spot->instructions + range->instructions,
                                   spot->cycles + range->cycles};
     struct cpu_node *node = walk->depth > 0 ? walk->stack[walk->depth - 1].node : &profile->root;

@@ -56,7 +56,8 @@ static void read_manifest(struct cpu_trace *trace, const struct cpu_file *file, 
     tks_error error = {.message = "is larger than the limit of 64 MiB"};
     uint8_t *bytes = file->size <= MAX_MANIFEST ? malloc((size_t)file->size + 1) : NULL;
     if (bytes && cpu_file_read(&trace->files, file, 0, bytes, (size_t)file->size, &pass->source))
-        trace->manifest = kdebug_document_parse(bytes, (size_t)file->size, &pass->arena, &pass->source.document_budget, &error);
+        trace->manifest =
+            kdebug_document_parse(bytes, (size_t)file->size, &pass->arena, &pass->source.document_budget, &error);
     if (error.status == TKS_ERROR_MEMORY || (!bytes && file->size <= MAX_MANIFEST))
         kdebug_fail_memory(&pass->source);
     free(bytes);
@@ -191,7 +192,8 @@ void cpu_trace_finish(struct cpu_trace *trace, tks_kdebug *pass)
             continue;
         /* Of several files with one name, the marks belong to the first. */
         bool is_first = cpu_file_sibling(files, file, "Ranges.bin") == file;
-        struct cpu_set set = {.ranges = file, .marks = is_first ? cpu_file_sibling(files, file, "UnitMarks.bin") : NULL};
+        struct cpu_set set = {.ranges = file,
+                              .marks = is_first ? cpu_file_sibling(files, file, "UnitMarks.bin") : NULL};
         check_set(trace, &set, pass);
         if (!ARRAY_PUSH(&trace->sets, set)) {
             kdebug_fail_memory(&pass->source);

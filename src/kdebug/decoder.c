@@ -22,8 +22,8 @@ static NEVER_INLINE bool grow_buffer(struct kdebug_decoder *decoder, void *items
            kdebug_fail_memory(decoder->source);
 }
 
-#define MAKE_ROOM(decoder, array, added) \
-    ((array)->count + (added) <= (array)->capacity || \
+#define MAKE_ROOM(decoder, array, added)                                                                               \
+    ((array)->count + (added) <= (array)->capacity ||                                                                  \
      grow_buffer(decoder, &(array)->items, &(array)->capacity, (array)->count + (added), sizeof *(array)->items))
 
 static bool holds_string(enum kdebug_role role)
@@ -90,7 +90,9 @@ static void retire_all(struct kdebug_decoder *decoder)
         retire(decoder, *ARRAY_LAST(&decoder->busy));
 }
 
-void kdebug_abandon_all(struct kdebug_decoder *decoder) { retire_all(decoder);
+void kdebug_abandon_all(struct kdebug_decoder *decoder)
+{
+    retire_all(decoder);
     ARRAY(struct kdebug_pair *) pairs = {0};
     while (decoder->abandoned && ARRAY_PUSH(&pairs, decoder->abandoned))
         pop(&decoder->abandoned);
@@ -107,7 +109,7 @@ const struct kdebug_event *kdebug_take_abandoned(struct kdebug_decoder *decoder)
     push(&decoder->spare, pair);
     decoder->event =
         (struct kdebug_event){.pair = pair, .process = kdebug_process_of(decoder->threads, pair->first.tid)};
-    return &decoder->event;
+    return kdebug_selects_process(decoder->threads, decoder->event.process) ? &decoder->event : NULL;
 }
 
 /* The link to the thread's open event of this id, or the list's last link. */
@@ -131,8 +133,9 @@ static struct kdebug_pair *open_with_role(const struct kdebug_thread *thread, en
 static void add_string_bytes(struct kdebug_decoder *decoder, struct kdebug_pair *pair, const tks_kdebug_record *record,
                              size_t skipped)
 {
-    if (pair->text.count + sizeof record->arguments > KDEBUG_MAX_STRING || !MAKE_ROOM(decoder, &pair->text, sizeof record->arguments))
- return;
+    if (pair->text.count + sizeof record->arguments > KDEBUG_MAX_STRING ||
+        !MAKE_ROOM(decoder, &pair->text, sizeof record->arguments))
+        return;
     for (size_t i = skipped; i < 4; i++, pair->text.count += decoder->word)
         memcpy(pair->text.items + pair->text.count, &record->arguments[i], 8);
 }
@@ -197,7 +200,7 @@ static void end_thread(struct kdebug_decoder *decoder, uint64_t tid)
     uint64_t *oldest = &decoder->ended.items[decoder->oldest_ended++ % KDEBUG_ENDED_THREADS];
     thread = kdebug_thread_find(decoder->threads, *oldest);
     retire(decoder, thread);
- kdebug_thread_forget(decoder->threads, thread);
+    kdebug_thread_forget(decoder->threads, thread);
     *oldest = tid;
 }
 
@@ -208,7 +211,7 @@ static void note_loss(struct kdebug_decoder *decoder, const tks_kdebug_record *r
                     "the kernel dropped records, first at timestamp %" PRIu64 "; calls that span a loss are unreliable",
                     record->timestamp);
     if (decoder->codes->all)
- kdebug_abandon_all(decoder);
+        kdebug_abandon_all(decoder);
 }
 
 static void keep_inner(struct kdebug_pair *outer, const tks_kdebug_record *record)
@@ -228,9 +231,9 @@ static void learn_stack(struct kdebug_decoder *decoder, struct kdebug_pair *samp
     struct kdebug_stack *stack = is_user ? &sample->user : &sample->kernel;
     if (role == ROLE_USER_FRAMES || role == ROLE_KERNEL_FRAMES) {
         if (stack->frames.count < KDEBUG_MAX_FRAMES && MAKE_ROOM(decoder, &stack->frames, 4)) {
- memcpy(stack->frames.items + stack->frames.count, record->arguments, sizeof record->arguments);
- stack->frames.count += 4;
-}
+            memcpy(stack->frames.items + stack->frames.count, record->arguments, sizeof record->arguments);
+            stack->frames.count += 4;
+        }
     } else if (!stack->is_present) {
         stack->is_present = true;
         stack->stated_count = record->arguments[1];
@@ -249,10 +252,12 @@ static void learn_image(struct kdebug_decoder *decoder, struct kdebug_thread *th
         kdebug_images_remove(images, pid, arguments[2], arguments);
     } else if (role == ROLE_IMAGE_PATH) {
         const char *path = kdebug_strings_get(&decoder->strings, arguments[1]);
-        check(decoder, kdebug_remember(decoder->source, strlen(path), "images") && kdebug_images_set_path(images, pid, thread->mapped, path));
+        check(decoder, kdebug_remember(decoder->source, strlen(path), "images") &&
+                           kdebug_images_set_path(images, pid, thread->mapped, path));
     } else {
         thread->mapped = arguments[2];
-        check(decoder, kdebug_remember(decoder->source, IMAGE_COST, "images") && kdebug_images_add(images, pid, arguments[2], arguments));
+        check(decoder, kdebug_remember(decoder->source, IMAGE_COST, "images") &&
+                           kdebug_images_add(images, pid, arguments[2], arguments));
     }
 }
 
@@ -372,16 +377,10 @@ static const struct kdebug_signature *improvise(struct kdebug_decoder *decoder, 
     return call ? call : decoder->other;
 }
 
-const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const tks_kdebug_record *record)
+static ALWAYS_INLINE const struct kdebug_event *decode(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
+                                                       const struct kdebug_signature *signature,
+                                                       const tks_kdebug_record *record)
 {
-    const struct kdebug_signature *signature = kdebug_signature_of(decoder->codes, record->debugid);
-    if (!signature && !(signature = improvise(decoder, record->debugid)))
-        return NULL;
-    struct kdebug_thread *thread = kdebug_thread_find(decoder->threads, record->tid);
-    if (UNLIKELY(!thread) && !(thread = kdebug_thread(decoder->threads, record->tid))) {
-        check(decoder, false);
-        return NULL;
-    }
     if ((record->debugid & 3) == TKS_KDEBUG_START) {
         begin(decoder, thread, signature, record);
         return NULL;
@@ -392,10 +391,32 @@ const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const t
     const struct kdebug_process *process = thread->process;
     if (pair->signature->role > ROLE_MACH_CALL) {
         learn(decoder, thread, pair);
-        process = kdebug_process_of(decoder->threads, record->tid);
+        process = pair->signature->role == ROLE_THREAD_END ? kdebug_process_of(decoder->threads, record->tid)
+                                                           : thread->process;
     }
+    if (!pair->signature->pieces || !kdebug_selects_process(decoder->threads, process))
+        return NULL;
     decoder->event = (struct kdebug_event){.pair = pair, .last = record, .process = process, .string = decoder->string};
-    return pair->signature->pieces ? &decoder->event : NULL;
+    return &decoder->event;
+}
+
+const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const tks_kdebug_record **next,
+                                         const tks_kdebug_record *end)
+{
+    const struct kdebug_event *event = NULL;
+    const tks_kdebug_record *record = *next;
+    for (; record < end && !event && !decoder->abandoned; record++) {
+        const struct kdebug_signature *signature = kdebug_signature_of(decoder->codes, record->debugid);
+        if (!signature && !(signature = improvise(decoder, record->debugid)))
+            continue;
+        struct kdebug_thread *thread = kdebug_thread(decoder->threads, record->tid);
+        if (thread)
+            event = decode(decoder, thread, signature, record);
+        else
+            check(decoder, false);
+    }
+    *next = record;
+    return event;
 }
 
 static void free_buffers(struct kdebug_pair *pair)
@@ -408,14 +429,14 @@ static void free_buffers(struct kdebug_pair *pair)
 void kdebug_decoder_free(struct kdebug_decoder *decoder)
 {
     retire_all(decoder);
- while (decoder->abandoned || decoder->spare) {
+    while (decoder->abandoned || decoder->spare) {
         struct kdebug_pair *pair = pop(decoder->abandoned ? &decoder->abandoned : &decoder->spare);
         free_buffers(pair);
         free(pair);
     }
     free_buffers(&decoder->single);
     free(decoder->busy.items);
- free(decoder->ended.items);
+    free(decoder->ended.items);
     free(decoder->frames.items);
     kdebug_strings_free(&decoder->strings);
     kdebug_images_free(&decoder->images);

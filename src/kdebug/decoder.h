@@ -57,15 +57,18 @@ struct kdebug_decoder {
     struct kdebug_event event;
     struct kdebug_pair single, *spare, *abandoned;
     ARRAY(struct kdebug_thread *) busy; /* those that have started an event since the last loss */
-    ARRAY(uint64_t) ended; /* a ring of thread ids */
+    ARRAY(uint64_t) ended;              /* a ring of thread ids */
     size_t oldest_ended;
     ARRAY(tks_kdebug_frame) frames;
     char string[4 * KDEBUG_MAX_STRING + 1];
 };
 
-/* The event that this record ends, if any. It is valid until the decoder's next call. */
-const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const tks_kdebug_record *record);
-/* With `codes->all`, system calls that will never end wait in `abandoned`. Take them before the next record. */
+/* Advances `*next` towards `end` until a record ends an event of a selected process, or abandons some. The event, if
+ * any, is valid until the decoder's next call. */
+const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const tks_kdebug_record **next,
+                                         const tks_kdebug_record *end);
+/* With `codes->all`, system calls that will never end wait in `abandoned`. Take them before the next record.
+ * NULL for one whose process is not selected. */
 const struct kdebug_event *kdebug_take_abandoned(struct kdebug_decoder *decoder);
 /* For the end of the trace. */
 void kdebug_abandon_all(struct kdebug_decoder *decoder);

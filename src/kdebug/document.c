@@ -12,7 +12,7 @@ struct builder {
     struct kdebug_value **tails[KDEBUG_MAX_DOCUMENT_DEPTH + 1];
     unsigned depth;
     uint64_t budget;
- bool too_deep, too_large;
+    bool too_deep, too_large;
 };
 
 static bool pay(struct builder *builder, uint64_t cost)
@@ -27,10 +27,12 @@ static char *copy_text(struct builder *builder, const void *bytes, size_t size)
     return pay(builder, size) ? arena_text(builder->arena, bytes, size) : NULL;
 }
 
-static int add(struct builder *builder, struct kdebug_value value) {
+static int add(struct builder *builder, struct kdebug_value value)
+{
     value.key = builder->key;
     builder->key = NULL;
-    struct kdebug_value *added = pay(builder, KDEBUG_VALUE_COST) ? arena_copy(builder->arena, &value, sizeof value) : NULL;
+    struct kdebug_value *added =
+        pay(builder, KDEBUG_VALUE_COST) ? arena_copy(builder->arena, &value, sizeof value) : NULL;
     if (!added)
         return false;
     *builder->tails[builder->depth] = added;
@@ -97,8 +99,8 @@ static int end_container(void *user)
     return true;
 }
 
-struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena, uint64_t *budget,
-                                       tks_error *error)
+struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena,
+                                       uint64_t *budget, tks_error *error)
 {
     static const yajl_callbacks callbacks = {add_null,     add_bool, NULL,          NULL,       add_number,   add_text,
                                              begin_object, set_key,  end_container, begin_list, end_container};
@@ -116,7 +118,7 @@ struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t
     if (status == yajl_status_ok)
         status = yajl_complete_parse(parser);
     yajl_free(parser);
- *budget = builder.budget;
+    *budget = builder.budget;
     if (builder.too_deep)
         fail(error, TKS_ERROR_INPUT, "is JSON nested more than %d deep", KDEBUG_MAX_DOCUMENT_DEPTH);
     else if (builder.too_large)
@@ -128,7 +130,8 @@ struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t
     return status == yajl_status_ok ? root : NULL;
 }
 
-struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error)
+struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget,
+                                           tks_error *error)
 {
     size_t start = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0, used;
     while (start < size && bytes[start] && strchr(" \t\r\n", bytes[start]))

@@ -34,11 +34,13 @@ struct kdebug_value {
  * On failure the message goes on from a subject: "is not ...". */
 
 /* Tells a property list from JSON by its content. */
-struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error);
-struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error);
+struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget,
+                                           tks_error *error);
+struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget,
+                                        tks_error *error);
 /* Stops after one value, and sets `*used` to its length. */
-struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena, uint64_t *budget,
-                                       tks_error *error);
+struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena,
+                                       uint64_t *budget, tks_error *error);
 
 /* All of these take NULL, and values of the wrong kind. */
 struct kdebug_value *kdebug_first(const struct kdebug_value *list_or_object);

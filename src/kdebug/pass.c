@@ -14,8 +14,9 @@ static struct kdebug_value *parse_chunk(struct kdebug_container *container, stru
     const struct kdebug_chunk *chunk = &container->chunk;
     const uint8_t *payload = kdebug_container_payload(container);
     tks_error error = {0};
-    struct kdebug_value *document =
-        payload ? kdebug_document_parse(payload, (size_t)chunk->length, arena, &container->source->document_budget, &error) : NULL;
+    struct kdebug_value *document = payload ? kdebug_document_parse(payload, (size_t)chunk->length, arena,
+                                                                    &container->source->document_budget, &error)
+                                            : NULL;
     if (!payload || document)
         return document;
     if (error.status == TKS_ERROR_MEMORY)
@@ -41,7 +42,8 @@ static void learn_codes(struct kdebug_codes *codes, struct kdebug_container *con
     if (kdebug_chunk_is(chunk, TAG_CODES)) {
         const char *text = (const char *)kdebug_container_payload(container);
         struct kdebug_codes_read read;
-        ok = !text || (kdebug_remember(container->source, chunk->length * NAME_COST_PER_BYTE, "event names") && kdebug_codes_add_names(codes, text, (size_t)chunk->length, NAME_FROM_TRACE, &read));
+        ok = !text || (kdebug_remember(container->source, chunk->length * NAME_COST_PER_BYTE, "event names") &&
+                       kdebug_codes_add_names(codes, text, (size_t)chunk->length, NAME_FROM_TRACE, &read));
     } else if (kdebug_chunk_is(chunk, TAG_MACH_CALLS)) {
         struct arena arena = {0};
         ok = kdebug_codes_add_prototypes(codes, parse_chunk(container, &arena, KDEBUG_OPTIONAL));
@@ -111,7 +113,7 @@ static bool start(tks_kdebug *pass, const tks_kdebug_options *options)
         return fail_memory(&source->error);
     if (!kdebug_selection_init(&pass->selection, options, &pass->arena, &source->error))
         return false;
-    pass->threads.filter = pass->selection.process;
+    kdebug_threads_filter(&pass->threads, pass->selection.process);
     return set_clock(&pass->clock, options, &source->error) &&
            (!options->codes || read_codes_file(pass, options->codes)) &&
            (source->read || kdebug_locate(source, source->name, &pass->arena)) && kdebug_source_start(source) &&
@@ -244,7 +246,7 @@ static void keep_selected_processes(tks_kdebug *pass)
     /* A thread's records come in runs. */
     for (const tks_kdebug_record *record = pass->records, *end = record + pass->count; record < end;) {
         uint64_t tid = record->tid;
-        bool is_selected = kdebug_selects_process(&pass->selection, kdebug_process_of(&pass->threads, tid));
+        bool is_selected = kdebug_selects_process(&pass->threads, kdebug_process_of(&pass->threads, tid));
         for (; record < end && record->tid == tid; record++)
             if (is_selected)
                 pass->container.batch[kept++] = *record;
@@ -291,22 +293,30 @@ static void refill_for_events(tks_kdebug *pass)
     }
 }
 
+static const struct kdebug_event *decode_some(tks_kdebug *pass)
+{
+    if (UNLIKELY(pass->selection.has_range))
+        skip_outside_range(pass);
+    const tks_kdebug_record *next = pass->records + pass->next, *end = pass->records + pass->count;
+    const struct kdebug_event *event =
+        kdebug_decode(&pass->decoder, &next, pass->selection.has_range && next < end ? next + 1 : end);
+    pass->next = (size_t)(next - pass->records);
+    return event;
+}
+
 const struct kdebug_event *kdebug_next_event(tks_kdebug *pass)
 {
-    const struct kdebug_selection *selection = &pass->selection;
     for (;;) {
         const struct kdebug_event *event = NULL;
-        if (UNLIKELY(selection->has_range))
-            skip_outside_range(pass);
         if (UNLIKELY(pass->decoder.abandoned))
             event = kdebug_take_abandoned(&pass->decoder);
         else if (LIKELY(pass->next < pass->count))
-            event = kdebug_decode(&pass->decoder, &pass->records[pass->next++]);
+            event = decode_some(pass);
         else if (pass->has_ended)
             return NULL;
         else
             refill_for_events(pass);
-        if (event && (!selection->is_active || kdebug_selects(selection, &event->pair->first, event->process)))
+        if (event && (!pass->selection.is_active || kdebug_selects(&pass->selection, &event->pair->first)))
             return event;
     }
 }

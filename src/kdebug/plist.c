@@ -74,9 +74,9 @@ static enum verdict survey_binary(const uint8_t *bytes, size_t size, uint64_t *b
         survey.object_count > (size - TRAILER - survey.table) / survey.offset_size)
         return DAMAGED;
     *budget -= survey.budget;
- enum verdict verdict = survey_object(&survey, big_endian(trailer + 16, 8), 0);
- *budget += survey.budget;
- return verdict;
+    enum verdict verdict = survey_object(&survey, big_endian(trailer + 16, 8), 0);
+    *budget += survey.budget;
+    return verdict;
 }
 
 static bool is_at(const uint8_t *at, const uint8_t *end, const char *text)
@@ -96,7 +96,8 @@ static const uint8_t *markup_end(const uint8_t *at, const uint8_t *end)
     return at < end ? at : end - 1;
 }
 
-static enum verdict survey_xml(const uint8_t *at, const uint8_t *end, uint64_t *budget) {
+static enum verdict survey_xml(const uint8_t *at, const uint8_t *end, uint64_t *budget)
+{
     if ((uint64_t)(end - at) > *budget)
         return TOO_LARGE;
     *budget -= (uint64_t)(end - at);
@@ -184,10 +185,12 @@ static struct kdebug_value *convert(plist_t node, struct arena *arena)
     return value;
 }
 
-struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget, tks_error *error)
+struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget,
+                                        tks_error *error)
 {
     bool is_binary = is_at(bytes, bytes + size, "bplist00");
-    enum verdict verdict = is_binary                         ? survey_binary(bytes, size, budget) : is_at(bytes, bytes + size, "<") ? survey_xml(bytes, bytes + size, budget)
+    enum verdict verdict = is_binary                         ? survey_binary(bytes, size, budget)
+                           : is_at(bytes, bytes + size, "<") ? survey_xml(bytes, bytes + size, budget)
                                                              : DAMAGED;
     plist_t root = NULL;
     if (verdict == FINE && is_binary)

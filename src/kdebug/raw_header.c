@@ -112,8 +112,8 @@ static void skip_v2_padding(struct kdebug_container *container)
                 return;
         if (!kdebug_container_need(container, step, "the padding before the records"))
             return;
- source->at += step;
- kdebug_source_skip_zeros(source, alignment);
+        source->at += step;
+        kdebug_source_skip_zeros(source, alignment);
     }
 }
 

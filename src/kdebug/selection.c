@@ -94,7 +94,7 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
         selection->process.pid = process[0] == '-' ? -(int64_t)pid : (int64_t)pid;
     if (process && !(selection->process.name = arena_string(arena, process)))
         return fail_memory(error);
-    selection->has_unknown_process = kdebug_filter_takes(&selection->process, KDEBUG_NO_PID, "");
+
     selection->has_classes = options->class_count + options->subclass_count > 0;
     selection->is_active = selection->has_tid || selection->has_classes || selection->has_range || process;
     if (!selection->is_active)

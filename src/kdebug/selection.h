@@ -18,7 +18,7 @@ struct kdebug_selection {
     bool has_tid, has_classes, has_range, is_active;
     uint64_t tid;
     struct kdebug_process_filter process;
-    bool has_unknown_process;
+
     struct kdebug_moment from, to;
     uint64_t first_tick, last_tick; /* both included */
     uint8_t *uses;                  /* of each subclass, if the selection is active */
@@ -44,17 +44,10 @@ static inline bool kdebug_selects_time(const struct kdebug_selection *selection,
     return timestamp >= selection->first_tick && timestamp <= selection->last_tick;
 }
 
-/* `process` is NULL if it is not known. */
-static inline bool kdebug_selects_process(const struct kdebug_selection *selection,
-                                          const struct kdebug_process *process)
+/* All but the process, which threads.h judges. */
+static inline bool kdebug_selects(const struct kdebug_selection *selection, const tks_kdebug_record *record)
 {
-    return process ? process->is_selected : selection->has_unknown_process;
-}
-
-static inline bool kdebug_selects(const struct kdebug_selection *selection, const tks_kdebug_record *record,
-                                  const struct kdebug_process *process)
-{
-    return kdebug_selects_process(selection, process) && kdebug_has_use(selection, record->debugid, USE_SHOWN) &&
+    return kdebug_has_use(selection, record->debugid, USE_SHOWN) &&
            (!selection->has_tid || record->tid == selection->tid) && kdebug_selects_time(selection, record->timestamp);
 }
 

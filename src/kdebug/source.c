@@ -66,7 +66,8 @@ static size_t read_raw(void *user, uint8_t *bytes, size_t capacity)
         if (got < 0 || (size_t)got > capacity)
             return kdebug_fail(source, TKS_ERROR_IO, "reading failed");
         add_to_budgets(source, (uint64_t)got);
- return (size_t)got; }
+        return (size_t)got;
+    }
     if (source->on_progress && !source->on_progress(source->user, source->file_offset, source->file_size))
         return fail_stopped(&source->error);
     /* A file that grows is read to the size that it had, so that a pass always ends. */
@@ -145,9 +146,9 @@ bool kdebug_source_start(struct kdebug_source *source)
         return kdebug_fail_memory(source);
     source->at = source->end = source->buffer.items;
     source->read_size = FIRST_READ;
- source->memory_budget = source->document_budget = KDEBUG_FREE_BUDGET;
- add_to_budgets(source, source->file_size);
- size_t held = kdebug_source_fill(source, 4);
+    source->memory_budget = source->document_budget = KDEBUG_FREE_BUDGET;
+    add_to_budgets(source, source->file_size);
+    size_t held = kdebug_source_fill(source, 4);
     enum unpack_format format = unpack_format_of(source->at, held);
     if (format == UNPACK_NONE || !kdebug_ok(source))
         return kdebug_ok(source);

@@ -6,11 +6,11 @@
 
 enum { MAP_NAME_BYTES = 20, ENTRY_COST = 192 /* of a thread or process, with its share of the map */ };
 
-struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid)
+struct kdebug_thread *kdebug_other_thread(struct kdebug_threads *all, uint64_t tid)
 {
     struct kdebug_thread *thread = kdebug_thread_find(all, tid);
     if (thread || !kdebug_remember(all->source, ENTRY_COST, "threads"))
- return thread;
+        return thread;
     thread = calloc(1, sizeof *thread);
     if (!thread || !id_map_set(&all->threads, tid, thread)) {
         free(thread);
@@ -23,6 +23,12 @@ struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid)
 bool kdebug_filter_takes(const struct kdebug_process_filter *filter, int32_t pid, const char *name)
 {
     return !filter->name || filter->pid == pid || text_equal(filter->name, name);
+}
+
+void kdebug_threads_filter(struct kdebug_threads *all, struct kdebug_process_filter filter)
+{
+    all->filter = filter;
+    all->selects_unknown = kdebug_filter_takes(&filter, KDEBUG_NO_PID, "");
 }
 
 bool kdebug_process_rename(const struct kdebug_threads *all, struct kdebug_process *process, const char *name)
@@ -103,7 +109,8 @@ static void free_thread(struct kdebug_thread *thread)
 void kdebug_thread_forget(struct kdebug_threads *all, struct kdebug_thread *thread)
 {
     id_map_remove(&all->threads, thread->tid);
- all->source->memory_budget += ENTRY_COST + (thread->name ? strlen(thread->name) : 0);
+    all->recent = NULL;
+    all->source->memory_budget += ENTRY_COST + (thread->name ? strlen(thread->name) : 0);
     free_thread(thread);
 }
 

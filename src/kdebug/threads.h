@@ -24,8 +24,8 @@ struct kdebug_thread {
     struct kdebug_pair *open;                /* the newest first */
     struct kdebug_process *spawned, *execed; /* whose names this thread will tell next */
     uint64_t mapped;                         /* the address of the image whose path it will tell next */
-    size_t busy_place; /* 1 + its place in the decoder's `busy`, or 0 */
- bool has_ended;
+    size_t busy_place;                       /* 1 + its place in the decoder's `busy`, or 0 */
+    bool has_ended;
 };
 
 struct kdebug_process_filter {
@@ -37,8 +37,10 @@ bool kdebug_filter_takes(const struct kdebug_process_filter *filter, int32_t pid
 
 struct kdebug_threads {
     struct kdebug_source *source; /* pays for them */
- struct id_map threads, processes;
-    struct kdebug_process_filter filter; /* set before the first process is added */
+    struct id_map threads, processes;
+    struct kdebug_process_filter filter; /* see kdebug_threads_filter() */
+    bool selects_unknown;
+    struct kdebug_thread *recent; /* a thread's records come in runs */
 };
 
 static inline struct kdebug_thread *kdebug_thread_find(const struct kdebug_threads *all, uint64_t tid)
@@ -57,9 +59,23 @@ static inline int32_t kdebug_pid(const struct kdebug_process *process)
     return process ? process->pid : KDEBUG_NO_PID;
 }
 
-/* These find or add. They, and the three after them, give NULL or false when memory or its budget runs out. */
-struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid);
+/* Call it before the first process is added. */
+void kdebug_threads_filter(struct kdebug_threads *all, struct kdebug_process_filter filter);
+
+/* `process` is NULL if it is not known. */
+static inline bool kdebug_selects_process(const struct kdebug_threads *all, const struct kdebug_process *process)
+{
+    return process ? process->is_selected : all->selects_unknown;
+}
+
+/* These find or add. They, and the three that change them, give NULL or false when memory or its budget runs out. */
+struct kdebug_thread *kdebug_other_thread(struct kdebug_threads *all, uint64_t tid);
 struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid);
+static inline struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid)
+{
+    return all->recent && all->recent->tid == tid ? all->recent : (all->recent = kdebug_other_thread(all, tid));
+}
+
 /* KDEBUG_NO_PID changes nothing. */
 bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid);
 bool kdebug_thread_rename(const struct kdebug_threads *all, struct kdebug_thread *thread, const char *name);

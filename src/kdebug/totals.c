@@ -61,7 +61,7 @@ bool kdebug_totals_finish(struct kdebug_totals *totals, const tks_kdebug *pass)
     for (size_t i = 0, count = totals->by_thread.count; i < count; i++) {
         struct kdebug_cpu_total *thread = threads[i];
         const struct kdebug_process *process = thread->process = thread->thread->process;
-        if (!kdebug_selects_process(&pass->selection, process)) {
+        if (!kdebug_selects_process(&pass->threads, process)) {
             id_map_remove(&totals->by_thread, thread->thread->tid);
             continue;
         }

@@ -86,7 +86,8 @@ tks_status tks_aie_locations(const tks_aie_source *source, location_fn *visit, t
 
 enum { MAX_SCRIPTS_BYTES = 512 << 20 };
 
-struct ct_file { const char *label;
+struct ct_file {
+    const char *label;
     struct out text;
 };
 
@@ -95,7 +96,7 @@ struct ct_job {
     struct aie_setup setup;
     ARRAY(struct ct_file) files;
     size_t instances; /* that were asked for */
- size_t bytes;
+    size_t bytes;
 };
 
 static bool choose_counters(struct call *call, struct ct_job *job)
@@ -127,8 +128,8 @@ static bool add_file(struct call *call, struct ct_job *job, const struct aie_cod
               (job->setup.counters.count || choose_counters(call, job)) &&
               aie_ct_write(code, &job->setup, job->options.dialect, &file.text, &call->warnings, &call->failure) &&
               ((job->bytes += file.text.text.count) <= MAX_SCRIPTS_BYTES ||
-               fail(&call->failure, TKS_ERROR_INPUT, "the scripts would pass the limit of %d MiB together; give --kernel",
-                    MAX_SCRIPTS_BYTES >> 20)) &&
+               fail(&call->failure, TKS_ERROR_INPUT,
+                    "the scripts would pass the limit of %d MiB together; give --kernel", MAX_SCRIPTS_BYTES >> 20)) &&
               (ARRAY_PUSH(&job->files, file) || fail_memory(&call->failure));
     if (!ok)
         out_free(&file.text);
