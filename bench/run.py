@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import multiprocessing
 import tempfile
 from pathlib import Path
 
@@ -17,7 +18,14 @@ def main() -> None:
     arguments = parser.parse_args()
     for name in arguments.only or names:
         with tempfile.TemporaryDirectory(prefix="tickscope-bench-") as scratch:
-            suites[name].run(arguments, Path(scratch))
+            # In a process of its own, since a child's peak memory starts at its parent's.
+            suite_process = multiprocessing.get_context("fork").Process(
+                target=suites[name].run, args=[arguments, Path(scratch)]
+            )
+            suite_process.start()
+            suite_process.join()
+        if suite_process.exitcode:
+            raise SystemExit(f"the {name} suite failed")
 
 
 if __name__ == "__main__":

@@ -3,13 +3,15 @@
 import gzip
 import json
 import random
+import shutil
+import subprocess
 
 import pytest
 
 from kdebug_support import THREADS, rows_of, save
 from kdebug_writer import Record, Recorder, compressed_chunk, records_chunk, thread_map_chunk, v1, v2, v3
 from kdebug_writer.container import compress
-from support import tickscope
+from support import REPOSITORY, tickscope
 
 TIDS = [700, 701, 10, 11, 999]
 PLAIN = {"TICKSCOPE_VECTORS": "off"}
@@ -124,3 +126,15 @@ def test_a_filter_keeps_exactly_its_lines_with_or_without_vectors_and_threads(co
         assert lines(*flags, "--threads", 1, env=PLAIN) == expected, flags
         kept += len(expected)
     assert 0 < kept < 8 * len(everything)
+
+
+@pytest.mark.release_only
+@pytest.mark.skipif(
+    not (shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64")),
+    reason="NO ARM TOOLS: the NEON sieve was not run (install g++-aarch64-linux-gnu and qemu-user)",
+)
+def test_the_neon_sieve(tmp_path):
+    sources = ["tests/unit/kdebug_sieve.c", "src/kdebug/sieve.c", "src/base/cpu.c"]
+    flags = ["-O2", "-static", "-Wall", "-Wconversion", "-Werror", "-Iinclude", "-Isrc", "-o", tmp_path / "sieve"]
+    subprocess.run(["aarch64-linux-gnu-gcc", *flags, *sources], cwd=REPOSITORY, check=True)
+    assert "with vectors" in subprocess.check_output(["qemu-aarch64", tmp_path / "sieve"], text=True)

@@ -5,9 +5,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { MAX_CLOCK_MHZ = 100000 };
-
-static const double DEFAULT_CLOCK_MHZ = 1250;
+static const double DEFAULT_CLOCK_MHZ = 1250, MAX_CLOCK_MHZ = 100000;
 
 static bool describe(struct aie_reader *reader, struct aie_reading *reading)
 {
@@ -100,7 +98,7 @@ static bool prepare(struct aie_reader *reader, const char *const *paths, size_t 
     struct arena *arena = &reader->inventory.arena;
     reader->clock_mhz = options->clock_mhz != 0 ? options->clock_mhz : DEFAULT_CLOCK_MHZ;
     if (!(reader->clock_mhz >= 1 && reader->clock_mhz <= MAX_CLOCK_MHZ))
-        return fail(error, TKS_ERROR_ARGUMENT, "the clock must be from 1 to %d MHz", MAX_CLOCK_MHZ);
+        return fail(error, TKS_ERROR_ARGUMENT, "the clock must be from 1 to %.0f MHz", MAX_CLOCK_MHZ);
     const char *script = options->ct ? arena_string(arena, options->ct) : NULL;
     const char *elf = options->elf ? arena_string(arena, options->elf) : NULL;
     if ((options->ct && !script) || (options->elf && !elf))

@@ -30,7 +30,10 @@ static size_t write_special(struct out *out, const char *text)
 static void write_quoted(struct out *out, const char *text)
 {
     out_char(out, '"');
-    for (char *at; *text && (at = put_begin(out, PIECE_BYTES));) {
+    while (*text) {
+        char *at = put_begin(out, PIECE_BYTES);
+        if (!at)
+            return;
         const char *end = at + PIECE_BYTES;
         while (at < end && is_plain(*text))
             *at++ = *text++;

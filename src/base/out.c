@@ -40,15 +40,17 @@ void out_bytes(struct out *out, const void *bytes, size_t size)
 void out_format(struct out *out, const char *format, ...)
 {
     va_list arguments;
-    va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    if (length < 0 || !out_make_room(out, (size_t)length + 1))
-        return;
-    va_start(arguments, format);
-    vsnprintf(out->text.items + out->text.count, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-    out->text.count += (size_t)length;
+    /* The second round, if there is one, knows the length. */
+    for (size_t needed = 1; out_make_room(out, needed);) {
+        size_t room = out->text.capacity - out->text.count;
+        va_start(arguments, format);
+        int length = vsnprintf(out->text.items + out->text.count, room, format, arguments);
+        va_end(arguments);
+        if ((needed = (size_t)MAX(length, 0) + 1) <= room) {
+            out->text.count += needed - 1;
+            return;
+        }
+    }
 }
 
 void out_u64(struct out *out, uint64_t value)
@@ -86,16 +88,21 @@ void out_csv_text(struct out *out, const char *text)
     char first = text[strspn(text, " ")];
     if (first && strchr("=+-@\t\r", first))
         out_char(out, '\'');
-    for (size_t left = strlen(text), size; left > 0; text += size, left -= size) {
-        size = *text == '\t' || *text == '\n' ? 1 : text_printable_length(text, left);
+    size_t left = strlen(text);
+    char *at = put_begin(out, 2 * left);
+    if (!at)
+        return;
+    for (size_t size; left > 0; text += size, left -= size) {
+        bool is_plain = (*text >= ' ' && *text <= '~') || *text == '\t' || *text == '\n';
+        size = is_plain ? 1 : text_printable_length(text, left);
+        *at++ = (char)(size ? *text : '?');
         if (*text == '"')
-            out_char(out, '"');
-        if (size > 1)
-            out_bytes(out, text, size);
-        else
-            out_char(out, (char)(size ? *text : '?'));
+            *at++ = '"';
+        else if (size > 1)
+            at = put_bytes(at, text + 1, size - 1);
         size = MAX(size, 1);
     }
+    put_end(out, at);
     out_char(out, '"');
 }
 

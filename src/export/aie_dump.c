@@ -1,8 +1,11 @@
 /* The `deltas` table: each counter's increase from one sample of a uC to the next. */
 #include "aie/reader.h"
+#include "base/put.h"
 #include "base/text.h"
 #include "export/dump.h"
 #include "open/trace.h"
+
+enum { MAX_NUMBERS = 128 };
 
 struct table {
     struct out *out;
@@ -21,8 +24,12 @@ static void write_interval(const struct table *table, const struct aie_reading *
         size_t i = (size_t)(sorted[k] - unit->counters.items);
         if (!aie_increase(aie_count_at(from, reading->values, i), aie_count_at(to, reading->values, i), &increase))
             continue;
-        out_format(table->out, "%u,%zu,%u,0x%08x,%u", unit->uc, sample, ticks, unit->counters.items[i].address,
-                   increase);
+        char *at = put_begin(table->out, MAX_NUMBERS);
+        if (!at)
+            return;
+        at = put_u64(put_text(put_u64(put_text(put_u64(at, unit->uc), ","), sample), ","), ticks);
+        at = put_hex_digits(put_text(at, ",0x"), unit->counters.items[i].address, 8);
+        put_end(table->out, put_u64(put_text(at, ","), increase));
         if (table->names_runs) {
             out_char(table->out, ',');
             out_csv_text(table->out, reading->info.name);
