@@ -7,6 +7,12 @@ PYTHON=python3
 
 step() { printf '\n== %s\n' "$*" >&2; }
 
+# show COMMAND...: runs it under a heading that a reader can copy.
+show() {
+  step "$*"
+  "$@"
+}
+
 die() {
   printf 'error: %s\n' "$*" >&2
   exit 1
@@ -32,11 +38,12 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# need STEP...: installs the packages that scripts/packages/ lists for these steps.
+# need STEP...: installs the packages that scripts/packages/ lists for building, and for these steps.
 need() {
-  local steps="$*"
+  local steps="build $*"
+  steps=${steps/test/demo package test}
   # Node from another source brings its own npm, and conflicts with Debian's.
-  install_packages $(sed -nE "s/^(${steps// /|}) //p" scripts/packages/*.txt) $(command -v npm >/dev/null || echo nodejs npm)
+  install_packages $(sed -nE "s/^($(echo $steps | tr ' ' '|')) //p" scripts/packages/*.txt) $(command -v npm >/dev/null || echo nodejs npm)
 }
 
 # conda_create FOLDER PACKAGE...: installs from conda-forge. Without micromamba it says what is skipped and fails.
@@ -65,7 +72,8 @@ may_skip() {
 build_in() {
   local folder=$1
   shift
-  cmake -S "${SOURCE:-.}" -B "$folder" -G Ninja --log-level=WARNING "$@" >/dev/null
+  cmake -S "${SOURCE:-.}" -B "$folder" -G Ninja --log-level=WARNING --no-warn-unused-cli \
+    -DPython3_EXECUTABLE="$(command -v "$PYTHON")" "$@" >/dev/null
   ninja -C "$folder" --quiet ${NINJA_TARGET:-} >&2
 }
 

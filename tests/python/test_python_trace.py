@@ -267,3 +267,12 @@ except ImportError as error: print(error)"""
 
 def test_the_example(tmp_path):
     assert python(REPOSITORY / "examples/stalls_by_category.py", put_capture(tmp_path)) == "IMMED    64\nVALU     16\n"
+
+
+def test_the_manual_s_programs_run(demos, tmp_path):
+    (tmp_path / "capture").symlink_to(demos / "gpu")
+    (tmp_path / "trace.ktrace").symlink_to(demos / "kdebug")
+    programs = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL)
+    of_gpu, *_, of_reader, of_parser = (python("-c", program, cwd=tmp_path) for program in programs)
+    assert "gemm.hip" in of_gpu and "s_waitcnt" in of_gpu and (tmp_path / "gemm.pftrace").stat().st_size > 0
+    assert re.search(r"^2025-07-24 .* Photos-synthetic fsync\(", of_reader, re.MULTILINE) and " fsync(" in of_parser
