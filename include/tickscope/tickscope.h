@@ -9,6 +9,7 @@
 #include "tickscope/export.h"
 #include "tickscope/gpu.h"
 #include "tickscope/gpu_code.h"
+#include "tickscope/gpu_explain.h"
 #include "tickscope/gpu_stats.h"
 #include "tickscope/kdebug_report.h"
 #include "tickscope/trace.h"

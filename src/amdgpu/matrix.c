@@ -86,3 +86,14 @@ unsigned amdgpu_matrix_cycles(enum amdgpu_isa isa, const struct amdgpu_chip *chi
     }
     return agreed;
 }
+
+uint64_t amdgpu_matrix_products(const char *text)
+{
+    uint64_t products = 1;
+    const char *at = shape_of(text);
+    char *end;
+    for (int dimension = 0; dimension < 3; dimension++, at = end + (*end == 'x'))
+        products *= (uint16_t)strtoul(at, &end, 10);
+    uint16_t blocks = *at == '_' ? (uint16_t)strtoul(at + 1, &end, 10) : 0;
+    return blocks && *end == 'b' ? products * blocks : products;
+}

@@ -67,6 +67,14 @@ struct map_entry *map_put(struct map *map, const void *key, size_t key_size)
     return entry;
 }
 
+uint32_t *map_index(struct map *map, const void *key, size_t key_size)
+{
+    struct map_entry *entry = map_put(map, key, key_size);
+    if (entry && !entry->value)
+        entry->value = arena_copy(&map->keys, &(uint32_t){UINT32_MAX}, sizeof(uint32_t));
+    return entry ? entry->value : NULL;
+}
+
 void map_free(struct map *map)
 {
     free(map->entries);

@@ -32,3 +32,11 @@ const char *chip_label(const tks_gpu_summary *summary)
         return summary->chip;
     return text_equal(summary->family, "gfx9") ? "gfx9 family" : summary->family[0] ? summary->family : "unknown chip";
 }
+
+tks_gpu_report_options report_options_from_flags(const struct arguments *arguments)
+{
+    size_t top = flag_number(arguments, "--top", 0);
+    return (tks_gpu_report_options){sizeof(tks_gpu_report_options),
+                                    (tks_gpu_format)flag_number(arguments, "--format", 0),
+                                    .top = top == 0 && flag_text(arguments, "--top") ? SIZE_MAX : top};
+}

@@ -12,4 +12,9 @@ void write_dispatch_title(const tks_gpu_summary *summary, size_t width);
 /* "gfx950", else its family, else "unknown chip". */
 const char *chip_label(const tks_gpu_summary *summary);
 
+/* From --format and --top. */
+tks_gpu_report_options report_options_from_flags(const struct arguments *arguments);
+
+extern const struct command explain_command, diff_command;
+
 #endif

@@ -23,6 +23,8 @@ static bool set_options(const struct arguments *arguments, struct arena *arena, 
     return (options->dispatches && options->code_object_folders && options->listings) || fail_memory(error);
 }
 
+static const struct command *const commands[] = {&explain_command, &diff_command, NULL};
+
 const struct cli_kind gpu_cli = {
     .kind = TKS_TRACE_GPU,
     .title = "AMD GPU thread traces",
@@ -41,4 +43,5 @@ const struct cli_kind gpu_cli = {
     .set_options = set_options,
     .info = gpu_print_info,
     .stats = gpu_print_stats,
+    .commands = commands,
 };

@@ -3,7 +3,7 @@
 #include "cli/gpu_stats_print.h"
 
 enum format { TEXT, CSV, JSON };
-enum { DEFAULT_TOP = 20 };
+enum { DEFAULT_TOP = 20, BY_LOOP = TKS_GPU_BY_FUNCTION + 1 };
 
 struct printer {
     enum format format;
@@ -57,6 +57,12 @@ tks_status gpu_print_stats(tks_trace *trace, const struct arguments *arguments, 
                               .by = (tks_gpu_grouping)flag_number(arguments, "--by", TKS_GPU_BY_INSTRUCTION),
                               .top = flag_number(arguments, "--top", DEFAULT_TOP),
                               .trace = trace};
+    if (flag_number(arguments, "--by", 0) == BY_LOOP) {
+        static const tks_gpu_format formats[] = {[TEXT] = TKS_GPU_TEXT, [CSV] = TKS_GPU_CSV, [JSON] = TKS_GPU_JSON};
+        tks_gpu_report_options options = {sizeof options, formats[printer.format],
+                                          .top = printer.top ? printer.top : SIZE_MAX};
+        return tks_gpu_loops(trace, &options, console_write, NULL, error);
+    }
     if (printer.format == JSON)
         return tks_gpu_stats_json(trace, printer.by, console_write, NULL, error);
     tks_gpu_stats_request request = {.size = sizeof request,

@@ -29,16 +29,25 @@ static bool check_flags_apply(const struct arguments *arguments, const tks_trace
     return true;
 }
 
-enum exit_status with_trace(const struct arguments *arguments, print_fn *use)
+tks_trace *open_operand(const struct arguments *arguments, size_t index, tks_error *error)
 {
     struct arena arena = {0};
     tks_options options;
-    tks_error error;
-    tks_trace *trace = options_from_flags(arguments, &arena, &options, &error)
-                           ? tks_open(operand(arguments, 0), &options, &error)
+    tks_trace *trace = options_from_flags(arguments, &arena, &options, error)
+                           ? tks_open(operand(arguments, index), &options, error)
                            : NULL;
-    bool ok = trace && check_flags_apply(arguments, trace, &error) && use(trace, arguments, &error) == TKS_OK;
-    tks_close(trace);
     arena_free(&arena);
+    if (!trace || check_flags_apply(arguments, trace, error))
+        return trace;
+    tks_close(trace);
+    return NULL;
+}
+
+enum exit_status with_trace(const struct arguments *arguments, print_fn *use)
+{
+    tks_error error;
+    tks_trace *trace = open_operand(arguments, 0, &error);
+    bool ok = trace && use(trace, arguments, &error) == TKS_OK;
+    tks_close(trace);
     return ok ? EXIT_DONE : console_error(arguments->command, &error);
 }

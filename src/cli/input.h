@@ -8,6 +8,9 @@
 /* Warnings and progress go to the console. The lists that `options` points to live in `arena`. */
 bool options_from_flags(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error);
 
+/* NULL on failure. */
+tks_trace *open_operand(const struct arguments *arguments, size_t index, tks_error *error);
+
 /* Opens the first operand, lets `use` read it, and reports any error. */
 enum exit_status with_trace(const struct arguments *arguments, print_fn *use);
 

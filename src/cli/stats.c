@@ -11,7 +11,7 @@ static enum exit_status run(const struct arguments *arguments)
 }
 
 static const struct flag flags[] = {
-    {"--by", FLAG_CHOICE, "instruction|line|function", "what a row of a thread trace stands for"},
+    {"--by", FLAG_CHOICE, "instruction|line|function|loop", "what a row of a thread trace stands for"},
     {"--format", FLAG_CHOICE, "text|csv|json", "a thread trace's CSV has AMD's columns, and adds up all dispatches"},
     {"--top", FLAG_NUMBER, "N", "rows of the text form (default 20; 0 is all)"},
     {0},

@@ -49,7 +49,7 @@ static void write_json_totals(struct json_writer *json, tks_gpu_totals totals)
     jw_i64(json, "idle", totals.idle);
 }
 
-static void write_json_line(struct json_writer *json, const tks_source_frame *frame)
+void write_json_line(struct json_writer *json, const tks_source_frame *frame)
 {
     jw_string(json, "file", frame ? frame->file : NULL);
     if (frame && frame->line >= 0)

@@ -7,5 +7,7 @@
 
 /* The members that describe a dispatch, inside an open object. */
 void write_dispatch_json(struct json_writer *json, const tks_gpu_summary *summary);
+/* "file" and "line", likewise. `frame` may be NULL. */
+void write_json_line(struct json_writer *json, const tks_source_frame *frame);
 
 #endif

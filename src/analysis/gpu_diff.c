@@ -1,0 +1,338 @@
+#include "analysis/gpu_diff.h"
+
+#include "amdgpu/matrix.h"
+#include "base/folder.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <math.h>
+
+enum { ENOUGH_WAVES = 8 };
+
+/* Measured on the corpus: builds of one kernel share more than the first, and unrelated kernels less than the second.
+ */
+static const double least_similarity_by_name = 0.3, least_similarity = 0.6;
+
+static const struct gpu_loop *main_loop(const struct gpu_diff *diff, enum gpu_side side)
+{
+    return &diff->sides[side]->loops.items[diff->sides[side]->main_loop];
+}
+
+static const char *kernel_of(const struct gpu_explanation *explanation)
+{
+    return explanation->summary.kernel_count ? explanation->summary.kernels[0] : "";
+}
+
+static bool add_note(struct gpu_diff *diff, const char *note)
+{
+    return (diff->notes[diff->note_count++] = note) != NULL;
+}
+
+static bool check_related(struct gpu_diff *diff)
+{
+    size_t counts[SIDES] = {0}, in_order = 0;
+    for (size_t i = 0; i < diff->pairs.count; i++) {
+        const struct gpu_pair *pair = &diff->pairs.items[i];
+        counts[BEFORE] += pair->rows[BEFORE] != GPU_NONE;
+        counts[AFTER] += pair->rows[AFTER] != GPU_NONE;
+        in_order += pair->rows[BEFORE] != GPU_NONE && pair->rows[AFTER] != GPU_NONE && !pair->moved;
+    }
+    const char *names[] = {kernel_of(diff->sides[BEFORE]), kernel_of(diff->sides[AFTER])};
+    bool same_name = text_equal(names[BEFORE], names[AFTER]);
+    if (!counts[BEFORE] || !counts[AFTER]) {
+        if (same_name)
+            return add_note(diff, "The instructions of a side are not known, so only whole waves are compared.");
+        diff->why_not =
+            arena_format(&diff->arena,
+                         "\"%.200s\" and \"%.200s\" may be unrelated, and without their instructions there is no "
+                         "telling. Give their code with --code-objects or --listing.",
+                         names[BEFORE], names[AFTER]);
+        return diff->why_not != NULL;
+    }
+    diff->similarity = ratio(2 * (int64_t)in_order, (int64_t)(counts[BEFORE] + counts[AFTER]));
+    return diff->similarity >= (same_name ? least_similarity_by_name : least_similarity) ||
+           (diff->why_not =
+                arena_format(&diff->arena,
+                             "\"%.200s\" and \"%.200s\" look unrelated: only %.0f%% of their instructions pair up. "
+                             "Pick two builds of one kernel with --kernel or --dispatch.",
+                             names[BEFORE], names[AFTER], 100 * diff->similarity));
+}
+
+static bool differ(double factor, double tolerance)
+{
+    return factor > 1 + tolerance || factor < 1 / (1 + tolerance);
+}
+
+static double products_of(const struct gpu_explanation *explanation)
+{
+    double products = 0;
+    for (uint32_t i = 0; i < explanation->rows.count; i++) {
+        const struct gpu_row *row = &explanation->rows.items[i];
+        if (row->kind == KIND_MATRIX && gpu_loop_holds(explanation, explanation->main_loop, i))
+            products += (double)row->hits * (double)amdgpu_matrix_products(row->instruction->text);
+    }
+    return products;
+}
+
+/* An iteration that does twice the work may take twice as long. */
+static bool weigh_work(struct gpu_diff *diff)
+{
+    double matrix[SIDES], instructions[SIDES], trips[SIDES], sharers[SIDES];
+    for (enum gpu_side side = 0; side < SIDES; side++) {
+        const struct gpu_loop *loop = main_loop(diff, side);
+        matrix[side] = products_of(diff->sides[side]) / (double)loop->iterations;
+        instructions[side] = ratio(loop->sums.instructions, loop->iterations);
+        trips[side] = ratio(loop->iterations, (int64_t)loop->waves.count);
+        sharers[side] = ratio(loop->sums.cycles, loop->simd_cycles);
+    }
+    double growth = instructions[AFTER] / instructions[BEFORE], fewer = trips[BEFORE] / trips[AFTER];
+    const char *how = NULL;
+    if (matrix[BEFORE] > 0 && matrix[AFTER] > 0) {
+        if (differ(matrix[AFTER] / matrix[BEFORE], 0.02)) {
+            diff->work = matrix[AFTER] / matrix[BEFORE];
+            how = "its matrix multiplications";
+        }
+    } else if (differ(fewer, 0.25) && differ(growth, 0.25) && (fewer > 1) == (growth > 1)) {
+        diff->work = fewer;
+        how = "the number of iterations in a wave";
+    }
+    if (how &&
+        !add_note(diff, arena_format(&diff->arena,
+                                     "The work per iteration changed: by %s, an iteration now does %.3g times as much. "
+                                     "The main loop's cycles after are divided by that.",
+                                     how, diff->work)))
+        return false;
+    if (!how && differ(growth, 0.02) &&
+        !add_note(diff,
+                  arena_format(&diff->arena, "The work per iteration changed: %.1f instructions before, %.1f after.",
+                               instructions[BEFORE], instructions[AFTER])))
+        return false;
+    return !differ(sharers[AFTER] / sharers[BEFORE], 0.25) || sharers[BEFORE] == 0 || sharers[AFTER] == 0 ||
+           add_note(diff,
+                    arena_format(&diff->arena,
+                                 "A SIMD ran the loop for %.1f waves at a time before and %.1f after, so it finished "
+                                 "an iteration every %.1f cycles before and every %.1f after.",
+                                 sharers[BEFORE], sharers[AFTER],
+                                 ratio(main_loop(diff, BEFORE)->simd_cycles, main_loop(diff, BEFORE)->iterations),
+                                 ratio(main_loop(diff, AFTER)->simd_cycles, main_loop(diff, AFTER)->iterations) /
+                                     diff->work));
+}
+
+/* The variance of a mean, and the degrees of freedom that it was found with. */
+struct uncertainty {
+    double variance, freedom;
+};
+
+static struct uncertainty of_samples(double deviation, int64_t count)
+{
+    return (struct uncertainty){deviation * deviation / (double)count, (double)count - 1};
+}
+
+/* The iterations of one wave are not independent of each other, so waves are the samples where there are enough. */
+static struct uncertainty uncertainty_of(const struct gpu_diff *diff, enum gpu_side side)
+{
+    if (!diff->per_iteration)
+        return of_samples(diff->sides[side]->lifetimes.deviation, diff->samples[side]);
+    const struct gpu_loop *loop = main_loop(diff, side);
+    if (loop->waves.count < ENOUGH_WAVES)
+        return of_samples(loop->spread.deviation, loop->iterations);
+    double mean = ratio(loop->sums.cycles, loop->iterations), squares = 0, waves = (double)loop->waves.count;
+    for (size_t i = 0; i < loop->waves.count; i++)
+        squares += pow(((double)loop->waves.items[i].cycles - mean * (double)loop->waves.items[i].iterations) /
+                           (double)loop->iterations,
+                       2);
+    return (struct uncertainty){squares * waves / (waves - 1), waves - 1};
+}
+
+/* The 97.5th percentile of Student's t. From 5 on, the series is within 0.1% of it. */
+static double student(double freedom)
+{
+    static const double first[] = {12.706, 4.303, 3.182, 2.776};
+    return freedom < 5 ? first[freedom < 1 ? 0 : (size_t)freedom - 1]
+                       : 1.95996 + (2.37227 + (2.82250 + 2.55585 / freedom) / freedom) / freedom;
+}
+
+/* Welch's interval. */
+static double half_interval(const struct gpu_diff *diff)
+{
+    struct uncertainty a = uncertainty_of(diff, BEFORE), b = uncertainty_of(diff, AFTER);
+    if (a.freedom < 1 || b.freedom < 1)
+        return NAN;
+    b.variance /= diff->work * diff->work;
+    double variance = a.variance + b.variance;
+    if (variance == 0)
+        return 0;
+    return sqrt(variance) *
+           student(variance * variance / (a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom));
+}
+
+static double units_of(const struct gpu_diff *diff, enum gpu_side side)
+{
+    return (double)diff->samples[side] * (side == AFTER ? diff->work : 1);
+}
+
+static bool measure(struct gpu_diff *diff)
+{
+    bool loops[] = {diff->sides[BEFORE]->main_loop != GPU_NONE, diff->sides[AFTER]->main_loop != GPU_NONE};
+    diff->per_iteration = loops[BEFORE] && loops[AFTER];
+    if (diff->per_iteration ? !weigh_work(diff)
+                            : loops[BEFORE] != loops[AFTER] &&
+                                  !add_note(diff, "Only one side has a main loop, so whole waves are compared."))
+        return false;
+    for (enum gpu_side side = 0; side < SIDES; side++) {
+        const struct gpu_explanation *explanation = diff->sides[side];
+        diff->samples[side] =
+            diff->per_iteration ? main_loop(diff, side)->iterations : (int64_t)explanation->waves.count;
+        int64_t cycles = diff->per_iteration ? main_loop(diff, side)->sums.cycles : explanation->total.cycles;
+        diff->cycles[side] = (double)cycles / units_of(diff, side);
+        for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
+            cycles =
+                diff->per_iteration ? main_loop(diff, side)->sums.causes[cause] : explanation->budget[cause].cycles;
+            diff->causes[cause][side] = (double)cycles / units_of(diff, side);
+        }
+    }
+    double base = MAX(diff->cycles[BEFORE], 1);
+    diff->change = 100 * (diff->cycles[AFTER] - diff->cycles[BEFORE]) / base;
+    diff->noise = 100 * half_interval(diff) / base;
+    const tks_gpu_summary *a = &diff->sides[BEFORE]->summary, *b = &diff->sides[AFTER]->summary;
+    bool other_chip = !text_equal(a->family, b->family) || (a->chip[0] && b->chip[0] && !text_equal(a->chip, b->chip));
+    return (!other_chip || add_note(diff, "The two ran on different chips.")) &&
+           (!isnan(diff->noise) || add_note(diff, "A side has a single sample, so the noise is not known."));
+}
+
+static bool in_main_loop(const struct gpu_diff *diff, enum gpu_side side, uint32_t row)
+{
+    return diff->per_iteration && row != GPU_NONE &&
+           gpu_loop_holds(diff->sides[side], diff->sides[side]->main_loop, row);
+}
+
+double gpu_diff_cycles(const struct gpu_diff *diff, enum gpu_side side, uint32_t row)
+{
+    if (row == GPU_NONE)
+        return 0;
+    return (double)row_total(&diff->sides[side]->rows.items[row]).cycles /
+           (in_main_loop(diff, side, row) ? units_of(diff, side) : (double)diff->sides[side]->waves.count);
+}
+
+bool gpu_pair_in_main_loop(const struct gpu_diff *diff, const struct gpu_pair *pair)
+{
+    return in_main_loop(diff, BEFORE, pair->rows[BEFORE]) || in_main_loop(diff, AFTER, pair->rows[AFTER]);
+}
+
+bool gpu_diff_is_real(const struct gpu_diff *diff)
+{
+    return fabs(diff->change) > (isnan(diff->noise) ? 0 : diff->noise);
+}
+
+/* Cycles per iteration and per wave cannot be set against each other. */
+static bool split_crossing_pairs(struct gpu_diff *diff)
+{
+    gpu_pairs kept = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < diff->pairs.count; i++) {
+        struct gpu_pair pair = diff->pairs.items[i];
+        if (pair.rows[BEFORE] != GPU_NONE && pair.rows[AFTER] != GPU_NONE &&
+            in_main_loop(diff, BEFORE, pair.rows[BEFORE]) != in_main_loop(diff, AFTER, pair.rows[AFTER])) {
+            ok = ARRAY_PUSH(&kept, (struct gpu_pair){.rows = {pair.rows[BEFORE], GPU_NONE}});
+            pair.rows[BEFORE] = GPU_NONE;
+        }
+        ok = ok && ARRAY_PUSH(&kept, pair);
+    }
+    free(diff->pairs.items);
+    diff->pairs = kept;
+    return ok;
+}
+
+/* Each loop goes with the one that holds most of its instructions' partners, by Boyer and Moore's majority vote. */
+static bool pair_loops(struct gpu_diff *diff)
+{
+    const struct gpu_explanation *before = diff->sides[BEFORE], *after = diff->sides[AFTER];
+    struct {
+        uint32_t loop, lead;
+    } *votes = calloc(after->loops.count + 1, sizeof *votes);
+    bool *taken = calloc(before->loops.count + 1, sizeof *taken), ok = votes && taken;
+    for (size_t i = 0; ok && i < diff->pairs.count; i++) {
+        const uint32_t *rows = diff->pairs.items[i].rows;
+        uint32_t from = rows[BEFORE] != GPU_NONE ? before->rows.items[rows[BEFORE]].loop : GPU_NONE;
+        uint32_t to = rows[AFTER] != GPU_NONE ? after->rows.items[rows[AFTER]].loop : GPU_NONE;
+        if (from == GPU_NONE || to == GPU_NONE)
+            continue;
+        votes[to].loop = votes[to].lead ? votes[to].loop : from;
+        votes[to].lead = votes[to].loop == from ? votes[to].lead + 1 : votes[to].lead - 1;
+    }
+    if (ok && diff->per_iteration)
+        taken[before->main_loop] = true;
+    for (uint32_t loop = 0; ok && loop < after->loops.count; loop++) {
+        uint32_t partner = diff->per_iteration && loop == after->main_loop ? before->main_loop
+                           : votes[loop].lead && !taken[votes[loop].loop]  ? votes[loop].loop
+                                                                           : GPU_NONE;
+        if (partner != GPU_NONE)
+            taken[partner] = true;
+        ok = ARRAY_PUSH(&diff->loops, (struct gpu_loop_pair){{partner, loop}});
+    }
+    for (uint32_t loop = 0; ok && loop < before->loops.count; loop++)
+        ok = taken[loop] || ARRAY_PUSH(&diff->loops, (struct gpu_loop_pair){{loop, GPU_NONE}});
+    free(votes);
+    free(taken);
+    return ok;
+}
+
+static int largest_change_first(const void *left, const void *right)
+{
+    const struct gpu_line_change *a = left, *b = right;
+    int order = COMPARE(b->in_main_loop, a->in_main_loop);
+    order =
+        order ? order : COMPARE(fabs(b->cycles[AFTER] - b->cycles[BEFORE]), fabs(a->cycles[AFTER] - a->cycles[BEFORE]));
+    order = order ? order : strcmp(a->source->file, b->source->file);
+    return order ? order : COMPARE(a->source->line, b->source->line);
+}
+
+/* Builds lie in different folders, so a file goes by its name. */
+static bool add_to_line(struct gpu_diff *diff, struct map *indexes, enum gpu_side side, uint32_t row)
+{
+    const tks_gpu_instruction *instruction = diff->sides[side]->rows.items[row].instruction;
+    if (!instruction || !instruction->source)
+        return true;
+    const char *file = path_name(instruction->source->file);
+    uint64_t key[] = {hash_bytes(0, file, strlen(file)), (uint64_t)instruction->source->line,
+                      in_main_loop(diff, side, row)};
+    uint32_t *index = map_index(indexes, key, sizeof key);
+    if (index && *index == GPU_NONE &&
+        ARRAY_PUSH(&diff->lines, (struct gpu_line_change){instruction->source, .in_main_loop = key[2]}))
+        *index = (uint32_t)diff->lines.count - 1;
+    if (!index || *index == GPU_NONE || !diff->lines.items)
+        return false;
+    diff->lines.items[*index].cycles[side] += gpu_diff_cycles(diff, side, row);
+    return true;
+}
+
+static bool pair_lines(struct gpu_diff *diff)
+{
+    struct map indexes = {0};
+    bool ok = true;
+    for (enum gpu_side side = SIDES; diff->sides[BEFORE]->lines.count && diff->sides[AFTER]->lines.count && side-- > 0;)
+        for (uint32_t row = 0; ok && row < diff->sides[side]->rows.count; row++)
+            ok = add_to_line(diff, &indexes, side, row);
+    ARRAY_SORT(&diff->lines, largest_change_first);
+    map_free(&indexes);
+    return ok;
+}
+
+bool gpu_compare(const struct gpu_explanation *before, const struct gpu_explanation *after, struct gpu_diff *diff)
+{
+    *diff = (struct gpu_diff){{before, after}, .similarity = NAN, .work = 1};
+    if (before->why_empty || after->why_empty)
+        return (diff->why_not = arena_format(&diff->arena, "There is nothing to compare in the capture %s. %s",
+                                             before->why_empty ? "before" : "after",
+                                             before->why_empty ? before->why_empty : after->why_empty)) != NULL;
+    return gpu_align(diff->sides, &diff->pairs) && check_related(diff) &&
+           (diff->why_not || (measure(diff) && split_crossing_pairs(diff) && pair_loops(diff) && pair_lines(diff)));
+}
+
+void gpu_diff_free(struct gpu_diff *diff)
+{
+    free(diff->pairs.items);
+    free(diff->loops.items);
+    free(diff->lines.items);
+    arena_free(&diff->arena);
+}

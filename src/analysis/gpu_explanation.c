@@ -1,0 +1,71 @@
+#include "analysis/gpu_explanation.h"
+
+#include <math.h>
+
+const struct gpu_name gpu_causes[CAUSE_COUNT] = {
+    [CAUSE_ISSUE_MATRIX] = {"issue_matrix", "issuing matrix instructions"},
+    [CAUSE_ISSUE_VECTOR] = {"issue_vector", "issuing vector instructions"},
+    [CAUSE_ISSUE_MEMORY] = {"issue_memory", "issuing memory and LDS instructions"},
+    [CAUSE_ISSUE_SCALAR] = {"issue_scalar", "issuing scalar and control instructions"},
+    [CAUSE_STALL_MATRIX] = {"stall_matrix", "stalled at a matrix instruction"},
+    [CAUSE_STALL_VECTOR] = {"stall_vector", "stalled at a vector instruction"},
+    [CAUSE_STALL_MEMORY] = {"stall_memory", "stalled at a memory instruction"},
+    [CAUSE_STALL_LDS] = {"stall_lds", "stalled at an LDS instruction"},
+    [CAUSE_STALL_SCALAR] = {"stall_scalar", "stalled at a scalar or control instruction"},
+    [CAUSE_WAIT_MEMORY] = {"wait_memory", "waiting for vector memory"},
+    [CAUSE_WAIT_LDS] = {"wait_lds", "waiting for LDS"},
+    [CAUSE_WAIT_SCALAR] = {"wait_scalar", "waiting for scalar memory"},
+    [CAUSE_WAIT_OTHER] = {"wait_other", "waiting, for something else or unknown"},
+    [CAUSE_BARRIER] = {"barrier", "waiting at a barrier"},
+    [CAUSE_NOP] = {"nop", "in s_nop"},
+    [CAUSE_SLEEP] = {"sleep", "in s_sleep"},
+    [CAUSE_BRANCH] = {"branch", "in a gap after a branch"},
+    [CAUSE_GAP] = {"gap", "in a gap between instructions"},
+    [CAUSE_LAUNCH] = {"launch", "before the first instruction"},
+    [CAUSE_EXIT] = {"exit", "ending"},
+};
+
+const struct gpu_name gpu_phases[PHASE_COUNT] = {
+    [PHASE_PROLOGUE] = {"prologue", "prologue"},           [PHASE_LOOP] = {"loops", "loops"},
+    [PHASE_BETWEEN] = {"between", "between loops"},        [PHASE_EPILOGUE] = {"epilogue", "epilogue"},
+    [PHASE_NO_LOOP] = {"no_loop", "waves without a loop"},
+};
+
+bool gpu_loop_holds(const struct gpu_explanation *explanation, uint32_t loop, uint32_t row)
+{
+    uint32_t inner = explanation->rows.items[row].loop;
+    while (inner != GPU_NONE && inner != loop)
+        inner = explanation->loops.items[inner].parent;
+    return inner != GPU_NONE;
+}
+
+double gpu_matrix_efficiency(const struct gpu_loop *loop, int64_t cycles)
+{
+    bool is_known = loop->sums.matrix_instructions > 0 && loop->sums.unknown_matrix_instructions == 0;
+    return is_known ? ratio(loop->sums.matrix_cycles, cycles) : NAN;
+}
+
+bool gpu_is_outlier(double cycles, double median)
+{
+    return cycles > median && 10 * cycles >= 13 * median;
+}
+
+void gpu_explanation_free(struct gpu_explanation *explanation)
+{
+    if (!explanation)
+        return;
+    for (size_t i = 0; i < explanation->waves.count; i++)
+        free(explanation->waves.items[i].steps);
+    for (size_t i = 0; i < explanation->loops.count; i++)
+        free(explanation->loops.items[i].waves.items);
+    free(explanation->waves.items);
+    free(explanation->rows.items);
+    free(explanation->links.items);
+    free(explanation->loops.items);
+    free(explanation->barriers.items);
+    free(explanation->lines.items);
+    free(explanation->call_sites.items);
+    free(explanation->findings.items);
+    arena_free(&explanation->arena);
+    free(explanation);
+}

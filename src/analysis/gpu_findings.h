@@ -1,0 +1,14 @@
+/* What the two files of findings share. */
+#ifndef ANALYSIS_GPU_FINDINGS_H
+#define ANALYSIS_GPU_FINDINGS_H
+
+#include "analysis/gpu_run.h"
+
+/* Adds its cost to the finding's. Returns where it is kept, if it is among the most exposed. */
+struct gpu_evidence *gpu_add_evidence(struct gpu_finding *finding, struct gpu_evidence evidence);
+
+/* These return false when memory runs out. A finding without a `whole` is a share of wave time. */
+bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding finding);
+bool gpu_add_shape_findings(struct gpu_explanation *explanation);
+
+#endif

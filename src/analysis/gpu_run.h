@@ -1,0 +1,120 @@
+/* What the analyses of one dispatch share while they run: each wave's life, cut into parts with one cause each. */
+#ifndef ANALYSIS_GPU_RUN_H
+#define ANALYSIS_GPU_RUN_H
+
+#include "analysis/gpu_explain.h"
+#include "open/gpu_trace.h"
+
+/* One executed instruction. Steps do not overlap, and lie within their wave's life. */
+struct gpu_step {
+    int64_t tried;
+    uint32_t stall, issue;
+    uint32_t row;
+    union {
+        uint32_t busy; /* the cycles for which it holds its pipe */
+        uint32_t link; /* of a wait that blocked */
+    };
+};
+
+/* Until gpu_settle(), a step's `row` is its instruction, or this for a record without one. */
+#define GPU_UNPLACED(category) (UINT32_MAX - (category))
+
+/* A memory instruction of the SIMD that shares its pipes with a traced one. */
+struct gpu_neighbour {
+    unsigned engine;
+    tks_gpu_other_simd event;
+};
+
+struct gpu_run {
+    struct gpu_explanation *explanation;
+    const struct gpu_explain_request *request;
+    struct att_reader *reader;
+    enum amdgpu_isa isa;
+    const struct amdgpu_chip *chip; /* NULL if it is not known */
+    ARRAY(struct gpu_neighbour) neighbours;
+    bool stopped; /* by the taker of marks */
+};
+
+enum gpu_part_name { PART_GAP, PART_STALL, PART_ISSUE, PART_COUNT };
+
+/* Part `i` of a step lasts from times[i] to times[i + 1]. */
+struct gpu_parts {
+    int64_t times[PART_COUNT + 1];
+    uint8_t causes[PART_COUNT];
+};
+
+extern const uint8_t gpu_stall_causes[KIND_COUNT], gpu_issue_causes[KIND_COUNT];
+
+static inline int64_t step_issued(const struct gpu_step *step)
+{
+    return step->tried + step->stall;
+}
+
+static inline int64_t step_end(const struct gpu_step *step)
+{
+    return step_issued(step) + step->issue;
+}
+
+/* NULL unless the step is a wait that blocked. */
+static inline struct gpu_link *step_link(const struct gpu_explanation *explanation, const struct gpu_step *step)
+{
+    bool blocked = step->stall > 0 && explanation->rows.items[step->row].kind == KIND_WAIT;
+    return blocked ? &explanation->links.items[step->link] : NULL;
+}
+
+/* The first step has no gap: the time before it is the wave's launch. */
+static inline struct gpu_parts step_parts(const struct gpu_explanation *explanation, const struct gpu_wave *wave,
+                                          const struct gpu_step *step)
+{
+    const struct gpu_row *rows = explanation->rows.items;
+    const struct gpu_link *link = step_link(explanation, step);
+    bool is_first = step == wave->steps;
+    uint8_t kind = rows[step->row].kind;
+    return (struct gpu_parts){
+        {is_first ? step->tried : step_end(step - 1), step->tried, step_issued(step), step_end(step)},
+        {!is_first && rows[step[-1].row].kind == KIND_BRANCH ? CAUSE_BRANCH : CAUSE_GAP,
+         link ? link->cause : gpu_stall_causes[kind], gpu_issue_causes[kind]}};
+}
+
+/* What a wave did in a stretch of time. */
+struct gpu_activity {
+    int64_t causes[CAUSE_COUNT];
+    uint8_t cause;          /* the main one */
+    uint32_t row, producer; /* of its longest part */
+};
+
+/* Looks at the time from `since` up to `until`, which lies in `step`. If that time is a bubble, it is also charged to
+ * the rows and links. */
+void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave *wave, const struct gpu_step *step,
+                     int64_t since, int64_t until, bool is_bubble, struct gpu_activity *activity);
+
+/* The index after the waves that share the first one's CU, or its SIMD. */
+size_t gpu_cu_end(const struct gpu_explanation *explanation, size_t first);
+size_t gpu_simd_end(const struct gpu_explanation *explanation, size_t first);
+
+static inline bool gpu_mark(struct gpu_run *run, struct gpu_mark mark)
+{
+    const struct gpu_explain_request *request = run->request;
+    return !request->mark || !(run->stopped = !request->mark(request->user, run->explanation, &mark));
+}
+
+/* The passes, in the order in which they run. Each returns false if memory ran out or the run was stopped. */
+bool gpu_settle(struct gpu_run *run);
+bool gpu_blame_waits(struct gpu_run *run);
+bool gpu_measure_pipes(struct gpu_run *run);
+bool gpu_measure_spreads(struct gpu_run *run);
+bool gpu_find_loops(struct gpu_run *run);
+bool gpu_measure_loops(struct gpu_run *run);
+bool gpu_measure_barriers(struct gpu_run *run);
+bool gpu_measure_occupancy(struct gpu_run *run);
+bool gpu_group_by_source(struct gpu_run *run);
+bool gpu_make_findings(struct gpu_run *run);
+
+/* A run of this many matrix instructions leaves room for other work. */
+enum { GPU_LONG_MATRIX_RUN = 16 };
+
+/* Each start or end of a wave on any CU of one engine: twice its time, plus 1 for a start. */
+typedef ARRAY(int64_t) gpu_wave_edges;
+void gpu_add_tail(struct gpu_occupancy *occupancy, gpu_wave_edges *edges);
+
+#endif

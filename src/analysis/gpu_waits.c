@@ -1,0 +1,196 @@
+/* Names, for each wait that blocked, the memory instruction that it blocked on. */
+#include "amdgpu/counters.h"
+#include "analysis/gpu_run.h"
+
+#define COUNTER(name) (1u << AMDGPU_##name)
+
+enum {
+    FAMILIES = CAUSE_WAIT_OTHER - CAUSE_WAIT_MEMORY + 1,
+    BARRIER_REACH = 4,
+    LOADS = COUNTER(VMCNT) | COUNTER(LOADCNT) | COUNTER(SAMPLECNT) | COUNTER(BVHCNT) | COUNTER(ASYNCCNT) |
+            COUNTER(TENSORCNT),
+    VECTOR_MEMORY = LOADS | COUNTER(VSCNT) | COUNTER(STORECNT),
+};
+
+/* Rough latencies in cycles, by family. They only choose between operations of different families. */
+static const double typical_latencies[FAMILIES] = {600, 100, 200, 100};
+
+struct row_use {
+    struct amdgpu_counter_use use;
+    uint8_t cause; /* of waiting for it; for a wait, of waiting on its counters */
+    uint32_t latest_link;
+};
+
+/* What one wait retires of one family. */
+struct retired {
+    struct amdgpu_operation newest;
+    unsigned count;
+    bool in_doubt;
+};
+
+struct blamer {
+    struct gpu_run *run;
+    struct row_use *uses;
+    struct map links;
+    struct retired retired[FAMILIES];
+    struct amdgpu_outstanding outstanding;
+};
+
+static uint8_t cause_of(const struct gpu_row *row, const struct amdgpu_counter_use *use)
+{
+    if (row->kind == KIND_WAIT)
+        return !use->waits                      ? CAUSE_WAIT_OTHER
+               : !(use->waits & ~VECTOR_MEMORY) ? CAUSE_WAIT_MEMORY
+               : use->waits == COUNTER(DSCNT)   ? CAUSE_WAIT_LDS
+               : use->waits == COUNTER(KMCNT)   ? CAUSE_WAIT_SCALAR
+                                                : CAUSE_WAIT_OTHER;
+    return row->kind == KIND_MEMORY   ? CAUSE_WAIT_MEMORY
+           : row->kind == KIND_LDS    ? CAUSE_WAIT_LDS
+           : row->kind == KIND_SCALAR ? CAUSE_WAIT_SCALAR
+                                      : CAUSE_WAIT_OTHER;
+}
+
+static void note_retired(void *user, const struct amdgpu_wait_link *link)
+{
+    struct blamer *blamer = user;
+    struct retired *retired = &blamer->retired[blamer->uses[link->operation.instruction].cause - CAUSE_WAIT_MEMORY];
+    const struct amdgpu_operation *operation = &link->operation, *newest = &retired->newest;
+    if (retired->count > 0 && operation->record != newest->record) {
+        /* The newest is the last to return only within one sequence on one counter. */
+        bool share_a_counter =
+            blamer->uses[operation->instruction].use.raises == blamer->uses[newest->instruction].use.raises;
+        retired->in_doubt |= !operation->sequence || operation->sequence != newest->sequence || !share_a_counter;
+    }
+    retired->in_doubt |= !link->certain;
+    if (retired->count++ == 0 || operation->record > newest->record)
+        retired->newest = *operation;
+}
+
+/* Of several families, the one whose operation would be the least overdue at the end of the wait. */
+static const struct retired *likeliest(struct blamer *blamer, const struct gpu_step *steps, int64_t release,
+                                       bool *in_doubt)
+{
+    const struct retired *best = NULL;
+    double best_age = 0;
+    for (size_t family = 0; family < FAMILIES; family++) {
+        const struct retired *retired = &blamer->retired[family];
+        if (retired->count == 0)
+            continue;
+        double age = (double)(release - step_issued(&steps[retired->newest.record])) / typical_latencies[family];
+        *in_doubt |= best || retired->in_doubt;
+        if (!best || age < best_age) {
+            best = retired;
+            best_age = age;
+        }
+    }
+    return best;
+}
+
+static bool find_link(struct blamer *blamer, uint32_t waiter, uint32_t producer, uint32_t *index)
+{
+    struct gpu_explanation *explanation = blamer->run->explanation;
+    *index = blamer->uses[waiter].latest_link;
+    if (*index != GPU_NONE && explanation->links.items[*index].producer == producer)
+        return true;
+    uint32_t *known = map_index(&blamer->links, (uint32_t[]){waiter, producer}, 2 * sizeof(uint32_t));
+    if (!known)
+        return false;
+    if (*known == GPU_NONE) {
+        *known = (uint32_t)explanation->links.count;
+        uint8_t cause = blamer->uses[producer != GPU_NONE ? producer : waiter].cause;
+        if (!ARRAY_PUSH(&explanation->links, (struct gpu_link){waiter, producer, .cause = cause}))
+            return false;
+    }
+    *index = blamer->uses[waiter].latest_link = *known;
+    return true;
+}
+
+static bool drains_before_barrier(const struct blamer *blamer, const struct gpu_wave *wave, size_t at)
+{
+    const struct amdgpu_counter_use *use = &blamer->uses[wave->steps[at].row].use;
+    bool drains = (use->waits & COUNTER(VMCNT) && use->counts[AMDGPU_VMCNT] == 0) ||
+                  (use->waits & COUNTER(LOADCNT) && use->counts[AMDGPU_LOADCNT] == 0);
+    for (size_t i = at + 1; drains && i <= at + BARRIER_REACH && i < wave->step_count; i++)
+        if (blamer->run->explanation->rows.items[wave->steps[i].row].kind == KIND_BARRIER)
+            return true;
+    return false;
+}
+
+static bool blame(struct blamer *blamer, uint32_t wave_index, size_t at)
+{
+    struct gpu_explanation *explanation = blamer->run->explanation;
+    const struct gpu_wave *wave = &explanation->waves.items[wave_index];
+    struct gpu_step *step = &wave->steps[at];
+    bool in_doubt = false;
+    const struct retired *retired = likeliest(blamer, wave->steps, step_issued(step), &in_doubt);
+    if (!find_link(blamer, step->row, retired ? retired->newest.instruction : GPU_NONE, &step->link))
+        return false;
+    struct gpu_link *link = &explanation->links.items[step->link];
+    link->count++;
+    link->uncertain += in_doubt;
+    link->before_barrier += drains_before_barrier(blamer, wave, at);
+    if (retired) {
+        link->lead_instructions += (double)(at - retired->newest.record);
+        link->lead_cycles += (double)(step->tried - step_issued(&wave->steps[retired->newest.record]));
+    }
+    keep_longer(&link->worst, (struct gpu_place){wave_index, step->tried, step_issued(step)});
+    return true;
+}
+
+static bool mark_in_flight(struct blamer *blamer, uint32_t wave, int64_t time, unsigned *shown)
+{
+    unsigned count = 0;
+    for (unsigned left = LOADS; left; left &= left - 1)
+        count += blamer->outstanding.counts[__builtin_ctz(left)];
+    if (count == *shown)
+        return true;
+    *shown = count;
+    return gpu_mark(blamer->run, (struct gpu_mark){MARK_IN_FLIGHT, {wave, time, time}, GPU_NONE, GPU_NONE, count});
+}
+
+static bool blame_wave(struct blamer *blamer, uint32_t index)
+{
+    const struct gpu_explanation *explanation = blamer->run->explanation;
+    const struct gpu_wave *wave = &explanation->waves.items[index];
+    unsigned shown = 0;
+    for (size_t at = 0; at < wave->step_count; at++) {
+        const struct gpu_step *step = &wave->steps[at];
+        const struct amdgpu_counter_use *use = &blamer->uses[step->row].use;
+        bool blocked = step->stall > 0 && explanation->rows.items[step->row].kind == KIND_WAIT;
+        if (!blocked && !use->raises && !use->waits)
+            continue;
+        if (blocked)
+            memset(blamer->retired, 0, sizeof blamer->retired);
+        amdgpu_outstanding_step(&blamer->outstanding, use, at, step->row, blocked ? note_retired : NULL, blamer);
+        if ((blocked && !blame(blamer, index, at)) ||
+            (blamer->run->request->mark && !mark_in_flight(blamer, index, step_issued(step), &shown)))
+            return false;
+    }
+    memset(blamer->outstanding.counts, 0, sizeof blamer->outstanding.counts);
+    return mark_in_flight(blamer, index, wave->end, &shown);
+}
+
+bool gpu_blame_waits(struct gpu_run *run)
+{
+    const struct gpu_explanation *explanation = run->explanation;
+    struct blamer *blamer = calloc(1, sizeof *blamer);
+    struct row_use *uses = calloc(explanation->rows.count, sizeof *uses);
+    bool ok = blamer && uses;
+    for (size_t i = 0; ok && i < explanation->rows.count; i++) {
+        const struct gpu_row *row = &explanation->rows.items[i];
+        if (row->instruction)
+            uses[i].use = amdgpu_counter_use(run->isa, row->instruction->text);
+        uses[i].cause = cause_of(row, &uses[i].use);
+        uses[i].latest_link = GPU_NONE;
+    }
+    if (ok) {
+        blamer->run = run;
+        blamer->uses = uses;
+        for (uint32_t wave = 0; ok && wave < explanation->waves.count; wave++)
+            ok = blame_wave(blamer, wave);
+        map_free(&blamer->links);
+    }
+    free(uses);
+    free(blamer);
+    return ok;
+}

@@ -1,0 +1,36 @@
+/* The forms in which an explanation and a diff are given. `top` limits each ranked list; 0 is the default. */
+#ifndef EXPORT_GPU_REPORT_H
+#define EXPORT_GPU_REPORT_H
+
+#include "analysis/gpu_diff.h"
+#include "base/json_write.h"
+#include "export/gpu_page.h"
+#include "tickscope/gpu_explain.h"
+
+enum { GPU_DEFAULT_FINDINGS = 5, GPU_DEFAULT_ROWS = 10 };
+
+extern const char *const gpu_severities[];
+extern const char *const amdgpu_limit_names[AMDGPU_LIMIT_COUNT];
+
+/* The dispatch's name and size, and why it is empty if it is. All others need one that is not. */
+void page_heading(struct page *page, const struct gpu_explanation *explanation);
+void page_budget(struct page *page, const struct gpu_explanation *explanation);
+void page_findings(struct page *page, const struct gpu_explanation *explanation, size_t top);
+/* `show` has TKS_GPU_SHOW_* bits. */
+void page_tables(struct page *page, const struct gpu_explanation *explanation, unsigned show, size_t top);
+/* One loop's iterations folded into one, and its outliers. It lists at most `most_rows` instructions. */
+void page_iteration(struct page *page, const struct gpu_explanation *explanation, uint32_t index, size_t most_rows);
+const char *page_occupancy_line(struct page *page, const struct gpu_occupancy *occupancy);
+
+void page_diff(struct page *page, const struct gpu_diff *diff, size_t top);
+/* Both listings side by side, from the main loop if there is one. */
+void page_aligned(struct page *page, const struct gpu_diff *diff, size_t most_rows);
+
+/* Each writes members of an open object. */
+void write_loops_json(struct json_writer *json, const struct gpu_explanation *explanation);
+void write_explanation_json(struct json_writer *json, const struct gpu_explanation *explanation);
+void write_diff_json(struct json_writer *json, const struct gpu_diff *diff);
+/* An object that names a row; null for GPU_NONE. */
+void write_row_json(struct json_writer *json, const char *key, const struct gpu_explanation *explanation, uint32_t row);
+
+#endif
