@@ -8,6 +8,7 @@ enum { FARTHEST_FROM_HOME = 128 };
 
 static bool rebuild(struct id_map *map, size_t capacity, uint64_t multiplier)
 {
+    capacity = MAX(capacity, 16);
     struct id_map built = {calloc(capacity, sizeof *built.entries), map->count, capacity, multiplier,
                            (unsigned)__builtin_clzll(capacity) + 1};
     if (!built.entries)
@@ -23,7 +24,7 @@ static bool rebuild(struct id_map *map, size_t capacity, uint64_t multiplier)
 bool id_map_set(struct id_map *map, uint64_t key, void *value)
 {
     if ((!map->entries || map->count * 2 >= map->capacity) &&
-        !rebuild(map, MAX(map->capacity * 2, 16), map->entries ? map->multiplier : GOLDEN_RATIO))
+        !rebuild(map, map->capacity * 2, map->entries ? map->multiplier : GOLDEN_RATIO))
         return false;
     struct id_entry *entry = id_map_probe(map, key);
     size_t distance = ((size_t)(entry - map->entries) - id_map_home(map, key)) & (map->capacity - 1);
