@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from measure import BUILD, best_of, print_table, run_once
-from suite_kdebug import RECORDS, write_repeated
+from suite_kdebug import MILLION, write_repeated
 from writer import write_long
 
 GPU_MEGABYTES = 45
@@ -48,10 +48,10 @@ def measure_lines(trace: Path, peer: Path | None) -> None:
             commands.append(python(peer, scripts[0].replace("tickscope", "pykdebugparser"), trace))
         rows.append([f"`{generator}`", *(f"{run_once(command).seconds:.2f}" for command in commands)])
     heading = ["Generator", "File", "Device stream"] + ["pykdebugparser, file"] * bool(peer)
-    print_table(f"Python: seconds for {RECORDS:,} synthetic kdebug records", heading, rows)
+    print_table(f"Python: seconds for {MILLION:,} synthetic kdebug records", heading, rows)
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
     measure_columns(scratch / "capture", write_long(scratch / "capture", GPU_MEGABYTES))
     peer = arguments.pykdebugparser
-    measure_lines(write_repeated(scratch / "million.kdebug", RECORDS), peer if peer and peer.is_dir() else None)
+    measure_lines(write_repeated(scratch / "million.kdebug", MILLION).path, peer if peer and peer.is_dir() else None)

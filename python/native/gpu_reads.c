@@ -34,6 +34,34 @@ static PyObject *gpu_stats(PyObject *module, PyObject *arguments)
     return end_read(thread, tks_gpu_stats_json(handle->trace, by, post_output, handle, &error), &error);
 }
 
+static const tks_gpu_report_options AS_JSON = {.size = sizeof AS_JSON, .format = TKS_GPU_JSON};
+
+static PyObject *gpu_explain(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct handle *handle;
+    int only_loops;
+    if (!PyArg_ParseTuple(arguments, "O&p", begin_read, &handle, &only_loops))
+        return NULL;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    tks_status status =
+        (only_loops ? tks_gpu_loops : tks_gpu_explain)(handle->trace, &AS_JSON, post_output, handle, &error);
+    return end_read(thread, status, &error);
+}
+
+static PyObject *gpu_diff(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct handle *before, *after;
+    if (!PyArg_ParseTuple(arguments, "O&O&", begin_read, &before, begin_read, &after))
+        return NULL;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    tks_status status = tks_gpu_diff(before->trace, after->trace, &AS_JSON, post_output, before, NULL, &error);
+    return end_read(thread, status, &error);
+}
+
 static PyObject *gpu_category_name(PyObject *module, PyObject *number)
 {
     (void)module;
@@ -45,6 +73,8 @@ PyMethodDef gpu_functions[] = {
     {"gpu_records", gpu_records, METH_O, NULL},
     {"gpu_info", gpu_info, METH_O, NULL},
     {"gpu_stats", gpu_stats, METH_VARARGS, NULL},
+    {"gpu_explain", gpu_explain, METH_VARARGS, NULL},
+    {"gpu_diff", gpu_diff, METH_VARARGS, NULL},
     {"gpu_category_name", gpu_category_name, METH_O, NULL},
     {0},
 };

@@ -7,9 +7,9 @@
 
 from . import _native, kdebug
 from .errors import ArgumentError, Error, FileError, InputError, TraceWarning
-from .trace import Trace
+from .trace import Trace, diff
 
-__all__ = ["ArgumentError", "Error", "FileError", "InputError", "Trace", "TraceWarning", "kdebug", "open"]
+__all__ = ["ArgumentError", "Error", "FileError", "InputError", "Trace", "TraceWarning", "diff", "kdebug", "open"]
 __version__ = _native.VERSION
 
 open = Trace

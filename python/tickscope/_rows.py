@@ -22,7 +22,7 @@ def flattened(members: Row, prefix: str = "") -> Row:
 
 def of_dispatches(report: Row, member: str) -> list[Row]:
     return [
-        {name: dispatch[name] for name in ("dispatch", "process", "kernel", "synthetic")} | with_line(row)
+        {name: dispatch[name] for name in ("dispatch", "process", "kernel", "synthetic")} | with_line(flattened(row))
         for dispatch in report["dispatches"]
         for row in dispatch[member]
     ]
@@ -34,6 +34,14 @@ def with_line(row: Row) -> Row:
         return row
     frame = row["source"][0] if row["source"] else {}
     return row | {"file": frame.get("file"), "line": frame.get("line")}
+
+
+def of_diff(report: Row) -> list[Row]:
+    return [
+        {"kernel": pair["after"]["kernel"], "synthetic": pair["before"]["synthetic"] or pair["after"]["synthetic"]}
+        | pair
+        for pair in report["kernels"]
+    ]
 
 
 def of_layers(report: Row) -> list[Row]:

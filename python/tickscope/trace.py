@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import IO, TYPE_CHECKING, Any, Literal
 
 from . import _native, _rows, kdebug
@@ -36,7 +37,7 @@ Kind = Literal["gpu", "kdebug", "aie"]
 # The numbers are those of the C API's enums.
 _KINDS: dict[int, Kind] = {1: "gpu", 2: "kdebug", 3: "aie"}
 _RULES = {None: 0, "0.1.6": 1, "0.1.7": 2}
-_GPU_GROUPS = {None: 0, "instruction": 0, "line": 1, "function": 2}
+_GPU_GROUPS = {None: 0, "instruction": 0, "line": 1, "function": 2, "loop": None}
 _AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
 _AIE_RUNS_ONLY = 2
 _KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
@@ -129,12 +130,14 @@ class Trace:
             return self._kdebug_document("stats")
         if self.kind == "aie":
             return self._document(_native.aie_report, choose("by", by, _AIE_GROUPS), self._stream_bits)
+        if by == "loop":
+            return self._document(_native.gpu_explain, True)
         return self._document(_native.gpu_stats, choose("by", by, _GPU_GROUPS))
 
     def stats(self, by: str | None = None) -> list[Row]:
         """Where the time went, as flat rows. The first of each kind's choices is the default.
 
-        Thread traces: by "instruction", "line" or "function", for each dispatch.
+        Thread traces: by "instruction", "line", "function" or "loop", for each dispatch.
         Apple traces: by "system_call", "process" or "thread".
         NPU results: by "layer", with medians over the runs, or by "run", with each run's own layers.
         """
@@ -142,6 +145,20 @@ class Trace:
         if self.kind == "kdebug":
             return list(report[_KDEBUG_GROUPS[by]])
         return _rows.of_layers(report) if self.kind == "aie" else _rows.of_dispatches(report, "rows")
+
+    def explain(self) -> Row:
+        """What `tickscope explain --format json` prints: the budget, loops, waits, barriers, findings and more."""
+        self._need_gpu("explain")
+        return self._document(_native.gpu_explain, False)
+
+    def findings(self) -> list[Row]:
+        """What to look at first in each dispatch of a thread trace, as flat rows, the costliest first."""
+        return _rows.of_dispatches(self.explain(), "findings")
+
+    def loops(self) -> list[Row]:
+        """The same as stats(by="loop")."""
+        self._need_gpu("loops")
+        return self.stats("loop")
 
     def columns(self, table: str | None = None) -> Columns:
         """A table of `tickscope dump` as NumPy arrays, by default "records", "events" or "deltas"."""
@@ -204,24 +221,37 @@ class Trace:
             if value is not None and kind != self.kind:
                 raise ArgumentError(f"{name} is for {_TITLES[kind]}, and this is not one")
 
+    def _need_gpu(self, name: str) -> None:
+        self._check_apply("gpu", **{name: True})
+
     def _handles(self) -> list[object]:
         if self._idle_handles is None:
             raise ArgumentError("the trace is closed")
         return self._idle_handles
 
+    @contextmanager
+    def _borrowed(self, idle: list[object], post: Post) -> Iterator[_native.Read]:
+        try:
+            handle = idle.pop()
+        except IndexError:
+            handle, kind = _native.open_trace(post, self._paths, *self._options)
+            self.kind = _KINDS[kind]
+        try:
+            yield handle, post
+        finally:
+            idle.append(handle)
+
     def _read(self, function: Callable[..., None], *arguments: object) -> Job:
-        idle = self._handles()
+        """A Trace among the arguments is read too."""
+        idle = {trace: trace._handles() for trace in (self, *arguments) if isinstance(trace, Trace)}
 
         def work(post: Post) -> None:
-            try:
-                handle = idle.pop()
-            except IndexError:
-                handle, kind = _native.open_trace(post, self._paths, *self._options)
-                self.kind = _KINDS[kind]
-            try:
-                function((handle, post), *arguments)
-            finally:
-                idle.append(handle)
+            with ExitStack() as stack:
+                reads = [
+                    stack.enter_context(each._borrowed(idle[each], post)) if isinstance(each, Trace) else each
+                    for each in (self, *arguments)
+                ]
+                function(*reads)
 
         return Job(work, self._on_warning, self._on_progress)
 
@@ -239,3 +269,14 @@ class Trace:
 
     def _kdebug_document(self, name: kdebug.Document) -> Row:
         return dict(self._kdebug_reader().document(name))
+
+
+def diff(before: Trace | Path, after: Trace | Path) -> list[Row]:
+    """The `kernels` of `tickscope diff --format json`: a row for each pair of dispatches of two thread traces.
+
+    The callbacks of `before` serve both.
+    """
+    first, second = (each if isinstance(each, Trace) else Trace(each) for each in (before, after))
+    for trace in (first, second):
+        trace._need_gpu("diff")
+    return _rows.of_diff(first._document(_native.gpu_diff, second))

@@ -17,7 +17,7 @@ import pytest
 import support
 import tickscope
 from aie_writer.demo import write_demo as write_npu_demo
-from gpu_capture import ADD, WAIT, entry, put, put_capture, put_decoded, put_stream, stats_csv
+from gpu_capture import ADD, WAIT, WAVE, entry, put, put_capture, put_decoded, put_stream, stats_csv, stream
 from support import CORPUS, PROGRAM, REPOSITORY, needs_corpus
 
 cli = support.tickscope
@@ -134,6 +134,32 @@ def test_npu_layers_are_the_rows_of_the_report(demos):
     assert len(tickscope.open(results).info()["runs"]) == 2
 
 
+def test_loops_and_findings_are_the_command_line_s(demos):
+    trace, wanted = tickscope.open(demos / "gpu"), cli("explain", demos / "gpu", "--format=json").json
+    assert trace.explain() == wanted
+    (loop,), findings = wanted["dispatches"][0]["loops"], wanted["dispatches"][0]["findings"]
+    columns = ["dispatch", "iterations", "causes_barrier", "synthetic"]
+    assert pandas.DataFrame(trace.loops())[columns].values.tolist() == [[1, 2016, loop["causes"]["barrier"], True]]
+    frame = pandas.DataFrame(trace.findings())
+    assert len(findings) > 1 and list(frame.finding) == [finding["finding"] for finding in findings]
+    assert frame.place_begin[0] == findings[0]["place"]["begin"] and frame.evidence[0] == findings[0]["evidence"]
+
+
+def test_diff(demos, tmp_path):
+    before, after = put_capture(tmp_path / "before"), put_capture(tmp_path / "after")
+    put_stream(after, stream(waves=WAVE.replace("@200 immed; @220", "@260 immed; @280")))
+    (slower,) = tickscope.diff(before, tickscope.open(after))
+    assert (slower["kernel"], slower["verdict"], slower["change_percent"]) == ("scale", "slower", 50)
+    assert (
+        slower["synthetic"] and slower.items() >= cli("diff", before, after, "--format=json").json["kernels"][0].items()
+    )
+    trace = tickscope.open(before)
+    assert tickscope.diff(trace, trace)[0]["verdict"] == "same"
+    for use in (lambda other: tickscope.diff(trace, other), tickscope.Trace.findings, tickscope.Trace.loops):
+        with pytest.raises(tickscope.ArgumentError, match="is for AMD GPU thread traces"):
+            use(tickscope.open(demos / "aie"))
+
+
 def test_apple_statistics(demos):
     trace, wanted = tickscope.open(demos / "kdebug"), cli("stats", demos / "kdebug", "--format=json").json
     assert [trace.stats(), trace.stats("thread")] == [wanted["system_calls"], wanted["threads"]]
@@ -215,11 +241,11 @@ def test_progress_comes_on_the_caller_s_thread_and_can_cancel(kind, demos):
     ],
 )
 def test_exports_are_the_command_line_s(kind, form, options, flags, demos, tmp_path):
-    trace, stream = tickscope.open(demos / kind), io.BytesIO()
+    trace, file = tickscope.open(demos / kind), io.BytesIO()
     cli("export", demos / kind, "--format", form, "-o", tmp_path / "wanted", *flags)
     trace.export(tmp_path / "got", form, **options)
-    trace.export(stream, form, **options)
-    assert (tmp_path / "got").read_bytes() == stream.getvalue() == (tmp_path / "wanted").read_bytes() != b""
+    trace.export(file, form, **options)
+    assert (tmp_path / "got").read_bytes() == file.getvalue() == (tmp_path / "wanted").read_bytes() != b""
 
 
 def test_a_cancelled_export_keeps_the_old_file(tmp_path):
@@ -270,9 +296,11 @@ def test_the_example(tmp_path):
 
 
 def test_the_manual_s_programs_run(demos, tmp_path):
-    (tmp_path / "capture").symlink_to(demos / "gpu")
+    for name in ("capture", "before", "after"):
+        (tmp_path / name).symlink_to(demos / "gpu")
     (tmp_path / "trace.ktrace").symlink_to(demos / "kdebug")
     programs = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL)
-    of_gpu, *_, of_reader, of_parser = (python("-c", program, cwd=tmp_path) for program in programs)
+    of_gpu, of_diff, of_reader, of_parser = (python("-c", program, cwd=tmp_path) for program in programs)
     assert "gemm.hip" in of_gpu and "s_waitcnt" in of_gpu and (tmp_path / "gemm.pftrace").stat().st_size > 0
+    assert "same: +0.0%" in of_diff and "stall_memory" in of_diff
     assert re.search(r"^2025-07-24 .* Photos-synthetic fsync\(", of_reader, re.MULTILINE) and " fsync(" in of_parser
