@@ -21,9 +21,12 @@ export const ink = computed(() => {
   };
 });
 
+/** As of the last prepare(). Reading the signal for each rectangle would cost more than drawing it. */
+let ratio = 1;
+
 /** Clears it, and gives a context that counts in CSS pixels. */
 export function prepare(canvas: HTMLCanvasElement, width: number, height: number): CanvasRenderingContext2D | null {
-  const ratio = pixelRatio.value;
+  ratio = pixelRatio.value;
   const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
   if (canvas.width !== across) canvas.width = across;
   if (canvas.height !== down) canvas.height = down;
@@ -40,7 +43,7 @@ export function prepare(canvas: HTMLCanvasElement, width: number, height: number
 }
 
 /** The nearest edge between device pixels. */
-export const snap = (position: number): number => Math.round(position * pixelRatio.value) / pixelRatio.value;
+export const snap = (position: number): number => Math.round(position * ratio) / ratio;
 
 /** A rectangle on whole device pixels, at least one of them wide. */
 export function fillSharp(
@@ -50,11 +53,27 @@ export function fillSharp(
   right: number,
   bottom: number,
 ): void {
-  const least = 1 / pixelRatio.value;
-  context.fillRect(
-    snap(left),
-    snap(top),
-    Math.max(snap(right) - snap(left), least),
-    Math.max(snap(bottom) - snap(top), least),
-  );
+  const x = snap(left);
+  const y = snap(top);
+  context.fillRect(x, y, Math.max(snap(right) - x, 1 / ratio), Math.max(snap(bottom) - y, 1 / ratio));
+}
+
+const CUT_SIGN = '…';
+const letterWidths = new Map<string, number>();
+
+function widthOf(context: CanvasRenderingContext2D, letter: string): number {
+  if (!letterWidths.has(letter)) letterWidths.set(letter, context.measureText(letter).width);
+  return letterWidths.get(letter) ?? 0;
+}
+
+/** The text, or its start and a sign that it is cut. That is much cheaper than clipping it. */
+export function textThatFits(context: CanvasRenderingContext2D, text: string, room: number): string {
+  const signWidth = widthOf(context, CUT_SIGN);
+  let length = 0;
+  for (const letter of text) {
+    room -= widthOf(context, letter);
+    if (room < 0) return length ? text.slice(0, length) + CUT_SIGN : '';
+    if (room >= signWidth) length += letter.length;
+  }
+  return text;
 }

@@ -1,5 +1,5 @@
 /** The latest frame from the program. The timeline draws from it, moved and scaled, until the next one comes. */
-import { effect, signal } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import { ask, latestOnly } from '../protocol/client';
 import { type FrameRow, readRows } from '../protocol/frame';
 import type { Flow } from '../protocol/types';
@@ -21,7 +21,17 @@ export interface Frame extends Range {
 
 export const frame = signal<Frame | undefined>(undefined);
 
-export const rowKey = (track: number, level: number): number => track * 256 + level;
+const rowKey = (track: number, level: number): number => track * 256 + level;
+
+/** The bands in view that the frame has. */
+export const shownRows = computed(() =>
+  visibleRows.value.flatMap(({ track, bands }) =>
+    bands.flatMap((band) => {
+      const row = track && frame.value?.rows.get(rowKey(track.id, band.level));
+      return track && row ? [{ track, band, row }] : [];
+    }),
+  ),
+);
 
 export function followFrames(): void {
   const schedule = latestOnly();
