@@ -4,8 +4,8 @@ export default {
     globalSetup: 'viewer/test/captures.ts',
     // Each file runs a browser, and limits are only there to end a hang.
     maxWorkers: 2,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000 } },
+    testTimeout: 600_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: 90_000 } },
   },
 };

@@ -1,10 +1,13 @@
 /* The code listing, and where each of its instructions ran. */
 #include "amdgpu/classify.h"
 #include "amdgpu/operands.h"
+#include "amdgpu/register_names.h"
 #include "analysis/gpu_range.h"
+#include "base/text.h"
 #include "model/occurrences.h"
 #include "query/session.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 enum { MAX_PAGE_ROWS = 500, MAX_COUNTED_LANES = 64 };
@@ -30,6 +33,33 @@ static size_t number_frame(struct frames *frames, const tks_source_frame *frame)
     return frames->list.count;
 }
 
+/* As JavaScript counts: in UTF-16 units. */
+static size_t string_length(const char *text, size_t bytes)
+{
+    size_t length = 0;
+    for (size_t at = 0, size; at < bytes; at += MAX(size, 1)) {
+        size = text_printable_length(text + at, bytes - at);
+        length += size == 4 ? 2 : 1;
+    }
+    return length;
+}
+
+static void write_registers(struct json_writer *json, const char *text)
+{
+    struct amdgpu_writes writes = amdgpu_writes(text);
+    size_t end = 0;
+    jw_array(json, NULL);
+    for (struct amdgpu_register_name name = {0}; amdgpu_next_register(text, &name); end = name.start + name.length) {
+        unsigned bit = name.operand < CHAR_BIT ? 1u << name.operand : 0;
+        jw_u64(json, NULL, string_length(text + end, name.start - end));
+        jw_u64(json, NULL, name.length);
+        jw_u64(json, NULL, name.first);
+        jw_u64(json, NULL, name.last);
+        jw_u64(json, NULL, !(writes.written & bit) ? 0 : writes.also_read & bit ? 2 : 1);
+    }
+    jw_end_array(json);
+}
+
 /* Addresses are text, since they can pass 2^53. A branch's target is an index in its function, or -1. */
 static void write_row(struct json_writer *json, const struct model_label *labels, size_t index, struct frames *frames)
 {
@@ -41,14 +71,12 @@ static void write_row(struct json_writer *json, const struct model_label *labels
         PARTITION_POINT(target, count, i, labels[i].instruction->address < address);
     char hex[24];
     snprintf(hex, sizeof hex, "%llx", (unsigned long long)instruction->address);
-    struct amdgpu_writes writes = amdgpu_writes(instruction->text);
     jw_array(json, NULL);
     jw_string(json, NULL, hex);
     jw_string(json, NULL, instruction->text);
     jw_u64(json, NULL, number_frame(frames, instruction->source));
     jw_i64(json, NULL, target < count && labels[target].instruction->address == address ? (int64_t)target : -1);
-    jw_u64(json, NULL, writes.written);
-    jw_u64(json, NULL, writes.also_read);
+    write_registers(json, instruction->text);
     jw_end_array(json);
 }
 

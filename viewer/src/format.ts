@@ -1,4 +1,5 @@
 /** Numbers and times for people. */
+import { clamp } from './clamp';
 import type { Status } from './protocol/types';
 
 const grouping = new Intl.NumberFormat('en-US', { maximumFractionDigits: 2 });
@@ -10,8 +11,8 @@ export const formatNumber = (value: number): string => grouping.format(value + 0
 
 /** Nanoseconds show in the unit that suits `scale`, with enough digits to tell steps of `step` apart. */
 function formatNanoseconds(value: number, scale: number, step: number): string {
-  const power = Math.max(Math.min(Math.floor(Math.log10(Math.max(Math.abs(scale), 1)) / 3), 3), 0);
-  const digits = Math.min(Math.max(3 * power - Math.floor(Math.log10(Math.max(step, 1))), 0), 9);
+  const power = clamp(Math.floor(Math.log10(Math.max(Math.abs(scale), 1)) / 3), 0, 3);
+  const digits = clamp(3 * power - Math.floor(Math.log10(Math.max(step, 1))), 0, 9);
   return `${(value / 1000 ** power).toFixed(digits)} ${['ns', 'µs', 'ms', 's'][power]}`;
 }
 

@@ -1,6 +1,6 @@
 /** Writes the synthetic captures once for all tests. */
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, truncateSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -12,7 +12,10 @@ export default function setup() {
     });
   write('demo', 'writer', 'demo', '--iterations', '12');
   write('rdna', 'writer', 'demo', '--iterations', '12', '--chip', 'gfx1201');
-  write('long', 'writer', 'long', '--megabytes', '300');
+  // A hole of zeros follows its waves. It takes no room, and so long to read that only a cancel ends the loading.
+  write('endless', 'writer', 'long', '--megabytes', '1');
+  const stream = readdirSync(join(folder, 'endless')).find((name) => name.endsWith('.att'));
+  truncateSync(join(folder, 'endless', stream), 2 ** 41);
   write('apple.atrc', 'kdebug_writer');
   write('npu', 'aie_writer');
   return () => rmSync(folder, { recursive: true });

@@ -24,7 +24,7 @@ test('a table sorts both ways by text and by number, with the values of `aie rep
   await sortBy('Median µs');
   layers.sort((a, b) => b.time - a.time);
   await expect.poll(shown).toEqual(layers.map(({ name }) => name));
-  expect(await column(viewer, 5).allTextContents()).toEqual(layers.map(({ time }) => time.toFixed(2)));
+  await expect.poll(() => column(viewer, 5).allTextContents()).toEqual(layers.map(({ time }) => time.toFixed(2)));
 });
 
 test('a table is filtered, and a row leads to its slice', async () => {
@@ -50,7 +50,7 @@ test.each(['Samples', 'CPU Trace'])('the flame graph %s zooms in and out', async
 
   const part = whole.findIndex((title) => /, [1-9]\d\.\d ?%$/.test(title));
   const widths = () => boxes.evaluateAll((all) => all.map(({ title, style }) => [title, parseFloat(style.width)]));
-  expect((await widths())[part][1]).toBeCloseTo(parseFloat(whole[part].split(', ').pop()), 0);
+  await expect.poll(async () => (await widths())[part][1]).toBeCloseTo(parseFloat(whole[part].split(', ').pop()), 0);
   await boxes.nth(part).click();
   await expect.poll(widths).toContainEqual([whole[part], 100]);
   await boxes.first().click();

@@ -1,35 +1,9 @@
 import { expect, test } from 'vitest';
 import { layOutBranches } from '../src/code/branches';
-import { overlap, splitRegisters } from '../src/code/registers';
 import { legibleText, luminance } from '../src/drawing/colors';
 import { formatDuration, formatTime } from '../src/format';
 import { readRows } from '../src/protocol/frame';
 import { clampRange, roundStep } from '../src/state/range';
-
-test('register tokens are whole words, with their use', () => {
-  const text = 'v_add_co_u32_e32 v1, vcc_lo, -|s[2:3]|, a7 op_sel:v2x ttmp9 0xa1';
-  expect(splitRegisters({ text, written: 3, alsoRead: 1 }).filter((piece) => piece.use)).toEqual([
-    { text: 'v1', use: 'update' },
-    { text: 'vcc_lo', use: 'write' },
-    { text: 's[2:3]', use: 'read' },
-    { text: 'a7', use: 'read' },
-    { text: 'ttmp9', use: 'read' },
-  ]);
-});
-
-test.each([
-  ['v[98:101]', 'v99', true],
-  ['v[98:101]', 'v[100:103]', true],
-  ['v[98:101]', 'v102', false],
-  ['v1', 'a1', false],
-  ['vcc', 'vcc_hi', true],
-  ['vcc_lo', 'vcc_hi', false],
-  ['exec', 'vcc', false],
-  ['m0', 'm0', true],
-  ['scc', 's0', false],
-])('%s and %s overlap: %s', (one, other, expected) => {
-  expect([overlap(one, other), overlap(other, one)]).toEqual([expected, expected]);
-});
 
 test('nested branches take separate columns', () => {
   const targets = [5, undefined, undefined, 1, undefined, undefined, 7, undefined];

@@ -27,60 +27,59 @@ test('a register highlights those that overlap it, writes apart from reads', asy
     .filter(([, one, first = one, last = one]) => Number(first) <= high && Number(last) >= low)
     .map(([text]) => text);
   expect(expected.length).toBeGreaterThan(1);
-  expect(await viewer.page.locator('.register.marked').allTextContents()).toEqual(expected);
+  await expect.poll(() => viewer.page.locator('.register.marked').allTextContents()).toEqual(expected);
   const writer = viewer.page.locator('.listing .row', { has: viewer.page.locator('.marked.write') });
-  expect(await writer.first().textContent()).toContain('ds_read');
-  expect(await row.locator('.marked').getAttribute('class')).toContain('read');
+  await expect.poll(() => writer.first().textContent()).toContain('ds_read');
+  await expect.poll(() => row.locator('.marked').getAttribute('class')).toContain('read');
   await row.locator('.register').nth(1).click();
-  expect(await viewer.page.locator('.register.marked').count()).toBe(0);
+  await expect.poll(() => viewer.page.locator('.register.marked').count()).toBe(0);
 });
 
 test('a row selects its first execution, and a branch leads to its target', async () => {
   const viewer = await view(demo);
   const branch = rows.find((row) => /^s_cbranch\S* 6\d{4}$/.test(row.instruction) && row.hits);
   const target = branch.vaddr + 4 + 4 * (Number(branch.instruction.split(' ')[1]) - 65536);
-  await viewer.page.keyboard.press('Shift+W');
-  for (let step = 0; step < 12; step++) await viewer.page.keyboard.press('Shift+W');
+  for (let step = 0; step < 13; step++) await viewer.page.keyboard.press('Shift+W');
   const row = await viewer.reveal(branch.vaddr);
   await row.locator('.address').click();
-  expect(await viewer.page.locator('.arrows .branch.current').getAttribute('data-target')).toBe(hex(target));
+  await expect.poll(() => viewer.page.locator('.arrows .branch.current').getAttribute('data-target')).toBe(hex(target));
   await row.locator('.target').click();
   await expect.poll(() => viewer.selectedAddress()).toBe(hex(target));
   await viewer.row(target).locator('.address').dblclick();
+  await viewer.settle();
   const first = Number(
     (await viewer.page.locator('.occurrences .row.selected span').nth(2).textContent()).replaceAll(',', ''),
   );
   const { from, span } = await viewer.range();
   expect((first - from) / span).toBeCloseTo(0.35, 4);
-  expect(await viewer.page.locator('.occurrences .row.selected span').first().textContent()).toBe('0');
+  await expect.poll(() => viewer.page.locator('.occurrences .row.selected span').first().textContent()).toBe('0');
 });
 
 test('find steps, wraps, and knows case and patterns', async () => {
   const { page } = await view(demo);
   const count = page.locator('.find-count');
   const matches = rows.filter((row) => row.instruction.startsWith('s_barrier'));
-  await page.locator('.listing .cost.latency', { hasText: /\d/ }).first().waitFor();
   await page.locator('.listing .list').evaluate((list) => list.scrollTo(0, 0));
   await page.locator('.row.function').waitFor();
   await page.keyboard.press('Control+f');
   await page.keyboard.type('S_BARRIER');
-  expect(await count.textContent()).toBe(`1/${matches.length}`);
+  await expect.poll(() => count.textContent()).toBe(`1/${matches.length}`);
   await page.keyboard.press('Shift+Enter');
-  expect(await addresses(page.locator('.found-current'))).toEqual([hex(matches.at(-1).vaddr)]);
+  await expect.poll(() => addresses(page.locator('.found-current'))).toEqual([hex(matches.at(-1).vaddr)]);
   await page.keyboard.press('Enter');
-  expect(await addresses(page.locator('.found-current'))).toEqual([hex(matches[0].vaddr)]);
-  expect(await page.locator('.listing .row.selected').count()).toBe(0);
+  await expect.poll(() => addresses(page.locator('.found-current'))).toEqual([hex(matches[0].vaddr)]);
+  await expect.poll(() => page.locator('.listing .row.selected').count()).toBe(0);
   await page.getByTitle('Match case').click();
-  expect(await count.textContent()).toBe('0/0');
+  await expect.poll(() => count.textContent()).toBe('0/0');
   await page.getByTitle('Regular expression').click();
   await page.getByPlaceholder('Find').fill('^[sv]_');
-  expect(await count.textContent()).toMatch(
-    `/${rows.filter((row) => /^[sv]_/.test(row.instruction) && row.hits).length}`,
-  );
+  await expect
+    .poll(() => count.textContent())
+    .toMatch(`/${rows.filter((row) => /^[sv]_/.test(row.instruction) && row.hits).length}`);
   await page.getByPlaceholder('Find').fill('(');
-  expect(await count.textContent()).toBe('bad pattern');
+  await expect.poll(() => count.textContent()).toBe('bad pattern');
   await page.keyboard.press('Escape');
-  expect(await count.count()).toBe(0);
+  await expect.poll(() => count.count()).toBe(0);
 });
 
 test('ranges of rows are selected and copied', async () => {
@@ -94,12 +93,14 @@ test('ranges of rows are selected and copied', async () => {
   await viewer.reveal(matrix.vaddr);
   await viewer.drag(await centre(matrix), await centre(rows[at + 2]));
   await page.keyboard.press('Control+c');
-  expect(await viewer.clipboard()).toBe(
-    rows
-      .slice(at, at + 3)
-      .map((row) => `${hex(row.vaddr)}  ${row.instruction}\n`)
-      .join(''),
-  );
+  await expect
+    .poll(() => viewer.clipboard())
+    .toBe(
+      rows
+        .slice(at, at + 3)
+        .map((row) => `${hex(row.vaddr)}  ${row.instruction}\n`)
+        .join(''),
+    );
   await viewer
     .row(rows[at - 1].vaddr)
     .locator('.address')
@@ -107,9 +108,9 @@ test('ranges of rows are selected and copied', async () => {
   await page.getByRole('button', { name: 'Copy 2' }).waitFor();
   await viewer.row(matrix.vaddr).click({ button: 'right' });
   await page.getByText('Copy as TSV').click();
-  expect((await viewer.clipboard()).split('\n')[2]).toBe(
-    [hex(matrix.vaddr), matrix.instruction, matrix.hits, matrix.latency, matrix.stall, matrix.idle].join('\t'),
-  );
+  await expect
+    .poll(async () => (await viewer.clipboard()).split('\n')[2])
+    .toBe([hex(matrix.vaddr), matrix.instruction, matrix.hits, matrix.latency, matrix.stall, matrix.idle].join('\t'));
 
   const start = await centre(matrix);
   await page.mouse.move(start.x, start.y);
@@ -120,9 +121,9 @@ test('ranges of rows are selected and copied', async () => {
   await page.keyboard.press('Control+a');
   await page.getByRole('button', { name: `Copy ${rows.length + 1}` }).waitFor();
   await page.keyboard.press('Escape');
-  expect(await page.locator('.in-range').count()).toBe(0);
+  await expect.poll(() => page.locator('.in-range').count()).toBe(0);
   await page.getByText('copy path').click();
-  expect(await viewer.clipboard()).toMatch(/^\/.*code_object_id_1\.out$/);
+  await expect.poll(() => viewer.clipboard()).toMatch(/^\/.*code_object_id_1\.out$/);
 });
 
 test('each slot has its count, and the heat strip scrolls', async () => {
@@ -142,20 +143,20 @@ test('the source follows the selection, with its inlined stack and costs', async
   await (await viewer.reveal(matrix.vaddr)).locator('.address').click();
   const current = page.locator('.source .list .row.selected');
   await expect.poll(() => current.locator('.source-text').textContent()).toBe(text[inner.line - 1]);
-  expect(await page.locator('.origin').textContent()).toBe('working tree');
-  expect(await page.locator('.call-stack .clipped').allTextContents()).toEqual(
-    matrix.source.map((frame) => frame.function),
-  );
+  await expect.poll(() => page.locator('.origin').textContent()).toBe('working tree');
+  await expect
+    .poll(() => page.locator('.call-stack .clipped').allTextContents())
+    .toEqual(matrix.source.map((frame) => frame.function));
   await page.locator('.call-stack .row').last().click();
   await expect.poll(() => current.getAttribute('data-line')).toBe(String(outer.line));
   const inlined = rows.filter((row) => row.source.some((frame) => frame.line === outer.line));
-  expect(await current.locator('.latency').getAttribute('title')).toMatch(
-    `${grouped(inlined.reduce((sum, row) => sum + row.latency, 0))}:`,
-  );
+  await expect
+    .poll(() => current.locator('.latency').getAttribute('title'))
+    .toMatch(`${grouped(inlined.reduce((sum, row) => sum + row.latency, 0))}:`);
   await current.click();
-  expect((await addresses(page.locator('.listing .tinted')))[0]).toBe(hex(inlined[0].vaddr));
+  await expect.poll(async () => (await addresses(page.locator('.listing .tinted')))[0]).toBe(hex(inlined[0].vaddr));
   await current.click();
-  expect(await page.locator('.tinted').count()).toBe(0);
+  await expect.poll(() => page.locator('.tinted').count()).toBe(0);
 
   await viewer.drag(
     await page
@@ -164,7 +165,7 @@ test('the source follows the selection, with its inlined stack and costs', async
       .then(({ x, y }) => ({ x: x + 3, y: y + 80 })),
     { x: 1390, y: 700 },
   );
-  expect((await page.locator('aside').boundingBox()).width).toBe(220);
+  await expect.poll(async () => (await page.locator('aside').boundingBox()).width).toBe(220);
   await viewer.drag(
     await page
       .locator('.divider')
@@ -173,7 +174,7 @@ test('the source follows the selection, with its inlined stack and costs', async
       .then(({ y }) => ({ x: 700, y: y + 3 })),
     { x: 700, y: 895 },
   );
-  expect((await page.locator('.lower').boundingBox()).height).toBe(120);
+  await expect.poll(async () => (await page.locator('.lower').boundingBox()).height).toBe(120);
 });
 
 test('a URL that names only a range leaves the listing at its hottest row', async () => {
@@ -181,8 +182,7 @@ test('a URL that names only a range leaves the listing at its hottest row', asyn
   const hottest = viewer.row(rows.reduce((best, row) => (row.latency > best.latency ? row : best)).vaddr);
   await hottest.waitFor();
   await viewer.show(2000, 3000);
-  await viewer.root.locator('.plot[data-current=true]').waitFor();
-  expect(await hottest.count()).toBe(1);
+  await expect.poll(() => hottest.count()).toBe(1);
 });
 
 test('the flame graph adds up by inlined source', async () => {
@@ -191,13 +191,13 @@ test('the flame graph adds up by inlined source', async () => {
   const { line } = matrix.source.at(-1);
   const latency = rows.filter((row) => row.source.at(-1)?.line === line).reduce((sum, row) => sum + row.latency, 0);
   const box = viewer.page.locator(`.flame div[title^="gemm.hip:${line}"]`);
-  expect(await box.getAttribute('title')).toContain(`${grouped(latency)} cycles`);
+  await expect.poll(() => box.getAttribute('title')).toContain(`${grouped(latency)} cycles`);
   await box.click();
-  expect(await box.evaluate((element) => element.style.width)).toBe('100%');
+  await expect.poll(() => box.evaluate((element) => element.style.width)).toBe('100%');
   await viewer.page.locator(`.flame div[title*="(${hex(matrix.vaddr)})"]`).click();
   await viewer.page.locator('.flame .current').waitFor();
   await viewer.tab('Disasm');
-  expect(await viewer.selectedAddress()).toBe(hex(matrix.vaddr));
+  await expect.poll(() => viewer.selectedAddress()).toBe(hex(matrix.vaddr));
 });
 
 test('the other tracks show what dump lists', async () => {
@@ -239,12 +239,12 @@ test('the timeline is searched, groups fold, and ? lists the keys', async () => 
   await page.keyboard.press('/');
   await page.keyboard.type('V_MFMA');
   await page.keyboard.press('Enter');
-  expect(await viewer.selectedAddress()).toBe(hex(matrix.vaddr));
+  await expect.poll(() => viewer.selectedAddress()).toBe(hex(matrix.vaddr));
   await page.keyboard.press('Escape');
   await page.getByRole('button', { name: 'Engine 0, CU 1' }).click();
-  expect(await page.locator('[data-group="Engine 0, CU 1"]').count()).toBe(0);
+  await expect.poll(() => page.locator('[data-group="Engine 0, CU 1"]').count()).toBe(0);
   await page.keyboard.press('?');
-  expect(await page.getByRole('dialog', { name: 'Keys' }).textContent()).toContain('add or remove a marker');
+  await expect.poll(() => page.getByRole('dialog', { name: 'Keys' }).textContent()).toContain('add or remove a marker');
 });
 
 test('find leaves out rows that never ran, and says so', async () => {
@@ -257,7 +257,19 @@ test('find leaves out rows that never ran, and says so', async () => {
   await page.getByPlaceholder('Find').fill('s_nop');
   await expect.poll(() => page.locator('.find-count.caution').textContent()).toBe('1/1');
   await page.getByTitle('Also rows that never ran').click();
-  expect(await page.locator('.find-count.dim').textContent()).toBe('1/2');
+  await expect.poll(() => page.locator('.find-count.dim').textContent()).toBe('1/2');
+});
+
+test('registers are found after letters of any width, with their use', async () => {
+  const file = join(scratch(), 'stats.csv');
+  const text = 'v_fmac_f32 v1, é😀 s[2:3], vcc_lo';
+  writeFileSync(file, `CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle\n1,0,"${text}",1,4,0,0\n`);
+  const { page } = await view([file]);
+  const shown = (all) => all.map((each) => `${each.textContent} ${each.classList[1]}`);
+  await expect
+    .poll(() => page.locator('.register').evaluateAll(shown))
+    .toEqual(['v1 update', 's[2:3] read', 'vcc_lo read']);
+  await expect.poll(() => page.locator('.row .instruction .clipped').textContent()).toBe(text);
 });
 
 test('names and source text are never markup', async () => {
@@ -268,18 +280,18 @@ test('names and source text are never markup', async () => {
   writeFileSync(join(folder, `${markup}.hip`), `int a; ${markup}`);
   const viewer = await view([folder]);
   await expect.poll(() => viewer.page.locator('.source-text').textContent()).toBe(`int a; ${markup}`);
-  expect(await viewer.row(256).textContent()).toContain(markup);
+  await expect.poll(() => viewer.row(256).textContent()).toContain(markup);
   await viewer.tab('Flame graph');
-  expect(await viewer.page.locator('h1').textContent()).toContain(markup);
-  expect(await viewer.page.locator('img').count()).toBe(0);
+  await expect.poll(() => viewer.page.locator('h1').textContent()).toContain(markup);
+  await expect.poll(() => viewer.page.locator('img').count()).toBe(0);
 });
 
 test('missing code is explained, and so is the end of the program', async () => {
   const folder = scratch();
   cpSync(demo[0], folder, { recursive: true, filter: (file) => !file.endsWith('.out') });
   const { page, program } = await view([folder]);
-  expect(await page.locator('.notes .warning').first().textContent()).toContain('--code-objects');
-  expect(await page.getByRole('button', { name: 'Source' }).isDisabled()).toBe(true);
+  await expect.poll(() => page.locator('.notes .warning').first().textContent()).toContain('--code-objects');
+  await expect.poll(() => page.getByRole('button', { name: 'Source' }).isDisabled()).toBe(true);
   program.kill('SIGKILL');
   await expect
     .poll(() => page.keyboard.press('w').then(() => page.getByRole('alert').allTextContents()))
@@ -287,11 +299,11 @@ test('missing code is explained, and so is the end of the program', async () => 
 });
 
 test('a long trace shows while it loads, and loading can be cancelled', async () => {
-  const { page, plot } = await view([capture('long')], { waits: false });
+  const { page, plot } = await view([capture('endless')], { waits: false });
   await page.locator('main[data-state=loading] .track-name').first().waitFor();
   await page.getByRole('button', { name: 'Cancel' }).click();
   await page.getByText('Loading was cancelled').waitFor();
-  expect(Number(await plot.getAttribute('data-to'))).toBeGreaterThan(1000);
+  await expect.poll(async () => Number(await plot.getAttribute('data-to'))).toBeGreaterThan(1000);
 });
 
 test.skipIf(!CORPUS)('a dispatch is picked by its kernel, and an empty one is explained', async () => {
@@ -302,6 +314,7 @@ test.skipIf(!CORPUS)('a dispatch is picked by its kernel, and an empty one is ex
   ]);
   await viewer.page.getByLabel('View').selectOption({ label: 'Dispatch 6: __amd_rocclr_fillBufferAligned' });
   await viewer.page.getByText('2,464 instructions').waitFor();
+  await viewer.ready();
   await expect.poll(() => viewer.page.url()).toContain('view=2');
   await (await viewer.reveal(18688)).waitFor();
   const empty = await view([join(CORPUS, 'att/gfx950-empty')]);

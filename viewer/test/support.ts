@@ -51,12 +51,42 @@ beforeAll(async () => {
 });
 afterAll(() => browser.close());
 
+/** Runs in the page. JITTER_MS makes replies and screen frames late at random, to bring out a test that races. */
+function watchRequests(jitter) {
+  const { fetch, requestAnimationFrame } = window;
+  const pause = () => jitter && new Promise((resolve) => setTimeout(resolve, Math.random() * jitter));
+  window.openRequests = 0;
+  window.fetch = async (...request) => {
+    window.openRequests++;
+    try {
+      await pause();
+      const response = await fetch(...request);
+      const bytes = await response.arrayBuffer();
+      return Object.assign(response, { arrayBuffer: async () => bytes });
+    } finally {
+      window.openRequests--;
+    }
+  };
+  const stall = () => {
+    for (const end = performance.now() + Math.random() ** 4 * jitter; performance.now() < end;);
+    requestAnimationFrame(stall);
+  };
+  if (jitter) stall();
+}
+
+/** Runs in the page. Effects run just after a screen frame, and may ask for more. */
+async function becomeIdle() {
+  for (let quietFrames = 0; quietFrames < 3; quietFrames = window.openRequests ? 0 : quietFrames + 1)
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+}
+
 export async function newPage(options = {}) {
   const context = await browser.newContext({
     viewport: { width: 1400, height: 900 },
     permissions: ['clipboard-read', 'clipboard-write'],
     ...options,
   });
+  context.setDefaultTimeout(90_000);
   onTestFinished(() => context.close());
   return context.newPage();
 }
@@ -71,7 +101,13 @@ export class Viewer {
 
   async ready() {
     await this.root.locator('main[data-state=done]').waitFor();
+    await this.settle();
     return this;
+  }
+
+  /** Waits until the page has asked for all that it wants, and shows it. */
+  settle() {
+    return this.root.locator('main').evaluate(becomeIdle);
   }
 
   async range() {
@@ -100,6 +136,7 @@ export class Viewer {
   async show(from, to) {
     await this.page.evaluate((hash) => (location.hash = hash), `range=${from}_${to}`);
     await expect.poll(() => this.range()).toMatchObject({ from, to });
+    await this.settle();
   }
 
   async withKey(key, action) {
@@ -136,9 +173,10 @@ export class Viewer {
 
   /** Scrolls the listing to a row by finding it. */
   async reveal(address) {
-    await this.root.locator('.listing .cost.latency', { hasText: /\d/ }).first().waitFor();
+    await this.settle();
     await this.root.getByPlaceholder('Find').fill(hex(address));
     await this.root.getByPlaceholder('Find').press('Escape');
+    await this.settle();
     return this.row(address);
   }
 
@@ -151,8 +189,9 @@ export class Viewer {
     return Object.fromEntries(texts.flatMap((text, at) => (at % 2 ? [] : [[text, texts[at + 1]]])));
   }
 
-  tab(name) {
-    return this.root.getByRole('tab', { name }).click();
+  async tab(name) {
+    await this.root.getByRole('tab', { name }).click();
+    await this.settle();
   }
 
   clipboard() {
@@ -163,16 +202,15 @@ export class Viewer {
 /** Starts `tickscope view` and opens it. Any error on the page, or request to another place, fails the test. */
 export async function view(trace, { home = scratch(), waits = true, hash = '', ...options } = {}) {
   const program = spawn(PROGRAM, ['view', ...trace, '--no-open'], { env: { ...process.env, XDG_DATA_HOME: home } });
+  onTestFinished(() => program.kill());
   const url = String(await once(program.stdout, 'data')).trim();
   const page = await newPage(options);
+  await page.addInitScript(watchRequests, Number(process.env.JITTER_MS ?? 0));
   const problems = [];
   page.on('pageerror', (error) => problems.push(error.stack));
   page.on('console', (message) => /Content Security Policy/.test(message.text()) && problems.push(message.text()));
   page.on('request', (request) => request.url().startsWith(url) || problems.push(request.url()));
-  onTestFinished(() => {
-    program.kill();
-    expect(problems).toEqual([]);
-  });
+  onTestFinished(() => expect(problems).toEqual([]));
   await page.goto(url + hash);
   const viewer = Object.assign(new Viewer(page), { program });
   return waits ? viewer.ready() : viewer;

@@ -52,7 +52,7 @@ for (const [name, trace] of traces)
         await page.mouse.wheel(0, step);
         await expectChange(factor);
       }
-      expect(await viewer.timeAt(pointer.x)).toBeCloseTo(pointed, 0);
+      await expect.poll(() => viewer.timeAt(pointer.x)).toBeCloseTo(pointed, 0);
       for (const [key, factor, shift] of [
         ['w', 0.85, 0],
         ['Shift+W', 0.75, 0],
@@ -72,17 +72,20 @@ for (const [name, trace] of traces)
         ['right', -50],
       ]) {
         await viewer.drag(pointer, { ...pointer, x: pointer.x + pixels }, button);
+        await viewer.settle();
         await expectChange(1, -pixels / width);
       }
       await page.getByPlaceholder('Search timeline').press('w');
       await page.keyboard.press('Escape');
       await page.keyboard.press('Alt+w');
-      expect(await viewer.range()).toEqual(last);
+      await viewer.settle();
+      await expect.poll(() => viewer.range()).toEqual(last);
       for (let step = 0; step < 40; step++) await page.keyboard.press('Shift+W');
-      expect((await viewer.range()).span).toBeCloseTo(200, 4);
+      await expect.poll(async () => (await viewer.range()).span).toBeCloseTo(200, 4);
       await page.keyboard.press('0');
       await page.keyboard.press('a');
-      expect(await viewer.range()).toEqual(whole);
+      await viewer.settle();
+      await expect.poll(() => viewer.range()).toEqual(whole);
     });
 
     test('hover, click, the wait arrow, stepping, fitting and history', async () => {
@@ -100,14 +103,14 @@ for (const [name, trace] of traces)
           where: expect.stringContaining(`SIMD ${wait.simd}, slot ${wait.slot}`),
         });
       await page.mouse.click(point.x, point.y);
-      expect(await viewer.selectedAddress()).toBe(hex(wait.vaddr));
+      await expect.poll(() => viewer.selectedAddress()).toBe(hex(wait.vaddr));
       const targets = () =>
         page.locator('.arrows .wait').evaluateAll((arrows) => arrows.map((arrow) => arrow.dataset.target).sort());
       await expect.poll(targets).toEqual([...new Set(links.map((link) => hex(link.vaddr)))].sort());
       const newest = links.at(-1);
-      expect(await viewer.row(wait.vaddr).locator('.badge').last().textContent()).toContain(
-        `(${newest.count}) ↖ ${hex(newest.vaddr)}`,
-      );
+      await expect
+        .poll(() => viewer.row(wait.vaddr).locator('.badge').last().textContent())
+        .toContain(`(${newest.count}) ↖ ${hex(newest.vaddr)}`);
 
       await viewer.tab('Details');
       const start = async () => Number((await viewer.facts('.details')).t0);
@@ -118,9 +121,11 @@ for (const [name, trace] of traces)
       const before = await viewer.range();
       await page.keyboard.press('f');
       const first = Math.min(...links.map((link) => lane[link.index].time));
-      expect((await viewer.range()).span).toBeCloseTo(Math.max((wait.time + wait.duration - first) * 1.2, 200), 3);
+      await expect
+        .poll(async () => (await viewer.range()).span)
+        .toBeCloseTo(Math.max((wait.time + wait.duration - first) * 1.2, 200), 3);
       await page.keyboard.press('[');
-      expect(await viewer.range()).toEqual(before);
+      await expect.poll(() => viewer.range()).toEqual(before);
       await page.getByLabel('Back').click();
       await expect.poll(start).toBe(lane[wait.index + 1].time);
       await page.keyboard.press(']');
@@ -131,16 +136,17 @@ for (const [name, trace] of traces)
       const [viewer, point] = await viewWait();
       const { page } = viewer;
       await page.mouse.dblclick(point.x, point.y);
+      await viewer.settle();
       const hits = statsRows(trace).find((row) => row.vaddr === wait.vaddr).hits;
       await page.getByText(`${grouped(hits)} executions`).waitFor();
       await page.getByLabel('Slot').selectOption({ index: 1 });
       const times = lane.filter((row) => row.vaddr === wait.vaddr).map((row) => row.time);
       await page.getByText(`${grouped(times.length)} executions`).waitFor();
       const second = page.locator('.occurrences .list-rows .row').nth(1);
-      expect((await second.locator('span').allTextContents()).slice(2, 4)).toEqual([
-        grouped(times[1]),
-        grouped(times[1] - times[0]),
-      ]);
+      await expect
+        .poll(async () => (await second.locator('span').allTextContents()).slice(2, 4))
+        .toEqual([grouped(times[1]), grouped(times[1] - times[0])]);
+      await viewer.settle();
       await second.click();
       await expect.poll(async () => (await viewer.range()).from).toBeCloseTo(times[1] - 0.35 * 600, 3);
       await viewer.tab('Details');
@@ -164,13 +170,14 @@ for (const [name, trace] of traces)
 
       const [from, to] = [await viewer.pointAt(wait.time - 2), await viewer.pointAt(wait.time + 298)];
       await viewer.withKey('Control', () => viewer.drag(to, from));
-      expect(await page.locator('.measurement').textContent()).toBe(
-        `Δ 300 cycles [${grouped(wait.time - 2)}, ${grouped(wait.time + 298)}]`,
-      );
+      await expect
+        .poll(() => page.locator('.measurement').textContent())
+        .toBe(`Δ 300 cycles [${grouped(wait.time - 2)}, ${grouped(wait.time + 298)}]`);
       await page.getByLabel('Costs of').selectOption('range');
+      await viewer.settle();
       await expect.poll(async () => Number((await costs())[0])).toBeLessThan(expected.hits / 2);
       await viewer.withKey('Control', () => page.mouse.click(from.x, from.y));
-      expect(await page.locator('.measurement').count()).toBe(0);
+      await expect.poll(() => page.locator('.measurement').count()).toBe(0);
 
       await page.mouse.click(point.x, point.y);
       await page.getByLabel('Costs of').selectOption('wave');
@@ -212,7 +219,7 @@ for (const [name, trace] of traces)
       const second = await view(trace, { home, hash: new URL(first.page.url()).hash, colorScheme: 'dark' });
       await expect.poll(() => second.range()).toEqual(await first.range());
       await expect.poll(() => markers(second)).toBe(String(wait.time + 200));
-      expect(await second.selectedAddress()).toBe(hex(wait.vaddr));
+      await expect.poll(() => second.selectedAddress()).toBe(hex(wait.vaddr));
       const inside = { x: point.x, y: point.y + 2 };
       await expect.poll(() => second.colorAt(inside)).toBe('#102030');
       await second.page.getByRole('button', { name: 'Colors' }).click();

@@ -1,5 +1,5 @@
 /** The packed extension, installed in a real editor. */
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -83,6 +83,12 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
   // It forks, so its whole group must end.
   afterAll(() => server && process.kill(-server.pid, 'SIGKILL'));
 
+  /** The id and command line of each program that this editor has started. */
+  const programs = () =>
+    spawnSync('pgrep', ['-af', '-g', server.pid, '^[^ ]*/bin/tickscope serve'], { encoding: 'utf8' })
+      .stdout.split('\n')
+      .filter(Boolean);
+
   test("the program finds all libraries but the C library's inside the extension", () => {
     const installed = join(
       root,
@@ -120,7 +126,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     };
     // The dialog fills itself in late and settings load late, with no sign of either, so this tries again.
     const openFolder = async (path, sign) => {
-      for (let attempts = 5; ; attempts--) {
+      for (let timeout = 8000; ; timeout *= 2) {
         await command('View: Close All Editors');
         await command('Tickscope: Open Trace Folder');
         await page.locator('.quick-input-title', { hasText: 'Open a trace folder' }).waitFor();
@@ -128,20 +134,20 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
         await page.locator('.quick-input-box input').fill(`${path}/`);
         await page.getByRole('button', { name: 'OK' }).click();
         try {
-          return await sign.waitFor({ timeout: 8000 });
+          return await sign.waitFor({ timeout });
         } catch (error) {
-          if (!attempts) throw error;
+          if (timeout > 100_000) throw error;
           await page.keyboard.press('Escape');
         }
       }
     };
     await page.goto(`${address}?folder=${root}/project`);
-    await page.locator('.statusbar').getByText('ready').waitFor({ timeout: 90_000 });
+    await page.locator('.statusbar').getByText('ready').waitFor();
 
     await item('capture').click();
     await item(/engine_0_1\.att/).dblclick();
     const viewer = await shown().ready();
-    expect(await viewer.root.locator('h1').textContent()).toContain('synthetic_gemm');
+    await expect.poll(() => viewer.root.locator('h1').textContent()).toContain('synthetic_gemm');
     await expect.poll(() => viewer.root.locator('.origin').textContent()).toBe('working tree');
     const whole = await viewer.range();
     const point = await viewer.pointAt(whole.from + whole.span / 2);
@@ -156,7 +162,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     await inBrowser.page.close();
     if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
 
-    execFileSync('pkill', ['-KILL', '-f', `^${root}/extensions/.*/bin/tickscope`]);
+    process.kill(parseInt(programs()[0]), 'SIGKILL');
     await expect
       .poll(() => page.keyboard.press('w').then(() => viewer.root.getByRole('alert').allTextContents()))
       .toEqual([expect.stringContaining('Tickscope ended (SIGKILL)')]);
@@ -172,15 +178,15 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       .poll(async () => {
         await page
           .getByRole('menuitem', { name: 'Open in Tickscope' })
-          .click({ timeout: 1000 })
+          .click({ timeout: 5000 })
           .catch(() => undefined);
         return page.getByRole('tab', { name: 'capture' }).count();
       })
       .toBe(1);
     await shown().root.getByText('32 waves').waitFor();
 
-    const notification = page.locator('.notification-list-item', { hasText: 'Tickscope is loading long' });
-    await openFolder(capture('long'), notification);
+    const notification = page.locator('.notification-list-item', { hasText: 'Tickscope is loading endless' });
+    await openFolder(capture('endless'), notification);
     await notification.getByRole('button', { name: 'Cancel' }).click();
     await shown().root.getByText('Loading was cancelled').waitFor();
 
@@ -191,9 +197,8 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     });
     await item('.vscode').waitFor();
     await openFolder(`${root}/project/capture`, shown().root.getByText('Only the first 500 instructions'));
-    const running = execFileSync('pgrep', ['-af', `^${root}/extensions/.*/bin/tickscope`], { encoding: 'utf8' });
-    expect(running.trim().split('\n')).toEqual([
-      expect.stringMatching(`--chip=gfx950 .*--code-objects=${root}/project/gemm `),
-    ]);
+    await expect
+      .poll(programs)
+      .toEqual([expect.stringMatching(`--chip=gfx950 .*--code-objects=${root}/project/gemm `)]);
   });
 });

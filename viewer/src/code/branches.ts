@@ -1,7 +1,7 @@
 /** Lays out the arrows of branches, so that those which overlap run in different columns. */
 import type { CodeRow } from './listing';
 
-export const BRANCH_COLUMNS = 4;
+const BRANCH_COLUMNS = 4;
 
 export interface Branch {
   from: number;

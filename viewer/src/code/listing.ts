@@ -19,8 +19,7 @@ export interface CodeRow {
   frames: SourceFrame[];
   /** The row that it branches to. */
   target?: number;
-  written: number;
-  alsoRead: number;
+  registers: number[];
 }
 
 export interface Listing {
@@ -49,10 +48,9 @@ export function buildListing(code: CodeReply): Listing {
       text: functionName,
       functionName,
       frames: [],
-      written: 0,
-      alsoRead: 0,
+      registers: [],
     });
-    instructions.forEach(([address, text, frame, target, written, alsoRead], offset) =>
+    instructions.forEach(([address, text, frame, target, registers], offset) =>
       rows.push({
         index: first + offset,
         label: firstLabel + offset,
@@ -61,8 +59,7 @@ export function buildListing(code: CodeReply): Listing {
         functionName,
         frames: stacks[frame] ?? [],
         target: target < 0 ? undefined : first + target,
-        written,
-        alsoRead,
+        registers,
       }),
     );
   }

@@ -1,37 +1,30 @@
-/** Register tokens in an instruction's text. */
+/** The registers in an instruction's text. */
 import type { CodeRow } from './listing';
 
-const REGISTER = /(?<![\w.])(?:(?:ttmp|[vsa])(?:\d+|\[\d+(?::\d+)?\])|(?:vcc|exec)(?:_lo|_hi)?|scc|m0)(?!\w)/g;
+const USES = ['read', 'write', 'update'] as const;
+
+/** All registers share one numbering, and a name stands for those from `first` to `last`. */
+export interface Register {
+  first: number;
+  last: number;
+  use: (typeof USES)[number];
+}
 
 export interface Piece {
   text: string;
-  /** Undefined for text that is no register. */
-  use?: 'read' | 'write' | 'update';
+  register?: Register;
 }
 
-export function splitRegisters({ text, written, alsoRead }: Pick<CodeRow, 'text' | 'written' | 'alsoRead'>): Piece[] {
+/** The program gives five numbers for each: the letters before it and in it, its first and last, and its use. */
+export function splitRegisters({ text, registers }: Pick<CodeRow, 'text' | 'registers'>): Piece[] {
   const pieces: Piece[] = [];
   let end = 0;
-  let operand = 0;
-  for (const match of text.matchAll(REGISTER)) {
-    const before = text.slice(end, match.index);
-    operand += before.match(/,|::/g)?.length ?? 0;
-    const use = (written >> operand) & 1 ? ((alsoRead >> operand) & 1 ? 'update' : 'write') : 'read';
-    pieces.push({ text: before }, { text: match[0], use });
-    end = match.index + match[0].length;
+  const take = (length: number): string => text.slice(end, (end += length));
+  for (let at = 0; at < registers.length; at += 5) {
+    const [before = 0, length = 0, first = 0, last = 0, use = 0] = registers.slice(at, at + 5);
+    pieces.push({ text: take(before) }, { text: take(length), register: { first, last, use: USES[use] ?? 'read' } });
   }
   return [...pieces, { text: text.slice(end) }];
 }
 
-function extentOf(token: string): { file: string; first: number; last: number } {
-  const [, pair, half] = /^(vcc|exec)(_lo|_hi)?$/.exec(token) ?? [];
-  if (pair) return { file: pair, first: half === '_hi' ? 1 : 0, last: half === '_lo' ? 0 : 1 };
-  const [, file = token, first = 0, last = first] = /^([a-z]+)\[?(\d+)(?::(\d+))?/.exec(token) ?? [];
-  return { file, first: Number(first), last: Number(last) };
-}
-
-/** A range stands for each of its registers. */
-export function overlap(token: string, other: string): boolean {
-  const [a, b] = [extentOf(token), extentOf(other)];
-  return a.file === b.file && a.first <= b.last && b.first <= a.last;
-}
+export const overlap = (a: Register, b: Register): boolean => a.first <= b.last && b.first <= a.last;

@@ -2,7 +2,7 @@
 import { computed } from '@preact/signals';
 import { isDark, pixelRatio } from '../state/theme';
 
-export const FONT = '11px system-ui, sans-serif';
+const FONT = '11px system-ui, sans-serif';
 
 export const ink = computed(() => {
   const style = getComputedStyle(document.documentElement);

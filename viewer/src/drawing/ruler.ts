@@ -6,7 +6,7 @@ import { unit } from '../state/trace';
 import { range, width, xAt } from '../state/view';
 import { fillSharp, ink, prepare } from './canvas';
 
-export const RULER_HEIGHT = 22;
+const RULER_HEIGHT = 22;
 const LEAST_TICK_PIXELS = 110;
 
 export function ticks(): { step: number; times: number[] } {

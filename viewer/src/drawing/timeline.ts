@@ -1,4 +1,5 @@
 /** The plot: the grid, the tracks, and all that lies over them. */
+import { clamp } from '../clamp';
 import type { Place } from '../protocol/types';
 import { frame } from '../state/frames';
 import { bandOf, rowsByTrack } from '../state/rows';
@@ -12,7 +13,7 @@ import { drawTracks } from './tracks';
 type Context = CanvasRenderingContext2D;
 
 /** Far outside the canvas, coordinates lose their precision. */
-const near = (time: number): number => Math.max(Math.min(xAt(time), width.value + 4000), -4000);
+const near = (time: number): number => clamp(xAt(time), -4000, width.value + 4000);
 
 function boxOf(place: Place): { left: number; right: number; top: number; bottom: number } | undefined {
   const band = bandOf(place.track, place.level);
@@ -46,7 +47,7 @@ function outline(context: Context, place: Place, color: string): void {
 }
 
 function arrow(context: Context, fromX: number, fromY: number, toX: number, toY: number): void {
-  const bend = Math.min(Math.max(Math.abs(toX - fromX) / 2, 12), 60);
+  const bend = clamp(Math.abs(toX - fromX) / 2, 12, 60);
   context.stroke(new Path2D(`M${fromX},${fromY}C${fromX + bend},${fromY} ${toX - bend},${toY} ${toX - 4},${toY}`));
   context.fill(new Path2D(`M${toX},${toY}l-6,-3v6z`));
 }

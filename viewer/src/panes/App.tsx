@@ -1,23 +1,24 @@
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { clamp } from '../clamp';
 import type { Status } from '../protocol/types';
 import { activeTab, lowerHeight, showsSide, sideWidth } from '../state/panes';
+import { sourceFiles } from '../state/sources';
 import { status } from '../state/trace';
 import { Details, Tooltip } from './Details';
 import { CodeFlame, LoaderFlame } from './Flame';
 import { drag } from './hooks';
 import { Listing } from './Listing';
+import { Notes } from './Notes';
 import { Occurrences } from './Occurrences';
 import { Sheet } from './Sheets';
-import { Source, sourceFiles } from './Source';
+import { Source } from './Source';
 import { Table } from './Table';
 import { Timeline } from './Timeline';
-import { Notes, Toolbar } from './Toolbar';
+import { Toolbar } from './Toolbar';
 
 const LEAST_LOWER_HEIGHT = 120;
 const LEAST_SIDE_WIDTH = 220;
-
-const clamp = (value: number, least: number, most: number): number => Math.max(Math.min(value, most), least);
 
 function tabsOf({ hasCode, tables, flames }: Status): [string, JSX.Element][] {
   const codeTabs: [string, JSX.Element][] = [

@@ -1,6 +1,7 @@
 /** What is known of a slice: as a tooltip, and as a pane for the selection. */
 import { Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { clamp } from '../clamp';
 import { formatDuration, formatTime } from '../format';
 import type { Fact, Slice } from '../protocol/types';
 import { selected } from '../state/selection';
@@ -44,7 +45,7 @@ export function Tooltip(): JSX.Element | null {
     const { offsetWidth, offsetHeight, style } = box.current;
     const fits = hover.x + POINTER_GAP + offsetWidth < innerWidth;
     style.left = `${Math.max(fits ? hover.x + POINTER_GAP : hover.x - POINTER_GAP - offsetWidth, 0)}px`;
-    style.top = `${Math.max(Math.min(hover.y + POINTER_GAP, innerHeight - offsetHeight), 0)}px`;
+    style.top = `${clamp(hover.y + POINTER_GAP, 0, innerHeight - offsetHeight)}px`;
   });
   if (!hover) return null;
   return (

@@ -1,6 +1,7 @@
 /** What lies beside the listing's rows: arrows on the left, and the heat strip on the right. */
 import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
+import { clamp } from '../clamp';
 import { layOutBranches } from '../code/branches';
 import { fillSharp, ink, prepare } from '../drawing/canvas';
 import { found, listing, selectedRow, totals, wholeTotals } from '../state/code';
@@ -26,8 +27,7 @@ interface ArrowProps {
 function Arrow({ from, to, x, class: name }: ArrowProps): JSX.Element | null {
   const { first, end } = visibleRange(listingViewport, listing.value.rows.length);
   if (Math.max(from, to) < first || Math.min(from, to) >= end) return null;
-  const y = (row: number): number =>
-    (Math.min(Math.max(row, first - 2), end + 2) - first) * ROW_HEIGHT + ROW_HEIGHT / 2 + 0.5;
+  const y = (row: number): number => (clamp(row, first - 2, end + 2) - first) * ROW_HEIGHT + ROW_HEIGHT / 2 + 0.5;
   const right = GUTTER_WIDTH - 2;
   return (
     <path

@@ -1,10 +1,11 @@
 import { useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { fileName } from '../code/listing';
 import { ask } from '../protocol/client';
 import { host } from '../protocol/host';
 import { listing, rowRange, selectedRow, showsLaneCounts, totals, wholeTotals } from '../state/code';
+import { laneName, lanes } from '../state/lanes';
 import { revealCount } from '../state/selection';
 import { loaded } from '../state/trace';
 import { CostHeadings, costWidths, ScopePicker } from './Costs';
@@ -13,7 +14,6 @@ import { Arrows, HeatStrip } from './Gutter';
 import { useLoaded } from './hooks';
 import { ListingRow } from './ListingRow';
 import { chosenRows, copyRows, listingViewport, onListingKey, selectAllRows } from './listingView';
-import { laneName, lanes } from './Occurrences';
 import { centreRow, VirtualList } from './VirtualList';
 
 const MAX_COUNTED_LANES = 64;
@@ -31,7 +31,7 @@ let lastReveal = 0;
 let openedTotals: unknown;
 
 function Menu({ x, y, close }: { x: number; y: number; close: () => void }): JSX.Element {
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     for (const type of ['click', 'keydown', 'blur']) window.addEventListener(type, close, { signal: listening.signal });
     return () => listening.abort();
@@ -77,8 +77,7 @@ function Header(): JSX.Element {
 export function Listing(): JSX.Element {
   const { rows } = listing.value;
   const [menuAt, setMenuAt] = useState<{ x: number; y: number }>();
-  const all = lanes();
-  const counted = showsLaneCounts.value ? all.slice(0, MAX_COUNTED_LANES) : [];
+  const counted = showsLaneCounts.value ? lanes.value.slice(0, MAX_COUNTED_LANES) : [];
   const counts = useLoaded(async () => {
     const reply = counted.length ? await ask('laneCounts', { tracks: counted.map(({ id }) => id) }) : undefined;
     return reply && { stride: reply.labelCount, values: new Uint32Array(reply.binary.buffer) };
@@ -111,7 +110,7 @@ export function Listing(): JSX.Element {
       <span class="instruction">instruction</span>
       <CostHeadings />
       {counted.map((lane) => (
-        <span key={lane.id} class="number lane-count" title={laneName(lane, all)}>
+        <span key={lane.id} class="number lane-count" title={laneName(lane)}>
           {lane.name}
         </span>
       ))}

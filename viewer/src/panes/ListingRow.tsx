@@ -31,22 +31,26 @@ const LONG_TEXT = 40;
 
 const textColors = computed(() => colors.value.map((color) => legibleText(color, isDark.value)));
 const foundRows = computed(() => new Set(found.value.rows));
+const markedRegister = computed(() => {
+  const row = listing.value.rows[highlight.value?.row ?? -1];
+  return row && splitRegisters(row).find(({ text }) => text === highlight.value?.token)?.register;
+});
 const counterName = (link: WaitLink): string => link.counter.replace('cnt', '').toUpperCase();
 const keepFromRow = (event: Event): void => event.stopPropagation();
 
 function Instruction({ row }: { row: CodeRow }): JSX.Element {
   const marked = highlight.value;
-  const isInReach = marked && row.index <= marked.row + HIGHLIGHTED_ROWS_AFTER;
+  const wanted = marked && row.index <= marked.row + HIGHLIGHTED_ROWS_AFTER && markedRegister.value;
   const toggle = (token: string): void => {
     highlight.value = marked?.token === token && marked.row === row.index ? undefined : { token, row: row.index };
   };
   return (
     <>
-      {splitRegisters(row).map(({ text, use }, index) =>
-        use ? (
+      {splitRegisters(row).map(({ text, register }, index) =>
+        register ? (
           <span
             key={index}
-            class={classes('register', use, isInReach && overlap(text, marked.token) && 'marked')}
+            class={classes('register', register.use, wanted && overlap(register, wanted) && 'marked')}
             onPointerDown={keepFromRow}
             onDblClick={keepFromRow}
             onClick={() => toggle(text)}

@@ -1,9 +1,8 @@
 import type { JSX } from 'preact';
 import { formatNumber } from '../format';
 import { ask } from '../protocol/client';
-import type { Track } from '../protocol/types';
 import { selectedRow } from '../state/code';
-import { sortedTracks } from '../state/rows';
+import { laneName, lanes } from '../state/lanes';
 import { laneFilter, selectById, selected, stepOccurrence } from '../state/selection';
 import { styles } from '../state/stored';
 import { loaded, tracks } from '../state/trace';
@@ -12,14 +11,6 @@ import { usePaged } from './paging';
 import { VirtualList } from './VirtualList';
 
 const COLUMNS = ['#', 'slot', 't0', 'Δt0', 'stall', 'exec', 'dur', 'cat'];
-
-export const lanes = (): Track[] => sortedTracks.value.filter((track) => track.kind === 'lane');
-
-/** With its group's first words, where lanes are in several groups. */
-export function laneName(lane: Track | undefined, all: Track[]): string {
-  const hasSeveralGroups = all[0]?.group !== all[all.length - 1]?.group;
-  return lane ? `${hasSeveralGroups ? `${lane.group.split(',')[0]} ` : ''}${lane.name}` : '';
-}
 
 const cells = (values: (string | number)[]): JSX.Element[] =>
   values.map((value, index) => (
@@ -30,7 +21,6 @@ const cells = (values: (string | number)[]): JSX.Element[] =>
 
 function List({ label }: { label: number }): JSX.Element {
   const track = laneFilter.value;
-  const all = lanes();
   const { viewport, count, rowAt } = usePaged(`${label} ${track}`, loaded.value, (page) =>
     ask('occurrences', { ...page, label, track }),
   );
@@ -46,7 +36,7 @@ function List({ label }: { label: number }): JSX.Element {
       >
         {cells([
           index,
-          laneName(tracks.value[row.track], all),
+          laneName(tracks.value[row.track]),
           row.start,
           row.sincePrevious ?? '',
           row.stall,
@@ -81,7 +71,6 @@ function List({ label }: { label: number }): JSX.Element {
 
 export function Occurrences(): JSX.Element {
   const row = selectedRow.value;
-  const all = lanes();
   if (!row)
     return (
       <p class="nothing">Double-click an instruction, on the timeline or in the listing, to list its executions.</p>
@@ -99,9 +88,9 @@ export function Occurrences(): JSX.Element {
             }}
           >
             <option value="">all</option>
-            {all.map((lane) => (
+            {lanes.value.map((lane) => (
               <option key={lane.id} value={lane.id}>
-                {laneName(lane, all)}
+                {laneName(lane)}
               </option>
             ))}
           </select>

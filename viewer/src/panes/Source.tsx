@@ -1,4 +1,4 @@
-import { computed, useSignal, useSignalEffect } from '@preact/signals';
+import { useSignal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { describeFrame, fileName } from '../code/listing';
@@ -6,29 +6,11 @@ import { type SourcePiece, splitSource } from '../code/syntax';
 import { combine, NO_COST } from '../code/totals';
 import { ask } from '../protocol/client';
 import { listing, selectedRow, tintedLine, totals } from '../state/code';
+import { type SourceFile, sourceFiles } from '../state/sources';
 import { CostCells, CostHeadings } from './Costs';
 import { classes, useLoaded } from './hooks';
 import { listingViewport } from './listingView';
 import { centreRow, VirtualList } from './VirtualList';
-
-interface SourceFile {
-  path: string;
-  instructions: number;
-  /** An instruction whose stack names it: the program takes no paths. */
-  namedBy: { label: number; depth: number };
-}
-
-/** Those with the most instructions first. */
-export const sourceFiles = computed(() => {
-  const files = new Map<string, SourceFile>();
-  for (const { frames, label } of listing.value.byLabel.values())
-    frames.forEach(({ file: path }, depth) => {
-      const file = files.get(path) ?? { path, instructions: 0, namedBy: { label, depth } };
-      if (depth === 0) file.instructions++;
-      files.set(path, file);
-    });
-  return [...files.values()].sort((a, b) => b.instructions - a.instructions);
-});
 
 interface Text {
   path: string;

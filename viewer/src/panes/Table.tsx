@@ -54,7 +54,7 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
   const { first, end } = visibleRange(viewport, count ?? 0);
   for (let index = first; index < end; index++)
     rowAt(index)?.cells.forEach(
-      (cell, column) => (letters[column] = Math.min(Math.max(letters[column] ?? 0, cell.length), MAX_COLUMN_LETTERS)),
+      (cell, column) => (letters[column] = Math.max(letters[column] ?? 0, Math.min(cell.length, MAX_COLUMN_LETTERS))),
     );
   const cellProps = (column: number): JSX.HTMLAttributes<HTMLSpanElement> => ({
     class: classes('cell', columns[column]?.isNumber && 'number'),

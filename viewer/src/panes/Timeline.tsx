@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
+import { clamp } from '../clamp';
 import { drawRuler } from '../drawing/ruler';
 import { drawTimeline } from '../drawing/timeline';
 import { formatDuration, formatTime } from '../format';
@@ -38,7 +39,7 @@ function RowLabel({ row }: { row: Row }): JSX.Element {
 function Measurement(): JSX.Element | null {
   const band = measurement.value;
   if (!band) return null;
-  const middle = Math.min(Math.max((xAt(band.from) + xAt(band.to)) / 2, 130), width.value - 130);
+  const middle = clamp((xAt(band.from) + xAt(band.to)) / 2, 130, width.value - 130);
   const [from, to] = [band.from, band.to].map((time) => formatTime(time, unit.value));
   return (
     <div class="measurement" style={{ left: middle }}>

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatDuration, formatNumber, formatTime } from '../format';
-import { ask, problem } from '../protocol/client';
+import { ask } from '../protocol/client';
 import type { Status } from '../protocol/types';
 import { openSheet } from '../state/panes';
 import { spanOf } from '../state/range';
@@ -160,29 +160,5 @@ export function Toolbar({ status }: { status: Status }): JSX.Element {
         <ShownRange />
       </div>
     </header>
-  );
-}
-
-export function Notes({ status }: { status: Status | undefined }): JSX.Element {
-  const notes = [
-    ...(status?.state === 'failed' ? [{ isWarning: true, text: `Loading failed: ${status.failure}` }] : []),
-    ...(status?.state === 'cancelled'
-      ? [{ isWarning: true, text: 'Loading was cancelled: only a part of the trace is shown.' }]
-      : []),
-    ...(status?.notes.filter(({ text }) => !status.failure.includes(text)) ?? []),
-  ];
-  return (
-    <div class="notes">
-      {problem.value && (
-        <p class="problem" role="alert">
-          {problem.value} <button onClick={() => (problem.value = '')}>Dismiss</button>
-        </p>
-      )}
-      {notes.map(({ isWarning, text }) => (
-        <p key={text} class={isWarning ? 'warning' : 'note'}>
-          {text}
-        </p>
-      ))}
-    </div>
   );
 }

@@ -1,5 +1,6 @@
 /** The pointer on the timeline. */
 import { signal } from '@preact/signals';
+import { clamp } from '../clamp';
 import { ask, latestOnly } from '../protocol/client';
 import { type Queries, type Slice, STATES, WAVES } from '../protocol/types';
 import { activeTab } from '../state/panes';
@@ -67,7 +68,7 @@ export function onWheel(event: WheelEvent): void {
 
 function measure(element: EventTarget | null, press: PointerEvent): void {
   const cycleAt = (event: MouseEvent): number =>
-    Math.round(Math.min(Math.max(timeAt(pointIn(element, event).x), whole.value.from), whole.value.to));
+    Math.round(clamp(timeAt(pointIn(element, event).x), whole.value.from, whole.value.to));
   const anchor = cycleAt(press);
   measurement.value = undefined;
   drag((event) => {

@@ -65,7 +65,7 @@ export const BINDINGS: Record<string, Binding[]> = {
   ],
 };
 
-export const isTyping = (event: KeyboardEvent): boolean =>
+const isTyping = (event: KeyboardEvent): boolean =>
   event.target instanceof Element && event.target.matches('select, textarea, input:not([type=checkbox], [type=color])');
 
 export function listenToKeys(): void {

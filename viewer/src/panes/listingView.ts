@@ -1,5 +1,6 @@
 /** Scrolling, selecting and copying in the listing. */
 import { computed, signal } from '@preact/signals';
+import { clamp } from '../clamp';
 import { type CopyForm, copyText } from '../code/copy';
 import { host } from '../protocol/host';
 import { listing, listingScroll, rowRange, selectedRow, totals } from '../state/code';
@@ -37,7 +38,7 @@ export function pressRow(press: PointerEvent, index: number): void {
   let pointerY = press.clientY;
   const extend = (): void => {
     const below = pointerY - list.getBoundingClientRect().top - ROW_HEIGHT;
-    const inside = Math.min(Math.max(below, 0), listingViewport.height.value - 1);
+    const inside = clamp(below, 0, listingViewport.height.value - 1);
     listingScroll.value = Math.max(listingScroll.value + (below - inside) / 2, 0);
     const head = Math.min(Math.floor((listingScroll.value + inside) / ROW_HEIGHT), listing.value.rows.length - 1);
     if (head === index && !rowRange.value) return;

@@ -103,8 +103,8 @@ export interface CodeReply {
     name: string;
     codeObject: number;
     firstLabel: number;
-    /** `frame` counts from 1. `target` is an index in the function, or -1. The last two have a bit for each operand. */
-    rows: [address: string, text: string, frame: number, target: number, written: number, alsoRead: number][];
+    /** `frame` counts from 1. `target` is an index in the function, or -1. code/registers.ts reads `registers`. */
+    rows: [address: string, text: string, frame: number, target: number, registers: number[]][];
   }[];
   frames: [file: string, line: number, inFunction: string, caller: number][];
 }

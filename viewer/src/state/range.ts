@@ -1,4 +1,5 @@
 /** Arithmetic on time ranges. */
+import { clamp } from '../clamp';
 
 export interface Range {
   from: number;
@@ -11,14 +12,14 @@ export const spanOf = (range: Range): number => range.to - range.from;
 
 /** Keeps the span between the least and the whole, and the range inside the whole. */
 export function clampRange(range: Range, whole: Range): Range {
-  const span = Math.min(Math.max(spanOf(range), LEAST_SPAN), spanOf(whole));
-  const from = Math.min(Math.max(range.from - (span - spanOf(range)) / 2, whole.from), whole.to - span);
+  const span = clamp(spanOf(range), LEAST_SPAN, spanOf(whole));
+  const from = clamp(range.from - (span - spanOf(range)) / 2, whole.from, whole.to - span);
   return { from, to: from + span };
 }
 
 /** Scales the span, and keeps in place the time that lies `share` of the way across. */
 export function zoomRange(range: Range, factor: number, share: number, whole: Range): Range {
-  const span = Math.min(Math.max(spanOf(range) * factor, LEAST_SPAN), spanOf(whole));
+  const span = clamp(spanOf(range) * factor, LEAST_SPAN, spanOf(whole));
   const from = range.from + share * (spanOf(range) - span);
   return clampRange({ from, to: from + span }, whole);
 }
