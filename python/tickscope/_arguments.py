@@ -29,6 +29,8 @@ def encoded(text: Path | None) -> bytes | None:
 
 
 def encoded_paths(paths: Paths) -> tuple[bytes, ...]:
+    if hasattr(paths, "read"):  # iterating would take its lines for paths
+        raise ArgumentError("this takes paths; only tickscope.kdebug.open() reads a file object")
     return (os.fsencode(paths),) if isinstance(paths, PATH_TYPES) else tuple(map(os.fsencode, paths))
 
 

@@ -165,7 +165,7 @@ class Reader:
         warn = on_warning or _warn
         hooks = (*reading, lambda code, message: warn(TraceWarning(code, message)), on_progress)
         filters = (
-            packed_numbers("tid", tid),
+            packed_numbers("tid", None if tid is None else [tid]),
             None if process is None else encoded(str(process)),
             *(packed_numbers("classes", classes), packed_numbers("subclasses", subclasses)),
             *(time_text(start), time_text(end)),

@@ -190,6 +190,7 @@ def test_options_select_dispatches_and_find_code(tmp_path):
         (lambda path: tickscope.open(path, threads=0), ValueError, "threads takes 1 to"),
         (lambda path: tickscope.open(path, rules="0.1.5"), ValueError, "'0.1.6', '0.1.7', not '0.1.5'"),
         (lambda path: tickscope.open(path, clock_mhz=5), ValueError, "clock_mhz is for AMD NPU results"),
+        (lambda path: tickscope.open(io.BytesIO(b"x")), ValueError, "kdebug.open"),
         (lambda path: tickscope.open([]), ValueError, "give one path"),
         (lambda path: tickscope.open(path).stats("thread"), ValueError, "'instruction', 'line'"),
         (lambda path: tickscope.open(path).columns("events"), ValueError, "Its tables are: records"),
