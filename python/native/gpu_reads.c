@@ -11,43 +11,32 @@ static PyObject *gpu_records(PyObject *module, PyObject *read)
     return end_read(thread, post_records(handle, &error), &error);
 }
 
-static PyObject *gpu_info(PyObject *module, PyObject *read)
-{
-    (void)module;
-    struct handle *handle;
-    if (!begin_read(read, &handle))
-        return NULL;
-    tks_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    return end_read(thread, tks_gpu_info_json(handle->trace, post_output, handle, &error), &error);
-}
-
-static PyObject *gpu_stats(PyObject *module, PyObject *arguments)
-{
-    (void)module;
-    struct handle *handle;
-    tks_gpu_grouping by;
-    if (!PyArg_ParseTuple(arguments, "O&I", begin_read, &handle, &by))
-        return NULL;
-    tks_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    return end_read(thread, tks_gpu_stats_json(handle->trace, by, post_output, handle, &error), &error);
-}
-
 static const tks_gpu_report_options AS_JSON = {.size = sizeof AS_JSON, .format = TKS_GPU_JSON};
 
-static PyObject *gpu_explain(PyObject *module, PyObject *arguments)
+static tks_status post_document(struct handle *handle, const char *name, tks_error *error)
+{
+    if (strcmp(name, "info") == 0)
+        return tks_gpu_info_json(handle->trace, post_output, handle, error);
+    if (strcmp(name, "explain") == 0)
+        return tks_gpu_explain(handle->trace, &AS_JSON, post_output, handle, error);
+    if (strcmp(name, "loop") == 0)
+        return tks_gpu_loops(handle->trace, &AS_JSON, post_output, handle, error);
+    tks_gpu_grouping by = strcmp(name, "line") == 0       ? TKS_GPU_BY_LINE
+                          : strcmp(name, "function") == 0 ? TKS_GPU_BY_FUNCTION
+                                                          : TKS_GPU_BY_INSTRUCTION;
+    return tks_gpu_stats_json(handle->trace, by, post_output, handle, error);
+}
+
+static PyObject *gpu_document(PyObject *module, PyObject *arguments)
 {
     (void)module;
     struct handle *handle;
-    int only_loops;
-    if (!PyArg_ParseTuple(arguments, "O&p", begin_read, &handle, &only_loops))
+    const char *name;
+    if (!PyArg_ParseTuple(arguments, "O&s", begin_read, &handle, &name))
         return NULL;
     tks_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    tks_status status =
-        (only_loops ? tks_gpu_loops : tks_gpu_explain)(handle->trace, &AS_JSON, post_output, handle, &error);
-    return end_read(thread, status, &error);
+    return end_read(thread, post_document(handle, name, &error), &error);
 }
 
 static PyObject *gpu_diff(PyObject *module, PyObject *arguments)
@@ -71,9 +60,7 @@ static PyObject *gpu_category_name(PyObject *module, PyObject *number)
 
 PyMethodDef gpu_functions[] = {
     {"gpu_records", gpu_records, METH_O, NULL},
-    {"gpu_info", gpu_info, METH_O, NULL},
-    {"gpu_stats", gpu_stats, METH_VARARGS, NULL},
-    {"gpu_explain", gpu_explain, METH_VARARGS, NULL},
+    {"gpu_document", gpu_document, METH_VARARGS, NULL},
     {"gpu_diff", gpu_diff, METH_VARARGS, NULL},
     {"gpu_category_name", gpu_category_name, METH_O, NULL},
     {0},

@@ -37,12 +37,13 @@ Kind = Literal["gpu", "kdebug", "aie"]
 # The numbers are those of the C API's enums.
 _KINDS: dict[int, Kind] = {1: "gpu", 2: "kdebug", 3: "aie"}
 _RULES = {None: 0, "0.1.6": 1, "0.1.7": 2}
-_GPU_GROUPS = {None: 0, "instruction": 0, "line": 1, "function": 2, "loop": None}
-_AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
-_AIE_RUNS_ONLY = 2
-_KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
 _FORMATS = {"perfetto": 1, "sqlite": 2, "rcv": 3, "folded": 4}
 _STACKS = {None: 0, "samples": 1, "cpu-trace": 2}
+_AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
+_AIE_RUNS_ONLY = 2
+
+_GPU_GROUPS = {None: "instruction", **{name: name for name in ("instruction", "line", "function", "loop")}}
+_KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
 _TITLES = {"gpu": "AMD GPU thread traces", "kdebug": "Apple traces", "aie": "AMD NPU results"}
 
 
@@ -121,7 +122,7 @@ class Trace:
             return self._kdebug_document("info")
         if self.kind == "aie":
             return self._document(_native.aie_report, _AIE_RUNS_ONLY, self._stream_bits)
-        return self._document(_native.gpu_info)
+        return self._document(_native.gpu_document, "info")
 
     def report(self, by: str | None = None) -> Row:
         """What `tickscope stats --format json` prints: all of stats(), with the totals and what could not be placed."""
@@ -130,9 +131,7 @@ class Trace:
             return self._kdebug_document("stats")
         if self.kind == "aie":
             return self._document(_native.aie_report, choose("by", by, _AIE_GROUPS), self._stream_bits)
-        if by == "loop":
-            return self._document(_native.gpu_explain, True)
-        return self._document(_native.gpu_stats, choose("by", by, _GPU_GROUPS))
+        return self._document(_native.gpu_document, choose("by", by, _GPU_GROUPS))
 
     def stats(self, by: str | None = None) -> list[Row]:
         """Where the time went, as flat rows. The first of each kind's choices is the default.
@@ -149,7 +148,7 @@ class Trace:
     def explain(self) -> Row:
         """What `tickscope explain --format json` prints: the budget, loops, waits, barriers, findings and more."""
         self._need_gpu("explain")
-        return self._document(_native.gpu_explain, False)
+        return self._document(_native.gpu_document, "explain")
 
     def findings(self) -> list[Row]:
         """What to look at first in each dispatch of a thread trace, as flat rows, the costliest first."""

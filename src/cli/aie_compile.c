@@ -19,7 +19,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--address", FLAG_NUMBER, "N", "the buffer's device address, for host buffers (default 0x200000)"},
-    {"-o|--output", FLAG_TEXT, "BUFFER", "the file to write"},
+    {"-o|--output", FLAG_PATH, "BUFFER", "the file to write"},
     {0},
 };
 

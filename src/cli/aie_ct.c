@@ -44,15 +44,15 @@ static enum exit_status run(const struct arguments *arguments)
 }
 
 static const struct flag flags[] = {
-    {"-o|--output", FLAG_TEXT, "DIR", "the folder for the script, whose path is printed"},
-    {"--ini", FLAG_TEXT, "FILE", "take the metric sets from this xrt.ini (default: all:peak_read_bandwidth)"},
+    {"-o|--output", FLAG_PATH, "DIR", "the folder for the script, whose path is printed"},
+    {"--ini", FLAG_PATH, "FILE", "take the metric sets from this xrt.ini (default: all:peak_read_bandwidth)"},
     {"--kernel", FLAG_TEXT, "NAME", "only this KERNEL or KERNEL:INSTANCE; each instance gets a script"},
     {"--columns", FLAG_NUMBER, "N", "the partition's width, which only a full ELF records"},
     {"--slot", FLAG_NUMBER, "N", "the context's slot, for the file's name (default 0)"},
     {"--run", FLAG_NUMBER, "N", "the run's uid, for the file's name (default 0)"},
-    {"--csv", FLAG_TEXT, "FILE", "the lines to probe, if there is no ELF or it has none"},
+    {"--csv", FLAG_PATH, "FILE", "the lines to probe, if there is no ELF or it has none"},
     {"--dialect", FLAG_CHOICE, "head|pr35", "head sets its counters up; pr35 only reads them"},
-    {"--counters", FLAG_TEXT, "FILE.json", "read these `counters`, which something else sets up"},
+    {"--counters", FLAG_PATH, "FILE.json", "read these `counters`, which something else sets up"},
     {0},
 };
 

@@ -27,16 +27,22 @@ const struct flag common_flags[] = {
     {0},
 };
 
-/* Finds the first `length` letters of `word` among words that '|' separates. */
-static bool find_word(const char *words, const char *word, size_t length,
+bool next_word(struct word *word)
+{
+    word->text = word->rest + (*word->rest == '|');
+    word->length = (int)strcspn(word->text, "|");
+    word->rest = word->text + word->length;
+    return word->length > 0;
+}
+
+/* Finds the first `length` letters of `text` among words that '|' separates. */
+static bool find_word(const char *words, const char *text, size_t length,
                       int (*compare)(const char *, const char *, size_t), uint64_t *place)
 {
-    size_t size;
-    for (*place = 0; *words; ++*place, words += size + (words[size] == '|')) {
-        size = strcspn(words, "|");
-        if (size == length && compare(words, word, length) == 0)
+    *place = 0;
+    for (struct word word = {.rest = words}; next_word(&word); ++*place)
+        if ((size_t)word.length == length && compare(word.text, text, length) == 0)
             return true;
-    }
     return false;
 }
 

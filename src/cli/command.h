@@ -11,6 +11,7 @@ enum exit_status { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
 enum flag_type {
     FLAG_SWITCH,
     FLAG_TEXT,
+    FLAG_PATH, /* text that a shell completes with file names */
     FLAG_NUMBER,
     FLAG_CHOICE, /* one of the words of `value`, which '|' separates; the first is the default */
 };
@@ -69,6 +70,13 @@ bool flag_group_at(const struct command *command, size_t index, struct flag_grou
 bool command_starts_with(const struct command *command, const char *word);
 /* Whether commands start with this word, as with "kdebug". */
 bool is_command_group(const char *word);
+
+/* Walks words that '|' separates: `for (struct word word = {.rest = list}; next_word(&word);)`. */
+struct word {
+    const char *rest, *text;
+    int length;
+};
+bool next_word(struct word *word);
 
 bool is_repeated(const char *operand_name);
 

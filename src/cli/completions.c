@@ -7,14 +7,6 @@
 
 #include <stdio.h>
 
-bool next_word(struct word *word)
-{
-    word->text = word->rest + (*word->rest == '|');
-    word->length = (int)strcspn(word->text, "|");
-    word->rest = word->text + word->length;
-    return word->length > 0;
-}
-
 bool next_flag(const struct command *command, struct flag_cursor *cursor)
 {
     if (cursor->flag)
@@ -77,13 +69,7 @@ static struct values choices_of(const char *list)
 
 struct values flag_values(const struct flag *flag)
 {
-    static const char *const not_files[] = {"N", "N/D", "NAME", "NAME|PID", "REGEX", "TIME", "DATE", "PERCENT"};
-    if (flag->type == FLAG_CHOICE)
-        return choices_of(flag->value);
-    struct values values = {.files = flag->type == FLAG_TEXT};
-    for (size_t i = 0; values.files && i < COUNT_OF(not_files); i++)
-        values.files = !text_equal(flag->value, not_files[i]);
-    return values;
+    return flag->type == FLAG_CHOICE ? choices_of(flag->value) : (struct values){.files = flag->type == FLAG_PATH};
 }
 
 /* In a kind's help, each table's name starts a line that is indented by four. */

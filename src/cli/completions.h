@@ -8,13 +8,6 @@ void write_bash_completions(struct out *out);
 void write_zsh_completions(struct out *out);
 void write_fish_completions(struct out *out);
 
-/* Walks words that '|' separates: `for (struct word word = {.rest = list}; next_word(&word);)`. */
-struct word {
-    const char *rest, *text;
-    int length;
-};
-bool next_word(struct word *word);
-
 /* Walks a command's flags, from a zeroed cursor. */
 struct flag_cursor {
     size_t next_group;

@@ -46,7 +46,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--format", FLAG_CHOICE, "perfetto|sqlite|rcv|folded", "what to write; there is no default"},
-    {OUTPUT_FLAG, FLAG_TEXT, "OUT", "the file, or for rcv the folder; - is standard output"},
+    {OUTPUT_FLAG, FLAG_PATH, "OUT", "the file, or for rcv the folder; - is standard output"},
     {"--from", FLAG_TEXT, "TIME", "only what starts at this time or later"},
     {"--to", FLAG_TEXT, "TIME", "only what starts before this time"},
     {"--stacks", FLAG_CHOICE, "samples|cpu-trace", "of an Apple trace, for folded (default: CPU Trace if it has one)"},

@@ -3,10 +3,10 @@
 static const struct flag flags[] = {
     {"--dispatch", FLAG_NUMBER, "N", "only this dispatch; may be repeated"},
     {"--kernel", FLAG_TEXT, "REGEX", "only dispatches of kernels that match, or have this very name"},
-    {"--code-objects", FLAG_TEXT, "DIR", "also look for code objects here (or in one file); may be repeated"},
-    {"--listing", FLAG_TEXT, "FILE", "take the code from a code.json or stats CSV; may be repeated"},
+    {"--code-objects", FLAG_PATH, "DIR", "also look for code objects here (or in one file); may be repeated"},
+    {"--listing", FLAG_PATH, "FILE", "take the code from a code.json or stats CSV; may be repeated"},
     {"--rules", FLAG_CHOICE, "0.1.6|0.1.7", "time records as this version of AMD's decoder does"},
-    {"--llvm", FLAG_TEXT, "FILE", "the libLLVM or llvm-objdump to use, or none (also $TICKSCOPE_LLVM)"},
+    {"--llvm", FLAG_PATH, "FILE", "the libLLVM or llvm-objdump to use, or none (also $TICKSCOPE_LLVM)"},
     {"--chip", FLAG_TEXT, "NAME", "disassemble for this chip, whatever the code object says"},
     {0},
 };

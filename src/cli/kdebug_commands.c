@@ -23,7 +23,7 @@ static const struct flag record_flags[] = {
     {"--all", FLAG_SWITCH, NULL,
      "add what pykdebugparser lacks: more calls and names, unfinished calls, kernel stacks"},
     {"--show-cpu", FLAG_SWITCH, NULL, "print the CPU"},
-    {"--codes", FLAG_TEXT, "FILE", "more event names, from a trace.codes file"},
+    {"--codes", FLAG_PATH, "FILE", "more event names, from a trace.codes file"},
     {0},
 };
 
@@ -40,7 +40,7 @@ static const struct flag filter_flags[] = {
 static const struct flag stats_flags[] = {
     {"--format", FLAG_CHOICE, "text|csv|json", "the form of the output"},
     {"--top", FLAG_NUMBER, "N", "rows of each table (default 20 in text; 0 is all)"},
-    {"--codes", FLAG_TEXT, "FILE", "more event names, from a trace.codes file"},
+    {"--codes", FLAG_PATH, "FILE", "more event names, from a trace.codes file"},
     {0},
 };
 
@@ -51,7 +51,7 @@ static const struct flag cpu_trace_flags[] = {
     {0},
 };
 
-static const struct flag extract_flags[] = {{KDEBUG_OUTPUT_FLAG, FLAG_TEXT, "DIR", "where to save them"}, {0}};
+static const struct flag extract_flags[] = {{KDEBUG_OUTPUT_FLAG, FLAG_PATH, "DIR", "where to save them"}, {0}};
 
 /* The command is first, so that `run` finds the rest. */
 struct report_command {

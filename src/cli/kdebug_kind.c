@@ -1,7 +1,7 @@
 #include "cli/kdebug_run.h"
 
 static const struct flag flags[] = {
-    {"--codes", FLAG_TEXT, "FILE", "more event names, from a trace.codes file"},
+    {"--codes", FLAG_PATH, "FILE", "more event names, from a trace.codes file"},
     {"--timebase", FLAG_TEXT, "N/D", "nanoseconds per tick, for a file that does not say"},
     {0},
 };

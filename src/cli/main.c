@@ -5,20 +5,26 @@
 
 #include <signal.h>
 
-static const struct command *const general_commands[] = {&view_command,        &info_command,   &stats_command,
-                                                         &dump_command,        &export_command, &serve_command,
-                                                         &completions_command, &manual_command, NULL};
+/* --help lists these first, then those of each kind, then the ones for other programs. */
+static const struct command *const general_commands[] = {&view_command, &info_command,   &stats_command,
+                                                         &dump_command, &export_command, NULL};
+static const struct command *const support_commands[] = {&serve_command, &completions_command, &manual_command, NULL};
+
+/* Counts `*index` down along the list. */
+static const struct command *take_from(const struct command *const *list, size_t *index)
+{
+    for (; list && *list; list++)
+        if ((*index)-- == 0)
+            return *list;
+    return NULL;
+}
 
 const struct command *command_at(size_t index)
 {
-    const struct command *const *list = general_commands;
-    for (const struct cli_kind *const *kind = cli_kinds;; list = (*kind++)->commands) {
-        for (; list && *list; list++)
-            if (index-- == 0)
-                return *list;
-        if (!*kind)
-            return NULL;
-    }
+    const struct command *command = take_from(general_commands, &index);
+    for (const struct cli_kind *const *kind = cli_kinds; !command && *kind; kind++)
+        command = take_from((*kind)->commands, &index);
+    return command ? command : take_from(support_commands, &index);
 }
 
 /* Sets `*rest` to the words after the command's name. */

@@ -3,7 +3,7 @@
 #include "base/folder.h"
 
 const struct flag viewer_flags[] = {
-    {"--source-root", FLAG_TEXT, "DIR", "let the source pane read files here; may be repeated"},
+    {"--source-root", FLAG_PATH, "DIR", "let the source pane read files here; may be repeated"},
     {"--max-events", FLAG_NUMBER, "N", "load only the first N instructions of a thread trace (default: all)"},
     {0},
 };
