@@ -42,7 +42,13 @@ _STACKS = {None: 0, "samples": 1, "cpu-trace": 2}
 _AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
 _AIE_RUNS_ONLY = 2
 
-_GPU_GROUPS = {None: "instruction", **{name: name for name in ("instruction", "line", "function", "loop")}}
+_GPU_GROUPS = {
+    None: "instruction",
+    "instruction": "instruction",
+    "line": "line",
+    "function": "function",
+    "loop": "loop",
+}
 _KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
 _TITLES = {"gpu": "AMD GPU thread traces", "kdebug": "Apple traces", "aie": "AMD NPU results"}
 
