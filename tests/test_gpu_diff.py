@@ -77,6 +77,7 @@ def test_new_addresses_registers_and_order(tmp_path):
     ]
     assert odd == [(None, "s_mov_b32", False), ("ds_read_b32", "ds_read_b32", True)]
     assert "13.0 instructions before, 14.0 after" in kernel["notes"][0]
+    assert [(line["line"], line["change"]) for line in changed(kernel, "lines")] == [(3, 4)]
     assert [(pair["before"]["main"], pair["after"]["main"]) for pair in kernel["loops"]] == [(True, True)]
 
 

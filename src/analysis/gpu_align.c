@@ -15,6 +15,7 @@ struct traits {
     uint64_t shape; /* its text without the numbers of registers */
     uint64_t line;  /* 0 if it has none */
     bool in_main_loop;
+    bool has_moved;
 };
 
 struct aligner {
@@ -155,49 +156,58 @@ static bool align_part(struct aligner *aligner, struct part part)
            align_part(aligner, (struct part){{cut[BEFORE], cut[AFTER]}, {end[BEFORE], end[AFTER]}});
 }
 
-static uint32_t *waiting_list(struct map *lists, const struct traits *traits)
+static uint32_t *waiting_list(struct map *lists, const struct traits *traits, bool by_line)
 {
-    uint64_t key[] = {traits->mnemonic, traits->shape, traits->line, traits->in_main_loop};
+    uint64_t key[] = {traits->mnemonic, traits->shape, by_line ? traits->line : 0, traits->in_main_loop};
     return map_index(lists, key, sizeof key);
 }
 
 /* Pairs what is left and alike, in its own order: the compiler has scheduled it elsewhere. */
-static bool list_pairs(struct aligner *aligner, const uint32_t counts[SIDES], gpu_pairs *pairs)
+static bool pair_moved(struct aligner *aligner, const uint32_t counts[SIDES], bool by_line)
 {
     struct map lists = {0};
-    uint32_t *next = calloc(counts[BEFORE] + 1, sizeof *next), *moved_from = calloc(counts[AFTER] + 1, sizeof *next),
-             *first;
-    bool *has_moved = calloc(counts[BEFORE] + 1, sizeof *has_moved), ok = next && moved_from && has_moved;
-    for (uint32_t row = counts[BEFORE]; ok && row-- > 0;)
-        if (aligner->partners[BEFORE][row] == GPU_NONE &&
-            (ok = (first = waiting_list(&lists, &aligner->traits[BEFORE][row])))) {
+    uint32_t *next = calloc(counts[BEFORE] + 1, sizeof *next);
+    bool ok = next != NULL;
+    for (uint32_t row = counts[BEFORE]; ok && row-- > 0;) {
+        if (aligner->partners[BEFORE][row] != GPU_NONE)
+            continue;
+        uint32_t *first = waiting_list(&lists, &aligner->traits[BEFORE][row], by_line);
+        if ((ok = first != NULL)) {
             next[row] = *first;
             *first = row;
         }
-    for (uint32_t row = 0; ok && row < counts[AFTER]; row++)
-        if (aligner->partners[AFTER][row] == GPU_NONE &&
-            (ok = (first = waiting_list(&lists, &aligner->traits[AFTER][row]))) &&
-            (moved_from[row] = *first) != GPU_NONE) {
-            has_moved[*first] = true;
+    }
+    for (uint32_t row = 0; ok && row < counts[AFTER]; row++) {
+        if (aligner->partners[AFTER][row] != GPU_NONE)
+            continue;
+        uint32_t *first = waiting_list(&lists, &aligner->traits[AFTER][row], by_line);
+        if ((ok = first != NULL) && *first != GPU_NONE) {
+            pair_up(aligner, *first, row);
+            aligner->traits[BEFORE][*first].has_moved = aligner->traits[AFTER][row].has_moved = true;
             *first = next[*first];
-        }
-    for (uint32_t before = 0, after = 0; ok && (before < counts[BEFORE] || after < counts[AFTER]);) {
-        if (before < counts[BEFORE] && aligner->partners[BEFORE][before] == GPU_NONE) {
-            ok = has_moved[before] || ARRAY_PUSH(pairs, (struct gpu_pair){.rows = {before, GPU_NONE}});
-            before++;
-        } else if (aligner->partners[AFTER][after] == GPU_NONE) {
-            ok = ARRAY_PUSH(pairs, (struct gpu_pair){{moved_from[after], after}, moved_from[after] != GPU_NONE});
-            after++;
-        } else {
-            ok = ARRAY_PUSH(pairs, (struct gpu_pair){.rows = {before, after}});
-            before++;
-            after++;
         }
     }
     free(next);
-    free(moved_from);
-    free(has_moved);
     map_free(&lists);
+    return ok;
+}
+
+static bool list_pairs(const struct aligner *aligner, const uint32_t counts[SIDES], gpu_pairs *pairs)
+{
+    bool ok = true;
+    for (uint32_t before = 0, after = 0; ok && (before < counts[BEFORE] || after < counts[AFTER]);) {
+        if (before < counts[BEFORE] && aligner->traits[BEFORE][before].has_moved) {
+            before++;
+        } else if (before < counts[BEFORE] && aligner->partners[BEFORE][before] == GPU_NONE) {
+            ok = ARRAY_PUSH(pairs, (struct gpu_pair){.rows = {before, GPU_NONE}});
+            before++;
+        } else {
+            struct gpu_pair pair = {{aligner->partners[AFTER][after], after}, aligner->traits[AFTER][after].has_moved};
+            ok = ARRAY_PUSH(pairs, pair);
+            before += pair.rows[BEFORE] == before;
+            after++;
+        }
+    }
     return ok;
 }
 
@@ -216,7 +226,8 @@ bool gpu_align(const struct gpu_explanation *const sides[SIDES], gpu_pairs *pair
             aligner.partners[side][row] = GPU_NONE;
         }
     }
-    ok = ok && align_part(&aligner, all) && list_pairs(&aligner, all.end, pairs);
+    ok = ok && align_part(&aligner, all) && pair_moved(&aligner, all.end, true) &&
+         pair_moved(&aligner, all.end, false) && list_pairs(&aligner, all.end, pairs);
     for (enum gpu_side side = 0; side < SIDES; side++) {
         free(aligner.traits[side]);
         free(aligner.partners[side]);

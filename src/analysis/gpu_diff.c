@@ -1,8 +1,6 @@
 #include "analysis/gpu_diff.h"
 
 #include "amdgpu/matrix.h"
-#include "base/folder.h"
-#include "base/map.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -166,7 +164,7 @@ static double half_interval(const struct gpu_diff *diff)
            student(variance * variance / (a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom));
 }
 
-static double units_of(const struct gpu_diff *diff, enum gpu_side side)
+double gpu_diff_units(const struct gpu_diff *diff, enum gpu_side side)
 {
     return (double)diff->samples[side] * (side == AFTER ? diff->work : 1);
 }
@@ -184,11 +182,11 @@ static bool measure(struct gpu_diff *diff)
         diff->samples[side] =
             diff->per_iteration ? main_loop(diff, side)->iterations : (int64_t)explanation->waves.count;
         int64_t cycles = diff->per_iteration ? main_loop(diff, side)->sums.cycles : explanation->total.cycles;
-        diff->cycles[side] = (double)cycles / units_of(diff, side);
+        diff->cycles[side] = (double)cycles / gpu_diff_units(diff, side);
         for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
             cycles =
                 diff->per_iteration ? main_loop(diff, side)->sums.causes[cause] : explanation->budget[cause].cycles;
-            diff->causes[cause][side] = (double)cycles / units_of(diff, side);
+            diff->causes[cause][side] = (double)cycles / gpu_diff_units(diff, side);
         }
     }
     double base = MAX(diff->cycles[BEFORE], 1);
@@ -200,122 +198,9 @@ static bool measure(struct gpu_diff *diff)
            (!isnan(diff->noise) || add_note(diff, "A side has a single sample, so the noise is not known."));
 }
 
-static bool in_main_loop(const struct gpu_diff *diff, enum gpu_side side, uint32_t row)
-{
-    return diff->per_iteration && row != GPU_NONE &&
-           gpu_loop_holds(diff->sides[side], diff->sides[side]->main_loop, row);
-}
-
-double gpu_diff_cycles(const struct gpu_diff *diff, enum gpu_side side, uint32_t row)
-{
-    if (row == GPU_NONE)
-        return 0;
-    return (double)row_total(&diff->sides[side]->rows.items[row]).cycles /
-           (in_main_loop(diff, side, row) ? units_of(diff, side) : (double)diff->sides[side]->waves.count);
-}
-
-bool gpu_pair_in_main_loop(const struct gpu_diff *diff, const struct gpu_pair *pair)
-{
-    return in_main_loop(diff, BEFORE, pair->rows[BEFORE]) || in_main_loop(diff, AFTER, pair->rows[AFTER]);
-}
-
 bool gpu_diff_is_real(const struct gpu_diff *diff)
 {
     return fabs(diff->change) > (isnan(diff->noise) ? 0 : diff->noise);
-}
-
-/* Cycles per iteration and per wave cannot be set against each other. */
-static bool split_crossing_pairs(struct gpu_diff *diff)
-{
-    gpu_pairs kept = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < diff->pairs.count; i++) {
-        struct gpu_pair pair = diff->pairs.items[i];
-        if (pair.rows[BEFORE] != GPU_NONE && pair.rows[AFTER] != GPU_NONE &&
-            in_main_loop(diff, BEFORE, pair.rows[BEFORE]) != in_main_loop(diff, AFTER, pair.rows[AFTER])) {
-            ok = ARRAY_PUSH(&kept, (struct gpu_pair){.rows = {pair.rows[BEFORE], GPU_NONE}});
-            pair.rows[BEFORE] = GPU_NONE;
-        }
-        ok = ok && ARRAY_PUSH(&kept, pair);
-    }
-    free(diff->pairs.items);
-    diff->pairs = kept;
-    return ok;
-}
-
-/* Each loop goes with the one that holds most of its instructions' partners, by Boyer and Moore's majority vote. */
-static bool pair_loops(struct gpu_diff *diff)
-{
-    const struct gpu_explanation *before = diff->sides[BEFORE], *after = diff->sides[AFTER];
-    struct {
-        uint32_t loop, lead;
-    } *votes = calloc(after->loops.count + 1, sizeof *votes);
-    bool *taken = calloc(before->loops.count + 1, sizeof *taken), ok = votes && taken;
-    for (size_t i = 0; ok && i < diff->pairs.count; i++) {
-        const uint32_t *rows = diff->pairs.items[i].rows;
-        uint32_t from = rows[BEFORE] != GPU_NONE ? before->rows.items[rows[BEFORE]].loop : GPU_NONE;
-        uint32_t to = rows[AFTER] != GPU_NONE ? after->rows.items[rows[AFTER]].loop : GPU_NONE;
-        if (from == GPU_NONE || to == GPU_NONE)
-            continue;
-        votes[to].loop = votes[to].lead ? votes[to].loop : from;
-        votes[to].lead = votes[to].loop == from ? votes[to].lead + 1 : votes[to].lead - 1;
-    }
-    if (ok && diff->per_iteration)
-        taken[before->main_loop] = true;
-    for (uint32_t loop = 0; ok && loop < after->loops.count; loop++) {
-        uint32_t partner = diff->per_iteration && loop == after->main_loop ? before->main_loop
-                           : votes[loop].lead && !taken[votes[loop].loop]  ? votes[loop].loop
-                                                                           : GPU_NONE;
-        if (partner != GPU_NONE)
-            taken[partner] = true;
-        ok = ARRAY_PUSH(&diff->loops, (struct gpu_loop_pair){{partner, loop}});
-    }
-    for (uint32_t loop = 0; ok && loop < before->loops.count; loop++)
-        ok = taken[loop] || ARRAY_PUSH(&diff->loops, (struct gpu_loop_pair){{loop, GPU_NONE}});
-    free(votes);
-    free(taken);
-    return ok;
-}
-
-static int largest_change_first(const void *left, const void *right)
-{
-    const struct gpu_line_change *a = left, *b = right;
-    int order = COMPARE(b->in_main_loop, a->in_main_loop);
-    order =
-        order ? order : COMPARE(fabs(b->cycles[AFTER] - b->cycles[BEFORE]), fabs(a->cycles[AFTER] - a->cycles[BEFORE]));
-    order = order ? order : strcmp(a->source->file, b->source->file);
-    return order ? order : COMPARE(a->source->line, b->source->line);
-}
-
-/* Builds lie in different folders, so a file goes by its name. */
-static bool add_to_line(struct gpu_diff *diff, struct map *indexes, enum gpu_side side, uint32_t row)
-{
-    const tks_gpu_instruction *instruction = diff->sides[side]->rows.items[row].instruction;
-    if (!instruction || !instruction->source)
-        return true;
-    const char *file = path_name(instruction->source->file);
-    uint64_t key[] = {hash_bytes(0, file, strlen(file)), (uint64_t)instruction->source->line,
-                      in_main_loop(diff, side, row)};
-    uint32_t *index = map_index(indexes, key, sizeof key);
-    if (index && *index == GPU_NONE &&
-        ARRAY_PUSH(&diff->lines, (struct gpu_line_change){instruction->source, .in_main_loop = key[2]}))
-        *index = (uint32_t)diff->lines.count - 1;
-    if (!index || *index == GPU_NONE || !diff->lines.items)
-        return false;
-    diff->lines.items[*index].cycles[side] += gpu_diff_cycles(diff, side, row);
-    return true;
-}
-
-static bool pair_lines(struct gpu_diff *diff)
-{
-    struct map indexes = {0};
-    bool ok = true;
-    for (enum gpu_side side = SIDES; diff->sides[BEFORE]->lines.count && diff->sides[AFTER]->lines.count && side-- > 0;)
-        for (uint32_t row = 0; ok && row < diff->sides[side]->rows.count; row++)
-            ok = add_to_line(diff, &indexes, side, row);
-    ARRAY_SORT(&diff->lines, largest_change_first);
-    map_free(&indexes);
-    return ok;
 }
 
 bool gpu_compare(const struct gpu_explanation *before, const struct gpu_explanation *after, struct gpu_diff *diff)
@@ -326,7 +211,7 @@ bool gpu_compare(const struct gpu_explanation *before, const struct gpu_explanat
                                              before->why_empty ? "before" : "after",
                                              before->why_empty ? before->why_empty : after->why_empty)) != NULL;
     return gpu_align(diff->sides, &diff->pairs) && check_related(diff) &&
-           (diff->why_not || (measure(diff) && split_crossing_pairs(diff) && pair_loops(diff) && pair_lines(diff)));
+           (diff->why_not || (measure(diff) && gpu_compare_code(diff)));
 }
 
 void gpu_diff_free(struct gpu_diff *diff)
