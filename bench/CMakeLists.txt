@@ -1,4 +1,4 @@
 if(TICKSCOPE_GPU)
-  add_executable(decode_speed decode_speed.c amd_decoder.c)
+  add_executable(decode_speed decode_speed.c amd_decoder.c gpu_floors.c)
   target_link_libraries(decode_speed PRIVATE tickscope_objects)
 endif()

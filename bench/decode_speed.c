@@ -1,8 +1,9 @@
-/* Times the statistics of one trace on one thread, in turns with AMD's decoder, and prints the best of each as JSON.
- * Both have their instructions disassembled already. We read the files and add up the statistics; AMD's decoder
+/* Times the statistics of one trace, in turns with its floors and with AMD's decoder, and prints the best of each as
+ * JSON. Both have their instructions disassembled already. We read the files and add up the statistics; AMD's decoder
  * has the files in memory, and callbacks that only count waves. */
 #include "amd_decoder.h"
 #include "base/window.h"
+#include "gpu_floors.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,22 +14,23 @@ enum { MIN_ROUNDS = 3, MAX_ROUNDS = 3000 };
 static const double ENOUGH_SECONDS = 1.5;
 
 struct stream {
+    const char *path;
     uint8_t *bytes;
     uint64_t size;
 };
 
 struct bench {
-    tks_trace *trace;
+    tks_trace *trace, *on_two_threads;
     struct amd_decoder amd;
     ARRAY(struct stream) streams;
     uint64_t bytes;
     struct amd_counts ours;
 };
 
-static double seconds_now(void)
+static double seconds_on(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
@@ -36,7 +38,7 @@ static bool load_stream(void *user, const tks_gpu_engine *engine, void *state)
 {
     (void)state;
     struct bench *bench = user;
-    struct stream stream = {0};
+    struct stream stream = {.path = engine->path};
     int descriptor = file_open_regular(engine->path, &stream.size, NULL);
     if (descriptor < 0)
         return false;
@@ -104,26 +106,51 @@ static bool ignore_table(void *user, const tks_gpu_stats_table *table)
     return true;
 }
 
-static bool measure(struct bench *bench, tks_error *error)
+static bool run_stats(tks_trace *trace, tks_error *error)
 {
     tks_gpu_stats_request request = {.size = sizeof request, .on_table = ignore_table};
-    if (bench->amd.parse && !run_amd(bench, true, error))
-        return false;
-    double ours = 1e9, theirs = 1e9, began = seconds_now();
-    for (int round = 0; round < MIN_ROUNDS || (round < MAX_ROUNDS && seconds_now() - began < ENOUGH_SECONDS); round++) {
-        double start = seconds_now();
-        if (tks_gpu_stats(bench->trace, &request, error) != TKS_OK)
+    return tks_gpu_stats(trace, &request, error) == TKS_OK;
+}
+
+enum job { READ, TOKENS, OURS, TWO_THREADS, AMD, JOB_COUNT };
+
+static bool run(struct bench *bench, enum job job, tks_error *error)
+{
+    if (job == OURS || job == TWO_THREADS)
+        return run_stats(job == OURS ? bench->trace : bench->on_two_threads, error);
+    if (job == AMD)
+        return run_amd(bench, false, error);
+    for (size_t i = 0; i < bench->streams.count; i++)
+        if (!(job == READ ? gpu_only_read : gpu_only_tokenize)(bench->streams.items[i].path, error))
             return false;
-        double middle = seconds_now();
-        if (bench->amd.parse && !run_amd(bench, false, error))
-            return false;
-        double end = seconds_now();
-        ours = MIN(ours, middle - start);
-        theirs = MIN(theirs, end - middle);
-    }
-    printf("{\"bytes\": %" PRIu64 ", \"records\": %" PRIu64 ", \"ours\": %g, \"amd\": %g}\n", bench->bytes,
-           bench->ours.records, ours, bench->amd.parse ? theirs : 0);
     return true;
+}
+
+static bool measure(struct bench *bench, tks_error *error)
+{
+    if ((bench->amd.parse && !run_amd(bench, true, error)) || !run(bench, TWO_THREADS, error))
+        return false;
+    double best[JOB_COUNT] = {0}, began = seconds_on(CLOCK_MONOTONIC);
+    for (int round = 0;
+         round < MIN_ROUNDS || (round < MAX_ROUNDS && seconds_on(CLOCK_MONOTONIC) - began < ENOUGH_SECONDS); round++) {
+        for (enum job job = 0; job < (bench->amd.parse ? JOB_COUNT : AMD); job++) {
+            clockid_t clock = job == TWO_THREADS ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID;
+            double start = seconds_on(clock);
+            if (!run(bench, job, error))
+                return false;
+            double seconds = seconds_on(clock) - start;
+            best[job] = round == 0 ? seconds : MIN(best[job], seconds);
+        }
+    }
+    printf("{\"bytes\": %" PRIu64 ", \"records\": %" PRIu64
+           ", \"read\": %g, \"tokens\": %g, \"ours\": %g, \"two_threads\": %g, \"amd\": %g}\n",
+           bench->bytes, bench->ours.records, best[READ], best[TOKENS], best[OURS], best[TWO_THREADS], best[AMD]);
+    return true;
+}
+
+static tks_trace *open_trace(const char *path, unsigned threads, tks_error *error)
+{
+    return tks_open(path, &(tks_options){.size = sizeof(tks_options), .threads = threads}, error);
 }
 
 int main(int count, char **words)
@@ -136,9 +163,8 @@ int main(int count, char **words)
     if (count == 3 && !amd_decoder_load(&bench.amd, words[2]))
         return 1;
     tks_error error;
-    tks_options options = {.size = sizeof options, .threads = 1};
-    bench.trace = tks_open(words[1], &options, &error);
-    if (bench.trace && prepare(&bench, &error) && measure(&bench, &error))
+    if ((bench.trace = open_trace(words[1], 1, &error)) && (bench.on_two_threads = open_trace(words[1], 2, &error)) &&
+        prepare(&bench, &error) && measure(&bench, &error))
         return 0;
     fprintf(stderr, "error: %s\n", error.message);
     return 1;

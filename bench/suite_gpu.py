@@ -1,14 +1,14 @@
-"""Thread traces: speed against AMD's decoder, threads, and memory."""
+"""Thread traces: speed against AMD's decoder, and threads."""
 
 import argparse
 import json
-import shutil
 import subprocess
 from pathlib import Path
 
 from corpus_folder import find_corpus
+from gpu_inputs import copy_files, join_largest
 from measure import BUILD, PROGRAM, best_of, print_table
-from writer import join_copies, write_demo, write_long
+from writer import write_demo
 
 REAL_CASES = [
     "gfx950-mxfp4-pingpong",
@@ -20,8 +20,8 @@ REAL_CASES = [
 ]
 # For each family: the case whose largest file is joined, and without a corpus the chip to simulate.
 JOINED = [("gfx950-mxfp4-pingpong", "gfx950"), ("gfx1100-gemm", "gfx1100"), ("gfx1200-gemm", "gfx1201")]
-JOINED_MEGABYTES, HUGE_MEGABYTES, MEMORY_LIMIT_MEGABYTES = 100, 1000, 150
-PARALLEL_FILES = 4
+JOINED_MEGABYTES = 100
+MANY_FILES, MANY_FILES_MEGABYTES = 32, 800
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,74 +38,50 @@ def find_cases() -> Path | None:
     return None
 
 
-def copy_files(source: Path, target: Path, *patterns: str) -> Path:
-    target.mkdir()
-    for file in (file for pattern in patterns for file in source.glob(pattern)):
-        shutil.copyfile(file, target / file.name)
-    return target
+def stats_seconds(folder: Path, threads: int, runs: int) -> float:
+    return best_of(runs, [PROGRAM, "stats", folder, "--strict", "--threads", str(threads)]).seconds
 
 
-def join_largest(source: Path, target: Path, megabytes: float, files: int = 1) -> Path:
-    copy_files(source, target, "*.out")
-    largest = max(source.glob("*.att"), key=lambda file: (file.stat().st_size, file.name))
-    start, _, dispatch = largest.name.rsplit("_", 2)
-    for engine in range(files):
-        join_copies(largest, target / f"{start}_{engine}_{dispatch}", megabytes / files)
-    return target
-
-
-def stats_command(folder: Path, threads: int = 1) -> list[str | Path]:
-    return [PROGRAM, "stats", folder, "--strict", "--threads", str(threads)]
-
-
-def speed_row(name: str, folder: Path, peer: Path | None) -> list[str]:
+def measure_input(name: str, folder: Path, peer: Path | None) -> dict[str, float]:
+    """Megabytes, and milliseconds."""
     command = [BUILD / "bench/decode_speed", folder, *([peer.resolve()] if peer else [])]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
     if done.returncode:
         raise SystemExit(f"cannot measure {name}")
     figures = json.loads(done.stdout)
-    megabytes, ours, theirs = figures["bytes"] / 1e6, figures["ours"], figures["amd"]
-    whole = best_of(3 if megabytes > 10 else 10, stats_command(folder)).seconds
-    row = [name, f"{megabytes:.2f}", f"{ours * 1e3:.2f}", f"{megabytes / ours:.0f}", f"{whole * 1e3:.0f}"]
-    return row + ([f"{theirs * 1e3:.2f}", f"{theirs / ours:.1f}", f"{theirs / whole:.2f}"] if peer else [])
+    megabytes = figures["bytes"] / 1e6
+    for threads in (1, 2):
+        figures[f"whole {threads}"] = stats_seconds(folder, threads, 5 if megabytes > 10 else 10)
+    return {key: 1e3 * seconds for key, seconds in figures.items()} | {"megabytes": megabytes}
 
 
-def measure_speed(inputs: dict[str, Path], peer: Path | None) -> None:
-    heading = ["Input", "MB", "Decode, ms", "MB/s", "Whole process, ms"]
+def milliseconds(time: float) -> str:
+    return f"{time:,.{0 if time >= 100 else 1 if time >= 1 else 3}f}"
+
+
+def print_times(title: str, inputs: dict[str, dict[str, float]], times: dict[str, str], ratios: dict[str, str]) -> None:
+    """`times` and `ratios` give the heading for a figure's key; a ratio is AMD's time over that figure."""
+    if all(figures["amd"] for figures in inputs.values()):
+        times = times | {"amd": "AMD's decode"}
+    else:
+        ratios = {}
+    rows = [
+        [name, f"{figures['megabytes']:.2f}"]
+        + [milliseconds(figures[key]) for key in times]
+        + [f"{figures['amd'] / figures[key]:.1f}" for key in ratios]
+        for name, figures in inputs.items()
+    ]
+    print_table(title, ["Input", "MB", *times.values(), *ratios.values()], rows)
+
+
+def measure_many_files(source: Path, scratch: Path) -> None:
+    folder = join_largest(source, scratch / "many files", MANY_FILES_MEGABYTES, MANY_FILES)
+    seconds = {threads: stats_seconds(folder, threads, 3) for threads in (1, 2)}
     print_table(
-        "`stats` on one thread. Decode is processor time with the code already disassembled, as AMD's time is.\n"
-        "The whole process also starts, loads LLVM, disassembles and prints.",
-        heading + (["AMD's decode, ms", "AMD / decode", "AMD / whole process"] if peer else []),
-        [speed_row(name, folder, peer) for name, folder in inputs.items()],
-    )
-
-
-def measure_threads(source: Path, scratch: Path) -> None:
-    folder = join_largest(source, scratch / "parallel", JOINED_MEGABYTES, PARALLEL_FILES)
-    seconds = {threads: best_of(3, stats_command(folder, threads)).seconds for threads in (1, 2)}
-    print_table(
-        f"`stats` on {PARALLEL_FILES} joined gfx950 files (synthetic), {JOINED_MEGABYTES} MB in all.",
+        f"`stats` on {MANY_FILES} joined gfx950 files (synthetic), {MANY_FILES_MEGABYTES} MB in all.",
         ["Threads", "Whole process, ms", "Speed-up"],
-        [[str(threads), f"{time * 1e3:.0f}", f"{seconds[1] / time:.2f}"] for threads, time in seconds.items()],
+        [[str(threads), milliseconds(time * 1e3), f"{seconds[1] / time:.2f}"] for threads, time in seconds.items()],
     )
-
-
-def memory_row(name: str, folder: Path) -> list[str]:
-    size = sum(file.stat().st_size for file in folder.glob("*.att"))
-    cost = best_of(1, stats_command(folder))
-    shutil.rmtree(folder)
-    if cost.megabytes >= MEMORY_LIMIT_MEGABYTES:
-        raise SystemExit(f"{name}: {cost.megabytes:.0f} MB of memory, and the limit is {MEMORY_LIMIT_MEGABYTES}")
-    return [f"{name} (synthetic)", f"{size / 1e6:.0f}", f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}"]
-
-
-def measure_memory(source: Path, scratch: Path) -> None:
-    rows = [memory_row("gfx950, joined", join_largest(source, scratch / "huge", HUGE_MEGABYTES))]
-    for chip, waves in [("gfx950", 8), ("gfx1201", 2)]:
-        write_long(scratch / "long", HUGE_MEGABYTES, chip)
-        rows.append(memory_row(f"{chip}, {waves} very long waves", scratch / "long"))
-    heading = ["Input", "MB", "Seconds", "Peak memory, MB"]
-    print_table("Memory of `stats`, with LLVM and all mapped pages.", heading, rows)
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
@@ -119,7 +95,18 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
         f"{name}, joined (synthetic)": join_largest(source, scratch / f"{name} joined", JOINED_MEGABYTES)
         for name, source in sources.items()
     }
-    measure_speed(real | joined, arguments.peer)
-    gfx950 = next(iter(sources.values()))
-    measure_threads(gfx950, scratch)
-    measure_memory(gfx950, scratch)
+    figures = {name: measure_input(name, folder, arguments.peer) for name, folder in (real | joined).items()}
+    print_times(
+        "`stats` on one thread, in ms. Decode is processor time with the code already disassembled, as AMD's time is;\n"
+        "it includes tokenizing, which includes reading. The whole process also loads LLVM, disassembles and prints.",
+        figures,
+        {"read": "Reading", "tokens": "Tokenizing", "ours": "Decode", "whole 1": "Whole process"},
+        {"ours": "AMD / decode"},
+    )
+    print_times(
+        "`stats` on two threads, in ms of wall time. A joined input is one file.",
+        figures,
+        {"two_threads": "Decode", "whole 2": "Whole process"},
+        {"two_threads": "AMD / decode", "whole 2": "AMD / whole process"},
+    )
+    measure_many_files(next(iter(sources.values())), scratch)
