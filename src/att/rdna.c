@@ -36,6 +36,7 @@ struct decoder {
     struct fields fields;
     const struct rdna_shape *shapes;
     uint8_t recent[RECENT_SLOTS]; /* gfx1250: slots by their latest VALU instruction */
+    uint32_t slots_used;          /* a bit for each that has had a traced wave */
     bool loss_unannounced;
     tks_gpu_realtime realtime; /* the latest sample, which the next may still change; 0 ticks if none */
     bool realtime_goes_back;   /* that sample lies before the one before it */
@@ -88,6 +89,7 @@ static ALWAYS_INLINE void set_running(struct decoder *decoder, struct resident *
 static void begin_wave(struct decoder *decoder, struct att_sighting place, struct att_pc start)
 {
     tks_gpu_piece who = {.cu = place.cu, .simd = place.simd, .slot = place.slot, .begin = place.time};
+    decoder->slots_used |= 1u << place.slot;
     rdna_wave_begin(decoder->stream, &decoder->waves[place.slot], who, start);
 }
 
@@ -230,7 +232,7 @@ static void make_most_recent(struct decoder *decoder, unsigned slot)
     decoder->recent[0] = (uint8_t)slot;
 }
 
-static void on_recent_valu(struct decoder *decoder, struct rdna_token token)
+static NEVER_INLINE void on_recent_valu(struct decoder *decoder, struct rdna_token token)
 {
     unsigned code = bits(token.word, 4, 7), slot = decoder->recent[code < 12 ? code / 4 : code / 2 - 3];
     if (slot == NO_SLOT)
@@ -244,7 +246,7 @@ static ALWAYS_INLINE unsigned op_number(const struct decoder *decoder, uint64_t 
     return field(word, decoder->fields.inst_op, decoder->fields.inst_op_bits);
 }
 
-static void on_inst(struct decoder *decoder, struct rdna_token token)
+static NEVER_INLINE void on_inst(struct decoder *decoder, struct rdna_token token)
 {
     struct att_stream *stream = decoder->stream;
     unsigned slot = field(token.word, decoder->fields.inst_slot, 5), number = op_number(decoder, token.word);
@@ -259,13 +261,20 @@ static void on_inst(struct decoder *decoder, struct rdna_token token)
     }
 }
 
-static ALWAYS_INLINE unsigned immediate_slots(const struct decoder *decoder, unsigned kind, uint64_t word)
+static ALWAYS_INLINE void on_ready(struct decoder *decoder, uint64_t word, int64_t time)
 {
-    return kind == RDNA_IMMED_ONE ? 1u << field(word, decoder->fields.immed_slot, 5) : bits(word, 8, 23);
+    for (unsigned mask = bits(word, 8, 23) & decoder->slots_used; mask; mask &= mask - 1)
+        rdna_wave_ready(&decoder->waves[__builtin_ctz(mask)], time);
+}
+
+static NEVER_INLINE void on_immediates(struct decoder *decoder, unsigned mask, int64_t time)
+{
+    for (; mask; mask &= mask - 1)
+        rdna_wave_immediate(decoder->stream, &decoder->waves[__builtin_ctz(mask)], time);
 }
 
 /* Any token, by the full rules. */
-static NEVER_INLINE void take_token(struct decoder *decoder, struct rdna_token token)
+static ALWAYS_INLINE void take_token(struct decoder *decoder, struct rdna_token token)
 {
     unsigned kind = decoder->shapes[token.word & 0xff].kind;
     switch (kind) {
@@ -279,13 +288,13 @@ static NEVER_INLINE void take_token(struct decoder *decoder, struct rdna_token t
         on_inst(decoder, token);
         break;
     case RDNA_READY:
-        for (unsigned mask = bits(token.word, 8, 23); mask; mask &= mask - 1)
-            rdna_wave_ready(&decoder->waves[__builtin_ctz(mask)], token.time);
+        on_ready(decoder, token.word, token.time);
         break;
     case RDNA_IMMED_ONE:
+        on_immediates(decoder, 1u << field(token.word, decoder->fields.immed_slot, 5), token.time);
+        break;
     case RDNA_IMMED_MASK:
-        for (unsigned mask = immediate_slots(decoder, kind, token.word); mask; mask &= mask - 1)
-            rdna_wave_immediate(decoder->stream, &decoder->waves[__builtin_ctz(mask)], token.time);
+        on_immediates(decoder, bits(token.word, 8, 23), token.time);
         break;
     case RDNA_NEW_PC:
         rdna_wave_new_pc(&decoder->waves[bits(token.word, 11, 15)],
@@ -316,42 +325,45 @@ static NEVER_INLINE void take_token(struct decoder *decoder, struct rdna_token t
     }
 }
 
-/* Makes the record of an instruction if that needs nothing else, as rdna_wave_inst() would. */
-static ALWAYS_INLINE bool execute_plainly(struct rdna_wave *rdna, unsigned category, int64_t cycles, int64_t time,
-                                          bool keeps_spans)
+/* Whether the wave can take a record with nothing else to do. */
+static ALWAYS_INLINE bool is_plain(const struct rdna_wave *wave)
 {
-    struct att_wave *wave = &rdna->wave;
-    if (UNLIKELY(rdna->flags) || UNLIKELY(wave->count == wave->capacity))
-        return false;
-    int64_t from = rdna_wave_first_try(wave, time);
-    if (keeps_spans)
-        att_wave_close_state(wave, time);
-    att_wave_set_state(wave, TKS_GPU_EXEC, time);
-    att_wave_append(wave, category, from, time - from + cycles, time - from);
-    return true;
+    return LIKELY(!wave->flags) && LIKELY(wave->wave.count < wave->wave.capacity);
 }
 
 /* The fast path, for the tokens of most instructions. False if the token is still to be taken. */
-static ALWAYS_INLINE bool take_shortcut(struct decoder *decoder, struct rdna_wave *waves, uint64_t word, int64_t time,
-                                        bool keeps_spans)
+static ALWAYS_INLINE bool take_shortcut(struct decoder *decoder, uint64_t word, int64_t time, bool keeps_spans)
 {
     unsigned kind = decoder->shortcuts[word & 0xff];
-    if (kind == RDNA_VALU)
-        return execute_plainly(&waves[bits(word, 7, 11)], TKS_GPU_VALU, 1, time, keeps_spans);
-    if (kind != RDNA_INST)
+    if (kind == RDNA_VALU) {
+        struct rdna_wave *wave = &decoder->waves[bits(word, 7, 11)];
+        if (!is_plain(wave))
+            return false;
+        rdna_wave_add_executed(&wave->wave, TKS_GPU_VALU, 1, time, keeps_spans);
+    } else if (kind == RDNA_INST) {
+        struct rdna_wave *wave = &decoder->waves[field(word, decoder->fields.inst_slot, 5)];
+        const struct rdna_op *op = &decoder->ops[op_number(decoder, word)];
+        if (op->effect != RDNA_OP_PLAIN || !is_plain(wave))
+            return false;
+        wave->last_inst_time = time;
+        rdna_wave_add_executed(&wave->wave, op->category, op->cycles, time, keeps_spans);
+    } else if (kind == RDNA_READY) {
+        on_ready(decoder, word, time);
+    } else if (kind == RDNA_IMMED_ONE) {
+        struct rdna_wave *wave = &decoder->waves[field(word, decoder->fields.immed_slot, 5)];
+        if (!is_plain(wave))
+            return false;
+        rdna_wave_add_immediate(&wave->wave, time, keeps_spans);
+    } else {
         return false;
-    struct rdna_wave *wave = &waves[field(word, decoder->fields.inst_slot, 5)];
-    const struct rdna_op *op = &decoder->ops[op_number(decoder, word)];
-    if (op->effect != RDNA_OP_PLAIN || !execute_plainly(wave, op->category, op->cycles, time, keeps_spans))
-        return false;
-    wave->last_inst_time = time;
+    }
     return true;
 }
 
 static ALWAYS_INLINE void take_tokens(struct decoder *decoder, const struct rdna_block *block, bool keeps_spans)
 {
     for (const struct rdna_token *token = block->tokens, *end = token + block->count; token < end; token++)
-        if (!take_shortcut(decoder, decoder->waves, token->word, token->time, keeps_spans))
+        if (!take_shortcut(decoder, token->word, token->time, keeps_spans))
             take_token(decoder, *token);
 }
 
@@ -395,9 +407,9 @@ void att_rdna_decode(struct att_stream *stream, struct att_source *source)
     /* The end of a file can cut a sample, which then seems to lie in the past. */
     if (!decoder->realtime_goes_back)
         deliver_realtime(decoder);
-    for (unsigned slot = 0; slot < SLOTS; slot++) {
-        rdna_wave_deliver(stream, &decoder->waves[slot]);
-        att_wave_free(&decoder->waves[slot].wave);
+    for (uint32_t left = decoder->slots_used; left; left &= left - 1) {
+        rdna_wave_deliver(stream, &decoder->waves[__builtin_ctz(left)]);
+        att_wave_free(&decoder->waves[__builtin_ctz(left)].wave);
     }
     free(decoder);
 }

@@ -11,22 +11,28 @@ void rdna_tokenizer_init(struct rdna_tokenizer *tokenizer, struct att_source *so
     tokenizer->source = source;
     tokenizer->isa = isa;
     tokenizer->shapes = rdna_shapes(isa);
-    tokenizer->steps = cpu_allows_fast_paths() ? rdna_steps(isa) : NULL;
+    tokenizer->steps = cpu_has_vectors() ? rdna_steps(isa) : NULL;
 }
 
-/* One block in the making. Places are nibbles from `bytes`. */
+/* One block in the making. Places are nibbles from its first byte. */
 struct pass {
-    const uint8_t *bytes;
+    const uint8_t *const *bytes; /* two copies: the second begins a nibble later, so that any token is one load */
     size_t at, file_end;
     int64_t clock;
     struct rdna_token *first, *next;
 };
 
-static ALWAYS_INLINE uint64_t word_at(const uint8_t *bytes, size_t nibble)
+static ALWAYS_INLINE uint64_t word_at(const struct pass *pass, size_t nibble)
 {
-    /* Where the two loads overlap, they agree. */
-    unsigned shift = nibble % 2 * 4;
-    return load64(bytes + nibble / 2) >> shift | load64(bytes + nibble / 2 + 1) << (8 - shift);
+    return load64(pass->bytes[nibble % 2] + nibble / 2);
+}
+
+static void drop_first_nibble(const uint8_t *restrict bytes, size_t size, uint8_t *restrict shifted)
+{
+    for (size_t i = 0; i < size; i += sizeof(uint64_t)) {
+        uint64_t word = load64(bytes + i) >> 4 | load64(bytes + i + 1) << 4;
+        memcpy(shifted + i, &word, sizeof word);
+    }
 }
 
 static ALWAYS_INLINE void insert_early(struct pass *pass, uint64_t word)
@@ -46,7 +52,7 @@ static void note_damage(struct rdna_tokenizer *tokenizer, size_t at, const char 
 static ALWAYS_INLINE void take_token(struct rdna_tokenizer *tokenizer, struct pass *pass)
 {
     size_t at = pass->at;
-    uint64_t word = word_at(pass->bytes, at);
+    uint64_t word = word_at(pass, at);
     if (UNLIKELY(tokenizer->in_extension) && (word & 1)) {
         pass->at += 2;
         return;
@@ -84,7 +90,7 @@ static ALWAYS_INLINE const rdna_mark *take_marks(struct pass *pass, const rdna_m
     int64_t start = pass->clock - rdna_mark_cycles(*mark);
     while (!(*++mark & RDNA_MARK_AWKWARD))
         *pass->next++ =
-            (struct rdna_token){word_at(pass->bytes, rdna_mark_nibble(*mark)), start + rdna_mark_cycles(*mark)};
+            (struct rdna_token){word_at(pass, rdna_mark_nibble(*mark)), start + rdna_mark_cycles(*mark)};
     pass->at = rdna_mark_nibble(*mark);
     pass->clock = start + rdna_mark_cycles(*mark);
     return mark;
@@ -108,7 +114,8 @@ bool rdna_make_block(void *maker, void *made)
     struct rdna_block *block = made;
     struct att_source *source = tokenizer->source;
     size_t available = att_source_fill(source, RDNA_BLOCK_BYTES + RDNA_MAX_TOKEN_BYTES);
-    struct pass pass = {.bytes = source->window.at,
+    drop_first_nibble(source->window.at, MIN(available, RDNA_BLOCK_BYTES) + sizeof(uint64_t), tokenizer->shifted);
+    struct pass pass = {.bytes = (const uint8_t *const[]){source->window.at, tokenizer->shifted},
                         .at = tokenizer->odd_nibble,
                         .file_end = 2 * available,
                         .clock = tokenizer->clock,
@@ -119,7 +126,7 @@ bool rdna_make_block(void *maker, void *made)
     /* Scouts stop short, so that they see no cut token and both paths end the block at the same one. */
     size_t limit = 2 * MIN(available, RDNA_BLOCK_BYTES), margin = 2 * RDNA_MAX_TOKEN_BYTES;
     if (tokenizer->steps && limit > margin) {
-        rdna_scout(tokenizer->steps, pass.bytes, pass.at, limit - margin, tokenizer->trails);
+        rdna_scout(tokenizer->steps, pass.bytes[0], pass.at, limit - margin, tokenizer->trails);
         for (size_t i = 0; i < RDNA_SCOUTS; i++)
             follow(tokenizer, &pass, &tokenizer->trails[i]);
     }

@@ -30,6 +30,7 @@ struct rdna_tokenizer {
     bool gave_up;
     size_t held_count;
     struct rdna_token held[RDNA_HELD_TOKENS]; /* for the next block */
+    uint8_t shifted[RDNA_BLOCK_BYTES + sizeof(uint64_t)];
     struct rdna_trail trails[RDNA_SCOUTS];
 };
 

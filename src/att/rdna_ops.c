@@ -124,10 +124,11 @@ void rdna_make_ops(const struct att_header *header, bool rules_0_1_6, struct rdn
                               [TRANSCENDENTAL] = header->transcendental_cycles};
     memset(ops, 0, RDNA_OP_COUNT * sizeof *ops);
     for (const struct range *range = ranges; range < ranges + COUNT_OF(ranges); range++) {
-        for (unsigned op = range->first; op <= range->last && (range->versions >> header->isa & 1); op++) {
-            unsigned cycles = range->amount * units[range->unit] + (range->unit == RISING ? op - range->first : 0);
-            ops[op] = (struct rdna_op){range->effect, range->category, (uint16_t)cycles};
-        }
+        if (!(range->versions >> header->isa & 1))
+            continue;
+        struct rdna_op op = {range->effect, range->category, (uint16_t)(range->amount * units[range->unit])};
+        for (unsigned number = range->first; number <= range->last; number++, op.cycles = (uint16_t)(op.cycles + (range->unit == RISING)))
+            ops[number] = op;
     }
     if (rules_0_1_6 && header->isa == AMDGPU_GFX11)
         ops[15].cycles = 16; /* double precision, whatever the header's rate */

@@ -1,6 +1,7 @@
 #include "att/rdna_scout.h"
 
 #include "base/array.h"
+#include "base/cpu.h"
 
 #include <pthread.h>
 
@@ -57,7 +58,7 @@ struct scout {
 };
 
 /* The first 12 bits at each nibble, so that a step need not shift. */
-static void spread(const uint8_t *restrict bytes, size_t size, uint16_t *restrict words)
+static ALWAYS_INLINE void spread(const uint8_t *restrict bytes, size_t size, uint16_t *restrict words)
 {
     for (size_t i = 0; i < size; i++) {
         uint16_t two = (uint16_t)(bytes[i] | bytes[i + 1] << 8);
@@ -103,7 +104,7 @@ static ALWAYS_INLINE void walk(const struct rdna_step *steps, const uint16_t *wo
     *done = scouts[count - 1];
 }
 
-void rdna_scout(const struct rdna_step *steps, const uint8_t *bytes, size_t from, size_t to,
+CPU_VECTOR_TARGET void rdna_scout(const struct rdna_step *steps, const uint8_t *bytes, size_t from, size_t to,
                 struct rdna_trail trails[RDNA_SCOUTS])
 {
     uint16_t words[2 * RDNA_BLOCK_BYTES];

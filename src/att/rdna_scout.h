@@ -35,7 +35,7 @@ struct rdna_trail {
 /* The table that scouts go by. */
 const struct rdna_step *rdna_steps(enum amdgpu_isa isa);
 
-/* Scouts the tokens that start from nibble `from`, which is 0 or 1, to about nibble `to`. */
+/* Scouts the tokens that start from nibble `from`, which is 0 or 1, to about nibble `to`. Needs cpu_has_vectors(). */
 void rdna_scout(const struct rdna_step *steps, const uint8_t *bytes, size_t from, size_t to,
                 struct rdna_trail trails[RDNA_SCOUTS]);
 

@@ -68,6 +68,17 @@ struct rdna_stamp {
     bool packets_lost;
 };
 
-struct rdna_stamp rdna_read_stamp(enum amdgpu_isa isa, uint64_t word);
+static inline struct rdna_stamp rdna_read_stamp(enum amdgpu_isa isa, uint64_t word)
+{
+    if (isa == AMDGPU_GFX10) {
+        unsigned kind = bits(word, 14, 15);
+        return (struct rdna_stamp){.cycles = kind == 1 ? word >> 16 : 0, .realtime = kind == 2 ? word >> 16 : 0};
+    }
+    bool lost = bits(word, 8, 8), is_realtime = isa == AMDGPU_GFX11 ? bits(word, 9, 9) : bits(word, 7, 7);
+    uint64_t value = (isa == AMDGPU_GFX11 ? word << 16 >> 16 : word) >> 12;
+    if (is_realtime)
+        return (struct rdna_stamp){.realtime = lost ? 0 : value};
+    return (struct rdna_stamp){.cycles = value, .packets_lost = lost};
+}
 
 #endif

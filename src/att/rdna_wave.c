@@ -34,6 +34,25 @@ bool rdna_wave_resume(struct rdna_wave *rdna, int64_t time)
     return !(rdna->flags & (RDNA_ABSENT | RDNA_SUSPENDED));
 }
 
+static struct att_wave *with_room(struct att_stream *stream, struct rdna_wave *wave)
+{
+    if (wave->wave.count == wave->wave.capacity)
+        att_stream_make_room(stream, &wave->wave, wave->wave.count);
+    return &wave->wave;
+}
+
+void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, int64_t time)
+{
+    if (rdna_wave_resume(wave, time))
+        rdna_wave_add_executed(with_room(stream, wave), TKS_GPU_VALU, 1, time, stream->keeps_spans);
+}
+
+void rdna_wave_immediate(struct att_stream *stream, struct rdna_wave *wave, int64_t time)
+{
+    if (rdna_wave_resume(wave, time))
+        rdna_wave_add_immediate(with_room(stream, wave), time, stream->keeps_spans);
+}
+
 static void lengthen_context(struct att_wave *wave, int64_t time)
 {
     tks_gpu_record *last = att_wave_last(wave);
@@ -43,7 +62,7 @@ static void lengthen_context(struct att_wave *wave, int64_t time)
 
 static void suspend(struct att_stream *stream, struct rdna_wave *wave, int64_t time)
 {
-    rdna_wave_append(stream, &wave->wave, TKS_GPU_CONTEXT, time, 1, 0);
+    att_wave_append(with_room(stream, wave), TKS_GPU_CONTEXT, time, 1, 0);
     wave->flags |= RDNA_SUSPENDED;
 }
 
@@ -78,7 +97,7 @@ static void execute(struct att_stream *stream, struct rdna_wave *wave, struct rd
 {
     int64_t scale_cycles = (wave->flags & RDNA_SCALE_DUE) != 0;
     wave->flags &= ~(unsigned)RDNA_SCALE_DUE;
-    rdna_wave_execute(stream, &wave->wave, op.category, op.cycles + scale_cycles, time - scale_cycles);
+    rdna_wave_add_executed(with_room(stream, wave), op.category, op.cycles + scale_cycles, time - scale_cycles, stream->keeps_spans);
     if ((wave->flags & RDNA_REPLAYING) && att_wave_last(&wave->wave)->stall > 0) {
         wave->flags &= ~(unsigned)RDNA_REPLAYING;
         wave->replay_end = time;
@@ -150,7 +169,7 @@ void rdna_wave_end(struct att_stream *stream, struct rdna_wave *rdna, int64_t ti
     /* s_endpgm sends no token; the time since the last record is its. */
     int64_t last_end = att_record_end(att_wave_last(wave));
     if (wave->count > 0 && last_end < time && !(rdna->flags & RDNA_SUSPENDED))
-        rdna_wave_append(stream, wave, TKS_GPU_MESSAGE, last_end, time - last_end, 0);
+        att_wave_append(with_room(stream, rdna), TKS_GPU_MESSAGE, last_end, time - last_end, 0);
     att_wave_enter(wave, TKS_GPU_EMPTY, time);
     wave->piece.complete = true;
     wave->piece.end = time;

@@ -23,6 +23,8 @@ struct rdna_wave {
 
 /* These take a wave in any condition, also an absent one. */
 void rdna_wave_begin(struct att_stream *stream, struct rdna_wave *wave, tks_gpu_piece who, struct att_pc start);
+void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, int64_t time);
+void rdna_wave_immediate(struct att_stream *stream, struct rdna_wave *wave, int64_t time);
 void rdna_wave_inst(struct att_stream *stream, struct rdna_wave *wave, struct rdna_op op, int64_t time);
 void rdna_wave_new_pc(struct rdna_wave *wave, struct att_pc pc, int64_t time);
 void rdna_wave_save(struct att_stream *stream, struct rdna_wave *wave, int64_t time);
@@ -33,45 +35,29 @@ void rdna_wave_deliver(struct att_stream *stream, struct rdna_wave *wave);
 /* Ends the barrier that the wave is at, if any. Returns whether a token at `time` gives the wave a record. */
 bool rdna_wave_resume(struct rdna_wave *rdna, int64_t time);
 
-static ALWAYS_INLINE void rdna_wave_append(struct att_stream *stream, struct att_wave *wave, unsigned category,
-                                           int64_t time, int64_t duration, int64_t stall)
-{
-    if (UNLIKELY(wave->count == wave->capacity))
-        att_stream_make_room(stream, wave, wave->count);
-    att_wave_append(wave, category, time, duration, stall);
-}
+/* These two add a record to a running wave that has room. `keeps_spans` is the wave's, for the compiler's sake. */
 
-/* When an instruction that issues at `time` was first tried. Whether it stalled is too random for a branch. */
-static ALWAYS_INLINE int64_t rdna_wave_first_try(const struct att_wave *wave, int64_t time)
+static ALWAYS_INLINE void rdna_wave_add_executed(struct att_wave *wave, unsigned category, int64_t cycles, int64_t time,
+                                                 bool keeps_spans)
 {
-    return MIN(time, wave->since + ((int64_t)(wave->state != TKS_GPU_STALL) << 62));
-}
-
-/* The wave must be able to take a record. */
-static ALWAYS_INLINE void rdna_wave_execute(struct att_stream *stream, struct att_wave *wave, unsigned category,
-                                            int64_t cycles, int64_t time)
-{
-    int64_t stall = time - rdna_wave_first_try(wave, time);
-    rdna_wave_append(stream, wave, category, time - stall, stall + cycles, stall);
-    att_wave_enter(wave, TKS_GPU_EXEC, time);
-}
-
-static ALWAYS_INLINE void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, int64_t time)
-{
-    if (LIKELY(!wave->flags) || rdna_wave_resume(wave, time))
-        rdna_wave_execute(stream, &wave->wave, TKS_GPU_VALU, 1, time);
+    /* Whether it stalled is too random for a branch. */
+    int64_t from = MIN(time, wave->since + ((int64_t)(wave->state != TKS_GPU_STALL) << 62));
+    if (keeps_spans)
+        att_wave_close_state(wave, time);
+    att_wave_set_state(wave, TKS_GPU_EXEC, time);
+    att_wave_append(wave, category, from, time - from + cycles, time - from);
 }
 
 /* An internal instruction is reported when it finishes, and has waited since the last record ended. */
-static ALWAYS_INLINE void rdna_wave_immediate(struct att_stream *stream, struct rdna_wave *rdna, int64_t time)
+static ALWAYS_INLINE void rdna_wave_add_immediate(struct att_wave *wave, int64_t time, bool keeps_spans)
 {
-    struct att_wave *wave = &rdna->wave;
-    if (UNLIKELY(rdna->flags) && !rdna_wave_resume(rdna, time))
-        return;
     int64_t from = wave->count > 0 ? MIN(time, att_record_end(att_wave_last(wave))) : time;
-    rdna_wave_append(stream, wave, TKS_GPU_IMMED, from, time - from + 1, time - from);
-    att_wave_enter(wave, TKS_GPU_WAIT, from);
-    att_wave_enter(wave, TKS_GPU_EXEC, time + 1);
+    if (keeps_spans) {
+        att_wave_enter(wave, TKS_GPU_WAIT, from);
+        att_wave_close_state(wave, time + 1);
+    }
+    att_wave_set_state(wave, TKS_GPU_EXEC, time + 1);
+    att_wave_append(wave, TKS_GPU_IMMED, from, time - from + 1, time - from);
 }
 
 static ALWAYS_INLINE void rdna_wave_ready(struct rdna_wave *wave, int64_t time)

@@ -25,7 +25,7 @@ static void flush(struct att_sink *sink, tks_gpu_event_kind kind)
     sink->batches[kind].count = 0;
 }
 
-static void add_events(struct att_sink *sink, tks_gpu_event_kind kind, const void *events, size_t count)
+void att_sink_add_events(struct att_sink *sink, tks_gpu_event_kind kind, const void *events, size_t count)
 {
     sink->tally.events[kind] += count;
     if (!sink->visitor->events)
@@ -40,15 +40,7 @@ void att_sink_occupancy(struct att_sink *sink, const tks_gpu_occupancy *events, 
 {
     for (size_t i = 0; i < count; i++)
         sink->tally.simds_that_ran[events[i].cu] |= (uint8_t)(1u << (events[i].simd & 3));
-    add_events(sink, TKS_GPU_OCCUPANCY, events, count);
-}
-
-void att_sink_event(struct att_sink *sink, tks_gpu_event_kind kind, const void *event)
-{
-    if (kind == TKS_GPU_OCCUPANCY)
-        att_sink_occupancy(sink, event, 1);
-    else
-        add_events(sink, kind, event, 1);
+    att_sink_add_events(sink, TKS_GPU_OCCUPANCY, events, count);
 }
 
 void att_sink_progress(struct att_sink *sink, uint64_t bytes)

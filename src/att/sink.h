@@ -55,9 +55,20 @@ static inline bool att_sink_ok(const struct att_sink *sink)
 }
 
 void att_sink_piece(struct att_sink *sink, const tks_gpu_piece *piece, size_t placed_records);
-/* `event` is of the struct that `kind` names. */
-void att_sink_event(struct att_sink *sink, tks_gpu_event_kind kind, const void *event);
 void att_sink_occupancy(struct att_sink *sink, const tks_gpu_occupancy *events, size_t count);
+void att_sink_add_events(struct att_sink *sink, tks_gpu_event_kind kind, const void *events, size_t count);
+
+/* `event` is of the struct that `kind` names. */
+static inline void att_sink_event(struct att_sink *sink, tks_gpu_event_kind kind, const void *event)
+{
+    if (kind == TKS_GPU_OCCUPANCY)
+        att_sink_occupancy(sink, event, 1);
+    else if (sink->visitor->events)
+        att_sink_add_events(sink, kind, event, 1);
+    else
+        sink->tally.events[kind]++;
+}
+
 void att_sink_progress(struct att_sink *sink, uint64_t bytes);
 /* Turns a failure to read one file into a warning, unless it is one that must stop the read. */
 void att_sink_file_failed(struct att_sink *sink, const tks_error *error);
