@@ -68,6 +68,7 @@ def test_a_foreign_file_spoils_only_itself(content, message, tmp_path):
     [
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\n", "Git LFS"),
         (b"\x1f\x8b\x08\0\0\0\0\0\0\3", "gzip"),
+        (b"BZh91AY&SY", "bzip2"),
     ],
 )
 def test_a_wrapped_trace_is_named_for_what_it_is(content, message, tmp_path):

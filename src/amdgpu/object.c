@@ -2,12 +2,9 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "base/window.h"
 
 #include <elfutils/libdw.h>
 #include <gelf.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { MACHINE_AMDGPU = 224, DESCRIPTOR_BYTES = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
 
@@ -18,35 +15,10 @@ static bool damaged(const struct amdgpu_object *object, tks_error *error)
     return fail(error, TKS_ERROR_INPUT, "%s is a damaged or cut ELF file", object->path);
 }
 
-static bool map_file(struct amdgpu_object *object, tks_error *error)
-{
-    uint64_t size;
-    int descriptor = file_open_regular(object->path, &size, error);
-    if (descriptor < 0)
-        return false;
-    if (object->file_size == 0 && object->offset < size)
-        object->file_size = size - object->offset;
-    bool ok = (object->offset < size && object->file_size <= size - object->offset) ||
-              fail(error, TKS_ERROR_INPUT, "%s is %s", object->path, size ? "cut short" : "empty");
-    /* Writable and private, since libelf may patch the image that it is given. */
-    void *mapping = ok ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
-    if (mapping != MAP_FAILED) {
-        object->mapping = mapping;
-        object->mapping_size = size;
-    } else if (ok) {
-        ok = fail_errno(error, "map", object->path);
-    }
-    close(descriptor);
-    return ok;
-}
-
 static bool read_headers(struct amdgpu_object *object, tks_error *error)
 {
-    char *image = (char *)object->mapping + object->offset;
-    if (object->file_size < SELFMAG || memcmp(image, ELFMAG, SELFMAG) != 0)
-        return fail(error, TKS_ERROR_INPUT, "%s is not an ELF file", object->path);
     elf_version(EV_CURRENT);
-    object->elf = elf_memory(image, object->file_size);
+    object->elf = elf_memory((char *)object->image.bytes, object->image.size);
     GElf_Ehdr header;
     size_t segment_count;
     if (!object->elf || !gelf_getehdr(object->elf, &header) || elf_getphdrnum(object->elf, &segment_count) != 0)
@@ -67,14 +39,15 @@ static bool read_headers(struct amdgpu_object *object, tks_error *error)
 static const uint8_t *section_bytes(const struct amdgpu_object *object, Elf_Scn *section, GElf_Shdr *header)
 {
     if (!section || !gelf_getshdr(section, header) || header->sh_type != SHT_PROGBITS ||
-        header->sh_offset > object->file_size || header->sh_size > object->file_size - header->sh_offset ||
+        header->sh_offset > object->image.size || header->sh_size > object->image.size - header->sh_offset ||
         header->sh_addr > UINT64_MAX - header->sh_size)
         return NULL;
-    return (const uint8_t *)object->mapping + object->offset + header->sh_offset;
+    return object->image.bytes + header->sh_offset;
 }
 
 /* A descriptor names its kernel even where hand-written assembly leaves the code without a function symbol. */
-static bool add_descriptor(struct amdgpu_object *object, const GElf_Sym *symbol, const char *name, symbol_list *found)
+static bool add_descriptor(struct amdgpu_object *object, const GElf_Sym *symbol, const char *name, symbol_list *found,
+ tks_error *error)
 {
     GElf_Shdr header;
     const uint8_t *bytes = section_bytes(object, elf_getscn(object->elf, symbol->st_shndx), &header);
@@ -82,16 +55,18 @@ static bool add_descriptor(struct amdgpu_object *object, const GElf_Sym *symbol,
         symbol->st_value - header.sh_addr > header.sh_size - DESCRIPTOR_BYTES)
         return true;
     const uint8_t *descriptor = bytes + (symbol->st_value - header.sh_addr);
+    if (!amdgpu_image_read(&object->image, descriptor, DESCRIPTOR_BYTES, error))
+        return false;
     struct amdgpu_symbol kernel = {
         .name = arena_text(&object->arena, name, strlen(name) - strlen(".kd")),
         .address = symbol->st_value + load64(descriptor + DESCRIPTOR_ENTRY_OFFSET),
         .descriptor = descriptor,
         .is_kernel = true,
     };
-    return kernel.name && ARRAY_PUSH(found, kernel);
+    return (kernel.name && ARRAY_PUSH(found, kernel)) || fail_memory(error);
 }
 
-static bool read_symbol_table(struct amdgpu_object *object, Elf_Scn *section, symbol_list *found)
+static bool read_symbol_table(struct amdgpu_object *object, Elf_Scn *section, symbol_list *found, tks_error *error)
 {
     GElf_Shdr header;
     if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
@@ -103,9 +78,10 @@ static bool read_symbol_table(struct amdgpu_object *object, Elf_Scn *section, sy
         if (!name || symbol.st_shndx == SHN_UNDEF)
             continue;
         struct amdgpu_symbol function = {.name = name, .address = symbol.st_value, .size = symbol.st_size};
-        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC
-                ? !ARRAY_PUSH(found, function)
-                : text_ends_any_case(name, ".kd") && !add_descriptor(object, &symbol, name, found))
+        bool is_function = GELF_ST_TYPE(symbol.st_info) == STT_FUNC;
+        if (is_function && !ARRAY_PUSH(found, function))
+            return fail_memory(error);
+        if (!is_function && text_ends_any_case(name, ".kd") && !add_descriptor(object, &symbol, name, found, error))
             return false;
     }
     return true;
@@ -156,13 +132,13 @@ static bool read_symbols(struct amdgpu_object *object, tks_error *error)
     symbol_list found = {0};
     bool ok = true;
     for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(object->elf, section));)
-        ok = read_symbol_table(object, section, &found);
+        ok = read_symbol_table(object, section, &found, error);
     ARRAY_SORT(&found, by_address_then_largest);
     for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(object->elf, section));)
-        ok = cover_section(object, section, &found);
+        ok = cover_section(object, section, &found) || fail_memory(error);
     free(found.items);
     if (!ok)
-        return fail_memory(error);
+        return false;
     if (!elf_nextscn(object->elf, NULL))
         return damaged(object, error);
     ARRAY_SORT(&object->symbols, by_address_then_largest);
@@ -180,9 +156,8 @@ struct amdgpu_object *amdgpu_object_open(const char *path, uint64_t offset, uint
         fail_memory(error);
         return NULL;
     }
-    object->offset = offset;
-    object->file_size = size;
-    if (!map_file(object, error) || !read_headers(object, error) || !read_symbols(object, error)) {
+    if (!amdgpu_image_open(&object->image, object->path, offset, size, error) || !read_headers(object, error) ||
+        !read_symbols(object, error)) {
         amdgpu_object_close(object);
         return NULL;
     }
@@ -196,8 +171,7 @@ void amdgpu_object_close(struct amdgpu_object *object)
         return;
     dwarf_end(object->dwarf);
     elf_end(object->elf);
-    if (object->mapping)
-        munmap(object->mapping, object->mapping_size);
+    amdgpu_image_free(&object->image);
     free(object->symbols.items);
     arena_free(&object->arena);
     free(object);

@@ -3,6 +3,7 @@
 #define AMDGPU_OBJECT_H
 
 #include "amdgpu/chip.h"
+#include "amdgpu/image.h"
 #include "base/arena.h"
 
 /* With kernel-argument preloading, waves start this far into their kernel. */
@@ -13,14 +14,14 @@ enum { AMDGPU_PAGE_BYTES = 4096 };
 struct amdgpu_symbol {
     const char *name; /* "" between functions */
     uint64_t address, size;
-    const uint8_t *bytes;
+    const uint8_t *bytes; /* valid after amdgpu_image_read() */
     const uint8_t *descriptor; /* its 64 bytes, or NULL */
     bool is_kernel;            /* it has a descriptor, or it has a name and the object has no descriptors */
 };
 
 struct amdgpu_object {
     const char *path;
-    uint64_t offset, file_size; /* the ELF's place in that file */
+    struct amdgpu_image image;
     uint64_t memory_size;       /* what it takes when loaded */
     unsigned elf_machine;
     const struct amdgpu_chip *chip;      /* NULL if we do not know it */
@@ -29,12 +30,10 @@ struct amdgpu_object {
 
     struct Elf *elf;
     struct Dwarf *dwarf; /* NULL without debug information */
-    void *mapping;
-    size_t mapping_size;
     struct arena arena;
 };
 
-/* Opens the `size` bytes at `offset` of a file; size 0 is all that follows. */
+/* `offset` and `size` are as for amdgpu_image_open(). */
 struct amdgpu_object *amdgpu_object_open(const char *path, uint64_t offset, uint64_t size, tks_error *error);
 void amdgpu_object_close(struct amdgpu_object *object);
 

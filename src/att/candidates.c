@@ -8,6 +8,49 @@
 
 enum { MAX_RESULTS_TRIED = 64 };
 
+/* A folder can hold the files of thousands of processes, so each dispatch looks only at some groups of them. */
+enum grouping { RESULTS_BY_PREFIX, USER_OBJECTS, OBJECTS_BY_PREFIX, OBJECTS_BY_FOLDER, UNATTRIBUTED_BY_FOLDER };
+_Static_assert((int)UNATTRIBUTED_BY_FOLDER < ATT_FILE_GROUPINGS, "the library has a map for each");
+
+static bool add_to_group(struct att_library *library, enum grouping grouping, const char *key,
+                         const struct att_file *file)
+{
+    struct map *groups = &library->file_groups[grouping];
+    struct map_entry *entry = map_put(groups, key, strlen(key));
+    if (entry && !entry->value)
+        entry->value = arena_alloc(&groups->keys, sizeof(att_file_group));
+    return entry && entry->value && ARRAY_PUSH((att_file_group *)entry->value, file);
+}
+
+static bool group_files(struct att_library *library)
+{
+    const att_files *results = &library->inventory->results, *objects = &library->inventory->objects;
+    bool ok = true;
+    for (size_t i = 0; ok && i < results->count; i++)
+        ok = add_to_group(library, RESULTS_BY_PREFIX, results->items[i].prefix, &results->items[i]);
+    for (size_t i = 0; ok && i < objects->count; i++) {
+        const struct att_file *file = &objects->items[i];
+        if (file->named_by_user)
+            ok = add_to_group(library, USER_OBJECTS, "", file);
+        else
+            ok = add_to_group(library, OBJECTS_BY_FOLDER, file->folder, file) &&
+                 (file->name.prefix_names_process ? add_to_group(library, OBJECTS_BY_PREFIX, file->prefix, file)
+                                                  : add_to_group(library, UNATTRIBUTED_BY_FOLDER, file->folder, file));
+    }
+    return ok;
+}
+
+static att_file_group group_of(struct att_search *search, enum grouping grouping, const char *key)
+{
+    struct att_library *library = search->library;
+    if (!library->files_are_grouped)
+        library->grouping_failed = !group_files(library);
+    library->files_are_grouped = true;
+    search->out_of_memory |= library->grouping_failed;
+    const att_file_group *group = map_get(&library->file_groups[grouping], key, strlen(key));
+    return group ? *group : (att_file_group){0};
+}
+
 static bool has_own_prefix(const struct att_capture *capture, const struct att_file *file)
 {
     return text_equal(file->prefix, capture->info.process);
@@ -32,9 +75,10 @@ void att_search_find_results(struct att_search *search, struct warnings *warning
     const struct att_capture *capture = search->capture;
     const att_files *files = &search->library->inventory->results;
     bool has_own = false;
-    for (size_t i = 0; i < files->count && !search->results; i++) {
-        const struct att_file *file = &files->items[i];
-        if (!has_own_prefix(capture, file) || !text_equal(file->folder, capture->info.path))
+    att_file_group own = group_of(search, RESULTS_BY_PREFIX, capture->info.process);
+    for (size_t i = 0; i < own.count && !search->results; i++) {
+        const struct att_file *file = own.items[i];
+        if (!text_equal(file->folder, capture->info.path))
             continue;
         has_own = true;
         search->results = read_results(search, file, warnings);
@@ -84,7 +128,6 @@ enum rank {
     UNATTRIBUTED_BESIDE,
     OWN_NESTED,
     FOREIGN,
-    RANK_COUNT
 };
 
 static enum rank rank_of(const struct att_capture *capture, const struct att_file *file)
@@ -130,17 +173,41 @@ static void add_original(struct att_search *search, uint64_t id, att_candidates 
     search->out_of_memory |= !candidate.path || !ARRAY_PUSH(candidates, candidate);
 }
 
+static void add_if_ranked(struct att_search *search, const struct att_file *file, uint64_t id, enum rank rank,
+                          att_candidates *candidates)
+{
+    if ((!id || !file->name.object_id || file->name.object_id == id) && rank_of(search->capture, file) == rank)
+        add_file(search, file, rank, candidates);
+}
+
+/* The group that holds all files of a rank. */
+static att_file_group group_for(struct att_search *search, enum rank rank)
+{
+    const struct att_capture *capture = search->capture;
+    if (rank == OWN_BESIDE || rank == OWN_NESTED)
+        return group_of(search, OBJECTS_BY_PREFIX, capture->info.process);
+    if (rank == UNATTRIBUTED_BESIDE)
+        return group_of(search, capture->prefix_names_process ? UNATTRIBUTED_BY_FOLDER : OBJECTS_BY_FOLDER,
+                        capture->info.path);
+    return group_of(search, USER_OBJECTS, "");
+}
+
 void att_search_list(struct att_search *search, uint64_t id, att_candidates *candidates)
 {
-    const att_files *files = &search->library->inventory->objects;
-    for (enum rank rank = 0; rank < RANK_COUNT; rank++) {
-        for (size_t i = 0; i < files->count; i++) {
-            const struct att_file *file = &files->items[i];
-            if ((!id || !file->name.object_id || file->name.object_id == id) && rank_of(search->capture, file) == rank)
-                add_file(search, file, rank, candidates);
-        }
+    for (enum rank rank = 0; rank < FOREIGN; rank++) {
+        att_file_group group = group_for(search, rank);
+        for (size_t i = 0; i < group.count; i++)
+            add_if_ranked(search, group.items[i], id, rank, candidates);
     }
     add_original(search, id, candidates);
+}
+
+void att_search_add_foreign(struct att_search *search, uint64_t id, att_candidates *candidates)
+{
+    const att_files *files = &search->library->inventory->objects;
+    for (size_t i = 0; i < files->count && !candidates->has_foreign; i++)
+        add_if_ranked(search, &files->items[i], id, FOREIGN, candidates);
+    candidates->has_foreign = true;
 }
 
 static void check_size(struct att_search *search, struct att_candidate *candidate, const char *what, uint64_t actual,
@@ -190,6 +257,6 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
     } else if (listed && candidate->is_expected) {
         struct att_uri uri;
         att_uri_parse(listed->uri, &uri);
-        check_size(search, candidate, "has", object->file_size, uri.size, "the results file");
+        check_size(search, candidate, "has", object->image.size, uri.size, "the results file");
     }
 }

@@ -26,7 +26,11 @@ struct att_candidate {
     const char *reason; /* why it is not trusted, as a sentence that names it */
 };
 
-typedef ARRAY(struct att_candidate) att_candidates;
+typedef struct {
+    struct att_candidate *items;
+    size_t count, capacity;
+    bool has_foreign;
+} att_candidates;
 
 /* The caller holds the library's lock. Texts live in `arena`. */
 struct att_search {
@@ -41,8 +45,11 @@ struct att_search {
 /* Finds the results file of the dispatch's process. A damaged one is a warning. */
 void att_search_find_results(struct att_search *search, struct warnings *warnings);
 
-/* Lists the candidates, the most likely first. With id 0, the files of every id. */
+/* Lists the candidates, the most likely first, but for those of other processes. With id 0, the files of every id. */
 void att_search_list(struct att_search *search, uint64_t id, att_candidates *candidates);
+
+/* Adds those of other processes, unless that is done. They are all in doubt, and there can be very many. */
+void att_search_add_foreign(struct att_search *search, uint64_t id, att_candidates *candidates);
 
 /* Opens a candidate and settles its trust, unless that is done. `load` may be NULL. */
 void att_search_inspect(struct att_search *search, struct att_candidate *candidate, uint64_t id, enum amdgpu_isa isa,

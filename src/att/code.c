@@ -110,7 +110,7 @@ static bool try_given_listings(struct lookup *lookup)
     return false;
 }
 
-static const struct amdgpu_symbol *symbol_in(struct lookup *lookup, struct att_candidate *candidate)
+static const struct amdgpu_symbol *find_symbol(struct lookup *lookup, struct att_candidate *candidate)
 {
     struct att_search *search = &lookup->code->search;
     const struct att_query *query = lookup->query;
@@ -127,6 +127,18 @@ static const struct amdgpu_symbol *symbol_in(struct lookup *lookup, struct att_c
         att_search_distrust(search, candidate, ATT_REJECTED,
                             "%s is not the code object that ran: waves start at 0x%" PRIx64 ", where it has no kernel",
                             candidate->path, query->pc.address);
+    return NULL;
+}
+
+/* NULL unless the candidate has the code, whose bytes are then read. */
+static const struct amdgpu_symbol *symbol_in(struct lookup *lookup, struct att_candidate *candidate)
+{
+    const struct amdgpu_symbol *symbol = find_symbol(lookup, candidate);
+    tks_error error;
+    if (!symbol || amdgpu_image_read(&candidate->object->image, symbol->bytes, symbol->size, &error))
+        return symbol;
+    lookup->code->search.out_of_memory |= error.status == TKS_ERROR_MEMORY;
+    warn(&lookup->code->warnings, "UNREADABLE", "%s", error.message);
     return NULL;
 }
 
@@ -196,8 +208,11 @@ static bool look_up(struct lookup *lookup)
     uint64_t id = lookup->query->pc.object;
     att_candidates none = {0}, *candidates = id ? candidates_for(lookup->code, id, lookup->query->isa) : NULL;
     candidates = candidates ? candidates : &none;
-    bool found = try_objects(lookup, candidates, ATT_TRUSTED) || try_listing(lookup, own_listing(lookup->code)) ||
-                 try_objects(lookup, candidates, ATT_DOUBTED) || try_objects(lookup, candidates, ATT_WRONG_SIZE);
+    bool found = try_objects(lookup, candidates, ATT_TRUSTED) || try_listing(lookup, own_listing(lookup->code));
+    if (!found && candidates != &none) {
+        att_search_add_foreign(&lookup->code->search, id, candidates);
+        found = try_objects(lookup, candidates, ATT_DOUBTED) || try_objects(lookup, candidates, ATT_WRONG_SIZE);
+    }
     for (size_t i = 0; i < candidates->count; i++) {
         const struct att_candidate *candidate = &candidates->items[i];
         /* A file without an id may be meant for another one. */
@@ -311,7 +326,9 @@ static void count_listed_kernels(struct kernel_census *census, const struct att_
 
 static void count_compiled_kernels(struct kernel_census *census, struct att_code *code, enum att_trust trust)
 {
-    const att_candidates *candidates = candidates_for(code, 0, AMDGPU_ISA_UNKNOWN);
+    att_candidates *candidates = candidates_for(code, 0, AMDGPU_ISA_UNKNOWN);
+    if (candidates && trust == ATT_DOUBTED)
+        att_search_add_foreign(&code->search, 0, candidates);
     for (size_t i = 0; candidates && i < candidates->count && census->count < 2; i++) {
         const struct att_candidate *candidate = &candidates->items[i];
         tks_error error;

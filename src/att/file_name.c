@@ -5,6 +5,8 @@
 
 #include <ctype.h>
 
+enum { MAX_NAME_BYTES = 1024 };
+
 /* In a pattern, '*' is the prefix, '~' the tag, and '#' with a letter a number: Agent, Dispatch, Engine, Object id,
  * siMd, sLot or seQuence. The first pattern that matches decides. */
 static const struct {
@@ -64,10 +66,12 @@ static bool match(const char *pattern, const char *name, const char *start, stru
     for (size_t taken = strlen(name) + 1; taken-- > 0;) {
         if (!match(pattern + 1, name + taken, start, parsed))
             continue;
-        if (*pattern == '*')
+        if (*pattern == '*') {
             parsed->prefix_length = (size_t)(name + taken - start);
-        else
+        } else {
             parsed->tag = name;
+            parsed->tag_length = strlen(name);
+        }
         return true;
     }
     return false;
@@ -82,7 +86,7 @@ void att_parse_decoded_name(const char *name, struct att_name *parsed)
     }
 }
 
-struct att_name att_parse_name(const char *name)
+static struct att_name parse_whole_name(const char *name)
 {
     bool is_stream = text_ends_any_case(name, ".att");
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
@@ -95,4 +99,24 @@ struct att_name att_parse_name(const char *name)
         return parsed;
     }
     return (struct att_name){.tag = ""};
+}
+
+size_t att_unpacked_name_length(const char *name)
+{
+    static const char *const endings[] = {".gz", ".gzip", ".zst", ".zstd"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_any_case(name, endings[i]))
+            return strlen(name) - strlen(endings[i]);
+    return strlen(name);
+}
+
+struct att_name att_parse_name(const char *name)
+{
+    char unpacked[MAX_NAME_BYTES] = "";
+    size_t length = att_unpacked_name_length(name);
+    if (!name[length] || length >= sizeof unpacked)
+        return parse_whole_name(name);
+    struct att_name parsed = parse_whole_name(memcpy(unpacked, name, length));
+    parsed.tag = parsed.tag_length ? name + (parsed.tag - unpacked) : "";
+    return parsed.kind == ATT_STREAM_FILE || parsed.kind == ATT_OBJECT_FILE ? parsed : (struct att_name){.tag = ""};
 }

@@ -1,4 +1,5 @@
-/* What the name of a file in a rocprofv3 folder says. Letter case does not matter. */
+/* What the name of a file in a rocprofv3 folder says. Letter case does not matter, nor does an ending .gz or .zst on
+ * a stream or a code object. */
 #ifndef ATT_FILE_NAME_H
 #define ATT_FILE_NAME_H
 
@@ -29,13 +30,17 @@ struct att_name {
     enum att_file_kind kind;
     size_t prefix_length;
     bool prefix_names_process; /* it is rocprofv3's own prefix, which a process's files share */
-    const char *tag;           /* in place of a dispatch number, up to the name's end; "" if there is none */
+    const char *tag;           /* in place of a dispatch number; "" if there is none */
+    size_t tag_length;
     uint64_t agent, dispatch, engine;
     uint64_t object_id;
     uint64_t simd, slot, sequence;
 };
 
 struct att_name att_parse_name(const char *name);
+
+/* The length of a name or path without an ending .gz or .zst. */
+size_t att_unpacked_name_length(const char *name);
 
 /* Sets agent and dispatch from "agent_<a>_dispatch_<d>" anywhere in `name`. */
 void att_parse_decoded_name(const char *name, struct att_name *parsed);

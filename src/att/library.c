@@ -130,6 +130,12 @@ void att_library_free(struct att_library *library)
     for (size_t i = 0; i < library->listings.count; i++)
         att_listing_free(&library->listings.items[i]);
     free(library->listings.items);
+    for (struct map *groups = library->file_groups; groups < library->file_groups + ATT_FILE_GROUPINGS; groups++) {
+        for (size_t i = 0; i < groups->capacity; i++)
+            if (groups->entries[i].value)
+                free(((att_file_group *)groups->entries[i].value)->items);
+        map_free(groups);
+    }
     map_free(&library->objects);
     map_free(&library->results);
     map_free(&library->functions);

@@ -9,6 +9,9 @@
 
 #include <pthread.h>
 
+typedef ARRAY(const struct att_file *) att_file_group;
+enum { ATT_FILE_GROUPINGS = 5 };
+
 struct att_library {
     pthread_mutex_t lock; /* guards all of this, and every att_code */
     const struct att_inventory *inventory;
@@ -16,6 +19,8 @@ struct att_library {
     struct amdgpu_disassembler disassembler;
     ARRAY(struct att_listing) listings; /* the ones that the user gave */
     struct map objects, results, functions;
+    struct map file_groups[ATT_FILE_GROUPINGS]; /* see candidates.c */
+    bool files_are_grouped, grouping_failed;
 };
 
 /* The caller of these holds the lock. A failure is remembered, and given again. */

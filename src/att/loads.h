@@ -19,9 +19,14 @@ struct att_load {
     bool from_results; /* and not from the trace */
 };
 
+/* Look-ups scan the list. Real processes load hundreds of objects. */
+enum { ATT_MAX_LOADS = 8192 };
+
 /* Zeroed is empty. */
 struct att_loads {
     ARRAY(struct att_load) list;
+    size_t last_found;
+    bool overflowed; /* a load was ignored for lack of room */
 };
 
 static inline bool att_pc_is_null(struct att_pc pc)
@@ -39,7 +44,7 @@ bool att_loads_add(struct att_loads *loads, struct att_load load);
 void att_loads_remove(struct att_loads *loads, uint64_t id);
 
 /* Looks among what is loaded now. */
-struct att_pc att_loads_translate(const struct att_loads *loads, uint64_t address);
+struct att_pc att_loads_translate(struct att_loads *loads, uint64_t address);
 /* The second chance for an address that failed: looks among all that were ever loaded from the start. */
 struct att_pc att_loads_translate_late(const struct att_loads *loads, uint64_t address);
 /* The latest load of that id, or NULL. */

@@ -79,7 +79,7 @@ void att_registers_translate_program(struct att_registers *registers, unsigned i
     registers->translated_queues |= 1u << index;
 }
 
-struct att_pc att_registers_jump_target(const struct att_registers *registers, uint64_t words)
+struct att_pc att_registers_jump_target(struct att_registers *registers, uint64_t words)
 {
     return att_loads_translate(&registers->loads, words << 2 & ADDRESS_MASK);
 }

@@ -44,6 +44,6 @@ static inline struct att_pc att_registers_program(struct att_registers *register
 }
 
 /* The target of a computed jump, which tokens give in 4-byte words. */
-struct att_pc att_registers_jump_target(const struct att_registers *registers, uint64_t words);
+struct att_pc att_registers_jump_target(struct att_registers *registers, uint64_t words);
 
 #endif

@@ -15,6 +15,7 @@ void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *h
         .fit = fit,
         .isa = header->isa,
         .silent_barrier_waits = header->silent_barrier_waits,
+        .passes_left = ATT_FREE_PASSES,
         .category = {[AMDGPU_SMEM] = TKS_GPU_SMEM,
                      [AMDGPU_SALU] = TKS_GPU_SALU,
                      [AMDGPU_VMEM] = TKS_GPU_VMEM,
@@ -59,6 +60,7 @@ static struct att_place locate(struct att_stitcher *stitcher, const struct amdgp
 struct att_place att_stitch_follow(struct att_stitcher *stitcher, struct att_place place, bool branch_taken)
 {
     const struct amdgpu_function *function = place.function;
+    stitcher->passes_left--;
     if (!branch_taken)
         return place.index + 1 < function->info.instruction_count ? (struct att_place){function, place.index + 1}
                                                                   : locate(stitcher, function, function->end);
@@ -208,12 +210,14 @@ static NEVER_INLINE void step(struct pass *pass)
         pass->unplaced++;
         return;
     }
-    if (!walk->next.function || category == TKS_GPU_UNFINISHED) {
+    pass->stitcher->ran_out |= pass->stitcher->passes_left <= 0;
+    if (!walk->next.function || category == TKS_GPU_UNFINISHED || pass->stitcher->ran_out) {
         stop(walk);
         return;
     }
     struct amdgpu_facts facts = att_place_facts(walk->next);
     if (facts.class == AMDGPU_END) {
+        pass->stitcher->passes_left--;
         walk->next = locate(pass->stitcher, walk->next.function, walk->next.function->end);
     } else if (facts.class == AMDGPU_SILENT) {
         pass_instruction(pass);
@@ -238,12 +242,14 @@ static void walk_plainly(struct pass *pass, size_t limit)
     const struct amdgpu_step *steps = wave->walk.next.function->steps;
     tks_gpu_record *records = wave->records;
     uint32_t first = wave->walk.next.function->info.first_instruction, at = wave->walk.next.index;
+    int64_t passes_left = pass->stitcher->passes_left;
     size_t i = pass->record;
     while (i < limit) {
         unsigned class = steps[at].facts.class, category = records[i].category;
         if (LIKELY(plain_fits[class] >> category & 1)) {
             records[i++].instruction = first + at++;
-        } else if (class == AMDGPU_SILENT) {
+        } else if (class == AMDGPU_SILENT && passes_left > 0) {
+            passes_left--;
             at++;
         } else if (class == AMDGPU_MFMA_SCALE && category == TKS_GPU_VALU) {
             add_scale_load(wave, i);
@@ -256,6 +262,7 @@ static void walk_plainly(struct pass *pass, size_t limit)
         }
     }
     wave->walk.next.index = at;
+    pass->stitcher->passes_left = passes_left;
     pass->record = i;
 }
 
@@ -295,7 +302,7 @@ static void land(struct pass *pass, struct att_place place, bool is_wave_start)
         return;
     }
     walk->next = place;
-    while (att_place_facts(walk->next).flags & AMDGPU_IS_SKIPPED_AT_ANCHOR) {
+    while ((att_place_facts(walk->next).flags & AMDGPU_IS_SKIPPED_AT_ANCHOR) && pass->stitcher->passes_left > 0) {
         struct att_place following = att_stitch_follow(pass->stitcher, walk->next, false);
         if (!following.function)
             break;
@@ -350,6 +357,7 @@ size_t att_stitch(struct att_stitcher *stitcher, struct att_wave *wave, size_t l
             break;
     }
     ARRAY_DROP_FRONT(&wave->anchors, anchor);
+    stitcher->passes_left += ATT_PASSES_PER_RECORD * (int64_t)pass.record;
     *placed += pass.record - pass.unplaced;
     return pass.record;
 }

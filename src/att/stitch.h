@@ -7,6 +7,10 @@
 #include "att/sink.h"
 #include "att/wave.h"
 
+/* Real code has about one instruction without a record for each with one. Without a limit, a listing of little else
+ * would cost its whole length for each record. */
+enum { ATT_FREE_PASSES = 1 << 24, ATT_PASSES_PER_RECORD = 32 };
+
 /* What the waves of one stream share. */
 struct att_stitcher {
     struct att_locator *locator;
@@ -16,6 +20,8 @@ struct att_stitcher {
     uint8_t category[AMDGPU_CLASS_COUNT];    /* what each class gives on this chip; NONE if it has its own rule */
     uint16_t plain_fits[AMDGPU_CLASS_COUNT]; /* a bit for each category that fits it with no further work */
     struct map barrier_waits;                /* by instruction: whether it has proved silent or audible */
+    int64_t passes_left; /* steps that place no record */
+    bool ran_out;        /* of those, so that walks stop */
 };
 
 void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *header, struct att_locator *locator,

@@ -142,9 +142,26 @@ void att_stream_end_wave(struct att_stream *stream, struct att_wave *wave, bool 
     hand_on(stream, wave, wave->count, placed);
 }
 
+static void warn_of_limits(const struct att_stream *stream)
+{
+    struct warnings *warnings = &stream->sink->warnings;
+    if (stream->registers.loads.overflowed)
+        warn(warnings, "TOO_MANY", "%s loads more than the limit of %d code objects; the later ones are not known",
+             stream->path, ATT_MAX_LOADS);
+    if (stream->sink->tally.kernels.count == ATT_MAX_KERNELS)
+        warn(warnings, "TOO_MANY", "%s reaches the limit of %d kernels; later ones are not listed", stream->path,
+             ATT_MAX_KERNELS);
+    if (stream->stitcher.ran_out)
+        warn(warnings, "TOO_MANY",
+             "%s: the code has more than the limit of %d instructions without a record for each with one, so the "
+             "later records have no instruction",
+             stream->path, ATT_PASSES_PER_RECORD);
+}
+
 void att_stream_finish(struct att_stream *stream)
 {
     deliver_occupancy(stream);
+    warn_of_limits(stream);
     stream->sink->tally.realtime_hz = stream->registers.realtime_hz;
     att_stitcher_free(&stream->stitcher);
     free(stream->registers.loads.list.items);

@@ -1,0 +1,263 @@
+#include "att/grouping.h"
+
+#include "att/exported.h"
+#include "base/map.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+/* Finds the captures so far that have one key, so that no file is compared with them all. */
+struct capture_index {
+    struct map chains;
+    bool out_of_memory;
+};
+
+struct link {
+    size_t capture;
+    struct link *next;
+    struct link *last; /* kept in the first */
+};
+
+struct grouping {
+    struct att_inventory *inventory;
+    struct capture_index by_number, by_folder_name;
+};
+
+static void index_add(struct capture_index *index, const void *key, size_t key_size, size_t capture)
+{
+    struct map_entry *entry = map_put(&index->chains, key, key_size);
+    struct link *link = entry ? arena_copy(&index->chains.keys, &(struct link){.capture = capture}, sizeof *link) : NULL;
+    index->out_of_memory |= !link;
+    if (!link)
+        return;
+    struct link *first = entry->value ? entry->value : link;
+    if (first->last)
+        first->last->next = link;
+    first->last = link;
+    entry->value = first;
+}
+
+static const struct link *first_numbered(const struct grouping *grouping, uint64_t agent, uint64_t number)
+{
+    return map_get(&grouping->by_number.chains, (uint64_t[]){agent, number}, 2 * sizeof(uint64_t));
+}
+
+static bool add_capture(struct grouping *grouping, struct att_capture capture)
+{
+    uint64_t key[] = {capture.info.agent, capture.info.number};
+    if (!ARRAY_PUSH(&grouping->inventory->captures, capture))
+        return false;
+    index_add(&grouping->by_number, key, sizeof key, grouping->inventory->captures.count - 1);
+    return true;
+}
+
+int att_compare_dispatches(const struct att_file *a, const struct att_file *b)
+{
+    int order = strcmp(a->folder, b->folder);
+    order = order ? order : strcmp(a->prefix, b->prefix);
+    order = order ? order : strncmp(a->name.tag, b->name.tag, MIN(a->name.tag_length, b->name.tag_length));
+    order = order ? order : COMPARE(a->name.tag_length, b->name.tag_length);
+    order = order ? order : COMPARE(a->name.agent, b->name.agent);
+    return order ? order : COMPARE(a->name.dispatch, b->name.dispatch);
+}
+
+static int by_dispatch_then_engine(const void *left, const void *right)
+{
+    const struct att_file *a = left, *b = right;
+    int order = att_compare_dispatches(a, b);
+    order = order ? order : COMPARE(a->name.engine, b->name.engine);
+    order = order ? order : COMPARE(a->name.kind, b->name.kind);
+    order = order ? order : COMPARE(a->name.sequence, b->name.sequence);
+    return order ? order : strcmp(a->path, b->path);
+}
+
+static struct att_capture new_capture(tks_gpu_form form, const char *path, const struct att_name *name,
+                                      const char *process)
+{
+    bool synthetic = strstr(process, "synthetic") != NULL;
+    return (struct att_capture){.info = {.number = name->dispatch,
+                                         .agent = name->agent,
+                                         .process = process,
+                                         .path = path,
+                                         .form = form,
+                                         .synthetic = synthetic},
+                                .prefix_names_process = name->prefix_names_process};
+}
+
+static bool group_streams(struct grouping *grouping)
+{
+    struct att_inventory *inventory = grouping->inventory;
+    ARRAY_SORT(&inventory->streams, by_dispatch_then_engine);
+    for (size_t i = 0; i < inventory->streams.count; i++) {
+        const struct att_file *file = &inventory->streams.items[i];
+        if ((i == 0 || att_compare_dispatches(file - 1, file) != 0) &&
+            !add_capture(grouping, new_capture(TKS_GPU_RAW, file->folder, &file->name, file->prefix)))
+            return false;
+        struct att_capture *capture = ARRAY_LAST(&inventory->captures);
+        if (!ARRAY_PUSH(&capture->engines, (struct att_engine){(unsigned)file->name.engine, file, 1, 0, 0}))
+            return false;
+        capture->info.bytes += file->size;
+    }
+    return true;
+}
+
+/* The capture that a ui_output folder or stats CSV in `folder` is another form of: the nearest one with its agent and
+ * dispatch that has no such listing yet. */
+static struct att_capture *find_twin(struct grouping *grouping, const struct att_name *name, const char *folder,
+                                     size_t listing)
+{
+    struct att_inventory *inventory = grouping->inventory;
+    struct att_capture *twin = NULL;
+    for (const struct link *link = first_numbered(grouping, name->agent, name->dispatch); link && name->dispatch;
+         link = link->next) {
+        struct att_capture *capture = &inventory->captures.items[link->capture];
+        if (listing == 0 ? capture->decoded_folder : capture->own_listings[listing])
+            continue;
+        if (att_folders_are_nested(capture->info.path, folder))
+            return capture;
+        twin = twin ? twin : capture;
+    }
+    return twin;
+}
+
+/* Beside what it was made from, an export would count twice. */
+static bool has_origin(const struct grouping *grouping, const tks_gpu_dispatch *exported)
+{
+    const struct att_inventory *inventory = grouping->inventory;
+    for (const struct link *link = first_numbered(grouping, exported->agent, exported->number); link; link = link->next)
+        if (inventory->captures.items[link->capture].info.bytes == exported->bytes)
+            return true;
+    return false;
+}
+
+/* Takes the folder only if it is an export, or with `exports` false only if it is none. */
+static bool add_decoded_folder(struct grouping *grouping, const struct att_file *files, size_t count,
+                               bool exports)
+{
+    struct att_inventory *inventory = grouping->inventory;
+    const char *folder = files->folder, *resolved = path_resolve(&inventory->arena, folder);
+    const char *folder_name = path_name(resolved ? resolved : folder), *parent = path_parent(&inventory->arena, folder);
+    struct att_name name = {0};
+    att_parse_decoded_name(folder_name, &name);
+    struct att_capture capture = new_capture(TKS_GPU_DECODED, folder, &name, "");
+    capture.files = files;
+    capture.file_count = count;
+    const struct att_file *code = att_capture_part(&capture, ATT_CODE_JSON);
+    /* Other programs write a code.json or a filenames.json too. */
+    if (!att_capture_part(&capture, ATT_WAVE_JSON) && !(code && att_capture_part(&capture, ATT_FILENAMES_JSON)) &&
+        !text_starts(folder_name, "ui_output"))
+        return true;
+    if (att_exported_read(folder, &inventory->arena, &capture.info) != exports ||
+        (exports && has_origin(grouping, &capture.info)))
+        return true;
+    capture.info.bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        capture.info.bytes += files[i].size;
+    struct att_capture *twin = parent && !exports ? find_twin(grouping, &name, parent, 0) : NULL;
+    struct att_capture *owner = twin ? twin : &capture;
+    owner->decoded_folder = folder;
+    owner->own_listings[0] = code ? code->path : NULL;
+    return parent && (twin || add_capture(grouping, capture));
+}
+
+static bool group_decoded(struct grouping *grouping, bool exports)
+{
+    struct att_inventory *inventory = grouping->inventory;
+    att_files *parts = &inventory->decoded_parts;
+    ARRAY_SORT(parts, by_dispatch_then_engine);
+    for (size_t first = 0, end = 0; first < parts->count; first = end) {
+        while (end < parts->count && parts->items[end].folder == parts->items[first].folder)
+            end++;
+        if (!add_decoded_folder(grouping, parts->items + first, end - first, exports))
+            return false;
+    }
+    return true;
+}
+
+static bool add_totals(struct grouping *grouping, const char *path, const struct att_name *name, uint64_t size)
+{
+    struct att_capture capture = new_capture(TKS_GPU_TOTALS, path, name, "");
+    capture.info.bytes = size;
+    capture.own_listings[1] = path;
+    return add_capture(grouping, capture);
+}
+
+/* "stats_X.csv" lies beside the folder "X". */
+static struct att_capture *find_folder_of_stats(struct grouping *grouping, const struct att_file *stats)
+{
+    struct att_inventory *inventory = grouping->inventory;
+    const char *name = path_name(stats->path) + strlen("stats_");
+    size_t length = strlen(name) - strlen(".csv");
+    for (const struct link *link = map_get(&grouping->by_folder_name.chains, name, length); link; link = link->next) {
+        struct att_capture *capture = &inventory->captures.items[link->capture];
+        if (att_folders_are_nested(capture->decoded_folder, stats->folder) && !capture->own_listings[1])
+            return capture;
+    }
+    return NULL;
+}
+
+static bool group_stats(struct grouping *grouping)
+{
+    struct att_inventory *inventory = grouping->inventory;
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        const char *folder = inventory->captures.items[i].decoded_folder;
+        if (folder)
+            index_add(&grouping->by_folder_name, path_name(folder), strlen(path_name(folder)), i);
+    }
+    for (size_t i = 0; i < inventory->stats.count; i++) {
+        const struct att_file *file = &inventory->stats.items[i];
+        struct att_capture *twin = find_twin(grouping, &file->name, file->folder, 1);
+        twin = twin ? twin : find_folder_of_stats(grouping, file);
+        if (twin)
+            twin->own_listings[1] = file->path;
+        else if (!add_totals(grouping, file->path, &file->name, file->size))
+            return false;
+    }
+    return true;
+}
+
+/* rocprofv3 puts its decoded output above the raw files, which can be outside the path that the user gave. */
+static bool find_listings_above(struct arena *arena, struct att_capture *capture)
+{
+    const char *folder = capture->info.path;
+    for (int level = 0; level < 3 && capture->info.number; level++) {
+        const char *name = arena_format(arena, "ui_output_agent_%" PRIu64 "_dispatch_%" PRIu64, capture->info.agent,
+                                        capture->info.number);
+        const char *decoded = name ? path_join(arena, folder, name) : NULL;
+        const char *code = decoded ? path_join(arena, decoded, "code.json") : NULL;
+        const char *stats = code ? arena_format(arena, "%s/stats_%s.csv", folder, name) : NULL;
+        if (!stats || !(folder = path_join(arena, folder, "..")))
+            return false;
+        if (!capture->decoded_folder && access(code, F_OK) == 0) {
+            capture->decoded_folder = decoded;
+            capture->own_listings[0] = code;
+        }
+        if (!capture->own_listings[1] && access(stats, F_OK) == 0)
+            capture->own_listings[1] = stats;
+    }
+    return true;
+}
+
+static int by_number_then_path(const void *left, const void *right)
+{
+    const tks_gpu_dispatch *a = left, *b = right;
+    int order = COMPARE(a->number, b->number);
+    order = order ? order : strcmp(a->path, b->path);
+    order = order ? order : strcmp(a->process, b->process);
+    return order ? order : COMPARE(a->agent, b->agent);
+}
+
+bool att_group_files(struct att_inventory *inventory, tks_error *error)
+{
+    struct grouping grouping = {.inventory = inventory};
+    bool ok = group_streams(&grouping) && group_decoded(&grouping, false) && group_decoded(&grouping, true) &&
+              group_stats(&grouping) && !grouping.by_number.out_of_memory && !grouping.by_folder_name.out_of_memory;
+    map_free(&grouping.by_number.chains);
+    map_free(&grouping.by_folder_name.chains);
+    for (size_t i = 0; ok && i < inventory->captures.count; i++)
+        if (inventory->captures.items[i].info.form == TKS_GPU_RAW)
+            ok = find_listings_above(&inventory->arena, &inventory->captures.items[i]);
+    ARRAY_SORT(&inventory->captures, by_number_then_path);
+    return ok || fail_memory(error);
+}
