@@ -9,8 +9,9 @@ import aie_writer
 import faults
 import kdebug_writer.demo
 from aie_writer.demo import write_demo
-from gpu_capture import put, put_capture, put_decoded, put_stream, stats_csv
+from gpu_capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
 from support import PROGRAM
+from writer import random_run
 
 
 def check(inputs, *commands, **options):
@@ -28,6 +29,17 @@ def test_raw_thread_trace(tmp_path):
         "info in",
         *(f"dump in {table}" for table in ("records", "waves", "occupancy", "waits")),
     )
+
+
+def test_thread_traces_that_are_large_or_compressed(tmp_path):
+    """Large enough for a second thread, with a time reset whose clock lies beyond the window."""
+    far_clock = encode("misc reset; cut 0")[8:] + encode("event; cut 0")[8:] * 150_000 + encode("time")[8:]
+    put_stream(tmp_path / "in/gfx9", gzip.compress(stream() + far_clock))
+    put(code_object := put_object(tmp_path / "in/gfx9"), gzip.compress(code_object.read_bytes()))
+    run = random_run("gfx1201", 1, waves=2, length=1500)
+    put_stream(tmp_path / "in/rdna", run.content * 10)
+    put(tmp_path / "in/listing.csv", run.listing)
+    check(tmp_path / "in", "stats in/gfx9 --threads 2", "dump in/rdna waves --threads 2 --listing in/listing.csv")
 
 
 def test_decoded_thread_trace_and_listing(tmp_path):

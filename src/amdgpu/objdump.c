@@ -84,7 +84,8 @@ bool objdump_run(const char *program, const struct amdgpu_object *object, const 
                  uint64_t start_address, uint64_t end, struct objdump_output *output, tks_error *error)
 {
     if (object->image.offset != 0 || object->image.was_compressed)
-        return fail(error, TKS_ERROR_INPUT, "llvm-objdump cannot read a code object that is compressed or inside another file");
+        return fail(error, TKS_ERROR_INPUT,
+                    "llvm-objdump cannot read a code object that is compressed or inside another file");
     char from[48], to[48], processor[48], file[4096];
     snprintf(from, sizeof from, "--start-address=%" PRIu64, start_address);
     snprintf(to, sizeof to, "--stop-address=%" PRIu64, end);

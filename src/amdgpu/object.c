@@ -47,7 +47,7 @@ static const uint8_t *section_bytes(const struct amdgpu_object *object, Elf_Scn 
 
 /* A descriptor names its kernel even where hand-written assembly leaves the code without a function symbol. */
 static bool add_descriptor(struct amdgpu_object *object, const GElf_Sym *symbol, const char *name, symbol_list *found,
- tks_error *error)
+                           tks_error *error)
 {
     GElf_Shdr header;
     const uint8_t *bytes = section_bytes(object, elf_getscn(object->elf, symbol->st_shndx), &header);

@@ -14,7 +14,7 @@ enum { AMDGPU_PAGE_BYTES = 4096 };
 struct amdgpu_symbol {
     const char *name; /* "" between functions */
     uint64_t address, size;
-    const uint8_t *bytes; /* valid after amdgpu_image_read() */
+    const uint8_t *bytes;      /* valid after amdgpu_image_read() */
     const uint8_t *descriptor; /* its 64 bytes, or NULL */
     bool is_kernel;            /* it has a descriptor, or it has a name and the object has no descriptors */
 };
@@ -22,7 +22,7 @@ struct amdgpu_symbol {
 struct amdgpu_object {
     const char *path;
     struct amdgpu_image image;
-    uint64_t memory_size;       /* what it takes when loaded */
+    uint64_t memory_size; /* what it takes when loaded */
     unsigned elf_machine;
     const struct amdgpu_chip *chip;      /* NULL if we do not know it */
     ARRAY(struct amdgpu_symbol) symbols; /* by address; they cover all code and do not overlap */

@@ -27,7 +27,8 @@ struct grouping {
 static void index_add(struct capture_index *index, const void *key, size_t key_size, size_t capture)
 {
     struct map_entry *entry = map_put(&index->chains, key, key_size);
-    struct link *link = entry ? arena_copy(&index->chains.keys, &(struct link){.capture = capture}, sizeof *link) : NULL;
+    struct link *link =
+        entry ? arena_copy(&index->chains.keys, &(struct link){.capture = capture}, sizeof *link) : NULL;
     index->out_of_memory |= !link;
     if (!link)
         return;
@@ -132,8 +133,7 @@ static bool has_origin(const struct grouping *grouping, const tks_gpu_dispatch *
 }
 
 /* Takes the folder only if it is an export, or with `exports` false only if it is none. */
-static bool add_decoded_folder(struct grouping *grouping, const struct att_file *files, size_t count,
-                               bool exports)
+static bool add_decoded_folder(struct grouping *grouping, const struct att_file *files, size_t count, bool exports)
 {
     struct att_inventory *inventory = grouping->inventory;
     const char *folder = files->folder, *resolved = path_resolve(&inventory->arena, folder);

@@ -47,7 +47,7 @@ static void warn_of_early_end(const struct att_stream *stream)
 static bool is_all_zero(struct window *window)
 {
     for (size_t size; (size = window_fill(window, 1)) > 0; window->at += size)
-        if (window->at[0] != 0 || memcmp(window->at, window->at + 1, size - 1) != 0)
+        if (!att_is_all_zero(window->at, size))
             return false;
     return true;
 }

@@ -89,8 +89,7 @@ static ALWAYS_INLINE const rdna_mark *take_marks(struct pass *pass, const rdna_m
 {
     int64_t start = pass->clock - rdna_mark_cycles(*mark);
     while (!(*++mark & RDNA_MARK_AWKWARD))
-        *pass->next++ =
-            (struct rdna_token){word_at(pass, rdna_mark_nibble(*mark)), start + rdna_mark_cycles(*mark)};
+        *pass->next++ = (struct rdna_token){word_at(pass, rdna_mark_nibble(*mark)), start + rdna_mark_cycles(*mark)};
     pass->at = rdna_mark_nibble(*mark);
     pass->clock = start + rdna_mark_cycles(*mark);
     return mark;
@@ -125,7 +124,9 @@ bool rdna_make_block(void *maker, void *made)
 
     /* Scouts stop short, so that they see no cut token and both paths end the block at the same one. */
     size_t limit = 2 * MIN(available, RDNA_BLOCK_BYTES), margin = 2 * RDNA_MAX_TOKEN_BYTES;
-    if (tokenizer->steps && limit > margin) {
+    if (att_is_all_zero(pass.bytes[0], limit / 2)) {
+        pass.at = limit; /* a failed capture can leave most of its buffer so */
+    } else if (tokenizer->steps && limit > margin) {
         rdna_scout(tokenizer->steps, pass.bytes[0], pass.at, limit - margin, tokenizer->trails);
         for (size_t i = 0; i < RDNA_SCOUTS; i++)
             follow(tokenizer, &pass, &tokenizer->trails[i]);

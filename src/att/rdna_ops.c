@@ -127,7 +127,8 @@ void rdna_make_ops(const struct att_header *header, bool rules_0_1_6, struct rdn
         if (!(range->versions >> header->isa & 1))
             continue;
         struct rdna_op op = {range->effect, range->category, (uint16_t)(range->amount * units[range->unit])};
-        for (unsigned number = range->first; number <= range->last; number++, op.cycles = (uint16_t)(op.cycles + (range->unit == RISING)))
+        for (unsigned number = range->first; number <= range->last;
+             number++, op.cycles = (uint16_t)(op.cycles + (range->unit == RISING)))
             ops[number] = op;
     }
     if (rules_0_1_6 && header->isa == AMDGPU_GFX11)

@@ -105,7 +105,7 @@ static ALWAYS_INLINE void walk(const struct rdna_step *steps, const uint16_t *wo
 }
 
 CPU_VECTOR_TARGET void rdna_scout(const struct rdna_step *steps, const uint8_t *bytes, size_t from, size_t to,
-                struct rdna_trail trails[RDNA_SCOUTS])
+                                  struct rdna_trail trails[RDNA_SCOUTS])
 {
     uint16_t words[2 * RDNA_BLOCK_BYTES];
     spread(bytes, (to + 1) / 2, words);

@@ -97,7 +97,8 @@ static void execute(struct att_stream *stream, struct rdna_wave *wave, struct rd
 {
     int64_t scale_cycles = (wave->flags & RDNA_SCALE_DUE) != 0;
     wave->flags &= ~(unsigned)RDNA_SCALE_DUE;
-    rdna_wave_add_executed(with_room(stream, wave), op.category, op.cycles + scale_cycles, time - scale_cycles, stream->keeps_spans);
+    rdna_wave_add_executed(with_room(stream, wave), op.category, op.cycles + scale_cycles, time - scale_cycles,
+                           stream->keeps_spans);
     if ((wave->flags & RDNA_REPLAYING) && att_wave_last(&wave->wave)->stall > 0) {
         wave->flags &= ~(unsigned)RDNA_REPLAYING;
         wave->replay_end = time;

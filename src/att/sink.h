@@ -11,7 +11,6 @@
 enum { ATT_EVENT_KINDS = TKS_GPU_OTHER_SIMD + 1, ATT_MAX_KERNELS = 4096 };
 extern const size_t att_event_sizes[ATT_EVENT_KINDS];
 
-
 struct att_kernel_count {
     const char *name; /* the program's copy, so pointers compare */
     uint64_t waves;

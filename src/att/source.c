@@ -24,9 +24,8 @@ void att_source_close(struct att_source *source)
 
 static void note_block(struct att_source *source, const uint8_t *block)
 {
-    static const uint8_t zeros[HOLE_BLOCK];
     struct att_findings *found = &source->found;
-    if (load64(block) == 0 && memcmp(block, zeros, HOLE_BLOCK) == 0) {
+    if (load64(block) == 0 && att_is_all_zero(block, HOLE_BLOCK)) {
         if (found->hole_size == 0)
             found->hole_offset = source->checked_to;
         found->hole_size += HOLE_BLOCK;

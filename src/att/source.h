@@ -5,6 +5,8 @@
 
 #include "base/window.h"
 
+#include <string.h>
+
 /* Up to some point of the file. */
 struct att_findings {
     uint64_t offset;                 /* that point */
@@ -36,6 +38,11 @@ struct att_findings att_source_advance(struct att_source *source, size_t bytes);
 /* Sets `*at` to the byte at `offset`, which may lie beyond the window but not before any earlier one, and returns how
  * many follow: at least `wanted`, unless the file ends first. The window stays where it is. */
 size_t att_source_look_ahead(struct att_source *source, uint64_t offset, size_t wanted, const uint8_t **at);
+
+static inline bool att_is_all_zero(const uint8_t *bytes, size_t size)
+{
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
 
 /* Notes that decoding stops, or skips something, at `offset`. `what` must be a literal. */
 void att_source_damaged(struct att_source *source, uint64_t offset, const char *what);

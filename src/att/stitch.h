@@ -20,8 +20,8 @@ struct att_stitcher {
     uint8_t category[AMDGPU_CLASS_COUNT];    /* what each class gives on this chip; NONE if it has its own rule */
     uint16_t plain_fits[AMDGPU_CLASS_COUNT]; /* a bit for each category that fits it with no further work */
     struct map barrier_waits;                /* by instruction: whether it has proved silent or audible */
-    int64_t passes_left; /* steps that place no record */
-    bool ran_out;        /* of those, so that walks stop */
+    int64_t passes_left;                     /* steps that place no record */
+    bool ran_out;                            /* of those, so that walks stop */
 };
 
 void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *header, struct att_locator *locator,
