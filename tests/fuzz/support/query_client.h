@@ -7,7 +7,7 @@
 #include "query/query.h"
 
 #include <jansson.h>
-#include <sched.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Gives the reply's JSON, for the caller to release. */
@@ -31,11 +31,13 @@ static inline json_t *fuzz_ask(struct query_session *session, const char *reques
 
 static inline void fuzz_wait(struct query_session *session)
 {
-    for (bool is_busy = true; is_busy; sched_yield()) {
+    for (bool is_busy = true; is_busy;) {
         json_t *status = fuzz_ask(session, "{\"query\":\"status\"}");
         is_busy = text_equal(json_string_value(json_object_get(status, "state")), "loading") ||
                   json_is_true(json_object_get(status, "isNaming"));
         json_decref(status);
+        if (is_busy)
+            nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
     }
 }
 
