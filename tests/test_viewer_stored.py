@@ -83,7 +83,7 @@ def test_what_is_no_marker_is_not_shown_and_stays(kept, home):
     entries = [3, {"note": "no time"}, {"time": "4"}, {"time": 0}]
     file.write_text(json.dumps({"version": 1, "markers": entries}), encoding="utf-16")
     with viewer(trace, env=home) as client:
-        assert client.ask("markers")["markers"] == [0]
+        assert client.ask("markers") == {"file": f"markers/{file.name}", "markers": [0], "unreadable": 3}
         assert client.ask("markers", change="remove", time=0)["markers"] == []
     assert json.loads(file.read_text())["markers"] == entries[:3]
 

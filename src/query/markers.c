@@ -80,12 +80,17 @@ static bool change_markers(const struct request *request, json_t *markers)
 
 static void write_markers(struct json_writer *json, json_t *markers)
 {
+    size_t unreadable = 0;
     jw_array(json, "markers");
-    int64_t time;
-    for (size_t i = 0; i < json_array_size(markers); i++)
+    for (size_t i = 0; i < json_array_size(markers); i++) {
+        int64_t time;
         if (time_of(json_array_get(markers, i), &time))
             jw_i64(json, NULL, time);
+        else
+            unreadable++;
+    }
     jw_end_array(json);
+    jw_u64(json, "unreadable", unreadable);
 }
 
 bool query_markers(struct request *request)
@@ -99,5 +104,6 @@ bool query_markers(struct request *request)
         return fail(request->error, TKS_ERROR_IO, "markers cannot be kept: the trace's files cannot be read again");
     char name[64];
     snprintf(name, sizeof name, "markers/%016" PRIx64 ".json", identity);
+    jw_string(&request->json, "file", name);
     return store_answer(request, &store, name, changes);
 }

@@ -1,9 +1,20 @@
 import { expect, test } from 'vitest';
 import { layOutBranches } from '../src/code/branches';
+import { decodeSource, splitSource } from '../src/code/syntax';
 import { legibleText, luminance } from '../src/drawing/colors';
 import { formatDuration, formatTime } from '../src/format';
 import { readRows } from '../src/protocol/frame';
 import { clampRange, roundStep } from '../src/state/range';
+
+test.each([
+  ['utf8', '\n'],
+  ['latin1', '\r\n'],
+  ['utf8', '\r'],
+])('source in %s with lines ending in %j has the same lines', (encoding, ending) => {
+  const lines = ['// Größe', '', 'int a;'];
+  const text = decodeSource(Buffer.from(lines.join(ending) + ending, encoding));
+  expect(splitSource(text, 'k.hip').map((line) => line.map((piece) => piece.text).join(''))).toEqual(lines);
+});
 
 test('nested branches take separate columns', () => {
   const targets = [5, undefined, undefined, 1, undefined, undefined, 7, undefined];

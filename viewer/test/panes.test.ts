@@ -1,5 +1,5 @@
 /** The listing, the source, the flame graph, and what surrounds the timeline. */
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { capture, CORPUS, dump, grouped, hex, scratch, statsRows, view } from './support';
@@ -284,6 +284,18 @@ test('names and source text are never markup', async () => {
   await viewer.tab('Flame graph');
   await expect.poll(() => viewer.page.locator('h1').textContent()).toContain(markup);
   await expect.poll(() => viewer.page.locator('img').count()).toBe(0);
+});
+
+test('a stored marker without a time is reported, and the others show', async () => {
+  const home = scratch();
+  const first = await view(demo, { home });
+  await first.withKey('Alt', () => first.plot.click());
+  await expect.poll(() => first.plot.getAttribute('data-markers')).toMatch(/^\d+$/);
+  const name = readdirSync(join(home, 'tickscope/markers')).find((each) => each.endsWith('.json'));
+  writeFileSync(join(home, 'tickscope/markers', name), '{"version": 1, "markers": [{"time": "n/a"}, {"time": 900}]}');
+  await first.page.reload();
+  await first.page.getByRole('alert').getByText(`1 of the markers in markers/${name}`).waitFor();
+  await expect.poll(() => first.plot.getAttribute('data-markers')).toBe('900');
 });
 
 test('missing code is explained, and so is the end of the program', async () => {

@@ -13,6 +13,15 @@ export interface SourcePiece {
   kind: string;
 }
 
+/** What is not UTF-8 is taken as Windows wrote it in the West. The program has converted UTF-16 already. */
+export function decodeSource(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder('windows-1252').decode(bytes);
+  }
+}
+
 export function splitSource(text: string, path: string): SourcePiece[][] {
   const plain = text.replace(/\r\n?/g, '\n').replace(/\n$/, '');
   const grammar = Prism.languages[/\.(py|mojo)$/i.test(path) ? 'python' : 'cpp'];

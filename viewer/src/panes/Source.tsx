@@ -2,7 +2,7 @@ import { useSignal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { describeFrame, fileName } from '../code/listing';
-import { type SourcePiece, splitSource } from '../code/syntax';
+import { decodeSource, type SourcePiece, splitSource } from '../code/syntax';
 import { combine, NO_COST } from '../code/totals';
 import { ask } from '../protocol/client';
 import { listing, selectedRow, tintedLine, totals } from '../state/code';
@@ -21,7 +21,7 @@ interface Text {
 
 async function loadText(file: SourceFile): Promise<Text | undefined> {
   const reply = await ask('source', file.namedBy);
-  const lines = reply?.origin ? splitSource(new TextDecoder().decode(reply.binary), file.path) : undefined;
+  const lines = reply?.origin ? splitSource(decodeSource(reply.binary), file.path) : undefined;
   return reply && { path: file.path, origin: reply.origin ?? '', missing: reply.missing, lines };
 }
 

@@ -158,7 +158,7 @@ export interface Queries {
   table: [PageRequest & { table: number; filter: string; sort?: number; descending: boolean }, Page<TableRow>];
   /** With a double for each node: its total. */
   flame: [{ flame: number; focus: number }, { nodes: [id: number, parent: number, text: string][] }];
-  markers: [{ change?: 'add' | 'remove'; time?: number }, { markers: number[] }];
+  markers: [{ change?: 'add' | 'remove'; time?: number }, { markers: number[]; unreadable: number; file: string }];
   palette: [{ name?: string; color?: string; reset?: boolean }, { colors: [name: string, color: string][] }];
   code: [object, CodeReply];
   /** With five doubles for each label: hits, latency, stall, idle and style. */

@@ -1,7 +1,7 @@
 /** Markers and the palette, which the program keeps on disk for browser and editor alike. */
 import { computed, effect, signal } from '@preact/signals';
 import { legibleFill } from '../drawing/colors';
-import { ask, latestOnly } from '../protocol/client';
+import { ask, latestOnly, problem } from '../protocol/client';
 import type { Queries, Style } from '../protocol/types';
 import { isDark } from './theme';
 import { loaded, onNewView, status } from './trace';
@@ -17,9 +17,16 @@ export const colors = computed(() =>
   styles.value.map(({ name, color }) => palette.value.get(name) ?? legibleFill(color, isDark.value)),
 );
 
+let toldOfFile = '';
+
 async function changeMarkers(request: Queries['markers'][0]): Promise<void> {
   const reply = await ask('markers', request);
-  if (reply) markers.value = reply.markers;
+  if (!reply) return;
+  markers.value = reply.markers;
+  if (reply.unreadable > 0 && toldOfFile !== reply.file) {
+    toldOfFile = reply.file;
+    problem.value = `${reply.unreadable} of the markers in ${reply.file} cannot be shown: "time" must be a number.`;
+  }
 }
 
 /** Removes the marker that is nearest to `time` within `reach`, or adds one there. */
