@@ -72,9 +72,3 @@ void att_wave_fill_anchor(struct att_wave *wave, struct att_pc pc)
     else
         add_anchor(wave, (struct att_anchor){.record = wave->handed_on + wave->count, .pc = pc});
 }
-
-void att_wave_add_span(struct att_wave *wave, tks_gpu_state state, int64_t cycles)
-{
-    if (wave->keeps_spans && !ARRAY_PUSH(&wave->spans, (tks_gpu_span){cycles, (uint8_t)state}))
-        fail_memory(wave->failure);
-}

@@ -66,7 +66,11 @@ void att_wave_expect_anchor(struct att_wave *wave, size_t record);
 /* Takes the target of a computed jump, which can come several records after it. */
 void att_wave_fill_anchor(struct att_wave *wave, struct att_pc pc);
 
-void att_wave_add_span(struct att_wave *wave, tks_gpu_state state, int64_t cycles);
+static ALWAYS_INLINE void att_wave_add_span(struct att_wave *wave, tks_gpu_state state, int64_t cycles)
+{
+    if (wave->keeps_spans && !ARRAY_PUSH(&wave->spans, (tks_gpu_span){cycles, (uint8_t)state}))
+        fail_memory(wave->failure);
+}
 
 static inline int64_t att_record_end(const tks_gpu_record *record)
 {
