@@ -3,10 +3,7 @@
 #include <stdio.h>
 
 /* A relayed piece lies in another processor's cache. */
-static ALWAYS_INLINE void read_ahead(const void *at)
-{
-    __builtin_prefetch((const void *)((uintptr_t)at + 4096)); /* NOLINT(performance-no-int-to-ptr): may pass the end */
-}
+enum { READ_AHEAD_BYTES = 4096 };
 
 static void add_pipes(struct engine_load *engine, unsigned simd)
 {
@@ -73,7 +70,7 @@ static size_t fill_known(const struct engine_load *engine, struct lane *lane, co
     int64_t busy = lane->busy_until;
     for (; at < to.count; at++) {
         tks_gpu_record record = records[at];
-        read_ahead(&records[at]);
+        prefetch(&records[at], READ_AHEAD_BYTES);
         if (UNLIKELY(record.instruction >= look_count || !looks[record.instruction].label))
             break;
         struct instruction_look look = looks[record.instruction];
@@ -127,7 +124,7 @@ static void add_spans(struct lane *lane, const tks_gpu_piece *piece)
     for (size_t left = piece->span_count; (room = model_room(lane->track, LANE_STATES, left)).count;) {
         size_t filled = 0;
         for (; left > 0 && filled < room.count; left--, span++) {
-            read_ahead(span);
+            prefetch(span, READ_AHEAD_BYTES);
             int64_t cycles = span->cycles, state = span->state;
             room.start[filled] = time;
             room.duration[filled] = cycles;

@@ -151,15 +151,34 @@ struct model_item series_item(const struct series *series, size_t index)
 static bool walk_nodes(const struct series *series, struct series_walk *walk, int level,
                        const struct summary_node *nodes, size_t first, size_t end);
 
+/* A series' blocks lie among those of all others, so the processor cannot guess where the next one is. */
+static void fetch_ahead(const struct series *series, const struct series_walk *walk, size_t index)
+{
+    enum { BLOCKS_AHEAD = 2, CACHE_LINE = 64, TYPICAL_BLOCK_BYTES = 1024 };
+    if (walk->backwards || (index += BLOCKS_AHEAD) >= series->blocks.count)
+        return;
+    const struct summary_node *node = &series->nodes[0].items[index];
+    int64_t span = node->end - node->start;
+    if (node->start > walk->to || span < walk->grain)
+        return;
+    size_t size = sizeof(struct summary_node[SERIES_FANOUT]);
+    if (walk->items && span / SERIES_FANOUT >= walk->grain / 2)
+        size = TYPICAL_BLOCK_BYTES;
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        prefetch(series->blocks.items[index], at);
+}
+
 /* Level -1 is that of the groups. */
 static bool open_node(const struct series *series, struct series_walk *walk, int level, size_t index)
 {
     size_t first = index * SERIES_FANOUT, end = first + SERIES_FANOUT;
     if (level > 0)
         return walk_nodes(series, walk, level - 1, series->nodes[level - 1].items + first, first, end);
-    if (level == 0)
+    if (level == 0) {
+ fetch_ahead(series, walk, index);
         return walk_nodes(series, walk, -1, series->blocks.items[index]->groups, first,
                           MIN(end, (series->count + SERIES_GROUP_ITEMS - 1) / SERIES_GROUP_ITEMS));
+}
     if (!walk->items)
         return true;
     struct series_group group;

@@ -18,6 +18,12 @@ static inline bool vectors_are_on(void)
     return (LIKELY(choice != VECTORS_UNKNOWN) ? choice : vectors_choose()) == VECTORS_ON;
 }
 
+/* The place may lie past the end of what `start` points to. */
+static ALWAYS_INLINE void prefetch(const void *start, size_t offset)
+{
+    __builtin_prefetch((const void *)((uintptr_t)start + offset)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 /* Defines the function `name` from the ALWAYS_INLINE function `name`_loop. It may follow `static`. */
 #define DEFINE_WITH_VECTORS(name, parameters, arguments)                                                               \
     void name parameters;                                                                                              \
