@@ -175,10 +175,10 @@ static bool open_node(const struct series *series, struct series_walk *walk, int
     if (level > 0)
         return walk_nodes(series, walk, level - 1, series->nodes[level - 1].items + first, first, end);
     if (level == 0) {
- fetch_ahead(series, walk, index);
+        fetch_ahead(series, walk, index);
         return walk_nodes(series, walk, -1, series->blocks.items[index]->groups, first,
                           MIN(end, (series->count + SERIES_GROUP_ITEMS - 1) / SERIES_GROUP_ITEMS));
-}
+    }
     if (!walk->items)
         return true;
     struct series_group group;
