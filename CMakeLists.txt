@@ -87,7 +87,7 @@ if(TICKSCOPE_AIE AND TICKSCOPE_XRT_PLUGIN)
   add_subdirectory(plugins/xrt)
 endif()
 
-if(TICKSCOPE_PYTHON OR TICKSCOPE_TESTS)
+if(TICKSCOPE_PYTHON OR (TICKSCOPE_TESTS AND NOT CMAKE_CROSSCOMPILING))
   add_subdirectory(python)
 endif()
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -15,7 +15,6 @@ PROGRAM = BUILD / "tickscope"
 class Cost:
     seconds: float
     megabytes: float  # peak resident memory, mapped files included
-    processor_seconds: float
 
 
 def run_once(command: Sequence[str | Path]) -> Cost:
@@ -26,13 +25,13 @@ def run_once(command: Sequence[str | Path]) -> Cost:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6, usage.ru_utime + usage.ru_stime)
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
 def best_of(runs: int, command: Sequence[str | Path]) -> Cost:
     """The shortest time and the largest memory."""
     costs = [run_once(command) for _ in range(runs)]
-    return replace(min(costs, key=lambda cost: cost.seconds), megabytes=max(cost.megabytes for cost in costs))
+    return Cost(min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
 def print_table(title: str, heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -1,11 +1,12 @@
 """How time and memory grow with an input."""
 
 import subprocess
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import PROGRAM, best_of, print_table
+from measure import PROGRAM, print_table, run_once
 
 # Caches and a busy machine explain this much; a quadratic step gives 10.
 LINEAR_SLACK, FLAT_SLACK_MEGABYTES = 2.5, 8
@@ -24,7 +25,7 @@ def peak_megabytes(command: Sequence[str | Path], folder: Path) -> float:
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 
 
-def print_scaling(title: str, cases: Mapping[str, Case], commands: Mapping[str, bool]) -> None:
+def print_scaling(title: str, cases: Mapping[str, Case], commands: Mapping[str, bool], runs: int = 3) -> None:
     """A command has {} for the case's path, and says whether it streams. The first three cases only grow, and the others
     are compared with the second."""
     rows = []
@@ -32,10 +33,11 @@ def print_scaling(title: str, cases: Mapping[str, Case], commands: Mapping[str, 
         seconds, peaks = [], []
         for case in cases.values():
             command: list[str | Path] = [PROGRAM, *(word.format(case.path) for word in words.split())]
-            seconds.append(best_of(2, command).seconds)
+            start = time.perf_counter()
             peaks.append(peak_megabytes(command, case.path.parent))
-        rates = [time / case.size for time, case in zip(seconds, cases.values(), strict=True)]
-        cells = [f"{time:.3f} / {peak:.0f}" for time, peak in zip(seconds, peaks, strict=True)]
+            seconds.append(min([time.perf_counter() - start, *(run_once(command).seconds for _ in range(runs - 1))]))
+        rates = [took / case.size for took, case in zip(seconds, cases.values(), strict=True)]
+        cells = [f"{took:.3f} / {peak:.0f}" for took, peak in zip(seconds, peaks, strict=True)]
         for place in range(2, len(cells)):
             cells[place] += " NOT LINEAR" * (rates[place] > LINEAR_SLACK * rates[1])
         cells[2] += " NOT FLAT" * (streams and peaks[2] > peaks[1] + FLAT_SLACK_MEGABYTES)

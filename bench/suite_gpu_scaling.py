@@ -2,92 +2,52 @@
 
 import argparse
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from gpu_inputs import join_largest, write_straight_runs
-from measure import PROGRAM, Cost, print_table, run_once
+from scaling import Case, print_scaling
 from writer import write_demo, write_long
 
-COMMANDS = [
-    "info",
-    "stats",
-    "dump waves",
-    "dump waits",
-    "dump records",
-    "explain",
-    "export --format folded",
-    "export --format perfetto",
-    "export --format sqlite",
-    "export --format rcv",
-]
-# These write every record, which takes minutes at the largest size.
-SLOW_COMMANDS = {"export --format sqlite", "export --format rcv", "export --format perfetto"}
-USUAL_MEGABYTES = 2
-# Growth that the noise of a shared machine does not explain.
-TIME_TOLERANCE, MEMORY_TOLERANCE_MEGABYTES = 2, 30
-
-Maker = Callable[[Path, int], object]
+# With whether each streams.
+READERS = {
+    "info {}": True,
+    "stats {}": True,
+    "stats {} --threads 20": True,
+    "dump {} waves": False,
+    "dump {} records": False,
+    "dump {} waits": False,
+    "explain {}": False,
+    "export {} --format folded -o {}.folded": True,
+}
+WRITERS = {f"export {{}} --format {name} -o {{}}.{name}": True for name in ("perfetto", "sqlite", "rcv")}
+# Code is held once, however often it runs.
+WITH_CODE = dict.fromkeys(READERS | WRITERS, False)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--huge-exports", action="store_true", help="also export 200 MB thread traces: some minutes")
+    """It has none."""
 
 
-def cost_of(command: str, folder: Path, threads: int) -> Cost:
-    name, *words = command.split()
-    output = folder.with_name("exported")
-    words += ["-o", str(output)] if name == "export" else []
-    cost = run_once([PROGRAM, name, folder, *words, "--strict", "--threads", str(threads)])
-    shutil.rmtree(output) if output.is_dir() else output.unlink(missing_ok=True)
-    return cost
-
-
-def cell(cost: Cost | None, smaller: Cost | None) -> str:
-    if not cost:
-        return ""
-    too_slow = smaller and cost.processor_seconds > 10 * TIME_TOLERANCE * smaller.processor_seconds
-    grows = smaller and cost.megabytes > smaller.megabytes + MEMORY_TOLERANCE_MEGABYTES
-    return f"{cost.processor_seconds:.2f}{'!' if too_slow else ''} ({cost.megabytes:.0f}{'+' if grows else ''})"
-
-
-def measure(title: str, series: dict[str, tuple[Maker, list[int]]], scratch: Path, huge_exports: bool) -> None:
-    heading, rows = ["Command"], [[f"`{command}`"] for command in COMMANDS]
-    for name, (make, sizes) in series.items():
-        smaller: dict[str, Cost] = {}
-        for size in sizes:
-            make(scratch / "input", size)
-            is_huge = name.endswith("MB") and size >= 100 * USUAL_MEGABYTES and not huge_exports
-            threads = size if name == "{} threads" else 2
-            commands = [command for command in COMMANDS if not (is_huge and command in SLOW_COMMANDS)]
-            costs = {command: cost_of(command, scratch / "input", threads) for command in commands}
-            shutil.rmtree(scratch / "input")
-            heading.append(name.format(f"{size:,}"))
-            for row, command in zip(rows, COMMANDS, strict=True):
-                row.append(cell(costs.get(command), smaller.get(command)))
-            smaller = costs
-    print_table(
-        f"{title} (synthetic): processor seconds, and peak MB in brackets.\n"
-        f"! marks over {10 * TIME_TOLERANCE} times the time for 10 times the input, and + memory that grew.",
-        heading,
-        rows,
-    )
+def measure(
+    title: str, make: Callable[[Path, int], object], least: int, commands: Mapping[str, bool], scratch: Path
+) -> None:
+    cases = {f"{size:,}": Case(scratch / "inputs" / str(size), size) for size in (least, 10 * least, 100 * least)}
+    (scratch / "inputs").mkdir()
+    for case in cases.values():
+        make(case.path, case.size)
+    print_scaling(f"Synthetic thread traces, by {title}", cases, commands, runs=1)
+    shutil.rmtree(scratch / "inputs")
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
-    write_demo(scratch / "demo", "gfx950", engines=1)
-    sizes = [USUAL_MEGABYTES * times for times in (1, 10, 100)]
-    by_size: dict[str, tuple[Maker, list[int]]] = {
-        "Joined, {} MB": (lambda folder, size: join_largest(scratch / "demo", folder, size), sizes),
-        "Two long RDNA4 waves, {} MB": (lambda folder, size: write_long(folder, size, "gfx1201"), sizes),
-    }
-    by_count: dict[str, tuple[Maker, list[int]]] = {
-        "{} files": (lambda folder, size: write_straight_runs(folder, engines=size), [100, 1000]),
-        "{} dispatches": (lambda folder, size: write_straight_runs(folder, waves=1, dispatches=size), [200, 2000]),
-        "{} processes": (lambda folder, size: write_straight_runs(folder, waves=1, processes=size), [100, 1000]),
-        "{} waves": (lambda folder, size: write_straight_runs(folder, 10, waves=size), [2000, 20_000]),
-        "{} instructions": (lambda folder, size: write_straight_runs(folder, size, waves=1), [10_000, 100_000]),
-        "{} threads": (lambda folder, _: write_straight_runs(folder, waves=100, engines=40), [2, 20]),
-    }
-    measure("Larger files", by_size, scratch, arguments.huge_exports)
-    measure("More of each thing", by_count, scratch, arguments.huge_exports)
+    write_demo(demo := scratch / "demo", "gfx950", iterations=8, engines=1)
+    for least, commands in [(2000, READERS), (200, WRITERS)]:
+        measure("kB of gfx950", lambda to, size: join_largest(demo, to, size / 1000), least, commands, scratch)
+    measure("MB of two long RDNA4 waves", lambda to, size: write_long(to, size, "gfx1201"), 1, READERS, scratch)
+    both = READERS | WRITERS
+    measure("files", lambda to, size: write_straight_runs(to, waves=1, engines=size), 10, both, scratch)
+    measure("dispatches", lambda to, size: write_straight_runs(to, waves=1, dispatches=size), 20, both, scratch)
+    measure("waves", lambda to, size: write_straight_runs(to, 10, waves=size), 200, both, scratch)
+    measure("processes", lambda to, size: write_straight_runs(to, waves=1, processes=size), 20, WITH_CODE, scratch)
+    measure("distinct instructions", lambda to, size: write_straight_runs(to, size, waves=1), 1000, WITH_CODE, scratch)

@@ -11,6 +11,7 @@ enum amdgpu_isa {
     AMDGPU_GFX11,
     AMDGPU_GFX12,
     AMDGPU_GFX1250,
+    AMDGPU_ISA_COUNT,
 };
 
 struct amdgpu_chip {

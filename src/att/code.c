@@ -1,5 +1,6 @@
 #include "att/code.h"
 
+#include "att/only_kernel.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -19,7 +20,7 @@ static void leave(struct att_code *code)
     pthread_mutex_unlock(&code->search.library->lock);
 }
 
-static const struct att_listing *own_listing(struct att_code *code)
+const struct att_listing *att_code_read_listing(struct att_code *code)
 {
     const char *const *paths = code->search.capture->own_listings;
     for (size_t i = 0; i < 2 && !code->own_listing_sought && code->own_listing.rows.count == 0; i++) {
@@ -39,13 +40,13 @@ static const struct att_listing *own_listing(struct att_code *code)
 const struct att_listing *att_code_own_listing(struct att_code *code)
 {
     enter(code);
-    const struct att_listing *listing = own_listing(code);
+    const struct att_listing *listing = att_code_read_listing(code);
     leave(code);
     return listing;
 }
 
 /* Trust depends on the family, and a stray file can give a dispatch two. */
-static att_candidates *candidates_for(struct att_code *code, uint64_t id, enum amdgpu_isa isa)
+att_candidates *att_code_candidates(struct att_code *code, uint64_t id, enum amdgpu_isa isa)
 {
     uint64_t key[] = {id, isa};
     struct map_entry *entry = map_put(&code->candidates, key, sizeof key);
@@ -206,9 +207,10 @@ static bool look_up(struct lookup *lookup)
     if (try_given_listings(lookup))
         return true;
     uint64_t id = lookup->query->pc.object;
-    att_candidates none = {0}, *candidates = id ? candidates_for(lookup->code, id, lookup->query->isa) : NULL;
+    att_candidates none = {0}, *candidates = id ? att_code_candidates(lookup->code, id, lookup->query->isa) : NULL;
     candidates = candidates ? candidates : &none;
-    bool found = try_objects(lookup, candidates, ATT_TRUSTED) || try_listing(lookup, own_listing(lookup->code));
+    bool found =
+        try_objects(lookup, candidates, ATT_TRUSTED) || try_listing(lookup, att_code_read_listing(lookup->code));
     if (!found && candidates != &none) {
         att_search_add_foreign(&lookup->code->search, id, candidates);
         found = try_objects(lookup, candidates, ATT_DOUBTED) || try_objects(lookup, candidates, ATT_WRONG_SIZE);
@@ -230,7 +232,7 @@ static void warn_of_missing_code(const struct lookup *lookup)
     struct att_code *code = lookup->code;
     const struct att_capture *capture = code->search.capture;
     struct att_pc pc = lookup->query->pc;
-    const att_candidates *candidates = pc.object ? candidates_for(code, pc.object, lookup->query->isa) : NULL;
+    const att_candidates *candidates = pc.object ? att_code_candidates(code, pc.object, lookup->query->isa) : NULL;
     bool has_object = false;
     for (size_t i = 0; candidates && i < candidates->count; i++)
         has_object |= candidates->items[i].used;
@@ -307,69 +309,6 @@ const char *att_code_kernel_name(struct att_code *code, const struct att_query *
     return name;
 }
 
-/* The kernels seen while looking for the only one. */
-struct kernel_census {
-    size_t count;
-    struct att_pc entry;
-    uint64_t end;
-};
-
-static void count_listed_kernels(struct kernel_census *census, const struct att_listing *listing)
-{
-    for (size_t i = 0; i < listing->functions.count; i++) {
-        const struct amdgpu_function *function = listing->functions.items[i];
-        struct att_pc entry = {function->info.code_object, function->info.address};
-        if (census->count == 0 || !att_pc_equal(entry, census->entry))
-            *census = (struct kernel_census){census->count + 1, entry, function->end};
-    }
-}
-
-static void count_compiled_kernels(struct kernel_census *census, struct att_code *code, enum att_trust trust)
-{
-    att_candidates *candidates = candidates_for(code, 0, AMDGPU_ISA_UNKNOWN);
-    if (candidates && trust == ATT_DOUBTED)
-        att_search_add_foreign(&code->search, 0, candidates);
-    for (size_t i = 0; candidates && i < candidates->count && census->count < 2; i++) {
-        const struct att_candidate *candidate = &candidates->items[i];
-        tks_error error;
-        const struct amdgpu_object *object =
-            candidate->trust == trust ? att_library_object(code->search.library, candidate->path, 0, 0, &error) : NULL;
-        if (!object && candidate->is_expected && candidate->trust == trust)
-            warn(&code->warnings, "CODE_MISMATCH", "%s. It is not used", error.message);
-        for (size_t k = 0; object && k < object->symbols.count; k++) {
-            struct att_pc entry = {MAX(candidate->id, 1), object->symbols.items[k].address};
-            if (object->symbols.items[k].is_kernel && (census->count == 0 || !att_pc_equal(entry, census->entry)))
-                *census = (struct kernel_census){census->count + 1, entry, object->memory_size};
-        }
-    }
-}
-
-static bool guess_load(struct att_code *code, uint64_t start, struct att_load *load)
-{
-    struct kernel_census census = {0};
-    for (size_t i = 0; i < code->search.library->listings.count; i++)
-        count_listed_kernels(&census, &code->search.library->listings.items[i]);
-    if (census.count != 1) {
-        census.count = 0;
-        count_compiled_kernels(&census, code, ATT_TRUSTED);
-    }
-    if (census.count != 1) {
-        bool had_none = census.count == 0;
-        census.count = 0;
-        count_listed_kernels(&census, own_listing(code));
-        if (census.count == 0 && had_none)
-            count_compiled_kernels(&census, code, ATT_DOUBTED);
-    }
-    if (census.count != 1 || census.entry.object == 0)
-        return false;
-    /* Code objects load at page boundaries, which shows whether waves start past a preload header. */
-    uint64_t address = start - census.entry.address;
-    address -= address % AMDGPU_PAGE_BYTES == AMDGPU_PRELOAD_BYTES ? AMDGPU_PRELOAD_BYTES : 0;
-    *load = (struct att_load){census.entry.object, address, MAX(census.end, start - address + 4), .from_start = true,
-                              .guessed = true};
-    return code->load_guessed = true;
-}
-
 bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess, struct att_load *load)
 {
     enter(code);
@@ -379,7 +318,7 @@ bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess,
         *load = (struct att_load){listed->id, listed->load_delta,
                                   listed->load_base - listed->load_delta + listed->load_size, .from_start = true,
                                   .from_results = true};
-    bool found = listed || (may_guess && guess_load(code, address, load));
+    bool found = listed || (may_guess && att_guess_load(code, address, load));
     leave(code);
     return found;
 }
@@ -394,7 +333,7 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
         search->results ? att_results_agent(search->results, search->capture->info.agent) : NULL;
     if (!chip && agent)
         chip = amdgpu_chip_by_name(agent->name);
-    const att_candidates *candidates = chip ? NULL : candidates_for(code, 0, AMDGPU_ISA_UNKNOWN);
+    const att_candidates *candidates = chip ? NULL : att_code_candidates(code, 0, AMDGPU_ISA_UNKNOWN);
     for (size_t i = 0; !chip && candidates && i < candidates->count && candidates->items[i].is_expected; i++) {
         const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].path, 0, 0, NULL);
         chip = object && object->chip && (!isa || object->chip->isa == isa) ? object->chip : NULL;

@@ -69,4 +69,8 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa);
 
 void att_code_free(struct att_code *code);
 
+/* For callers that hold the library's lock. The second gives NULL when memory runs out. */
+const struct att_listing *att_code_read_listing(struct att_code *code);
+att_candidates *att_code_candidates(struct att_code *code, uint64_t id, enum amdgpu_isa isa);
+
 #endif

@@ -3,7 +3,7 @@
 #include "base/json_read.h"
 #include "base/text.h"
 
-enum { MAX_ENGINE = 4095, MAX_KERNEL_NUMBER = 1 << 20 };
+enum { MAX_KERNEL_NUMBER = 1 << 20 };
 
 typedef ARRAY(const char *) names;
 
@@ -69,7 +69,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     if (indexing->reading == ATT_FILENAMES_JSON) {
         ok = take_filenames(indexing, item);
     } else if (item->kind == JSON_IS_ARRAY && item->depth == 1 &&
-               text_to_u64(key + (text_starts(key, "SE") ? 2 : 0), &number) && number <= MAX_ENGINE) {
+               text_to_u64(key + (text_starts(key, "SE") ? 2 : 0), &number) && number <= ATT_MAX_ENGINE) {
         struct att_engine *engine = engine_numbered(indexing->capture, number);
         if (engine) {
             *(is_realtime ? &engine->realtime_offset : &engine->occupancy_offset) = item->offset;

@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "base/window.h"
 
-enum { MAX_ENGINE = 4095 };
-
 static bool is_known_name(const char *name)
 {
     return att_parse_name(name).kind != ATT_OTHER_FILE;
@@ -28,7 +26,7 @@ static bool add_file(struct att_inventory *inventory, struct folder_file found, 
                                 [ATT_RESULTS_JSON] = &inventory->results,
                                 [ATT_STATS_CSV] = &inventory->stats};
     att_files *list = name.kind < COUNT_OF(lists) ? lists[name.kind] : &inventory->decoded_parts;
-    name.engine = MIN(name.engine, MAX_ENGINE);
+    name.engine = MIN(name.engine, ATT_MAX_ENGINE);
     const char *prefix = arena_text(&inventory->arena, found.name, name.prefix_length);
     return prefix && ARRAY_PUSH(list, (struct att_file){found.path, found.folder, prefix, found.size, name,
                                                         named_by_user, false});

@@ -7,6 +7,8 @@
 #include "base/folder.h"
 #include "tickscope/gpu.h"
 
+enum { ATT_MAX_ENGINE = 4095 };
+
 struct att_file {
     const char *path, *folder;
     const char *prefix;

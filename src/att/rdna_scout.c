@@ -40,7 +40,7 @@ static struct rdna_step step_for(const struct rdna_shape *shapes, unsigned word)
 const struct rdna_step *rdna_steps(enum amdgpu_isa isa)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static struct rdna_step steps_by_isa[AMDGPU_GFX1250 + 1][STEP_COUNT];
+    static struct rdna_step steps_by_isa[AMDGPU_ISA_COUNT][STEP_COUNT];
     struct rdna_step *steps = steps_by_isa[isa];
     const struct rdna_shape *shapes = rdna_shapes(isa);
     pthread_mutex_lock(&lock);

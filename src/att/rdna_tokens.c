@@ -79,11 +79,11 @@ static struct rdna_shape shape_of(const struct layout *layout, unsigned byte, en
     return shape;
 }
 
-static struct rdna_shape shapes_by_isa[AMDGPU_GFX1250 + 1][256];
+static struct rdna_shape shapes_by_isa[AMDGPU_ISA_COUNT][256];
 
 static void make_shapes(void)
 {
-    for (enum amdgpu_isa isa = AMDGPU_GFX10; isa <= AMDGPU_GFX1250; isa++) {
+    for (enum amdgpu_isa isa = AMDGPU_GFX10; isa < AMDGPU_ISA_COUNT; isa++) {
         struct rdna_shape *shapes = shapes_by_isa[isa];
         for (unsigned byte = 0; byte < 256; byte++)
             shapes[byte] = (struct rdna_shape){.bits = isa == AMDGPU_GFX1250 ? 8 : 4, .is_awkward = true};

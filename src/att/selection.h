@@ -1,0 +1,11 @@
+/* Choosing dispatches by number and by kernel. */
+#ifndef ATT_SELECTION_H
+#define ATT_SELECTION_H
+
+#include "att/reader.h"
+
+/* Drops the dispatches that the options leave out, and readies the others for reading. Fails, and says what there is,
+ * if a choice matches none. */
+bool att_select_captures(struct att_reader *reader, const tks_options *options, tks_error *error);
+
+#endif
