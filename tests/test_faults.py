@@ -91,6 +91,22 @@ def test_npu_results(tmp_path):
     check(inputs, "aie report in", "aie report in --format json --elf in/control.elf", "info in", "dump in deltas")
 
 
+def test_exports(tmp_path):
+    write_demo(tmp_path / "in/npu", PROGRAM)
+    put(tmp_path / "in/a.atrc", kdebug_writer.demo.demo(frames=1))
+    long_wave = {"begin": 100, "cu": 1, "end": 90000, "instructions": [[100 + i, 6, 0, 1, 1] for i in range(5000)]}
+    more = {"se0_sm1_sl0_wv0.json": {"wave": long_wave}, "se0_perfcounter.json": {"data": [[150, 1, 2, 3, 4, 1, 0]]}}
+    put_decoded(tmp_path / "in/gpu", more | {"source_0_k.hip": "int k;"})
+    put_decoded(tmp_path / "in/gpu", dispatch=2)
+    inputs, formats = ["gpu", "a.atrc", "npu"], ["perfetto", "sqlite", "folded"]
+    check(
+        tmp_path / "in",
+        "export in/gpu --format rcv --from 110 -o out/a",
+        *(f"export in/{name} --format {form} -o out/a" for name in inputs for form in formats),
+        "export in/a.atrc --format folded --stacks samples -o -",
+    )
+
+
 def test_the_judge_sees_each_kind_of_wrong():
     clean = faults.Run(0, b"result", "", {Path("out/a"): b"whole"}, [])
     refused = faults.Run(1, b"", "error: out of memory", {}, [])

@@ -99,8 +99,10 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     const char *key = item->path[1].key;
     if (item->kind == JSON_IS_INTEGER)
         take_scalar(reading, key, item->integer);
-    if (item->kind != JSON_IS_ARRAY || !(text_equal(key, "instructions") || text_equal(key, "timeline")))
+    if (item->kind != JSON_IS_ARRAY)
         return JSON_GO_ON;
+    if (!text_equal(key, "instructions") && !text_equal(key, "timeline"))
+        return JSON_SKIP;
     /* Pieces need these two, which rocprofv3 writes first. Another writer may not. */
     if (!reading->scalars_only && reading->piece.first && !(reading->has_begin && reading->has_cu)) {
         reading->scalars_only = true;

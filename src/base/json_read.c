@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <yajl/yajl_parse.h>
 
-enum { NO_ROWS = -1, LONGEST_SCANNED_ROW = 1024, MAX_EXACT_DIGITS = 15 };
+enum { NO_ROWS = -1, LONGEST_SCANNED_ROW = 1024, MAX_EXACT_DIGITS = 15, MAX_SKIPPED_DEPTH = 4 };
 
 struct reader {
     struct window window;
@@ -16,7 +16,7 @@ struct reader {
     struct json_item item;
     ARRAY(char) string;
     int rows_depth;   /* of the array whose members are rows */
-    bool rows_opened; /* the last byte parsed was that array's bracket */
+    enum json_verdict opened; /* the verdict on the array whose bracket was the last byte parsed */
     bool one_value;   /* stop after the first value: the file goes on */
     bool done, failed;
 };
@@ -25,10 +25,9 @@ static bool deliver(struct reader *reader, enum json_kind kind)
 {
     reader->item.kind = kind;
     enum json_verdict verdict = reader->visit(reader->user, &reader->item, reader->error);
-    if (verdict == JSON_ROWS && kind == JSON_IS_ARRAY) {
+    if (verdict == JSON_ROWS && kind == JSON_IS_ARRAY)
         reader->rows_depth = (int)reader->item.depth;
-        reader->rows_opened = true;
-    }
+    reader->opened = kind == JSON_IS_ARRAY ? verdict : JSON_GO_ON;
     reader->done = verdict == JSON_DONE;
     reader->failed = verdict == JSON_FAILED;
     return !reader->done && !reader->failed;
@@ -180,16 +179,35 @@ static const uint8_t *scan_row(const uint8_t *at, struct json_item *item)
     return at[0] == ']' && at[1] == ',' ? at + 2 : NULL;
 }
 
+/* Returns what follows "[1,[[2,0]]]," or the like, or NULL for anything else. */
+static const uint8_t *scan_nested(const uint8_t *at)
+{
+    for (unsigned depth = 0;; at++) {
+        for (at = skip_space(at); *at == '[' && depth < MAX_SKIPPED_DEPTH; depth++)
+            at = skip_space(at + 1);
+        const uint8_t *first = at;
+        while (*at - (unsigned)'0' < 10)
+            at++;
+        if (at == first || (*first == '0' && at - first > 1))
+            return NULL;
+        for (at = skip_space(at); *at == ']' && depth > 0; depth--)
+            at = skip_space(at + 1);
+        if (*at != ',' || depth == 0)
+            return *at == ',' ? at + 1 : NULL;
+    }
+}
+
 /* Takes plain rows past YAJL, which is several times slower. Each goes with its comma, so what is left is still
  * valid JSON, and YAJL reads the last row and any unusual one. */
 static void scan_rows(struct reader *reader)
 {
+    bool skips = reader->opened == JSON_SKIP;
     struct window *window = &reader->window;
     for (;;) {
         if (window->end - window->at < LONGEST_SCANNED_ROW)
             window_fill(window, LONGEST_SCANNED_ROW);
-        const uint8_t *next = scan_row(window->at, &reader->item);
-        if (!next || !deliver_member(reader, JSON_IS_ROW))
+        const uint8_t *next = skips ? scan_nested(window->at) : scan_row(window->at, &reader->item);
+        if (!next || (!skips && !deliver_member(reader, JSON_IS_ROW)))
             return;
         window->at = next;
     }
@@ -209,11 +227,11 @@ static bool parse(struct reader *reader, yajl_handle parser)
         const uint8_t *bracket = memchr(window->at, '[', size);
         size = bracket ? (size_t)(bracket - window->at) + 1 : size;
         reader->item.offset = window_offset(window) + size - 1;
-        reader->rows_opened = false;
+        reader->opened = JSON_GO_ON;
         if (yajl_parse(parser, window->at, size) == yajl_status_error)
             return refuse_syntax(reader, window_offset(window) + MIN(yajl_get_bytes_consumed(parser), size - 1));
         window->at += size;
-        if (reader->rows_opened)
+        if (reader->opened == JSON_ROWS || reader->opened == JSON_SKIP)
             scan_rows(reader);
     }
     if (reader->done || reader->failed)

@@ -37,6 +37,7 @@ struct json_item {
 enum json_verdict {
     JSON_GO_ON,
     JSON_ROWS, /* for an array: its members are arrays of integers; give each as one JSON_IS_ROW, quickly */
+    JSON_SKIP, /* for an array: its members are of no use; those made of arrays and integers may be passed over */
     JSON_DONE,
     JSON_FAILED, /* the callback has filled the error */
 };

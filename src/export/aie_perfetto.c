@@ -19,25 +19,21 @@ struct unit {
 struct timeline {
     struct aie_walk walk;
     struct perfetto perfetto;
+    uint64_t process;
     struct perfetto_row runs;
     struct map units; /* by uC */
     struct column columns[UINT8_MAX + 1];
     int64_t origin, next_origin;
 };
 
-/* Whether the data is made up or guessed may show only in a later run, and the process is then named again. */
+/* Only the last run settles whether any is made up or guessed. */
 static void name_process(struct timeline *timeline)
 {
     const struct aie_walk *walk = &timeline->walk;
     char name[160];
     snprintf(name, sizeof name, "NPU runs (%sassumed %.10g MHz and %u bits%s)", walk->synthetic ? "synthetic; " : "",
              walk->rates.clock_mhz, walk->rates.stream_bits, walk->guessed ? "; guessed counters" : "");
-    uint64_t process = perfetto_add_track(
-        &timeline->perfetto, (struct perfetto_track){.id = timeline->runs.track.parent, .name = name, .pid = 1});
-    timeline->runs.track = (struct perfetto_track){.parent = process,
-                                                   .name = "Runs",
-                                                   .description = "Back to back, without the time between them.",
-                                                   .rank = RANK_RUNS};
+    perfetto_add_track(&timeline->perfetto, (struct perfetto_track){.id = timeline->process, .name = name, .pid = 1});
 }
 
 static void add_run(void *user, const struct aie_reading *reading)
@@ -45,8 +41,6 @@ static void add_run(void *user, const struct aie_reading *reading)
     struct timeline *timeline = user;
     struct perfetto *perfetto = &timeline->perfetto;
     const tks_aie_run *run = &reading->info;
-    if (!timeline->runs.track.parent)
-        name_process(timeline);
     timeline->origin = timeline->next_origin;
     timeline->next_origin = aie_next_origin(timeline->origin, timeline->walk.length);
     struct aie_title title = aie_run_title(reading), name;
@@ -76,7 +70,7 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
         char name[64];
         snprintf(name, sizeof name, "Column %u", number);
         if (!column->track)
-            column->track = perfetto_add_track(perfetto, (struct perfetto_track){.parent = timeline->runs.track.parent,
+            column->track = perfetto_add_track(perfetto, (struct perfetto_track){.parent = timeline->process,
                                                                                  .name = name,
                                                                                  .rank = RANK_COLUMNS + number});
         column->gauges[index] = perfetto_add_track(perfetto, (struct perfetto_track){.parent = column->track,
@@ -99,7 +93,7 @@ static struct unit *unit_of(struct timeline *timeline, uint32_t uc)
     if (unit) {
         snprintf(unit->name, sizeof unit->name, "uC %u", uc);
         unit->row.track = (struct perfetto_track){
-            .parent = timeline->runs.track.parent, .name = unit->name, .rank = RANK_UCS + uc % RANK_COLUMNS};
+            .parent = timeline->process, .name = unit->name, .rank = RANK_UCS + uc % RANK_COLUMNS};
     }
     return unit;
 }
@@ -127,6 +121,11 @@ bool aie_perfetto(struct export_job *job)
 {
     static const struct aie_writer writer = {add_run, add_interval};
     struct timeline timeline = {.walk = {.job = job, .writer = &writer, .user = &timeline}, .perfetto.job = job};
+    timeline.process = perfetto_add_track(&timeline.perfetto, (struct perfetto_track){.pid = 1});
+    timeline.runs.track = (struct perfetto_track){.parent = timeline.process,
+                                                  .name = "Runs",
+                                                  .description = "Back to back, without the time between them.",
+                                                  .rank = RANK_RUNS};
     if (aie_walk_run(&timeline.walk))
         name_process(&timeline);
     for (size_t i = 0; i < timeline.units.capacity; i++)

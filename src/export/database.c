@@ -51,9 +51,11 @@ static int is_cancelled(void *job)
     return !export_goes_on(job);
 }
 
+/* A table with a key of several columns is its own index. */
 static bool add_table(struct database *database, const struct table_layout *layout)
 {
-    return run(database, "CREATE TABLE %s (%s)", layout->name, layout->columns) &&
+    return run(database, "CREATE TABLE %s (%s)%s", layout->name, layout->columns,
+               strstr(layout->columns, "PRIMARY KEY (") ? " WITHOUT ROWID" : "") &&
            export_has_memory(database->job, ARRAY_PUSH(&database->tables, (struct table){.layout = layout}));
 }
 

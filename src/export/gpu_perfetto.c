@@ -46,28 +46,28 @@ static const char *cu_name(struct timeline *timeline, unsigned cu)
                 cu % 128);
 }
 
-/* The kernel is known only at the dispatch's end, when the track is named again. */
-static void name_dispatch(struct timeline *timeline, const char *kernel)
+static struct perfetto_track dispatch_process(const struct timeline *timeline, const char *name)
 {
-    const tks_gpu_dispatch *dispatch = timeline->pass.dispatch;
-    const char *name = NAME(timeline, "Dispatch %" PRIu64 "%s%s%s", dispatch->number,
-                            dispatch->synthetic ? " (synthetic)" : "", kernel ? ": " : "", kernel ? kernel : "");
-    timeline->dispatch_track = perfetto_add_track(
-        &timeline->perfetto,
-        (struct perfetto_track){.id = timeline->dispatch_track, .name = name, .pid = (int32_t)dispatch->index + 1});
+    return (struct perfetto_track){
+        .id = timeline->dispatch_track, .name = name, .pid = (int32_t)timeline->pass.dispatch->index + 1};
 }
 
 static void begin_dispatch(void *user)
 {
     struct timeline *timeline = user;
     timeline->dispatch_track = 0;
-    name_dispatch(timeline, NULL);
+    timeline->dispatch_track = perfetto_add_track(&timeline->perfetto, dispatch_process(timeline, NULL));
 }
 
 static void end_dispatch(void *user, const tks_gpu_summary *summary)
 {
-    if (summary->kernel_count > 0)
-        name_dispatch(user, summary->kernels[0]);
+    struct timeline *timeline = user;
+    bool has_kernel = summary->kernel_count > 0;
+    const char *name = NAME(timeline, "Dispatch %" PRIu64 "%s%s%s%s", summary->dispatch->number,
+                            summary->dispatch->synthetic ? " (synthetic)" : "",
+                            summary->load_address_guessed ? " (guessed load address)" : "", has_kernel ? ": " : "",
+                            has_kernel ? summary->kernels[0] : "");
+    perfetto_add_track(&timeline->perfetto, dispatch_process(timeline, name));
 }
 
 static uint64_t engine_track(struct timeline *timeline)

@@ -11,8 +11,6 @@ enum { RCV_MAX_NAME = 256 };
 /* A wave's file has three lists one after the other, and they all grow at once. */
 struct rcv_wave {
     struct spool instructions, timeline, waits;
-    tks_gpu_span last_span; /* the next may continue it */
-    bool has_span;
 };
 
 struct rcv_kernel {

@@ -43,23 +43,10 @@ void rcv_add_step(void *user, const struct gpu_wave *wave, const struct gpu_step
         add_waits(rcv, &rcv->waves[wave->lane].waits, step);
 }
 
-static void end_span(struct rcv *rcv, struct rcv_wave *lists)
-{
-    if (lists->has_span)
-        RCV_ADD_ROW(rcv, &lists->timeline, lists->last_span.state, lists->last_span.cycles);
-    lists->has_span = false;
-}
-
 void rcv_add_span(void *user, const struct gpu_wave *wave, tks_gpu_span span)
 {
     struct rcv *rcv = user;
-    struct rcv_wave *lists = &rcv->waves[wave->lane];
-    if (lists->has_span && lists->last_span.state == span.state)
-        span.cycles = wrapping_add(span.cycles, lists->last_span.cycles);
-    else
-        end_span(rcv, lists);
-    lists->last_span = span;
-    lists->has_span = true;
+    RCV_ADD_ROW(rcv, &rcv->waves[wave->lane].timeline, span.state, span.cycles);
 }
 
 /* NULL when memory runs out. */
@@ -94,7 +81,6 @@ void rcv_write_wave(void *user, const struct gpu_wave *wave)
     snprintf(engine, sizeof engine, "SE%u", rcv->pass.engine);
     out_format(spool_item(&slot->files, &rcv->scratch), "\"%" PRIu64 "\":[\"%s\",%" PRId64 ",%" PRId64 "]", id, name,
                wave->begin, wave->end);
-    end_span(rcv, lists);
     if (!rcv_open_file(rcv, "%s", name))
         return;
     jw_object(json, NULL);

@@ -32,8 +32,8 @@ static const struct table_layout layouts[] = {
                  {"wave", "instruction"}},
     [WAITS] = {"waits",
                "wait INTEGER REFERENCES records, operation INTEGER REFERENCES records, counter TEXT, count INTEGER, "
-               "certain INTEGER",
-               {"wait"}},
+               "certain INTEGER, PRIMARY KEY (wait, operation, counter)",
+               {NULL}},
     [OCCUPANCY] = {"occupancy",
                    ENGINE_COLUMNS ", cu INTEGER, simd INTEGER, slot INTEGER, start INTEGER, code_object INTEGER, "
                                   "vaddr INTEGER",

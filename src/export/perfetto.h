@@ -16,9 +16,9 @@ struct perfetto {
 
 void perfetto_free(struct perfetto *perfetto);
 
-/* Only `name` is needed. */
+/* Readers keep a process's first name. To name one later, add it without a name, and then again with its `id`. */
 struct perfetto_track {
-    uint64_t id; /* of a process that gets a new name */
+    uint64_t id;
     uint64_t parent;
     const char *name, *description;
     uint32_t rank;    /* orders it among its parent's tracks */

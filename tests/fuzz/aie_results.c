@@ -1,5 +1,5 @@
 /* A folder of NPU results in each form, with their script and the plugin's log. */
-#include "support/fuzz.h"
+#include "support/exports.h"
 
 #include "tickscope/aie.h"
 #include "tickscope/dump.h"
@@ -31,6 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_report(report);
         tks_dump(trace, "deltas", fuzz_write, NULL, NULL);
         fuzz_load(trace);
+        fuzz_export(trace, size % 11, "1us", "2ms");
     }
     tks_aie_report_free(report);
     tks_close(trace);

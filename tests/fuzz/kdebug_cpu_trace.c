@@ -1,5 +1,5 @@
 /* The CPU Trace files inside an .atrc: finding, profiling, extracting and loading them. */
-#include "support/fuzz.h"
+#include "support/exports.h"
 
 #include "tickscope/dump.h"
 #include "tickscope/kdebug_report.h"
@@ -30,7 +30,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             tks_kdebug_report(pass, &options, fuzz_write, NULL, NULL);
         nftw("extracted", remove_entry, 16, FTW_DEPTH | FTW_PHYS);
         tks_dump(trace, choice & 4 ? "ranges" : "unitmarks", fuzz_write, NULL, NULL);
-        fuzz_load(trace);
+        if (size % 3 == 0)
+            fuzz_export(trace, size % 11, "1us", "2ms");
+        else
+            fuzz_load(trace);
     }
     tks_kdebug_close(pass);
     tks_close(trace);

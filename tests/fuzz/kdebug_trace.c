@@ -1,5 +1,5 @@
 /* An Apple trace of any format, with a codes file: containers, records, events, logs and the viewer's loader. */
-#include "support/fuzz.h"
+#include "support/exports.h"
 
 #include "tickscope/dump.h"
 #include "tickscope/kdebug_report.h"
@@ -62,7 +62,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
               kind, choice / TKS_KDEBUG_CPU_TRACE);
         static const char *const tables[] = {"events", "timeline", "chunks", "calls"};
         tks_dump(trace, tables[choice % 4], fuzz_write, NULL, NULL);
-        fuzz_load(trace);
+        if (choice < 8)
+            fuzz_export(trace, choice, "1us", "2ms");
+        else
+            fuzz_load(trace);
     }
     tks_close(trace);
     return 0;

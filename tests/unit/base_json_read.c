@@ -105,6 +105,39 @@ static void what_is_no_row_of_whole_numbers_is_refused(void **state)
     }
 }
 
+static enum json_verdict skip_rows(void *user, const struct json_item *item, tks_error *error)
+{
+    (void)error;
+    struct reading *reading = user;
+    if (item->kind == JSON_IS_INTEGER && item->depth == 1)
+        out_format(&reading->numbers, "%s=%lld ", item->path[0].key, (long long)item->integer);
+    return reading->wants_rows && json_at(item, "rows") ? JSON_SKIP : JSON_GO_ON;
+}
+
+/* Any one byte of a valid text is changed to any other that means something. */
+static void skipping_accepts_what_yajl_accepts(void **state)
+{
+    (void)state;
+    static const char valid[] = "{\"rows\":[[107,[[10,0],[3,0]]], [ 1 ,[ [20] ] ],5,[[[[[6]]]]],[7]],\"after\":1}";
+    size_t accepted = 0, refused = 0;
+    for (size_t at = 0; at + 1 < sizeof valid; at++) {
+        for (const char *letter = "[],01 -.\"}"; *letter; letter++) {
+            char text[sizeof valid];
+            ((char *)memcpy(text, valid, sizeof valid))[at] = *letter;
+            struct unit_file file = unit_write_file(text, sizeof text - 1);
+            struct reading skipped = {.wants_rows = true}, parsed = {0};
+            bool ok = json_read(file.path, 0, skip_rows, &parsed, NULL);
+            assert_int_equal(json_read(file.path, 0, skip_rows, &skipped, NULL), ok);
+            assert_string_equal(out_string(&skipped.numbers), out_string(&parsed.numbers));
+            ++*(ok ? &accepted : &refused);
+            unlink(file.path);
+            out_free(&skipped.numbers);
+            out_free(&parsed.numbers);
+        }
+    }
+    assert_true(accepted > 100 && refused > 100);
+}
+
 static void deep_nesting_is_refused(void **state)
 {
     (void)state;
@@ -120,6 +153,7 @@ int main(void)
         cmocka_unit_test(rows_across_several_windows),
         cmocka_unit_test(a_cut_at_any_byte_is_an_error),
         cmocka_unit_test(what_is_no_row_of_whole_numbers_is_refused),
+        cmocka_unit_test(skipping_accepts_what_yajl_accepts),
         cmocka_unit_test(deep_nesting_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,140 @@
+"""Reads Perfetto's track events as its trace processor does, and refuses what that would drop or nest wrongly."""
+
+import struct
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
+
+
+def varint(data, at):
+    value = shift = 0
+    while data[at] & 0x80:
+        value, shift, at = value | (data[at] & 0x7F) << shift, shift + 7, at + 1
+    return value | data[at] << shift, at + 1
+
+
+def message(data):
+    """The values of each field number."""
+    fields, at = defaultdict(list), 0
+    while at < len(data):
+        tag, at = varint(data, at)
+        if tag & 7 == 0:
+            value, at = varint(data, at)
+        else:
+            size, at = (8, at) if tag & 7 == 1 else varint(data, at)
+            assert tag & 7 in (1, 2) and at + size <= len(data)
+            value, at = data[at : at + size], at + size
+        fields[tag >> 3].append(value)
+    return fields
+
+
+def one(fields, number, otherwise=None):
+    (value,) = fields.get(number, [otherwise])
+    return value
+
+
+def text(fields, number):
+    value = one(fields, number)
+    return value if value is None else value.decode()
+
+
+@dataclass
+class Track:
+    parent: "Track | None"
+    name: str | None
+    pid: int | None
+    unit: str | None
+
+    @property
+    def path(self):
+        return (*(self.parent.path if self.parent else ()), self.name)
+
+
+@dataclass
+class Slice:
+    track: Track
+    time: int
+    name: str
+    category: str
+    arguments: dict
+    source: tuple | None
+    duration: int = 0
+
+
+@dataclass
+class Trace:
+    tracks: dict = field(default_factory=dict)
+    slices: list = field(default_factory=list)
+    samples: list = field(default_factory=list)
+    flows: list = field(default_factory=list)
+
+    def of(self, *categories):
+        return [item for item in self.slices if item.category in categories]
+
+    def counter(self, *path_end):
+        return [(time, value) for track, time, value in self.samples if track.path[-len(path_end) :] == path_end]
+
+    @property
+    def tops(self):
+        return [track.name for track in self.tracks.values() if not track.parent]
+
+
+def add_track(trace, descriptor):
+    process, counter = message(one(descriptor, 3, b"")), message(one(descriptor, 8, b""))
+    parent = trace.tracks[one(descriptor, 5)] if 5 in descriptor else None
+    track = Track(parent, text(descriptor, 2) or text(process, 6), one(process, 1), text(counter, 6))
+    known = trace.tracks.setdefault(one(descriptor, 1), track)
+    assert known is track or (known.name is None and known.pid == track.pid), "only a process is named later, once"
+    known.name = track.name
+
+
+def make_slice(track, time, event, interned):
+    arguments = {}
+    for argument in map(message, event[4]):
+        arguments[text(interned[3, one(argument, 1)], 2)] = one(argument, 4) if 4 in argument else text(argument, 6)
+    name = text(event, 23) if 23 in event else text(interned[2, one(event, 10)], 2)
+    source = interned[4, one(event, 34)] if 34 in event else None
+    place = source and (text(source, 2), one(source, 4, 0))
+    return Slice(track, time, name, text(interned[1, one(event, 3)], 2), arguments, place)
+
+
+def flow_ids(event, number, old_number):
+    ids = [int.from_bytes(value, "little") for value in event[number]]
+    assert ids == event[old_number]
+    return ids
+
+
+def read_perfetto(data):
+    trace, interned, events = Trace(), {}, []
+    packets = [message(packet) for packet in message(data)[1]]
+    assert one(packets[0], 13) & 1 and {one(packet, 10) for packet in packets} == {1}
+    for packet in packets:
+        for kind, entries in message(one(packet, 12, b"")).items():
+            interned |= {(kind, one(entry, 1)): entry for entry in map(message, entries)}
+        if 60 in packet:
+            add_track(trace, message(one(packet, 60)))
+        if 11 in packet:
+            event = message(one(packet, 11))
+            track, time = trace.tracks[one(event, 11)], one(packet, 8)
+            item = make_slice(track, time, event, interned) if one(event, 9) in (BEGIN, INSTANT) else None
+            assert time < 2**63 and (not item or one(packet, 13) & 2)
+            events.append((time, track, event, item))
+    running, flows = {}, {}
+    for time, track, event, item in sorted(events, key=lambda entry: entry[0]):
+        assert (one(event, 9) == COUNTER) == (track.unit is not None)
+        if one(event, 9) == COUNTER:
+            value = one(event, 30) if 30 in event else struct.unpack("<d", one(event, 44))[0]
+            trace.samples.append((track, time, value))
+        elif one(event, 9) == END:
+            begun = running.pop(id(track))
+            begun.duration = time - begun.time
+        else:
+            assert id(track) not in running, f"{item} overlaps {running[id(track)]}"
+            if one(event, 9) == BEGIN:
+                running[id(track)] = item
+            trace.slices.append(item)
+            trace.flows += [(flows.pop(number), item) for number in flow_ids(event, 48, 42)]
+            flows |= dict.fromkeys(flow_ids(event, 47, 36), item)
+    assert not running and all(track.name for track in trace.tracks.values())
+    return trace
