@@ -14,26 +14,56 @@ struct reading {
     const struct att_capture *capture;
     struct att_code *code;
     struct att_sink *sink;
-    struct kernel *kernels; /* by the numbers of occupancy.json */
+    struct kernel *kernels; /* one for each of the folder's kernel names */
+    struct map functions;   /* of the listing, by symbol and by name */
     const char *path, *rows_key;
     tks_gpu_event_kind kind;
     uint8_t wgp;
 };
 
-/* The folder names kernels, where the raw stream has start addresses. The first instruction that was hit shows
- * whether waves started past a preload header. */
-static struct att_pc start_of(const struct att_listing *listing, const char *name)
+static bool index_functions(struct map *functions, const struct att_listing *listing)
 {
-    for (size_t i = 0; i < listing->functions.count; i++) {
-        const tks_gpu_function *function = &listing->functions.items[i]->info;
-        if (!text_equal(function->symbol, name) && !text_equal(function->name, name))
+    for (size_t i = 0; i < 2 * listing->functions.count; i++) {
+        const struct amdgpu_function **function = &listing->functions.items[i / 2];
+        const char *name = i % 2 ? (*function)->info.name : (*function)->info.symbol;
+        struct map_entry *entry = map_put(functions, name, strlen(name));
+        if (!entry)
+            return false;
+        entry->value = entry->value ? entry->value : function;
+    }
+    return true;
+}
+
+/* The first instruction that was hit shows whether waves started past a preload header. */
+static bool preloads(const struct att_listing *listing, const tks_gpu_function *function)
+{
+    const struct att_listing_row *rows = listing->rows.items;
+    size_t at;
+    PARTITION_POINT(at, listing->rows.count, i,
+                    rows[i].object != function->code_object ? rows[i].object < function->code_object
+                                                            : rows[i].address < function->address);
+    for (; at < listing->rows.count; at++) {
+        if (rows[at].instruction == TKS_NO_INSTRUCTION)
             continue;
-        const struct att_listing_row *row = listing->rows.items, *end = row + listing->rows.count;
-        while (row < end &&
-               (!row->totals.hits || row->instruction - function->first_instruction >= function->instruction_count))
-            row++;
-        bool preloads = row < end && row->address >= function->address + AMDGPU_PRELOAD_BYTES;
-        return (struct att_pc){function->code_object, function->address + (preloads ? AMDGPU_PRELOAD_BYTES : 0)};
+        if (rows[at].instruction - function->first_instruction >= function->instruction_count)
+            return false;
+        if (rows[at].totals.hits)
+            return rows[at].address - function->address >= AMDGPU_PRELOAD_BYTES;
+    }
+    return false;
+}
+
+/* The folder names kernels, where the raw stream has start addresses. */
+static struct att_pc start_of(struct reading *reading, const char *name)
+{
+    const struct att_listing *listing = att_code_own_listing(reading->code);
+    if (reading->functions.count == 0 && !index_functions(&reading->functions, listing))
+        fail_memory(&reading->sink->failure);
+    const struct amdgpu_function **found = map_get(&reading->functions, name, strlen(name));
+    if (found) {
+        const tks_gpu_function *function = &(*found)->info;
+        return (struct att_pc){function->code_object,
+                               function->address + (preloads(listing, function) ? AMDGPU_PRELOAD_BYTES : 0)};
     }
     char *rest; /* a kernel with no name is "<code object> / 0x<address>" */
     uint64_t object = strtoull(name, &rest, 10);
@@ -43,14 +73,16 @@ static struct att_pc start_of(const struct att_listing *listing, const char *nam
 static const struct kernel *kernel_numbered(struct reading *reading, uint64_t number)
 {
     const struct att_decoded *decoded = reading->capture->decoded;
-    if (number == 0 || number >= decoded->kernel_name_count || !decoded->kernel_names[number])
+    size_t at;
+    PARTITION_POINT(at, decoded->kernel_name_count, i, decoded->kernel_names[i].number < number);
+    if (number == 0 || at == decoded->kernel_name_count || decoded->kernel_names[at].number != number)
         return NULL;
-    struct kernel *kernel = &reading->kernels[number];
+    struct kernel *kernel = &reading->kernels[at];
     if (!kernel->name) {
         struct att_library *library = reading->code->search.library;
-        kernel->start = start_of(att_code_own_listing(reading->code), decoded->kernel_names[number]);
+        kernel->start = start_of(reading, decoded->kernel_names[at].text);
         pthread_mutex_lock(&library->lock);
-        kernel->name = amdgpu_program_demangle(&library->program, decoded->kernel_names[number]);
+        kernel->name = amdgpu_program_demangle(&library->program, decoded->kernel_names[at].text);
         pthread_mutex_unlock(&library->lock);
     }
     return kernel;
@@ -178,6 +210,7 @@ void att_decoded_read(const struct att_capture *capture, const struct att_engine
         read_rows(&reading, att_capture_part(capture, ATT_OCCUPANCY_JSON), engine->occupancy_offset, "",
                   TKS_GPU_OCCUPANCY);
     free(reading.kernels);
+    map_free(&reading.functions);
     if (!wants_records)
         return;
     for (size_t i = 0; i < engine->file_count; i++)

@@ -5,13 +5,18 @@
 #include "att/code.h"
 #include "att/sink.h"
 
+struct att_kernel_name {
+    uint64_t number; /* in occupancy.json */
+    const char *text;
+};
+
 /* What the folder's shared files say. It lives in the inventory's arena. */
 struct att_decoded {
     enum amdgpu_isa isa;
     uint64_t realtime_hz;
     const char *const *counter_names;
     size_t counter_name_count;
-    const char *const *kernel_names; /* by the numbers of occupancy.json; some may be NULL */
+    const struct att_kernel_name *kernel_names; /* sorted */
     size_t kernel_name_count;
 };
 

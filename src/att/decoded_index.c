@@ -3,10 +3,6 @@
 #include "base/json_read.h"
 #include "base/text.h"
 
-enum { MAX_KERNEL_NUMBER = 1 << 20 };
-
-typedef ARRAY(const char *) names;
-
 struct indexing {
     struct att_capture *capture;
     struct att_decoded *decoded;
@@ -16,7 +12,8 @@ struct indexing {
     size_t listed_waves, missing_waves;
     const char *first_missing;
     bool is_pc_sampling;
-    names counters, kernels;
+    ARRAY(const char *) counters;
+    ARRAY(struct att_kernel_name) kernels;
 };
 
 static struct att_engine *engine_numbered(struct att_capture *capture, uint64_t number)
@@ -29,16 +26,12 @@ static struct att_engine *engine_numbered(struct att_capture *capture, uint64_t 
                : NULL;
 }
 
-static bool keep_name(struct indexing *indexing, names *list, size_t index, const char *text)
+static const char *keep_name(struct indexing *indexing, const char *text)
 {
     char *name = arena_string(indexing->arena, text);
-    while (list->count <= index && ARRAY_PUSH(list, NULL)) {
-    }
-    if (!name || list->count <= index)
-        return false;
-    text_clean(name, strlen(name));
-    list->items[index] = name;
-    return true;
+    if (name)
+        text_clean(name, strlen(name));
+    return name;
 }
 
 static bool take_filenames(struct indexing *indexing, const struct json_item *item)
@@ -50,7 +43,7 @@ static bool take_filenames(struct indexing *indexing, const struct json_item *it
     if (item->kind != JSON_IS_STRING)
         return true;
     if (json_at(item, "counter_names/*"))
-        return keep_name(indexing, &indexing->counters, indexing->counters.count, item->text);
+        return ARRAY_PUSH(&indexing->counters, keep_name(indexing, item->text)) && *ARRAY_LAST(&indexing->counters);
     if (!json_at(item, "wave_filenames/*/*/*/*/*"))
         return true;
     indexing->listed_waves++;
@@ -78,9 +71,9 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
         ok = false;
     } else if (item->kind == JSON_IS_INTEGER && json_at(item, "metadata/frequency")) {
         indexing->decoded->realtime_hz = (uint64_t)item->integer;
-    } else if (item->kind == JSON_IS_STRING && json_at(item, "dispatches/*") && text_to_u64(key, &number) &&
-               number <= MAX_KERNEL_NUMBER) {
-        ok = keep_name(indexing, &indexing->kernels, number, item->text);
+    } else if (item->kind == JSON_IS_STRING && json_at(item, "dispatches/*") && text_to_u64(key, &number)) {
+        const char *name = keep_name(indexing, item->text);
+        ok = name && ARRAY_PUSH(&indexing->kernels, (struct att_kernel_name){number, name});
     }
     return ok || fail_memory(error) ? JSON_GO_ON : JSON_FAILED;
 }
@@ -120,6 +113,11 @@ static int by_number(const void *a, const void *b)
     return COMPARE(((const struct att_engine *)a)->number, ((const struct att_engine *)b)->number);
 }
 
+static int by_kernel_number(const void *a, const void *b)
+{
+    return COMPARE(((const struct att_kernel_name *)a)->number, ((const struct att_kernel_name *)b)->number);
+}
+
 static void judge_waves(const struct indexing *indexing)
 {
     struct att_capture *capture = indexing->capture;
@@ -145,11 +143,12 @@ bool att_decoded_index(struct att_capture *capture, struct arena *arena)
               read_part(&indexing, ATT_OCCUPANCY_JSON) && read_part(&indexing, ATT_REALTIME_JSON);
     if (ok) {
         ARRAY_SORT(&capture->engines, by_number);
+        ARRAY_SORT(&indexing.kernels, by_kernel_number);
         judge_waves(&indexing);
         decoded->counter_name_count = indexing.counters.count;
         decoded->kernel_name_count = indexing.kernels.count;
         decoded->counter_names = arena_copy(arena, indexing.counters.items, indexing.counters.count * sizeof(char *));
-        decoded->kernel_names = arena_copy(arena, indexing.kernels.items, indexing.kernels.count * sizeof(char *));
+        decoded->kernel_names = arena_copy(arena, indexing.kernels.items, indexing.kernels.count * sizeof *indexing.kernels.items);
         ok = decoded->counter_names && decoded->kernel_names;
     }
     map_free(&indexing.present);

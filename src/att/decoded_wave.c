@@ -9,8 +9,9 @@ enum { TIME, CATEGORY, STALL, DURATION, LINE, RECORD_MEMBERS };
 struct reading {
     struct att_sink *sink;
     const char *path;
-    ARRAY(uint32_t) instructions; /* by line */
-    bool scalars_only;
+    uint32_t *instructions; /* by line, plus 1 */
+    size_t line_count;
+    bool scalars_only, has_sought_scalars;
     bool has_begin, has_cu, has_end;
     bool in_timeline;
     tks_gpu_piece piece;
@@ -39,7 +40,7 @@ static bool take_record(struct reading *reading, const struct json_item *item)
     if (item->row_length < RECORD_MEMBERS || !is_time(row[TIME]) || !is_time(row[STALL]) || !is_time(row[DURATION]))
         return false;
     uint64_t line = (uint64_t)row[LINE], category = MIN((uint64_t)row[CATEGORY], TKS_GPU_UNFINISHED);
-    uint32_t instruction = line < reading->instructions.count ? reading->instructions.items[line] : TKS_NO_INSTRUCTION;
+    uint32_t instruction = line < reading->line_count ? reading->instructions[line] - 1 : TKS_NO_INSTRUCTION;
     if (!reading->has_begin && reading->piece.first && reading->piece.record_count == 0)
         reading->piece.begin = row[TIME]; /* or all time before it would count as idle */
     reading->placed += instruction != TKS_NO_INSTRUCTION;
@@ -104,8 +105,8 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     if (!text_equal(key, "instructions") && !text_equal(key, "timeline"))
         return JSON_SKIP;
     /* Pieces need these two, which rocprofv3 writes first. Another writer may not. */
-    if (!reading->scalars_only && reading->piece.first && !(reading->has_begin && reading->has_cu)) {
-        reading->scalars_only = true;
+    if (!reading->has_sought_scalars && reading->piece.first && !(reading->has_begin && reading->has_cu)) {
+        reading->scalars_only = reading->has_sought_scalars = true;
         json_read(reading->path, 0, visit, reading, NULL);
         reading->scalars_only = false;
     }
@@ -117,7 +118,7 @@ static void read_wave(struct reading *reading, const struct att_file *file)
 {
     uint8_t simd = (uint8_t)file->name.simd, slot = (uint8_t)file->name.slot;
     reading->path = file->path;
-    reading->has_begin = reading->has_cu = reading->has_end = false;
+    reading->has_begin = reading->has_cu = reading->has_end = reading->has_sought_scalars = false;
     reading->latest_end = 0;
     reading->piece = (tks_gpu_piece){.simd = simd,
                                      .slot = slot,
@@ -139,18 +140,18 @@ static void read_wave(struct reading *reading, const struct att_file *file)
     hand_on(reading);
 }
 
+/* The table's zeros cost nothing where the lines have wide gaps. */
 static bool index_lines(struct reading *reading, const struct att_listing *listing)
 {
-    for (size_t i = 0; i < listing->rows.count; i++) {
-        const struct att_listing_row *row = &listing->rows.items[i];
-        if (row->line > MAX_LINE || row->instruction == TKS_NO_INSTRUCTION)
-            continue;
-        while (reading->instructions.count <= row->line)
-            if (!ARRAY_PUSH(&reading->instructions, TKS_NO_INSTRUCTION))
-                return false;
-        reading->instructions.items[row->line] = row->instruction;
-    }
-    return true;
+    const struct att_listing_row *rows = listing->rows.items;
+    for (size_t i = 0; i < listing->rows.count; i++)
+        if (rows[i].line <= MAX_LINE)
+            reading->line_count = MAX(reading->line_count, rows[i].line + 1);
+    reading->instructions = calloc(reading->line_count + 1, sizeof *reading->instructions);
+    for (size_t i = 0; reading->instructions && i < listing->rows.count; i++)
+        if (rows[i].line <= MAX_LINE && rows[i].instruction != TKS_NO_INSTRUCTION)
+            reading->instructions[rows[i].line] = rows[i].instruction + 1;
+    return reading->instructions != NULL;
 }
 
 void att_decoded_read_waves(const struct att_file *files, size_t count, const struct att_listing *listing,
@@ -169,6 +170,6 @@ void att_decoded_read_waves(const struct att_file *files, size_t count, const st
         att_sink_progress(sink, files[i].size);
     }
     if (reading)
-        free(reading->instructions.items);
+        free(reading->instructions);
     free(reading);
 }

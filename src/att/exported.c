@@ -3,6 +3,8 @@
 #include "base/folder.h"
 #include "base/json_read.h"
 
+#include <unistd.h>
+
 void att_exported_describe(struct json_writer *json, const tks_gpu_dispatch *dispatch)
 {
     jw_u64(json, "dispatch", dispatch->number);
@@ -26,8 +28,16 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     return JSON_GO_ON;
 }
 
-bool att_exported_read(const char *folder, struct arena *arena, tks_gpu_dispatch *dispatch)
+bool att_exported_find(const char *folder, struct arena *arena, const char **marker)
 {
     const char *path = path_join(arena, folder, EXPORT_MARKER_NAME);
-    return path && json_read(path, 0, visit, dispatch, NULL);
+    *marker = path && access(path, F_OK) == 0 ? path : NULL;
+    return path != NULL;
+}
+
+void att_exported_read(const char *marker, tks_gpu_dispatch *dispatch, struct warnings *warnings)
+{
+    tks_error error;
+    if (!json_read(marker, 0, visit, dispatch, &error))
+        warn(warnings, error.status == TKS_ERROR_INPUT ? "DAMAGED" : "UNREADABLE", "%s", error.message);
 }

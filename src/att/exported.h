@@ -8,7 +8,9 @@
 
 /* Writes members of the marker file. */
 void att_exported_describe(struct json_writer *json, const tks_gpu_dispatch *dispatch);
-/* Sets `number`, `agent`, `synthetic`, and `bytes` to the size of what was exported. False if it is no export. */
-bool att_exported_read(const char *folder, struct arena *arena, tks_gpu_dispatch *dispatch);
+/* Sets `*marker` to the path of the folder's marker file, or to NULL if it is no export. False when memory runs out. */
+bool att_exported_find(const char *folder, struct arena *arena, const char **marker);
+/* Sets `number`, `agent`, `synthetic`, and `bytes` to the size of what was exported. */
+void att_exported_read(const char *marker, tks_gpu_dispatch *dispatch, struct warnings *warnings);
 
 #endif

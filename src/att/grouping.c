@@ -148,8 +148,12 @@ static bool add_decoded_folder(struct grouping *grouping, const struct att_file 
     if (!att_capture_part(&capture, ATT_WAVE_JSON) && !(code && att_capture_part(&capture, ATT_FILENAMES_JSON)) &&
         !text_starts(folder_name, "ui_output"))
         return true;
-    if (att_exported_read(folder, &inventory->arena, &capture.info) != exports ||
-        (exports && has_origin(grouping, &capture.info)))
+    const char *marker;
+    if (!att_exported_find(folder, &inventory->arena, &marker))
+        return false;
+    if (marker && exports)
+        att_exported_read(marker, &capture.info, &inventory->warnings);
+    if ((marker != NULL) != exports || (exports && has_origin(grouping, &capture.info)))
         return true;
     capture.info.bytes = 0;
     for (size_t i = 0; i < count; i++)

@@ -40,12 +40,15 @@ static bool parse_source(struct amdgpu_program *program, char *source, const tks
 }
 
 bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
-                     char *source)
+                     char *source, tks_error *error)
 {
+    if ((listing->is_too_long = listing->rows.count == ATT_MAX_LISTING_ROWS))
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d rows", listing->path, ATT_MAX_LISTING_ROWS);
     row.text = amdgpu_program_text(program, row.text);
     row.instruction = TKS_NO_INSTRUCTION;
-    return row.text && (is_label(&row) || parse_source(program, source, &row.source)) &&
-           ARRAY_PUSH(&listing->rows, row);
+    return (row.text && (is_label(&row) || parse_source(program, source, &row.source)) &&
+            ARRAY_PUSH(&listing->rows, row)) ||
+           fail_memory(error);
 }
 
 /* People sort these files in spreadsheets. */
@@ -131,7 +134,7 @@ bool att_listing_read(struct att_listing *listing, const char *path, struct amdg
         return false;
     if (listing->is_json ? !att_listing_read_json(listing, program, &problem)
                          : !att_listing_read_csv(listing, program, warnings, &problem)) {
-        if (listing->rows.count == 0 || problem.status == TKS_ERROR_MEMORY) {
+        if (listing->rows.count == 0 || listing->is_too_long || problem.status == TKS_ERROR_MEMORY) {
             report(&problem, error);
             return false;
         }

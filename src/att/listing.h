@@ -14,13 +14,15 @@ struct att_listing_row {
     uint32_t instruction; /* TKS_NO_INSTRUCTION for a label */
 };
 
+enum { ATT_MAX_LISTING_ROWS = 2000000 };
+
 /* Zeroed is empty. */
 struct att_listing {
     const char *path;
     ARRAY(struct att_listing_row) rows;              /* by object and address */
     ARRAY(const struct amdgpu_function *) functions; /* likewise */
     uint64_t gap_address; /* of the first instruction that runs on into rows that are not there, or 0 */
-    bool is_json, is_pc_sampling;
+    bool is_json, is_pc_sampling, is_too_long;
     const char *missing_total; /* the first column of totals that it lacks, or NULL */
 };
 
@@ -36,7 +38,7 @@ const struct amdgpu_function *att_listing_function_at(const struct att_listing *
 
 /* For the two readers. `source` is "file:line -> file:line", innermost first, and is overwritten. */
 bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
-                     char *source);
+                     char *source, tks_error *error);
 bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *program, struct warnings *warnings,
                           tks_error *error);
 bool att_listing_read_json(struct att_listing *listing, struct amdgpu_program *program, tks_error *error);

@@ -81,10 +81,10 @@ static bool read_row(struct att_listing *listing, struct amdgpu_program *program
     struct att_listing_row row = {
         .object = numbers[OBJECT],
         .address = numbers[ADDRESS],
-        .text = texts[INSTRUCTION],
+        .text = csv_unguard(texts[INSTRUCTION]),
         .line = line_number,
         .totals = {numbers[HITS], (int64_t)numbers[LATENCY], (int64_t)numbers[STALL], (int64_t)numbers[IDLE]}};
-    return att_listing_add(listing, program, row, texts[SOURCE]) || fail_memory(error);
+    return att_listing_add(listing, program, row, csv_unguard(texts[SOURCE]), error);
 }
 
 static bool read_lines(struct att_listing *listing, struct amdgpu_program *program, char *text,
@@ -112,8 +112,8 @@ static bool read_lines(struct att_listing *listing, struct amdgpu_program *progr
         if (is_blank || (!isdigit((unsigned char)line[0]) && find_header(line, &repeated)) ||
             read_row(listing, program, &layout, line, line_number, has_line_end, &problem))
             continue;
-        if (problem.status == TKS_ERROR_MEMORY)
-            return fail_memory(error);
+        if (problem.status == TKS_ERROR_MEMORY || listing->is_too_long)
+            return !report(&problem, error);
         first = bad_rows++ ? first : problem;
     }
     if (bad_rows > listing->rows.count) {

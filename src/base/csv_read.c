@@ -59,6 +59,11 @@ size_t csv_split(char *line, char separator, char **fields, size_t capacity, boo
     }
 }
 
+char *csv_unguard(char *field)
+{
+    return field + (field[0] == '\'' && text_is_formula(field + 1));
+}
+
 static size_t count_digits(const char *text)
 {
     return strspn(text, "0123456789");

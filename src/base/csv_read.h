@@ -19,6 +19,9 @@ char *csv_next_line(char **text);
  * the line has. `*cut` says that a quote was never closed. */
 size_t csv_split(char *line, char separator, char **fields, size_t capacity, bool *cut);
 
+/* The field without the apostrophe that out_csv_text() puts before a formula. */
+char *csv_unguard(char *field);
+
 /* A whole number as a spreadsheet may show it: with a sign, groups of three digits, or a fraction of zeros.
  * A negative one wraps. */
 bool csv_whole_number(const char *field, uint64_t *value);

@@ -17,6 +17,7 @@ struct reader {
     ARRAY(char) string;
     int rows_depth;   /* of the array whose members are rows */
     enum json_verdict opened; /* the verdict on the array whose bracket was the last byte parsed */
+    bool saw_token, saw_bracket; /* in the last piece */
     bool one_value;   /* stop after the first value: the file goes on */
     bool done, failed;
 };
@@ -59,6 +60,7 @@ static int row_level(const struct reader *reader)
 static int on_scalar(struct reader *reader, enum json_kind kind)
 {
     struct json_item *item = &reader->item;
+    reader->saw_token = true;
     if (row_level(reader) == 0)
         return deliver_member(reader, kind);
     if (row_level(reader) != 2 || (kind != JSON_IS_INTEGER && kind != JSON_IS_BOOL))
@@ -110,6 +112,7 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 {
     struct reader *reader = context;
     char *key = reader->item.path[reader->item.depth - 1].key;
+    reader->saw_token = true;
     length = MIN(length, JSON_MAX_KEY);
     memcpy(key, text, length);
     key[length] = '\0';
@@ -119,6 +122,8 @@ static int on_key(void *context, const unsigned char *text, size_t length)
 static int on_open(struct reader *reader, enum json_kind kind)
 {
     struct json_item *item = &reader->item;
+    reader->saw_token = true;
+    reader->saw_bracket = kind == JSON_IS_ARRAY;
     if (item->depth == JSON_MAX_DEPTH)
         return refuse(reader, "nested too deeply");
     if (row_level(reader) > 0 && (row_level(reader) > 1 || kind != JSON_IS_ARRAY))
@@ -219,18 +224,34 @@ static bool refuse_syntax(struct reader *reader, uint64_t offset)
                 offset >= reader->window.file_size ? "cut short" : "not valid JSON", offset);
 }
 
+/* YAJL cannot pause, so it gets the text in pieces that end where rows could begin. It starts a token anew with each
+ * piece, so the rest of a string that holds a bracket goes in one. */
+static size_t piece_size(const uint8_t *text, size_t size, bool is_in_string)
+{
+    const uint8_t *last = is_in_string ? text : memchr(text, '[', size);
+    while (is_in_string && last < text + size && *last != '"')
+        last += *last == '\\' ? 2 : 1;
+    return last ? MIN((size_t)(last - text) + 1, size) : size;
+}
+
 static bool parse(struct reader *reader, yajl_handle parser)
 {
     struct window *window = &reader->window;
+    bool is_in_string = false;
+    size_t token_bytes = 0;
     for (size_t size; !reader->done && !reader->failed && (size = window_fill(window, 1)) > 0;) {
-        /* YAJL cannot pause, so it gets the text in pieces that end where rows could begin. */
-        const uint8_t *bracket = memchr(window->at, '[', size);
-        size = bracket ? (size_t)(bracket - window->at) + 1 : size;
+        size = piece_size(window->at, size, is_in_string);
         reader->item.offset = window_offset(window) + size - 1;
         reader->opened = JSON_GO_ON;
+        reader->saw_token = reader->saw_bracket = false;
         if (yajl_parse(parser, window->at, size) == yajl_status_error)
             return refuse_syntax(reader, window_offset(window) + MIN(yajl_get_bytes_consumed(parser), size - 1));
         window->at += size;
+        is_in_string = window->at[-1] == '[' && !reader->saw_bracket;
+        token_bytes = reader->saw_token ? 0 : token_bytes + size;
+        if (token_bytes > (size_t)JSON_MAX_TOKEN_MIB << 20)
+            return fail(reader->error, TKS_ERROR_INPUT, "%s: the value at offset %" PRIu64 " is over the limit of %d MiB",
+                        window->path, window_offset(window) - token_bytes, JSON_MAX_TOKEN_MIB);
         if (reader->opened == JSON_ROWS || reader->opened == JSON_SKIP)
             scan_rows(reader);
     }

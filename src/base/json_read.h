@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum { JSON_MAX_DEPTH = 96, JSON_MAX_KEY = 255, JSON_MAX_ROW = 16 };
+enum { JSON_MAX_DEPTH = 96, JSON_MAX_KEY = 255, JSON_MAX_ROW = 16, JSON_MAX_TOKEN_MIB = 4 };
 
 enum json_kind {
     JSON_IS_NULL,

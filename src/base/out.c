@@ -3,7 +3,6 @@
 #include "base/put.h"
 #include "base/text.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 enum { WRITE_BYTES = 64 * 1024, MAX_DIGITS = 20 };
@@ -37,20 +36,28 @@ void out_bytes(struct out *out, const void *bytes, size_t size)
     }
 }
 
-void out_format(struct out *out, const char *format, ...)
+void out_format_list(struct out *out, const char *format, va_list arguments)
 {
-    va_list arguments;
     /* The second round, if there is one, knows the length. */
     for (size_t needed = 1; out_make_room(out, needed);) {
         size_t room = out->text.capacity - out->text.count;
-        va_start(arguments, format);
-        int length = vsnprintf(out->text.items + out->text.count, room, format, arguments);
-        va_end(arguments);
+        va_list copy;
+        va_copy(copy, arguments);
+        int length = vsnprintf(out->text.items + out->text.count, room, format, copy);
+        va_end(copy);
         if ((needed = (size_t)MAX(length, 0) + 1) <= room) {
             out->text.count += needed - 1;
             return;
         }
     }
+}
+
+void out_format(struct out *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    out_format_list(out, format, arguments);
+    va_end(arguments);
 }
 
 void out_u64(struct out *out, uint64_t value)
@@ -85,8 +92,7 @@ void out_printable(struct out *out, const char *text)
 void out_csv_text(struct out *out, const char *text)
 {
     out_char(out, '"');
-    char first = text[strspn(text, " ")];
-    if (first && strchr("=+-@\t\r", first))
+    if (text_is_formula(text))
         out_char(out, '\'');
     size_t left = strlen(text);
     char *at = put_begin(out, 2 * left);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 /* With `write` set, text goes there in large pieces. Zeroed, it collects in `text`. */
@@ -18,6 +19,7 @@ struct out {
 bool out_make_room(struct out *out, size_t size);
 void out_bytes(struct out *out, const void *bytes, size_t size);
 PRINTF_LIKE(2) void out_format(struct out *out, const char *format, ...);
+void out_format_list(struct out *out, const char *format, va_list arguments);
 void out_u64(struct out *out, uint64_t value);
 void out_i64(struct out *out, int64_t value);
 void out_repeat(struct out *out, char letter, size_t count);

@@ -60,6 +60,17 @@ size_t text_character_count(const char *text)
     return count;
 }
 
+bool text_is_formula(const char *text)
+{
+    /* Spreadsheets in East Asian locales also take the full-width signs. */
+    static const char *const starts[] = {"=", "+", "-", "@", "\t", "\r", "\uff1d", "\uff0b", "\uff0d", "\uff20"};
+    text += strspn(text, " \n");
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+        if (text_starts(text, starts[i]))
+            return true;
+    return false;
+}
+
 char *text_trim(char *text)
 {
     while (isspace((unsigned char)*text))

@@ -28,6 +28,9 @@ size_t text_printable_length(const char *text, size_t length);
 void text_clean(char *text, size_t length);
 
 size_t text_character_count(const char *text);
+/* Whether a spreadsheet might run a cell with this text. */
+bool text_is_formula(const char *text);
+
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
 

@@ -2,11 +2,8 @@
 
 #include "base/text.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 /* Past this the lines are written and counting starts anew. Readers add up lines with the same stack. */
-enum { MAX_HELD_BYTES = 32 << 20, BYTES_PER_ENTRY = 96, MAX_FRAME_BYTES = 4096 };
+enum { MAX_HELD_BYTES = 32 << 20, BYTES_PER_ENTRY = 96 };
 
 void folded_begin(struct folded *folded, bool synthetic)
 {
@@ -17,11 +14,14 @@ void folded_begin(struct folded *folded, bool synthetic)
 
 void folded_frame(struct folded *folded, const char *format, ...)
 {
-    char frame[MAX_FRAME_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(frame, sizeof frame, format, arguments);
+    folded->frame.text.count = 0;
+    out_format_list(&folded->frame, format, arguments);
     va_end(arguments);
+    if (!export_has_memory(folded->job, out_string(&folded->frame)))
+        return;
+    char *frame = folded->frame.text.items;
     /* The format has no escapes. */
     for (char *separator = frame; (separator = strchr(separator, ';'));)
         *separator = ',';
@@ -87,6 +87,7 @@ bool folded_finish(struct folded *folded, const char *why_empty)
     struct export_job *job = folded->job;
     write_lines(folded);
     out_free(&folded->stack);
+    out_free(&folded->frame);
     return export_ok(job) &&
            (folded->has_lines || fail(&job->failure, TKS_ERROR_INPUT, "there are no stacks to write: %s",
                                       export_has_range(job) ? "none lies in this range" : why_empty));

@@ -8,7 +8,7 @@
 /* Set `job` and zero the rest. */
 struct folded {
     struct export_job *job;
-    struct out stack; /* in the making */
+    struct out stack, frame; /* in the making */
     struct map weights;
     size_t held_bytes;
     bool has_lines;

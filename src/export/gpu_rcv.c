@@ -180,11 +180,12 @@ static void write_occupancy(struct rcv *rcv)
     jw_object(json, "dispatches");
     for (size_t i = 0; i < rcv->kernels.count; i++) {
         struct rcv_kernel kernel = rcv->kernels.items[i];
-        const tks_gpu_function *function = gpu_pass_function_at(&rcv->pass, kernel.code_object, kernel.address);
+        const tks_gpu_function *function =
+            i > 0 && i <= ATT_MAX_KERNELS ? gpu_pass_function_at(&rcv->pass, kernel.code_object, kernel.address) : NULL;
         char key[24], place[48];
         snprintf(key, sizeof key, "%zu", i);
         snprintf(place, sizeof place, "%" PRIu64 " / 0x%" PRIx64, kernel.code_object, kernel.address);
-        jw_string(json, key, i > 0 && function && function->name[0] ? function->name : place);
+        jw_string(json, key, function && function->name[0] ? function->name : place);
     }
     jw_end_object(json);
     jw_string(json, "version", FORMAT_VERSION);
