@@ -17,7 +17,7 @@ def trace(tmp_path):
     return put_decoded(tmp_path)
 
 
-@pytest.mark.parametrize("command", ["info", "stats", "dump"])
+@pytest.mark.parametrize("command", ["info", "stats", "dump", "export"])
 def test_help_has_examples_and_the_manual_has_its_flags(command):
     text = tickscope(command, "--help").out
     assert text.startswith(f"Usage: tickscope {command} PATH") and f"Examples:\n  tickscope {command} " in text

@@ -177,6 +177,17 @@ def test_rcv_beside_its_input_counts_once_and_can_be_written_again(tmp_path):
         assert hits(stats(trace)) == hits(stats(trace / "out")) == totals()
 
 
+def test_an_rcv_export_of_version_1_opens(tmp_path):
+    marker = (
+        '{"export_version":1,"tickscope_version":"0.1.0","from":null,"to":null,'
+        '"dispatch":6,"agent":26,"input_bytes":99,"synthetic":true}'
+    )
+    folder = put_decoded(tmp_path, {"tickscope_export.json": marker}).rename(tmp_path / "any name")
+    assert [(x["dispatch"], x["agent"], x["synthetic"]) for x in dispatches(folder)] == [(6, 26, True)]
+    put(folder / "tickscope_export.json", marker[:40])
+    assert stats(folder).codes == {"DAMAGED"} and hits(stats(folder)) == totals()
+
+
 def test_rcv_copies_saved_sources_but_follows_no_link(small, tmp_path):
     put(small / "snapshots.json", '{"/": {"src": {"k.hip": "source_0_k.hip"}}}')
     put(small / "source_0_k.hip", "int k;")

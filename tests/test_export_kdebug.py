@@ -100,6 +100,11 @@ def test_a_guessed_timebase_is_labelled(tmp_path):
     assert sqlite(trace)("SELECT value FROM metadata WHERE key = 'timebase_guessed'") == [(1,)]
 
 
+def test_a_formula_stays_text_in_csv(tmp_path):
+    trace = save(tmp_path, Recorder().switch(700).name_thread("=1+1").switch(701))
+    assert "'=1+1" in [row["name"] for row in tickscope("stats", trace, "--format", "csv").rows]
+
+
 def test_a_cut_file_gives_what_came_before(tmp_path):
     whole = trace_of(Recorder().call(OPEN).call(READ))
     trace = save(tmp_path, whole[:-100])

@@ -29,6 +29,7 @@ FORMS = {
     "BOM and CRLF": lambda: saved(listing_rows()).encode("utf-8-sig"),
     "CR": lambda: saved(listing_rows(), lineterminator="\r"),
     "semicolons": lambda: "sep=;\n" + saved(listing_rows(), delimiter=";"),
+    "no-break spaces": lambda: stats_csv().replace(" ", "\xa0", 5),
     "UTF-16 with tabs": lambda: saved(listing_rows(), delimiter="\t").encode("utf-16"),
     "sorted by latency": lambda: saved(sorted(listing_rows(), key=lambda row: -row[4])),
     "other columns": lambda: saved([["x", *row[::-1]] for row in listing_rows()], ["Note", *COLUMNS[::-1]]),

@@ -134,3 +134,9 @@ def test_a_formula_stays_text_in_csv(tmp_path):
     rows = stats(listing).rows
     assert (rows[1]["Instruction"], rows[2]["Source"]) == ('\'=cmd("x")', "'+k.hip:11")
     assert stats(listing, "--by", "function").rows[0]["Function"] == "'@f"
+    assert stats(listing, "--by", "line").rows[0]["Source"] == "'+k.hip:11"
+    saved = put(tmp_path / "saved/stats.csv", stats(listing).out)
+    assert tickscope("stats", saved, "--format", "json").json["dispatches"][0]["rows"][0]["instruction"] == '=cmd("x")'
+    for formula in ("\uff1d1+1", "-2+3"):
+        listing.write_text(json.dumps(code_json(listing_rows(formula))))
+        assert stats(listing).rows[1]["Instruction"] == f"'{formula}"

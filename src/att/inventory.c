@@ -126,7 +126,7 @@ static bool scan_file(struct att_inventory *inventory, const char *path, tks_err
     struct att_name name = att_parse_name(given.name);
     if (content == STREAM || name.kind == ATT_STREAM_FILE)
         return scan_beside_stream(inventory, given, error);
-    if (content == LISTING) {
+    if (content == LISTING || (content == FOREIGN && name.kind == ATT_CODE_JSON)) {
         name.kind = ATT_STATS_CSV;
         return (add_file(inventory, given, name, false) || fail_memory(error)) && att_group_files(inventory, error);
     }

@@ -39,12 +39,25 @@ static bool parse_source(struct amdgpu_program *program, char *source, const tks
     return true;
 }
 
+/* Text that has been through a web page has no-break spaces, which would hide an instruction's class. */
+static const char *with_plain_spaces(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from; from++) {
+        bool is_no_break = from[0] == '\xc2' && from[1] == '\xa0';
+        from += is_no_break;
+        *to++ = (char)(is_no_break ? ' ' : *from);
+    }
+    *to = '\0';
+    return text_trim(text);
+}
+
 bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
-                     char *source, tks_error *error)
+                     char *text, char *source, tks_error *error)
 {
     if ((listing->is_too_long = listing->rows.count == ATT_MAX_LISTING_ROWS))
         return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d rows", listing->path, ATT_MAX_LISTING_ROWS);
-    row.text = amdgpu_program_text(program, row.text);
+    row.text = amdgpu_program_text(program, with_plain_spaces(text));
     row.instruction = TKS_NO_INSTRUCTION;
     return (row.text && (is_label(&row) || parse_source(program, source, &row.source)) &&
             ARRAY_PUSH(&listing->rows, row)) ||

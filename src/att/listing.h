@@ -36,9 +36,9 @@ void att_listing_free(struct att_listing *listing);
 const struct amdgpu_function *att_listing_function_at(const struct att_listing *listing, uint64_t object,
                                                       uint64_t address);
 
-/* For the two readers. `source` is "file:line -> file:line", innermost first, and is overwritten. */
+/* For the two readers. `source` is "file:line -> file:line", innermost first. It and `text` are overwritten. */
 bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
-                     char *source, tks_error *error);
+                     char *text, char *source, tks_error *error);
 bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *program, struct warnings *warnings,
                           tks_error *error);
 bool att_listing_read_json(struct att_listing *listing, struct amdgpu_program *program, tks_error *error);

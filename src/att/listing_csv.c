@@ -78,13 +78,23 @@ static bool read_row(struct att_listing *listing, struct amdgpu_program *program
             return fail(error, TKS_ERROR_INPUT, "%s, line %zu: %s is \"%.40s\", not a whole number in plain digits",
                         listing->path, line_number, column_names[column], texts[column]);
     }
+    if (!texts[INSTRUCTION][0])
+        return fail(error, TKS_ERROR_INPUT, "%s, line %zu: Instruction is empty", listing->path, line_number);
     struct att_listing_row row = {
         .object = numbers[OBJECT],
         .address = numbers[ADDRESS],
-        .text = csv_unguard(texts[INSTRUCTION]),
         .line = line_number,
         .totals = {numbers[HITS], (int64_t)numbers[LATENCY], (int64_t)numbers[STALL], (int64_t)numbers[IDLE]}};
-    return att_listing_add(listing, program, row, csv_unguard(texts[SOURCE]), error);
+    return att_listing_add(listing, program, row, csv_unguard(texts[INSTRUCTION]), csv_unguard(texts[SOURCE]), error);
+}
+
+/* A spreadsheet's errors, such as #REF!, also start with '#'. */
+static bool is_comment(const char *line, const struct layout *layout)
+{
+    size_t separators = 0;
+    for (const char *at = line; line[0] == '#' && *at; at++)
+        separators += *at == layout->separator;
+    return line[0] == '#' && (line[1] == ' ' || line[1] == layout->separator || separators + 2 < layout->field_count);
 }
 
 static bool read_lines(struct att_listing *listing, struct amdgpu_program *program, char *text,
@@ -108,7 +118,7 @@ static bool read_lines(struct att_listing *listing, struct amdgpu_program *progr
         line_number++;
         bool has_line_end = text > line + strlen(line);
         struct layout repeated;
-        bool is_blank = !line[strspn(line, CSV_SEPARATORS " \"\x1a")] || line[0] == '#';
+        bool is_blank = !line[strspn(line, CSV_SEPARATORS " \"\x1a")] || is_comment(line, &layout);
         if (is_blank || (!isdigit((unsigned char)line[0]) && find_header(line, &repeated)) ||
             read_row(listing, program, &layout, line, line_number, has_line_end, &problem))
             continue;

@@ -4,6 +4,9 @@
 
 #include <fnmatch.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+enum { STEP_BYTES = 64 * 1024 };
 
 static bool is_source(const char *name)
 {
@@ -13,25 +16,23 @@ static bool is_source(const char *name)
 /* A link in a stranger's capture could lead to any file of the user's, and exports get passed on. */
 static void copy_file(struct rcv *rcv, const struct folder_file *file)
 {
+    struct export_job *job = rcv->pass.job;
     struct stat status;
-    struct window window;
-    tks_error error;
     if (lstat(file->path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
-    bool ok = window_open(&window, file->path, &error);
-    if (ok) {
-        struct out *out = rcv_open_file(rcv, "%s", file->name);
-        for (size_t size; out && !out->failed && (size = window_fill(&window, 1)) > 0; window.at += size)
-            out_bytes(out, window.at, size);
-        if (out)
-            rcv_close_file(rcv);
-        ok = window_check(&window, &error);
-        window_close(&window);
+    uint64_t size;
+    tks_error error;
+    int descriptor = file_open_regular(file->path, &size, &error);
+    if (descriptor < 0) {
+        export_warn(job, "UNREADABLE", "%s", error.message);
+        return;
     }
-    if (!ok && error.status == TKS_ERROR_MEMORY)
-        export_fail_with(rcv->pass.job, &error);
-    else if (!ok)
-        export_warn(rcv->pass.job, "UNREADABLE", "%s", error.message);
+    struct out *out = rcv_open_file(rcv, "%s", file->name);
+    for (uint64_t done = 0; out && done < size && export_copy(job, descriptor, done, MIN(size - done, STEP_BYTES), file->path, out);)
+        done += STEP_BYTES;
+    if (out)
+        rcv_close_file(rcv);
+    close(descriptor);
 }
 
 void rcv_copy_sources(struct rcv *rcv)

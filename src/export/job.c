@@ -1,6 +1,8 @@
 #include "export/job.h"
 
+#include "base/put.h"
 #include "base/text.h"
+#include "base/window.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -22,6 +24,15 @@ void export_fail_with(struct export_job *job, const tks_error *error)
 {
     if (export_ok(job))
         job->failure = *error;
+}
+
+bool export_copy(struct export_job *job, int descriptor, uint64_t offset, size_t size, const char *path, struct out *to)
+{
+    char *at = put_begin(to, size);
+    if (!at || !file_read_exactly(descriptor, at, size, offset, path, &job->failure))
+        return false;
+    put_end(to, at + size);
+    return true;
 }
 
 bool export_fail_reversed_range(struct export_job *job)

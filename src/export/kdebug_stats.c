@@ -164,8 +164,10 @@ static void write_csv(const struct kdebug_report *report, const struct kdebug_to
     out_text(report->out, "kind,name,pid,tid,count,errors,ticks,time_ns\n");
     for (size_t i = 0; i < rows(report, &totals->by_call); i++) {
         const struct kdebug_call_total *call = totals->calls[i];
-        out_format(report->out, "%s,\"%s\",,,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", family_of(call),
-                   call->signature->call, call->count, call->errors, call->time, nanoseconds(report, call->time));
+        out_format(report->out, "%s,", family_of(call));
+        out_csv_text(report->out, call->signature->call);
+        out_format(report->out, ",,,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 "\n", call->count, call->errors,
+                   call->time, nanoseconds(report, call->time));
     }
     for (size_t i = 0; i < rows(report, &totals->by_process); i++)
         write_cpu_csv(report, totals->processes[i]);

@@ -1,6 +1,5 @@
 #include "export/spool.h"
 
-#include "base/put.h"
 #include "base/staging.h"
 #include "base/window.h"
 
@@ -47,11 +46,8 @@ struct out *spool_item(struct spool *spool, struct spool_file *file)
 
 static bool read_back(struct spool_file *file, struct spool_block block, struct out *to)
 {
-    char *at = put_begin(to, block.size);
-    if (!at || !file_read_exactly(file->descriptor, at, block.size, block.offset, file->job->path, &file->job->failure))
-        return false;
-    put_end(to, at + block.size);
-    return export_has_memory(file->job, ARRAY_PUSH(&file->free_offsets, block.offset));
+    return export_copy(file->job, file->descriptor, block.offset, block.size, file->job->path, to) &&
+           export_has_memory(file->job, ARRAY_PUSH(&file->free_offsets, block.offset));
 }
 
 void spool_drain(struct spool *spool, struct out *to)

@@ -1,0 +1,96 @@
+"""Exports at three sizes, and reading ui_output folders."""
+
+import argparse
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+from corpus_folder import find_corpus
+from measure import PROGRAM, best_of, print_table
+from suite_gpu import find_cases, join_largest
+from suite_kdebug import RECORDS, write_repeated
+from writer import write_demo
+
+FORMATS = ["perfetto", "sqlite", "rcv", "folded"]
+# About 0.1, 1 and 10 million instructions of this case.
+CASE, MEGABYTES = "gfx950-mxfp4-pingpong", [0.87, 8.7, 87]
+MOST_GROWTH_MEGABYTES = 64
+DECODED_CASE, DECODED_COPIES, LEAST_MEGABYTES_PER_SECOND = "mi350-attention-32-waves-a", 30, 400
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It has none."""
+
+
+def megabytes_of(path: Path) -> float:
+    return sum(file.stat().st_size for file in ([path] if path.is_file() else path.rglob("*.json"))) / 1e6
+
+
+def export_row(trace: Path, form: str, count: int) -> list[str]:
+    out = trace.with_suffix(f".{form}")
+    cost = best_of(1 if count > 500_000 else 3, [PROGRAM, "export", trace, "--format", form, "-o", out])
+    figures = [f"{count / 1e6:.1f}", f"{cost.seconds:.2f}", f"{megabytes_of(out):.1f}", f"{cost.megabytes:.0f}"]
+    if out.is_file():
+        out.unlink()
+    return [form, *figures]
+
+
+def measure_exports(source: Path, scratch: Path) -> Path:
+    """Returns the largest rcv export."""
+    counts = {}
+    for number, megabytes in enumerate(MEGABYTES):
+        trace = join_largest(source, scratch / f"joined{number}", megabytes)
+        counts[trace] = json.loads(subprocess.check_output([PROGRAM, "info", trace, "--format", "json"]))
+    rows = {
+        form: [export_row(trace, form, info["dispatches"][0]["records"]) for trace, info in counts.items()]
+        for form in FORMATS
+    }
+    heading = ["Seconds", "Output, MB", "Peak memory, MB"]
+    print_table(
+        "Exports of a joined gfx950 trace (synthetic), whole process with LLVM.",
+        ["Format", "Million instructions", *heading],
+        [row for sizes in rows.values() for row in sizes],
+    )
+    is_flat = all(int(sizes[-1][-1]) - int(sizes[0][-1]) <= MOST_GROWTH_MEGABYTES for sizes in rows.values())
+    print(f"\nThe target, at most {MOST_GROWTH_MEGABYTES} MB more at 100 times the size, is {verdict(is_flat)}.")
+    apple = write_repeated(scratch / "apple.kdebug", RECORDS)
+    print_table(
+        "Exports of a synthetic Apple trace.",
+        ["Format", "Million records", *heading],
+        [export_row(apple, form, RECORDS) for form in FORMATS if form != "rcv"],
+    )
+    return trace.with_suffix(".rcv")
+
+
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "MISSED"
+
+
+def reading_row(name: str, folder: Path) -> list[str]:
+    megabytes = megabytes_of(folder)
+    commands: list[list[str | Path]] = [
+        [PROGRAM, "stats", folder, "--strict", "--threads", "1"],
+        ["find", folder, "-name", "*.json", "-exec", "cat", "{}", "+"],
+    ]
+    return [name, f"{megabytes:.0f}", *(f"{megabytes / best_of(3, command).seconds:.0f}" for command in commands)]
+
+
+def measure_reading(exported: Path, scratch: Path) -> None:
+    rows = [reading_row("the largest rcv export above", exported)]
+    corpus = find_corpus()
+    for source in corpus.glob(f"rocprofv3/{DECODED_CASE}/ui_output*") if corpus else []:
+        for copy in range(DECODED_COPIES):
+            target = scratch / f"decoded/ui_output_agent_1_dispatch_{copy + 1}"
+            shutil.copytree(source, target, ignore=shutil.ignore_patterns("wstates*"), copy_function=shutil.copyfile)
+        rows.append(reading_row(f"{DECODED_CASE}, {DECODED_COPIES} copies", scratch / "decoded"))
+    print_table("`stats` of ui_output folders on one thread.", ["Input", "MB", "`stats`, MB/s", "`cat`, MB/s"], rows)
+    is_fast = all(int(row[2]) >= LEAST_MEGABYTES_PER_SECOND for row in rows)
+    print(f"\nThe target of {LEAST_MEGABYTES_PER_SECOND} MB/s is {verdict(is_fast)}.")
+
+
+def run(arguments: argparse.Namespace, scratch: Path) -> None:
+    cases = find_cases()
+    if not cases:
+        write_demo(scratch / "demo", engines=1)
+    measure_reading(measure_exports(cases / CASE if cases else scratch / "demo", scratch), scratch)
