@@ -14,8 +14,12 @@ def small(tmp_path):
     """Two layers of 1,250 and 2,500 ticks, which are 1 and 2 microseconds. Every counter rises by 500 in each."""
     folder = tmp_path / "in"
     put(folder / "a.elf", build_elf([Instance({0: layers("a.asm", ["=conv;1", "pool 2", None])})], columns=1))
-    put(folder / "xrt.ini", "[AIE_dtrace_settings]\ntile_based_interface_tile_metrics=all:detailed_ddr_read_bandwidth:0")
-    script = folder / tickscope("aie", "ct", "a.elf", "--ini", "xrt.ini", "--slot", 1, "-o", ".", cwd=folder).out.strip()
+    put(
+        folder / "xrt.ini", "[AIE_dtrace_settings]\ntile_based_interface_tile_metrics=all:detailed_ddr_read_bandwidth:0"
+    )
+    script = (
+        folder / tickscope("aie", "ct", "a.elf", "--ini", "xrt.ini", "--slot", 1, "-o", ".", cwd=folder).out.strip()
+    )
     values = fill(script.read_text(), lambda _uc, index: Sample(1250 * (index + 1), lambda _counter: 500))
     put(folder / "dtrace_dump_ctx_1_run_0_2026-01-01_12-00-00-000000.json", to_json(values))
     return folder

@@ -7,8 +7,20 @@ from collections import Counter
 import pytest
 
 from export_support import check_manual, contents, export, exported, folded, perfetto, sqlite
-from gpu_capture import ADD, WAIT, code_json, entry, hits, listing_rows, put, put_capture, put_decoded, put_stream
-from gpu_capture import stats_csv, totals
+from gpu_capture import (
+    ADD,
+    WAIT,
+    code_json,
+    entry,
+    hits,
+    listing_rows,
+    put,
+    put_capture,
+    put_decoded,
+    put_stream,
+    stats_csv,
+    totals,
+)
 from support import CORPUS, copy_case, dispatches, needs_code_objects, needs_corpus, stats, tickscope
 from writer import write_demo
 

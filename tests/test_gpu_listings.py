@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from gpu_capture import MUL, code_json, hits, listing_rows, put, put_capture, put_stream, stats_csv, totals
+from gpu_capture import MUL, WAIT, code_json, entry, hits, listing_rows, put, put_capture, put_stream, stats_csv, totals
 from support import stats, tickscope
 
 COLUMNS = ["CodeObj", "Vaddr", "Instruction", "Hitcount", "Latency", "Stall", "Idle", "Source"]
@@ -29,7 +29,7 @@ FORMS = {
     "BOM and CRLF": lambda: saved(listing_rows()).encode("utf-8-sig"),
     "CR": lambda: saved(listing_rows(), lineterminator="\r"),
     "semicolons": lambda: "sep=;\n" + saved(listing_rows(), delimiter=";"),
-    "no-break spaces": lambda: stats_csv().replace(" ", "\xa0", 5),
+    "no-break spaces": lambda: stats_csv().replace(" ", "\xa0", 4),
     "UTF-16 with tabs": lambda: saved(listing_rows(), delimiter="\t").encode("utf-16"),
     "sorted by latency": lambda: saved(sorted(listing_rows(), key=lambda row: -row[4])),
     "other columns": lambda: saved([["x", *row[::-1]] for row in listing_rows()], ["Note", *COLUMNS[::-1]]),
@@ -76,6 +76,8 @@ def test_quotes_that_rocprofv3_does_not_escape(tmp_path):
     ("content", "message"),
     [
         (lambda: stats_csv().replace(",64,64,", ",6.4E+01,64,"), 'line 4: Latency is "6.4E+01"'),
+        (lambda: stats_csv().replace(f"\n1,{entry() + 4},", "\n#REF!,4,"), 'line 4: CodeObj is "#REF!"'),
+        (lambda: stats_csv().replace(WAIT, ""), "line 4: Instruction is empty"),
         (lambda: stats_csv().partition(',"/src/k.hip:11')[0], "line 4: the row is cut short"),
         (lambda: stats_csv().partition("k.hip:11")[0], "line 4: the row is cut short"),
         (lambda: json.dumps(code_json()).partition("s_waitcnt")[0], "cut short"),

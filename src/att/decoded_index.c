@@ -148,7 +148,8 @@ bool att_decoded_index(struct att_capture *capture, struct arena *arena)
         decoded->counter_name_count = indexing.counters.count;
         decoded->kernel_name_count = indexing.kernels.count;
         decoded->counter_names = arena_copy(arena, indexing.counters.items, indexing.counters.count * sizeof(char *));
-        decoded->kernel_names = arena_copy(arena, indexing.kernels.items, indexing.kernels.count * sizeof *indexing.kernels.items);
+        decoded->kernel_names =
+            arena_copy(arena, indexing.kernels.items, indexing.kernels.count * sizeof *indexing.kernels.items);
         ok = decoded->counter_names && decoded->kernel_names;
     }
     map_free(&indexing.present);

@@ -56,7 +56,8 @@ bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program
                      char *text, char *source, tks_error *error)
 {
     if ((listing->is_too_long = listing->rows.count == ATT_MAX_LISTING_ROWS))
-        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d rows", listing->path, ATT_MAX_LISTING_ROWS);
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d rows", listing->path,
+                    ATT_MAX_LISTING_ROWS);
     row.text = amdgpu_program_text(program, with_plain_spaces(text));
     row.instruction = TKS_NO_INSTRUCTION;
     return (row.text && (is_label(&row) || parse_source(program, source, &row.source)) &&

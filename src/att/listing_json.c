@@ -47,7 +47,8 @@ static bool end_row(struct reading *reading, size_t index, tks_error *error)
         .address = numbers[ADDRESS],
         .line = numbers[LINE],
         .totals = {numbers[HITS], (int64_t)numbers[LATENCY], (int64_t)numbers[STALL], (int64_t)numbers[IDLE]}};
-    bool ok = att_listing_add(reading->listing, reading->program, row, reading->text.text.items, reading->source.text.items, error);
+    bool ok = att_listing_add(reading->listing, reading->program, row, reading->text.text.items,
+                              reading->source.text.items, error);
     memset(reading->numbers, 0, sizeof reading->numbers);
     reading->members_seen = 0;
     reading->text.text.count = reading->source.text.count = 0;

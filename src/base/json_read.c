@@ -15,10 +15,10 @@ struct reader {
     tks_error *error;
     struct json_item item;
     ARRAY(char) string;
-    int rows_depth;   /* of the array whose members are rows */
-    enum json_verdict opened; /* the verdict on the array whose bracket was the last byte parsed */
+    int rows_depth;              /* of the array whose members are rows */
+    enum json_verdict opened;    /* the verdict on the array whose bracket was the last byte parsed */
     bool saw_token, saw_bracket; /* in the last piece */
-    bool one_value;   /* stop after the first value: the file goes on */
+    bool one_value;              /* stop after the first value: the file goes on */
     bool done, failed;
 };
 
@@ -250,8 +250,9 @@ static bool parse(struct reader *reader, yajl_handle parser)
         is_in_string = window->at[-1] == '[' && !reader->saw_bracket;
         token_bytes = reader->saw_token ? 0 : token_bytes + size;
         if (token_bytes > (size_t)JSON_MAX_TOKEN_MIB << 20)
-            return fail(reader->error, TKS_ERROR_INPUT, "%s: the value at offset %" PRIu64 " is over the limit of %d MiB",
-                        window->path, window_offset(window) - token_bytes, JSON_MAX_TOKEN_MIB);
+            return fail(reader->error, TKS_ERROR_INPUT,
+                        "%s: the value at offset %" PRIu64 " is over the limit of %d MiB", window->path,
+                        window_offset(window) - token_bytes, JSON_MAX_TOKEN_MIB);
         if (reader->opened == JSON_ROWS || reader->opened == JSON_SKIP)
             scan_rows(reader);
     }

@@ -70,9 +70,9 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
         char name[64];
         snprintf(name, sizeof name, "Column %u", number);
         if (!column->track)
-            column->track = perfetto_add_track(perfetto, (struct perfetto_track){.parent = timeline->process,
-                                                                                 .name = name,
-                                                                                 .rank = RANK_COLUMNS + number});
+            column->track = perfetto_add_track(
+                perfetto,
+                (struct perfetto_track){.parent = timeline->process, .name = name, .rank = RANK_COLUMNS + number});
         column->gauges[index] = perfetto_add_track(perfetto, (struct perfetto_track){.parent = column->track,
                                                                                      .name = gauge->name,
                                                                                      .rank = (uint32_t)index + 1,

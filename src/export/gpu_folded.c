@@ -1,12 +1,12 @@
 /* Latency by function, inlined call and instruction. */
 #include "base/folder.h"
 #include "export/folded.h"
-#include "export/gpu_pass.h"
+#include "export/gpu_walk.h"
 
 #include <inttypes.h>
 
 struct stacks {
-    struct gpu_pass pass;
+    struct gpu_walk walk;
     struct folded folded;
 };
 
@@ -27,8 +27,8 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct stacks *stacks = user;
     struct folded *folded = &stacks->folded;
-    for (size_t i = 0; i < stacks->pass.functions.count; i++) {
-        const struct gpu_function *function = stacks->pass.functions.items[i];
+    for (size_t i = 0; i < stacks->walk.functions.count; i++) {
+        const struct gpu_function *function = stacks->walk.functions.items[i];
         const tks_gpu_function *info = &function->code->info;
         for (const struct gpu_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
             if (row->totals.latency <= 0)
@@ -40,18 +40,18 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
             folded_end(folded, row->totals.latency);
         }
     }
-    for (unsigned category = 0; category < COUNT_OF(stacks->pass.unplaced); category++) {
+    for (unsigned category = 0; category < COUNT_OF(stacks->walk.unplaced); category++) {
         folded_begin(folded, summary->dispatch->synthetic);
         folded_frame(folded, "unknown code");
         folded_frame(folded, "%s", tks_gpu_category_name(category));
-        folded_end(folded, stacks->pass.unplaced[category].latency);
+        folded_end(folded, stacks->walk.unplaced[category].latency);
     }
 }
 
 bool gpu_folded(struct export_job *job)
 {
     static const struct gpu_writer writer = {.end_dispatch = add_dispatch};
-    struct stacks stacks = {.pass = {.job = job, .writer = &writer, .user = &stacks}, .folded.job = job};
-    gpu_pass_run(&stacks.pass);
+    struct stacks stacks = {.walk = {.job = job, .writer = &writer, .user = &stacks}, .folded.job = job};
+    gpu_walk_run(&stacks.walk);
     return folded_finish(&stacks.folded, "no instruction took any cycles");
 }

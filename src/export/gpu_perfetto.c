@@ -1,6 +1,6 @@
 /* A process for each dispatch, and in it a group for each engine. A cycle is written as a nanosecond. */
 #include "att/decoded.h"
-#include "export/gpu_pass.h"
+#include "export/gpu_walk.h"
 #include "export/perfetto.h"
 
 #include <inttypes.h>
@@ -24,7 +24,7 @@ struct engine {
 };
 
 struct timeline {
-    struct gpu_pass pass;
+    struct gpu_walk walk;
     struct perfetto perfetto;
     uint64_t dispatch_track;
     struct engine engine;
@@ -37,19 +37,19 @@ struct timeline {
 
 static const char *or_empty(struct timeline *timeline, const char *name)
 {
-    return export_has_memory(timeline->pass.job, name) ? name : "";
+    return export_has_memory(timeline->walk.job, name) ? name : "";
 }
 
 static const char *cu_name(struct timeline *timeline, unsigned cu)
 {
-    return NAME(timeline, "%s%s %u", cu >= 128 ? "SA1 " : "", timeline->pass.isa > AMDGPU_GFX9 ? "WGP" : "CU",
+    return NAME(timeline, "%s%s %u", cu >= 128 ? "SA1 " : "", timeline->walk.isa > AMDGPU_GFX9 ? "WGP" : "CU",
                 cu % 128);
 }
 
 static struct perfetto_track dispatch_process(const struct timeline *timeline, const char *name)
 {
     return (struct perfetto_track){
-        .id = timeline->dispatch_track, .name = name, .pid = (int32_t)timeline->pass.dispatch->index + 1};
+        .id = timeline->dispatch_track, .name = name, .pid = (int32_t)timeline->walk.dispatch->index + 1};
 }
 
 static void begin_dispatch(void *user)
@@ -76,9 +76,9 @@ static uint64_t engine_track(struct timeline *timeline)
         timeline->engine.track = perfetto_add_track(
             &timeline->perfetto,
             (struct perfetto_track){.parent = timeline->dispatch_track,
-                                    .name = NAME(timeline, "Engine %u (1 ns = 1 cycle)", timeline->pass.engine),
+                                    .name = NAME(timeline, "Engine %u (1 ns = 1 cycle)", timeline->walk.engine),
                                     .description = "Each engine counts cycles from its own origin.",
-                                    .rank = timeline->pass.engine + 1});
+                                    .rank = timeline->walk.engine + 1});
     return timeline->engine.track;
 }
 
@@ -171,7 +171,7 @@ static void add_occupancy(struct timeline *timeline, const tks_gpu_occupancy *ev
     /* A reader sorts by time, and the counts hold only in the order in which they were made. */
     int64_t time = engine->occupancy_time = MAX(engine->occupancy_time, event->time);
     perfetto_count(perfetto, obtain(timeline, &engine->occupancy, "occupancy", RANK_OCCUPANCY, "waves"), time,
-                   timeline->pass.running);
+                   timeline->walk.running);
     uint64_t *cu = &engine->cu_tracks[event->cu];
     if (!*cu)
         *cu = perfetto_add_track(perfetto, (struct perfetto_track){.parent = obtain(timeline, &engine->cus,
@@ -179,12 +179,12 @@ static void add_occupancy(struct timeline *timeline, const tks_gpu_occupancy *ev
                                                                    .name = cu_name(timeline, event->cu),
                                                                    .rank = event->cu + 1u,
                                                                    .unit = "waves"});
-    perfetto_count(perfetto, *cu, time, timeline->pass.running_on[event->cu]);
+    perfetto_count(perfetto, *cu, time, timeline->walk.running_on[event->cu]);
 }
 
 static uint64_t add_counter_track(struct timeline *timeline, unsigned cu, unsigned counter)
 {
-    const struct att_decoded *decoded = gpu_pass_capture(&timeline->pass)->decoded;
+    const struct att_decoded *decoded = gpu_walk_capture(&timeline->walk)->decoded;
     const char *name = decoded && counter < decoded->counter_name_count
                            ? NAME(timeline, "CU %u %s", cu, decoded->counter_names[counter])
                            : NAME(timeline, "CU %u counter %u", cu, counter);
@@ -204,7 +204,7 @@ static void add_counters(struct timeline *timeline, const tks_gpu_counters *samp
     if (bank && !bank->value)
         bank->value = arena_alloc(&banks->keys, COUNTERS_IN_BANK * sizeof(uint64_t));
     uint64_t *tracks = bank ? bank->value : NULL;
-    if (!export_has_memory(timeline->pass.job, tracks))
+    if (!export_has_memory(timeline->walk.job, tracks))
         return;
     for (unsigned i = 0; i < COUNTERS_IN_BANK; i++) {
         tracks[i] = tracks[i] ? tracks[i] : add_counter_track(timeline, sample->cu, sample->bank * 4u + i);
@@ -276,7 +276,7 @@ bool gpu_perfetto(struct export_job *job)
     if (!timeline)
         return fail_memory(&job->failure);
     struct perfetto *perfetto = &timeline->perfetto;
-    timeline->pass = (struct gpu_pass){.job = job, .writer = &writer, .user = timeline};
+    timeline->walk = (struct gpu_walk){.job = job, .writer = &writer, .user = timeline};
     perfetto->job = job;
     for (unsigned i = 0; i < COUNT_OF(timeline->categories); i++) {
         timeline->category_names[i] = perfetto_name(perfetto, tks_gpu_category_name(i));
@@ -284,7 +284,7 @@ bool gpu_perfetto(struct export_job *job)
     }
     timeline->stall_key = perfetto_key(perfetto, "stall");
     timeline->address_key = perfetto_key(perfetto, "vaddr");
-    gpu_pass_run(&timeline->pass);
+    gpu_walk_run(&timeline->walk);
     forget_engine(timeline);
     perfetto_free(perfetto);
     free(timeline);

@@ -22,7 +22,7 @@ struct out *rcv_open_file(struct rcv *rcv, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(name + length, sizeof name - length, format, arguments);
     va_end(arguments);
-    struct export_job *job = rcv->pass.job;
+    struct export_job *job = rcv->walk.job;
     if (!export_ok(job) || !atomic_folder_add_file(job->folder, name, &rcv->file, &job->failure))
         return NULL;
     rcv->json = (struct json_writer){.out = &rcv->file.out};
@@ -31,8 +31,8 @@ struct out *rcv_open_file(struct rcv *rcv, const char *format, ...)
 
 void rcv_close_file(struct rcv *rcv)
 {
-    if (export_ok(rcv->pass.job))
-        atomic_file_commit(&rcv->file, false, &rcv->pass.job->failure);
+    if (export_ok(rcv->walk.job))
+        atomic_file_commit(&rcv->file, false, &rcv->walk.job->failure);
     else
         atomic_file_abandon(&rcv->file);
 }
@@ -72,8 +72,8 @@ static void write_object(struct rcv *rcv, const char *key, struct spool *spool)
 static void begin_dispatch(void *user)
 {
     struct rcv *rcv = user;
-    struct export_job *job = rcv->pass.job;
-    const tks_gpu_dispatch *dispatch = rcv->pass.dispatch;
+    struct export_job *job = rcv->walk.job;
+    const tks_gpu_dispatch *dispatch = rcv->walk.dispatch;
     rcv_begin_events(rcv);
     if (tks_gpu_dispatch_count(job->trace) == 1)
         return;
@@ -99,7 +99,7 @@ static void write_code_row(struct rcv *rcv, const char *text, uint32_t number, c
                            uint64_t address, tks_gpu_totals totals)
 {
     struct json_writer *json = &rcv->json;
-    if (!export_has_memory(rcv->pass.job, text && source))
+    if (!export_has_memory(rcv->walk.job, text && source))
         return;
     jw_array(json, NULL);
     jw_string(json, NULL, text);
@@ -135,10 +135,10 @@ static void write_code(struct rcv *rcv)
         return;
     jw_object(json, NULL);
     jw_array(json, "code");
-    for (size_t i = 0; i < rcv->pass.functions.count; i++)
-        write_function(rcv, rcv->pass.functions.items[i]);
+    for (size_t i = 0; i < rcv->walk.functions.count; i++)
+        write_function(rcv, rcv->walk.functions.items[i]);
     /* Records without an instruction name row 0. */
-    if (rcv->pass.functions.count == 0)
+    if (rcv->walk.functions.count == 0)
         write_code_row(rcv, "; unknown code", 0, "", 0, 0, (tks_gpu_totals){0});
     jw_end_array(json);
     jw_string(json, "header", "ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle");
@@ -150,7 +150,7 @@ static void write_code(struct rcv *rcv)
 static void write_filenames(struct rcv *rcv, const tks_gpu_summary *summary)
 {
     struct json_writer *json = &rcv->json;
-    enum amdgpu_isa isa = rcv->pass.isa;
+    enum amdgpu_isa isa = rcv->walk.isa;
     if (!rcv_open_file(rcv, "filenames.json"))
         return;
     jw_object(json, NULL);
@@ -181,7 +181,7 @@ static void write_occupancy(struct rcv *rcv)
     for (size_t i = 0; i < rcv->kernels.count; i++) {
         struct rcv_kernel kernel = rcv->kernels.items[i];
         const tks_gpu_function *function =
-            i > 0 && i <= ATT_MAX_KERNELS ? gpu_pass_function_at(&rcv->pass, kernel.code_object, kernel.address) : NULL;
+            i > 0 && i <= ATT_MAX_KERNELS ? gpu_walk_function_at(&rcv->walk, kernel.code_object, kernel.address) : NULL;
         char key[24], place[48];
         snprintf(key, sizeof key, "%zu", i);
         snprintf(place, sizeof place, "%" PRIu64 " / 0x%" PRIx64, kernel.code_object, kernel.address);
@@ -217,8 +217,8 @@ static void write_marker(struct rcv *rcv, const tks_gpu_dispatch *dispatch)
     jw_object(json, NULL);
     jw_u64(json, "export_version", EXPORT_VERSION);
     jw_string(json, "tickscope_version", tks_version());
-    jw_string(json, "from", rcv->pass.job->options.from);
-    jw_string(json, "to", rcv->pass.job->options.to);
+    jw_string(json, "from", rcv->walk.job->options.from);
+    jw_string(json, "to", rcv->walk.job->options.to);
     if (dispatch)
         att_exported_describe(json, dispatch);
     jw_end_object(json);
@@ -261,11 +261,11 @@ bool gpu_rcv(struct export_job *job)
     struct rcv *rcv = calloc(1, sizeof *rcv);
     if (!rcv)
         return fail_memory(&job->failure);
-    rcv->pass = (struct gpu_pass){.job = job, .writer = &writer, .user = rcv};
+    rcv->walk = (struct gpu_walk){.job = job, .writer = &writer, .user = rcv};
     rcv->scratch.job = job;
     if (tks_gpu_dispatch_count(job->trace) > 1)
         write_marker(rcv, NULL);
-    gpu_pass_run(&rcv->pass);
+    gpu_walk_run(&rcv->walk);
     free_rcv(rcv);
     return export_ok(job);
 }

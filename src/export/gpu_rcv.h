@@ -3,7 +3,7 @@
 #define EXPORT_GPU_RCV_H
 
 #include "base/json_write.h"
-#include "export/gpu_pass.h"
+#include "export/gpu_walk.h"
 #include "export/spool.h"
 
 enum { RCV_MAX_NAME = 256 };
@@ -25,7 +25,7 @@ struct rcv_events {
 };
 
 struct rcv {
-    struct gpu_pass pass;
+    struct gpu_walk walk;
     struct spool_file scratch;
     struct atomic_file file; /* one is open at a time */
     struct json_writer json; /* to that file */

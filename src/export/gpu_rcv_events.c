@@ -10,7 +10,7 @@ static int64_t kernel_number(struct rcv *rcv, struct rcv_kernel kernel)
     int64_t next = (int64_t)rcv->kernels.count;
     if (entry && !entry->value && ARRAY_PUSH(&rcv->kernels, kernel))
         entry->value = arena_copy(&rcv->kernel_numbers.keys, &next, sizeof next);
-    return entry && entry->value ? *(const int64_t *)entry->value : fail_memory(&rcv->pass.job->failure);
+    return entry && entry->value ? *(const int64_t *)entry->value : fail_memory(&rcv->walk.job->failure);
 }
 
 void rcv_begin_events(struct rcv *rcv)
@@ -54,14 +54,14 @@ static void add_member(struct rcv *rcv, struct spool *members, const char *prefi
     if (events->count == 0)
         return;
     struct out *out = spool_item(members, &rcv->scratch);
-    out_format(out, "\"%s%u\":[", prefix, rcv->pass.engine);
+    out_format(out, "\"%s%u\":[", prefix, rcv->walk.engine);
     spool_drain(&events->rows, out);
     out_char(out, ']');
 }
 
 static void write_counters(struct rcv *rcv, struct rcv_events *events)
 {
-    if (events->count == 0 || !rcv_open_file(rcv, "se%u_perfcounter.json", rcv->pass.engine))
+    if (events->count == 0 || !rcv_open_file(rcv, "se%u_perfcounter.json", rcv->walk.engine))
         return;
     jw_object(&rcv->json, NULL);
     rcv_write_list(rcv, "data", &events->rows);
@@ -98,10 +98,10 @@ static void write_table(struct rcv *rcv, const struct table_file *file, struct r
 {
     struct json_writer *json = &rcv->json;
     char name[RCV_MAX_NAME];
-    snprintf(name, sizeof name, "%s%u_0.json", file->prefix, rcv->pass.engine);
+    snprintf(name, sizeof name, "%s%u_0.json", file->prefix, rcv->walk.engine);
     if (events->count == 0 || !rcv_open_file(rcv, "%s", name))
         return;
-    out_format(spool_item(names, &rcv->scratch), "\"%u\":[[\"%s\",%" PRId64 ",%" PRId64 "]]", rcv->pass.engine, name,
+    out_format(spool_item(names, &rcv->scratch), "\"%u\":[[\"%s\",%" PRId64 ",%" PRId64 "]]", rcv->walk.engine, name,
                events->begin, events->end);
     jw_object(json, NULL);
     jw_string(json, "type", file->type);

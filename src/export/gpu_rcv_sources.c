@@ -16,7 +16,7 @@ static bool is_source(const char *name)
 /* A link in a stranger's capture could lead to any file of the user's, and exports get passed on. */
 static void copy_file(struct rcv *rcv, const struct folder_file *file)
 {
-    struct export_job *job = rcv->pass.job;
+    struct export_job *job = rcv->walk.job;
     struct stat status;
     if (lstat(file->path, &status) != 0 || !S_ISREG(status.st_mode))
         return;
@@ -28,7 +28,8 @@ static void copy_file(struct rcv *rcv, const struct folder_file *file)
         return;
     }
     struct out *out = rcv_open_file(rcv, "%s", file->name);
-    for (uint64_t done = 0; out && done < size && export_copy(job, descriptor, done, MIN(size - done, STEP_BYTES), file->path, out);)
+    for (uint64_t done = 0;
+         out && done < size && export_copy(job, descriptor, done, MIN(size - done, STEP_BYTES), file->path, out);)
         done += STEP_BYTES;
     if (out)
         rcv_close_file(rcv);
@@ -37,14 +38,14 @@ static void copy_file(struct rcv *rcv, const struct folder_file *file)
 
 void rcv_copy_sources(struct rcv *rcv)
 {
-    const char *folder = gpu_pass_capture(&rcv->pass)->decoded_folder;
+    const char *folder = gpu_walk_capture(&rcv->walk)->decoded_folder;
     struct arena arena = {0};
     struct warnings unused = {0};
     folder_files files = {0};
     tks_error error;
     if (folder && !folder_list(folder, 0, is_source, &arena, &files, &unused, &error) &&
         error.status == TKS_ERROR_MEMORY)
-        export_fail_with(rcv->pass.job, &error);
+        export_fail_with(rcv->walk.job, &error);
     for (size_t i = 0; i < files.count; i++)
         copy_file(rcv, &files.items[i]);
     free(files.items);

@@ -73,12 +73,12 @@ void rcv_write_wave(void *user, const struct gpu_wave *wave)
     struct rcv_wave *lists = &rcv->waves[wave->lane];
     struct json_writer *json = &rcv->json;
     struct rcv_slot *slot = slot_of(rcv, wave);
-    if (!export_has_memory(rcv->pass.job, slot))
+    if (!export_has_memory(rcv->walk.job, slot))
         return;
     uint64_t id = slot->waves++;
     char name[RCV_MAX_NAME], engine[16];
-    snprintf(name, sizeof name, "se%u_sm%u_sl%u_wv%" PRIu64 ".json", rcv->pass.engine, wave->simd, wave->slot, id);
-    snprintf(engine, sizeof engine, "SE%u", rcv->pass.engine);
+    snprintf(name, sizeof name, "se%u_sm%u_sl%u_wv%" PRIu64 ".json", rcv->walk.engine, wave->simd, wave->slot, id);
+    snprintf(engine, sizeof engine, "SE%u", rcv->walk.engine);
     out_format(spool_item(&slot->files, &rcv->scratch), "\"%" PRIu64 "\":[\"%s\",%" PRId64 ",%" PRId64 "]", id, name,
                wave->begin, wave->end);
     if (!rcv_open_file(rcv, "%s", name))
@@ -117,7 +117,7 @@ void rcv_list_waves(struct rcv *rcv)
     if (rcv->slots.count == 0)
         return;
     struct out *out = spool_item(&rcv->wave_files, &rcv->scratch);
-    out_format(out, "\"%u\":{", rcv->pass.engine);
+    out_format(out, "\"%u\":{", rcv->walk.engine);
     for (size_t i = 0; i < rcv->slots.count; i++) {
         struct rcv_slot *slot = rcv->slots.items[i];
         if (i == 0 || slot->place / 256 != rcv->slots.items[i - 1]->place / 256)

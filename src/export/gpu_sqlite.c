@@ -1,6 +1,6 @@
 #include "base/source_text.h"
 #include "export/database.h"
-#include "export/gpu_pass.h"
+#include "export/gpu_walk.h"
 
 enum { DISPATCHES, FUNCTIONS, INSTRUCTIONS, WAVES, RECORDS, WAITS, OCCUPANCY, PERF, SHADERDATA, REALTIME, OTHER_SIMD };
 
@@ -55,7 +55,7 @@ static const char views[] =
     "LEFT JOIN instructions i ON i.id = r.instruction";
 
 struct tables {
-    struct gpu_pass pass;
+    struct gpu_walk walk;
     struct database database;
     uint64_t first_row; /* the id of the dispatch's row 0 */
     int64_t cycles[TKS_GPU_LANES][TKS_GPU_STALL + 1];
@@ -65,7 +65,7 @@ struct tables {
 
 static struct cell dispatch_id(const struct tables *tables)
 {
-    return INTEGER(tables->pass.dispatch->index + 1);
+    return INTEGER(tables->walk.dispatch->index + 1);
 }
 
 static void add_step(void *user, const struct gpu_wave *wave, const struct gpu_step *step)
@@ -93,7 +93,7 @@ static void add_wave(void *user, const struct gpu_wave *wave)
 {
     struct tables *tables = user;
     int64_t *cycles = tables->cycles[wave->lane];
-    DATABASE_ADD(&tables->database, WAVES, INTEGER(wave->id), dispatch_id(tables), INTEGER(tables->pass.engine),
+    DATABASE_ADD(&tables->database, WAVES, INTEGER(wave->id), dispatch_id(tables), INTEGER(tables->walk.engine),
                  INTEGER(wave->cu), INTEGER(wave->simd), INTEGER(wave->slot), INTEGER(wave->begin), INTEGER(wave->end),
                  INTEGER(wave->complete), INTEGER(wave->records), INTEGER(cycles[TKS_GPU_IDLE]),
                  INTEGER(cycles[TKS_GPU_EXEC]), INTEGER(cycles[TKS_GPU_WAIT]), INTEGER(cycles[TKS_GPU_STALL]));
@@ -101,7 +101,7 @@ static void add_wave(void *user, const struct gpu_wave *wave)
 }
 
 #define ADD_EVENT(table, event, ...)                                                                                   \
-    DATABASE_ADD(&tables->database, table, dispatch_id(tables), INTEGER(tables->pass.engine), INTEGER((event)->time),  \
+    DATABASE_ADD(&tables->database, table, dispatch_id(tables), INTEGER(tables->walk.engine), INTEGER((event)->time),  \
                  __VA_ARGS__)
 
 static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
@@ -137,7 +137,7 @@ static void add_function(struct tables *tables, const struct gpu_function *funct
     for (const struct gpu_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
         const tks_source_frame *frame = row->instruction->source;
         const char *source = source_text(&tables->source, frame, true);
-        if (export_has_memory(tables->pass.job, source))
+        if (export_has_memory(tables->walk.job, source))
             DATABASE_ADD(&tables->database, INSTRUCTIONS, INTEGER(tables->first_row + row->number), id,
                          INTEGER(row->instruction->address), TEXT(row->instruction->text),
                          TEXT(frame ? frame->file : NULL), INTEGER_IF(frame && frame->line >= 0, frame->line),
@@ -155,9 +155,9 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
                  TEXT(summary->kernel_count > 0 ? summary->kernels[0] : NULL), TEXT_IF_ANY(summary->chip),
                  TEXT_IF_ANY(summary->family), INTEGER_IF(summary->realtime_hz, summary->realtime_hz),
                  INTEGER(dispatch->synthetic), INTEGER(summary->load_address_guessed));
-    for (size_t i = 0; i < tables->pass.functions.count; i++)
-        add_function(tables, tables->pass.functions.items[i]);
-    tables->first_row += tables->pass.row_count;
+    for (size_t i = 0; i < tables->walk.functions.count; i++)
+        add_function(tables, tables->walk.functions.items[i]);
+    tables->first_row += tables->walk.row_count;
     tables->synthetic |= dispatch->synthetic;
 }
 
@@ -165,9 +165,9 @@ bool gpu_sqlite(struct export_job *job)
 {
     static const struct gpu_writer writer = {
         .step = add_step, .span = add_span, .end_wave = add_wave, .event = add_event, .end_dispatch = add_dispatch};
-    struct tables tables = {.pass = {.job = job, .writer = &writer, .user = &tables}, .first_row = 1};
+    struct tables tables = {.walk = {.job = job, .writer = &writer, .user = &tables}, .first_row = 1};
     database_open(&tables.database, job, "gpu", layouts, COUNT_OF(layouts));
-    gpu_pass_run(&tables.pass);
+    gpu_walk_run(&tables.walk);
     out_free(&tables.source);
     return database_close(&tables.database, tables.synthetic, views);
 }

@@ -53,7 +53,8 @@ bool export_read_range(struct export_job *job, export_time_fn *read, int64_t *fr
 bool export_fail_reversed_range(struct export_job *job);
 
 /* Appends a part of the file at `path` to `to`. */
-bool export_copy(struct export_job *job, int descriptor, uint64_t offset, size_t size, const char *path, struct out *to);
+bool export_copy(struct export_job *job, int descriptor, uint64_t offset, size_t size, const char *path,
+                 struct out *to);
 
 PRINTF_LIKE(3) void export_warn(const struct export_job *job, const char *code, const char *format, ...);
 /* Warns if the user gave a range and nothing lies in it. */

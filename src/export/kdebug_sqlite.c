@@ -14,7 +14,8 @@ static const struct table_layout layouts[] = {
                 "name TEXT, error INTEGER, text TEXT",
                 {"time", "tid", "name"}},
     [FRAMES] = {"frames",
-                "event INTEGER REFERENCES events, depth INTEGER, address INTEGER, place TEXT, kernel INTEGER, PRIMARY KEY (event, depth)",
+                "event INTEGER REFERENCES events, depth INTEGER, address INTEGER, place TEXT, kernel INTEGER, PRIMARY "
+                "KEY (event, depth)",
                 {NULL}},
     [WAKEUPS] = {"wakeups",
                  "id INTEGER PRIMARY KEY, time INTEGER, cpu INTEGER, waker INTEGER REFERENCES threads, "

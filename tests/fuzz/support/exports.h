@@ -20,7 +20,8 @@ static inline bool fuzz_export(tks_trace *trace, size_t choice, const char *from
                                   .write = fuzz_write};
     staging_remove(FUZZ_EXPORT_PATH);
     tks_error error;
-    tks_status status = tks_export(trace, options.format == TKS_EXPORT_FOLDED ? NULL : FUZZ_EXPORT_PATH, &options, &error);
+    tks_status status =
+        tks_export(trace, options.format == TKS_EXPORT_FOLDED ? NULL : FUZZ_EXPORT_PATH, &options, &error);
     FUZZ_REQUIRE(status == TKS_OK || status == TKS_ERROR_INPUT || status == TKS_ERROR_ARGUMENT);
     return status == TKS_OK;
 }

@@ -1,7 +1,7 @@
 /* A thread trace as its exporters need it: in one order whatever the threads, cut to the range, numbered, and with
  * each wait linked to what it waited for. */
-#ifndef EXPORT_GPU_PASS_H
-#define EXPORT_GPU_PASS_H
+#ifndef EXPORT_GPU_WALK_H
+#define EXPORT_GPU_WALK_H
 
 #include "amdgpu/counters.h"
 #include "analysis/gpu_totals.h"
@@ -58,7 +58,7 @@ struct gpu_writer {
 };
 
 /* Set the first three and zero the rest. */
-struct gpu_pass {
+struct gpu_walk {
     struct export_job *job;
     const struct gpu_writer *writer;
     void *user;
@@ -72,7 +72,7 @@ struct gpu_pass {
     tks_gpu_totals unplaced[TKS_GPU_UNFINISHED + 1];
     uint32_t running, running_on[GPU_MAX_CUS]; /* waves, after the last occupancy event */
 
-    /* The pass's own: */
+    /* The walk's own: */
     int64_t from, to;
     uint64_t waves, steps, events, dispatches;
     struct map by_first_instruction;
@@ -83,14 +83,14 @@ struct gpu_pass {
     bool has_entered_range;
 };
 
-bool gpu_pass_run(struct gpu_pass *pass);
+bool gpu_walk_run(struct gpu_walk *walk);
 
-static inline const struct att_capture *gpu_pass_capture(const struct gpu_pass *pass)
+static inline const struct att_capture *gpu_walk_capture(const struct gpu_walk *walk)
 {
-    return &gpu_reader(pass->job->trace)->inventory.captures.items[pass->dispatch->index];
+    return &gpu_reader(walk->job->trace)->inventory.captures.items[walk->dispatch->index];
 }
 
 /* The function of the listing that holds this address, or NULL. */
-const tks_gpu_function *gpu_pass_function_at(const struct gpu_pass *pass, uint64_t code_object, uint64_t address);
+const tks_gpu_function *gpu_walk_function_at(const struct gpu_walk *walk, uint64_t code_object, uint64_t address);
 
 #endif

@@ -1,0 +1,353 @@
+#include "export/gpu_walk.h"
+
+#include "att/load.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+
+/* The wave that has a lane. Its id is 0 until something of it lies in the range. */
+struct gpu_lane {
+    struct gpu_wave wave;
+    uint64_t position;
+    struct busy_until busy;
+    int64_t latest_end; /* of its records in the range */
+    int64_t spans_end;
+    ARRAY(tks_gpu_span) held_spans; /* the last before `spans_end`, while the wave's begin is not settled */
+    struct amdgpu_outstanding outstanding;
+};
+
+static bool is_in_range(const struct gpu_walk *walk, int64_t time)
+{
+    return time >= walk->from && time < walk->to;
+}
+
+static struct gpu_function *add_function(struct gpu_walk *walk, const struct amdgpu_function *code)
+{
+    uint32_t count = code->info.instruction_count;
+    struct gpu_function *function = malloc(sizeof *function + count * sizeof(struct gpu_row));
+    if (!function || !ARRAY_PUSH(&walk->functions, function)) {
+        free(function);
+        return NULL;
+    }
+    *function = (struct gpu_function){code, walk->row_count++};
+    for (uint32_t i = 0; i < count; i++)
+        function->rows[i] = (struct gpu_row){.instruction = &code->instructions[i],
+                                             .number = walk->row_count++,
+                                             .use = amdgpu_counter_use(walk->isa, code->instructions[i].text)};
+    return function;
+}
+
+/* NULL when memory runs out. */
+static struct gpu_row *row_of(struct gpu_walk *walk, uint32_t instruction)
+{
+    struct gpu_function *function = walk->last_function;
+    if (!function || instruction - function->code->info.first_instruction >= function->code->info.instruction_count) {
+        const struct amdgpu_function *code = att_reader_function_of(gpu_reader(walk->job->trace), instruction);
+        struct map_entry *entry = map_put(&walk->by_first_instruction, &code->info.first_instruction, sizeof(uint32_t));
+        if (entry && !entry->value)
+            entry->value = add_function(walk, code);
+        if (!entry || !entry->value) {
+            fail_memory(&walk->job->failure);
+            return NULL;
+        }
+        function = walk->last_function = entry->value;
+    }
+    return &function->rows[instruction - function->code->info.first_instruction];
+}
+
+const tks_gpu_function *gpu_walk_function_at(const struct gpu_walk *walk, uint64_t code_object, uint64_t address)
+{
+    for (size_t i = 0; i < walk->functions.count; i++) {
+        const struct amdgpu_function *code = walk->functions.items[i]->code;
+        if (code->info.code_object == code_object && address >= code->info.address && address < code->end)
+            return &code->info;
+    }
+    return NULL;
+}
+
+static void give_span(struct gpu_walk *walk, const struct gpu_lane *lane, int64_t start, tks_gpu_span span)
+{
+    if (export_has_range(walk->job)) {
+        int64_t end = MIN(wrapping_add(start, span.cycles), walk->to);
+        start = MAX(start, lane->wave.begin);
+        if (end <= start)
+            return;
+        span.cycles = end - start;
+    }
+    walk->writer->span(walk->user, &lane->wave, span);
+}
+
+static void admit_wave(struct gpu_walk *walk, struct gpu_lane *lane, int64_t begin)
+{
+    lane->wave.id = ++walk->waves;
+    lane->wave.begin = lane->latest_end = begin;
+    lane->busy.placed = MAX(lane->busy.placed, begin);
+    int64_t start = lane->spans_end;
+    for (size_t i = 0; i < lane->held_spans.count; i++)
+        start = wrapping_add(start, -lane->held_spans.items[i].cycles);
+    for (size_t i = 0; i < lane->held_spans.count; i++) {
+        give_span(walk, lane, start, lane->held_spans.items[i]);
+        start = wrapping_add(start, lane->held_spans.items[i].cycles);
+    }
+}
+
+static void take_span(struct gpu_walk *walk, struct gpu_lane *lane, tks_gpu_span span)
+{
+    int64_t start = lane->spans_end;
+    if (start >= walk->to)
+        return;
+    lane->spans_end = wrapping_add(start, span.cycles);
+    if (lane->wave.id)
+        give_span(walk, lane, start, span);
+    else if (lane->spans_end > walk->from || lane->held_spans.count > 0)
+        export_has_memory(walk->job, ARRAY_PUSH(&lane->held_spans, span));
+}
+
+static void keep_link(void *user, const struct amdgpu_wait_link *link)
+{
+    struct gpu_walk *walk = user;
+    if (link->operation.record)
+        export_has_memory(walk->job, ARRAY_PUSH(&walk->links, *link));
+}
+
+static void take_record(struct gpu_walk *walk, struct gpu_lane *lane, const tks_gpu_record *record)
+{
+    bool is_placed = record->instruction != TKS_NO_INSTRUCTION, is_taken = is_in_range(walk, record->time);
+    if (is_taken && !lane->wave.id)
+        admit_wave(walk, lane, MAX(walk->from, lane->busy.placed));
+    struct gpu_step step = {.record = record,
+                            .row = is_placed ? row_of(walk, record->instruction) : NULL,
+                            .id = is_taken ? ++walk->steps : 0,
+                            .position = lane->position++,
+                            .idle = busy_take(&lane->busy, record)};
+    walk->links.count = 0;
+    if (step.row && walk->writer->step && (step.row->use.waits | step.row->use.raises))
+        amdgpu_outstanding_step(&lane->outstanding, &step.row->use, step.id, step.row->number, keep_link, walk);
+    if (!is_taken)
+        return;
+    totals_add(step.row ? &step.row->totals : &walk->unplaced[record->category],
+               (tks_gpu_totals){1, record->duration, record->stall, step.idle});
+    lane->wave.records++;
+    lane->wave.placed_records += is_placed;
+    lane->latest_end = MAX(lane->latest_end, record->time + record->duration);
+    step.links = walk->links.items;
+    step.link_count = walk->links.count;
+    if (walk->writer->step)
+        walk->writer->step(walk->user, &lane->wave, &step);
+}
+
+static void start_wave(struct gpu_walk *walk, struct gpu_lane *lane, const tks_gpu_piece *piece)
+{
+    lane->wave = (struct gpu_wave){.cu = piece->cu, .simd = piece->simd, .slot = piece->slot, .lane = piece->lane};
+    lane->busy = (struct busy_until){piece->begin, piece->begin};
+    lane->spans_end = piece->begin;
+    lane->position = lane->held_spans.count = 0;
+    memset(lane->outstanding.counts, 0, sizeof lane->outstanding.counts);
+    if (is_in_range(walk, piece->begin))
+        admit_wave(walk, lane, piece->begin);
+}
+
+static void end_wave(struct gpu_walk *walk, struct gpu_lane *lane, const tks_gpu_piece *piece)
+{
+    if (!lane->wave.id && piece->begin < walk->from && piece->end > walk->from)
+        admit_wave(walk, lane, walk->from);
+    lane->wave.end = MIN(piece->end, MAX(walk->to, lane->latest_end));
+    lane->wave.complete = piece->complete;
+    if (lane->wave.id && walk->writer->end_wave)
+        walk->writer->end_wave(walk->user, &lane->wave);
+}
+
+static bool take_piece(void *user, const tks_gpu_piece *piece)
+{
+    struct gpu_walk *walk = user;
+    struct gpu_lane *lane = walk->lanes[piece->lane];
+    if (!lane && !(lane = walk->lanes[piece->lane] = calloc(1, sizeof *lane)))
+        return fail_memory(&walk->job->failure);
+    if (piece->first)
+        start_wave(walk, lane, piece);
+    for (size_t i = 0; i < piece->record_count; i++)
+        take_record(walk, lane, &piece->records[i]);
+    for (size_t i = 0; i < piece->span_count && walk->writer->span; i++)
+        take_span(walk, lane, piece->spans[i]);
+    if (piece->last)
+        end_wave(walk, lane, piece);
+    return export_ok(walk->job);
+}
+
+static void give_event(struct gpu_walk *walk, tks_gpu_event_kind kind, const void *event)
+{
+    walk->events += kind != TKS_GPU_REALTIME;
+    walk->writer->event(walk->user, kind, event);
+}
+
+/* The waves that run at the range's start are given as starting there. */
+static void enter_range(struct gpu_walk *walk)
+{
+    walk->has_entered_range = true;
+    for (size_t cu = 0; cu < GPU_MAX_CUS && walk->running > 0; cu++) {
+        for (size_t lane = 0; walk->residents[cu] && lane < TKS_GPU_LANES; lane++) {
+            tks_gpu_occupancy start = walk->residents[cu][lane];
+            start.time = walk->from;
+            if (start.start)
+                give_event(walk, TKS_GPU_OCCUPANCY, &start);
+        }
+    }
+}
+
+static void take_occupancy(struct gpu_walk *walk, tks_gpu_occupancy event)
+{
+    if (event.time >= walk->from && !walk->has_entered_range)
+        enter_range(walk);
+    tks_gpu_occupancy **residents = &walk->residents[event.cu];
+    if (event.time >= walk->to ||
+        !export_has_memory(walk->job, *residents || (*residents = calloc(TKS_GPU_LANES, sizeof event))))
+        return;
+    tks_gpu_occupancy *resident = &(*residents)[(event.simd * 32u + event.slot) % TKS_GPU_LANES];
+    uint32_t change = (uint32_t)event.start - resident->start;
+    walk->running += change;
+    walk->running_on[event.cu] += change;
+    *resident = event;
+    event.time = MAX(event.time, walk->from);
+    if (walk->has_entered_range)
+        give_event(walk, TKS_GPU_OCCUPANCY, &event);
+}
+
+static bool take_events(void *user, tks_gpu_event_kind kind, const void *events, size_t count)
+{
+    struct gpu_walk *walk = user;
+    for (size_t i = 0; i < count; i++) {
+        /* Each kind starts with its time. All clock readings are kept, since they align the engines. */
+        const void *event = (const char *)events + i * att_event_sizes[kind];
+        if (kind == TKS_GPU_OCCUPANCY)
+            take_occupancy(walk, *(const tks_gpu_occupancy *)event);
+        else if (kind == TKS_GPU_REALTIME || is_in_range(walk, *(const int64_t *)event))
+            give_event(walk, kind, event);
+    }
+    return export_ok(walk->job);
+}
+
+static void forget_functions(struct gpu_walk *walk)
+{
+    while (walk->functions.count > 0)
+        free(walk->functions.items[--walk->functions.count]);
+    map_free(&walk->by_first_instruction);
+    walk->last_function = NULL;
+    walk->row_count = 0;
+}
+
+static void forget_residents(struct gpu_walk *walk)
+{
+    for (size_t cu = 0; cu < GPU_MAX_CUS; cu++) {
+        free(walk->residents[cu]);
+        walk->residents[cu] = NULL;
+        walk->running_on[cu] = 0;
+    }
+    walk->running = 0;
+    walk->has_entered_range = false;
+}
+
+static void enter_dispatch(struct gpu_walk *walk, const tks_gpu_dispatch *dispatch)
+{
+    if (walk->dispatch == dispatch)
+        return;
+    forget_functions(walk);
+    memset(walk->unplaced, 0, sizeof walk->unplaced);
+    walk->dispatch = dispatch;
+    walk->dispatches++;
+    walk->isa = att_dispatch_isa(gpu_reader(walk->job->trace), dispatch->index);
+    if (walk->writer->begin_dispatch)
+        walk->writer->begin_dispatch(walk->user);
+}
+
+static bool begin_engine(void *user, const tks_gpu_engine *engine, void **state)
+{
+    (void)state;
+    struct gpu_walk *walk = user;
+    enter_dispatch(walk, engine->dispatch);
+    forget_residents(walk);
+    walk->engine = engine->number;
+    if (walk->writer->begin_engine && export_ok(walk->job))
+        walk->writer->begin_engine(walk->user);
+    return export_ok(walk->job);
+}
+
+static bool end_engine(void *user, const tks_gpu_engine *engine, void *state)
+{
+    (void)engine;
+    (void)state;
+    struct gpu_walk *walk = user;
+    if (walk->writer->end_engine)
+        walk->writer->end_engine(walk->user);
+    return export_ok(walk->job);
+}
+
+/* Totals have no times, so they cannot be cut to a range. */
+static bool needs_records(const struct gpu_walk *walk)
+{
+    return walk->writer->needs_records || export_has_range(walk->job);
+}
+
+static bool end_dispatch(void *user, const tks_gpu_summary *summary)
+{
+    struct gpu_walk *walk = user;
+    const struct att_listing *recorded = att_recorded_totals(summary);
+    if (recorded && needs_records(walk))
+        return true;
+    enter_dispatch(walk, summary->dispatch);
+    for (size_t i = 0; recorded && i < recorded->rows.count; i++) {
+        const struct att_listing_row *given = &recorded->rows.items[i];
+        struct gpu_row *row = given->instruction == TKS_NO_INSTRUCTION ? NULL : row_of(walk, given->instruction);
+        if (row)
+            totals_add(&row->totals, given->totals);
+    }
+    if (summary->why_empty)
+        export_warn(walk->job, "NO_RECORDS", "dispatch %" PRIu64 " in %s has no instructions. %s",
+                    summary->dispatch->number, summary->dispatch->path, summary->why_empty);
+    if (export_ok(walk->job))
+        walk->writer->end_dispatch(walk->user, summary);
+    return export_ok(walk->job);
+}
+
+static bool read_cycles(const char *text, int64_t *cycles, tks_error *error)
+{
+    uint64_t value;
+    if (!text_to_u64(text, &value) || value > INT64_MAX)
+        return fail(error, TKS_ERROR_ARGUMENT, "\"%s\" is not a time in a thread trace. Give cycles, such as 12000",
+                    text);
+    *cycles = (int64_t)value;
+    return true;
+}
+
+bool gpu_walk_run(struct gpu_walk *walk)
+{
+    struct export_job *job = walk->job;
+    if (!export_ok(job) || !export_read_range(job, read_cycles, &walk->from, &walk->to))
+        return false;
+    tks_gpu_visitor visitor = {.size = sizeof visitor,
+                               .user = walk,
+                               .flags = TKS_GPU_IN_ORDER | (walk->writer->span ? TKS_GPU_WANT_SPANS : 0u) |
+                                        (needs_records(walk) ? TKS_GPU_NEED_RECORDS : 0u),
+                               .begin_engine = begin_engine,
+                               .piece = take_piece,
+                               .events = walk->writer->event ? take_events : NULL,
+                               .end_engine = end_engine,
+                               .end_dispatch = end_dispatch};
+    tks_error error;
+    if (tks_gpu_read(job->trace, &visitor, &error) != TKS_OK)
+        export_fail_with(job, &error);
+    if (walk->dispatches == 0 && export_ok(job))
+        fail(&job->failure, TKS_ERROR_INPUT,
+             "the input has only totals per instruction, and no times. Export it as sqlite or folded, with no range");
+    export_check_range(job, walk->waves + walk->events > 0);
+
+    forget_functions(walk);
+    forget_residents(walk);
+    for (size_t i = 0; i < TKS_GPU_LANES; i++) {
+        if (walk->lanes[i])
+            free(walk->lanes[i]->held_spans.items);
+        free(walk->lanes[i]);
+    }
+    free(walk->functions.items);
+    free(walk->links.items);
+    return export_ok(job);
+}
