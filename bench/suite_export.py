@@ -7,9 +7,10 @@ import subprocess
 from pathlib import Path
 
 from corpus_folder import find_corpus
+from gpu_inputs import join_largest
 from measure import PROGRAM, best_of, print_table
-from suite_gpu import find_cases, join_largest
-from suite_kdebug import RECORDS, write_repeated
+from suite_gpu import find_cases
+from suite_kdebug import MILLION, write_repeated
 from writer import write_demo
 
 FORMATS = ["perfetto", "sqlite", "rcv", "folded"]
@@ -54,11 +55,11 @@ def measure_exports(source: Path, scratch: Path) -> Path:
     )
     is_flat = all(int(sizes[-1][-1]) - int(sizes[0][-1]) <= MOST_GROWTH_MEGABYTES for sizes in rows.values())
     print(f"\nThe target, at most {MOST_GROWTH_MEGABYTES} MB more at 100 times the size, is {verdict(is_flat)}.")
-    apple = write_repeated(scratch / "apple.kdebug", RECORDS)
+    apple = write_repeated(scratch / "apple.kdebug", MILLION).path
     print_table(
         "Exports of a synthetic Apple trace.",
         ["Format", "Million records", *heading],
-        [export_row(apple, form, RECORDS) for form in FORMATS if form != "rcv"],
+        [export_row(apple, form, MILLION) for form in FORMATS if form != "rcv"],
     )
     return trace.with_suffix(".rcv")
 

@@ -17,7 +17,7 @@ ROWS: list[list[int | str]] = [
     [1, ENTRY + 20, "s_endpgm", 1, 4, 0, 1896, ""],
 ]
 CODE = {"code": [[row[2], 0, line, row[7], *row[:2], *row[3:7]] for line, row in enumerate(ROWS)]}
-HEADER = ["CodeObj", "Vaddr", "Instruction", "Hitcount", "Latency", "Stall", "Idle", "Source"]
+HEADER: list[int | str] = ["CodeObj", "Vaddr", "Instruction", "Hitcount", "Latency", "Stall", "Idle", "Source"]
 
 
 def set_up(folder: Path) -> None:
