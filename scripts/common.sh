@@ -18,6 +18,18 @@ die() {
   exit 1
 }
 
+apt_uris() {
+  apt-get indextargets --no-release-info --format '$(REPO_URI)'
+}
+
+debian_mirror() {
+  sed -n 's|/debian/$|/debian|;T;p;q' <<<"$(apt_uris)" | grep . || die "this needs a Debian mirror in apt's sources"
+}
+
+security_source() {
+  echo "deb $(debian_mirror)-security bookworm-security main"
+}
+
 # install_packages PACKAGE...: on Debian, installs those that are missing; elsewhere, names them.
 install_packages() {
   if ! grep -qs '^ID=debian' /etc/os-release; then
@@ -34,8 +46,16 @@ install_packages() {
     as_root=(sudo)
   fi
   step "Installing ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated; going on." >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq) sources
+  if grep -q '^VERSION_CODENAME=bookworm' /etc/os-release && [[ $(apt_uris) != *security* ]]; then
+    echo "Debian 12 has LLVM 22 in its security suite, which apt's sources lack. It is used for this once." >&2
+    sources=$(mktemp)
+    { cat /etc/apt/sources.list 2>/dev/null || true; security_source; } >"$sources"
+    apt+=(-o Dir::Etc::SourceList="$sources")
+  fi
+  "${apt[@]}" update >&2 || echo "Some package lists could not be updated; going on." >&2
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+  rm -f "${sources:-}"
 }
 
 # need STEP...: installs the packages that scripts/packages/ lists for building, and for these steps.
@@ -80,11 +100,6 @@ build_in() {
 # sysroot_flags SYSROOT: makes this machine's compiler use another C library. Debian's would find its own first.
 sysroot_flags() {
   echo "--sysroot=$1 -B$1/usr/lib64 -L$1/usr/lib64 -L$1/lib64"
-}
-
-debian_mirror() {
-  apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$' ||
-    die "this needs a Debian mirror in apt's sources"
 }
 
 # private_apt FOLDER ARGUMENT...: apt-get with lists of its own, so that the system's stay as they are.
