@@ -20,9 +20,13 @@ READERS = {
     "explain {}": False,
     "export {} --format folded -o {}.folded": True,
 }
-WRITERS = {f"export {{}} --format {name} -o {{}}.{name}": True for name in ("perfetto", "sqlite", "rcv")}
-# Code is held once, however often it runs.
-WITH_CODE = dict.fromkeys(READERS | WRITERS, False)
+WRITERS = {
+    "export {} --format perfetto -o {}.perfetto": True,
+    "export {} --format rcv -o {}.rcv": True,
+    "export {} --format sqlite -o {}.sqlite": False,  # SQLite's caches fill
+}
+# The list of files and the code are held whole.
+WITH_LISTS = dict.fromkeys(READERS | WRITERS, False)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,12 +46,11 @@ def measure(
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
     write_demo(demo := scratch / "demo", "gfx950", iterations=8, engines=1)
-    for least, commands in [(2000, READERS), (200, WRITERS)]:
+    for least, commands in [(1000, READERS), (100, WRITERS)]:
         measure("kB of gfx950", lambda to, size: join_largest(demo, to, size / 1000), least, commands, scratch)
-    measure("MB of two long RDNA4 waves", lambda to, size: write_long(to, size, "gfx1201"), 1, READERS, scratch)
-    both = READERS | WRITERS
-    measure("files", lambda to, size: write_straight_runs(to, waves=1, engines=size), 10, both, scratch)
-    measure("dispatches", lambda to, size: write_straight_runs(to, waves=1, dispatches=size), 20, both, scratch)
-    measure("waves", lambda to, size: write_straight_runs(to, 10, waves=size), 200, both, scratch)
-    measure("processes", lambda to, size: write_straight_runs(to, waves=1, processes=size), 20, WITH_CODE, scratch)
-    measure("distinct instructions", lambda to, size: write_straight_runs(to, size, waves=1), 1000, WITH_CODE, scratch)
+    measure("kB of two long RDNA4 waves", lambda to, size: write_long(to, size / 1000, "gfx1201"), 500, READERS, scratch)
+    measure("files", lambda to, size: write_straight_runs(to, waves=1, engines=size), 10, WITH_LISTS, scratch)
+    measure("dispatches", lambda to, size: write_straight_runs(to, waves=1, dispatches=size), 20, WITH_LISTS, scratch)
+    measure("waves", lambda to, size: write_straight_runs(to, 10, waves=size), 200, READERS | WRITERS, scratch)
+    measure("processes", lambda to, size: write_straight_runs(to, waves=1, processes=size), 20, WITH_LISTS, scratch)
+    measure("distinct instructions", lambda to, size: write_straight_runs(to, size, waves=1), 1000, WITH_LISTS, scratch)

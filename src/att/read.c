@@ -5,8 +5,8 @@
 #include "att/summary.h"
 #include "base/parallel.h"
 
-/* So that small files go on while one large file is decoded. */
-enum { JOBS_AHEAD_PER_THREAD = 64 };
+/* So that small files go on while one large file is decoded. Each waits with its results. */
+enum { JOBS_AHEAD = 128 };
 enum { KEPT_BUFFER_BYTES = 4 << 20 };
 
 /* One engine, or a dispatch that has none. */
@@ -192,7 +192,7 @@ bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, 
     struct parallel_jobs jobs = {
         .count = read.jobs.count,
         .threads = threads,
-        .lead = (size_t)threads * (visitor->flags & TKS_GPU_HOLD_FEW ? 1 : JOBS_AHEAD_PER_THREAD),
+        .lead = (size_t)threads + (visitor->flags & TKS_GPU_HOLD_FEW ? 0 : JOBS_AHEAD),
         .context = &read,
         .work = work,
         .collect = collect,

@@ -3,9 +3,16 @@
 #define EXPORT_GPU_DUMP_TABLE_H
 
 #include "base/out.h"
+#include "export/gpu_dump_log.h"
 #include "open/gpu_trace.h"
 
-struct dump_wave;
+struct dump_wave {
+    tks_gpu_piece who; /* its latest piece, without the contents */
+    size_t arrival;
+    uint64_t record_count;
+    int64_t cycles[TKS_GPU_STALL + 1];
+    struct dump_log log; /* its rows */
+};
 
 /* One engine's rows. */
 struct dump_rows {
@@ -17,6 +24,7 @@ struct dump_rows {
     char start[48]; /* of each row: "dispatch,se," */
     ARRAY(char) events;
     ARRAY(struct dump_wave *) waves;
+    const struct amdgpu_function *function; /* the last one written, which spares most look-ups */
     struct dump_wave *live[TKS_GPU_LANES];
 };
 
@@ -33,6 +41,14 @@ struct dump_table {
 
 extern const struct dump_table dump_records, dump_waves, dump_waits;
 extern const struct dump_table dump_occupancy, dump_perf, dump_realtime, dump_other_simd, dump_shaderdata;
+
+/* Counts the piece in its wave, which is then `rows->live[piece->lane]`. False when memory runs out. */
+bool dump_take_wave(struct dump_rows *rows, const tks_gpu_piece *piece);
+/* Writes the waves in order: for each row of a wave's log, its name and then what `write_row` adds. */
+typedef void dump_row_fn(struct dump_rows *rows, uint64_t index, const uint64_t *row, struct out *out);
+bool dump_write_logs(struct dump_rows *rows, size_t columns, dump_row_fn *write_row, struct out *out);
+/* Writes "code_object,vaddr,". */
+void dump_pc(struct dump_rows *rows, uint64_t instruction, struct out *out);
 
 void dump_free_waves(struct dump_rows *rows);
 void dump_free_waits(struct dump_waits *waits);

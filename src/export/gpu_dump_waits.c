@@ -3,14 +3,7 @@
 #include "att/load.h"
 #include "export/gpu_dump_table.h"
 
-struct wait_row {
-    uint64_t wave; /* cu, SIMD and slot */
-    int64_t wave_begin;
-    size_t arrival;
-    uint64_t wait_record;
-    uint32_t wait_instruction;
-    struct amdgpu_wait_link link;
-};
+enum { WAIT_INDEX, WAIT_INSTRUCTION, COUNTER, COUNT, INDEX, INSTRUCTION, CERTAIN, COLUMNS };
 
 struct dump_waits {
     struct dump_rows *rows;
@@ -18,11 +11,11 @@ struct dump_waits {
     struct map uses;                        /* of each function's instructions */
     const struct amdgpu_function *function; /* the last one seen */
     const struct amdgpu_counter_use *function_uses;
-    struct {
-        uint64_t records;
-        struct amdgpu_outstanding *outstanding;
-    } lanes[TKS_GPU_LANES];
-    struct wait_row row; /* in the making */
+    struct amdgpu_outstanding *outstanding[TKS_GPU_LANES];
+    /* The record being taken: */
+    struct dump_wave *wave;
+    uint64_t index;
+    uint32_t instruction;
     bool out_of_memory;
 };
 
@@ -48,9 +41,9 @@ static const struct amdgpu_counter_use *use_of(struct dump_waits *waits, uint32_
 static void add_link(void *user, const struct amdgpu_wait_link *link)
 {
     struct dump_waits *waits = user;
-    waits->row.link = *link;
-    waits->row.arrival = waits->rows->events.count;
-    waits->out_of_memory |= !ARRAY_APPEND(&waits->rows->events, &waits->row, sizeof waits->row);
+    uint64_t row[COLUMNS] = {waits->index, waits->instruction, link->counter, link->count,
+                             link->operation.record, link->operation.instruction, link->certain};
+    waits->out_of_memory |= !dump_log_add(&waits->wave->log, row, COLUMNS);
 }
 
 static bool take_piece(struct dump_rows *rows, const tks_gpu_piece *piece)
@@ -60,25 +53,21 @@ static bool take_piece(struct dump_rows *rows, const tks_gpu_piece *piece)
         rows->waits->isa = att_dispatch_isa(gpu_reader(rows->trace), rows->dispatch);
     }
     struct dump_waits *waits = rows->waits;
-    struct amdgpu_outstanding **outstanding = waits ? &waits->lanes[piece->lane].outstanding : NULL;
-    if (!waits || (!*outstanding && !(*outstanding = malloc(sizeof **outstanding))))
+    struct amdgpu_outstanding **outstanding = waits ? &waits->outstanding[piece->lane] : NULL;
+    if (!waits || (!*outstanding && !(*outstanding = malloc(sizeof **outstanding))) || !dump_take_wave(rows, piece))
         return false;
-    uint64_t *records = &waits->lanes[piece->lane].records;
-    if (piece->first) {
-        *records = 0;
+    if (piece->first)
         memset((*outstanding)->counts, 0, sizeof((*outstanding)->counts));
-    }
-    waits->row.wave = (uint64_t)piece->cu << 16 | (uint64_t)piece->simd << 8 | piece->slot;
-    waits->row.wave_begin = piece->begin;
-    for (size_t i = 0; i < piece->record_count; i++, ++*records) {
-        uint32_t instruction = waits->row.wait_instruction = piece->records[i].instruction;
+    waits->wave = rows->live[piece->lane];
+    waits->index = waits->wave->record_count - piece->record_count;
+    for (size_t i = 0; i < piece->record_count; i++, waits->index++) {
+        uint32_t instruction = waits->instruction = piece->records[i].instruction;
         if (instruction == TKS_NO_INSTRUCTION)
             continue;
         const struct amdgpu_counter_use *use = use_of(waits, instruction);
         if (!use)
             return false;
-        waits->row.wait_record = *records;
-        amdgpu_outstanding_step(*outstanding, use, *records, instruction, add_link, waits);
+        amdgpu_outstanding_step(*outstanding, use, waits->index, instruction, add_link, waits);
     }
     return !waits->out_of_memory;
 }
@@ -88,48 +77,27 @@ void dump_free_waits(struct dump_waits *waits)
     if (!waits)
         return;
     for (size_t lane = 0; lane < TKS_GPU_LANES; lane++)
-        free(waits->lanes[lane].outstanding);
+        free(waits->outstanding[lane]);
     map_free(&waits->uses);
     free(waits);
 }
 
-static int by_wave(const void *left, const void *right)
+static void write_link(struct dump_rows *rows, uint64_t index, const uint64_t *row, struct out *out)
 {
-    const struct wait_row *a = left, *b = right;
-    int order = COMPARE(a->wave, b->wave);
-    order = order ? order : COMPARE(a->wave_begin, b->wave_begin);
-    return order ? order : COMPARE(a->arrival, b->arrival);
-}
-
-static void write_record(tks_trace *trace, uint64_t record, uint32_t index, struct out *out)
-{
-    const tks_gpu_instruction *instruction = tks_gpu_instruction_at(trace, index);
-    const uint64_t numbers[] = {record, instruction->function->code_object, instruction->address};
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        out_u64(out, numbers[i]);
-        out_char(out, ',');
-    }
+    (void)index;
+    dump_number(out, (int64_t)row[WAIT_INDEX]);
+    dump_pc(rows, row[WAIT_INSTRUCTION], out);
+    out_text(out, amdgpu_counter_name((enum amdgpu_counter)row[COUNTER]));
+    out_char(out, ',');
+    dump_number(out, (int64_t)row[COUNT]);
+    dump_number(out, (int64_t)row[INDEX]);
+    dump_pc(rows, row[INSTRUCTION], out);
+    dump_number(out, (int64_t)row[CERTAIN]);
 }
 
 static bool write_waits(struct dump_rows *rows, struct out *out)
 {
-    const struct wait_row *row = (const struct wait_row *)rows->events.items;
-    size_t count = rows->events.count / sizeof *row;
-    array_sort(rows->events.items, count, sizeof *row, by_wave);
-    for (; count > 0 && !out->failed; count--, row++) {
-        out_text(out, rows->start);
-        for (int shift = 16; shift >= 0; shift -= 8)
-            dump_number(out, (int64_t)(row->wave >> shift & 0xff));
-        dump_number(out, row->wave_begin);
-        write_record(rows->trace, row->wait_record, row->wait_instruction, out);
-        out_text(out, amdgpu_counter_name(row->link.counter));
-        out_char(out, ',');
-        dump_number(out, row->link.count);
-        write_record(rows->trace, row->link.operation.record, row->link.operation.instruction, out);
-        dump_number(out, row->link.certain);
-        dump_end_row(out);
-    }
-    return true;
+    return dump_write_logs(rows, COLUMNS, write_link, out);
 }
 
 const struct dump_table dump_waits = {

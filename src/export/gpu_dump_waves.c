@@ -2,15 +2,7 @@
 
 #include "base/bytes.h"
 
-struct dump_wave {
-    tks_gpu_piece who; /* its latest piece, without the contents */
-    size_t arrival;
-    uint64_t record_count;
-    int64_t cycles[TKS_GPU_STALL + 1];
-    ARRAY(tks_gpu_record) records;
-};
-
-static bool take_totals(struct dump_rows *rows, const tks_gpu_piece *piece)
+bool dump_take_wave(struct dump_rows *rows, const tks_gpu_piece *piece)
 {
     if (piece->first) {
         struct dump_wave *added = calloc(1, sizeof *added);
@@ -29,16 +21,24 @@ static bool take_totals(struct dump_rows *rows, const tks_gpu_piece *piece)
     return true;
 }
 
+enum { TIME, DURATION, STALL, CATEGORY, INSTRUCTION, RECORD_COLUMNS };
+
 static bool take_records(struct dump_rows *rows, const tks_gpu_piece *piece)
 {
-    return take_totals(rows, piece) &&
-           ARRAY_APPEND(&rows->live[piece->lane]->records, piece->records, piece->record_count);
+    bool ok = dump_take_wave(rows, piece);
+    for (size_t i = 0; ok && i < piece->record_count; i++) {
+        const tks_gpu_record *record = &piece->records[i];
+        uint64_t row[RECORD_COLUMNS] = {(uint64_t)record->time, (uint64_t)record->duration, (uint64_t)record->stall,
+                                        record->category, record->instruction};
+        ok = dump_log_add(&rows->live[piece->lane]->log, row, RECORD_COLUMNS);
+    }
+    return ok;
 }
 
 void dump_free_waves(struct dump_rows *rows)
 {
     for (size_t i = 0; i < rows->waves.count; i++) {
-        free(rows->waves.items[i]->records.items);
+        free(rows->waves.items[i]->log.bytes.items);
         free(rows->waves.items[i]);
     }
     free(rows->waves.items);
@@ -78,46 +78,53 @@ static bool write_waves(struct dump_rows *rows, struct out *out)
     return true;
 }
 
-/* Writes "code_object,vaddr,". `*function` is the last one seen, which spares most look-ups. */
-static void write_pc(tks_trace *trace, uint32_t instruction, const struct amdgpu_function **function, struct out *out)
+void dump_pc(struct dump_rows *rows, uint64_t instruction, struct out *out)
 {
     if (instruction == TKS_NO_INSTRUCTION) {
         out_text(out, "0,0,");
         return;
     }
-    if (!*function || instruction - (*function)->info.first_instruction >= (*function)->info.instruction_count)
-        *function = att_reader_function_of(gpu_reader(trace), instruction);
-    out_u64(out, (*function)->info.code_object);
+    const struct amdgpu_function *function = rows->function;
+    if (!function || instruction - function->info.first_instruction >= function->info.instruction_count)
+        function = rows->function = att_reader_function_of(gpu_reader(rows->trace), (uint32_t)instruction);
+    out_u64(out, function->info.code_object);
     out_char(out, ',');
-    out_u64(out, (*function)->instructions[instruction - (*function)->info.first_instruction].address);
+    out_u64(out, function->instructions[instruction - function->info.first_instruction].address);
     out_char(out, ',');
 }
 
-static bool write_records(struct dump_rows *rows, struct out *out)
+bool dump_write_logs(struct dump_rows *rows, size_t columns, dump_row_fn *write_row, struct out *out)
 {
     ARRAY_SORT(&rows->waves, by_place_then_begin);
-    const struct amdgpu_function *function = NULL;
     struct out name = {0};
     for (size_t i = 0; i < rows->waves.count; i++) {
-        const struct dump_wave *wave = rows->waves.items[i];
+        struct dump_log_reader reader = {.log = &rows->waves.items[i]->log};
         name.text.count = 0;
-        write_wave_name(rows, wave, &name);
-        for (size_t k = 0; k < wave->records.count && !out->failed && !name.failed; k++) {
-            const tks_gpu_record *record = &wave->records.items[k];
+        write_wave_name(rows, rows->waves.items[i], &name);
+        for (uint64_t index = 0; !out->failed && !name.failed && dump_log_next(&reader, columns); index++) {
             out_bytes(out, name.text.items, name.text.count);
-            dump_number(out, (int64_t)k);
-            dump_number(out, record->time);
-            dump_number(out, record->duration);
-            dump_number(out, record->stall);
-            out_text(out, tks_gpu_category_name(record->category));
-            out_char(out, ',');
-            write_pc(rows->trace, record->instruction, &function, out);
+            write_row(rows, index, reader.row, out);
             dump_end_row(out);
         }
     }
     bool ok = !name.failed;
     out_free(&name);
     return ok;
+}
+
+static void write_record(struct dump_rows *rows, uint64_t index, const uint64_t *row, struct out *out)
+{
+    dump_number(out, (int64_t)index);
+    for (size_t column = TIME; column <= STALL; column++)
+        dump_number(out, (int64_t)row[column]);
+    out_text(out, tks_gpu_category_name((unsigned)row[CATEGORY]));
+    out_char(out, ',');
+    dump_pc(rows, row[INSTRUCTION], out);
+}
+
+static bool write_records(struct dump_rows *rows, struct out *out)
+{
+    return dump_write_logs(rows, RECORD_COLUMNS, write_record, out);
 }
 
 const struct dump_table dump_records = {
@@ -131,7 +138,7 @@ const struct dump_table dump_records = {
 const struct dump_table dump_waves = {
     .name = "waves",
     .header = "cu,simd,slot,wave_begin,wave_end,records,idle,exec,wait,stall",
-    .take_piece = take_totals,
+    .take_piece = dump_take_wave,
     .write = write_waves,
     .visitor_flags = TKS_GPU_WANT_SPANS | TKS_GPU_NEED_RECORDS,
 };
