@@ -26,8 +26,8 @@ def peak_megabytes(command: Sequence[str | Path], folder: Path) -> float:
 
 
 def print_scaling(title: str, cases: Mapping[str, Case], commands: Mapping[str, bool], runs: int = 3) -> None:
-    """A command has {} for the case's path, and says whether it streams. The first three cases only grow, and the others
-    are compared with the second."""
+    """A command has {} for the case's path, and says whether it streams. The first three cases only grow, and the
+    others are compared with the second."""
     rows = []
     for words, streams in commands.items():
         seconds, peaks = [], []

@@ -48,7 +48,9 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     write_demo(demo := scratch / "demo", "gfx950", iterations=8, engines=1)
     for least, commands in [(1000, READERS), (100, WRITERS)]:
         measure("kB of gfx950", lambda to, size: join_largest(demo, to, size / 1000), least, commands, scratch)
-    measure("kB of two long RDNA4 waves", lambda to, size: write_long(to, size / 1000, "gfx1201"), 500, READERS, scratch)
+    measure(
+        "kB of two long RDNA4 waves", lambda to, size: write_long(to, size / 1000, "gfx1201"), 500, READERS, scratch
+    )
     measure("files", lambda to, size: write_straight_runs(to, waves=1, engines=size), 10, WITH_LISTS, scratch)
     measure("dispatches", lambda to, size: write_straight_runs(to, waves=1, dispatches=size), 20, WITH_LISTS, scratch)
     measure("waves", lambda to, size: write_straight_runs(to, 10, waves=size), 200, READERS | WRITERS, scratch)

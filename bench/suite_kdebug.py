@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def write_repeated(path: Path, count: int, copies: int = 1) -> Case:
-    """The demo's records over and over, on `copies` of its threads, in the container that pykdebugparser always reads."""
+    """The demo's records over and over, on `copies` of its threads, in a container that pykdebugparser reads."""
     records, shifts = Scene(frames=12).records, [copy << 20 for copy in range(copies)]
     packed = b"".join(pack_records(record._replace(tid=record.tid + by) for record in records) for by in shifts)
     with path.open("wb") as file:

@@ -41,7 +41,7 @@ static const struct amdgpu_counter_use *use_of(struct dump_waits *waits, uint32_
 static void add_link(void *user, const struct amdgpu_wait_link *link)
 {
     struct dump_waits *waits = user;
-    uint64_t row[COLUMNS] = {waits->index, waits->instruction, link->counter, link->count,
+    uint64_t row[COLUMNS] = {waits->index,           waits->instruction,          link->counter, link->count,
                              link->operation.record, link->operation.instruction, link->certain};
     waits->out_of_memory |= !dump_log_add(&waits->wave->log, row, COLUMNS);
 }
