@@ -21,7 +21,7 @@ from gpu_capture import (
     totals,
 )
 from support import PROGRAM, dispatches, stats, tickscope
-from writer import CodeObject, assemble, join_copies, random_run
+from writer import CodeObject, assemble, join_copies, random_run, write_demo
 
 
 def zstd(content):
@@ -47,6 +47,16 @@ def test_a_folder_of_compressed_files(ending, keep, tmp_path):
     for path in [tmp_path, packed[0]]:
         assert hits(stats(path, "--strict")) == totals(waves=3)
         assert [(found["dispatch"], found["engines"]) for found in dispatches(path)] == [(1, 3)]
+
+
+@pytest.mark.parametrize("chip", ["gfx950", "gfx1201"])
+def test_compression_changes_no_command(chip, tmp_path):
+    write_demo(tmp_path, chip, iterations=1, engines=1)
+    commands = [["dump", tmp_path, "waits"], ["explain", tmp_path], ["stats", tmp_path, "--by", "line"]]
+    plain = [tickscope(*command, "--strict") for command in commands]
+    for path in list(tmp_path.iterdir()):
+        put(path, gzip.compress(path.read_bytes()))
+    assert plain[0].rows and [tickscope(*command) for command in commands] == plain
 
 
 def test_compressed_and_plain_files_share_a_tag(tmp_path):
