@@ -8,14 +8,14 @@ from pathlib import Path
 import aie_writer
 import faults
 import kdebug_writer.demo
-from aie_writer.demo import write_demo
+from aie_writer.demo import behaviour, write_demo
 from gpu_capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
 from support import PROGRAM
 from writer import random_run
 
 
-def check(inputs, *commands, **options):
-    problems = faults.sweep(inputs, commands, **options)
+def check(inputs, *commands):
+    problems = faults.sweep(inputs, commands)
     assert not problems, "\n".join(problems)
 
 
@@ -40,6 +40,10 @@ def test_thread_traces_that_are_large_or_compressed(tmp_path):
     put_stream(tmp_path / "in/rdna", run.content * 10)
     put(tmp_path / "in/listing.csv", run.listing)
     check(tmp_path / "in", "stats in/gfx9 --threads 2", "dump in/rdna waves --threads 2 --listing in/listing.csv")
+
+
+def test_analyses(tmp_path):
+    check(put_capture(tmp_path / "in"), "explain in", "stats in --by loop", "diff in in --format json")
 
 
 def test_decoded_thread_trace_and_listing(tmp_path):
@@ -88,7 +92,17 @@ def test_npu_scripts(tmp_path):
 
 def test_npu_results(tmp_path):
     write_demo(inputs := tmp_path / "in", PROGRAM)
-    check(inputs, "aie report in", "aie report in --format json --elf in/control.elf", "info in", "dump in deltas")
+    script = (inputs / "aie_dtrace_ctx_1_run_0.ct").read_text()
+    values = aie_writer.fill(script, behaviour(0))
+    put(inputs / "alone/result.py", aie_writer.to_python(values, script))
+    put(inputs / "all.json", f'{{"dtrace_dump_ctx_1_run_0": {aie_writer.to_json(values)}}}'.encode("utf-16"))
+    check(
+        inputs,
+        "aie report in",
+        "aie report in/alone/result.py --format json --elf in/control.elf",
+        "info in/all.json",
+        "dump in deltas",
+    )
 
 
 def test_exports(tmp_path):
@@ -108,8 +122,8 @@ def test_exports(tmp_path):
 
 
 def test_the_judge_sees_each_kind_of_wrong():
-    clean = faults.Run(0, b"result", "", {Path("out/a"): b"whole"}, [])
-    refused = faults.Run(1, b"", "error: out of memory", {}, [])
+    clean = faults.Run(0, b"result", "", {Path("out/a"): b"whole"}, {})
+    refused = faults.Run(1, b"", "error: out of memory", {}, {})
     assert faults.judge(clean, clean, "memory") is faults.judge(clean, refused, "memory") is None
     assert "crashed" in faults.judge(clean, replace(refused, status=-11), "memory")
     assert "did not name the cause" in faults.judge(clean, refused, "write")

@@ -5,6 +5,10 @@
 
 #include "tickscope/core.h"
 
+/* The name that the CSV of lines has by convention, and the widest partition. */
+#define TKS_AIE_USUAL_CSV "aie_profile_timestamps.csv"
+#define TKS_AIE_MAX_COLUMNS 128
+
 /* The control code that a call works on, and where its warnings go. */
 typedef struct tks_aie_source {
     size_t size;

@@ -20,8 +20,9 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR}/../.. ABSOLUTE)
 set(borrowed
     aie/code aie/code_csv aie/code_dump aie/code_walk aie/counters aie/ct_write aie/decompress aie/elf aie/json_cursor
-    aie/run_log aie/settings base/arena base/array base/atomic_file base/csv_read base/error base/folder
-    base/json_write base/map base/out base/put base/staging base/text base/unpack base/window)
+    aie/run_log aie/settings base/arena base/array base/atomic_file base/csv_read base/error base/file base/folder
+    base/json_write base/map base/out base/put base/staging base/text base/time_text base/unpack base/window
+    base/window_text)
 list(TRANSFORM borrowed REPLACE "(.+)" "${root}/src/\\1.c")
 
 set(name xdp_aie_dtrace_plugin)

@@ -1,6 +1,7 @@
 #include "xrt/files.h"
 
 #include "aie/ct_write.h"
+#include "base/atomic_file.h"
 #include "base/folder.h"
 #include "base/text.h"
 #include "xrt/shim.h"
@@ -20,9 +21,8 @@ void plugin_warn(const char *format, ...)
     char text[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    text_format_clean(text, sizeof text, format, arguments);
     va_end(arguments);
-    text_clean(text, strlen(text));
     shim_warn(text);
 }
 
@@ -59,7 +59,7 @@ const char *plugin_save_script(const char *text, uint32_t slot, uint32_t uid, st
         return NULL;
     }
     const char *path = claim_name(folder, slot, uid, arena, error);
-    if (!path || aie_save(path, text, strlen(text), error))
+    if (!path || file_save(path, text, strlen(text), error))
         return path;
     unlink(path);
     return NULL;

@@ -3,6 +3,7 @@
  * One lock guards the contexts and the programs. Writing a run's file, and XRT's compiling it, happen outside it. */
 #include "aie/ct_write.h"
 #include "aie/settings.h"
+#include "base/atomic_file.h"
 #include "base/text.h"
 #include "xrt/files.h"
 #include "xrt/programs.h"
@@ -12,7 +13,6 @@
 #include <unistd.h>
 
 #define HOOK __attribute__((visibility("default")))
-#define FALLBACK_CSV "aie_profile_timestamps.csv"
 
 HOOK void updateAIEDtraceDevice(void *key, bool is_context);
 HOOK void aieDtraceRunConstructor(void *run, void *key, uint32_t uid, const char *kernel, void *elf);
@@ -91,7 +91,8 @@ static const char *write_text(struct context *context, const struct aie_code *co
     struct warnings warnings = {0};
     struct out out = {0};
     bool ok = code && aie_ct_require_places(code, error);
-    if (!ok && access(FALLBACK_CSV, F_OK) == 0 && (ok = aie_code_from_csv(&listed, FALLBACK_CSV, &warnings, error))) {
+    if (!ok && access(TKS_AIE_USUAL_CSV, F_OK) == 0 &&
+        (ok = aie_code_from_csv(&listed, TKS_AIE_USUAL_CSV, &warnings, error))) {
         listed.is_aie4 = code && code->is_aie4;
         code = &listed;
     }
@@ -235,7 +236,7 @@ void aieDtraceRunConstructor(void *run, void *key, uint32_t uid, const char *ker
 static bool replace_script(const struct pending *pending, uint32_t uid, const char *text)
 {
     tks_error error;
-    if (aie_save(pending->path, text, strlen(text), &error))
+    if (file_save(pending->path, text, strlen(text), &error))
         return attach(pending->run, uid, pending->path);
     plugin_warn("run %u does not get the script of its instance: %s", uid, error.message);
     return false;

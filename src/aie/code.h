@@ -4,8 +4,9 @@
 
 #include "aie/elf.h"
 #include "base/map.h"
+#include "tickscope/aie_script.h"
 
-enum { AIE_PAGE_BYTES = 8192, AIE_MAX_COLUMNS = 128, AIE_MAX_PLACES = 1 << 22 };
+enum { AIE_PAGE_BYTES = 8192, AIE_MAX_COLUMNS = TKS_AIE_MAX_COLUMNS, AIE_MAX_PLACES = 1 << 22 };
 
 /* A source file, as one uC uses it. */
 struct aie_source {

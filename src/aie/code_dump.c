@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "base/window.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
 enum { MAX_ENTRY_BYTES = 128 * 1024, BUFFER_BYTES = 4 * MAX_ENTRY_BYTES, MAX_MAP_BYTES = 1 << 30, MAX_PATH = 4096 };
@@ -183,8 +182,8 @@ static bool read_map(struct scan *scan, const char *section, tks_error *error)
     if (report(&scan->failure, error) != TKS_OK)
         return false;
     if (json->failed)
-        return fail(error, TKS_ERROR_INPUT, "%s: the debug map %s is %s at offset %" PRIu64, scan->code->path, section,
-                    jc_fault(json), scan->dropped + (size_t)(json->at - scan->buffer));
+        return fail(error, TKS_ERROR_INPUT, "%s: the debug map %s is %s", scan->code->path, section,
+                    jc_fault(json, scan->dropped + (size_t)(json->at - scan->buffer)).text);
     return found ||
            fail(error, TKS_ERROR_INPUT, "%s: the debug map %s has no \"debug\" list", scan->code->path, section);
 }

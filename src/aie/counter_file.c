@@ -5,6 +5,8 @@
 #include "base/json_read.h"
 #include "base/text.h"
 
+#include <strings.h>
+
 enum { MAX_ROW = 31, MAX_COUNTER = 15, PAYLOAD_IS_MASTER = 0x100, PAYLOAD_CHANNEL = 0x1 };
 
 struct listed {
@@ -22,6 +24,17 @@ struct reader {
     const char *sets[AIE_MAX_COLUMNS][MAX_ROW + 1];
     bool has_geometry;
 };
+
+/* People write this file, so letter case does not matter. */
+static bool is_named(const char *key, const char *name)
+{
+    return strcasecmp(key, name) == 0;
+}
+
+static bool is_in(const struct json_item *item, const char *list, unsigned depth)
+{
+    return item->depth == depth && is_named(item->path[0].key, list);
+}
 
 static bool take_number(const struct reader *reader, const struct json_item *item, uint32_t highest, uint32_t *value,
                         tks_error *error)
@@ -47,18 +60,18 @@ static bool take_field(struct reader *reader, const struct json_item *item, tks_
                    {"counter", &counter->number, MAX_COUNTER}};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         uint32_t value;
-        if (!text_equal(key, numbers[i].key))
+        if (!is_named(key, numbers[i].key))
             continue;
         if (!take_number(reader, item, numbers[i].highest, &value, error))
             return false;
         *numbers[i].field = (uint8_t)value;
         reader->current.fields++;
     }
-    if (text_equal(key, "payload"))
+    if (is_named(key, "payload"))
         return take_number(reader, item, UINT32_MAX, &reader->current.payload, error);
-    if (item->kind == JSON_IS_STRING && text_equal(key, "metric_set"))
+    if (item->kind == JSON_IS_STRING && is_named(key, "metric_set"))
         return (counter->metric_set = arena_string(reader->arena, item->text)) || fail_memory(error);
-    if (item->kind != JSON_IS_STRING || !text_equal(key, "module"))
+    if (item->kind != JSON_IS_STRING || !is_named(key, "module"))
         return true;
     reader->current.fields++;
     counter->module = aie_module_named(item->text, strlen(item->text));
@@ -70,22 +83,22 @@ static bool take_field(struct reader *reader, const struct json_item *item, tks_
 static bool take_item(struct reader *reader, const struct json_item *item, tks_error *error)
 {
     const char *key = item->depth ? item->path[item->depth - 1].key : "";
-    unsigned *shape = text_equal(key, "column_shift")         ? &reader->geometry->column_shift
-                      : text_equal(key, "row_shift")          ? &reader->geometry->row_shift
-                      : text_equal(key, "aie_tile_row_start") ? &reader->geometry->first_core_row
-                                                              : NULL;
+    unsigned *shape = is_named(key, "column_shift")         ? &reader->geometry->column_shift
+                      : is_named(key, "row_shift")          ? &reader->geometry->row_shift
+                      : is_named(key, "aie_tile_row_start") ? &reader->geometry->first_core_row
+                                                            : NULL;
     reader->has_geometry |= shape != NULL;
     if (shape)
         return take_number(reader, item, MAX_ROW, shape, error);
-    if (json_at(item, "counters/*/*") || json_at(item, "tile_metric_sets/*/*"))
+    if (is_in(item, "counters", 3) || is_in(item, "tile_metric_sets", 3))
         return take_field(reader, item, error);
     if (item->depth != 2 || item->kind != JSON_IS_END)
         return true;
     struct listed listed = reader->current;
     reader->current = (struct listed){0};
-    if (json_at(item, "tile_metric_sets/*"))
+    if (is_in(item, "tile_metric_sets", 2))
         reader->sets[listed.counter.column][listed.counter.row] = listed.counter.metric_set;
-    if (!json_at(item, "counters/*"))
+    if (!is_in(item, "counters", 2))
         return true;
     if (listed.fields != 4)
         return fail(error, TKS_ERROR_INPUT, "%s: counter %zu needs a column, row, counter and module", reader->path,

@@ -1,7 +1,6 @@
 #include "aie/ct_write.h"
 
 #include "aie/dtrace.h"
-#include "base/atomic_file.h"
 #include "base/json_write.h"
 #include "base/text.h"
 
@@ -297,13 +296,4 @@ char *aie_ct_name(struct arena *arena, tks_aie_dialect dialect, uint32_t slot, u
         if (*at == '/' || !strchr(AIE_FILE_LETTERS, *at))
             *at = '-';
     return name;
-}
-
-bool aie_save(const char *path, const void *bytes, size_t size, tks_error *error)
-{
-    struct atomic_file file;
-    if (!atomic_file_open(&file, path, error))
-        return false;
-    out_bytes(&file.out, bytes, size);
-    return atomic_file_commit(&file, false, error);
 }

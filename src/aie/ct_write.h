@@ -21,7 +21,4 @@ bool aie_ct_write(const struct aie_code *code, const struct aie_setup *setup, tk
 /* The file's name. `suffix`, unless it is "", sets it apart from others of that slot and uid; it may be any text. */
 char *aie_ct_name(struct arena *arena, tks_aie_dialect dialect, uint32_t slot, uint32_t uid, const char *suffix);
 
-/* Writes a file whole or not at all. */
-bool aie_save(const char *path, const void *bytes, size_t size, tks_error *error);
-
 #endif

@@ -173,8 +173,8 @@ static bool add_coalesced(struct aie_inventory *inventory, struct aie_run run)
     }
     if (ok && !jc_finish(&json)) {
         if (text)
-            fail(&problem, TKS_ERROR_INPUT, "%s is %s at offset %td; any runs after that are lost", run.info.path,
-                 jc_fault(&json), json.at - text);
+            fail(&problem, TKS_ERROR_INPUT, "%s is %s; any runs after that are lost", run.info.path,
+                 jc_fault(&json, (uint64_t)(json.at - text)).text);
         ok = (run.info.problem = arena_string(&inventory->arena, problem.message)) &&
              add_run(inventory, run, name_without_extension(&inventory->arena, run.info.path));
     }

@@ -4,16 +4,10 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
 
-enum { MAX_DEPTH = 64 };
-
-/* Sets the top bit of the first byte of `word` that equals `letter`, and perhaps of later ones. */
-static uint64_t find_byte(uint64_t word, uint8_t letter)
-{
-    const uint64_t ones = UINT64_MAX / 255;
-    word ^= ones * letter;
-    return (word - ones) & ~word & ones << 7;
-}
+enum { MAX_DEPTH = 64, MAX_QUOTED = 40 };
 
 struct json_span jc_string(struct json_cursor *json)
 {
@@ -22,7 +16,7 @@ struct json_span jc_string(struct json_cursor *json)
     const char *first = json->at, *at = first;
     while (at < json->end) {
         if (json->end - at >= 8) {
-            uint64_t word = load64((const uint8_t *)at), found = find_byte(word, '"') | find_byte(word, '\\');
+            uint64_t word = load64((const uint8_t *)at), found = mark_byte(word, '"') | mark_byte(word, '\\');
             at += found ? __builtin_ctzll(found) / 8 : 8;
             if (!found)
                 continue;
@@ -113,9 +107,15 @@ bool jc_finish(struct json_cursor *json)
     return !json->failed;
 }
 
-const char *jc_fault(const struct json_cursor *json)
+struct json_fault jc_fault(const struct json_cursor *json, uint64_t offset)
 {
-    return json->at >= json->end ? "cut short" : "damaged";
+    struct json_fault fault;
+    if (json->at >= json->end)
+        snprintf(fault.text, sizeof fault.text, "cut short at offset %" PRIu64, offset);
+    else
+        snprintf(fault.text, sizeof fault.text, "damaged at offset %" PRIu64 ", before `%.*s`", offset,
+                 (int)MIN(strcspn(json->at, "\r\n"), MAX_QUOTED), json->at);
+    return fault;
 }
 
 /* The code unit of a "\uXXXX" at `at`, or -1. */

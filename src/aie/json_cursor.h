@@ -54,8 +54,11 @@ uint64_t jc_number(struct json_cursor *json, uint64_t highest);
 void jc_skip(struct json_cursor *json);
 /* Whether all went well and only white space is left. */
 bool jc_finish(struct json_cursor *json);
-/* "cut short" or "damaged", for a message about a failure. */
-const char *jc_fault(const struct json_cursor *json);
+/* For a message about a failure: "cut short at offset 12", or "damaged at offset 12, before `NaN,`". */
+struct json_fault {
+    char text[128];
+};
+struct json_fault jc_fault(const struct json_cursor *json, uint64_t offset);
 
 static inline bool span_is(struct json_span span, const char *text)
 {

@@ -151,8 +151,8 @@ bool aie_metadata_parse(struct aie_metadata *metadata, const char *text, tks_err
     ok = ok && (!reader.is_too_large ||
                 fail(error, TKS_ERROR_INPUT, "the counter metadata passes the limit of %d lists or %d counters",
                      MAX_GROUPS, AIE_MAX_COUNTERS));
-    ok = ok && (jc_finish(&json) || fail(error, TKS_ERROR_INPUT, "the counter metadata is %s, at `%.*s`",
-                                         jc_fault(&json), (int)MIN(strcspn(json.at, "\n"), 40), json.at));
+    ok = ok && (jc_finish(&json) || fail(error, TKS_ERROR_INPUT, "the counter metadata is %s",
+                                         jc_fault(&json, (uint64_t)(json.at - text)).text));
     for (size_t i = 0; ok && i < reader.entries.count; i++) {
         struct aie_counter *counter = &metadata->counters.items[i];
         reader.entries.items[i].counts_other |=

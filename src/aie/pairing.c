@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "base/window.h"
 
+#include <strings.h>
+
 /* In microseconds: how long after a result's time its start may be logged, and how near a rival makes that doubtful. */
 enum { LATEST_START = 2000000, RIVAL_DISTANCE = 50000 };
 
@@ -106,7 +108,8 @@ static void describe(struct aie_run *run, const struct made *made, const struct 
     const char *kernel = start && start->entry.kernel ? start->entry.kernel : made->kernel;
     run->info.kernel = kernel ? kernel : "";
     for (const struct aie_script_file *file = run->scripts; file; file = file->next)
-        if (text_equal(path_name(file->path), made->script))
+        if (run->info.script ? text_equal(path_name(file->path), made->script)
+                             : strcasecmp(path_name(file->path), made->script) == 0)
             run->info.script = file->path;
     /* Another process's script must not stand in for one that is gone. */
     if (run->script_is_certain && !run->info.script)

@@ -94,8 +94,8 @@ bool aie_read_json(const struct aie_result *result, struct aie_plan *plan, uint3
             return false;
     }
     if (!jc_finish(&json))
-        return fail(error, TKS_ERROR_INPUT, "%s is %s at offset %td", result->name, jc_fault(&json),
-                    json.at - result->bytes);
+        return fail(error, TKS_ERROR_INPUT, "%s is %s", result->name,
+                    jc_fault(&json, (uint64_t)(json.at - result->bytes)).text);
     for (size_t i = 0; i < plan->script.blocks.count; i++)
         if (plan->script.blocks.items[i].repeats_variable)
             warn(result->warnings, "COUNTERS_LOST",

@@ -2,6 +2,7 @@
 
 #include "aie/json_cursor.h"
 #include "base/json_write.h"
+#include "base/time_text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -33,9 +34,7 @@ int64_t aie_time_parse(const char *text)
         else
             field++;
     }
-    /* In years that start in March, the leap day comes last. */
-    int64_t year = fields[0] + 400 - (fields[1] < 3), month = (fields[1] + 9) % 12;
-    int64_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + fields[2];
+    int64_t days = day_number(fields[0], fields[1], fields[2]);
     return (((days * 24 + fields[3]) * 60 + fields[4]) * 60 + fields[5]) * 1000000 + fields[6];
 }
 

@@ -38,9 +38,8 @@ void aie_find(struct aie_script *script, tks_aie_severity severity, uint32_t lin
     char message[512];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_format_clean(message, sizeof message, format, arguments);
     va_end(arguments);
-    text_clean(message, strlen(message));
     tks_aie_finding finding = {severity, line, code, arena_string(&script->arena, message), remedy};
     script->out_of_memory |= !finding.message || !remedy || !ARRAY_PUSH(&script->findings, finding);
 }

@@ -146,8 +146,8 @@ static bool read_runtime_config(const char *text, struct setting *interface, str
         }
     }
     return (jc_expect(json, '}') && jc_finish(json)) ||
-           fail(error, TKS_ERROR_INPUT, "%s is %s at letter %td: %s", AIE_KEY_RUNTIME_CONFIG, jc_fault(json),
-                json->at - text + 1, text);
+           fail(error, TKS_ERROR_INPUT, "%s is %s: %s", AIE_KEY_RUNTIME_CONFIG,
+                jc_fault(json, (uint64_t)(json->at - text)).text, text);
 }
 
 static const char *or_default(const char *value, const char *otherwise)

@@ -1,5 +1,6 @@
 #include "base/atomic_file.h"
 
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/staging.h"
 
@@ -11,13 +12,8 @@
 static bool write_all(void *user, const char *bytes, size_t length)
 {
     struct atomic_file *file = user;
-    while (length > 0 && !file->write_errno) {
-        ssize_t written = write(file->descriptor, bytes, length);
-        if (written < 0 && errno != EINTR)
-            file->write_errno = errno;
-        bytes += MAX(written, 0);
-        length -= (size_t)MAX(written, 0);
-    }
+    if (!file->write_errno && !file_write(file->descriptor, bytes, length))
+        file->write_errno = errno;
     return !file->write_errno;
 }
 
@@ -77,6 +73,15 @@ void atomic_file_abandon(struct atomic_file *file)
 {
     close(file->descriptor);
     release(file, true);
+}
+
+bool file_save(const char *path, const void *bytes, size_t size, tks_error *error)
+{
+    struct atomic_file file;
+    if (!atomic_file_open(&file, path, error))
+        return false;
+    out_bytes(&file.out, bytes, size);
+    return atomic_file_commit(&file, false, error);
 }
 
 bool folder_create(const char *path, tks_error *error)

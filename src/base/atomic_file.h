@@ -25,6 +25,9 @@ bool atomic_file_check(const struct atomic_file *file, tks_error *error);
 bool atomic_file_commit(struct atomic_file *file, bool durable, tks_error *error);
 void atomic_file_abandon(struct atomic_file *file);
 
+/* All of the above for bytes that are at hand. */
+bool file_save(const char *path, const void *bytes, size_t size, tks_error *error);
+
 /* Makes the folder and those above it, unless they exist. */
 bool folder_create(const char *path, tks_error *error);
 

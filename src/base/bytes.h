@@ -41,6 +41,14 @@ static inline uint32_t bits(uint64_t word, unsigned low, unsigned high)
     return (uint32_t)((word >> low) & ((UINT64_C(2) << (high - low)) - 1));
 }
 
+/* Sets the top bit of the first byte of `word` that equals `byte`, and perhaps of later ones. */
+static inline uint64_t mark_byte(uint64_t word, uint8_t byte)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    word ^= ones * byte;
+    return (word - ones) & ~word & ones << 7;
+}
+
 /* For sums of values from a trace, where damage must not cause undefined behaviour. */
 static inline int64_t wrapping_add(int64_t a, int64_t b)
 {

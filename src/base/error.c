@@ -15,9 +15,8 @@ bool fail(tks_error *error, tks_status status, const char *format, ...)
         return false;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(error->message, sizeof error->message, format, arguments);
+    text_format_clean(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    text_clean(error->message, strlen(error->message));
     error->status = status;
     return false;
 }
@@ -66,14 +65,14 @@ void warn(struct warnings *warnings, const char *code, const char *format, ...)
     char message[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_format_clean(message, sizeof message, format, arguments);
     va_end(arguments);
     if (warnings->list.count >= MAX_WARNINGS) {
         code = "TOO_MANY";
         snprintf(message, sizeof message, "more than %d warnings; the rest are left out", MAX_WARNINGS);
     }
     size_t length = strlen(message);
-    text_clean(message, length);
+
     for (size_t i = warnings->list.count; i-- > 0;)
         if (strcmp(warnings->list.items[i]->message, message) == 0)
             return;

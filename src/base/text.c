@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -50,6 +51,12 @@ void text_clean(char *text, size_t length)
         }
         i += size;
     }
+}
+
+void text_format_clean(char *text, size_t size, const char *format, va_list arguments)
+{
+    vsnprintf(text, size, format, arguments);
+    text_clean(text, strlen(text));
 }
 
 size_t text_character_count(const char *text)

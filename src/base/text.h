@@ -2,6 +2,7 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,6 +27,9 @@ size_t text_printable_length(const char *text, size_t length);
 
 /* Turns tabs into spaces, and each byte that is not part of a printable character into '?'. */
 void text_clean(char *text, size_t length);
+
+/* A message that may quote anything: formatted, cut to `size` and cleaned. */
+void text_format_clean(char *text, size_t size, const char *format, va_list arguments);
 
 size_t text_character_count(const char *text);
 /* Whether a spreadsheet might run a cell with this text. */

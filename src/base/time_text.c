@@ -41,3 +41,10 @@ bool text_to_nanoseconds(const char *text, int64_t *nanoseconds)
     }
     return false;
 }
+
+int64_t day_number(int64_t year, int64_t month, int64_t day)
+{
+    /* In years that start in March, the leap day comes last. */
+    year += 400 - (month < 3);
+    return year * 365 + year / 4 - year / 100 + year / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day;
+}

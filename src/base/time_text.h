@@ -13,4 +13,7 @@ bool text_take_number(const char **text, char before, int64_t low, int64_t high,
 /* Takes all of `text` as "1.5s", "20 ms", "-3us" or "40ns". */
 bool text_to_nanoseconds(const char *text, int64_t *nanoseconds);
 
+/* Days from a day long before the year 0. The month is 1 to 12. */
+int64_t day_number(int64_t year, int64_t month, int64_t day);
+
 #endif

@@ -68,7 +68,7 @@ enum unpack_format unpack_format_of(const uint8_t *start, size_t size)
     return is_zstd ? UNPACK_ZSTD : UNPACK_NONE;
 }
 
-const char *unpack_format_name(enum unpack_format format)
+static const char *format_name(enum unpack_format format)
 {
     return format == UNPACK_ZSTD ? "zstd" : format == UNPACK_ZLIB ? "zlib" : "gzip";
 }
@@ -205,7 +205,7 @@ struct unpack_ending unpacker_ending(const struct unpacker *unpacker)
                                            : is_too_large(unpacker)    ? UNPACK_TOO_LARGE
                                            : unpacker->between_members ? UNPACK_WHOLE
                                                                        : UNPACK_CUT};
-    const char *name = unpack_format_name(unpacker->format);
+    const char *name = format_name(unpacker->format);
     if (ending.kind == UNPACK_DAMAGED)
         snprintf(ending.text, sizeof ending.text, "the %s data is damaged (%s), so reading stops at offset %" PRIu64,
                  name, unpacker->damage, unpacker->made);

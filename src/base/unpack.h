@@ -12,7 +12,6 @@ enum { UNPACK_FREE_BYTES = 256 << 20, UNPACK_MAX_RATIO = 1100 };
 
 /* The format of a file that starts with these bytes; 4 are enough. Never zlib, which has no signature. */
 enum unpack_format unpack_format_of(const uint8_t *start, size_t size);
-const char *unpack_format_name(enum unpack_format format);
 
 struct unpack_input {
     const uint8_t *bytes; /* the first ones, which are copied if there is a `read` */

@@ -1,13 +1,10 @@
 #include "base/window.h"
 
-#include "base/text.h"
-
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { WINDOW_BYTES = 128 * 1024, MAX_UTF16_BYTES = 1 << 30 };
+enum { WINDOW_BYTES = 128 * 1024 };
 
 struct window_packing {
     struct unpacker *unpacker;
@@ -15,62 +12,6 @@ struct window_packing {
     uint64_t stored_offset, stored_size;
     uint64_t unpacked_offset;
 };
-
-int file_open_regular(const char *path, uint64_t *size, tks_error *error)
-{
-    /* Looking first keeps us from opening a device, which can have effects of its own. */
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        fail(error, TKS_ERROR_IO, "%s is not a regular file", path);
-        return -1;
-    }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-        fail_errno(error, "open", path);
-        if (descriptor >= 0)
-            close(descriptor);
-        return -1;
-    }
-    *size = (uint64_t)status.st_size;
-    return descriptor;
-}
-
-size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
-{
-    size_t done = 0;
-    while (done < size) {
-        ssize_t got = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (got < 0 && errno != EINTR)
-            return done;
-        if (got == 0)
-            break;
-        done += (size_t)MAX(got, 0);
-    }
-    errno = 0;
-    return done;
-}
-
-static bool fail_shrank(tks_error *error, const char *path)
-{
-    return fail(error, TKS_ERROR_IO, "%s shrank while it was being read", path);
-}
-
-bool file_read_exactly(int descriptor, void *bytes, size_t size, uint64_t offset, const char *path, tks_error *error)
-{
-    return file_read_at(descriptor, bytes, size, offset) == size ||
-           (errno ? fail_errno(error, "read", path) : fail_shrank(error, path));
-}
-
-bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += (size_t)MAX(written, 0);
-    }
-    return true;
-}
 
 bool window_open(struct window *window, const char *path, tks_error *error)
 {
@@ -88,45 +29,6 @@ bool window_open(struct window *window, const char *path, tks_error *error)
         return true;
     window_close(window);
     return false;
-}
-
-static bool convert_utf16(struct window *window, bool big_endian, size_t mark_size, tks_error *error)
-{
-    if (window->file_size > MAX_UTF16_BYTES)
-        return fail(error, TKS_ERROR_INPUT, "%s is UTF-16 text of over 1 GiB; save it as UTF-8", window->path);
-    uint8_t *bytes = malloc(window->file_size + 1);
-    if (!bytes)
-        return fail_memory(error);
-    size_t size = (size_t)window->file_size - mark_size, length = 0;
-    bool was_read = file_read_exactly(window->descriptor, bytes, size, mark_size, window->path, error);
-    char *text = was_read ? text_from_utf16(bytes, size, big_endian, WINDOW_PADDING, &length) : NULL;
-    free(bytes);
-    if (!text)
-        return was_read && fail_memory(error);
-    free(window->buffer);
-    window->at = window->buffer = (uint8_t *)text;
-    window->end = window->at + length;
-    window->file_size = window->capacity = length;
-    window->at_file_end = true;
-    return true;
-}
-
-bool window_open_text(struct window *window, const char *path, tks_error *error)
-{
-    if (!window_open(window, path, error))
-        return false;
-    const uint8_t *first = window->at;
-    if (memcmp(first, "\xef\xbb\xbf", 3) == 0)
-        window->at += 3;
-    bool marked = memcmp(first, "\xff\xfe", 2) == 0 || memcmp(first, "\xfe\xff", 2) == 0;
-    bool unmarked =
-        window->file_size >= 4 && !first[0] != !first[1] && !first[0] == !first[2] && !first[1] == !first[3];
-    window->was_converted = marked || unmarked || window->at != first;
-    if ((marked || unmarked) && !convert_utf16(window, first[0] == 0xfe || first[0] == 0, marked ? 2 : 0, error)) {
-        window_close(window);
-        return false;
-    }
-    return true;
 }
 
 static size_t read_stored(void *user, uint8_t *bytes, size_t capacity)
@@ -265,36 +167,6 @@ char *window_take(struct window *window, uint64_t size, size_t limit, tks_error 
     if ((!window->shrank || fail_shrank(error, window->path)) &&
         file_read_exactly(window->descriptor, text + held, (size_t)size - held, offset + held, window->path, error))
         return text;
-    free(text);
-    return NULL;
-}
-
-static char *read_text(const char *path, size_t limit, size_t *length, bool *was_converted, tks_error *error)
-{
-    struct window window;
-    if (!window_open_text(&window, path, error))
-        return NULL;
-    uint64_t size = window.file_size - window_offset(&window);
-    char *text = window_take(&window, size, limit, error);
-    *length = (size_t)size;
-    if (was_converted)
-        *was_converted = window.was_converted;
-    window_close(&window);
-    return text;
-}
-
-char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error)
-{
-    return read_text(path, limit, length, NULL, error);
-}
-
-char *file_read_lines(const char *path, size_t limit, bool *was_converted, tks_error *error)
-{
-    size_t length;
-    char *text = read_text(path, limit, &length, was_converted, error);
-    if (!text || strlen(text) == length)
-        return text;
-    fail(error, TKS_ERROR_INPUT, "%s is not text: it has a zero byte at offset %zu", path, strlen(text));
     free(text);
     return NULL;
 }

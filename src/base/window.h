@@ -2,6 +2,7 @@
 #ifndef BASE_WINDOW_H
 #define BASE_WINDOW_H
 
+#include "base/file.h"
 #include "base/unpack.h"
 
 /* This many zero bytes follow the window's last byte, so that decoders can load whole words. */
@@ -49,15 +50,6 @@ static inline uint64_t window_offset(const struct window *window)
 {
     return window->buffer_offset + (uint64_t)(window->at - window->buffer);
 }
-
-/* Opens a regular file for reading without ever blocking on a pipe or device. Returns -1 on failure. */
-int file_open_regular(const char *path, uint64_t *size, tks_error *error);
-/* Returns the bytes read, which are fewer only at the end of the file or on an error (errno is then not 0). */
-size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
-/* Fails unless it gets all of them, which the file had when it was opened. `path` is for the message. */
-bool file_read_exactly(int descriptor, void *bytes, size_t size, uint64_t offset, const char *path, tks_error *error);
-/* False on an error, which errno tells. */
-bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset);
 
 /* A whole text file of at most `limit` bytes as a new UTF-8 string. */
 char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error);

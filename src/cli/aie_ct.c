@@ -2,10 +2,6 @@
 
 #include <unistd.h>
 
-#define DEFAULT_CSV "aie_profile_timestamps.csv"
-
-enum { MAX_COLUMNS = 128 };
-
 static void print_path(void *user, const char *path)
 {
     (void)user;
@@ -29,16 +25,16 @@ static enum exit_status run(const struct arguments *arguments)
                                   .dialect = (tks_aie_dialect)flag_number(arguments, "--dialect", 0),
                                   .on_file = print_path};
     source.elf = operand(arguments, 0);
-    if (!source.elf && !source.csv && access(DEFAULT_CSV, F_OK) == 0)
-        source.csv = DEFAULT_CSV;
+    if (!source.elf && !source.csv && access(TKS_AIE_USUAL_CSV, F_OK) == 0)
+        source.csv = TKS_AIE_USUAL_CSV;
     if (!source.elf && !source.csv)
         return usage_error(command, "give an ELF, or --csv FILE");
     if (!options.folder || !options.folder[0])
         return usage_error(command, "-o DIR is missing");
     if (slot > UINT32_MAX || uid > UINT32_MAX)
         return usage_error(command, "--slot and --run take numbers of 32 bits");
-    if (flag_text(arguments, "--columns") && (columns == 0 || columns > MAX_COLUMNS))
-        return usage_error(command, "--columns takes 1 to %d", MAX_COLUMNS);
+    if (flag_text(arguments, "--columns") && (columns == 0 || columns > TKS_AIE_MAX_COLUMNS))
+        return usage_error(command, "--columns takes 1 to %d", TKS_AIE_MAX_COLUMNS);
     tks_error error;
     return tks_aie_write_ct(&source, &options, &error) == TKS_OK ? EXIT_DONE : console_error(command, &error);
 }

@@ -13,9 +13,8 @@ enum exit_status usage_error(const struct command *command, const char *format, 
     char message[1024];
     va_list values;
     va_start(values, format);
-    vsnprintf(message, sizeof message, format, values);
+    text_format_clean(message, sizeof message, format, values);
     va_end(values);
-    text_clean(message, strlen(message));
     fprintf(stderr, "error: %s\nSee `tickscope %s%s--help`.\n", message, command ? command->name : "",
             command ? " " : "");
     return EXIT_USAGE;

@@ -1,5 +1,7 @@
 #include "cli/console.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -33,13 +35,8 @@ static bool write_out(void *user, const char *bytes, size_t length)
     pthread_mutex_lock(&progress_lock);
     erase_progress();
     pthread_mutex_unlock(&progress_lock);
-    while (length > 0 && !write_errno) {
-        ssize_t written = write(STDOUT_FILENO, bytes, length);
-        if (written < 0 && errno != EINTR)
-            write_errno = errno;
-        bytes += MAX(written, 0);
-        length -= (size_t)MAX(written, 0);
-    }
+    if (!write_errno && !file_write(STDOUT_FILENO, bytes, length))
+        write_errno = errno;
     return !write_errno;
 }
 

@@ -1,7 +1,6 @@
 #include "base/text.h"
 #include "cli/input.h"
 
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,7 +39,7 @@ static enum exit_status run(const struct arguments *arguments)
         return usage_error(arguments->command, "-o OUT is missing");
     if (text_equal(path, "-") && isatty(STDOUT_FILENO) && flag_number(arguments, "--format", 0) == 0)
         return usage_error(arguments->command, "the perfetto format is binary, and standard output is a terminal");
-    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes shows as a failed write */
+
     return with_trace(arguments, write_export);
 }
 

@@ -86,6 +86,8 @@ static enum exit_status run(char **words)
 
 int main(int count, char **words)
 {
+
+    signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes shows as a failed write */
     signal(SIGPIPE, SIG_IGN); /* a closed pipe shows as a failed write, and ends the program quietly */
     return (int)console_finish(run(words + (count > 0)));
 }

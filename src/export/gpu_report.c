@@ -136,9 +136,7 @@ static tks_status end_report(struct report *document, tks_error *failure, tks_er
     }
     if (document->out_of_memory)
         fail_memory(failure);
-    else if (document->entries > 0 && !out_flush(&document->out))
-        fail_stopped(failure);
-    out_free(&document->out);
+    out_close(&document->out, failure);
     return report(failure, error);
 }
 

@@ -3,6 +3,7 @@
 #define _DARWIN_C_SOURCE /* for O_NOFOLLOW */
 
 #include "base/atomic_file.h"
+#include "base/file.h"
 #include "base/folder.h"
 #include "base/text.h"
 #include "export/kdebug_report.h"
@@ -97,13 +98,11 @@ static int open_parent(int root, char **path)
 static bool copy_content(struct extraction *job, const struct cpu_file *file, int target)
 {
     uint8_t bytes[COPY_BYTES];
-    for (uint64_t done = 0; done < file->size;) {
+    for (uint64_t done = 0; done < file->size; done += sizeof bytes) {
         size_t size = (size_t)MIN(sizeof bytes, file->size - done);
-        ssize_t written =
-            cpu_file_read(&job->files, file, done, bytes, size, &job->pass->source) ? write(target, bytes, size) : -1;
-        if (written < 0 && errno != EINTR)
+        if (!cpu_file_read(&job->files, file, done, bytes, size, &job->pass->source) ||
+            !file_write(target, bytes, size))
             return false;
-        done += (uint64_t)MAX(written, 0);
     }
     return true;
 }
@@ -111,7 +110,7 @@ static bool copy_content(struct extraction *job, const struct cpu_file *file, in
 static bool save(struct extraction *job, const struct cpu_file *file, char *path)
 {
     char *name = path, partial[64];
-    snprintf(partial, sizeof partial, ".tickscope-%ld.partial", (long)getpid());
+    snprintf(partial, sizeof partial, FOLDER_STAGING_PREFIX "%ld.partial", (long)getpid());
     int folder = open_parent(job->descriptor, &name);
     int target = folder < 0 ? -1 : openat(folder, partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     bool ok = target >= 0 && copy_content(job, file, target);

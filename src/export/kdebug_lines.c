@@ -114,11 +114,8 @@ static void make_escapes(struct escape *escapes)
 
 static inline bool holds_byte(const uint64_t *words, uint8_t byte)
 {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t found = 0;
-    for (size_t i = 0; i < 4; i++)
-        found |= ((words[i] ^ ones * byte) - ones) & ~(words[i] ^ ones * byte);
-    return found & ones << 7;
+    return mark_byte(words[0], byte) | mark_byte(words[1], byte) | mark_byte(words[2], byte) |
+           mark_byte(words[3], byte);
 }
 
 static inline char *put_python_bytes(char *at, const struct escape *escapes, const uint64_t *words)

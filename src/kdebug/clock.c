@@ -94,12 +94,11 @@ char *put_seconds(char *at, int64_t nanoseconds)
 
 static bool parse_date(const char *text, int64_t *microseconds)
 {
-    static const int days_before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     int64_t year, month, day, hour = 0, minute = 0, second = 0, zone_hours = 0, zone_minutes = 0;
     if (!text_take_number(&text, 0, 1970, 9999, &year) || !text_take_number(&text, '-', 1, 12, &month))
         return false;
-    bool leaps = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    if (!text_take_number(&text, '-', 1, days_before[month] - days_before[month - 1] + (leaps && month == 2), &day))
+    int64_t month_length = day_number(year + month / 12, month % 12 + 1, 1) - day_number(year, month, 1);
+    if (!text_take_number(&text, '-', 1, month_length, &day))
         return false;
     if (*text && !(strchr(" Tt", *text) && text_take_number(&text, *text, 0, 23, &hour) &&
                    text_take_number(&text, ':', 0, 59, &minute) &&
@@ -109,8 +108,7 @@ static bool parse_date(const char *text, int64_t *microseconds)
     if ((*text == '+' || *text == '-') &&
         !(text_take_number(&text, *text, 0, 23, &zone_hours) && text_take_number(&text, ':', 0, 59, &zone_minutes)))
         return false;
-    int64_t leap_days = (year - 1969) / 4 - (year - 1901) / 100 + (year - 1601) / 400 + (leaps && month > 2);
-    int64_t days = (year - 1970) * 365 + leap_days + days_before[month - 1] + day - 1;
+    int64_t days = day_number(year, month, day) - day_number(1970, 1, 1);
     int64_t minutes = (days * 24 + hour - east * zone_hours) * 60 + minute - east * zone_minutes;
     *microseconds = (minutes * 60 + second) * MILLION + fraction;
     return !*text || strcasecmp(text, "Z") == 0;

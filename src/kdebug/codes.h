@@ -33,6 +33,12 @@ bool kdebug_codes_init(struct kdebug_codes *codes, bool all);
 bool kdebug_codes_widen(struct kdebug_codes *codes);
 void kdebug_codes_free(struct kdebug_codes *codes);
 
+bool kdebug_codes_set_name(struct kdebug_codes *codes, uint32_t id, const char *text, size_t length,
+                           enum kdebug_name_origin origin);
+/* `base` is KDEBUG_BSD_CALLS or KDEBUG_MACH_CALLS. NULL when memory runs out. */
+struct kdebug_signature *kdebug_codes_set_call(struct kdebug_codes *codes, uint32_t base,
+                                               const struct kdebug_call *call, bool is_extra);
+
 struct kdebug_codes_read {
     size_t names, bad_lines, first_bad_line;
 };

@@ -3,28 +3,13 @@
 #include "base/bytes.h"
 #include "base/put.h"
 
-#include <inttypes.h>
-
-enum { SAMPLER_KERNEL_STACK = 4, SAMPLER_USER_STACK = 8, JUST_RETURN = -2, IMAGE_COST = 64 };
-
-static void check(struct kdebug_decoder *decoder, bool had_memory)
-{
-    if (UNLIKELY(!had_memory))
-        kdebug_fail_memory(decoder->source);
-}
-
-/* The buffers of a pair are kept for its next use, so they are paid for when they grow. */
-static NEVER_INLINE bool grow_buffer(struct kdebug_decoder *decoder, void *items_field, size_t *capacity, size_t needed,
-                                     size_t item_size)
+bool kdebug_grow_buffer(struct kdebug_decoder *decoder, void *items_field, size_t *capacity, size_t needed,
+                        size_t item_size)
 {
     return (kdebug_remember(decoder->source, MAX(needed, *capacity) * item_size, "unfinished events") &&
             array_grow(items_field, capacity, needed, item_size)) ||
            kdebug_fail_memory(decoder->source);
 }
-
-#define MAKE_ROOM(decoder, array, added)                                                                               \
-    ((array)->count + (added) <= (array)->capacity ||                                                                  \
-     grow_buffer(decoder, &(array)->items, &(array)->capacity, (array)->count + (added), sizeof *(array)->items))
 
 static bool holds_string(enum kdebug_role role)
 {
@@ -96,7 +81,8 @@ void kdebug_abandon_all(struct kdebug_decoder *decoder)
     ARRAY(struct kdebug_pair *) pairs = {0};
     while (decoder->abandoned && ARRAY_PUSH(&pairs, decoder->abandoned))
         pop(&decoder->abandoned);
-    check(decoder, !decoder->abandoned);
+    if (decoder->abandoned)
+        kdebug_fail_memory(decoder->source);
     ARRAY_SORT(&pairs, later_first);
     for (size_t i = 0; i < pairs.count; i++)
         push(&decoder->abandoned, pairs.items[i]);
@@ -121,20 +107,12 @@ static struct kdebug_pair **find_open(struct kdebug_thread *thread, uint32_t deb
     return link;
 }
 
-static struct kdebug_pair *open_with_role(const struct kdebug_thread *thread, enum kdebug_role role)
-{
-    struct kdebug_pair *pair = thread ? thread->open : NULL;
-    while (pair && pair->signature->role != role)
-        pair = pair->next;
-    return pair;
-}
-
 /* Adds the record's arguments from `skipped` on, as the kernel laid them out. */
 static void add_string_bytes(struct kdebug_decoder *decoder, struct kdebug_pair *pair, const tks_kdebug_record *record,
                              size_t skipped)
 {
     if (pair->text.count + sizeof record->arguments > KDEBUG_MAX_STRING ||
-        !MAKE_ROOM(decoder, &pair->text, sizeof record->arguments))
+        !KDEBUG_MAKE_ROOM(decoder, &pair->text, sizeof record->arguments))
         return;
     for (size_t i = skipped; i < 4; i++, pair->text.count += decoder->word)
         memcpy(pair->text.items + pair->text.count, &record->arguments[i], 8);
@@ -144,6 +122,17 @@ static void add_first_string_bytes(struct kdebug_decoder *decoder, struct kdebug
 {
     enum kdebug_role role = pair->signature->role;
     add_string_bytes(decoder, pair, &pair->first, role == ROLE_LOOKUP ? 1 : role == ROLE_GLOBAL_STRING ? 2 : 0);
+}
+
+static void finish_string(struct kdebug_decoder *decoder, struct kdebug_pair *pair)
+{
+    enum kdebug_role role = pair->signature->role;
+    if (role == ROLE_NEW_THREAD_PROCESS || role == ROLE_EXEC_NAME)
+        add_first_string_bytes(decoder, pair);
+    if (pair->text.count > 0)
+        *put_escaped(decoder->string, pair->text.items, pair->text.count, "") = '\0';
+    else if (holds_string(role))
+        decoder->string[0] = '\0';
 }
 
 static NEVER_INLINE bool prepare_to_begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread)
@@ -173,19 +162,7 @@ static void begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
         add_first_string_bytes(decoder, pair);
 }
 
-static void add_path(struct kdebug_decoder *decoder, const struct kdebug_thread *thread, size_t size)
-{
-    for (struct kdebug_pair *call = thread ? thread->open : NULL; call; call = call->next) {
-        if (!call->signature->wants_paths)
-            continue;
-        if (call->path_count == KDEBUG_MAX_PATHS)
-            call->text.count = call->path_starts[--call->path_count];
-        call->path_starts[call->path_count] = (uint32_t)call->text.count;
-        call->path_count += MAKE_ROOM(decoder, &call->text, size) && ARRAY_APPEND(&call->text, decoder->string, size);
-    }
-}
-
-static void end_thread(struct kdebug_decoder *decoder, uint64_t tid)
+void kdebug_end_thread(struct kdebug_decoder *decoder, uint64_t tid)
 {
     struct kdebug_thread *thread = kdebug_thread_find(decoder->threads, tid);
     if (decoder->codes->all)
@@ -194,7 +171,8 @@ static void end_thread(struct kdebug_decoder *decoder, uint64_t tid)
         return;
     thread->has_ended = true;
     if (decoder->ended.count < KDEBUG_ENDED_THREADS) {
-        check(decoder, ARRAY_PUSH(&decoder->ended, tid));
+        if (!ARRAY_PUSH(&decoder->ended, tid))
+            kdebug_fail_memory(decoder->source);
         return;
     }
     uint64_t *oldest = &decoder->ended.items[decoder->oldest_ended++ % KDEBUG_ENDED_THREADS];
@@ -202,147 +180,6 @@ static void end_thread(struct kdebug_decoder *decoder, uint64_t tid)
     retire(decoder, thread);
     kdebug_thread_forget(decoder->threads, thread);
     *oldest = tid;
-}
-
-static void note_loss(struct kdebug_decoder *decoder, const tks_kdebug_record *record)
-{
-    if (decoder->losses++ == 0)
-        kdebug_warn(decoder->source, "DATA_LOST",
-                    "the kernel dropped records, first at timestamp %" PRIu64 "; calls that span a loss are unreliable",
-                    record->timestamp);
-    if (decoder->codes->all)
-        kdebug_abandon_all(decoder);
-}
-
-static void keep_inner(struct kdebug_pair *outer, const tks_kdebug_record *record)
-{
-    if (outer && !outer->has_inner) {
-        outer->has_inner = true;
-        memcpy(outer->inner, record->arguments, sizeof outer->inner);
-    }
-}
-
-static void learn_stack(struct kdebug_decoder *decoder, struct kdebug_pair *sample, enum kdebug_role role,
-                        const tks_kdebug_record *record)
-{
-    bool is_user = role == ROLE_USER_STACK || role == ROLE_USER_FRAMES;
-    if (!sample || !(sample->first.arguments[0] & (is_user ? SAMPLER_USER_STACK : SAMPLER_KERNEL_STACK)))
-        return;
-    struct kdebug_stack *stack = is_user ? &sample->user : &sample->kernel;
-    if (role == ROLE_USER_FRAMES || role == ROLE_KERNEL_FRAMES) {
-        if (stack->frames.count < KDEBUG_MAX_FRAMES && MAKE_ROOM(decoder, &stack->frames, 4)) {
-            memcpy(stack->frames.items + stack->frames.count, record->arguments, sizeof record->arguments);
-            stack->frames.count += 4;
-        }
-    } else if (!stack->is_present) {
-        stack->is_present = true;
-        stack->stated_count = record->arguments[1];
-    }
-}
-
-static void learn_image(struct kdebug_decoder *decoder, struct kdebug_thread *thread, enum kdebug_role role,
-                        const uint64_t *arguments)
-{
-    struct kdebug_images *images = &decoder->images;
-    int32_t pid = role == ROLE_MAP_CACHE ? KDEBUG_NO_PID : kdebug_pid(thread->process);
-    /* pykdebugparser's stacks know the shared cache only from a launch. */
-    if (role == ROLE_MAP_CACHE && !decoder->codes->all && !open_with_role(thread, ROLE_LAUNCH))
-        return;
-    if (role == ROLE_UNMAP_IMAGE) {
-        kdebug_images_remove(images, pid, arguments[2], arguments);
-    } else if (role == ROLE_IMAGE_PATH) {
-        const char *path = kdebug_strings_get(&decoder->strings, arguments[1]);
-        check(decoder, kdebug_remember(decoder->source, strlen(path), "images") &&
-                           kdebug_images_set_path(images, pid, thread->mapped, path));
-    } else {
-        thread->mapped = arguments[2];
-        check(decoder, kdebug_remember(decoder->source, IMAGE_COST, "images") &&
-                           kdebug_images_add(images, pid, arguments[2], arguments));
-    }
-}
-
-/* The process whose name the thread tells next. */
-static struct kdebug_process *announce(struct kdebug_decoder *decoder, int32_t pid)
-{
-    struct kdebug_process *process = pid == KDEBUG_NO_PID ? NULL : kdebug_process(decoder->threads, pid);
-    check(decoder, process || pid == KDEBUG_NO_PID);
-    return process;
-}
-
-static void name_process(struct kdebug_decoder *decoder, struct kdebug_process **announced)
-{
-    check(decoder, !*announced || kdebug_process_rename(decoder->threads, *announced, decoder->string));
-    *announced = NULL;
-}
-
-static void learn(struct kdebug_decoder *decoder, struct kdebug_thread *thread, struct kdebug_pair *pair)
-{
-    const tks_kdebug_record *record = &pair->first;
-    const uint64_t *arguments = record->arguments;
-    enum kdebug_role role = pair->signature->role;
-    size_t string_size = 0;
-    if (role == ROLE_NEW_THREAD_PROCESS || role == ROLE_EXEC_NAME)
-        add_first_string_bytes(decoder, pair);
-    if (holds_string(role) || pair->text.count > 0) {
-        char *end =
-            pair->text.count ? put_escaped(decoder->string, pair->text.items, pair->text.count, "") : decoder->string;
-        *end = '\0';
-        string_size = (size_t)(end + 1 - decoder->string);
-    }
-    switch (role) {
-    case ROLE_LOOKUP:
-        add_path(decoder, thread, string_size);
-        break;
-    case ROLE_GLOBAL_STRING:
-        check(decoder, !decoder->string[0] || kdebug_strings_set(&decoder->strings, arguments[1], decoder->string));
-        break;
-    case ROLE_THREAD_NAME:
-        check(decoder, kdebug_thread_rename(decoder->threads, thread, decoder->string));
-        break;
-    case ROLE_NEW_THREAD:
-        check(decoder, kdebug_thread_join(decoder->threads, arguments[0], (int32_t)arguments[1]));
-        thread->spawned = announce(decoder, (int32_t)arguments[1]);
-        break;
-    case ROLE_EXEC:
-        kdebug_images_clear(&decoder->images, (int32_t)arguments[0]);
-        thread->execed = announce(decoder, (int32_t)arguments[0]);
-        break;
-    case ROLE_NEW_THREAD_PROCESS:
-    case ROLE_EXEC_NAME:
-        name_process(decoder, role == ROLE_EXEC_NAME ? &thread->execed : &thread->spawned);
-        break;
-    case ROLE_THREAD_PID:
-        check(decoder, kdebug_thread_join(decoder->threads, record->tid, (int32_t)arguments[0]));
-        break;
-    case ROLE_THREAD_END:
-        end_thread(decoder, arguments[0]);
-        break;
-    case ROLE_LOST_EVENTS:
-        note_loss(decoder, record);
-        break;
-    case ROLE_FAULT_ADDRESS:
-        keep_inner(open_with_role(thread, ROLE_FAULT), record);
-        break;
-    case ROLE_SAMPLED_THREAD:
-        check(decoder, kdebug_thread_join(decoder->threads, arguments[1], (int32_t)arguments[0]));
-        keep_inner(open_with_role(thread, ROLE_SAMPLE), record);
-        break;
-    case ROLE_USER_STACK:
-    case ROLE_USER_FRAMES:
-    case ROLE_KERNEL_STACK:
-    case ROLE_KERNEL_FRAMES:
-        learn_stack(decoder, open_with_role(thread, ROLE_SAMPLE), role, record);
-        break;
-    case ROLE_MAP_IMAGE:
-    case ROLE_MAP_CACHE:
-    case ROLE_IMAGE_PATH:
-    case ROLE_UNMAP_IMAGE:
-        if (decoder->tracks_images)
-            learn_image(decoder, thread, role, arguments);
-        break;
-    default:
-        break;
-    }
 }
 
 /* The pair that this record completes, or NULL. */
@@ -373,7 +210,8 @@ static const struct kdebug_signature *improvise(struct kdebug_decoder *decoder, 
 {
     bool had_memory = true;
     const struct kdebug_signature *call = kdebug_improvise_call(decoder->codes, debugid, &had_memory);
-    check(decoder, had_memory);
+    if (!had_memory)
+        kdebug_fail_memory(decoder->source);
     return call ? call : decoder->other;
 }
 
@@ -390,7 +228,8 @@ static ALWAYS_INLINE const struct kdebug_event *decode(struct kdebug_decoder *de
         return NULL;
     const struct kdebug_process *process = thread->process;
     if (pair->signature->role > ROLE_MACH_CALL) {
-        learn(decoder, thread, pair);
+        finish_string(decoder, pair);
+        kdebug_learn(decoder, thread, pair);
         process = pair->signature->role == ROLE_THREAD_END ? kdebug_process_of(decoder->threads, record->tid)
                                                            : thread->process;
     }
@@ -413,7 +252,7 @@ const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const t
         if (thread)
             event = decode(decoder, thread, signature, record);
         else
-            check(decoder, false);
+            kdebug_fail_memory(decoder->source);
     }
     *next = record;
     return event;
@@ -440,52 +279,4 @@ void kdebug_decoder_free(struct kdebug_decoder *decoder)
     free(decoder->frames.items);
     kdebug_strings_free(&decoder->strings);
     kdebug_images_free(&decoder->images);
-}
-
-uint64_t kdebug_sampled_tid(const struct kdebug_event *event)
-{
-    return event->pair->has_inner ? event->pair->inner[1] : event->pair->first.tid;
-}
-
-int32_t kdebug_sampled_pid(const struct kdebug_event *event)
-{
-    return event->pair->has_inner ? (int32_t)event->pair->inner[0] : kdebug_pid(event->process);
-}
-
-bool kdebug_resolve_stack(struct kdebug_decoder *decoder, const struct kdebug_event *event)
-{
-    const struct kdebug_pair *pair = event->pair;
-    bool with_kernel = decoder->codes->all && pair->kernel.is_present;
-    size_t in_kernel = with_kernel ? kdebug_frame_count(&pair->kernel) : 0;
-    size_t count = in_kernel + kdebug_frame_count(&pair->user);
-    decoder->frames.count = 0;
-    if (!with_kernel && !pair->user.is_present)
-        return false;
-    if (!ARRAY_RESERVE(&decoder->frames, count))
-        return kdebug_fail_memory(decoder->source);
-    for (size_t i = 0; i < count; i++) {
-        tks_kdebug_frame frame = {.in_kernel = i < in_kernel};
-        frame.address = frame.in_kernel ? pair->kernel.frames.items[i] : pair->user.frames.items[i - in_kernel];
-        const struct kdebug_image *image =
-            frame.in_kernel ? NULL : kdebug_images_find(&decoder->images, kdebug_sampled_pid(event), frame.address);
-        if (image) {
-            frame.has_image = true;
-            frame.offset = frame.address - image->address;
-            memcpy(frame.uuid, image->uuid, sizeof frame.uuid);
-        }
-        decoder->frames.items[decoder->frames.count++] = frame;
-    }
-    return true;
-}
-
-int32_t kdebug_call_error(const struct kdebug_event *event)
-{
-    const struct kdebug_signature *signature = event->pair->signature;
-    if (!event->last || !signature->call)
-        return 0;
-    int32_t value = (int32_t)event->last->arguments[0];
-    if (signature->role == ROLE_BSD_CALL)
-        return value == JUST_RETURN ? 0 : value;
-    bool gives_a_value = signature->result->form != FORM_END && signature->result->form != FORM_ENUM;
-    return gives_a_value ? 0 : value;
 }

@@ -7,23 +7,38 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_atrc(const char *name)
+static bool has_extension(const char *name, const char *extension)
 {
-    return text_ends_any_case(name, ".atrc") || text_ends_any_case(name, ".atrc.gz");
+    size_t length = strlen(name) - (text_ends_any_case(name, ".gz") ? 3 : text_ends_any_case(name, ".zst") ? 4 : 0);
+    return length >= strlen(extension) &&
+           strncasecmp(name + length - strlen(extension), extension, strlen(extension)) == 0;
+}
+
+static bool is_trace_name(const char *name)
+{
+    return has_extension(name, ".atrc") || has_extension(name, ".ktrace") || has_extension(name, ".tailspin");
+}
+
+/* An Instruments folder may hold other traces beside its recording. */
+static bool comes_first(const char *path, const char *other)
+{
+    bool is_atrc = has_extension(path, ".atrc");
+    return is_atrc != has_extension(other, ".atrc") ? is_atrc : strcmp(path, other) < 0;
 }
 
 bool kdebug_recognises(const char *path, tks_error *error)
 {
     if (path_is_folder(path))
-        return folder_holds(path, is_atrc, error) || text_ends_any_case(path, ".trace");
+        return folder_holds(path, is_trace_name, error) || text_ends_any_case(path, ".trace");
     struct kdebug_source source = {.name = path};
     source.descriptor = file_open_regular(path, &source.file_size, error);
     if (source.descriptor < 0)
         return false;
-    bool found = is_atrc(path) || text_ends_any_case(path, ".ktrace") || text_ends_any_case(path, ".tailspin") ||
+    bool found = is_trace_name(path) ||
                  (kdebug_source_start(&source) && kdebug_source_fill(&source, 4) >= 4 && kdebug_is_magic(source.at));
     report(&source.error, error);
     kdebug_source_free(&source);
@@ -35,17 +50,19 @@ static const char *find_in_folder(struct kdebug_source *source, const char *fold
 {
     folder_files files = {0};
     struct warnings unreadable = {0};
-    bool ok = folder_list(folder, FOLDER_ANY_DEPTH, is_atrc, arena, &files, &unreadable, &source->error);
+    bool ok = folder_list(folder, FOLDER_ANY_DEPTH, is_trace_name, arena, &files, &unreadable, &source->error);
     const char *first = NULL;
     for (size_t i = 0; ok && i < files.count; i++)
-        if (!first || strcmp(files.items[i].path, first) < 0)
+        if (!first || comes_first(files.items[i].path, first))
             first = files.items[i].path;
-    if (ok && !first)
+    if (ok && !first && unreadable.list.count > 0)
+        fail(&source->error, TKS_ERROR_IO, "%s", unreadable.list.items[0]->message);
+    else if (ok && !first)
         kdebug_fail(source, TKS_ERROR_INPUT,
                     "the folder holds no .atrc file. Instruments keeps one in Trace1.run/Attachments only if it saved "
                     "the raw recording");
     if (first && files.count > 1)
-        kdebug_warn(source, "SEVERAL_RUNS", "the folder holds %zu .atrc files; reading %s. Name another to read that",
+        kdebug_warn(source, "SEVERAL_RUNS", "the folder holds %zu traces; reading %s. Name another to read that",
                     files.count, first);
     warnings_free(&unreadable);
     free(files.items);

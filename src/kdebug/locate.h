@@ -5,10 +5,10 @@
 #include "base/arena.h"
 #include "kdebug/source.h"
 
-/* A regular file by its first bytes or its name; a folder by holding an .atrc file. */
+/* A regular file by its first bytes or its name; a folder by the name of a file in it. */
 bool kdebug_recognises(const char *path, tks_error *error);
 
-/* Opens the file, the pipe, or the .atrc file in the folder, and sets the source's name and input. `descriptor` is -1
+/* Opens the file, the pipe, or the first trace in the folder, and sets the source's name and input. `descriptor` is -1
  * if it was not opened. */
 bool kdebug_locate(struct kdebug_source *source, const char *path, struct arena *arena);
 

@@ -186,7 +186,7 @@ static bool save_files(struct call *call, const struct ct_job *job)
         if (!(ok = (entry && path) || fail_memory(&call->failure)))
             break;
         entry->value = call;
-        ok = aie_save(path, file->text.text.items, file->text.text.count, &call->failure);
+        ok = file_save(path, file->text.text.items, file->text.text.count, &call->failure);
         if (ok && options->on_file)
             options->on_file(call->source.user, path);
     }
@@ -251,7 +251,7 @@ tks_status tks_aie_compile(const char *path, const tks_aie_source *source, uint6
                  finding->remedy);
     }
     if (ok && aie_script_require_sound(&script, &call.failure) && aie_compile(&script, address, &buffer, &call.failure))
-        aie_save(output, buffer.words.items, buffer.words.count * sizeof *buffer.words.items, &call.failure);
+        file_save(output, buffer.words.items, buffer.words.count * sizeof *buffer.words.items, &call.failure);
     aie_control_buffer_free(&buffer);
     aie_script_free(&script);
     return end(&call, error);

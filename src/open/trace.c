@@ -4,6 +4,7 @@
 #include "base/out.h"
 #include "base/parallel.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The first that recognises a path reads it. */
@@ -31,6 +32,11 @@ static const struct trace_reader *find_reader(const char *path, tks_error *error
             return readers[i];
     if (obstacle.status == TKS_ERROR_MEMORY || (obstacle.status != TKS_OK && !path_is_folder(path))) {
         report(&obstacle, error);
+        return NULL;
+    }
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0) {
+        fail(error, TKS_ERROR_INPUT, "%s is empty, so it is not a trace", path);
         return NULL;
     }
     struct out expected = {0};

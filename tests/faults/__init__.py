@@ -10,6 +10,7 @@ from pathlib import Path
 
 from fuzz import PROGRAM
 
+FAULTY_PROGRAM = PROGRAM.with_name("tickscope_with_faults")
 CAUSES = {
     "memory": "out of memory|Cannot allocate memory",
     "open": "Too many open files",
@@ -28,10 +29,10 @@ class Run:
     out: bytes
     err: str
     written: dict[Path, bytes]
-    sites: list[str]
+    sites: dict[str, list[str]]  # with their callers' offsets
 
 
-def run(inputs: Path, words: Sequence[str], stdin: bytes, fault: str | None = None) -> Run:
+def run(inputs: Path, words: Sequence[str], fault: str | None = None) -> Run:
     """In a folder beside `inputs`, where they are `in`. What the command writes goes to `out`."""
     folder, log = inputs.with_name("faulty"), inputs.with_name("sites")
     shutil.rmtree(folder, ignore_errors=True)
@@ -43,10 +44,11 @@ def run(inputs: Path, words: Sequence[str], stdin: bytes, fault: str | None = No
     log.write_text("")
     variables = {"TICKSCOPE_FAULT_LOG": str(log), "XDG_CACHE_HOME": str(folder / "cache"), "HOME": str(folder)}
     environment = os.environ | variables | ({"TICKSCOPE_FAULT": fault} if fault else {})
-    command = [str(PROGRAM.with_name("tickscope_with_faults")), *words]
-    done = subprocess.run(command, input=stdin, capture_output=True, cwd=folder, env=environment, timeout=120)
+    command = [str(FAULTY_PROGRAM), *words]
+    done = subprocess.run(command, capture_output=True, cwd=folder, env=environment, timeout=120)
     written = {path: path.read_bytes() for path in (folder / "out").rglob("*") if path.is_file()}
-    return Run(done.returncode, done.stdout, done.stderr.decode(errors="replace"), written, log.read_text().split())
+    sites = {site: callers for site, *callers in map(str.split, log.read_text().splitlines())}
+    return Run(done.returncode, done.stdout, done.stderr.decode(errors="replace"), written, sites)
 
 
 def judge(clean: Run, faulty: Run, kind: str) -> str | None:
@@ -65,17 +67,23 @@ def judge(clean: Run, faulty: Run, kind: str) -> str | None:
     return None
 
 
-def sweep(inputs: Path, commands: Sequence[str], stdin: bytes = b"") -> list[str]:
+def name_callers(offsets: list[str]) -> str:
+    lines = subprocess.check_output(["addr2line", "-fe", FAULTY_PROGRAM, *offsets], text=True).splitlines()
+    return " < ".join(lines[::2])
+
+
+def sweep(inputs: Path, commands: Sequence[str]) -> list[str]:
     """Returns the problems. A site that several of the commands reach is tried with the first."""
     problems, tried = [], set[str]()
     for command in commands:
-        clean = run(inputs, command.split(), stdin)
+        clean = run(inputs, command.split())
         assert clean.status == 0 and clean.sites, f"{command}: {clean.err}"
         for site in (site for site in clean.sites if site not in tried):
             tried.add(site)
             kind = site.partition("-")[0]
             for fault in (site, site + "+") if THOROUGH and kind != "shrink" else (site,):
-                faulty = run(inputs, command.split(), stdin, fault)
+                faulty = run(inputs, command.split(), fault)
                 if problem := judge(clean, faulty, kind):
-                    problems.append(f"TICKSCOPE_FAULT={fault} {command}: {problem}\n{faulty.err[:3000]}")
+                    place = name_callers(clean.sites[site])
+                    problems.append(f"TICKSCOPE_FAULT={fault} {command}: {problem}\nin {place}\n{faulty.err[:3000]}")
     return problems

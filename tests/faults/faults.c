@@ -2,7 +2,8 @@
  * names the same place in every run, whatever the threads do.
  *
  *   TICKSCOPE_FAULT=SITE       the first call there fails; with a + after SITE, so do all later ones of its kind
- *   TICKSCOPE_FAULT_LOG=FILE   gets each site that is reached; with TICKSCOPE_FAULT, only that one
+ *   TICKSCOPE_FAULT_LOG=FILE   gets a line for each site that is reached, with its callers' offsets; with
+ *                              TICKSCOPE_FAULT, only for that one
  *   TICKSCOPE_FAULT_DEPTH=N    how many callers tell sites apart
  */
 #include "base/map.h"
@@ -54,12 +55,15 @@ static bool is_new(uint64_t hash)
     return true;
 }
 
-static void log_site(const char *site)
+static void log_site(const char *site, void *const *frames, int count)
 {
     const char *path = getenv("TICKSCOPE_FAULT_LOG");
     FILE *log = path ? fopen(path, "a") : NULL;
     if (log) {
-        fprintf(log, "%s\n", site);
+        fputs(site, log);
+        for (int i = OWN_FRAMES; i < count; i++)
+            fprintf(log, " %" PRIxPTR, (uintptr_t)frames[i] - (uintptr_t)__executable_start - 1);
+        fputc('\n', log);
         fclose(log);
     }
 }
@@ -81,7 +85,7 @@ static __attribute__((noinline)) bool fails(enum kind kind)
     pthread_mutex_lock(&lock);
     bool result = is_broken[kind];
     if ((!chosen || strncmp(chosen, site, length) == 0) && is_new(hash)) {
-        log_site(site);
+        log_site(site, frames + skipped, count - skipped);
         result = chosen;
         is_broken[kind] = chosen && chosen[length] == '+';
     }
