@@ -21,6 +21,7 @@ CAUSES = {
 }
 # Without it, sites are told apart by their nearest callers, and the fault strikes once.
 THOROUGH = "TICKSCOPE_FAULT_DEPTH" in os.environ
+SANITIZED_STEP = 6
 
 
 @dataclass
@@ -75,11 +76,14 @@ def name_callers(offsets: list[str]) -> str:
 def sweep(inputs: Path, commands: Sequence[str]) -> list[str]:
     """Returns the problems. A site that several of the commands reach is tried with the first."""
     problems, tried = [], set[str]()
+    # A sanitizer makes each run several times slower.
+    step = SANITIZED_STEP if not THOROUGH and re.search(b"__[at]san_init", FAULTY_PROGRAM.read_bytes()) else 1
     for command in commands:
         clean = run(inputs, command.split())
         assert clean.status == 0 and clean.sites, f"{command}: {clean.err}"
-        for site in (site for site in clean.sites if site not in tried):
-            tried.add(site)
+        new_sites = [site for site in clean.sites if site not in tried]
+        tried.update(new_sites)
+        for site in new_sites[::step]:
             kind = site.partition("-")[0]
             for fault in (site, site + "+") if THOROUGH and kind != "shrink" else (site,):
                 faulty = run(inputs, command.split(), fault)
