@@ -9,6 +9,7 @@ from kdebug_support import save
 from kdebug_writer import Range, Recorder, Thread, atrc, chunk, pack_marks, pack_ranges, records_chunk, v2, v3
 from kdebug_writer.container import compress, pack_records
 from support import capped
+from viewer_client import viewer
 
 pytestmark = pytest.mark.release_only
 MIB = 2**20
@@ -74,6 +75,13 @@ def test_records_that_each_leave_something_to_remember(make, command, what, tmp_
     trace = save(tmp_path, bomb(0x1F00, *repeating(make), 60))
     error = capped(*command.split(), trace, *["timeline"] * (command == "dump")).err
     assert any(f"its {name} need more memory than the limit" in error for name in what.split("|")), error
+
+
+def test_the_viewer_shows_what_came_before_the_limit(tmp_path):
+    trace = save(tmp_path, bomb(0x1F00, *repeating(lambda recorder, number: recorder.call(3).wake(701)), 30))
+    with viewer(trace) as client:
+        status = client.wait()
+        assert "need more memory than the limit" in str(status) and client.tracks()
 
 
 def test_many_cpu_trace_files(tmp_path):

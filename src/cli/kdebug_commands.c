@@ -2,7 +2,7 @@
 #include "cli/kdebug_run.h"
 
 #define FILE_HELP                                                                                                      \
-    "FILE is a .ktrace, .atrc or tailspin file, a raw dump (any of them gzipped), an Instruments\n"                    \
+    "FILE is a .ktrace, .atrc or tailspin file, a raw dump (also as .gz or .zst), an Instruments\n"                    \
     ".trace folder, or - for standard input.\n"
 
 static const struct flag line_flags[] = {

@@ -27,7 +27,7 @@ static tks_status print_stats(tks_trace *trace, const struct arguments *argument
 const struct cli_kind kdebug_cli = {
     .kind = TKS_TRACE_KDEBUG,
     .title = "Apple traces",
-    .inputs = "  PATH is a .ktrace, .atrc or tailspin file, a raw kdebug dump (any of them gzipped), or an\n"
+    .inputs = "  PATH is a .ktrace, .atrc or tailspin file, a raw kdebug dump (also as .gz or .zst), or an\n"
               "  Instruments .trace folder.\n",
     .tables = "  TABLE is one of:\n"
               "    events       each record, in the file's order\n"

@@ -39,8 +39,15 @@ static struct lane *lane_of(struct loader *loader, const tks_kdebug_record *reco
     return cpu && cpu->is_coprocessor ? cpu : thread_lane(loader, record->tid);
 }
 
+/* Going past the budget ends the pass as damage does, so what came before is still shown. Arrays grow by doubling. */
+static void pay_for(struct loader *loader, size_t item_size, const char *what)
+{
+    kdebug_remember(&loader->pass->source, 2 * item_size, what);
+}
+
 static bool add_span(struct loader *loader, const struct kdebug_span *span)
 {
+    pay_for(loader, sizeof *span, "context switches");
     return thread_lane(loader, span->tid) && ARRAY_PUSH(&loader->spans, *span);
 }
 
@@ -58,6 +65,7 @@ static bool take_record(struct loader *loader, const tks_kdebug_record *record)
     if (id == KDEBUG_WAKE) {
         struct wake wake = {lane_of(loader, record), thread_lane(loader, record->arguments[0]), record->cpu,
                             record->timestamp, 0};
+        pay_for(loader, sizeof wake, "wake-ups");
         if (!wake.waker || !wake.woken || !ARRAY_PUSH(&loader->wakes, wake))
             return false;
         wake.woken->pending_wake = loader->wakes.count;
@@ -148,6 +156,7 @@ static bool add_event(struct loader *loader, const struct kdebug_event *event)
                       .cpu = (uint16_t)MIN(first->cpu, UINT16_MAX),
                       .style = (uint8_t)style,
                       .is_unfinished = !event->last};
+    pay_for(loader, sizeof row + (size_t)(end - text), "events");
     return row.text && row.name && row.lane && ARRAY_PUSH(&loader->rows, row) &&
            kdebug_totals_add_event(&loader->totals, event);
 }
