@@ -15,8 +15,8 @@ import kdebug_writer.demo
 from aie_writer.demo import write_demo
 from gpu_capture import code_json, listing_rows, put, put_decoded
 from support import PROGRAM
-from viewer_client import fetch, server, started
-from writer import write_long
+from viewer_client import fetch, server, started, viewer
+from writer import trace_path, write_long
 
 STATUS = json.dumps({"query": "status"})
 
@@ -80,6 +80,38 @@ def test_the_editors_program_ends_quietly_when_nobody_reads(tmp_path):
         client.process.stdout.close()
         client.send("open", path=str(put_decoded(tmp_path)))
         assert client.process.stderr.read() == b"" and client.process.wait() in (0, -13)
+
+
+@pytest.mark.parametrize("kind", ["gpu", "apple", "npu"])
+def test_loading_may_be_queried_cancelled_and_begun_again(tmp_path, kind):
+    """Where the interruptions fall is left to chance, for ThreadSanitizer. The last load must not show any of them."""
+    if kind == "gpu":
+        write_long(tmp_path, megabytes=2)
+        shutil.copy(trace_path(tmp_path), trace_path(tmp_path, engine=1))
+    elif kind == "apple":
+        tmp_path = put(tmp_path / "a.atrc", kdebug_writer.demo.demo(frames=60))
+    else:
+        write_demo(tmp_path, PROGRAM)
+
+    def look(client):
+        status = client.ask("status")
+        found = client.ask("find", backwards=True, track=0).get("slice", {})
+        client.ask("hit", track=0, time=found.get("start", 0), reach=100)
+        return status["state"], status["end"], status["facts"], sorted(each["name"] for each in client.tracks())
+
+    with viewer(tmp_path, "--threads", 4) as client:
+        expected = look(client)
+        for looks in (0, 1, 3, 10, 30):
+            client.ask("selectView", view=0)
+            for _ in range(looks):
+                look(client)
+            if looks % 2:
+                client.ask("cancel")
+                assert client.wait()["state"] in ("cancelled", "done")
+        client.ask("selectView", view=0)
+        while (seen := look(client))[0] == "loading":
+            pass
+        assert look(client) == expected and seen[0] == "done"
 
 
 def converse(client, trace):
@@ -146,7 +178,8 @@ def test_each_allocation_write_and_thread_may_fail(tmp_path):
         assert {"memory", "write", "thread"} <= {site.partition("-")[0] for site in sites}
         for site in (site for site in sites if site not in tried and not site.startswith("shrink")):
             tried.add(site)
-            replies, said, _ = run_with(tmp_path, trace, site, clean)
-            if replies != clean and not re.search(faults.CAUSES[site.partition("-")[0]], str(replies[-1:]) + said):
-                problems.append(f"TICKSCOPE_FAULT={site} {trace.name}: {str(replies[-1:])[:300]} {said}")
+            for fault in (site, site + "+") if faults.THOROUGH else (site,):
+                replies, said, _ = run_with(tmp_path, trace, fault, clean)
+                if replies != clean and not re.search(faults.CAUSES[site.partition("-")[0]], f"{replies[-1:]}{said}"):
+                    problems.append(f"TICKSCOPE_FAULT={fault} {trace.name}: {str(replies[-1:])[:300]} {said}")
     assert not problems, "\n".join(problems)
