@@ -51,7 +51,8 @@ install_packages() {
     echo "Debian 12 has LLVM 22 in its security suite, which apt's sources lack. It is used for this once." >&2
     sources=$(mktemp)
     { cat /etc/apt/sources.list 2>/dev/null || true; security_source; } >"$sources"
-    apt+=(-o Dir::Etc::SourceList="$sources")
+    # Only for what is nowhere else: other updates from there would block later installs without it.
+    apt+=(-o Dir::Etc::SourceList="$sources" -o APT::Default-Release=bookworm)
   fi
   "${apt[@]}" update >&2 || echo "Some package lists could not be updated; going on." >&2
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
