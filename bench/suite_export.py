@@ -1,21 +1,17 @@
 """Exports at three sizes, and reading ui_output folders."""
 
 import argparse
-import json
 import shutil
-import subprocess
 from pathlib import Path
 
 from corpus_folder import find_corpus
 from gpu_inputs import join_largest
 from measure import PROGRAM, best_of, print_table
-from suite_gpu import find_cases
 from suite_kdebug import MILLION, write_repeated
 from writer import write_demo
 
 FORMATS = ["perfetto", "sqlite", "rcv", "folded"]
-# About 0.1, 1 and 10 million instructions of this case.
-CASE, MEGABYTES = "gfx950-mxfp4-pingpong", [0.87, 8.7, 87]
+INSTRUCTIONS = [100_000, 1_000_000, 10_000_000]
 MOST_GROWTH_MEGABYTES = 64
 DECODED_CASE, DECODED_COPIES, LEAST_MEGABYTES_PER_SECOND = "mi350-attention-32-waves-a", 30, 400
 
@@ -37,19 +33,15 @@ def export_row(trace: Path, form: str, count: int) -> list[str]:
     return [form, *figures]
 
 
-def measure_exports(source: Path, scratch: Path) -> Path:
+def measure_exports(scratch: Path) -> Path:
     """Returns the largest rcv export."""
-    counts = {}
-    for number, megabytes in enumerate(MEGABYTES):
-        trace = join_largest(source, scratch / f"joined{number}", megabytes)
-        counts[trace] = json.loads(subprocess.check_output([PROGRAM, "info", trace, "--format", "json"]))
-    rows = {
-        form: [export_row(trace, form, info["dispatches"][0]["records"]) for trace, info in counts.items()]
-        for form in FORMATS
-    }
+    records = write_demo(demo := scratch / "demo", iterations=8, engines=1)
+    megabytes_each = next(demo.glob("*.att")).stat().st_size / 1e6 / records
+    traces = {count: join_largest(demo, scratch / f"joined{count}", count * megabytes_each) for count in INSTRUCTIONS}
+    rows = {form: [export_row(trace, form, count) for count, trace in traces.items()] for form in FORMATS}
     heading = ["Seconds", "Output, MB", "Peak memory, MB"]
     print_table(
-        "Exports of a joined gfx950 trace (synthetic), whole process with LLVM.",
+        "Exports of a synthetic gfx950 trace, whole process with LLVM.",
         ["Format", "Million instructions", *heading],
         [row for sizes in rows.values() for row in sizes],
     )
@@ -61,7 +53,7 @@ def measure_exports(source: Path, scratch: Path) -> Path:
         ["Format", "Million records", *heading],
         [export_row(apple, form, MILLION) for form in FORMATS if form != "rcv"],
     )
-    return trace.with_suffix(".rcv")
+    return traces[INSTRUCTIONS[-1]].with_suffix(".rcv")
 
 
 def verdict(is_met: bool) -> str:
@@ -91,7 +83,4 @@ def measure_reading(exported: Path, scratch: Path) -> None:
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
-    cases = find_cases()
-    if not cases:
-        write_demo(scratch / "demo", engines=1)
-    measure_reading(measure_exports(cases / CASE if cases else scratch / "demo", scratch), scratch)
+    measure_reading(measure_exports(scratch), scratch)

@@ -3,8 +3,10 @@
 import os
 import resource
 import signal
+import sqlite3
 import stat
 import subprocess
+from contextlib import closing
 
 import pytest
 
@@ -104,6 +106,14 @@ def test_the_input_is_not_replaced(trace, tmp_path):
     for case in cases:
         assert "part of the input" in export(*case, status=1).err
     assert contents(tmp_path) == before
+
+
+def test_a_database_with_a_journal_is_not_replaced(trace, tmp_path):
+    export(trace, "sqlite", out := tmp_path / "out.db")
+    with closing(sqlite3.connect(out)) as database:
+        database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE mine (note)")
+        assert "open in another program" in export(trace, "sqlite", out, status=1).err
+    export(trace, "sqlite", out)
 
 
 def test_links_permissions_and_pipes(trace, tmp_path):

@@ -4,9 +4,10 @@
 
 #include <errno.h>
 #include <stdarg.h>
+#include <sys/stat.h>
 
 /* A statement for many rows is three times as fast as one for each. Old releases of SQLite take 999 values. */
-enum { BATCH_CELLS = 512, BATCH_TEXT_BYTES = 1 << 20, STEPS_BETWEEN_PROGRESS = 1 << 20, MAX_SORTING_THREADS = 4 };
+enum { BATCH_CELLS = 512, BATCH_TEXT_BYTES = 1 << 20, STEPS_BETWEEN_PROGRESS = 1 << 20 };
 /* "TKSC", which tells an export from other databases. */
 enum { APPLICATION_ID = 0x544b5343 };
 
@@ -59,19 +60,35 @@ static bool add_table(struct database *database, const struct table_layout *layo
            export_has_memory(database->job, ARRAY_PUSH(&database->tables, (struct table){.layout = layout}));
 }
 
+/* SQLite would apply an older database's journal to the new one. */
+static bool check_no_journal(struct export_job *job)
+{
+    static const char *const endings[] = {"-wal", "-journal"};
+    struct arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(endings) && export_ok(job); i++) {
+        const char *journal = arena_format(&arena, "%s%s", job->path, endings[i]);
+        struct stat status;
+        if (export_has_memory(job, journal) && journal && stat(journal, &status) == 0 && status.st_size > 0)
+            fail(&job->failure, TKS_ERROR_IO,
+                 "%s shows that %s is open in another program, or was when that ended. Close it, or give another name",
+                 journal, job->path);
+    }
+    arena_free(&arena);
+    return export_ok(job);
+}
+
 bool database_open(struct database *database, struct export_job *job, const char *kind,
                    const struct table_layout *layouts, size_t count)
 {
     *database = (struct database){.job = job};
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (!export_has_memory(job, database_files_open(&database->files, job->file)) ||
+    if (!check_no_journal(job) || !export_has_memory(job, database_files_open(&database->files, job->file)) ||
         !check(database, sqlite3_open_v2("export", &database->connection, flags, database->files.name)))
         return false;
-    unsigned threads = MIN(job->trace->options.threads, MAX_SORTING_THREADS);
     bool ok = run(database,
-                  "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -8192; PRAGMA threads = %u;"
+                  "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -8192;"
                   "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN",
-                  threads > 1 ? threads : 0, APPLICATION_ID, EXPORT_VERSION);
+                  APPLICATION_ID, EXPORT_VERSION);
     for (size_t i = 0; ok && i <= count; i++)
         ok = add_table(database, i < count ? &layouts[i] : &metadata);
     database_add_metadata(database, "schema_version", INTEGER(EXPORT_VERSION));

@@ -6,13 +6,12 @@
 #include "base/atomic_file.h"
 
 #include <sqlite3.h>
-#include <stdatomic.h>
 
 struct database_files {
     sqlite3_vfs vfs; /* give its zName to sqlite3_open_v2() */
     char name[48];
     const struct atomic_file *file;
-    atomic_int problem; /* the errno of a failure */
+    int problem; /* the errno of a failure */
 };
 
 /* It must not move until it is closed. */
