@@ -276,6 +276,7 @@ def test_rcv_equals_what_rocprofv3_wrote(tmp_path):
 
 
 @needs_code_objects
+@pytest.mark.release_only
 @pytest.mark.parametrize("case", ["gfx950-wave-gemm", "gfx1100-barrier", "gfx1201-wmma"])
 def test_real_captures(case, tmp_path):
     trace = copy_case(case, tmp_path / "in")

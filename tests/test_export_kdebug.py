@@ -112,6 +112,7 @@ def test_a_cut_file_gives_what_came_before(tmp_path):
 
 
 @needs_corpus
+@pytest.mark.release_only
 def test_real_traces(tmp_path):
     traces = [path for path in CORPUS.glob("kdebug/real-i*/*") if path.is_file() and path.stem.startswith("trace")]
     assert len(traces) == 4

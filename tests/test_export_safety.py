@@ -51,7 +51,7 @@ def test_a_failed_write_keeps_the_old_export(form, trace, tmp_path):
 
 def start_stuck(trace, form, out):
     """An export that has begun to write, and waits in its warnings until its standard error is read."""
-    for dispatch in range(2, 40):
+    for dispatch in range(2, 100):
         put_decoded(trace.parent, {"se0_sm0_sl1_wv0.json": "{"}, dispatch=dispatch)
     process = subprocess.Popen(command(trace.parent, form, out), stderr=subprocess.PIPE, pipesize=4096, bufsize=0)
     assert process.stderr.read(1) == b"w"
@@ -78,7 +78,7 @@ def test_an_export_leaves_a_running_one_alone(trace, tmp_path):
     with start_stuck(trace, "rcv", tmp_path / "slow") as process:
         export(trace, "rcv", tmp_path / "quick")
         process.communicate()
-    assert process.returncode == 0 and len(list(tmp_path.glob("slow/*/code.json"))) == 39
+    assert process.returncode == 0 and len(list(tmp_path.glob("slow/*/code.json"))) == 99
 
 
 def test_a_folder_with_anything_else_is_not_replaced(trace, tmp_path):
