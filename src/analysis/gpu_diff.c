@@ -16,11 +16,6 @@ static const struct gpu_loop *main_loop(const struct gpu_diff *diff, enum gpu_si
     return &diff->sides[side]->loops.items[diff->sides[side]->main_loop];
 }
 
-static const char *kernel_of(const struct gpu_explanation *explanation)
-{
-    return explanation->summary.kernel_count ? explanation->summary.kernels[0] : "";
-}
-
 static bool add_note(struct gpu_diff *diff, const char *note)
 {
     return (diff->notes[diff->note_count++] = note) != NULL;
@@ -35,7 +30,7 @@ static bool check_related(struct gpu_diff *diff)
         counts[AFTER] += pair->rows[AFTER] != GPU_NONE;
         in_order += pair->rows[BEFORE] != GPU_NONE && pair->rows[AFTER] != GPU_NONE && !pair->moved;
     }
-    const char *names[] = {kernel_of(diff->sides[BEFORE]), kernel_of(diff->sides[AFTER])};
+    const char *names[] = {gpu_kernel_of(diff->sides[BEFORE]), gpu_kernel_of(diff->sides[AFTER])};
     bool same_name = text_equal(names[BEFORE], names[AFTER]);
     if (!counts[BEFORE] || !counts[AFTER]) {
         if (same_name)

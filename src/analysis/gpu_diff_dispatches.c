@@ -47,7 +47,7 @@ static const struct gpu_explanation *only_one(const gpu_explanations *all)
 
 static uint32_t *first_of_kernel(struct map *firsts, const struct gpu_explanation *explanation)
 {
-    const char *kernel = explanation->summary.kernel_count ? explanation->summary.kernels[0] : "";
+    const char *kernel = gpu_kernel_of(explanation);
     return map_index(firsts, kernel, strlen(kernel));
 }
 

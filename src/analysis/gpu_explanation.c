@@ -31,6 +31,11 @@ const struct gpu_name gpu_phases[PHASE_COUNT] = {
     [PHASE_NO_LOOP] = {"no_loop", "waves without a loop"},
 };
 
+const char *gpu_kernel_of(const struct gpu_explanation *explanation)
+{
+    return explanation->summary.kernel_count ? explanation->summary.kernels[0] : "";
+}
+
 bool gpu_loop_holds(const struct gpu_explanation *explanation, uint32_t loop, uint32_t row)
 {
     uint32_t inner = explanation->rows.items[row].loop;

@@ -258,6 +258,8 @@ struct gpu_explanation {
     struct arena arena;
 };
 
+/* "" if none was seen. */
+const char *gpu_kernel_of(const struct gpu_explanation *explanation);
 bool gpu_loop_holds(const struct gpu_explanation *explanation, uint32_t loop, uint32_t row);
 /* Matrix cycles over `cycles`. NaN if the loop has no matrix instruction, or one that is not in the table. */
 double gpu_matrix_efficiency(const struct gpu_loop *loop, int64_t cycles);

@@ -57,8 +57,7 @@ static const struct gpu_row *entry_row(const struct gpu_explanation *explanation
     const struct gpu_row *entry = NULL;
     for (size_t i = 0; i < explanation->waves.count; i++) {
         const struct gpu_row *row = &explanation->rows.items[explanation->waves.items[i].steps->row];
-        if (row->instruction && explanation->summary.kernel_count &&
-            text_equal(row->instruction->function->name, explanation->summary.kernels[0]))
+        if (row->instruction && text_equal(row->instruction->function->name, gpu_kernel_of(explanation)))
             return row;
         entry = !entry && row->instruction ? row : entry;
     }

@@ -1,5 +1,6 @@
 #include "att/load_engine.h"
 #include "base/bytes.h"
+#include "base/folder.h"
 
 #include <inttypes.h>
 
@@ -37,6 +38,16 @@ static void describe_instruction(const struct model *model, const struct model_t
     details->has_times = true;
 }
 
+static void describe_code(const struct model *model, const char *name, uint32_t label, struct model_details *details)
+{
+    const tks_gpu_instruction *instruction = model->labels.items[label].instruction;
+    if (!instruction)
+        return;
+    model_detail(details, name, "0x%" PRIx64 " %s", instruction->address, instruction->text);
+    if (instruction->source)
+        model_detail(details, "source", "%s:%" PRId64, path_name(instruction->source->file), instruction->source->line);
+}
+
 void load_describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
                    struct model_details *details)
 {
@@ -59,6 +70,17 @@ void load_describe(void *context, const struct model_track *track, size_t level,
         break;
     case ROLE_OTHER_SIMD:
         model_detail(details, "where", "the SIMD that shares the traced one's memory pipes");
+        break;
+    case ROLE_PHASES:
+        describe_code(model, "starts at", bits(detail, 0, 31), details);
+        describe_place(model, tag, bits(detail, 40, 47), bits(detail, 32, 39), details);
+        break;
+    case ROLE_MATRIX_PIPE:
+        if (item->style != STYLE_MATRIX)
+            details->title = arena_format(&details->arena, "idle: the next wave to feed it was mainly %s",
+                                          model->labels.items[item->label].text);
+        describe_code(model, "at", bits(detail, 0, 31), details);
+        describe_code(model, "waiting for", bits(detail, 32, 63), details);
         break;
     default:
         break;

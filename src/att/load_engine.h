@@ -20,7 +20,7 @@ enum {
 enum section { SECTION_WAVES, SECTION_PIPES, SECTION_OCCUPANCY, SECTION_COUNTERS, SECTION_CUS };
 
 /* A track's tag, for its tooltips. */
-enum role { ROLE_NONE, ROLE_LANE, ROLE_CU, ROLE_SHADER_DATA, ROLE_OTHER_SIMD };
+enum role { ROLE_NONE, ROLE_LANE, ROLE_CU, ROLE_SHADER_DATA, ROLE_OTHER_SIMD, ROLE_PHASES, ROLE_MATRIX_PIPE };
 
 struct loaded_function {
     const struct amdgpu_function *function;
@@ -138,6 +138,13 @@ void load_describe(void *context, const struct model_track *track, size_t level,
 static inline uint64_t load_tag(enum role role, unsigned engine, unsigned cu, unsigned simd, unsigned slot)
 {
     return (uint64_t)role << 48 | (uint64_t)engine << 24 | cu << 16 | simd << 8 | slot;
+}
+
+/* The detail of a matrix pipe's item is its instruction and what that waited for; of a phase, its loop's first
+ * instruction and its SIMD and slot. 0 is none. */
+static inline int64_t load_two_labels(int64_t first, int64_t second)
+{
+    return second << 32 | first;
 }
 
 static inline const char *load_cu_word(enum amdgpu_isa isa)

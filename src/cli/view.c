@@ -96,6 +96,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--port", FLAG_NUMBER, "N", "listen on this port of 127.0.0.1 (default 0: any free one)"},
+    {"--baseline", FLAG_TEXT, "PATH", "compare a thread trace with this earlier one"},
     {"--no-open", FLAG_SWITCH, NULL, "only print the URL"},
     {0},
 };
@@ -109,6 +110,7 @@ const struct command view_command = {
     .reads_any_trace = true,
     .examples = "  tickscope view capture\n"
                 "  tickscope view capture --source-root ~/kernels\n"
+                "  tickscope view after --baseline before\n"
                 "  tickscope view capture --port 8080 --no-open      then: ssh -L 8080:127.0.0.1:8080 host\n",
     .run = run,
 };

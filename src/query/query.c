@@ -31,7 +31,11 @@ static const struct query {
     {"flame", query_flame, true},
     {"markers", query_markers, false},
     {"palette", query_palette, false},
+    {"context", query_context, true},
 #ifdef TICKSCOPE_GPU
+    {"report", query_report, false},
+    {"analyse", query_analyse, false},
+    {"baseline", query_baseline, false},
     {"code", query_code, true},
     {"totals", query_totals, true},
     {"laneCounts", query_lane_counts, true},
@@ -62,8 +66,10 @@ static bool dispatch(struct request *request)
     const char *name = request_text(request, "query");
     if (!json_is_object(request->members))
         return fail(request->error, TKS_ERROR_ARGUMENT, "a request must be a JSON object");
-    if (text_equal(name, "open"))
+    if (text_equal(name, "open")) {
+        session->is_for_editor |= !session->path;
         return query_session_open(session, request_text(request, "path"), request->error);
+    }
     const struct query *query = queries;
     while (query < queries + COUNT_OF(queries) && !text_equal(query->name, name))
         query++;

@@ -15,6 +15,7 @@ struct query_options {
     tks_options trace;
     const char *const *source_roots; /* where source files may be read, besides the trace's own folder */
     size_t source_root_count;
+    const char *baseline; /* a thread trace to compare with, or NULL */
     uint64_t item_limit; /* 0: none */
 };
 

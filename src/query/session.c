@@ -8,6 +8,8 @@ static void on_warning(void *user, const tks_warning *warning)
 {
     struct query_session *session = user;
     const tks_options *options = &session->options.trace;
+    if (session->is_analysing) /* loading has given them */
+        return;
     if (session->loading)
         model_note(session->loading, MODEL_WARNING, "%s", warning->message);
     else if (!session->trace)
@@ -22,24 +24,45 @@ static bool on_progress(void *user, uint64_t done, uint64_t total)
     return session->loading ? model_progress(session->loading, done, total) : !session->interrupts_naming;
 }
 
+static tks_options reporting_options(struct query_session *session)
+{
+    tks_options options = session->options.trace;
+    options.user = session;
+    options.on_warning = on_warning;
+    options.on_progress = on_progress;
+    return options;
+}
+
+#ifndef TICKSCOPE_GPU
+#define analysis_run(trace, model, wish) ((void)(wish), NULL)
+#define analysis_free(analysis) ((void)(analysis))
+#endif
+
 /* These two are called with the session locked, and let go of it while they work. */
 static void load_model(struct query_session *session)
 {
     struct model *model = session->loading = session->model;
-    size_t view = session->view;
-    session->model_waits = false;
+    tks_options options = reporting_options(session);
+    struct analysis_wish wish = {session->view, session->analysis_waits, session->options.baseline, &options};
+    session->model_waits = session->analysis_waits = false;
     pthread_mutex_unlock(&session->lock);
     tks_error failure = {0};
-    bool ok = session->trace->reader->load(session->trace->state, view, model, &failure);
+    bool ok = wish.is_asked_for || session->trace->reader->load(session->trace->state, wish.view, model, &failure);
+    model_finish(model);
+    session->is_analysing = true;
+    struct analysis *analysis = ok && !model->out_of_memory ? analysis_run(session->trace, model, &wish) : NULL;
+    session->is_analysing = false;
     model_finish(model);
     if (model->out_of_memory)
         ok = fail_memory(&failure);
     pthread_mutex_lock(&session->lock);
     session->loading = NULL;
     if (model != session->model) {
+        analysis_free(analysis);
         model_free(model);
         return;
     }
+    session->analysis = analysis;
     session->failure = failure;
     session->state = ok ? LOAD_DONE : model->cancelled ? LOAD_CANCELLED : LOAD_FAILED;
 }
@@ -72,7 +95,7 @@ static void *work(void *argument)
     struct query_session *session = argument;
     pthread_mutex_lock(&session->lock);
     while (!session->is_closing) {
-        if (session->model_waits)
+        if (session->model_waits || session->analysis_waits)
             load_model(session);
         else if (session->views_named < session->view_count)
             name_next_view(session);
@@ -91,6 +114,9 @@ static void drop_model(struct query_session *session)
         session->model->cancelled = true;
     else
         model_free(session->model);
+    analysis_free(session->analysis);
+    session->analysis = NULL;
+    session->analysis_waits = false;
     session->model = NULL;
     session->identity = 0;
     for (size_t i = 0; i < MEMO_COUNT; i++)
@@ -146,10 +172,7 @@ bool query_session_open(struct query_session *session, const char *path, tks_err
 {
     if (session->path)
         return fail(error, TKS_ERROR_ARGUMENT, "a trace is open already");
-    tks_options options = session->options.trace;
-    options.user = session;
-    options.on_warning = on_warning;
-    options.on_progress = on_progress;
+    tks_options options = reporting_options(session);
     if (!(session->path = arena_string(&session->arena, path)))
         return fail_memory(error);
     if ((session->trace = tks_open(path, &options, error)) && start(session, error))

@@ -16,11 +16,9 @@ void write_slice_place(struct json_writer *json, const struct model_track *track
     jw_i64(json, "style", item->style);
 }
 
-static bool write_details(struct request *request, const struct model_track *track, size_t level,
-                          const struct model_item *item)
+struct model_details describe_slice(const struct model *model, const struct model_track *track, size_t level,
+                                    const struct model_item *item)
 {
-    const struct model *model = request->model;
-    struct json_writer *json = &request->json;
     struct model_details details = {0};
     if (track->spec.kind == MODEL_COUNTER) {
         details.title = track->spec.name;
@@ -28,7 +26,16 @@ static bool write_details(struct request *request, const struct model_track *tra
     }
     if (model->setup.describe)
         model->setup.describe(model->setup.context, track, level, item, &details);
-    jw_string(json, "title", details.title ? details.title : model->labels.items[item->label].text);
+    details.title = details.title ? details.title : model->labels.items[item->label].text;
+    return details;
+}
+
+static bool write_details(struct request *request, const struct model_track *track, size_t level,
+                          const struct model_item *item)
+{
+    struct json_writer *json = &request->json;
+    struct model_details details = describe_slice(request->model, track, level, item);
+    jw_string(json, "title", details.title);
     jw_bool(json, "hasTimes", details.has_times);
     jw_array(json, "facts");
     for (size_t i = 0; i < details.facts.count; i++)

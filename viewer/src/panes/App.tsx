@@ -4,6 +4,7 @@ import { clamp } from '../clamp';
 import type { Status } from '../protocol/types';
 import { activeTab, lowerHeight, showsSide, sideWidth } from '../state/panes';
 import { sourceFiles } from '../state/sources';
+import { REPORT_TAB } from '../state/report';
 import { status } from '../state/trace';
 import { Details, Tooltip } from './Details';
 import { CodeFlame, LoaderFlame } from './Flame';
@@ -11,6 +12,7 @@ import { drag } from './hooks';
 import { Listing } from './Listing';
 import { Notes } from './Notes';
 import { Occurrences } from './Occurrences';
+import { Report } from './Report';
 import { Sheet } from './Sheets';
 import { Source } from './Source';
 import { Table } from './Table';
@@ -23,6 +25,7 @@ const LEAST_SIDE_WIDTH = 220;
 function tabsOf({ hasCode, tables, flames }: Status): [string, JSX.Element][] {
   const codeTabs: [string, JSX.Element][] = [
     ['Disasm', <Listing />],
+    [REPORT_TAB, <Report />],
     ['Occurrences', <Occurrences />],
     ['Flame graph', <CodeFlame />],
     ['Details', <Details />],

@@ -1,4 +1,5 @@
 /** The keys, as one table for both handling them and the `?` sheet. */
+import { copyContext } from '../state/context';
 import { openSheet } from '../state/panes';
 import { fitSelection, showWhole, stepAlongTrack, stepOccurrence, travel } from '../state/selection';
 import { pan, zoom } from '../state/view';
@@ -46,6 +47,7 @@ export const BINDINGS: Record<string, Binding[]> = {
       actions: { '.': () => stepAlongTrack(false), ',': () => stepAlongTrack(true) },
     },
     { keys: '[  ]', effect: 'back, forward', actions: { '[': () => travel(true), ']': () => travel(false) } },
+    { keys: 'C', effect: 'copy the measurement or the view, and the selection, for a chat', actions: { c: () => void copyContext() } },
     { keys: '/', effect: 'search the timeline', actions: { '/': () => focusInput('search') } },
   ],
   Listing: [

@@ -1,11 +1,14 @@
 /** What differs between a browser and an editor. */
-import type { ToExtension, ToWebview } from './types';
+import type { Reply, Selection, ToExtension, ToWebview } from './types';
 
 export interface Host {
   send(request: string): Promise<Uint8Array>;
   loadLocation(): string;
   saveLocation(location: string): void;
   copy(text: string): void;
+  /** Only an editor has these two. It may change what the program shows. */
+  tell?(selection: Selection): void;
+  onChange?: () => void;
 }
 
 interface EditorApi {
@@ -36,9 +39,10 @@ function browserHost(): Host {
 }
 
 function editorHost(editor: EditorApi): Host {
-  const waiting = new Map<number, (message: ToWebview) => void>();
+  const waiting = new Map<number, (message: Reply) => void>();
   let nextId = 0;
   window.addEventListener('message', ({ data }: MessageEvent<ToWebview>) => {
+    if ('isChanged' in data) return host.onChange?.();
     waiting.get(data.id)?.(data);
     waiting.delete(data.id);
   });
@@ -58,6 +62,7 @@ function editorHost(editor: EditorApi): Host {
     loadLocation: () => editor.getState() ?? '',
     saveLocation: (text) => editor.setState(text),
     copy: (text) => editor.postMessage({ copy: text }),
+    tell: (selection) => editor.postMessage({ selection }),
   };
 }
 

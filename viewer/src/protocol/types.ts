@@ -28,6 +28,7 @@ export interface Status {
   view: number;
   views: (string | null)[];
   isNaming: boolean;
+  hasBaseline: boolean;
   unit: 'cycles' | 'ns';
   start: number;
   end: number;
@@ -130,6 +131,26 @@ interface SliceReply {
   slice?: Slice;
 }
 
+export interface Link {
+  label?: number;
+  place?: { track: number; from: number; to: number };
+}
+
+/** A piece of a report. A table's text is its headings, and its rows follow it; tabs separate cells. */
+export interface Block {
+  kind: 'title' | 'heading' | 'finding' | 'text' | 'code' | 'table' | 'row';
+  text: string;
+  /** Of a table, for each column: `l` for text, `r` for numbers, `c` for code. */
+  sides: string;
+  tone: string;
+  indent: number;
+  /** Of a row: a value to draw and its range, on one scale within the table. */
+  bar: number;
+  low: number;
+  high: number;
+  link?: Link;
+}
+
 /** For each query, its request and its reply. */
 export interface Queries {
   status: [object, Status];
@@ -168,8 +189,20 @@ export interface Queries {
   occurrences: [PageRequest & { label: number; track?: number }, Page<Place & { sincePrevious?: number }>];
   /** With the file's text. */
   source: [{ label: number; depth: number }, { origin: string | null; path?: string; missing?: string }];
+  report: [{ section: string; loop?: number }, { isAnalysed: boolean; blocks: Block[]; loops: string[]; mainLoop: number | null }];
+  analyse: [object, object];
+  /** With the text. */
+  context: [Partial<SliceId> & { from: number; to: number }, { path: string; view: number }];
+}
+
+/** What the user is looking at. `tickscope mcp --selection` reads it as JSON. */
+export interface Selection {
+  path: string;
+  view: number;
+  text: string;
 }
 
 /** Between the editor's extension and its webview. */
-export type ToExtension = { id: number; request: string } | { copy: string };
-export type ToWebview = { id: number; reply: Uint8Array } | { id: number; failure: string };
+export type ToExtension = { id: number; request: string } | { copy: string } | { selection: Selection };
+export type Reply = { id: number; reply: Uint8Array } | { id: number; failure: string };
+export type ToWebview = Reply | { isChanged: true };

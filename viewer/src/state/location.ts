@@ -5,6 +5,7 @@ import { host } from '../protocol/host';
 import { findOptions, highlight, listingScroll, scopeKind } from './code';
 import { activeTab, showsSide } from './panes';
 import type { Range } from './range';
+import { section } from './report';
 import { folds } from './rows';
 import { laneFilter, selected, selectedLabel } from './selection';
 import { loaded, selectView, status, tracks } from './trace';
@@ -84,6 +85,10 @@ const fields: Record<string, Field> = {
     read: (text) => (listingScroll.value = numbers(text)[0] || listingScroll.value),
   },
   tab: { write: () => activeTab.value, read: (text) => (activeTab.value = text) },
+  section: {
+    write: () => (section.value === 'findings' ? '' : section.value),
+    read: (text) => (section.value = text || 'findings'),
+  },
   side: { write: () => (showsSide.value ? '' : 'off'), read: (text) => (showsSide.value = text !== 'off') },
   lane: { write: () => trackKey(laneFilter.value), read: (text) => (laneFilter.value = trackWithKey(text)) },
   scope: {

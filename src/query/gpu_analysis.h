@@ -1,0 +1,39 @@
+/* The analyses of the dispatch that a session shows. */
+#ifndef QUERY_GPU_ANALYSIS_H
+#define QUERY_GPU_ANALYSIS_H
+
+#include "analysis/gpu_diff.h"
+#include "analysis/gpu_explain.h"
+#include "query/session.h"
+
+/* A lane, and the tracks that the analyses draw for it. */
+struct lane_tracks {
+    const struct model_track *lane;
+    size_t phase_level;
+    struct model_track *in_flight;
+    struct model_item held; /* the count in flight, until it changes */
+};
+
+struct analysis {
+    struct model *model;
+    struct gpu_explanation *explanation; /* NULL after a failure */
+    tks_error failure;
+
+    tks_trace *baseline;
+    gpu_explanations baselines;
+    struct gpu_diff diff;
+    tks_error no_diff; /* why there is none, though there is a baseline */
+
+    struct map lanes, first_labels; /* by engine, SIMD and slot; by function */
+    struct map drawn;               /* tracks that several lanes share */
+    bool has_drawn;
+};
+
+/* From gpu_analysis_tracks.c. Finds the model's lanes and functions; false when memory runs out. */
+bool analysis_survey(struct analysis *analysis);
+bool analysis_draw(struct analysis *analysis, const struct gpu_explanation *explanation, const struct gpu_mark *mark);
+/* NULL, or 0, for what the model has not loaded. */
+struct lane_tracks *analysis_lane(const struct analysis *analysis, const struct gpu_wave *wave);
+int64_t analysis_label(const struct analysis *analysis, const struct gpu_explanation *explanation, uint32_t row);
+
+#endif

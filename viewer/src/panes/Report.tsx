@@ -1,0 +1,143 @@
+/** The reports of `tickscope explain` and `diff`. The program words them; this lays them out. */
+import type { JSX } from 'preact';
+import { ask } from '../protocol/client';
+import type { Block, Link } from '../protocol/types';
+import { analyse, chosenLoop, follow, section } from '../state/report';
+import { loaded, status } from '../state/trace';
+import { classes, useLoaded } from './hooks';
+
+const SECTIONS = {
+  findings: 'Findings',
+  budget: 'Budget',
+  loops: 'Loops',
+  iteration: 'Iteration',
+  matrix: 'Matrix pipe',
+  waits: 'Waits',
+  stalls: 'Stalls',
+  barriers: 'Barriers',
+  occupancy: 'Occupancy',
+  diff: 'Diff',
+  aligned: 'Side by side',
+};
+
+const CELL_CLASSES: Record<string, string> = { r: 'number', c: 'mono' };
+
+function linkProperties(link: Link | undefined): Pick<JSX.HTMLAttributes<HTMLElement>, 'onKeyDown' | 'tabIndex'> & { onClick?: () => void } {
+  if (!link) return {};
+  const onClick = (): void => void follow(link);
+  return { tabIndex: 0, onClick, onKeyDown: ({ key }) => key === 'Enter' && onClick() };
+}
+
+function Bar({ row, most }: { row: Block; most: number }): JSX.Element {
+  const percent = (value: number): string => `${(100 * value) / most}%`;
+  return (
+    <td class="gauge">
+      <div>
+        <span class="range" style={{ left: percent(row.low), width: percent(Math.max(row.high - row.low, 0)) }} />
+        <span class="value" style={{ width: percent(row.bar) }} />
+      </div>
+    </td>
+  );
+}
+
+function Table({ table, rows }: { table: Block; rows: Block[] }): JSX.Element {
+  const cells = rows.map(({ text }) => text.split('\t'));
+  const columns = table.text
+    .split('\t')
+    .map((name, at) => ({ name, at, style: CELL_CLASSES[table.sides.charAt(at)] }))
+    .filter(({ at }) => cells.some((row) => row[at]));
+  const most = Math.max(...rows.map(({ bar, high }) => Math.max(bar, high)));
+  return (
+    <table>
+      <thead>
+        <tr>
+          {most > 0 && <th />}
+          {columns.map(({ name, at, style }) => (
+            <th key={at} class={classes(style === 'number' && style)}>
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, index) => (
+          <tr key={index} class={classes(row.tone, row.link && 'link')} {...linkProperties(row.link)}>
+            {most > 0 && <Bar row={row} most={most} />}
+            {columns.map(({ at, style }) => (
+              <td key={at} class={style} title={style === 'number' ? undefined : cells[index]?.[at]}>
+                {cells[index]?.[at]}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function layOut(blocks: Block[]): JSX.Element[] {
+  return blocks.flatMap((block, at) => {
+    if (block.kind === 'row') return [];
+    if (block.kind === 'table') {
+      const end = blocks.findIndex(({ kind }, each) => each > at && kind !== 'row');
+      return <Table key={at} table={block} rows={blocks.slice(at + 1, end < 0 ? undefined : end)} />;
+    }
+    const Tag = block.kind === 'text' || block.kind === 'code' ? 'p' : 'h2';
+    return (
+      <Tag
+        key={at}
+        class={classes(`is-${block.kind}`, block.tone, block.link && 'link')}
+        style={{ '--indent': block.indent }}
+        {...linkProperties(block.link)}
+      >
+        {block.text}
+      </Tag>
+    );
+  });
+}
+
+export function Report(): JSX.Element {
+  const request = { section: section.value, loop: chosenLoop.value };
+  const report = useLoaded(() => ask('report', request), [request.section, request.loop, loaded.value, status.value?.revision]);
+  const state = status.value?.state;
+  return (
+    <>
+      <div class="bar">
+        {Object.entries(SECTIONS).map(([key, title]) => (
+          <button key={key} aria-pressed={key === section.value} onClick={() => (section.value = key)}>
+            {title}
+          </button>
+        ))}
+        {section.value === 'iteration' && report && report.loops.length > 1 && (
+          <select
+            aria-label="Loop"
+            value={chosenLoop.value ?? report.mainLoop ?? ''}
+            onChange={({ currentTarget }) => (chosenLoop.value = Number(currentTarget.value))}
+          >
+            {report.loops.map((name, loop) => (
+              <option key={loop} value={loop}>
+                {name}
+              </option>
+            ))}
+          </select>
+        )}
+      </div>
+      <div class="report" key={section.value}>
+        {report?.isAnalysed ? (
+          layOut(report.blocks)
+        ) : state === 'loading' ? (
+          <p>Working…</p>
+        ) : state !== 'done' ? (
+          <p>The analyses need the whole dispatch, and its loading did not finish.</p>
+        ) : (
+          report && (
+            <p>
+              The analyses read the whole dispatch again, and take up to 48 bytes for each instruction.{' '}
+              <button onClick={() => void analyse()}>Analyse</button>
+            </p>
+          )
+        )}
+      </div>
+    </>
+  );
+}
