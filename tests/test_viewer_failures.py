@@ -125,6 +125,8 @@ def converse(client, trace):
     requests = [
         ("frame", {"from": status["start"], "to": status["end"], "width": 300, "rows": rows}),
         ("find", {"text": "s_waitcnt" if status["hasCode"] else ""}),
+        ("context", {"from": status["start"], "to": status["end"], "track": 0, "index": 0}),
+        ("report", {"section": "stalls"}),
         ("markers", {"change": "add", "time": 7}),
         ("palette", {"name": "LDS", "color": "#102030"}),
         *[("table", {"table": i, "filter": "1", "sort": 1, "count": 5}) for i in range(len(status["tables"]))],

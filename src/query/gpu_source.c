@@ -1,10 +1,5 @@
-/* The text of a source file that the trace names.
- *
- * A trace from a stranger can name any path, so a file is read only if it is
- * - a copy that was saved with the capture: a plain source_* file in its ui_output folder; or
- * - inside the opened folder or a folder that the user named, after all links are resolved, with nothing hidden on the
- *   way there, and with the ending of a source file.
- * The viewer asks by instruction, never by path. */
+#include "query/gpu_source.h"
+
 #include "base/folder.h"
 #include "base/json_read.h"
 #include "base/text.h"
@@ -84,32 +79,34 @@ static const char *find_snapshot(struct arena *arena, const char *given_folder, 
     return resolved && text_equal(resolved, copy) && !strchr(search.copy, '/') ? resolved : NULL;
 }
 
-static const char *find_in_roots(struct arena *arena, const struct query_session *session, const char *path)
+struct source_file read_source(struct arena *arena, const struct query_options *options, const char *opened,
+                               const char *saved_in, const char *path, tks_error *why_not)
 {
-    const char *found = NULL;
-    for (size_t i = 0; !found && i < session->options.source_root_count; i++)
-        found = find_in_root(arena, session->options.source_roots[i], path);
-    return found ? found
-                 : find_in_root(
-                       arena, path_is_folder(session->path) ? session->path : path_parent(arena, session->path), path);
+    struct source_file file = {.path = find_snapshot(arena, saved_in, path)};
+    file.origin = file.path ? "saved with the capture" : "working tree";
+    for (size_t i = 0; !file.path && i < options->source_root_count; i++)
+        file.path = find_in_root(arena, options->source_roots[i], path);
+    if (!file.path)
+        file.path = find_in_root(arena, path_is_folder(opened) ? opened : path_parent(arena, opened), path);
+    if (file.path)
+        file.text = file_read_text(file.path, MAX_SOURCE_BYTES, &file.length, why_not);
+    else
+        fail(why_not, TKS_ERROR_IO,
+             "No copy of %s was saved with the capture, and it is not in the folders that may be read. Name its folder "
+             "with --source-root; in VS Code, add it to the workspace.",
+             path);
+    return file;
 }
 
 static void write_source(struct request *request, struct arena *arena, const char *path)
 {
-    const char *copy = find_snapshot(arena, request->model->setup.source_folder, path);
-    const char *found = copy ? copy : find_in_roots(arena, request->session, path);
+    const struct query_session *session = request->session;
     tks_error why;
-    size_t length = 0;
-    char *text = found ? file_read_text(found, MAX_SOURCE_BYTES, &length, &why) : NULL;
-    if (!found)
-        fail(&why, TKS_ERROR_IO,
-             "No copy of %s was saved with the capture, and it is not in the folders that may be read. Name its folder "
-             "with --source-root; in VS Code, add it to the workspace.",
-             path);
-    jw_string(&request->json, "origin", !text ? NULL : copy ? "saved with the capture" : "working tree");
-    jw_string(&request->json, text ? "path" : "missing", text ? found : why.message);
-    out_bytes(&request->binary, text, text ? length : 0);
-    free(text);
+    struct source_file file = read_source(arena, &session->options, session->path, request->model->setup.source_folder, path, &why);
+    jw_string(&request->json, "origin", file.text ? file.origin : NULL);
+    jw_string(&request->json, file.text ? "path" : "missing", file.text ? file.path : why.message);
+    out_bytes(&request->binary, file.text, file.text ? file.length : 0);
+    free(file.text);
 }
 
 /* The file of the frame at "depth" in the inlined stack of the instruction "label". */

@@ -1,5 +1,4 @@
-/* The two ways that the viewer reaches `query`: loopback HTTP for a browser, and standard input and output for an
- * editor. */
+/* The ways to `query`: loopback HTTP for a browser, and standard input and output for an editor or an assistant. */
 #ifndef SERVE_SERVE_H
 #define SERVE_SERVE_H
 
@@ -15,5 +14,8 @@ void http_stop(struct http_server *server);
 
 /* Answers requests until standard input ends. Each request and reply follows its 32-bit length. */
 bool serve_stdio(const struct query_options *options, struct out *output, tks_error *error);
+
+/* Likewise for an MCP client. `selection_file` may be NULL. */
+bool serve_mcp(const struct query_options *options, const char *selection_file, struct out *output, tks_error *error);
 
 #endif

@@ -29,6 +29,10 @@ REQUESTS: list[dict[str, Any]] = [
     {"query": "laneCounts", "tracks": [3, 4]},
     {"query": "occurrences", "label": 60, "track": 3, "offset": 1, "count": 5},
     {"query": "source", "label": 60, "depth": 1},
+    {"query": "report", "section": "findings"},
+    {"query": "report", "section": "iteration", "loop": 0},
+    {"query": "analyse"},
+    {"query": "context", "from": 100, "to": 5000, **SLICE},
     {"query": "open", "path": "npu"},
 ]
 

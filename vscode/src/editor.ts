@@ -2,7 +2,8 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Status, ToExtension, ToWebview } from '../../viewer/src/protocol/types';
+import type { Reply, Selection, Status, ToExtension, ToWebview } from '../../viewer/src/protocol/types';
+import type { Chat } from './chat';
 import { Program } from './program';
 import { commandFor } from './settings';
 
@@ -52,8 +53,26 @@ async function showProgress(name: string, program: Program, opening: Promise<unk
   });
 }
 
+/** One open trace. */
+export interface Shown {
+  selection?: Selection;
+  compareWith(baseline: vscode.Uri): Promise<void>;
+}
+
 export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
-  constructor(private readonly root: vscode.Uri) {}
+  /** The trace that had the focus last. It stays so while the user types in a chat. */
+  latest: Shown | undefined;
+
+  constructor(
+    private readonly root: vscode.Uri,
+    private readonly bundledProgram: string,
+    private readonly chat: Chat,
+  ) {}
+
+  private setLatest(shown: Shown | undefined): void {
+    this.latest = shown;
+    this.chat.tell(shown?.selection);
+  }
 
   openCustomDocument(uri: vscode.Uri): vscode.CustomDocument {
     return { uri, dispose: () => undefined };
@@ -61,13 +80,26 @@ export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
 
   resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
     const { webview } = panel;
-    const command = commandFor(uri, vscode.Uri.joinPath(this.root, 'bin', 'tickscope').fsPath);
+    const command = commandFor(uri, this.bundledProgram);
     const program = new Program(command.program, command.flags);
     const opening = program.ask({ query: 'open', path: uri.fsPath });
-    panel.onDidDispose(() => program.stop('The editor was closed.'));
+    const shown: Shown = {
+      async compareWith(baseline) {
+        await opening;
+        await program.ask({ query: 'baseline', path: baseline.fsPath });
+        await webview.postMessage({ isChanged: true } satisfies ToWebview);
+        panel.reveal();
+      },
+    };
+    this.setLatest(shown);
+    panel.onDidChangeViewState(() => panel.active && this.setLatest(shown));
+    panel.onDidDispose(() => {
+      program.stop('The editor was closed.');
+      if (this.latest === shown) this.setLatest(undefined);
+    });
     void showProgress(basename(uri.fsPath), program, opening);
 
-    async function answer(id: number, request: string): Promise<ToWebview> {
+    async function answer(id: number, request: string): Promise<Reply> {
       try {
         await opening;
         return { id, reply: await program.send(request) };
@@ -76,7 +108,10 @@ export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
       }
     }
     webview.onDidReceiveMessage(async (message: ToExtension) => {
-      if ('copy' in message) await vscode.env.clipboard.writeText(message.copy);
+      if ('selection' in message) {
+        shown.selection = message.selection;
+        if (this.latest === shown) this.setLatest(shown);
+      } else if ('copy' in message) await vscode.env.clipboard.writeText(message.copy);
       else await webview.postMessage(await answer(message.id, message.request));
     });
     const media = vscode.Uri.joinPath(this.root, 'media');

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
-import { TraceEditor } from './editor';
+import { Chat } from './chat';
+import { type Shown, TraceEditor } from './editor';
 
 const EDITOR = 'tickscope.trace';
 const LAST_FOLDER = 'lastFolder';
@@ -8,24 +9,41 @@ function open(uri: vscode.Uri): Thenable<unknown> {
   return vscode.commands.executeCommand('vscode.openWith', uri, EDITOR);
 }
 
-/** One dialog cannot pick both files and folders on every system, so there are two commands. */
-async function pickAndOpen(context: vscode.ExtensionContext, wantsFolder: boolean): Promise<void> {
+/** One dialog cannot pick both files and folders on every system, so there are two commands to open one. */
+async function pick(context: vscode.ExtensionContext, title: string, wantsFolder: boolean): Promise<vscode.Uri | undefined> {
   const last = context.globalState.get<string>(LAST_FOLDER);
   const [uri] =
     (await vscode.window.showOpenDialog({
-      title: wantsFolder ? 'Open a trace folder' : 'Open a trace file',
+      title,
       canSelectFiles: !wantsFolder,
       canSelectFolders: wantsFolder,
       defaultUri: last ? vscode.Uri.file(last) : undefined,
     })) ?? [];
-  if (!uri) return;
-  await context.globalState.update(LAST_FOLDER, vscode.Uri.joinPath(uri, '..').fsPath);
-  await open(uri);
+  if (uri) await context.globalState.update(LAST_FOLDER, vscode.Uri.joinPath(uri, '..').fsPath);
+  return uri;
+}
+
+async function pickAndOpen(context: vscode.ExtensionContext, wantsFolder: boolean): Promise<void> {
+  const uri = await pick(context, wantsFolder ? 'Open a trace folder' : 'Open a trace file', wantsFolder);
+  if (uri) await open(uri);
+}
+
+async function compare(context: vscode.ExtensionContext, shown: Shown | undefined, given?: vscode.Uri): Promise<void> {
+  if (!shown) throw new Error('Open the later capture in Tickscope first.');
+  const baseline = given ?? (await pick(context, 'Pick the earlier capture', true));
+  if (baseline) await shown.compareWith(baseline);
+}
+
+async function copyContext(shown: Shown | undefined): Promise<void> {
+  if (!shown?.selection) throw new Error('Open a trace in Tickscope first, and let it load.');
+  await vscode.env.clipboard.writeText(shown.selection.text);
 }
 
 export function activate(context: vscode.ExtensionContext): void {
+  const bundledProgram = vscode.Uri.joinPath(context.extensionUri, 'bin', 'tickscope').fsPath;
+  const editor = new TraceEditor(context.extensionUri, bundledProgram, new Chat(context, bundledProgram));
   context.subscriptions.push(
-    vscode.window.registerCustomEditorProvider(EDITOR, new TraceEditor(context.extensionUri), {
+    vscode.window.registerCustomEditorProvider(EDITOR, editor, {
       webviewOptions: { retainContextWhenHidden: true },
       supportsMultipleEditorsPerDocument: true,
     }),
@@ -34,5 +52,7 @@ export function activate(context: vscode.ExtensionContext): void {
     ),
     vscode.commands.registerCommand('tickscope.openFile', () => pickAndOpen(context, false)),
     vscode.commands.registerCommand('tickscope.openFolder', () => pickAndOpen(context, true)),
+    vscode.commands.registerCommand('tickscope.compare', (uri?: vscode.Uri) => compare(context, editor.latest, uri)),
+    vscode.commands.registerCommand('tickscope.copyContext', () => copyContext(editor.latest)),
   );
 }

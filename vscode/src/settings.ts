@@ -4,11 +4,16 @@ import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { type Uri, workspace } from 'vscode';
 
-export function commandFor(trace: Uri, bundledProgram: string): { program: string; flags: string[] } {
+interface Command {
+  program: string;
+  flags: string[];
+}
+
+export function commandFor(trace: Uri | undefined, bundledProgram: string): Command {
   const settings = workspace.getConfiguration('tickscope', trace);
   const expand = (path: string): string => path.trim().replace(/^~(?=\/|$)/, homedir());
   const text = (name: string): string => expand(settings.get<string>(name, ''));
-  const base = workspace.getWorkspaceFolder(trace)?.uri.fsPath ?? dirname(trace.fsPath);
+  const base = trace ? (workspace.getWorkspaceFolder(trace)?.uri.fsPath ?? dirname(trace.fsPath)) : homedir();
   const folders = (name: string): string[] =>
     settings.get<string[]>(name, []).map((folder) => resolve(base, expand(folder)));
   const workspaceFolders = (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath).filter(existsSync);
@@ -24,4 +29,10 @@ export function commandFor(trace: Uri, bundledProgram: string): { program: strin
     program: text('program') || bundledProgram,
     flags: flags.flatMap(([flag, values]) => values.filter(Boolean).map((value) => `${flag}=${value}`)),
   };
+}
+
+/** The server always reads whole traces. */
+export function mcpCommand(bundledProgram: string): Command {
+  const { program, flags } = commandFor(workspace.workspaceFolders?.[0]?.uri, bundledProgram);
+  return { program, flags: flags.filter((flag) => !flag.startsWith('--max-events=')) };
 }

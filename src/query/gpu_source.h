@@ -1,0 +1,24 @@
+/* The text of a source file that the trace names.
+ *
+ * A trace from a stranger can name any path, so a file is read only if it is
+ * - a copy that was saved with the capture: a plain source_* file in its ui_output folder; or
+ * - inside the opened folder or a folder that the user named, after all links are resolved, with nothing hidden on the
+ *   way there, and with the ending of a source file.
+ * The viewer and the tools ask by instruction, never by path. */
+#ifndef QUERY_GPU_SOURCE_H
+#define QUERY_GPU_SOURCE_H
+
+#include "base/arena.h"
+#include "query/query.h"
+
+struct source_file {
+    char *text; /* to be freed; NULL if it cannot be read */
+    size_t length;
+    const char *path, *origin;
+};
+
+/* `opened` is the trace's path, and `saved_in` its ui_output folder or NULL. */
+struct source_file read_source(struct arena *arena, const struct query_options *options, const char *opened,
+                               const char *saved_in, const char *path, tks_error *why_not);
+
+#endif
