@@ -10,6 +10,7 @@ import faults
 import kdebug_writer.demo
 from aie_writer.demo import behaviour, write_demo
 from gpu_capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
+from gpu_timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
 from support import PROGRAM
 from writer import random_run
 
@@ -28,6 +29,19 @@ def test_raw_thread_trace(tmp_path):
         "stats in --by function --format json",
         "info in",
         *(f"dump in {table}" for table in ("records", "waves", "occupancy", "waits")),
+    )
+
+
+def test_analyses(tmp_path):
+    body = f"{LOAD}\ns_waitcnt vmcnt(0) ! stall=100 + 100 * wave\n{times(16, MFMA)}\ns_barrier"
+    for name, start in (("a", ADD), ("b", f"s_nop 0\n{LOAD}")):
+        put_timed(tmp_path / "in" / name, looped(f"{start}\n{body}", 3), [Wave(), Wave(simd=1)], vgprs=300, scratch=4)
+    check(
+        tmp_path / "in",
+        "explain in/a --show all",
+        "explain in/a --format json",
+        "stats in/a --by loop --format csv",
+        "diff in/a in/b",
     )
 
 

@@ -1,6 +1,6 @@
 /* Collects each dispatch's records wave by wave, and runs the analyses on them. */
 #include "analysis/gpu_run.h"
-#include "att/load.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -223,7 +223,9 @@ static bool analyse(struct collector *collector)
                                                       : "It holds no executed instruction.";
         return true;
     }
-    run->isa = att_dispatch_isa(run->reader, summary->dispatch->index);
+    run->isa = AMDGPU_GFX1250;
+    while (run->isa != AMDGPU_ISA_UNKNOWN && !text_equal(amdgpu_isa_name(run->isa), summary->family))
+        run->isa--;
     run->chip = amdgpu_chip_by_name(summary->chip);
     for (size_t i = 0; i < COUNT_OF(passes); i++)
         if (!passes[i](run))

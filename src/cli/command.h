@@ -50,7 +50,8 @@ struct command {
     enum exit_status (*run)(const struct arguments *arguments);
 };
 
-extern const struct command view_command, info_command, stats_command, dump_command, export_command, serve_command, mcp_command;
+extern const struct command view_command, info_command, stats_command, dump_command, export_command, serve_command,
+    mcp_command;
 
 /* All commands, one after the other; NULL past the last. */
 const struct command *command_at(size_t index);

@@ -8,7 +8,8 @@
 /* --help lists these first, then those of each kind, then the ones for other programs. */
 static const struct command *const general_commands[] = {&view_command, &info_command,   &stats_command,
                                                          &dump_command, &export_command, NULL};
-static const struct command *const support_commands[] = {&mcp_command, &serve_command, &completions_command, &manual_command, NULL};
+static const struct command *const support_commands[] = {&mcp_command, &serve_command, &completions_command,
+                                                         &manual_command, NULL};
 
 /* Counts `*index` down along the list. */
 static const struct command *take_from(const struct command *const *list, size_t *index)

@@ -27,6 +27,8 @@ void page_diff(struct page *page, const struct gpu_diff *diff, size_t top);
 void page_aligned(struct page *page, const struct gpu_diff *diff, size_t most_rows);
 
 /* Each writes members of an open object. */
+void write_head_json(struct json_writer *json, const struct gpu_explanation *explanation);
+void write_loop_json(struct json_writer *json, const struct gpu_explanation *explanation, uint32_t index);
 void write_loops_json(struct json_writer *json, const struct gpu_explanation *explanation);
 void write_explanation_json(struct json_writer *json, const struct gpu_explanation *explanation);
 void write_diff_json(struct json_writer *json, const struct gpu_diff *diff);

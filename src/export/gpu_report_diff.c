@@ -209,30 +209,24 @@ void page_aligned(struct page *page, const struct gpu_diff *diff, size_t most_ro
     size_t count = 0;
     page_add(page, PAGE_HEADING, "%s side by side, in cycles per %s",
              diff->per_iteration ? "The main loops" : "The kernels", diff->per_iteration ? "iteration" : "wave");
-    page_table(page, "ccrccrrl", "Was at\tBefore\tCycles\tIs at\tAfter\tCycles\tChange\t");
+    page_table(page, "rrrccccl", "Change\tBefore\tAfter\tWas at\tBefore\tIs at\tAfter\t");
     for (size_t i = 0; i < diff->pairs.count; i++) {
-        const struct gpu_pair *pair = &diff->pairs.items[i];
-        if (gpu_pair_in_main_loop(diff, pair) != diff->per_iteration || count++ >= most_rows)
+        const uint32_t *rows = diff->pairs.items[i].rows;
+        if (gpu_pair_in_main_loop(diff, &diff->pairs.items[i]) != diff->per_iteration || count++ >= most_rows)
             continue;
         const char *cells[SIDES];
         double cycles[SIDES];
         for (enum gpu_side side = 0; side < SIDES; side++) {
-            uint32_t row = pair->rows[side];
-            cycles[side] = gpu_diff_cycles(diff, side, row);
-            cells[side] = row == GPU_NONE
-                              ? "\t\t"
-                              : page_format(page, "%s\t%s\t%.1f", page_address(page, diff->sides[side], row),
-                                            page_instruction(page, diff->sides[side], row), cycles[side]);
+            cycles[side] = gpu_diff_cycles(diff, side, rows[side]);
+            cells[side] = page_format(page, "%s\t%s", page_address(page, diff->sides[side], rows[side]),
+                                      page_instruction(page, diff->sides[side], rows[side]));
         }
-        double change = cycles[AFTER] - cycles[BEFORE];
-        struct page_block *row = page_add(page, PAGE_ROW, "%s\t%s\t%+.1f\t%s", cells[BEFORE], cells[AFTER], change,
-                                          pair->rows[BEFORE] == GPU_NONE  ? "new"
-                                          : pair->rows[AFTER] == GPU_NONE ? "gone"
-                                          : pair->moved                   ? "moved"
-                                                                          : "");
-        row->link = link_after(diff, pair->rows[AFTER]);
-        row->bar = fabs(change);
-        row->tone = change > 0 ? "worse" : "better";
+        const char *fate = rows[BEFORE] == GPU_NONE     ? "new"
+                           : rows[AFTER] == GPU_NONE    ? "gone"
+                           : diff->pairs.items[i].moved ? "moved"
+                                                        : "";
+        add_change(page, cycles, page_format(page, "%s\t%s\t%s", cells[BEFORE], cells[AFTER], fate))->link =
+            link_after(diff, rows[AFTER]);
     }
     page_rest(page, most_rows, count);
 }

@@ -1,4 +1,4 @@
-/* Explanations and diffs as JSON. docs/analysis.md lists the members. */
+/* An explanation as JSON. docs/analysis.md lists the members. */
 #include "export/gpu_json.h"
 #include "export/gpu_report.h"
 
@@ -81,7 +81,7 @@ static void write_index(struct json_writer *json, const char *key, uint32_t inde
     jw_known(json, key, index != GPU_NONE ? (int64_t)index : -1);
 }
 
-static void write_loop(struct json_writer *json, const struct gpu_explanation *explanation, uint32_t index)
+void write_loop_json(struct json_writer *json, const struct gpu_explanation *explanation, uint32_t index)
 {
     const struct gpu_loop *loop = &explanation->loops.items[index];
     jw_u64(json, "loop", index);
@@ -133,7 +133,7 @@ static void write_list(struct json_writer *json, const char *key, const struct g
     jw_end_array(json);
 }
 
-static void write_head(struct json_writer *json, const struct gpu_explanation *explanation)
+void write_head_json(struct json_writer *json, const struct gpu_explanation *explanation)
 {
     tks_gpu_summary summary = explanation->summary;
     summary.why_empty = explanation->why_empty;
@@ -146,8 +146,8 @@ static void write_head(struct json_writer *json, const struct gpu_explanation *e
 
 void write_loops_json(struct json_writer *json, const struct gpu_explanation *explanation)
 {
-    write_head(json, explanation);
-    write_list(json, "rows", explanation, explanation->loops.count, write_loop);
+    write_head_json(json, explanation);
+    write_list(json, "rows", explanation, explanation->loops.count, write_loop_json);
 }
 
 static void write_cause(struct json_writer *json, const struct gpu_explanation *explanation, uint32_t cause)
@@ -307,14 +307,14 @@ static void write_occupancy(struct json_writer *json, const struct gpu_occupancy
 
 void write_explanation_json(struct json_writer *json, const struct gpu_explanation *explanation)
 {
-    write_head(json, explanation);
+    write_head_json(json, explanation);
     jw_object(json, "lifetimes");
     write_spread(json, &explanation->lifetimes);
     jw_end_object(json);
     write_list(json, "budget", explanation, CAUSE_COUNT, write_cause);
     write_list(json, "phases", explanation, PHASE_COUNT, write_phase);
     write_list(json, "findings", explanation, explanation->findings.count, write_finding);
-    write_list(json, "loops", explanation, explanation->loops.count, write_loop);
+    write_list(json, "loops", explanation, explanation->loops.count, write_loop_json);
     jw_object(json, "matrix_pipe");
     jw_i64(json, "cycles", explanation->matrix.span);
     jw_i64(json, "busy", explanation->matrix.busy);
@@ -328,86 +328,4 @@ void write_explanation_json(struct json_writer *json, const struct gpu_explanati
     write_list(json, "lines", explanation, explanation->lines.count, write_line);
     write_list(json, "call_sites", explanation, explanation->call_sites.count, write_call_site);
     write_list(json, "instructions", explanation, explanation->rows.count, write_instruction);
-}
-
-static void write_change(struct json_writer *json, double before, double after)
-{
-    jw_double(json, "cycles_before", before);
-    jw_double(json, "cycles_after", after);
-    jw_double(json, "change", after - before);
-}
-
-static const char *const side_keys[SIDES] = {"before", "after"};
-
-static void write_code_changes(struct json_writer *json, const struct gpu_diff *diff)
-{
-    jw_array(json, "loops");
-    for (size_t i = 0; i < diff->loops.count; i++) {
-        jw_object(json, NULL);
-        for (enum gpu_side side = 0; side < SIDES; side++) {
-            if (diff->loops.items[i].loops[side] == GPU_NONE) {
-                jw_string(json, side_keys[side], NULL);
-                continue;
-            }
-            jw_object(json, side_keys[side]);
-            write_loop(json, diff->sides[side], diff->loops.items[i].loops[side]);
-            jw_end_object(json);
-        }
-        jw_end_object(json);
-    }
-    jw_end_array(json);
-    jw_array(json, "lines");
-    for (size_t i = 0; i < diff->lines.count; i++) {
-        const struct gpu_line_change *line = &diff->lines.items[i];
-        jw_object(json, NULL);
-        write_json_line(json, line->source);
-        jw_string(json, "per", line->in_main_loop ? "iteration" : "wave");
-        write_change(json, line->cycles[BEFORE], line->cycles[AFTER]);
-        jw_end_object(json);
-    }
-    jw_end_array(json);
-    jw_array(json, "instructions");
-    for (size_t i = 0; i < diff->pairs.count; i++) {
-        const struct gpu_pair *pair = &diff->pairs.items[i];
-        jw_object(json, NULL);
-        for (enum gpu_side side = 0; side < SIDES; side++)
-            write_row_json(json, side_keys[side], diff->sides[side], pair->rows[side]);
-        jw_bool(json, "moved", pair->moved);
-        jw_string(json, "per", gpu_pair_in_main_loop(diff, pair) ? "iteration" : "wave");
-        write_change(json, gpu_diff_cycles(diff, BEFORE, pair->rows[BEFORE]),
-                     gpu_diff_cycles(diff, AFTER, pair->rows[AFTER]));
-        jw_end_object(json);
-    }
-    jw_end_array(json);
-}
-
-void write_diff_json(struct json_writer *json, const struct gpu_diff *diff)
-{
-    for (enum gpu_side side = 0; side < SIDES; side++) {
-        jw_object(json, side_keys[side]);
-        write_head(json, diff->sides[side]);
-        jw_end_object(json);
-    }
-    jw_string(json, "why_not", diff->why_not);
-    jw_double(json, "similarity", diff->similarity);
-    if (diff->why_not)
-        return;
-    jw_string(json, "verdict", !gpu_diff_is_real(diff) ? "same" : diff->change > 0 ? "slower" : "faster");
-    jw_string(json, "per", diff->per_iteration ? "iteration" : "wave");
-    write_change(json, diff->cycles[BEFORE], diff->cycles[AFTER]);
-    jw_double(json, "change_percent", diff->change);
-    jw_double(json, "noise_percent", diff->noise);
-    jw_double(json, "work_ratio", diff->work);
-    jw_i64(json, "samples_before", diff->samples[BEFORE]);
-    jw_i64(json, "samples_after", diff->samples[AFTER]);
-    jw_strings(json, "notes", diff->notes, diff->note_count);
-    jw_array(json, "causes");
-    for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
-        jw_object(json, NULL);
-        jw_string(json, "cause", gpu_causes[cause].key);
-        write_change(json, diff->causes[cause][BEFORE], diff->causes[cause][AFTER]);
-        jw_end_object(json);
-    }
-    jw_end_array(json);
-    write_code_changes(json, diff);
 }

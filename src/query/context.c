@@ -53,8 +53,8 @@ static void write_selection(struct out *out, const struct request *request, cons
         return;
     struct model_item item = series_item(model_series(track, level), index);
     struct model_details details = describe_slice(request->model, track, level, &item);
-    out_format(out, "Selected on \"%s\": %s\n  start: %" PRId64 "\n  length: %" PRId64 "\n", track->spec.name, details.title,
-               item.start + track->shift, item.duration);
+    out_format(out, "Selected on \"%s\": %s\n  start: %" PRId64 "\n  length: %" PRId64 "\n", track->spec.name,
+               details.title, item.start + track->shift, item.duration);
     for (size_t i = 0; i < details.facts.count; i++)
         out_format(out, "  %s: %s\n", details.facts.items[i].name, details.facts.items[i].value);
     out->failed |= details.arena.failed;
@@ -74,7 +74,8 @@ bool query_context(struct request *request)
     for (size_t i = 0; i < model->notes.count; i++)
         if (model->notes.items[i].kind == MODEL_NOTE)
             out_format(out, "Note: %s\n", model->notes.items[i].text);
-    out_format(out, "Range: %" PRId64 " to %" PRId64 " %s\n", from, to, model->setup.unit == MODEL_CYCLES ? "cycles" : "ns");
+    out_format(out, "Range: %" PRId64 " to %" PRId64 " %s\n", from, to,
+               model->setup.unit == MODEL_CYCLES ? "cycles" : "ns");
     if (track)
         write_selection(out, request, track);
 #ifdef TICKSCOPE_GPU

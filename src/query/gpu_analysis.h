@@ -34,6 +34,6 @@ bool analysis_survey(struct analysis *analysis);
 bool analysis_draw(struct analysis *analysis, const struct gpu_explanation *explanation, const struct gpu_mark *mark);
 /* NULL, or 0, for what the model has not loaded. */
 struct lane_tracks *analysis_lane(const struct analysis *analysis, const struct gpu_wave *wave);
-int64_t analysis_label(const struct analysis *analysis, const struct gpu_explanation *explanation, uint32_t row);
+int64_t analysis_label(const struct analysis *analysis, const struct gpu_explanation *explanation, uint32_t index);
 
 #endif

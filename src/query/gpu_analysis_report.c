@@ -12,8 +12,9 @@ static void lay_out_diff(struct page *page, const struct analysis *analysis, boo
     if (analysis->no_diff.status)
         page_add(page, PAGE_TEXT, "The baseline cannot be used: %s", analysis->no_diff.message);
     else if (!analysis->baseline)
-        page_add(page, PAGE_TEXT, "There is no baseline. Run `tickscope view AFTER --baseline BEFORE`; in VS Code, use "
-                                  "\"Tickscope: Compare With Baseline\".");
+        page_add(page, PAGE_TEXT,
+                 "There is no baseline. Run `tickscope view AFTER --baseline BEFORE`; in VS Code, use "
+                 "\"Tickscope: Compare With Baseline\".");
     else if (side_by_side && !analysis->diff.why_not)
         page_aligned(page, &analysis->diff, MAX_LISTED_ROWS);
     else
@@ -101,7 +102,8 @@ bool query_report(struct request *request)
     for (size_t i = 0; explanation && i < MIN(explanation->loops.count, MAX_LOOP_CHOICES); i++)
         jw_string(json, NULL, page_row_line(&page, explanation, explanation->loops.items[i].header));
     jw_end_array(json);
-    jw_known(json, "mainLoop", explanation && explanation->main_loop != GPU_NONE ? (int64_t)explanation->main_loop : -1);
+    jw_known(json, "mainLoop",
+             explanation && explanation->main_loop != GPU_NONE ? (int64_t)explanation->main_loop : -1);
     bool ok = !page.failed || fail_memory(request->error);
     page_free(&page);
     return ok;

@@ -10,8 +10,10 @@
 enum { PLACE_BITS = 20, PHASES_PLACE = 0x8000, MATRIX_PLACE = 0x8100, IN_FLIGHT_PLACE = 0x9000 };
 
 static const struct model_style phase_styles[PHASE_COUNT] = {
-    [PHASE_PROLOGUE] = {"prologue", "#6fa8c9", true}, [PHASE_LOOP] = {"loop", "#2f6f8f", true},
-    [PHASE_BETWEEN] = {"between loops", "#a9b8c2", true}, [PHASE_EPILOGUE] = {"epilogue", "#c98fa5", true},
+    [PHASE_PROLOGUE] = {"prologue", "#6fa8c9", true},
+    [PHASE_LOOP] = {"loop", "#2f6f8f", true},
+    [PHASE_BETWEEN] = {"between loops", "#a9b8c2", true},
+    [PHASE_EPILOGUE] = {"epilogue", "#c98fa5", true},
 };
 
 static const struct model_style wait_bubble = {"bubble: wait", "#e8b04a", false},
@@ -28,8 +30,9 @@ static bool add_lane(struct analysis *analysis, const struct model_track *lane)
 {
     uint64_t key = lane_key(lane->spec.tag);
     struct map_entry *entry = map_put(&analysis->lanes, &key, sizeof key);
-    return entry && (entry->value = arena_copy(&analysis->lanes.keys, &(struct lane_tracks){lane, .phase_level = SIZE_MAX},
-                                               sizeof(struct lane_tracks)));
+    return entry &&
+           (entry->value = arena_copy(&analysis->lanes.keys, &(struct lane_tracks){lane, .phase_level = SIZE_MAX},
+                                      sizeof(struct lane_tracks)));
 }
 
 bool analysis_survey(struct analysis *analysis)
@@ -43,7 +46,8 @@ bool analysis_survey(struct analysis *analysis)
         const tks_gpu_instruction *instruction = model->labels.items[label].instruction;
         if (!instruction)
             continue;
-        uint32_t *first = map_index(&analysis->first_labels, &instruction->function->first_instruction, sizeof(uint32_t));
+        uint32_t *first =
+            map_index(&analysis->first_labels, &instruction->function->first_instruction, sizeof(uint32_t));
         if ((ok = first != NULL))
             *first = label;
         label += instruction->function->instruction_count - 1;
@@ -85,8 +89,8 @@ struct shared_track {
     size_t levels;
 };
 
-static struct shared_track *shared_track(struct analysis *analysis, const struct model_track *lane, const struct gpu_wave *wave,
-                                         bool is_phases)
+static struct shared_track *shared_track(struct analysis *analysis, const struct model_track *lane,
+                                         const struct gpu_wave *wave, bool is_phases)
 {
     unsigned place = is_phases ? PHASES_PLACE : MATRIX_PLACE + wave->simd;
     struct map_entry *entry = map_put(&analysis->drawn, (unsigned[]){wave->engine, place}, 2 * sizeof(unsigned));
@@ -95,8 +99,9 @@ static struct shared_track *shared_track(struct analysis *analysis, const struct
         snprintf(name, sizeof name, "SIMD %u matrix pipe", wave->simd);
         ((struct shared_track *)entry->value)->track =
             add_track(analysis, lane, place,
-                      (struct model_track_spec){is_phases ? MODEL_THIN : MODEL_SLICES, is_phases ? "phases" : name,
-                                                .tag = load_tag(is_phases ? ROLE_PHASES : ROLE_MATRIX_PIPE, wave->engine, wave->cu, 0, 0)});
+                      (struct model_track_spec){
+                          is_phases ? MODEL_THIN : MODEL_SLICES, is_phases ? "phases" : name,
+                          .tag = load_tag(is_phases ? ROLE_PHASES : ROLE_MATRIX_PIPE, wave->engine, wave->cu, 0, 0)});
     }
     if (!entry || !entry->value)
         analysis->model->out_of_memory = true;
@@ -114,9 +119,10 @@ static void draw_in_flight(struct analysis *analysis, struct lane_tracks *tracks
     if (!tracks->in_flight) {
         char group[60];
         snprintf(group, sizeof group, "Engine %u, loads in flight", wave->engine);
-        tracks->in_flight = add_track(analysis, tracks->lane, IN_FLIGHT_PLACE + bits(tracks->lane->spec.order, 0, 7),
-                                      (struct model_track_spec){MODEL_COUNTER, tracks->lane->spec.name, group, .folded = true,
-                                                                .unit = "not yet waited for", .style = TKS_GPU_VMEM});
+        tracks->in_flight =
+            add_track(analysis, tracks->lane, IN_FLIGHT_PLACE + bits(tracks->lane->spec.order, 0, 7),
+                      (struct model_track_spec){MODEL_COUNTER, tracks->lane->spec.name, group, .folded = true,
+                                                .unit = "not yet waited for", .style = TKS_GPU_VMEM});
     }
     tracks->held.duration = mark->place.begin - tracks->held.start;
     if (tracks->held.detail > 0 && tracks->held.duration > 0)
@@ -134,7 +140,8 @@ bool analysis_draw(struct analysis *analysis, const struct gpu_explanation *expl
                                                         analysis_label(analysis, explanation, mark->producer))};
     if (!tracks || (mark->kind == MARK_PHASE && mark->value == PHASE_NO_LOOP))
         return true;
-    struct shared_track *shared = mark->kind == MARK_IN_FLIGHT ? NULL : shared_track(analysis, tracks->lane, wave, mark->kind == MARK_PHASE);
+    struct shared_track *shared =
+        mark->kind == MARK_IN_FLIGHT ? NULL : shared_track(analysis, tracks->lane, wave, mark->kind == MARK_PHASE);
     if (mark->kind == MARK_IN_FLIGHT) {
         draw_in_flight(analysis, tracks, wave, mark);
     } else if (shared && mark->kind == MARK_PHASE) {
@@ -144,13 +151,16 @@ bool analysis_draw(struct analysis *analysis, const struct gpu_explanation *expl
         item.detail = load_two_labels(analysis_label(analysis, explanation, mark->row), wave->simd << 8 | wave->slot);
         model_add(shared->track, tracks->phase_level, item);
     } else if (shared && mark->kind == MARK_MATRIX) {
-        item.label = model_label(model, explanation->rows.items[mark->row].matrix_cycles ? "busy" : "busy (a guess: unknown opcode)");
+        item.label = model_label(
+            model, explanation->rows.items[mark->row].matrix_cycles ? "busy" : "busy (a guess: unknown opcode)");
         item.style = STYLE_MATRIX;
         model_add(shared->track, 0, item);
     } else if (shared) {
         bool is_wait = mark->value >= CAUSE_WAIT_MEMORY && mark->value <= CAUSE_WAIT_OTHER;
         item.label = model_label(model, gpu_causes[mark->value].label);
-        item.style = style_of(model, is_wait ? &wait_bubble : mark->value == CAUSE_BARRIER ? &barrier_bubble : &other_bubble);
+        item.style = style_of(model, is_wait                        ? &wait_bubble
+                                     : mark->value == CAUSE_BARRIER ? &barrier_bubble
+                                                                    : &other_bubble);
         model_add(shared->track, 0, item);
     }
     return !model->cancelled && !model->out_of_memory;

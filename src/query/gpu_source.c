@@ -102,7 +102,8 @@ static void write_source(struct request *request, struct arena *arena, const cha
 {
     const struct query_session *session = request->session;
     tks_error why;
-    struct source_file file = read_source(arena, &session->options, session->path, request->model->setup.source_folder, path, &why);
+    struct source_file file =
+        read_source(arena, &session->options, session->path, request->model->setup.source_folder, path, &why);
     jw_string(&request->json, "origin", file.text ? file.origin : NULL);
     jw_string(&request->json, file.text ? "path" : "missing", file.text ? file.path : why.message);
     out_bytes(&request->binary, file.text, file.text ? file.length : 0);

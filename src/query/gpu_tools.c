@@ -38,7 +38,8 @@ bool tool_list_dispatches(struct tool_call *call)
         struct out name = {0};
         att_name_dispatch(gpu_reader(call->toolbox->trace), i, i < MAX_NAMED_DISPATCHES, &name);
         call->answer->failed |= !out_string(&name);
-        out_format(call->answer, "%c %.200s\n", i == call->toolbox->dispatch ? '*' : ' ', name.failed ? "" : name.text.items);
+        out_format(call->answer, "%c %.200s\n", i == call->toolbox->dispatch ? '*' : ' ',
+                   name.failed ? "" : name.text.items);
         out_free(&name);
     }
     return true;
@@ -53,7 +54,8 @@ static bool keep_explanation(void *user, struct gpu_explanation *explanation)
 const struct gpu_explanation *tool_explanation(struct tool_call *call)
 {
     struct toolbox *toolbox = call->toolbox;
-    struct gpu_explain_request request = {tks_gpu_dispatch_at(toolbox->trace, toolbox->dispatch), toolbox, .take = keep_explanation};
+    struct gpu_explain_request request = {tks_gpu_dispatch_at(toolbox->trace, toolbox->dispatch), toolbox,
+                                          .take = keep_explanation};
     if (!toolbox->explanation && !gpu_explain(toolbox->trace, &request, call->error))
         return NULL;
     if (toolbox->explanation && toolbox->explanation->why_empty) {
@@ -121,7 +123,8 @@ bool tool_table(struct tool_call *call)
                      : text_equal(name, "barriers")  ? TKS_GPU_SHOW_BARRIERS
                      : text_equal(name, "occupancy") ? TKS_GPU_SHOW_OCCUPANCY
                                                      : 0;
-    return table ? show(call, table) : fail(call->error, TKS_ERROR_ARGUMENT, "\"name\" must be matrix, barriers or occupancy");
+    return table ? show(call, table)
+                 : fail(call->error, TKS_ERROR_ARGUMENT, "\"name\" must be matrix, barriers or occupancy");
 }
 
 bool tool_loops(struct tool_call *call)
@@ -145,7 +148,8 @@ bool tool_diff(struct tool_call *call)
     tks_trace *before = tool_open_trace(call, tool_text(call, "before", ""));
     tks_trace *after = before ? tool_open_trace(call, tool_text(call, "after", "")) : NULL;
     tks_gpu_report_options options = {sizeof options, .top = top_of(call)};
-    bool ok = after && tool_has_written(tks_gpu_diff(before, after, &options, tool_write, call->answer, NULL, call->error));
+    bool ok =
+        after && tool_has_written(tks_gpu_diff(before, after, &options, tool_write, call->answer, NULL, call->error));
     tks_close(before);
     tks_close(after);
     return ok;

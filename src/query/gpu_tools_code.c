@@ -27,7 +27,9 @@ static uint32_t before_most_exposed(const struct gpu_explanation *explanation)
 {
     uint32_t most = 0;
     for (uint32_t row = 1; row < explanation->rows.count; row++)
-        most = row_total(&explanation->rows.items[row]).exposed > row_total(&explanation->rows.items[most]).exposed ? row : most;
+        most = row_total(&explanation->rows.items[row]).exposed > row_total(&explanation->rows.items[most]).exposed
+                   ? row
+                   : most;
     return most - MIN(most, LEAD_IN);
 }
 
@@ -44,8 +46,8 @@ bool tool_listing(struct tool_call *call)
     for (; row < end; row++) {
         const struct gpu_row *listed = &explanation->rows.items[row];
         struct gpu_tally total = row_total(listed);
-        page_add(&page, PAGE_ROW, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%.1f\t%s", listed->hits, total.cycles, total.exposed,
-                 ratio(total.cycles, listed->hits), page_row_cells(&page, explanation, row));
+        page_add(&page, PAGE_ROW, "%" PRId64 "\t%" PRId64 "\t%" PRId64 "\t%.1f\t%s", listed->hits, total.cycles,
+                 total.exposed, ratio(total.cycles, listed->hits), page_row_cells(&page, explanation, row));
     }
     if (end < explanation->rows.count && explanation->rows.items[end].instruction)
         page_add(&page, PAGE_TEXT, "The listing goes on at %s.", page_address(&page, explanation, (uint32_t)end));
@@ -70,7 +72,8 @@ static const tks_source_frame *find_file(const struct gpu_explanation *explanati
     return NULL;
 }
 
-static const char *cost_cells(struct page *page, const struct gpu_explanation *explanation, const char *file, size_t line)
+static const char *cost_cells(struct page *page, const struct gpu_explanation *explanation, const char *file,
+                              size_t line)
 {
     const gpu_groups *lists[] = {&explanation->lines, &explanation->call_sites};
     struct gpu_tally sum = {0};
@@ -83,7 +86,8 @@ static const char *cost_cells(struct page *page, const struct gpu_explanation *e
 
 static void add_lines(struct page *page, const struct tool_call *call, const tks_source_frame *hottest, char *text)
 {
-    size_t count = MIN(tool_number(call, "count", DEFAULT_LINES), MAX_COUNT), middle = tool_number(call, "line", (size_t)hottest->line);
+    size_t count = MIN(tool_number(call, "count", DEFAULT_LINES), MAX_COUNT),
+           middle = tool_number(call, "line", (size_t)hottest->line);
     size_t first = middle > count / 2 ? middle - count / 2 : 1, line = 1;
     page_table(page, "rrrc", "Cycles\tExposed\tLine\tText");
     for (size_t length; *text && line < first + count; line++, text += length + (text[length] == '\n')) {
@@ -91,7 +95,8 @@ static void add_lines(struct page *page, const struct tool_call *call, const tks
         size_t shown = MIN(length - (length > 0 && text[length - 1] == '\r'), MAX_LINE_BYTES);
         text_clean(text, shown);
         if (line >= first)
-            page_add(page, PAGE_ROW, "%s\t%zu\t%.*s", cost_cells(page, call->toolbox->explanation, hottest->file, line), line, (int)shown, text);
+            page_add(page, PAGE_ROW, "%s\t%zu\t%.*s", cost_cells(page, call->toolbox->explanation, hottest->file, line),
+                     line, (int)shown, text);
     }
     if (line <= first)
         page_add(page, PAGE_TEXT, "The file has only %zu lines.", line - 1);
@@ -105,15 +110,18 @@ bool tool_source(struct tool_call *call)
         return false;
     const tks_source_frame *hottest = find_file(explanation, tool_text(call, "file", ""));
     if (!hottest)
-        return fail(call->error, TKS_ERROR_ARGUMENT, explanation->lines.count ? "no executed instruction comes from such a file"
-                                                                              : "the code has no source lines; compile it with -g");
+        return fail(call->error, TKS_ERROR_ARGUMENT,
+                    explanation->lines.count ? "no executed instruction comes from such a file"
+                                             : "the code has no source lines; compile it with -g");
     const char *saved = gpu_reader(toolbox->trace)->inventory.captures.items[toolbox->dispatch].decoded_folder;
     struct page page = {0};
-    struct source_file file = read_source(&page.arena, toolbox->options, toolbox->path, saved, hottest->file, call->error);
+    struct source_file file =
+        read_source(&page.arena, toolbox->options, toolbox->path, saved, hottest->file, call->error);
     page.failed |= page.arena.failed;
     if (file.text) {
         page_add(&page, PAGE_TITLE, "%s (%s)", hottest->file, file.origin);
-        page_add(&page, PAGE_TEXT, "A line's cycles include those of the code that is inlined there from the kernel's top level.");
+        page_add(&page, PAGE_TEXT,
+                 "A line's cycles include those of the code that is inlined there from the kernel's top level.");
         add_lines(&page, call, hottest, file.text);
     }
     bool ok = tool_answer_with(call, &page) && file.text;

@@ -16,7 +16,7 @@ struct query_options {
     const char *const *source_roots; /* where source files may be read, besides the trace's own folder */
     size_t source_root_count;
     const char *baseline; /* a thread trace to compare with, or NULL */
-    uint64_t item_limit; /* 0: none */
+    uint64_t item_limit;  /* 0: none */
 };
 
 /* One trace, and the view of it that is loaded or loading. */

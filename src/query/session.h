@@ -29,7 +29,7 @@ struct query_session {
     struct arena arena;
     struct memo memos[MEMO_COUNT];
     bool is_for_editor; /* a request opened the trace */
-    uint64_t identity; /* of the view's files, for its markers; 0 until it is needed */
+    uint64_t identity;  /* of the view's files, for its markers; 0 until it is needed */
 
     /* Only the loader's thread sets this, so its callbacks can read it unlocked. */
     struct model *loading;

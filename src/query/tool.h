@@ -25,8 +25,8 @@ tks_write_fn tool_write;
 bool tool_has_written(tks_status status);
 
 /* From gpu_tools.c and gpu_tools_code.c. */
-tool_fn tool_pick_dispatch, tool_list_dispatches, tool_gpu_summary, tool_findings, tool_hot_spots, tool_loops, tool_waits,
-    tool_table, tool_diff, tool_listing, tool_source;
+tool_fn tool_pick_dispatch, tool_list_dispatches, tool_gpu_summary, tool_findings, tool_hot_spots, tool_loops,
+    tool_waits, tool_table, tool_diff, tool_listing, tool_source;
 /* Of the chosen dispatch. NULL if it has no waves, or on failure. */
 const struct gpu_explanation *tool_explanation(struct tool_call *call);
 /* The first executed instruction at or after "address". */

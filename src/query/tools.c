@@ -70,10 +70,11 @@ static bool read_selection(struct tool_call *call, bool answers)
     json_t *selection = text ? json_loadb(text, length, 0, NULL) : NULL;
     const char *path = json_string_value(json_object_get(selection, "path"));
     const char *description = json_string_value(json_object_get(selection, "text"));
-    bool ok = path && description
-                  ? open_path(call, path, (size_t)json_integer_value(json_object_get(selection, "view")))
-                  : fail(call->error, TKS_ERROR_ARGUMENT, "no trace is open%s; give a path", answers ? " in an editor" : "");
-    if (ok && answers)
+    bool ok =
+        path && description
+            ? open_path(call, path, (size_t)json_integer_value(json_object_get(selection, "view")))
+            : fail(call->error, TKS_ERROR_ARGUMENT, "no trace is open%s; give a path", answers ? " in an editor" : "");
+    if (ok && answers && description)
         out_text(call->answer, description);
     json_decref(selection);
     free(text);
@@ -141,9 +142,18 @@ struct parameter {
     bool is_required;
 };
 
-#define PATH {"path", TEXT, "A trace file or folder, which is read anew. Default: the last one, else the editor's.", false}
-#define DISPATCH {"dispatch", NUMBER, "The number of a GPU dispatch. Default: the last one, else the largest.", false}
-#define TOP {"top", NUMBER, "How many to list.", false}
+#define PATH                                                                                                           \
+    {                                                                                                                  \
+        "path", TEXT, "A trace file or folder, which is read anew. Default: the last one, else the editor's.", false   \
+    }
+#define DISPATCH                                                                                                       \
+    {                                                                                                                  \
+        "dispatch", NUMBER, "The number of a GPU dispatch. Default: the last one, else the largest.", false            \
+    }
+#define TOP                                                                                                            \
+    {                                                                                                                  \
+        "top", NUMBER, "How many to list.", false                                                                      \
+    }
 
 static const struct tool {
     const char *name, *description;
@@ -151,31 +161,77 @@ static const struct tool {
     enum { NO_TRACE, ANY_TRACE, THREAD_TRACE } needs;
     struct parameter parameters[MAX_PARAMETERS + 1];
 } tools[] = {
-    {"open", "Opens an AMD GPU thread trace (a rocprofv3 --att folder), an Apple kdebug trace or AMD NPU results for the "
-             "other tools, and says what it holds.", tool_open, ANY_TRACE, {{"path", TEXT, "A trace file or folder.", true}}},
-    {"current", "What the user is looking at in the editor: the trace, the time range with its costliest instructions, and "
-                "the selection. Opens that trace for the other tools.", tool_current, NO_TRACE, {{0}}},
-    {"summary", "Where the time went. GPU: the budget of wave time by cause, the main loop and occupancy. Apple: processes, "
-                "system calls and CPU time. NPU: a CSV row for each layer, with what bounds it.", tool_summary, ANY_TRACE, {PATH, DISPATCH}},
+    {"open",
+     "Opens an AMD GPU thread trace (a rocprofv3 --att folder), an Apple kdebug trace or AMD NPU results for the "
+     "other tools, and says what it holds.",
+     tool_open,
+     ANY_TRACE,
+     {{"path", TEXT, "A trace file or folder.", true}}},
+    {"current",
+     "What the user is looking at in the editor: the trace, the time range with its costliest instructions, and "
+     "the selection. Opens that trace for the other tools.",
+     tool_current,
+     NO_TRACE,
+     {{0}}},
+    {"summary",
+     "Where the time went. GPU: the budget of wave time by cause, the main loop and occupancy. Apple: processes, "
+     "system calls and CPU time. NPU: a CSV row for each layer, with what bounds it.",
+     tool_summary,
+     ANY_TRACE,
+     {PATH, DISPATCH}},
 #ifdef TICKSCOPE_GPU
-    {"findings", "What slows a GPU kernel down, most important first, each with its evidence and what to try. A cycle is "
-                 "exposed if its SIMD did no other useful work.", tool_findings, THREAD_TRACE, {PATH, DISPATCH, TOP}},
-    {"hot_spots", "A GPU kernel's exposed and hidden cycles by instruction, source line and call site.", tool_hot_spots,
-     THREAD_TRACE, {PATH, DISPATCH, TOP}},
-    {"loops", "A GPU kernel's loops, with cycles per iteration and MFMA efficiency; or one loop's iterations folded into one.",
-     tool_loops, THREAD_TRACE, {PATH, DISPATCH, TOP, {"address", TEXT, "Fold the innermost loop that holds this address, such as 0x1f74.", false}}},
-    {"waits", "Each wait of a GPU kernel, the load that it blocked on, and how early that was issued.", tool_waits,
-     THREAD_TRACE, {PATH, DISPATCH, TOP}},
-    {"table", "Why a GPU kernel's matrix pipe is idle, who is late to its barriers, or what limits its occupancy.", tool_table,
-     THREAD_TRACE, {{"name", CHOICE, "matrix|barriers|occupancy", true}, PATH, DISPATCH, TOP}},
-    {"listing", "A GPU kernel's executed instructions with their cycles.", tool_listing, THREAD_TRACE,
-     {PATH, DISPATCH, {"address", TEXT, "Where to start, such as 0x1f74. Default: just before the most exposed instruction.", false},
+    {"findings",
+     "What slows a GPU kernel down, most important first, each with its evidence and what to try. A cycle is "
+     "exposed if its SIMD did no other useful work.",
+     tool_findings,
+     THREAD_TRACE,
+     {PATH, DISPATCH, TOP}},
+    {"hot_spots",
+     "A GPU kernel's exposed and hidden cycles by instruction, source line and call site.",
+     tool_hot_spots,
+     THREAD_TRACE,
+     {PATH, DISPATCH, TOP}},
+    {"loops",
+     "A GPU kernel's loops, with cycles per iteration and MFMA efficiency; or one loop's iterations folded into one.",
+     tool_loops,
+     THREAD_TRACE,
+     {PATH,
+      DISPATCH,
+      TOP,
+      {"address", TEXT, "Fold the innermost loop that holds this address, such as 0x1f74.", false}}},
+    {"waits",
+     "Each wait of a GPU kernel, the load that it blocked on, and how early that was issued.",
+     tool_waits,
+     THREAD_TRACE,
+     {PATH, DISPATCH, TOP}},
+    {"table",
+     "Why a GPU kernel's matrix pipe is idle, who is late to its barriers, or what limits its occupancy.",
+     tool_table,
+     THREAD_TRACE,
+     {{"name", CHOICE, "matrix|barriers|occupancy", true}, PATH, DISPATCH, TOP}},
+    {"listing",
+     "A GPU kernel's executed instructions with their cycles.",
+     tool_listing,
+     THREAD_TRACE,
+     {PATH,
+      DISPATCH,
+      {"address", TEXT, "Where to start, such as 0x1f74. Default: just before the most exposed instruction.", false},
       {"count", NUMBER, "How many instructions; default 60.", false}}},
-    {"source", "A GPU kernel's source lines with their cycles. Reads only files that the trace names.", tool_source, THREAD_TRACE,
-     {PATH, DISPATCH, {"file", TEXT, "The file's name or the end of its path. Default: that of the most exposed line.", false},
-      {"line", NUMBER, "The line in the middle. Default: the file's most exposed.", false}, {"count", NUMBER, "How many lines; default 40.", false}}},
-    {"diff", "Whether a change to a GPU kernel helped beyond the noise, and where: by cause, loop, source line and instruction.",
-     tool_diff, NO_TRACE, {{"before", TEXT, "The earlier capture.", true}, {"after", TEXT, "The later capture.", true}, TOP}},
+    {"source",
+     "A GPU kernel's source lines with their cycles. Reads only files that the trace names.",
+     tool_source,
+     THREAD_TRACE,
+     {PATH,
+      DISPATCH,
+      {"file", TEXT, "The file's name or the end of its path. Default: that of the most exposed line.", false},
+      {"line", NUMBER, "The line in the middle. Default: the file's most exposed.", false},
+      {"count", NUMBER, "How many lines; default 40.", false}}},
+    {"diff",
+     "Whether a change to a GPU kernel helped beyond the noise, and where: by cause, loop, source line and "
+     "instruction.",
+     tool_diff,
+     NO_TRACE,
+     {{"before", TEXT, "The earlier capture.", true}, {"after", TEXT, "The later capture.", true}, TOP}},
 #endif
 };
 
@@ -275,7 +331,8 @@ static bool prepare(struct tool_call *call, const struct tool *tool)
     if (wants_dispatch && tks_kind(call->toolbox->trace) == TKS_TRACE_GPU)
         return tool_pick_dispatch(call);
 #endif
-    return !wants_dispatch || fail(call->error, TKS_ERROR_ARGUMENT, "this is for GPU thread traces; use summary for others");
+    return !wants_dispatch ||
+           fail(call->error, TKS_ERROR_ARGUMENT, "this is for GPU thread traces; use summary for others");
 }
 
 static void cut(struct out *answer)
@@ -295,7 +352,8 @@ bool tool_call(struct toolbox *toolbox, const char *name, const json_t *argument
     bool ok = tool && check_arguments(tool, arguments, error) && prepare(&call, tool) && tool->answer(&call);
     cut(answer);
     for (size_t i = 0; i < toolbox->warnings.list.count; i++)
-        out_format(answer, "warning: %.1000s\n", i < MAX_WARNINGS ? toolbox->warnings.list.items[i]->message : "there are more");
+        out_format(answer, "warning: %.1000s\n",
+                   i < MAX_WARNINGS ? toolbox->warnings.list.items[i]->message : "there are more");
     ok = ok && ((out_string(answer) && !toolbox->warnings.out_of_memory) || fail_memory(error));
     warnings_free(&toolbox->warnings);
     toolbox->warnings = (struct warnings){0};

@@ -25,7 +25,8 @@ struct toolbox {
 void write_tools(struct json_writer *json);
 bool tool_exists(const char *name);
 /* Fills the empty `answer`. `arguments` may be NULL. */
-bool tool_call(struct toolbox *toolbox, const char *name, const json_t *arguments, struct out *answer, tks_error *error);
+bool tool_call(struct toolbox *toolbox, const char *name, const json_t *arguments, struct out *answer,
+               tks_error *error);
 void toolbox_close(struct toolbox *toolbox);
 
 #endif

@@ -53,13 +53,16 @@ static void write_call(struct json_writer *json, struct toolbox *toolbox, const 
     out_free(&answer);
 }
 
-static void write_outcome(struct json_writer *json, struct toolbox *toolbox, const char *method, const json_t *parameters)
+static void write_outcome(struct json_writer *json, struct toolbox *toolbox, const char *method,
+                          const json_t *parameters)
 {
     const char *tool = json_string_value(json_object_get(parameters, "name"));
     const json_t *arguments = json_object_get(parameters, "arguments");
     bool is_call = text_equal(method, "tools/call"), is_list = text_equal(method, "tools/list");
-    if (is_call && (!tool || !tool_exists(tool) || (arguments && !json_is_null(arguments) && !json_is_object(arguments)))) {
-        write_error(json, INVALID_PARAMETERS, "expected the name of a tool from tools/list, and an object of arguments");
+    if (is_call &&
+        (!tool || !tool_exists(tool) || (arguments && !json_is_null(arguments) && !json_is_object(arguments)))) {
+        write_error(json, INVALID_PARAMETERS,
+                    "expected the name of a tool from tools/list, and an object of arguments");
         return;
     }
     if (!is_call && !is_list && !text_equal(method, "initialize") && !text_equal(method, "ping")) {
@@ -96,7 +99,8 @@ static void answer(struct toolbox *toolbox, const json_t *message, struct out *o
     if (!message)
         write_error(&json, PARSE_ERROR, "expected one JSON message of at most 1 MiB on each line");
     else if (!method || !(json_is_integer(id) || json_is_string(id)))
-        write_error(&json, INVALID_REQUEST, "expected an object with a method, and an id that is a string or a whole number");
+        write_error(&json, INVALID_REQUEST,
+                    "expected an object with a method, and an id that is a string or a whole number");
     else
         write_outcome(&json, toolbox, method, json_object_get(message, "params"));
     jw_end_object(&json);
@@ -124,7 +128,8 @@ bool serve_mcp(const struct query_options *options, const char *selection_file, 
         size_t start = text_starts(line, "\xef\xbb\xbf") ? 3 : 0;
         if (start + strspn(line + start, " \t\r") == length)
             continue;
-        json_t *message = length <= QUERY_MAX_REQUEST_BYTES ? json_loadb(line + start, length - start, JSON_DECODE_ANY, NULL) : NULL;
+        json_t *message =
+            length <= QUERY_MAX_REQUEST_BYTES ? json_loadb(line + start, length - start, JSON_DECODE_ANY, NULL) : NULL;
         answer(&toolbox, message, output);
         json_decref(message);
         ok = out_flush(output) || fail_stopped(error);

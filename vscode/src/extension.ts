@@ -10,7 +10,11 @@ function open(uri: vscode.Uri): Thenable<unknown> {
 }
 
 /** One dialog cannot pick both files and folders on every system, so there are two commands to open one. */
-async function pick(context: vscode.ExtensionContext, title: string, wantsFolder: boolean): Promise<vscode.Uri | undefined> {
+async function pick(
+  context: vscode.ExtensionContext,
+  title: string,
+  wantsFolder: boolean,
+): Promise<vscode.Uri | undefined> {
   const last = context.globalState.get<string>(LAST_FOLDER);
   const [uri] =
     (await vscode.window.showOpenDialog({

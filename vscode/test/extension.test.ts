@@ -3,7 +3,8 @@ import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { connect } from '../../viewer/test/assistant';
 import { capture, newPage, scratch, view, Viewer } from '../../viewer/test/support';
 
 const { CODE_SERVER, VSIX } = process.env;
@@ -125,11 +126,11 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       await page.getByRole('option', { name }).first().click();
     };
     // The dialog fills itself in late and settings load late, with no sign of either, so this tries again.
-    const openFolder = async (path, sign) => {
+    const pickFolder = async (name, title, path, sign, prepare = async () => undefined) => {
       for (let timeout = 8000; ; timeout *= 2) {
-        await command('View: Close All Editors');
-        await command('Tickscope: Open Trace Folder');
-        await page.locator('.quick-input-title', { hasText: 'Open a trace folder' }).waitFor();
+        await prepare();
+        await command(name);
+        await page.locator('.quick-input-title', { hasText: title }).waitFor();
         await page.getByRole('option', { name: '..' }).first().waitFor();
         await page.locator('.quick-input-box input').fill(`${path}/`);
         await page.getByRole('button', { name: 'OK' }).click();
@@ -141,6 +142,10 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
         }
       }
     };
+    const openFolder = (path, sign) =>
+      pickFolder('Tickscope: Open Trace Folder', 'Open a trace folder', path, sign, () =>
+        command('View: Close All Editors'),
+      );
     await page.goto(`${address}?folder=${root}/project`);
     await page.locator('.statusbar').getByText('ready').waitFor();
 
@@ -161,6 +166,31 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       .toBe(await viewer.plot.getAttribute('data-markers'));
     await inBrowser.page.close();
     if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+
+    const [selection] = await vi.waitFor(
+      () => {
+        const files = readdirSync(join(root, 'user'), { recursive: true }).filter((name) =>
+          name.endsWith('/selection.json'),
+        );
+        expect(files).toHaveLength(1);
+        return files;
+      },
+      { timeout: 90_000 },
+    );
+    const assistant = await connect('--selection', join(root, 'user', selection));
+    const { from, to } = await viewer.range();
+    const range = `Range: ${Math.round(from)} to ${Math.round(to)} cycles`;
+    await expect.poll(() => assistant.ask('current')).toContain(range);
+    await command('Tickscope: Copy Range as Chat Context');
+    await expect.poll(() => viewer.clipboard()).toContain(range);
+
+    await pickFolder(
+      'Tickscope: Compare With Baseline',
+      'Pick the earlier capture',
+      `${root}/project/capture`,
+      viewer.root.getByText('No change beyond the noise'),
+    );
+    await viewer.plot.click();
 
     process.kill(parseInt(programs()[0]), 'SIGKILL');
     await expect

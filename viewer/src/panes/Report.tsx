@@ -22,7 +22,9 @@ const SECTIONS = {
 
 const CELL_CLASSES: Record<string, string> = { r: 'number', c: 'mono' };
 
-function linkProperties(link: Link | undefined): Pick<JSX.HTMLAttributes<HTMLElement>, 'onKeyDown' | 'tabIndex'> & { onClick?: () => void } {
+function linkProperties(
+  link: Link | undefined,
+): Pick<JSX.HTMLAttributes<HTMLElement>, 'onKeyDown' | 'tabIndex'> & { onClick?: () => void } {
   if (!link) return {};
   const onClick = (): void => void follow(link);
   return { tabIndex: 0, onClick, onKeyDown: ({ key }) => key === 'Enter' && onClick() };
@@ -98,7 +100,10 @@ function layOut(blocks: Block[]): JSX.Element[] {
 
 export function Report(): JSX.Element {
   const request = { section: section.value, loop: chosenLoop.value };
-  const report = useLoaded(() => ask('report', request), [request.section, request.loop, loaded.value, status.value?.revision]);
+  const report = useLoaded(
+    () => ask('report', request),
+    [request.section, request.loop, loaded.value, status.value?.revision],
+  );
   const state = status.value?.state;
   return (
     <>

@@ -47,7 +47,11 @@ export const BINDINGS: Record<string, Binding[]> = {
       actions: { '.': () => stepAlongTrack(false), ',': () => stepAlongTrack(true) },
     },
     { keys: '[  ]', effect: 'back, forward', actions: { '[': () => travel(true), ']': () => travel(false) } },
-    { keys: 'C', effect: 'copy the measurement or the view, and the selection, for a chat', actions: { c: () => void copyContext() } },
+    {
+      keys: 'C',
+      effect: 'copy the measurement or the view, and the selection, for a chat',
+      actions: { c: () => void copyContext() },
+    },
     { keys: '/', effect: 'search the timeline', actions: { '/': () => focusInput('search') } },
   ],
   Listing: [

@@ -189,7 +189,10 @@ export interface Queries {
   occurrences: [PageRequest & { label: number; track?: number }, Page<Place & { sincePrevious?: number }>];
   /** With the file's text. */
   source: [{ label: number; depth: number }, { origin: string | null; path?: string; missing?: string }];
-  report: [{ section: string; loop?: number }, { isAnalysed: boolean; blocks: Block[]; loops: string[]; mainLoop: number | null }];
+  report: [
+    { section: string; loop?: number },
+    { isAnalysed: boolean; blocks: Block[]; loops: string[]; mainLoop: number | null },
+  ];
   analyse: [object, object];
   /** With the text. */
   context: [Partial<SliceId> & { from: number; to: number }, { path: string; view: number }];

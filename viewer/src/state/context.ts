@@ -30,7 +30,10 @@ export function followContext(): void {
   if (!host.tell) return;
   effect(() => {
     if (loaded.value === undefined || !subject.value) return;
-    const timer = setTimeout(() => void describe().then((selection) => selection && host.tell?.(selection)), TELL_DELAY_MS);
+    const timer = setTimeout(
+      () => void describe().then((selection) => selection && host.tell?.(selection)),
+      TELL_DELAY_MS,
+    );
     return () => clearTimeout(timer);
   });
 }

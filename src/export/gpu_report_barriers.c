@@ -1,0 +1,61 @@
+/* Who was late to each barrier, for people. */
+#include "export/gpu_report_tables.h"
+
+static double barrier_weight(const void *explained, size_t index)
+{
+    const struct gpu_explanation *explanation = explained;
+    return weight_of(explanation->rows.items[explanation->barriers.items[index].row].stall) + 1;
+}
+
+static void add_barrier(const struct tables *tables, const struct gpu_barrier *barrier, bool with_arrivals)
+{
+    struct page *page = tables->page;
+    const struct gpu_explanation *explanation = tables->explanation;
+    const struct gpu_row *row = &explanation->rows.items[barrier->row];
+    page_add(page, PAGE_FINDING, "%s", page_row_line(page, explanation, barrier->row))->link =
+        (struct page_link){explanation, barrier->row, row->worst};
+    page_add(page, PAGE_TEXT, "%s arrivals in %s releases wait %s cycles, %s of them exposed.%s",
+             page_number(page, row->hits), page_number(page, barrier->releases), page_number(page, row->stall.cycles),
+             page_number(page, row->stall.exposed),
+             barrier->untraced ? page_format(page, " In %s releases the last wave is not in the trace.",
+                                             page_number(page, barrier->untraced))
+                               : "")
+        ->indent = 1;
+    if (barrier->lateness > 0) {
+        uint32_t culprit = barrier->culprit_producer != GPU_NONE ? barrier->culprit_producer : barrier->culprit;
+        struct page_block *text =
+            page_add(page, PAGE_TEXT,
+                     "The last wave comes %.0f cycles after the first, %s times from SIMD %u slot %u. For %s of that "
+                     "time, it was mainly %s%s.",
+                     ratio(barrier->lateness, barrier->releases - barrier->untraced),
+                     page_number(page, barrier->last_count), barrier->last_simd, barrier->last_slot,
+                     page_percent(page, ratio(barrier->culprit_cycles, barrier->lateness)),
+                     gpu_causes[barrier->culprit_cause].label,
+                     culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
+        text->indent = 1;
+        text->link = (struct page_link){.explanation = explanation, .row = culprit};
+    }
+    if (!with_arrivals)
+        return;
+    page_table(page, "rrl", "Arrives\tWaits\tIn its longest wait");
+    for (size_t i = 0; i < barrier->arrival_count; i++) {
+        struct gpu_place wait = barrier->arrivals[i], since_first = {wait.wave, barrier->arrivals->begin, wait.end};
+        link_row(page_add(page, PAGE_ROW, "+%s\t%s\t%s", page_number(page, wait.begin - since_first.begin),
+                          page_number(page, place_cycles(wait)), page_place(page, explanation, wait)),
+                 explanation, GPU_NONE, since_first, (double)place_cycles(wait), 0);
+    }
+}
+
+void page_add_barriers(const struct tables *tables)
+{
+    size_t count;
+    const uint32_t *order =
+        page_rank(tables->page, tables->explanation->barriers.count, barrier_weight, tables->explanation, &count);
+    page_add(tables->page, PAGE_HEADING, "Barriers");
+    page_add(tables->page, PAGE_TEXT,
+             count ? "Workgroups are a guess: the waves of a CU that leave a barrier together."
+                   : "No wave is known to have met a barrier.");
+    for (size_t i = 0; i < MIN(count, tables->top); i++)
+        add_barrier(tables, &tables->explanation->barriers.items[order[i]], i < tables->top / 3);
+    page_rest(tables->page, tables->top, count);
+}
