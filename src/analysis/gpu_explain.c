@@ -254,8 +254,9 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
 
 bool gpu_explain(tks_trace *trace, const struct gpu_explain_request *request, tks_error *error)
 {
-    if (!trace_require_kind(trace, TKS_TRACE_GPU, error))
-        return false;
+    if (tks_kind(trace) != TKS_TRACE_GPU)
+        return fail(error, TKS_ERROR_ARGUMENT,
+                    "the analyses are for AMD GPU thread traces; `tickscope stats` sums up others");
     struct collector collector = {.request = request, .run = {.request = request, .reader = gpu_reader(trace)}};
     tks_gpu_visitor visitor = {.size = sizeof visitor,
                                .user = &collector,

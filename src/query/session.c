@@ -1,32 +1,18 @@
 #include "query/session.h"
 
-#include "base/text.h"
-
 #include <time.h>
 
 enum { CHECK_MILLISECONDS = 200 };
-
-static bool has_note(struct model *model, const char *text)
-{
-    bool found = false;
-    pthread_mutex_lock(&model->lock);
-    for (size_t i = 0; !found && i < model->notes.count; i++)
-        found = text_equal(model->notes.items[i].text, text);
-    pthread_mutex_unlock(&model->lock);
-    return found;
-}
 
 static void on_warning(void *user, const tks_warning *warning)
 {
     struct query_session *session = user;
     const tks_options *options = &session->options.trace;
-    if (session->is_analysing && has_note(session->loading, warning->message)) /* it reads the trace again */
-        return;
     if (session->loading)
         model_note(session->loading, MODEL_WARNING, "%s", warning->message);
     else if (!session->trace)
         warn(&session->open_warnings, "", "%s", warning->message);
-    if (options->on_warning)
+    if (options->on_warning && !session->is_analysing) /* that reads the trace again */
         options->on_warning(options->user, warning);
 }
 

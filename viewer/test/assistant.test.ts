@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { connect } from './assistant';
 
 const capture = (name) => join(process.env.CAPTURES, name);
-const run = (...words) => execFileSync(process.env.TICKSCOPE ?? 'build/tickscope', words, { encoding: 'utf8' });
+const run = (...words) =>
+  execFileSync(process.env.TICKSCOPE ?? 'build/tickscope', words, { encoding: 'utf8', stdio: 'pipe' });
 const withoutHeading = (text) => text.slice(text.indexOf('\n\n'));
 
 test('the tools give what the command line does', async () => {
@@ -51,10 +52,9 @@ test('Apple and NPU traces have summaries', async () => {
   const { ask } = await connect();
   expect(await ask('summary', { path: capture('apple.atrc') })).toContain(run('stats', capture('apple.atrc')));
   expect(await ask('findings')).toMatch(/^failed: .*use summary/);
-  expect(JSON.parse(await ask('open', { path: capture('npu') }))).toEqual(
-    JSON.parse(run('info', capture('npu'), '--format', 'json')),
-  );
-  expect(await ask('summary')).toBe(run('aie', 'report', capture('npu'), '--format', 'csv'));
+  expect(await ask('open', { path: capture('npu') })).toContain(run('info', capture('npu'), '--format', 'json'));
+  expect(await ask('summary')).toMatch(/\nwarning: .*probes did not fire/);
+  expect(await ask('summary')).toContain(run('aie', 'report', capture('npu'), '--format', 'csv'));
 });
 
 test('answers are bounded, and mistakes are named', async () => {
