@@ -42,6 +42,7 @@ def test_analyses(tmp_path):
         "explain in/a --format json",
         "stats in/a --by loop --format csv",
         "diff in/a in/b",
+        "diff in/a in/b --format json",
     )
 
 
@@ -54,10 +55,6 @@ def test_thread_traces_that_are_large_or_compressed(tmp_path):
     put_stream(tmp_path / "in/rdna", run.content * 10)
     put(tmp_path / "in/listing.csv", run.listing)
     check(tmp_path / "in", "stats in/gfx9 --threads 2", "dump in/rdna waves --threads 2 --listing in/listing.csv")
-
-
-def test_analyses(tmp_path):
-    check(put_capture(tmp_path / "in"), "explain in", "stats in --by loop", "diff in in --format json")
 
 
 def test_decoded_thread_trace_and_listing(tmp_path):
