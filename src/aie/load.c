@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 /* Counters are whole numbers, so they hold thousandths. */
-enum { COUNTER_STEPS = 1000, VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
+static const double counter_steps = 1000;
+enum { VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
 enum track_order { RUN_TRACK, UC_TRACKS, COLUMN_TRACKS };
 
 /* A layer in one run, over all uCs. */
@@ -108,7 +109,7 @@ static struct model_track *find_track(struct loader *loader, unsigned number, co
         spec.name = gauge->name;
         spec.group = name;
         spec.unit = gauge->unit;
-        spec.scale = (gauge->unit[0] == '%' ? 100.0 : 1.0) / COUNTER_STEPS;
+        spec.scale = (gauge->unit[0] == '%' ? 100.0 : 1.0) / counter_steps;
         spec.style = model_style(loader->model, gauge->name, gauge->color, false);
     }
     return entry->value = model_add_track(loader->model, spec);
@@ -144,7 +145,7 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
     struct loader *loader = user;
     model_add(find_track(loader, column, gauge), 0,
               (struct model_item){loader->origin + interval->start, interval->end - interval->start,
-                                  .detail = llround(value * COUNTER_STEPS)});
+                                  .detail = llround(value * counter_steps)});
 }
 
 static void add_interval(void *user, const struct aie_interval *interval)

@@ -4,8 +4,8 @@
 #include "base/layout.h"
 #include "base/text.h"
 
-enum { LATE_LOAD_INSTRUCTIONS = 8, LATE_LOAD_CYCLES = 40 };
-enum { MEDIUM_PERCENT = 2, HIGH_PERCENT = 10 };
+enum { LATE_LOAD_CYCLES = 40 };
+static const double late_load_instructions = 8, medium_percent = 2, high_percent = 10;
 
 /* Cycles that belong to an instruction, or to a wait and the load behind it. */
 struct suspect {
@@ -51,7 +51,7 @@ static bool is_late_load(const struct gpu_explanation *explanation, const struct
         return false;
     const char *text = explanation->rows.items[link->producer].instruction->text;
     return (strstr(text, "_load") || strstr(text, "_read")) &&
-           link->lead_instructions < LATE_LOAD_INSTRUCTIONS * (double)link->count &&
+           link->lead_instructions < late_load_instructions * (double)link->count &&
            link->stall.cycles >= LATE_LOAD_CYCLES * link->count;
 }
 
@@ -202,8 +202,8 @@ bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding fin
         finding.whole_name = "wave time";
     }
     double percent = 100 * ratio(finding.cost.exposed, finding.whole);
-    finding.severity = percent < MEDIUM_PERCENT ? SEVERITY_LOW
-                       : percent < HIGH_PERCENT ? MAX(finding.severity, SEVERITY_MEDIUM)
+    finding.severity = percent < medium_percent ? SEVERITY_LOW
+                       : percent < high_percent ? MAX(finding.severity, SEVERITY_MEDIUM)
                                                 : SEVERITY_HIGH;
     return ARRAY_PUSH(&explanation->findings, finding);
 }

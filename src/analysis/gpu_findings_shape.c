@@ -2,7 +2,8 @@
 #include "analysis/gpu_findings.h"
 #include "base/layout.h"
 
-enum { LOW_OCCUPANCY = 2, SHORT_WAVES_PERCENT = 25, TAIL_PERCENT = 25, TAIL_LEAST_WAVES = 8 };
+enum { LOW_OCCUPANCY = 2, TAIL_LEAST_WAVES = 8 };
+static const double short_waves_percent = 25, tail_percent = 25;
 
 static bool find_matrix_runs(struct gpu_explanation *explanation)
 {
@@ -88,7 +89,7 @@ static bool find_short_waves(struct gpu_explanation *explanation)
                                   "Give each wave more work, for example in a loop over several tiles.",
                                   .cost = tally_sum(explanation->budget[CAUSE_LAUNCH], explanation->budget[CAUSE_EXIT]),
                                   .place = explanation->longest_wave};
-    return 100 * ratio(finding.cost.cycles, explanation->total.cycles) < SHORT_WAVES_PERCENT ||
+    return 100 * ratio(finding.cost.cycles, explanation->total.cycles) < short_waves_percent ||
            gpu_add_finding(explanation, finding);
 }
 
@@ -106,7 +107,7 @@ static bool find_tail(struct gpu_explanation *explanation)
         .whole = occupancy->span,
         .whole_name = "elapsed time",
         .place = explanation->longest_wave};
-    return occupancy->peak < TAIL_LEAST_WAVES || 100 * ratio(occupancy->tail, occupancy->span) < TAIL_PERCENT ||
+    return occupancy->peak < TAIL_LEAST_WAVES || 100 * ratio(occupancy->tail, occupancy->span) < tail_percent ||
            gpu_add_finding(explanation, finding);
 }
 

@@ -2,7 +2,8 @@
 #include "analysis/gpu_calls.h"
 #include "analysis/gpu_run.h"
 
-enum { MAX_VISITS = 4 * GPU_MAX_LOOP_DEPTH, MAIN_LOOP_PERCENT = 10 };
+enum { MAX_VISITS = 4 * GPU_MAX_LOOP_DEPTH };
+static const double main_loop_percent = 10;
 
 /* A loop that the wave is in. */
 struct visit {
@@ -227,7 +228,7 @@ static void sum_up(struct gpu_explanation *explanation, uint32_t index, const st
                                                    notes->begins.items[at] + loop->spread.median};
     ARRAY_SORT(&loop->waves, slowest_first);
     uint32_t *main = &explanation->main_loop;
-    if (loop->iterations > 0 && 100 * ratio(loop->sums.cycles, explanation->total.cycles) >= MAIN_LOOP_PERCENT &&
+    if (loop->iterations > 0 && 100 * ratio(loop->sums.cycles, explanation->total.cycles) >= main_loop_percent &&
         (*main == GPU_NONE || loop->own_cycles > explanation->loops.items[*main].own_cycles))
         *main = index;
 }

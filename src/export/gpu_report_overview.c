@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-enum { LEAST_PERCENT = 1, MAX_MINOR_FINDINGS = 3 };
+enum { MAX_MINOR_FINDINGS = 3 };
+static const double least_percent = 1;
 
 const char *const gpu_severities[] = {"low", "medium", "high"};
 
@@ -87,7 +88,7 @@ void page_budget(struct page *page, const struct gpu_explanation *explanation)
     page_table(page, "rrrl", "Cycles\tShare\tExposed\tCause");
     for (size_t i = 0; i < count; i++) {
         struct gpu_tally tally = explanation->budget[order[i]];
-        if (100 * ratio(tally.cycles, whole) >= LEAST_PERCENT || (i + 1 == count && rest.cycles == 0))
+        if (100 * ratio(tally.cycles, whole) >= least_percent || (i + 1 == count && rest.cycles == 0))
             add_budget_row(page, tally, whole, gpu_causes[order[i]].label);
         else
             rest = tally_sum(rest, tally);

@@ -92,7 +92,7 @@ static void narrow(struct census *census, size_t wanted, bool is_upper, struct b
         int64_t span = high->time - low->time;
         if (span <= 1)
             return;
-        double aim = (double)(wanted - low->count) + (is_upper ? SLACK / 2.0 : -SLACK / 2.0);
+        double aim = (double)(wanted - low->count) + (double)(is_upper ? SLACK : -SLACK) / 2;
         bool halves = step % 3 == 2 && span > earlier_span / 2;
         int64_t offset = halves ? span / 2 : (int64_t)((double)span * aim / (double)(high->count - low->count));
         earlier_span = step % 3 == 0 ? span : earlier_span;
