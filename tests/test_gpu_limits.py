@@ -105,5 +105,5 @@ def test_thousands_of_processes_in_one_folder(tmp_path):
     """Each has a code object of the same id, which is a candidate for every other."""
     for process in range(2500):
         put_capture(tmp_path, prefix=f"synthetic{process}", agent=process + 1)
-    result = capped("stats", tmp_path, "--format", "csv", "--strict", status=0)
+    result = capped("stats", tmp_path, "--format", "csv", "--strict", "--threads", 2, status=0)
     assert hits(result) == totals(waves=2500)
