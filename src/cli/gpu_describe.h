@@ -15,6 +15,7 @@ const char *chip_label(const tks_gpu_summary *summary);
 /* From --format and --top. */
 tks_gpu_report_options report_options_from_flags(const struct arguments *arguments);
 
+extern const struct flag gpu_trace_flags[];
 extern const struct command explain_command, diff_command;
 
 #endif

@@ -44,8 +44,7 @@ const struct command diff_command = {
     .summary = "Say whether a change to a GPU kernel helped, and where",
     .details = "Compares cycles per iteration of the main loop, or per wave where there is no loop. The noise is\n"
                "the 95% confidence interval of the difference. Dispatches pair up by kernel name.\n",
-    .flags = {flags},
-    .reads_any_trace = true,
+    .flags = {flags, gpu_trace_flags},
     .examples = "  tickscope diff before after\n"
                 "  tickscope diff baseline capture --kernel gemm --fail-above 2\n",
     .run = run,

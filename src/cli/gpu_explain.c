@@ -31,9 +31,9 @@ const struct command explain_command = {
     .operands = {"PATH"},
     .summary = "Say what slows a GPU kernel down, and what to try",
     .details = "Gives every cycle of every traced wave one cause, then lists the findings that matter most.\n"
-               "A cycle is exposed if its SIMD did no other useful work meanwhile; findings rank by that.\n",
-    .flags = {flags},
-    .reads_any_trace = true,
+               "A cycle is exposed if its SIMD did no other useful work meanwhile; findings rank by that.\n"
+               "PATH is a rocprofv3 --att folder, one of its .att files, or a ui_output folder.\n",
+    .flags = {flags, gpu_trace_flags},
     .examples = "  tickscope explain capture\n"
                 "  tickscope explain capture --kernel gemm --show waits --show iteration\n",
     .run = run,

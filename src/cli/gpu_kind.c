@@ -1,6 +1,6 @@
 #include "cli/gpu_describe.h"
 
-static const struct flag flags[] = {
+const struct flag gpu_trace_flags[] = {
     {"--dispatch", FLAG_NUMBER, "N", "only this dispatch; may be repeated"},
     {"--kernel", FLAG_TEXT, "REGEX", "only dispatches of kernels that match, or have this very name"},
     {"--code-objects", FLAG_PATH, "DIR", "also look for code objects here (or in one file); may be repeated"},
@@ -39,7 +39,7 @@ const struct cli_kind gpu_cli = {
               "    other_simd   memory instructions of the neighbouring SIMD (RDNA3 on)\n"
               "    shaderdata   values written by s_ttracedata\n"
               "    waits        each memory operation that an executed wait was for\n",
-    .flags = flags,
+    .flags = gpu_trace_flags,
     .set_options = set_options,
     .info = gpu_print_info,
     .stats = gpu_print_stats,

@@ -12,6 +12,7 @@ void page_add_loops(const struct tables *tables)
     struct page *page = tables->page;
     const struct gpu_explanation *explanation = tables->explanation;
     size_t count, shown = 0;
+    bool has_unknown = false;
     const uint32_t *order = page_rank(page, explanation->loops.count, loop_cycles, explanation->loops.items, &count);
     page_add(page, PAGE_HEADING, "Loops");
     if (count == 0) {
@@ -28,6 +29,7 @@ void page_add_loops(const struct tables *tables)
         if (loop->sums.cycles < least || (loop->sums.cycles == least && i > last))
             continue;
         bool has_matrix = loop->sums.matrix_instructions > 0;
+        has_unknown |= loop->sums.unknown_matrix_instructions > 0;
         shown++;
         link_row(page_add(page, PAGE_ROW, "%*s%s%s\t%s\t%s\t%s\t%.1f\t%.1f\t%s\t%s\t%s\t%s\t%s\t%s",
                           2 * (int)(loop->depth - 1), "", page_address(page, explanation, loop->header),
@@ -43,9 +45,9 @@ void page_add_loops(const struct tables *tables)
                  explanation, loop->header, loop->typical, (double)loop->sums.cycles, 0);
     }
     page_rest(page, shown, count);
-    page_add(page, PAGE_TEXT,
-             "Instructions and cycles are per iteration. An MFMA efficiency of \"-\" means a matrix opcode that is not "
-             "in the table of cycles.");
+    page_add(page, PAGE_TEXT, "Instructions and cycles are per iteration.%s",
+             has_unknown ? " An MFMA efficiency of \"-\" means a matrix opcode that is not in the table of cycles."
+                         : "");
 }
 
 static void add_outliers(struct page *page, const struct gpu_explanation *explanation, const struct gpu_loop *loop)

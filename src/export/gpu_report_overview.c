@@ -154,7 +154,7 @@ void page_findings(struct page *page, const struct gpu_explanation *explanation,
         page_add(page, PAGE_TEXT, "Nothing stands out: no finding exposes 2%% of wave time.");
     for (size_t i = 0; i < MIN(count, full + MAX_MINOR_FINDINGS); i++) {
         if (i == full)
-            page_add(page, PAGE_HEADING, "Smaller findings");
+            page_add(page, PAGE_HEADING, "Further findings");
         add_finding(page, explanation, i, i < full);
     }
     page_rest(page, full + MAX_MINOR_FINDINGS, count);
