@@ -1,5 +1,6 @@
 """The man page and the completions, through mandoc and the real shells."""
 
+import contextlib
 import os
 import pty
 import re
@@ -63,14 +64,16 @@ def in_zsh(line, folder):
     environment = os.environ | {"HOME": str(home), "ZDOTDIR": str(home), "TERM": "xterm"}
     with subprocess.Popen(
         ["zsh", "-di"], stdin=theirs, stdout=theirs, stderr=theirs, cwd=folder, env=environment, start_new_session=True
-    ) as shell:
+    ):
+        os.close(theirs)
         shown = b""
         while b"\x1b[?2004h" not in shown:  # the line editor is listening
             shown += os.read(ours, 4096)
         os.write(ours, f"{line}\t".encode())
-        shell.wait(timeout=60)
+        with contextlib.suppress(OSError):  # how a terminal says that the shell has ended
+            while os.read(ours, 4096):
+                pass
     os.close(ours)
-    os.close(theirs)
     return (home / "found").read_text().split()
 
 

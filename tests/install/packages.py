@@ -64,6 +64,7 @@ def check_program(machine, program, has_llvm=not ROOT):
         (WAIT, "64"),
     ]
     assert machine.run(f"{program} kdebug traces apple.ktrace.gz").endswith(" close(9)\n")
+    assert machine.run(f"{program} export {trace} --format sqlite -o trace.db && head -c 6 trace.db") == "SQLite"
     with machine.viewer(program, trace) as fetch:
         assert b"viewer.js" in fetch("") and len(fetch("viewer.js")) > 10_000
         status = fetch("query", query="status")

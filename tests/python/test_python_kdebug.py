@@ -219,6 +219,7 @@ def test_the_attributes_that_pymobiledevice3_sets():
     assert dated == "2025-07-24 11:40:00.000010 demo(70) close(9)"
 
 
+@pytest.mark.release_only
 def test_the_example():
     recorder = Recorder().call(CLOSE, 1).enter(CLOSE, 2).wait(47_997).leave(CLOSE)
     example = [sys.executable, REPOSITORY / "examples/slow_calls.py"]

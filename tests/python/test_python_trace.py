@@ -80,6 +80,7 @@ def test_documents_are_the_command_line_s(kind, demos):
 
 
 @pytest.mark.parametrize(("kind", "title"), [("gpu", "AMD GPU"), ("kdebug", "Apple"), ("aie", "AMD NPU")])
+@pytest.mark.release_only
 def test_every_table_is_that_of_dump(kind, title, demos):
     section = cli("dump", "--help").out.partition(f"\n{title} ")[2].partition("\n\n")[0]
     tables = re.findall(r"^    (\w+)", section, re.MULTILINE)
@@ -284,6 +285,7 @@ def test_a_half_used_iterator_lets_the_program_end(demos):
     assert python("-c", script, demos / "gpu") == "7\n"
 
 
+@pytest.mark.release_only
 def test_only_columns_need_numpy(tmp_path):
     script = """import sys; sys.modules["numpy"] = None; import tickscope.pykdebugparser
 trace = tickscope.open(sys.argv[1]); print(trace.stats()[0]["hits"])
@@ -292,10 +294,12 @@ except ImportError as error: print(error)"""
     assert python("-c", script, put_capture(tmp_path)) == "1\nTickscope's columns need NumPy: pip install numpy\n"
 
 
+@pytest.mark.release_only
 def test_the_example(tmp_path):
     assert python(REPOSITORY / "examples/stalls_by_category.py", put_capture(tmp_path)) == "IMMED    64\nVALU     16\n"
 
 
+@pytest.mark.release_only
 def test_the_manual_s_programs_run(demos, tmp_path):
     for name in ("capture", "before", "after"):
         (tmp_path / name).symlink_to(demos / "gpu")
