@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import http.client
 import json
+import os
 import random
 import re
 import shutil
@@ -18,8 +19,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from corpus_folder import find_corpus
+from gpu_inputs import join_largest, write_straight_runs
 from measure import PROGRAM, print_table
-from viewer_inputs import joined_case, long_waves, repeated_json, straight_code
+from viewer_inputs import long_waves, repeated_json
 
 WIDTH, LANES, PLACES_PER_ZOOM = 1750, 24, 15
 QUERIES = ["frame", "hit", "find", "occurrences", "totals"]
@@ -51,6 +53,10 @@ class Server:
     def frame(self, start: float, end: float, lanes: list[int]) -> None:
         rows = [number for lane in lanes[:LANES] for level in range(3) for number in (lane, level)]
         self.ask("frame", {"from": start, "to": end, "width": WIDTH, "rows": rows})
+
+    def processor_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().split()[13:15]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
     def peak_bytes(self) -> int:
         return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.process.pid}/status").read_text())[0]) * 1024
@@ -115,6 +121,7 @@ def measure(title: str, folder: Path, draws: bool) -> tuple[list[str], list[str]
     began = time.perf_counter()
     with serve(folder) as server:
         first_view, loaded = watch_loading(server, began)
+        processor = server.processor_seconds()
         explore(server)
         count = next(int(value) for name, value in server.ask("status")["facts"] if name == "instructions")
         memory = server.peak_bytes()
@@ -125,6 +132,7 @@ def measure(title: str, folder: Path, draws: bool) -> tuple[list[str], list[str]
             f"{count / 1e6:.1f}",
             f"{first_view:.2f}",
             f"{loaded:.2f}",
+            f"{processor:.2f}",
             f"{memory / 1e6:.0f}",
             f"{memory / count:.1f}",
         ],
@@ -139,7 +147,15 @@ def measure_all(heading: str, inputs: Inputs, scratch: Path, draws: bool) -> Non
         shutil.rmtree(scratch / "input")
     print_table(
         f"The viewer, {heading}: loading (synthetic inputs)",
-        ["Input", "Million instructions", "First view, s", "Loaded, s", "Peak MB", "Bytes an instruction"],
+        [
+            "Input",
+            "Million instructions",
+            "First view, s",
+            "Loaded, s",
+            "Processor, s",
+            "Peak MB",
+            "Bytes an instruction",
+        ],
         [loading for loading, _ in rows],
     )
     print_table(
@@ -156,8 +172,9 @@ def large_inputs(instructions: float) -> Inputs:
         print("NO CORPUS with code objects: the viewer is measured on simulated traces only (set TICKSCOPE_CORPUS)")
         return inputs
     for name, bytes_each in {"gfx950-mxfp4-pingpong": 8.6, "gfx1200-gemm": 4.55}.items():
+        megabytes = instructions * bytes_each / 1e6
         inputs[f"{name}, joined, 3 engines"] = partial(
-            joined_case, case=corpus / "att" / name, megabytes=instructions * bytes_each / 1e6, engines=3
+            join_largest, corpus / "att" / name, megabytes=megabytes, files=3
         )
     if instructions <= 1e8:
         source = next(corpus.glob("rocprofv3/mi350-attention-32-waves-a/ui_output*"))
@@ -166,20 +183,20 @@ def large_inputs(instructions: float) -> Inputs:
 
 
 SHAPES: Inputs = {
-    "10,000 waves": partial(straight_code, length=100, waves=10_000),
-    "100,000 waves": partial(straight_code, length=100, waves=100_000),
-    "10 engines": partial(straight_code, length=1000, waves=100, engines=10),
-    "100 engines": partial(straight_code, length=1000, waves=100, engines=100),
-    "10 dispatches": partial(straight_code, length=1000, waves=100, dispatches=10),
-    "100 dispatches": partial(straight_code, length=1000, waves=100, dispatches=100),
-    "10,000 distinct instructions": partial(straight_code, length=10_000, waves=100),
-    "100,000 distinct instructions": partial(straight_code, length=100_000, waves=100),
+    "10,000 waves": partial(write_straight_runs, instructions=100, waves=10_000),
+    "100,000 waves": partial(write_straight_runs, instructions=100, waves=100_000),
+    "10 engines": partial(write_straight_runs, instructions=1000, waves=100, engines=10),
+    "100 engines": partial(write_straight_runs, instructions=1000, waves=100, engines=100),
+    "10 dispatches": partial(write_straight_runs, instructions=1000, waves=100, dispatches=10),
+    "100 dispatches": partial(write_straight_runs, instructions=1000, waves=100, dispatches=100),
+    "10,000 distinct instructions": partial(write_straight_runs, instructions=10_000, waves=100),
+    "100,000 distinct instructions": partial(write_straight_runs, instructions=100_000, waves=100),
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--billion", action="store_true", help="also view a billion instructions: 9 GB on disk, 10 GB of memory"
+        "--billion", action="store_true", help="also view a billion instructions: 9 GB on disk, 11 GB of memory"
     )
 
 

@@ -6,6 +6,8 @@
 enum { MAX_ROWS = 1024, MAX_FLOWS = 400, MAX_FLOWS_SCANNED = 200000 };
 /* All rows together send about this many slices at most. */
 enum { SLICE_BUDGET = 6000, LEAST_SLICES_IN_ROW = 64 };
+/* Waves that are narrower on average are not outlined. */
+enum { LEAST_WAVE_PIXELS = 32 };
 enum { LABEL_PIXELS = 36, MAX_LABEL_BYTES = 120, LABEL_BUDGET_BYTES = 16000 };
 /* A slice's edges are in quarter pixels from this far left of the view, so that a cut slice has no visible edge. */
 static const double MARGIN_PIXELS = 16;
@@ -23,6 +25,7 @@ struct frame {
 
     const struct model_track *track;
     int64_t least_duration;
+    size_t most_slices;
     ARRAY(struct model_item) slices;
 };
 
@@ -45,7 +48,7 @@ static bool collect(struct series_walk *walk, const struct series_group *group)
         if (group->duration[i] < frame->least_duration || group->start[i] > walk->to ||
             item_end(group->start[i], group->duration[i]) < walk->from)
             continue;
-        if (frame->slices.count == frame->slices_in_row)
+        if (frame->slices.count == frame->most_slices)
             return false;
         frame->slices.items[frame->slices.count++] = series_group_item(group, i);
     }
@@ -60,6 +63,9 @@ static bool collect_slices(struct frame *frame, size_t level, int64_t least_dura
     frame->walk.fields = READ_ALL;
     frame->walk.items = collect;
     frame->least_duration = least_duration;
+    frame->most_slices = frame->slices_in_row;
+    if (frame->track->spec.kind == MODEL_LANE && level == LANE_WAVES)
+        frame->most_slices = MIN(frame->most_slices, frame->raster.width / LEAST_WAVE_PIXELS + 1);
     frame->slices.count = 0;
     return series_walk(model_series(frame->track, level), &frame->walk);
 }
@@ -134,6 +140,10 @@ static void write_row(struct frame *frame, const struct model_track *track, size
             raster_loads(&raster, model, frame->pool = track->spec.pool, frame->loads);
         size_t channel = MAX(model->setup.rules.channels[track->spec.style], 1) - 1u;
         memcpy(pixels[0], frame->loads + channel * raster.width, raster.width);
+    } else if (kind == MODEL_LANE && level == LANE_WAVES) {
+        if (!collect_slices(frame, level, INT64_MIN))
+            frame->slices.count = 0;
+        layers = 0;
     } else if (!(kind == MODEL_LANE && level == LANE_STATES) && collect_slices(frame, level, INT64_MIN)) {
         layers = 0;
     } else {

@@ -138,13 +138,11 @@ class Painter {
   private waves(band: Band, row: FrameRow): void {
     const { context } = this;
     const bottom = band.top + band.height;
-    for (const slice of row.slices) {
-      this.use(ink.value.wave);
-      fillSharp(context, this.x(slice.left), band.top, this.x(slice.right), bottom);
-      this.use(ink.value.dim);
-      for (const edge of [this.x(slice.left), this.x(slice.right) - 1])
-        fillSharp(context, edge, band.top - 1, edge + 1, bottom);
-    }
+    this.use(ink.value.wave);
+    for (const { left, right } of row.slices) fillSharp(context, this.x(left), band.top, this.x(right), bottom);
+    this.use(ink.value.dim);
+    for (const { left, right } of row.slices)
+      for (const edge of [this.x(left), this.x(right) - 1]) fillSharp(context, edge, band.top - 1, edge + 1, bottom);
   }
 
   private graph(track: Track, band: Band, row: FrameRow): void {
