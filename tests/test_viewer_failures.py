@@ -146,11 +146,13 @@ def run_with(folder, trace, fault="", expected=()):
     log, replies = put(folder / "sites", ""), []
     env = {"XDG_DATA_HOME": str(folder / "data"), "TICKSCOPE_FAULT_LOG": str(log)}
     env |= {"TICKSCOPE_FAULT": fault} if fault else {}
+    # With a limit there is no analysis unasked, which the small trace covers in far less time.
+    flags = ["--threads", 2, *(["--max-events", 10**9] if trace.name == "long" else [])]
     program = PROGRAM.with_name("tickscope_with_faults")
     with (folder / "errors").open("w+") as errors:
         with (
             contextlib.suppress(BrokenPipeError, struct.error),
-            started("--threads", 2, env=env, program=program, stderr=errors) as client,
+            started(*flags, env=env, program=program, stderr=errors) as client,
         ):
             for reply in converse(client, trace):
                 replies.append(reply)
@@ -164,6 +166,7 @@ def run_with(folder, trace, fault="", expected=()):
     return replies, said, log.read_text().split()
 
 
+@pytest.mark.release_only  # it takes minutes under ASan
 def test_each_allocation_write_and_thread_may_fail(tmp_path):
     """The reply is then the same or names the cause. A full disk leaves the stored files as they were."""
     put(tmp_path / "decoded/k.hip", "source")
@@ -174,7 +177,8 @@ def test_each_allocation_write_and_thread_may_fail(tmp_path):
     tried, problems = set(), []
     for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "long")):
         # What the readers do for the commands as well is tried in test_faults.py.
-        tried |= set(faults.run(trace, ["info", "in"], b"").sites)
+        for command in ("info", "explain"):
+            tried |= set(faults.run(trace, [command, "in"], b"").sites)
         clean, _, sites = run_with(tmp_path, trace)
         assert len(clean) > 6 and not any("error" in reply for reply in clean)
         assert {"memory", "write", "thread"} <= {site.partition("-")[0] for site in sites}

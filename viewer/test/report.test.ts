@@ -20,7 +20,7 @@ test.each(['demo', 'rdna'])('a finding of %s leads to its place', async (name) =
   expect(to - from).toBe(length);
   await viewer.page.keyboard.press('c');
   await expect.poll(() => viewer.clipboard()).toContain(`Range: ${from} to ${to} cycles\nSelected on`);
-  expect(await viewer.clipboard()).toContain(`pc: ${hex(finding.evidence[0].vaddr)} `);
+  await expect.poll(() => viewer.clipboard()).toContain(`pc: ${hex(finding.evidence[0].vaddr)} `);
   await viewer.tab('Disasm');
   await expect.poll(() => viewer.selectedAddress()).toBe(hex(finding.evidence[0].vaddr));
 });
@@ -62,7 +62,7 @@ test('a trace that is not analysed unasked has a button', async () => {
   const viewer = await view([capture('demo'), '--max-events', '5000'], { hash: '#tab=Explain' });
   const pipes = viewer.root.locator('.track-name', { hasText: 'matrix pipe' });
   await viewer.root.getByRole('button', { name: 'Analyse' }).waitFor();
-  expect(await pipes.count()).toBe(0);
+  await expect.poll(() => pipes.count()).toBe(0);
   await open(viewer, 'Analyse');
   await viewer.root.getByText(`1. ${explained('demo').findings[0].title}`).waitFor();
   await pipes.first().waitFor();
