@@ -228,9 +228,9 @@ def test_occupancy_agrees_with_the_compiler(chip, tmp_path):
 
 
 def test_call_sites_and_every_table_of_the_demo(tmp_path):
-    write_demo(tmp_path, iterations=4, engines=2)
+    write_demo(tmp_path, iterations=28, engines=2)  # enough for two threads
     dispatch = explained(tmp_path, "--threads", "1")
-    assert dispatch == explained(tmp_path, "--threads", "4")
+    assert dispatch == explained(tmp_path, "--threads", "4") and dispatch["records"] > 100_000
     assert {"fetch_tile", "multiply_tiles"} <= {site["callee"] for site in dispatch["call_sites"]}
     assert sum(line["cycles"] for line in dispatch["lines"]) == sum(row["cycles"] for row in dispatch["instructions"])
     text = tickscope("explain", tmp_path, "--show", "all").out

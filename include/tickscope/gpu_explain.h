@@ -1,5 +1,5 @@
 /* Why a kernel takes the time that it does, and what changed between two runs. docs/analysis.md describes the
- * analyses and the members of their JSON. Memory grows with the largest dispatch: 24 to 48 bytes for each record. */
+ * analyses and the members of their JSON. Memory grows with the largest dispatch: 35 to 70 bytes for each record. */
 #ifndef TICKSCOPE_GPU_EXPLAIN_H
 #define TICKSCOPE_GPU_EXPLAIN_H
 

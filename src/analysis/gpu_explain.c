@@ -203,9 +203,6 @@ static void set_silent_waves_aside(struct gpu_explanation *explanation)
 
 static bool analyse(struct collector *collector)
 {
-    static bool (*const passes[])(struct gpu_run *) = {
-        gpu_settle,        gpu_blame_waits,      gpu_measure_pipes,     gpu_measure_spreads, gpu_find_loops,
-        gpu_measure_loops, gpu_measure_barriers, gpu_measure_occupancy, gpu_group_by_source, gpu_make_findings};
     struct gpu_run *run = &collector->run;
     struct gpu_explanation *explanation = run->explanation;
     const tks_gpu_summary *summary = &explanation->summary;
@@ -227,10 +224,7 @@ static bool analyse(struct collector *collector)
     while (run->isa != AMDGPU_ISA_UNKNOWN && !text_equal(amdgpu_isa_name(run->isa), summary->family))
         run->isa--;
     run->chip = amdgpu_chip_by_name(summary->chip);
-    for (size_t i = 0; i < COUNT_OF(passes); i++)
-        if (!passes[i](run))
-            return !run->stopped && check_memory(collector, false);
-    return true;
+    return gpu_run_passes(run) || (!run->stopped && check_memory(collector, false));
 }
 
 static bool end_dispatch(void *user, const tks_gpu_summary *summary)

@@ -4,7 +4,7 @@
 
 #include "analysis/gpu_explanation.h"
 
-/* A dispatch takes 24 bytes for each record while it is analysed, and up to twice that at the peak. */
+/* A dispatch takes 24 bytes for each record while it is analysed, and up to three times that at the peak. */
 enum { GPU_EXPLAIN_MAX_RECORDS = 1 << 28 };
 
 enum gpu_mark_kind {

@@ -227,8 +227,11 @@ static void sum_up(struct gpu_explanation *explanation, uint32_t index, const st
                 loop->typical = (struct gpu_place){loop->waves.items[wave].place.wave, notes->begins.items[at],
                                                    notes->begins.items[at] + loop->spread.median};
     ARRAY_SORT(&loop->waves, slowest_first);
+    int64_t wave_time = 0;
+    for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+        wave_time += explanation->phases[phase].cycles;
     uint32_t *main = &explanation->main_loop;
-    if (loop->iterations > 0 && 100 * ratio(loop->sums.cycles, explanation->total.cycles) >= main_loop_percent &&
+    if (loop->iterations > 0 && 100 * ratio(loop->sums.cycles, wave_time) >= main_loop_percent &&
         (*main == GPU_NONE || loop->own_cycles > explanation->loops.items[*main].own_cycles))
         *main = index;
 }

@@ -194,7 +194,12 @@ bool gpu_measure_pipes(struct gpu_run *run)
     struct gpu_explanation *explanation = run->explanation;
     struct replay replay = {.run = run};
     bool ok = true;
-    ARRAY_SORT(&run->neighbours, by_cu_and_time);
+    size_t in_order = 1; /* as a rule, all of them */
+    while (in_order < run->neighbours.count &&
+           by_cu_and_time(&run->neighbours.items[in_order - 1], &run->neighbours.items[in_order]) <= 0)
+        in_order++;
+    if (in_order < run->neighbours.count)
+        ARRAY_SORT(&run->neighbours, by_cu_and_time);
     for (size_t first = 0, end; ok && first < explanation->waves.count; first = end)
         ok = measure_simd(&replay, first, end = gpu_simd_end(explanation, first));
     for (size_t cause = 0; cause < CAUSE_COUNT; cause++)

@@ -98,7 +98,8 @@ static inline bool gpu_mark(struct gpu_run *run, struct gpu_mark mark)
     return !request->mark || !(run->stopped = !request->mark(request->user, run->explanation, &mark));
 }
 
-/* The passes, in the order in which they run. Each returns false if memory ran out or the run was stopped. */
+/* Runs the passes below. Each returns false if memory ran out or the run was stopped. */
+bool gpu_run_passes(struct gpu_run *run);
 bool gpu_settle(struct gpu_run *run);
 bool gpu_blame_waits(struct gpu_run *run);
 bool gpu_measure_pipes(struct gpu_run *run);

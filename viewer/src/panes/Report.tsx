@@ -137,7 +137,7 @@ export function Report(): JSX.Element {
         ) : (
           report && (
             <p>
-              The analyses read the whole dispatch again, and take up to 48 bytes for each instruction.{' '}
+              The analyses read the whole dispatch again, and take up to 70 bytes for each instruction.{' '}
               <button onClick={() => void analyse()}>Analyse</button>
             </p>
           )

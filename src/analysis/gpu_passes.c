@@ -1,0 +1,75 @@
+/* The order of the passes. The pipes take as long as the waves' paths, and neither needs the other. */
+#include "analysis/gpu_run.h"
+#include "base/parallel.h"
+
+enum { PIPES, PATHS, HALVES };
+
+/* Below this a second thread gains nothing. */
+enum { LEAST_RECORDS_FOR_TWO = 100000 };
+
+struct half {
+    struct gpu_run *run;
+    bool ok;
+};
+
+static void run_half(void *context, size_t index)
+{
+    struct half *half = (struct half *)context + index;
+    struct gpu_run *run = half->run;
+    half->ok = index == PIPES ? gpu_measure_pipes(run)
+                              : gpu_measure_spreads(run) && gpu_find_loops(run) && gpu_measure_loops(run) &&
+                                    gpu_measure_barriers(run);
+}
+
+static bool has_succeeded(void *context, size_t index)
+{
+    return ((struct half *)context)[index].ok;
+}
+
+/* Takes over all that gpu_measure_pipes() sets. */
+static void take_pipes(struct gpu_explanation *to, const struct gpu_explanation *from)
+{
+    for (size_t i = 0; i < to->rows.count; i++) {
+        struct gpu_row *row = &to->rows.items[i], merged = from->rows.items[i];
+        merged.loop = row->loop;
+        merged.spread = row->spread;
+        merged.worst = row->worst;
+        *row = merged;
+    }
+    for (size_t i = 0; i < to->links.count; i++)
+        to->links.items[i] = from->links.items[i];
+    memcpy(to->budget, from->budget, sizeof to->budget);
+    to->total = from->total;
+    to->matrix = from->matrix;
+}
+
+/* The pipes fill copies of the rows and links, so that the two threads share no cache line that either writes. */
+static bool run_halves(struct gpu_run *run)
+{
+    struct gpu_explanation *explanation = run->explanation, copy = {.waves = explanation->waves};
+    struct gpu_run pipes = *run;
+    pipes.explanation = &copy;
+    struct half halves[HALVES] = {{.run = &pipes}, {.run = run}};
+    bool is_shared = !run->request->mark && explanation->summary.records >= LEAST_RECORDS_FOR_TWO;
+    bool ok = ARRAY_APPEND(&copy.rows, explanation->rows.items, explanation->rows.count) &&
+              ARRAY_APPEND(&copy.links, explanation->links.items, explanation->links.count) &&
+              parallel_run(&(struct parallel_jobs){.count = HALVES,
+                                                   .threads = is_shared ? run->reader->options.threads : 1,
+                                                   .lead = HALVES,
+                                                   .context = halves,
+                                                   .work = run_half,
+                                                   .collect = has_succeeded}) &&
+              halves[PIPES].ok && halves[PATHS].ok;
+    run->stopped |= pipes.stopped;
+    if (ok)
+        take_pipes(explanation, &copy);
+    free(copy.rows.items);
+    free(copy.links.items);
+    return ok;
+}
+
+bool gpu_run_passes(struct gpu_run *run)
+{
+    return gpu_settle(run) && gpu_blame_waits(run) && run_halves(run) && gpu_measure_occupancy(run) &&
+           gpu_group_by_source(run) && gpu_make_findings(run);
+}
