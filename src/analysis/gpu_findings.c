@@ -138,11 +138,11 @@ static const char *barrier_note(struct gpu_explanation *explanation, struct gpu_
     if (barrier->lateness == 0 || 2 * barrier->untraced > barrier->releases)
         return barrier->untraced ? "the last wave is not in the trace" : "the waves arrive together";
     evidence->producer = barrier->culprit_producer != GPU_NONE ? barrier->culprit_producer : barrier->culprit;
-    return arena_format(
-        &explanation->arena,
-        "the last wave comes %.0f cycles later (SIMD %u slot %u in %s of %s); meanwhile it is mostly %s",
-        ratio(barrier->lateness, barrier->releases - barrier->untraced), barrier->last_simd, barrier->last_slot,
-        grouped(barrier->last_count).text, grouped(barrier->releases).text, gpu_causes[barrier->culprit_cause].label);
+    return arena_format(&explanation->arena,
+                        "the last wave comes %.0f cycles later (SIMD %u slot %u in %s of %s); what delays it most: %s",
+                        ratio(barrier->lateness, barrier->releases - barrier->untraced), barrier->last_simd,
+                        barrier->last_slot, grouped(barrier->last_count).text, grouped(barrier->releases).text,
+                        gpu_causes[barrier->culprit_cause].label);
 }
 
 struct claims {
