@@ -13,6 +13,13 @@
 #define CHECK_LEAKS(on) ((void)0)
 #endif
 
+/* ThreadSanitizer blocks all signals in a handler, whatever its flags say. */
+#ifdef __SANITIZE_THREAD__
+enum { SAVES_MASK = 1 };
+#else
+enum { SAVES_MASK = 0 };
+#endif
+
 static const int faults[] = {SIGSEGV, SIGBUS, SIGILL};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -56,7 +63,7 @@ bool fault_guard_call(void (*work)(void *context), void *context)
 {
     volatile bool returned = false;
     CHECK_LEAKS(false); /* work that faults cannot free what it holds: for LLVM, a few hundred bytes */
-    if (sigsetjmp(escape, 0) == 0) {
+    if (sigsetjmp(escape, SAVES_MASK) == 0) {
         in_call = true;
         work(context);
         returned = true;
