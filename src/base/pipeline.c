@@ -1,78 +1,53 @@
 #include "base/pipeline.h"
 
-#include <pthread.h>
+#include "base/ring.h"
+
 #include <stdlib.h>
 
 /* Waking a thread takes as long as a few blocks, so a stage that waits is woken only for a batch. */
 enum { RING_BLOCKS = 64, BATCH_BLOCKS = 16, BLOCKS_WORTH_A_THREAD = 16 };
 
-struct ring {
+struct stages {
     const struct pipeline *pipeline;
     char *blocks;
-    pthread_mutex_t lock;
-    pthread_cond_t moved;
-    size_t made, taken;
-    bool all_made, stopped;
+    struct ring ring;
 };
 
-static void *block_at(const struct ring *ring, size_t index)
+static void *block_at(const struct stages *stages, size_t slot)
 {
-    return ring->blocks + index % RING_BLOCKS * ring->pipeline->block_size;
+    return stages->blocks + slot * stages->pipeline->block_size;
 }
 
 static void *make_all(void *argument)
 {
-    struct ring *ring = argument;
+    struct stages *stages = argument;
+    const struct pipeline *pipeline = stages->pipeline;
     for (bool goes_on = true; goes_on;) {
-        bool is_last = !ring->pipeline->make(ring->pipeline->maker, block_at(ring, ring->made));
-        pthread_mutex_lock(&ring->lock);
-        ring->made++;
-        ring->all_made = is_last;
-        if (is_last || ring->made - ring->taken == BATCH_BLOCKS)
-            pthread_cond_signal(&ring->moved);
-        while (ring->made - ring->taken == RING_BLOCKS && !ring->stopped)
-            pthread_cond_wait(&ring->moved, &ring->lock);
-        goes_on = !is_last && !ring->stopped;
-        pthread_mutex_unlock(&ring->lock);
+        goes_on = pipeline->make(pipeline->maker, block_at(stages, ring_slot_to_fill(&stages->ring)));
+        goes_on = ring_filled(&stages->ring, !goes_on);
     }
     return NULL;
 }
 
-static void take_all(struct ring *ring)
+static bool take_one(void *user, size_t slot)
 {
-    pthread_mutex_lock(&ring->lock);
-    while (!ring->stopped && (ring->taken < ring->made || !ring->all_made)) {
-        if (ring->taken == ring->made) {
-            pthread_cond_wait(&ring->moved, &ring->lock);
-            continue;
-        }
-        pthread_mutex_unlock(&ring->lock);
-        bool goes_on = ring->pipeline->take(ring->pipeline->taker, block_at(ring, ring->taken));
-        pthread_mutex_lock(&ring->lock);
-        ring->taken++;
-        ring->stopped = !goes_on;
-        if (!goes_on || ring->made - ring->taken == RING_BLOCKS - BATCH_BLOCKS)
-            pthread_cond_signal(&ring->moved);
-    }
-    pthread_mutex_unlock(&ring->lock);
+    const struct stages *stages = user;
+    return stages->pipeline->take(stages->pipeline->taker, block_at(stages, slot));
 }
 
 /* False if there is no memory or no thread to be had, and then nothing was made. */
 static bool finish_on_two_threads(const struct pipeline *pipeline)
 {
-    struct ring ring = {.pipeline = pipeline,
-                        .blocks = malloc(RING_BLOCKS * pipeline->block_size),
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .moved = PTHREAD_COND_INITIALIZER};
+    struct stages stages = {pipeline, .blocks = malloc(RING_BLOCKS * pipeline->block_size)};
+    ring_init(&stages.ring, RING_BLOCKS, BATCH_BLOCKS);
     pthread_t maker;
-    bool started = ring.blocks && pthread_create(&maker, NULL, make_all, &ring) == 0;
+    bool started = stages.blocks && pthread_create(&maker, NULL, make_all, &stages) == 0;
     if (started) {
-        take_all(&ring);
+        ring_empty_all(&stages.ring, take_one, &stages);
         pthread_join(maker, NULL);
     }
-    pthread_cond_destroy(&ring.moved);
-    pthread_mutex_destroy(&ring.lock);
-    free(ring.blocks);
+    ring_free(&stages.ring);
+    free(stages.blocks);
     return started;
 }
 

@@ -9,7 +9,8 @@
 
 enum { INPUT_BYTES = 64 * 1024 };
 
-/* The parts of the two binary interfaces that are used here. Both are frozen. */
+/* The parts of the two binary interfaces that are used here, which are frozen. The XRT plugin builds for a board
+ * without their headers. */
 enum { ZLIB_OK = 0, ZLIB_END = 1, ZLIB_STUCK = -5, ZLIB_SYNC_FLUSH = 2, ZLIB_WINDOW = 15, ZLIB_GZIP_WINDOW = 31 };
 
 struct zlib_stream {
