@@ -17,6 +17,13 @@ typedef bool tool_fn(struct tool_call *call);
 const char *tool_text(const struct tool_call *call, const char *name, const char *otherwise);
 size_t tool_number(const struct tool_call *call, const char *name, size_t otherwise);
 
+enum tool_need { NO_TRACE, ANY_TRACE, THREAD_TRACE };
+
+/* Opens the trace, and picks the dispatch, that the arguments name. */
+bool tool_prepare(struct tool_call *call, enum tool_need need);
+/* Moves the call's warnings to its answer. False if memory ran out for one. */
+bool tool_add_warnings(struct tool_call *call);
+
 /* Opens a trace with the toolbox's options. Its warnings end up in the answer. */
 tks_trace *tool_open_trace(struct tool_call *call, const char *path);
 
@@ -24,6 +31,7 @@ tks_trace *tool_open_trace(struct tool_call *call, const char *path);
 tks_write_fn tool_write;
 bool tool_has_written(tks_status status);
 
+tool_fn tool_current, tool_open, tool_summary;
 /* From gpu_tools.c and gpu_tools_code.c. */
 tool_fn tool_pick_dispatch, tool_list_dispatches, tool_gpu_summary, tool_findings, tool_hot_spots, tool_loops,
     tool_waits, tool_table, tool_diff, tool_listing, tool_source;

@@ -1,139 +1,8 @@
+/* The list of tools, their schemas, and checking a call against them. */
 #include "base/text.h"
-#include "base/window.h"
-#include "open/trace.h"
 #include "query/tool.h"
-#include "tickscope/aie.h"
-#include "tickscope/kdebug_report.h"
 
-enum { MAX_PARAMETERS = 5, MAX_SELECTION_BYTES = 1 << 20, MAX_WARNINGS = 5 };
-
-const char *tool_text(const struct tool_call *call, const char *name, const char *otherwise)
-{
-    const char *text = json_string_value(json_object_get(call->arguments, name));
-    return text ? text : otherwise;
-}
-
-size_t tool_number(const struct tool_call *call, const char *name, size_t otherwise)
-{
-    const json_t *value = json_object_get(call->arguments, name);
-    return json_is_number(value) ? (size_t)json_number_value(value) : otherwise;
-}
-
-static void keep_warning(void *user, const tks_warning *warning)
-{
-    struct warnings *warnings = user;
-    if (warnings->list.count <= MAX_WARNINGS)
-        warn(warnings, "", "%s", warning->message);
-}
-
-tks_trace *tool_open_trace(struct tool_call *call, const char *path)
-{
-    tks_options options = call->toolbox->options->trace;
-    options.user = &call->toolbox->warnings;
-    options.on_warning = keep_warning;
-    options.on_progress = NULL;
-    return tks_open(path, &options, call->error);
-}
-
-void toolbox_close(struct toolbox *toolbox)
-{
-#ifdef TICKSCOPE_GPU
-    tool_forget_explanation(toolbox);
-#endif
-    tks_close(toolbox->trace);
-    free(toolbox->path);
-    toolbox->trace = NULL;
-    toolbox->path = NULL;
-}
-
-/* `view` is SIZE_MAX for the one that the viewer would show first. */
-static bool open_path(struct tool_call *call, const char *path, size_t view)
-{
-    struct toolbox *toolbox = call->toolbox;
-    toolbox_close(toolbox);
-    if (!(toolbox->path = strdup(path)))
-        return fail_memory(call->error);
-    if (!(toolbox->trace = tool_open_trace(call, path)))
-        return false;
-    const struct trace_reader *reader = toolbox->trace->reader;
-    if (reader->count_views && view < reader->count_views(toolbox->trace->state, &toolbox->dispatch))
-        toolbox->dispatch = view;
-    return true;
-}
-
-/* Also opens the trace that the editor shows. */
-static bool read_selection(struct tool_call *call, bool answers)
-{
-    const char *file = call->toolbox->selection_file;
-    size_t length;
-    char *text = file ? file_read_text(file, MAX_SELECTION_BYTES, &length, NULL) : NULL;
-    json_t *selection = text ? json_loadb(text, length, 0, NULL) : NULL;
-    const char *path = json_string_value(json_object_get(selection, "path"));
-    const char *description = json_string_value(json_object_get(selection, "text"));
-    bool ok =
-        path && description
-            ? open_path(call, path, (size_t)json_integer_value(json_object_get(selection, "view")))
-            : fail(call->error, TKS_ERROR_ARGUMENT, "no trace is open%s; give a path", answers ? " in an editor" : "");
-    if (ok && answers && description)
-        out_text(call->answer, description);
-    json_decref(selection);
-    free(text);
-    return ok;
-}
-
-static bool tool_current(struct tool_call *call)
-{
-    return read_selection(call, true);
-}
-
-bool tool_write(void *user, const char *bytes, size_t length)
-{
-    struct out *answer = user;
-    out_bytes(answer, bytes, MIN(length, TOOL_MAX_ANSWER_BYTES + 1));
-    return answer->text.count <= TOOL_MAX_ANSWER_BYTES;
-}
-
-bool tool_has_written(tks_status status)
-{
-    return status == TKS_OK || status == TKS_ERROR_STOPPED;
-}
-
-static bool describe(struct tool_call *call, bool in_full)
-{
-    tks_trace *trace = call->toolbox->trace;
-    bool ok = true;
-#ifdef TICKSCOPE_GPU
-    if (tks_kind(trace) == TKS_TRACE_GPU)
-        ok = in_full ? tool_gpu_summary(call) : tool_list_dispatches(call);
-#endif
-#ifdef TICKSCOPE_KDEBUG
-    for (int stats = 0; ok && tks_kind(trace) == TKS_TRACE_KDEBUG && stats <= in_full; stats++) {
-        tks_kdebug_report_options options = {sizeof options, .kind = stats ? TKS_KDEBUG_STATS : TKS_KDEBUG_INFO};
-        tks_kdebug *pass = tks_kdebug_open_trace(trace, NULL, call->error);
-        ok = pass && tool_has_written(tks_kdebug_report(pass, &options, tool_write, call->answer, call->error));
-        tks_kdebug_close(pass);
-    }
-#endif
-#ifdef TICKSCOPE_AIE
-    if (tks_kind(trace) == TKS_TRACE_AIE) {
-        tks_aie_report *results = tks_aie_report_read(trace, NULL, call->error);
-        tks_aie_format format = in_full ? TKS_AIE_CSV : TKS_AIE_JSON_RUNS;
-        ok = results && tool_has_written(tks_aie_report_write(results, format, tool_write, call->answer, call->error));
-        tks_aie_report_free(results);
-    }
-#endif
-    return ok;
-}
-
-static bool tool_open(struct tool_call *call)
-{
-    return describe(call, false);
-}
-
-static bool tool_summary(struct tool_call *call)
-{
-    return describe(call, true);
-}
+enum { MAX_PARAMETERS = 5 };
 
 struct parameter {
     const char *name;
@@ -158,7 +27,7 @@ struct parameter {
 static const struct tool {
     const char *name, *description;
     tool_fn *answer;
-    enum { NO_TRACE, ANY_TRACE, THREAD_TRACE } needs;
+    enum tool_need need;
     struct parameter parameters[MAX_PARAMETERS + 1];
 } tools[] = {
     {"open",
@@ -319,22 +188,6 @@ static bool check_arguments(const struct tool *tool, const json_t *arguments, tk
            fail(error, TKS_ERROR_ARGUMENT, "%s got an argument that is not in its schema", tool->name);
 }
 
-static bool prepare(struct tool_call *call, const struct tool *tool)
-{
-    const char *path = tool_text(call, "path", NULL);
-    if (tool->needs == NO_TRACE)
-        return true;
-    if (path ? !open_path(call, path, SIZE_MAX) : !call->toolbox->trace && !read_selection(call, false))
-        return false;
-    bool wants_dispatch = tool->needs == THREAD_TRACE || tool_number(call, "dispatch", SIZE_MAX) != SIZE_MAX;
-#ifdef TICKSCOPE_GPU
-    if (wants_dispatch && tks_kind(call->toolbox->trace) == TKS_TRACE_GPU)
-        return tool_pick_dispatch(call);
-#endif
-    return !wants_dispatch ||
-           fail(call->error, TKS_ERROR_ARGUMENT, "this is for GPU thread traces; use summary for others");
-}
-
 static void cut(struct out *answer)
 {
     if (answer->text.count <= TOOL_MAX_ANSWER_BYTES)
@@ -349,13 +202,8 @@ bool tool_call(struct toolbox *toolbox, const char *name, const json_t *argument
 {
     const struct tool *tool = find_tool(name);
     struct tool_call call = {toolbox, arguments, answer, error};
-    bool ok = tool && check_arguments(tool, arguments, error) && prepare(&call, tool) && tool->answer(&call);
+    bool ok = tool && check_arguments(tool, arguments, error) && tool_prepare(&call, tool->need) && tool->answer(&call);
     cut(answer);
-    for (size_t i = 0; i < toolbox->warnings.list.count; i++)
-        out_format(answer, "warning: %.1000s\n",
-                   i < MAX_WARNINGS ? toolbox->warnings.list.items[i]->message : "there are more");
-    ok = ok && ((out_string(answer) && !toolbox->warnings.out_of_memory) || fail_memory(error));
-    warnings_free(&toolbox->warnings);
-    toolbox->warnings = (struct warnings){0};
-    return ok;
+    bool has_warned = tool_add_warnings(&call);
+    return ok && ((out_string(answer) && has_warned) || fail_memory(error));
 }

@@ -107,6 +107,17 @@ static void answer(struct toolbox *toolbox, const json_t *message, struct out *o
     out_char(output, '\n');
 }
 
+void mcp_answer_line(struct toolbox *toolbox, const char *line, size_t length, struct out *output)
+{
+    size_t start = text_starts(line, "\xef\xbb\xbf") ? 3 : 0;
+    if (start + strspn(line + start, " \t\r") == length)
+        return;
+    json_t *message =
+        length <= QUERY_MAX_REQUEST_BYTES ? json_loadb(line + start, length - start, JSON_DECODE_ANY, NULL) : NULL;
+    answer(toolbox, message, output);
+    json_decref(message);
+}
+
 /* Returns its whole length, of which it keeps what fits; SIZE_MAX at the end of the input. */
 static size_t read_line(char *line)
 {
@@ -125,13 +136,7 @@ bool serve_mcp(const struct query_options *options, const char *selection_file, 
     char *line = malloc(QUERY_MAX_REQUEST_BYTES + 1);
     bool ok = line || fail_memory(error);
     for (size_t length; ok && (length = read_line(line)) != SIZE_MAX;) {
-        size_t start = text_starts(line, "\xef\xbb\xbf") ? 3 : 0;
-        if (start + strspn(line + start, " \t\r") == length)
-            continue;
-        json_t *message =
-            length <= QUERY_MAX_REQUEST_BYTES ? json_loadb(line + start, length - start, JSON_DECODE_ANY, NULL) : NULL;
-        answer(&toolbox, message, output);
-        json_decref(message);
+        mcp_answer_line(&toolbox, line, length, output);
         ok = out_flush(output) || fail_stopped(error);
     }
     toolbox_close(&toolbox);

@@ -17,5 +17,9 @@ bool serve_stdio(const struct query_options *options, struct out *output, tks_er
 
 /* Likewise for an MCP client. `selection_file` may be NULL. */
 bool serve_mcp(const struct query_options *options, const char *selection_file, struct out *output, tks_error *error);
+/* Its answer to one line, if that needs one. Of a line that is too long, only the start need be there; a zero ends it.
+ */
+struct toolbox;
+void mcp_answer_line(struct toolbox *toolbox, const char *line, size_t length, struct out *output);
 
 #endif
