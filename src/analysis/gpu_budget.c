@@ -72,9 +72,9 @@ void gpu_tally_wave(struct gpu_explanation *explanation, const struct gpu_wave *
             tallies[part] = (struct gpu_tally){cycles, cycles - hidden.parts[part]};
             explanation->budget[parts.causes[part]] = tally_sum(explanation->budget[parts.causes[part]], tallies[part]);
         }
-        row->gap = tally_sum(row->gap, tallies[PART_GAP]);
-        row->stall = tally_sum(row->stall, tallies[PART_STALL]);
-        row->issue = tally_sum(row->issue, tallies[PART_ISSUE]);
+        row->cost.gap = tally_sum(row->cost.gap, tallies[PART_GAP]);
+        row->cost.stall = tally_sum(row->cost.stall, tallies[PART_STALL]);
+        row->cost.issue = tally_sum(row->cost.issue, tallies[PART_ISSUE]);
         struct gpu_link *link = step_link(explanation, step);
         if (link)
             link->stall = tally_sum(link->stall, tallies[PART_STALL]);

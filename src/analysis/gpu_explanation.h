@@ -101,6 +101,15 @@ struct gpu_wave {
     size_t step_count;
 };
 
+/* All that the pass over the pipes says of a row. */
+struct gpu_cost {
+    struct gpu_tally gap, stall, issue;
+    struct gpu_tally charged; /* the waits that it caused */
+    int64_t bubble;           /* idle cycles of the matrix pipe */
+    int64_t matrix_run;       /* the longest run of matrix instructions that starts here */
+    int64_t not_overlapped;   /* what a wave issued in the bubble after such a run, if it is long */
+};
+
 /* An instruction that ran, or the records of one category that have none. */
 struct gpu_row {
     const tks_gpu_instruction *instruction;
@@ -109,18 +118,14 @@ struct gpu_row {
     uint32_t matrix_cycles; /* 0 if its opcode is not in the table */
     uint8_t category, kind;
     int64_t hits;
-    struct gpu_tally gap, stall, issue;
-    struct gpu_tally charged; /* the waits that it caused */
-    int64_t bubble;           /* idle cycles of the matrix pipe */
-    int64_t matrix_run;       /* the longest run of matrix instructions that starts here */
-    int64_t not_overlapped;   /* what a wave issued in the bubble after such a run, if it is long */
-    struct spread spread;     /* of gap, stall and issue together */
+    struct gpu_cost cost;
+    struct spread spread; /* of gap, stall and issue together */
     struct gpu_place worst;
 };
 
 static inline struct gpu_tally row_total(const struct gpu_row *row)
 {
-    return tally_sum(row->gap, tally_sum(row->stall, row->issue));
+    return tally_sum(row->cost.gap, tally_sum(row->cost.stall, row->cost.issue));
 }
 
 /* The times that one wait instruction blocked on one memory instruction. */

@@ -188,10 +188,11 @@ static void examine_all(struct claims *claims)
         const struct gpu_row *row = &explanation->rows.items[i];
         enum gpu_cause cause = gpu_stall_causes[row->kind];
         bool is_all_lost = cause == gpu_issue_causes[row->kind] || is_scratch(explanation, (uint32_t)i);
-        examine(claims, &(struct suspect){row, NULL, CAUSE_GAP, row->gap});
+        examine(claims, &(struct suspect){row, NULL, CAUSE_GAP, row->cost.gap});
         if (row->kind != KIND_WAIT)
             examine(claims,
-                    &(struct suspect){row, NULL, cause, is_all_lost ? tally_sum(row->stall, row->issue) : row->stall});
+                    &(struct suspect){row, NULL, cause,
+                                      is_all_lost ? tally_sum(row->cost.stall, row->cost.issue) : row->cost.stall});
     }
 }
 

@@ -14,13 +14,13 @@ static bool find_matrix_runs(struct gpu_explanation *explanation)
                                             "instructions, for example with __builtin_amdgcn_sched_group_barrier."};
     for (uint32_t i = 0; i < explanation->rows.count; i++) {
         const struct gpu_row *row = &explanation->rows.items[i];
-        if (row->matrix_run < GPU_LONG_MATRIX_RUN)
+        if (row->cost.matrix_run < GPU_LONG_MATRIX_RUN)
             continue;
         struct gpu_evidence *added = gpu_add_evidence(
-            &finding,
-            (struct gpu_evidence){i, GPU_NONE, {row->not_overlapped, row->not_overlapped}, .place = row->worst});
+            &finding, (struct gpu_evidence){
+                          i, GPU_NONE, {row->cost.not_overlapped, row->cost.not_overlapped}, .place = row->worst});
         if (added && !(added->note = arena_format(&explanation->arena, "the first of %s in a row",
-                                                  grouped(row->matrix_run).text)))
+                                                  grouped(row->cost.matrix_run).text)))
             return false;
     }
     return finding.evidence_count == 0 || gpu_add_finding(explanation, finding);

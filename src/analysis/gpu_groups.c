@@ -15,7 +15,7 @@ static bool add_to_group(const struct gpu_explanation *explanation, gpu_groups *
     }
     struct gpu_group *sum = &groups->items[*index];
     sum->total = tally_sum(sum->total, row_total(&rows[group.row]));
-    sum->charged = tally_sum(sum->charged, rows[group.row].charged);
+    sum->charged = tally_sum(sum->charged, rows[group.row].cost.charged);
     if (row_total(&rows[group.row]).exposed > row_total(&rows[sum->row]).exposed)
         sum->row = group.row;
     return true;

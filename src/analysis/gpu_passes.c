@@ -29,13 +29,8 @@ static bool has_succeeded(void *context, size_t index)
 /* Takes over all that gpu_measure_pipes() sets. */
 static void take_pipes(struct gpu_explanation *to, const struct gpu_explanation *from)
 {
-    for (size_t i = 0; i < to->rows.count; i++) {
-        struct gpu_row *row = &to->rows.items[i], merged = from->rows.items[i];
-        merged.loop = row->loop;
-        merged.spread = row->spread;
-        merged.worst = row->worst;
-        *row = merged;
-    }
+    for (size_t i = 0; i < to->rows.count; i++)
+        to->rows.items[i].cost = from->rows.items[i].cost;
     for (size_t i = 0; i < to->links.count; i++)
         to->links.items[i] = from->links.items[i];
     memcpy(to->budget, from->budget, sizeof to->budget);

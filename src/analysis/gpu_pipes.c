@@ -80,7 +80,7 @@ static bool charge_bubble(struct replay *replay, const struct cursor *cursor, in
     pipe->bubbles += place_cycles(place);
     keep_longer(&pipe->longest, place);
     if (cursor->run_length >= GPU_LONG_MATRIX_RUN && cursor->step != cursor->run_end)
-        explanation->rows.items[(cursor->run_end - cursor->run_length)->row].not_overlapped +=
+        explanation->rows.items[(cursor->run_end - cursor->run_length)->row].cost.not_overlapped +=
             activity.causes[CAUSE_ISSUE_VECTOR] + activity.causes[CAUSE_ISSUE_MEMORY] +
             activity.causes[CAUSE_ISSUE_SCALAR];
     return gpu_mark(replay->run,
@@ -99,7 +99,7 @@ static bool feed_matrix(struct replay *replay, struct cursor *cursor)
     cursor->run_length = step == cursor->run_end ? cursor->run_length + 1 : 1;
     cursor->run_end = step + 1;
     struct gpu_row *first = &replay->run->explanation->rows.items[(cursor->run_end - cursor->run_length)->row];
-    first->matrix_run = MAX(first->matrix_run, cursor->run_length);
+    first->cost.matrix_run = MAX(first->cost.matrix_run, cursor->run_length);
     /* AMD's rule has it hold the vector pipe for three quarters of the time that its record shows. */
     return coverage_queue(&replay->pipes[PIPE_MATRIX], begin, cycles) &&
            coverage_queue(&replay->pipes[PIPE_VECTOR], cursor->issued, 3 * (int64_t)step->issue / 4) &&
@@ -208,7 +208,7 @@ bool gpu_measure_pipes(struct gpu_run *run)
         const struct gpu_link *link = &explanation->links.items[i];
         struct gpu_row *producer = link->producer != GPU_NONE ? &explanation->rows.items[link->producer] : NULL;
         if (producer)
-            producer->charged = tally_sum(producer->charged, link->stall);
+            producer->cost.charged = tally_sum(producer->cost.charged, link->stall);
     }
     for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
         free(replay.pipes[pipe].items);

@@ -56,7 +56,7 @@ void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave 
             if (link)
                 link->bubble += cycles;
             if (is_bubble)
-                explanation->rows.items[step->row].bubble += cycles;
+                explanation->rows.items[step->row].cost.bubble += cycles;
         }
         if (step == wave->steps || parts.times[0] <= since)
             break;

@@ -1,5 +1,6 @@
 #include "att/decoded.h"
 #include "att/load_engine.h"
+#include "base/gpu_words.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -126,14 +127,7 @@ static void close_engine(void *state)
 
 static void write_name(const tks_gpu_dispatch *dispatch, const tks_gpu_summary *summary, struct out *name)
 {
-    out_text(name, "Dispatch");
-    if (dispatch->number)
-        out_format(name, " %" PRIu64, dispatch->number);
-    out_text(name, dispatch->synthetic ? " (synthetic)" : "");
-    if (summary && summary->kernel_count > 0)
-        out_format(name, ": %s", summary->kernels[0]);
-    if (summary && summary->kernel_count > 1)
-        out_format(name, " and %zu more", summary->kernel_count - 1);
+    out_dispatch_title(name, dispatch, summary && summary->kernel_count > 0 ? summary : NULL, 0);
 }
 
 static const char *kernel_name(const struct loader *loader, const tks_gpu_summary *summary, struct att_pc start)

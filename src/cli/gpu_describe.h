@@ -2,15 +2,14 @@
 #ifndef CLI_GPU_DESCRIBE_H
 #define CLI_GPU_DESCRIBE_H
 
+#include "base/gpu_words.h"
 #include "base/layout.h"
 #include "cli/kinds.h"
 
 print_fn gpu_print_info, gpu_print_stats;
 
-/* "Dispatch 6: kernel", as one line of at most `width` characters; 0 is no limit. */
+/* As one bold line. */
 void write_dispatch_title(const tks_gpu_summary *summary, size_t width);
-/* "gfx950", else its family, else "unknown chip". */
-const char *chip_label(const tks_gpu_summary *summary);
 
 /* From --format and --top. */
 tks_gpu_report_options report_options_from_flags(const struct arguments *arguments);

@@ -1,6 +1,7 @@
 #include "export/gpu_page.h"
 
 #include "base/folder.h"
+#include "base/gpu_words.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -127,11 +128,12 @@ const char *page_place(struct page *page, const struct gpu_explanation *explanat
 
 const char *page_dispatch(struct page *page, const tks_gpu_summary *summary)
 {
-    const tks_gpu_dispatch *dispatch = summary->dispatch;
-    return page_format(
-        page, "Dispatch%s%s: %s%s", dispatch->number ? page_format(page, " %" PRIu64, dispatch->number) : "",
-        dispatch->synthetic ? " (synthetic)" : "", summary->kernel_count ? summary->kernels[0] : "no kernel seen",
-        summary->kernel_count > 1 ? page_format(page, " and %zu more", summary->kernel_count - 1) : "");
+    struct out title = {0};
+    out_dispatch_title(&title, summary->dispatch, summary, 0);
+    page->failed |= !out_string(&title);
+    const char *text = page_format(page, "%s", title.failed ? "" : title.text.items);
+    out_free(&title);
+    return text;
 }
 
 struct weighed {

@@ -4,7 +4,7 @@
 static double barrier_weight(const void *explained, size_t index)
 {
     const struct gpu_explanation *explanation = explained;
-    return weight_of(explanation->rows.items[explanation->barriers.items[index].row].stall) + 1;
+    return weight_of(explanation->rows.items[explanation->barriers.items[index].row].cost.stall) + 1;
 }
 
 static void add_barrier(const struct tables *tables, const struct gpu_barrier *barrier, bool with_arrivals)
@@ -15,8 +15,8 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
     page_add(page, PAGE_FINDING, "%s", page_row_line(page, explanation, barrier->row))->link =
         (struct page_link){explanation, barrier->row, row->worst};
     page_add(page, PAGE_TEXT, "%s arrivals in %s releases wait %s cycles, %s of them exposed.%s",
-             page_number(page, row->hits), page_number(page, barrier->releases), page_number(page, row->stall.cycles),
-             page_number(page, row->stall.exposed),
+             page_number(page, row->hits), page_number(page, barrier->releases),
+             page_number(page, row->cost.stall.cycles), page_number(page, row->cost.stall.exposed),
              barrier->untraced ? page_format(page, " In %s releases the last wave is not in the trace.",
                                              page_number(page, barrier->untraced))
                                : "")

@@ -203,12 +203,12 @@ static void write_instruction(struct json_writer *json, const struct gpu_explana
     write_row_members(json, row);
     write_index(json, "loop", row->loop);
     jw_i64(json, "hits", row->hits);
-    jw_i64(json, "gap", row->gap.cycles);
-    jw_i64(json, "stall", row->stall.cycles);
-    jw_i64(json, "issue", row->issue.cycles);
-    write_charged(json, row_total(row), row->charged);
+    jw_i64(json, "gap", row->cost.gap.cycles);
+    jw_i64(json, "stall", row->cost.stall.cycles);
+    jw_i64(json, "issue", row->cost.issue.cycles);
+    write_charged(json, row_total(row), row->cost.charged);
     write_spread(json, &row->spread);
-    jw_i64(json, "bubble", row->bubble);
+    jw_i64(json, "bubble", row->cost.bubble);
     jw_known(json, "matrix_cycles", row->kind == KIND_MATRIX && !row->matrix_cycles ? -1 : (int64_t)row->matrix_cycles);
 }
 
@@ -250,7 +250,7 @@ static void write_barrier(struct json_writer *json, const struct gpu_explanation
     jw_i64(json, "arrivals", row->hits);
     jw_i64(json, "releases", barrier->releases);
     jw_i64(json, "releases_by_untraced_waves", barrier->untraced);
-    write_tally(json, row->stall);
+    write_tally(json, row->cost.stall);
     jw_i64(json, "lateness", barrier->lateness);
     if (barrier->lateness > 0) {
         jw_object(json, "last_wave");

@@ -8,7 +8,7 @@ static double count_of(const void *counts, size_t index)
 
 static double row_bubble(const void *rows, size_t index)
 {
-    return (double)((const struct gpu_row *)rows)[index].bubble;
+    return (double)((const struct gpu_row *)rows)[index].cost.bubble;
 }
 
 static uint32_t main_producer(const struct gpu_explanation *explanation, uint32_t waiter)
@@ -61,10 +61,10 @@ static void add_matrix(const struct tables *tables)
     for (size_t i = 0; i < MIN(count, tables->top); i++) {
         const struct gpu_row *row = &explanation->rows.items[order[i]];
         uint32_t producer = main_producer(explanation, order[i]);
-        link_row(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, row->bubble),
-                          page_percent(page, ratio(row->bubble, pipe->bubbles)),
+        link_row(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, row->cost.bubble),
+                          page_percent(page, ratio(row->cost.bubble, pipe->bubbles)),
                           page_row_cells(page, explanation, order[i])),
-                 explanation, order[i], row->worst, (double)row->bubble, 0);
+                 explanation, order[i], row->worst, (double)row->cost.bubble, 0);
         if (producer != GPU_NONE)
             link_row(page_add(page, PAGE_ROW, "\tfor\t%s", page_row_cells(page, explanation, producer)), explanation,
                      producer, row->worst, 0, 0);
@@ -79,7 +79,7 @@ static double link_weight(const void *links, size_t index)
 
 static double charged_weight(const void *rows, size_t index)
 {
-    return weight_of(((const struct gpu_row *)rows)[index].charged);
+    return weight_of(((const struct gpu_row *)rows)[index].cost.charged);
 }
 
 static void add_waits(const struct tables *tables)
@@ -116,9 +116,10 @@ static void add_waits(const struct tables *tables)
     page_table(page, "rrccl", "Exposed\tCycles\tAddress\tInstruction\tSource");
     for (size_t i = 0; i < MIN(count, tables->top); i++) {
         const struct gpu_row *row = &explanation->rows.items[order[i]];
-        link_row(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, row->charged.exposed),
-                          page_number(page, row->charged.cycles), page_row_cells(page, explanation, order[i])),
-                 explanation, order[i], row->worst, (double)row->charged.exposed, (double)row->charged.cycles);
+        link_row(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, row->cost.charged.exposed),
+                          page_number(page, row->cost.charged.cycles), page_row_cells(page, explanation, order[i])),
+                 explanation, order[i], row->worst, (double)row->cost.charged.exposed,
+                 (double)row->cost.charged.cycles);
     }
     page_rest(page, tables->top, count);
 }
@@ -166,7 +167,7 @@ static void add_stalls(const struct tables *tables)
     page_table(page, "rrrrccl", "Exposed\tShare\tHidden\tCaused\tAddress\tInstruction\tSource");
     for (size_t i = 0; i < MIN(count, tables->top); i++) {
         const struct gpu_row *row = &explanation->rows.items[order[i]];
-        add_exposure(tables, row_total(row), row->charged, order[i], page_row_cells(page, explanation, order[i]));
+        add_exposure(tables, row_total(row), row->cost.charged, order[i], page_row_cells(page, explanation, order[i]));
     }
     page_rest(page, tables->top, count);
     add_groups(tables, &explanation->lines, "source line");

@@ -1,0 +1,31 @@
+#include "base/gpu_words.h"
+
+#include "base/layout.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void out_dispatch_title(struct out *out, const tks_gpu_dispatch *dispatch, const tks_gpu_summary *summary, size_t width)
+{
+    char number[24] = "", start[64], end[40] = "";
+    if (dispatch->number)
+        snprintf(number, sizeof number, " %" PRIu64, dispatch->number);
+    snprintf(start, sizeof start, "Dispatch%s%s%s", number, dispatch->synthetic ? " (synthetic)" : "",
+             summary ? ": " : "");
+    out_text(out, start);
+    if (!summary)
+        return;
+    if (summary->kernel_count > 1)
+        snprintf(end, sizeof end, " and %zu more", summary->kernel_count - 1);
+    out_clipped(out, summary->kernel_count ? summary->kernels[0] : "no kernel seen",
+                width - MIN(width, strlen(start) + strlen(end)));
+    out_text(out, end);
+}
+
+const char *chip_label(const tks_gpu_summary *summary)
+{
+    if (summary->chip[0])
+        return summary->chip;
+    return text_equal(summary->family, "gfx9") ? "gfx9 family" : summary->family[0] ? summary->family : "unknown chip";
+}
