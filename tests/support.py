@@ -79,6 +79,10 @@ def copy_case(name, target, code_objects=True):
     return target
 
 
+def zstd(content):
+    return subprocess.run(["zstd", "-qc"], input=content, capture_output=True, check=True).stdout
+
+
 def capped(*arguments, status=1, cwd=None):
     """Runs the program with 1 GB of address space and 5 s of processor time. Not for the sanitizers' builds."""
     limits = ["prlimit", f"--as={2**30}", "--cpu=5"]

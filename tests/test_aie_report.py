@@ -222,6 +222,14 @@ def test_a_renamed_result_goes_with_the_only_script(folder, tmp_path):
     assert "only scripts" in folder.report(status=1).err
 
 
+def test_a_folder_with_only_a_renamed_result(folder, tmp_path):
+    kept = tmp_path / "kept"
+    kept.mkdir()
+    folder.add(steady()).rename(kept / "before.json")
+    expected = tickscope("dump", kept / "before.json", "deltas", "--ct", folder.script)
+    assert expected.rows and tickscope("dump", kept, "deltas", "--ct", folder.script) == expected
+
+
 def test_logs_tell_the_scripts_of_two_processes_apart(folder, tmp_path):
     folder.add(steady(r=0.5))
     folder.script.rename(tmp_path / "aie_dtrace_ctx_0_run_0_pid2.ct")

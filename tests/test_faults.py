@@ -64,6 +64,12 @@ def test_decoded_thread_trace_and_listing(tmp_path):
     check(tmp_path / "in", "stats in/decoded", "info in/decoded", "stats in/raw --listing in/stats.csv")
 
 
+def test_renamed_streams(tmp_path):
+    for engine in (0, 1):
+        put(tmp_path / f"in/shader_engine_{engine}.bin", stream())
+    check(tmp_path / "in", "info in", "info in/shader_engine_0.bin")
+
+
 def test_apple_trace(tmp_path):
     trace = kdebug_writer.demo.demo(frames=1)
     put(tmp_path / "in/a.atrc", trace)

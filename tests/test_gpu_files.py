@@ -20,12 +20,8 @@ from gpu_capture import (
     stream,
     totals,
 )
-from support import PROGRAM, dispatches, stats, tickscope
+from support import PROGRAM, dispatches, stats, tickscope, zstd
 from writer import CodeObject, assemble, join_copies, random_run, write_demo
-
-
-def zstd(content):
-    return subprocess.run(["zstd", "-qc"], input=content, capture_output=True, check=True).stdout
 
 
 PACKERS = {".gz": gzip.compress, ".zst": zstd}
@@ -71,6 +67,35 @@ def test_compressed_and_plain_files_share_a_tag(tmp_path):
 def test_compression_is_known_by_content(name, ending, tmp_path):
     put_object(tmp_path)
     assert hits(stats(put(tmp_path / name, PACKERS[ending](stream())), "--strict")) == totals()
+
+
+@pytest.mark.parametrize("ending", [".bin", "", ".att.txt", ".att.bak.gz", ".ATT (1)"])
+def test_streams_with_another_ending(ending, tmp_path):
+    folder = put_capture(tmp_path / "host")
+    put_stream(folder, engine=1)
+    put_stream(folder, dispatch=2)
+    expected = [dispatches(tmp_path), stats(tmp_path, "--strict").out]
+    first = min(folder.glob("*.att")).with_suffix("")
+    for path in list(folder.glob("*.att")):
+        put(path.with_name(path.stem + ending), path.read_bytes())
+        put(path.with_name(path.stem + ".a.sha256"), "a checksum")
+        path.unlink()
+    assert [dispatches(tmp_path), stats(tmp_path, "--strict").out] == expected
+    assert dispatches(first.with_name(first.name + ending), "--strict") == expected[0][:1]
+
+
+def test_a_folder_with_a_stream_of_any_name(tmp_path):
+    put_object(tmp_path)
+    put(tmp_path / "weights.bin", bytes.fromhex("00c0803f0040803f") * 9)
+    assert "holds no trace" in tickscope("info", tmp_path, status=1).err
+    put(tmp_path / "attachment", zstd(stream()))
+    assert hits(stats(tmp_path, "--strict")) == totals()
+
+
+def test_a_backup_beside_its_stream_is_not_counted(tmp_path):
+    path = put_stream(put_capture(tmp_path))
+    put(path.with_suffix(".bak"), path.read_bytes())
+    assert hits(stats(tmp_path, "--strict")) == totals()
 
 
 @pytest.mark.parametrize(("chip", "ending"), [("gfx950", ".gz"), ("gfx1100", ".zst")])

@@ -1,12 +1,11 @@
 """The limits of docs/limits.md for thread traces, under a cap on memory and processor time. All is synthetic."""
 
 import gzip
-import subprocess
 
 import pytest
 
 from gpu_capture import LOAD_ADDRESS, code, encode, hits, put, put_capture, put_object, put_stream, stream, totals
-from support import capped
+from support import capped, zstd
 from writer import Queue, Stream
 
 pytestmark = pytest.mark.release_only
@@ -28,10 +27,7 @@ def listing(folder, texts):
 
 @pytest.mark.parametrize("chip", ["gfx950", "gfx1201"])
 def test_a_stream_that_unpacks_to_128_gigabytes(chip, tmp_path):
-    head, zeros = (
-        subprocess.run(["zstd", "-qc"], input=part, capture_output=True, check=True).stdout
-        for part in (encode("wave_start; +4 wave_end", chip), bytes(1 << 25))
-    )
+    head, zeros = zstd(encode("wave_start; +4 wave_end", chip)), zstd(bytes(1 << 25))
     result = capped("info", put_stream(tmp_path, head + zeros * (1 << 12)), status=0)
     assert "limit of 1100 times" in result.err and "1 traced" in result.out
 
@@ -99,6 +95,48 @@ def test_a_stream_of_one_costly_token(chip, body, tmp_path):
     put_stream(tmp_path, repeated(f"{START}; {ALL_SLOTS}", body, chip))
     flags = ["--listing", listing(tmp_path, ["s_nop 0", "s_branch 65534"])]
     assert len(capped("dump", tmp_path, "waves", *flags, status=0).rows) >= 10
+
+
+@pytest.mark.parametrize(
+    ("chip", "body", "command"),
+    [
+        ("gfx950", "misc save", ["info"]),
+        ("gfx950", "misc reset", ["stats"]),
+        ("gfx950", "wave_end; wave_start", ["dump", "realtime"]),
+        ("gfx950", "+4 issue status=0xfffff", ["explain"]),
+        ("gfx1201", "+1 immed_mask mask=0xffff", ["stats", "--by", "loop"]),
+        ("gfx1201", "+1 valu", ["dump", "waits"]),
+    ],
+)
+def test_a_small_file_of_very_many_costly_tokens(chip, body, command, tmp_path):
+    head = zstd(encode(f"{START}; {ALL_SLOTS}; cut 0", chip))
+    put_stream(tmp_path, head + zstd(tokens(body, chip) * (1 << 21)) * 8)
+    result = capped(command[0], tmp_path, *command[1:], "--listing", listing(tmp_path, ["s_nop 0"]), status=0)
+    assert "limit of 1024 records for each stored byte" in result.err and not {"CUT", "WAVE_INCOMPLETE"} & result.codes
+
+
+def test_a_hole_of_zeros_is_not_held_against_a_compressed_stream(tmp_path):
+    waves = encode("wave_start; +4 wave_end")
+    result = capped("info", put_stream(tmp_path, zstd(waves + bytes(64 << 20) + waves[8:] * 9999)), status=0)
+    assert "TOO_MANY" not in result.codes and "10,000 traced" in result.out
+
+
+@pytest.mark.parametrize(
+    ("trace", "body", "limit"),
+    [
+        ("wave_start", "+4 issue", "limit of 64 issues"),
+        ("wave_start; +4 issue; inst setpc", "+4 immed", "limit of 32768 records"),
+    ],
+)
+def test_a_token_that_never_comes(trace, body, limit, tmp_path):
+    flags = ["--listing", listing(tmp_path, ["s_setpc_b64 s[0:1]"])]
+    assert limit in capped("stats", put_stream(tmp_path, repeated(f"{START}; {trace}", body)), *flags, status=0).err
+    few = repeated(f"{START}; {trace}", body, size=200)
+    assert "TOO_MANY" not in capped("stats", put_stream(tmp_path, few), *flags, status=0).codes
+
+
+def test_an_engine_with_too_high_a_number(tmp_path):
+    assert "above the limit of 4095" in capped("info", put_capture(tmp_path, engine=4096), status=0).err
 
 
 def test_thousands_of_processes_in_one_folder(tmp_path):

@@ -98,6 +98,12 @@ def test_an_instruments_folder(tmp_path):
     assert events(folder) == (rows_of(WIDE), {"SEVERAL_RUNS"})
 
 
+def test_a_folder_with_a_renamed_trace(tmp_path):
+    save(tmp_path, b"other", "a note")
+    save(tmp_path, LAYOUTS["v3"], "attachments/boot.bin")
+    assert events(tmp_path) == (rows_of(WIDE), set())
+
+
 @pytest.mark.parametrize("layout", ["v1", "v2", "v3", "compressed", "gzip"])
 def test_a_pipe_is_answered_as_data_arrives(layout):
     records = Recorder().call(6, 3).call(6, 4).records

@@ -44,6 +44,16 @@ bool aie_recognises(const char *path, tks_error *error)
     return is_any_name(path_name(path)) || aie_result_form(path, error) != AIE_NOT_A_RESULT;
 }
 
+static bool is_renamed_result(const char *path, tks_error *error)
+{
+    return has_result_extension(path) && aie_result_form(path, error) != AIE_NOT_A_RESULT;
+}
+
+bool aie_holds_renamed(const char *folder, tks_error *error)
+{
+    return folder_holds_sniffed(folder, 0, is_renamed_result, error);
+}
+
 /* Finds "_ctx_<slot>_run_<uid>", and returns what follows it, or NULL. */
 static const char *read_slot_and_uid(const char *name, int64_t numbers[2])
 {
@@ -207,7 +217,7 @@ static bool add_renamed(struct aie_inventory *inventory, const char *path, size_
         folder && folder_list(path, 0, has_result_extension, &inventory->arena, &files, &inventory->warnings, error);
     for (size_t i = 0; ok && i < files.count; i++) {
         tks_error problem = {0};
-        if (aie_result_form(files.items[i].path, &problem) == AIE_NOT_A_RESULT && problem.status == TKS_OK)
+        if (!is_renamed_result(files.items[i].path, &problem) && problem.status == TKS_OK)
             continue;
         ok = add_file(inventory, folder, files.items[i].path, files.items[i].size) || fail_memory(error);
         ++*results;

@@ -34,6 +34,7 @@ struct aie_inventory {
 };
 
 bool aie_recognises(const char *path, tks_error *error);
+bool aie_holds_renamed(const char *folder, tks_error *error);
 bool aie_inventory_add(struct aie_inventory *inventory, const char *path, tks_error *error);
 /* `script_folder`, if not NULL, is where the scripts are, in place of each result's own folder. */
 bool aie_inventory_finish(struct aie_inventory *inventory, const char *script_folder, tks_error *error);

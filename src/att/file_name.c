@@ -110,6 +110,18 @@ size_t att_unpacked_name_length(const char *name)
     return strlen(name);
 }
 
+bool att_names_engine(const char *name)
+{
+    return match("*shader_engine_#e~", name, name, &(struct att_name){0});
+}
+
+size_t att_stem_length(const char *name)
+{
+    struct att_name parsed = {.tag = name};
+    match("*shader_engine_#e~", name, name, &parsed);
+    return (size_t)(parsed.tag - name) + strcspn(parsed.tag, ".");
+}
+
 struct att_name att_parse_name(const char *name)
 {
     char unpacked[MAX_NAME_BYTES] = "";

@@ -42,6 +42,11 @@ struct att_name att_parse_name(const char *name);
 /* The length of a name or path without an ending .gz or .zst. */
 size_t att_unpacked_name_length(const char *name);
 
+/* Whether rocprofv3 gave the name to a stream, whatever its ending is now. */
+bool att_names_engine(const char *name);
+/* The length of such a name without all its endings. */
+size_t att_stem_length(const char *name);
+
 /* Sets agent and dispatch from "agent_<a>_dispatch_<d>" anywhere in `name`. */
 void att_parse_decoded_name(const char *name, struct att_name *parsed);
 

@@ -8,6 +8,8 @@ enum { CUS = 16 };
 /* A WAVE_START with a higher count is a context switch. */
 enum { MAX_START_COUNT = 64 };
 enum { REALTIME_FOLLOWS = 5 };
+/* Of a token that concerns all waves, or ends its block. */
+enum { WIDE_TOKEN_EFFORT = 16 };
 
 struct resident {
     struct att_pc start;
@@ -134,6 +136,7 @@ static void on_register(struct decoder *decoder, uint64_t word, int64_t time)
 
 static void on_context_save(struct decoder *decoder)
 {
+    decoder->stream->other_effort += WIDE_TOKEN_EFFORT;
     for (size_t i = 0; i < GFX9_WAVES; i++)
         if (decoder->traced.waves[i].mode != GFX9_ABSENT)
             decoder->traced.waves[i].mode = GFX9_SAVE_REQUESTED;
@@ -254,6 +257,7 @@ static bool take_block(void *taker, const void *made)
     struct gfx9_cursor *cursors = decoder->traced.cursors;
     if (!att_stream_take_findings(decoder->stream, &block->found))
         return false;
+    decoder->stream->other_effort += WIDE_TOKEN_EFFORT;
     for (uint64_t left = block->waves_with_statuses; left; left &= left - 1)
         cursors[__builtin_ctzll(left)].statuses = block->statuses + block->first_status[__builtin_ctzll(left)];
     const gfx9_mark *token = block->tokens, *end = token + block->token_count;
@@ -294,6 +298,10 @@ void att_gfx9_decode(struct att_stream *stream, struct att_source *source)
             att_stream_end_wave(stream, &wave->wave, wave->had_context);
             stream->running_waves -= wave->had_context; /* it may have moved to another CU */
         }
+        if (wave->dropped_issues)
+            warn(&stream->sink->warnings, "TOO_MANY",
+                 "%s: a wave has more than the limit of %d issues that no token identifies; the oldest stay UNFINISHED",
+                 stream->path, GFX9_QUEUE);
         att_wave_free(&wave->wave);
     }
     gfx9_counters_finish(&decoder->counters, stream->sink);

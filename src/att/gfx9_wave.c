@@ -57,7 +57,10 @@ static void stall(struct gfx9_wave *wave, int64_t time)
 /* There must be room. */
 static void issue(struct gfx9_wave *wave, int64_t time)
 {
-    wave->open_head += wave->open_tail - wave->open_head == GFX9_QUEUE;
+    if (wave->open_tail - wave->open_head == GFX9_QUEUE) {
+        wave->open_head++;
+        wave->dropped_issues = true;
+    }
     wave->open[wave->open_tail++ % GFX9_QUEUE] = (uint32_t)wave->wave.count;
     att_wave_append(&wave->wave, TKS_GPU_UNFINISHED, time, 0, 0);
     att_wave_enter(&wave->wave, TKS_GPU_EXEC, time);

@@ -27,6 +27,7 @@ struct gfx9_wave {
     struct att_wave wave;
     enum gfx9_mode mode;
     bool had_context;
+    bool dropped_issues; /* it or an earlier wave of its slot */
     unsigned open_head, open_tail, stall_head, stall_tail;
     uint32_t open[GFX9_QUEUE];  /* indexes of held records */
     int64_t stalls[GFX9_QUEUE]; /* when it stalled; ATT_MAX_CLOCK at the tail */

@@ -1,11 +1,9 @@
 #include "att/inventory.h"
 
 #include "att/grouping.h"
-#include "att/header.h"
-#include "base/bytes.h"
+#include "att/sniff.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "base/window.h"
 
 static bool is_known_name(const char *name)
 {
@@ -26,29 +24,98 @@ static bool add_file(struct att_inventory *inventory, struct folder_file found, 
                                 [ATT_RESULTS_JSON] = &inventory->results,
                                 [ATT_STATS_CSV] = &inventory->stats};
     att_files *list = name.kind < COUNT_OF(lists) ? lists[name.kind] : &inventory->decoded_parts;
+    if (name.engine > ATT_MAX_ENGINE)
+        warn(&inventory->warnings, "TOO_MANY", "%s names an engine above the limit of %d, and shows as that",
+             found.path, ATT_MAX_ENGINE);
     name.engine = MIN(name.engine, ATT_MAX_ENGINE);
     const char *prefix = arena_text(&inventory->arena, found.name, name.prefix_length);
     return prefix && ARRAY_PUSH(list, (struct att_file){found.path, found.folder, prefix, found.size, name,
                                                         named_by_user, false});
 }
 
-static bool add_folder(struct att_inventory *inventory, const char *folder, unsigned depth, bool named_by_user,
+/* A stream under any name. Where rocprofv3's name is left in that, only the ending counts as changed. NULL when memory
+ * runs out. */
+static const char *restored_path(struct arena *arena, struct folder_file file)
+{
+    if (att_parse_name(file.name).kind == ATT_STREAM_FILE || !att_names_engine(file.name))
+        return file.path;
+    return arena_format(arena, "%.*s.att", (int)((size_t)(file.name - file.path) + att_stem_length(file.name)),
+                        file.path);
+}
+
+static struct att_name name_of_stream(const char *restored)
+{
+    struct att_name name = att_parse_name(path_name(restored));
+    return name.kind == ATT_STREAM_FILE
+               ? name
+               : (struct att_name){ATT_STREAM_FILE, .prefix_length = strlen(path_name(restored)), .tag = ""};
+}
+
+enum origin { BY_NAME, NAMED_BY_USER, RENAMED_STREAMS };
+
+static bool add_files(struct att_inventory *inventory, folder_files found, enum origin origin, tks_error *error)
+{
+    struct map unpacked_paths = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < found.count; i++) {
+        struct folder_file file = found.items[i];
+        const char *path = origin == RENAMED_STREAMS ? restored_path(&inventory->arena, file) : file.path;
+        /* `gzip -k` leaves a file twice. The original sorts first. */
+        struct map_entry *entry = path ? map_put(&unpacked_paths, path, att_unpacked_name_length(path)) : NULL;
+        ok = entry != NULL;
+        if (!ok || entry->value)
+            continue;
+        entry->value = inventory;
+        ok = add_file(inventory, file, origin == RENAMED_STREAMS ? name_of_stream(path) : att_parse_name(file.name),
+                      origin == NAMED_BY_USER);
+    }
+    map_free(&unpacked_paths);
+    return ok || fail_memory(error);
+}
+
+static bool add_folder(struct att_inventory *inventory, const char *folder, unsigned depth, enum origin origin,
                        tks_error *error)
 {
     folder_files found = {0};
-    bool ok = folder_list(folder, depth, named_by_user ? is_object_name : is_known_name, &inventory->arena, &found,
-                          &inventory->warnings, error);
-    struct map unpacked_paths = {0};
-    for (size_t i = 0; ok && i < found.count; i++) {
-        /* `gzip -k` leaves a file twice. The original sorts first. */
-        struct folder_file file = found.items[i];
-        struct map_entry *entry = map_put(&unpacked_paths, file.path, att_unpacked_name_length(file.path));
-        ok = (entry && (entry->value || add_file(inventory, file, att_parse_name(file.name), named_by_user))) ||
-             fail_memory(error);
-        if (entry)
-            entry->value = inventory;
-    }
-    map_free(&unpacked_paths);
+    bool ok = folder_list(folder, depth, origin == NAMED_BY_USER ? is_object_name : is_known_name, &inventory->arena,
+                          &found, &inventory->warnings, error) &&
+              add_files(inventory, found, origin, error);
+    free(found.items);
+    return ok;
+}
+
+static bool scan_folder(struct att_inventory *inventory, const char *folder, tks_error *error)
+{
+    if (!add_folder(inventory, folder, FOLDER_ANY_DEPTH, BY_NAME, error) || !att_group_files(inventory, error))
+        return false;
+    /* Beside a trace, a file of another name is more likely its backup. */
+    if (inventory->captures.count > 0)
+        return true;
+    folder_files found = {0};
+    bool ok =
+        folder_list_sniffed(folder, att_is_surely_stream, &inventory->arena, &found, &inventory->warnings, error) &&
+        add_files(inventory, found, RENAMED_STREAMS, error) && att_group_files(inventory, error);
+    free(found.items);
+    return ok;
+}
+
+static const char *ending_of(const char *name)
+{
+    return name + att_stem_length(name);
+}
+
+/* In place of the streams so far, but for the first: those that were renamed as that one was. */
+static bool add_renamed_alike(struct att_inventory *inventory, struct folder_file given, tks_error *error)
+{
+    folder_files found = {0};
+    bool ok = folder_list(given.folder, 0, att_names_engine, &inventory->arena, &found, &inventory->warnings, error);
+    size_t kept = 0;
+    for (size_t i = 0; i < found.count; i++)
+        if (text_equal(ending_of(found.items[i].name), ending_of(given.name)))
+            found.items[kept++] = found.items[i];
+    found.count = kept;
+    inventory->streams.count = 1;
+    ok = ok && add_files(inventory, found, RENAMED_STREAMS, error);
     free(found.items);
     return ok;
 }
@@ -56,12 +123,11 @@ static bool add_folder(struct att_inventory *inventory, const char *folder, unsi
 /* A stream stands for its whole dispatch, and for nothing else in its folder. */
 static bool scan_beside_stream(struct att_inventory *inventory, struct folder_file given, tks_error *error)
 {
-    struct att_name name = att_parse_name(given.name);
-    if (name.kind != ATT_STREAM_FILE)
-        name = (struct att_name){ATT_STREAM_FILE, .prefix_length = strlen(given.name), .tag = ""};
-    if (!add_file(inventory, given, name, false))
+    const char *restored = restored_path(&inventory->arena, given);
+    if (!restored || !add_file(inventory, given, name_of_stream(restored), false))
         return fail_memory(error);
-    if (!add_folder(inventory, given.folder, 0, false, error))
+    if (!add_folder(inventory, given.folder, 0, BY_NAME, error) ||
+        (restored != given.path && !add_renamed_alike(inventory, given, error)))
         return false;
     att_files *streams = &inventory->streams;
     size_t kept = 1;
@@ -74,79 +140,47 @@ static bool scan_beside_stream(struct att_inventory *inventory, struct folder_fi
     return att_group_files(inventory, error);
 }
 
-enum content { STREAM, LISTING, CODE_OBJECT, DATABASE, FOREIGN };
-
-static bool sniff(const char *path, uint64_t *size, enum content *content, tks_error *error)
-{
-    struct window window;
-    struct att_header header;
-    if (!window_open(&window, path, error))
-        return false;
-    *size = window.file_size;
-    if (unpack_format_of(window.at, (size_t)(window.end - window.at)) != UNPACK_NONE) {
-        window_close(&window);
-        if (!window_open_unpacked(&window, path, error))
-            return false;
-    }
-    *content = att_header_parse(load64(window.at), &header)    ? STREAM
-               : memcmp(window.at, "\177ELF", 4) == 0          ? CODE_OBJECT
-               : memcmp(window.at, "SQLite format 3", 15) == 0 ? DATABASE
-                                                               : FOREIGN;
-    window_close(&window);
-    if (*content != FOREIGN || !window_open_text(&window, path, NULL))
-        return true;
-    char start[4096];
-    size_t length = MIN((size_t)(window.end - window.at), sizeof start - 1);
-    for (size_t i = 0; i < length; i++)
-        start[i] = (char)(window.at[i] >= 'A' && window.at[i] <= 'Z' ? window.at[i] + 'a' - 'A' : window.at[i]);
-    start[length] = '\0';
-    if (strstr(start, "vaddr") || strstr(start, "\"code\""))
-        *content = LISTING;
-    window_close(&window);
-    return true;
-}
-
-static bool look_at(struct att_inventory *inventory, const char *path, struct folder_file *file, enum content *content,
-                    tks_error *error)
+static bool look_at(struct att_inventory *inventory, const char *path, struct folder_file *file,
+                    enum att_content *content, tks_error *error)
 {
     *file = (struct folder_file){.path = arena_string(&inventory->arena, path),
                                  .folder = path_parent(&inventory->arena, path)};
     if (!file->path || !file->folder)
         return fail_memory(error);
     file->name = path_name(file->path);
-    return sniff(path, &file->size, content, error);
+    return att_sniff(path, &file->size, content, error);
 }
 
 static bool scan_file(struct att_inventory *inventory, const char *path, tks_error *error)
 {
     struct folder_file given;
-    enum content content;
+    enum att_content content;
     if (!look_at(inventory, path, &given, &content, error))
         return false;
     struct att_name name = att_parse_name(given.name);
-    if (content == STREAM || name.kind == ATT_STREAM_FILE)
+    if (content == ATT_CONTENT_STREAM || name.kind == ATT_STREAM_FILE)
         return scan_beside_stream(inventory, given, error);
-    if (content == LISTING || (content == FOREIGN && name.kind == ATT_CODE_JSON)) {
+    if (content == ATT_CONTENT_LISTING || (content == ATT_CONTENT_FOREIGN && name.kind == ATT_CODE_JSON)) {
         name.kind = ATT_STATS_CSV;
         return (add_file(inventory, given, name, false) || fail_memory(error)) && att_group_files(inventory, error);
     }
     if (name.kind > ATT_CODE_JSON)
-        return add_folder(inventory, given.folder, 0, false, error) && att_group_files(inventory, error);
-    if (content != FOREIGN || name.kind == ATT_RESULTS_JSON)
+        return add_folder(inventory, given.folder, 0, BY_NAME, error) && att_group_files(inventory, error);
+    if (content != ATT_CONTENT_FOREIGN || name.kind == ATT_RESULTS_JSON)
         return fail(error, TKS_ERROR_INPUT, "%s is %s, not a trace. Give the folder that holds the .att files", path,
-                    content == CODE_OBJECT ? "an ELF file" : "a results file");
+                    content == ATT_CONTENT_CODE_OBJECT ? "an ELF file" : "a results file");
     return true;
 }
 
 bool att_inventory_add_objects(struct att_inventory *inventory, const char *path, tks_error *error)
 {
     if (path_is_folder(path))
-        return add_folder(inventory, path, FOLDER_ANY_DEPTH, true, error);
+        return add_folder(inventory, path, FOLDER_ANY_DEPTH, NAMED_BY_USER, error);
     struct folder_file file;
-    enum content content;
+    enum att_content content;
     if (!look_at(inventory, path, &file, &content, error))
         return false;
-    if (content != CODE_OBJECT)
+    if (content != ATT_CONTENT_CODE_OBJECT)
         return fail(error, TKS_ERROR_INPUT, "%s is neither a folder nor a code object (an ELF file)", path);
     struct att_name name = att_parse_name(file.name);
     name = name.kind == ATT_OBJECT_FILE ? name : (struct att_name){ATT_OBJECT_FILE, .tag = ""};
@@ -164,17 +198,22 @@ static bool is_trace_name(const char *name)
 bool att_recognises(const char *path, tks_error *error)
 {
     uint64_t size;
-    enum content content;
+    enum att_content content;
     if (!path_is_folder(path))
-        return is_known_name(path_name(path)) || (sniff(path, &size, &content, error) && content <= LISTING);
+        return is_known_name(path_name(path)) ||
+               (att_sniff(path, &size, &content, error) && content <= ATT_CONTENT_LISTING);
     return folder_holds(path, is_trace_name, error);
+}
+
+bool att_holds_renamed(const char *folder, tks_error *error)
+{
+    return folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, att_is_surely_stream, error);
 }
 
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error)
 {
     bool is_folder = path_is_folder(path);
-    if (is_folder ? !add_folder(inventory, path, FOLDER_ANY_DEPTH, false, error) || !att_group_files(inventory, error)
-                  : !scan_file(inventory, path, error))
+    if (!(is_folder ? scan_folder : scan_file)(inventory, path, error))
         return false;
     return inventory->captures.count > 0 ||
            fail(error, TKS_ERROR_INPUT,

@@ -49,6 +49,7 @@ struct att_inventory {
 
 /* Whether `path` is, or holds, any file of a thread trace. */
 bool att_recognises(const char *path, tks_error *error);
+bool att_holds_renamed(const char *folder, tks_error *error);
 /* Fails if `path` holds no thread trace in any form. */
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error);
 /* `path` is a folder of code objects, or one of them under any name. */

@@ -113,7 +113,8 @@ static void decode(struct att_stream *stream, struct att_source *source, struct 
     /* After an early stop, how far the source got depends on the threads. */
     if (stream->found.is_end)
         warn_of_lost_bytes(sink, source);
-    warn_of_early_end(stream);
+    if (!stream->is_too_dense)
+        warn_of_early_end(stream);
 }
 
 void att_raw_read(const struct att_file *file, struct att_code *code, struct att_raw_options options,
@@ -125,6 +126,7 @@ void att_raw_read(const struct att_file *file, struct att_code *code, struct att
         .stitches = options.stitches,
         .keeps_spans = sink->visitor->flags & TKS_GPU_WANT_SPANS,
         .path = file->path,
+        .stored_size = file->size,
         .spare_threads = options.spare_threads,
     };
     struct att_source source;

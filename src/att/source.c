@@ -29,6 +29,7 @@ static void note_block(struct att_source *source, const uint8_t *block)
         if (found->hole_size == 0)
             found->hole_offset = source->checked_to;
         found->hole_size += HOLE_BLOCK;
+        found->zero_bytes += HOLE_BLOCK;
     } else if (found->hole_size > 0) {
         att_source_damaged(source, found->hole_offset,
                            "a long run of zeros hides part of the trace; times and addresses after it may be wrong");

@@ -12,6 +12,7 @@ struct att_findings {
     uint64_t offset;                 /* that point */
     uint64_t bytes_read;             /* of the file as it is stored */
     uint64_t hole_offset, hole_size; /* the run of zeros with which the bytes read so far end */
+    uint64_t zero_bytes;             /* in all such runs */
     const char *damage;              /* the first; NULL if there is none */
     uint64_t damage_offset;
     bool ends_inside_token;

@@ -1,11 +1,17 @@
 #include "att/stream.h"
 
+#include "att/effort.h"
+
 #include <inttypes.h>
 
 enum { FIRST_OCCUPANCY_ROOM = 512, OCCUPANCY_BATCH = 8192 };
 
 bool att_stream_take_findings(struct att_stream *stream, const struct att_findings *found)
 {
+    stream->is_too_dense = att_effort_spent(&stream->sink->tally, &stream->found, stream->other_effort) >
+                           att_effort_allowed(stream->stored_size);
+    if (stream->is_too_dense)
+        return false;
     if (found->damage)
         att_stream_damaged(stream, found->damage_offset, found->damage);
     if (found->bytes_read > stream->found.bytes_read)
@@ -121,6 +127,7 @@ size_t att_stream_make_room(struct att_stream *stream, struct att_wave *wave, si
     /* Freeing only a little each time would make the moves quadratic. */
     if (done >= wave->capacity / 4 || att_wave_grow(wave))
         return done;
+    stream->overfilled_wave = true;
     placed = 0;
     size_t forced = stitch(stream, wave, wave->count / 2, ATT_MUST_MOVE, &placed);
     hand_on(stream, wave, forced, placed);
@@ -145,6 +152,16 @@ void att_stream_end_wave(struct att_stream *stream, struct att_wave *wave, bool 
 static void warn_of_limits(const struct att_stream *stream)
 {
     struct warnings *warnings = &stream->sink->warnings;
+    if (stream->is_too_dense)
+        warn(warnings, "TOO_MANY",
+             "%s unpacks to more than the limit of %d records for each stored byte, so reading stops at offset %" PRIu64
+             "; unpack it yourself if you trust it",
+             stream->path, ATT_EFFORT_PER_STORED_BYTE, stream->found.offset);
+    if (stream->overfilled_wave)
+        warn(warnings, "TOO_MANY",
+             "%s: a wave waits for a token, such as a jump's target, beyond the limit of %d records; those have no "
+             "instruction",
+             stream->path, ATT_MAX_HELD_RECORDS);
     if (stream->registers.loads.overflowed)
         warn(warnings, "TOO_MANY", "%s loads more than the limit of %d code objects; the later ones are not known",
              stream->path, ATT_MAX_LOADS);

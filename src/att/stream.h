@@ -22,8 +22,10 @@ struct att_stream {
     ARRAY(tks_gpu_occupancy) occupancy; /* not yet delivered */
     int64_t running_waves;              /* on all CUs */
     uint64_t incomplete_waves;
-    struct att_findings found; /* up to the end of the current block */
+    struct att_findings found;          /* up to the end of the current block */
+    uint64_t stored_size, other_effort; /* see effort.h */
     bool data_lost, damaged;
+    bool is_too_dense, overfilled_wave; /* the limits that it has passed */
 };
 
 /* Runs a family's tokenizer and decoder, on two threads if one is spare. */

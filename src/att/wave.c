@@ -1,6 +1,6 @@
 #include "att/wave.h"
 
-enum { SENTINELS = 2, FIRST_CAPACITY = 2048, MAX_CAPACITY = 32768, MAX_ANCHORS = 2 * MAX_CAPACITY };
+enum { SENTINELS = 2, FIRST_CAPACITY = 2048, MAX_ANCHORS = 2 * ATT_MAX_HELD_RECORDS };
 
 static bool resize(struct att_wave *wave, size_t capacity)
 {
@@ -43,7 +43,7 @@ bool att_wave_begin(struct att_wave *wave, tks_gpu_piece who, struct att_pc star
 
 bool att_wave_grow(struct att_wave *wave)
 {
-    return wave->capacity < MAX_CAPACITY && resize(wave, 2 * wave->capacity);
+    return wave->capacity < ATT_MAX_HELD_RECORDS && resize(wave, 2 * wave->capacity);
 }
 
 void att_wave_free(struct att_wave *wave)

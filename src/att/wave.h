@@ -8,6 +8,8 @@
 
 /* Later tokens can change a record, and stitching looks ahead, but neither reaches further than this. */
 enum { ATT_HELD_RECORDS = 256 };
+/* It holds more only while it waits for a token. */
+enum { ATT_MAX_HELD_RECORDS = 32768 };
 
 /* The only addresses that a trace holds: a wave's start, and the targets of computed jumps and trap returns. */
 struct att_anchor {

@@ -9,6 +9,8 @@
 
 struct listing {
     bool (*wanted)(const char *name);
+    folder_sniff_fn *accepts; /* may be NULL */
+    size_t sniffs_left;
     struct arena *arena;
     folder_files *files;
     struct warnings *warnings;
@@ -35,8 +37,21 @@ static bool list_entry(struct listing *listing, const char *folder, const char *
         return !wanted || fail_errno(&listing->failure, "open", path);
     if (S_ISDIR(status.st_mode))
         return depth == 0 || list(listing, path, depth - 1);
+    if (!wanted || !S_ISREG(status.st_mode))
+        return true;
+    if (listing->accepts) {
+        tks_error problem = {0};
+        listing->sniffs_left--;
+        if (!listing->accepts(path, &problem))
+            return report(&problem, problem.status ? &listing->failure : NULL) == TKS_OK;
+    }
     struct folder_file file = {path, folder, path_name(path), (uint64_t)status.st_size};
-    return !wanted || !S_ISREG(status.st_mode) || ARRAY_PUSH(listing->files, file) || fail_memory(&listing->failure);
+    return ARRAY_PUSH(listing->files, file) || fail_memory(&listing->failure);
+}
+
+static bool is_done(const struct listing *listing)
+{
+    return listing->files->count == listing->limit || (listing->accepts && listing->sniffs_left == 0);
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b)
@@ -63,7 +78,7 @@ static bool list(struct listing *listing, const char *folder, unsigned depth)
         return fail_errno(&listing->failure, "list", folder);
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        if (ok && listing->files->count < listing->limit && !list_entry(listing, folder, entries[i]->d_name, depth)) {
+        if (ok && !is_done(listing) && !list_entry(listing, folder, entries[i]->d_name, depth)) {
             ok = listing->failure.status != TKS_ERROR_MEMORY;
             warn(listing->warnings, "UNREADABLE", "%s", listing->failure.message);
         }
@@ -73,15 +88,13 @@ static bool list(struct listing *listing, const char *folder, unsigned depth)
     return ok;
 }
 
-bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *name), struct arena *arena,
-                 folder_files *files, struct warnings *warnings, tks_error *error)
+static bool list_all(struct listing listing, const char *folder, unsigned depth, tks_error *error)
 {
-    struct listing listing = {
-        .wanted = wanted, .arena = arena, .files = files, .warnings = warnings, .limit = SIZE_MAX};
+    listing.limit = listing.sniffs_left = SIZE_MAX;
     size_t length = strlen(folder);
     while (length > 1 && folder[length - 1] == '/')
         length--;
-    const char *root = arena_text(arena, folder, length);
+    const char *root = arena_text(listing.arena, folder, length);
     bool ok = root ? list(&listing, root, depth) : fail_memory(&listing.failure);
     if (!ok)
         report(&listing.failure, error);
@@ -89,13 +102,17 @@ bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *
     return ok;
 }
 
-bool folder_holds(const char *folder, bool (*wanted)(const char *name), tks_error *error)
+static bool find_one(struct listing listing, const char *folder, unsigned depth, tks_error *error)
 {
     struct arena arena = {0};
     folder_files files = {0};
     struct warnings ignored = {0};
-    struct listing listing = {.wanted = wanted, .arena = &arena, .files = &files, .warnings = &ignored, .limit = 1};
-    list(&listing, folder, FOLDER_ANY_DEPTH);
+    listing.arena = &arena;
+    listing.files = &files;
+    listing.warnings = &ignored;
+    listing.limit = 1;
+    listing.sniffs_left = FOLDER_MAX_SNIFFED;
+    list(&listing, folder, depth);
     if (files.count == 0)
         report(&listing.failure, error);
     map_free(&listing.visited);
@@ -103,6 +120,36 @@ bool folder_holds(const char *folder, bool (*wanted)(const char *name), tks_erro
     free(files.items);
     arena_free(&arena);
     return files.count > 0;
+}
+
+static bool is_any_name(const char *name)
+{
+    (void)name;
+    return true;
+}
+
+bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *name), struct arena *arena,
+                 folder_files *files, struct warnings *warnings, tks_error *error)
+{
+    return list_all((struct listing){wanted, .arena = arena, .files = files, .warnings = warnings}, folder, depth,
+                    error);
+}
+
+bool folder_holds(const char *folder, bool (*wanted)(const char *name), tks_error *error)
+{
+    return find_one((struct listing){.wanted = wanted}, folder, FOLDER_ANY_DEPTH, error);
+}
+
+bool folder_list_sniffed(const char *folder, folder_sniff_fn *accepts, struct arena *arena, folder_files *files,
+                         struct warnings *warnings, tks_error *error)
+{
+    return list_all((struct listing){is_any_name, accepts, .arena = arena, .files = files, .warnings = warnings},
+                    folder, FOLDER_ANY_DEPTH, error);
+}
+
+bool folder_holds_sniffed(const char *folder, unsigned depth, folder_sniff_fn *accepts, tks_error *error)
+{
+    return find_one((struct listing){is_any_name, .accepts = accepts}, folder, depth, error);
 }
 
 bool path_is_folder(const char *path)

@@ -30,6 +30,17 @@ bool folder_list(const char *folder, unsigned depth, bool (*wanted)(const char *
  * `error` gets whatever kept a part of the folder from being searched. */
 bool folder_holds(const char *folder, bool (*wanted)(const char *name), tks_error *error);
 
+/* For renamed files. It tells by a file's content; if it cannot look, it says why. */
+typedef bool folder_sniff_fn(const char *path, tks_error *error);
+/* Opening a file is slow, and the folder may be any. */
+enum { FOLDER_MAX_SNIFFED = 1000 };
+
+/* As folder_list(), but by content, and at any depth. */
+bool folder_list_sniffed(const char *folder, folder_sniff_fn *accepts, struct arena *arena, folder_files *files,
+                         struct warnings *warnings, tks_error *error);
+/* As folder_holds(), but by content, and only among the first FOLDER_MAX_SNIFFED files. */
+bool folder_holds_sniffed(const char *folder, unsigned depth, folder_sniff_fn *accepts, tks_error *error);
+
 bool path_is_folder(const char *path);
 /* What follows the last slash. */
 const char *path_name(const char *path);

@@ -138,6 +138,11 @@ bool window_check(const struct window *window, tks_error *error)
     return errno == 0 || fail_errno(error, "read", window->path);
 }
 
+uint64_t window_stored_size(const struct window *window)
+{
+    return window->packing ? window->packing->stored_size : window->file_size;
+}
+
 uint64_t window_bytes_read(const struct window *window)
 {
     return window->packing ? window->packing->stored_offset

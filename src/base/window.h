@@ -41,7 +41,8 @@ char *window_take(struct window *window, uint64_t size, size_t limit, tks_error 
 /* False, with an error, if a read has failed. */
 bool window_check(const struct window *window, tks_error *error);
 
-/* How much of the file, as it is stored, has been read. */
+/* The size of the file as it is stored, and how much of that has been read. */
+uint64_t window_stored_size(const struct window *window);
 uint64_t window_bytes_read(const struct window *window);
 /* What stopped the unpacking, if the window has come to that end. */
 struct unpack_ending window_unpack_ending(const struct window *window);

@@ -30,10 +30,8 @@ static bool comes_first(const char *path, const char *other)
     return is_atrc != has_extension(other, ".atrc") ? is_atrc : strcmp(path, other) < 0;
 }
 
-bool kdebug_recognises(const char *path, tks_error *error)
+static bool is_trace_file(const char *path, tks_error *error)
 {
-    if (path_is_folder(path))
-        return folder_holds(path, is_trace_name, error) || text_ends_any_case(path, ".trace");
     struct kdebug_source source = {.name = path};
     source.descriptor = file_open_regular(path, &source.file_size, error);
     if (source.descriptor < 0)
@@ -46,11 +44,25 @@ bool kdebug_recognises(const char *path, tks_error *error)
     return found;
 }
 
+bool kdebug_recognises(const char *path, tks_error *error)
+{
+    if (path_is_folder(path))
+        return folder_holds(path, is_trace_name, error) || text_ends_any_case(path, ".trace");
+    return is_trace_file(path, error);
+}
+
+bool kdebug_holds_renamed(const char *folder, tks_error *error)
+{
+    return folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, is_trace_file, error);
+}
+
 static const char *find_in_folder(struct kdebug_source *source, const char *folder, struct arena *arena)
 {
     folder_files files = {0};
     struct warnings unreadable = {0};
     bool ok = folder_list(folder, FOLDER_ANY_DEPTH, is_trace_name, arena, &files, &unreadable, &source->error);
+    if (ok && files.count == 0)
+        ok = folder_list_sniffed(folder, is_trace_file, arena, &files, &unreadable, &source->error);
     const char *first = NULL;
     for (size_t i = 0; ok && i < files.count; i++)
         if (!first || comes_first(files.items[i].path, first))

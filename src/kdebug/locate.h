@@ -7,6 +7,7 @@
 
 /* A regular file by its first bytes or its name; a folder by the name of a file in it. */
 bool kdebug_recognises(const char *path, tks_error *error);
+bool kdebug_holds_renamed(const char *folder, tks_error *error);
 
 /* Opens the file, the pipe, or the first trace in the folder, and sets the source's name and input. `descriptor` is -1
  * if it was not opened. */

@@ -46,6 +46,7 @@ const struct trace_reader aie_trace_reader = {
     .kind = TKS_TRACE_AIE,
     .expected = "AMD NPU results (dtrace_dump_* files, or a filled control buffer)",
     .recognises = aie_recognises,
+    .holds_renamed = aie_holds_renamed,
     .open = open_reader,
     .close = close_reader,
     .list_files = list_files,

@@ -55,6 +55,7 @@ const struct trace_reader gpu_trace_reader = {
     .kind = TKS_TRACE_GPU,
     .expected = "what `rocprofv3 --att` writes (.att files, a ui_output folder or a stats CSV)",
     .recognises = att_recognises,
+    .holds_renamed = att_holds_renamed,
     .open = open_reader,
     .close = close_reader,
     .list_files = list_files,

@@ -60,6 +60,7 @@ const struct trace_reader kdebug_trace_reader = {
     .kind = TKS_TRACE_KDEBUG,
     .expected = "an Apple kdebug trace (.ktrace, .atrc, .tailspin, a raw dump or an Instruments .trace folder)",
     .recognises = kdebug_recognises,
+    .holds_renamed = kdebug_holds_renamed,
     .open = open_trace,
     .close = close_trace,
     .list_files = list_files,

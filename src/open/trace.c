@@ -30,7 +30,12 @@ static const struct trace_reader *find_reader(const char *path, tks_error *error
     for (size_t i = 0; i < COUNT_OF(readers) && obstacle.status != TKS_ERROR_MEMORY; i++)
         if (readers[i]->recognises(path, &obstacle))
             return readers[i];
-    if (obstacle.status == TKS_ERROR_MEMORY || (obstacle.status != TKS_OK && !path_is_folder(path))) {
+    bool is_folder = path_is_folder(path);
+    /* Backwards, since a thread trace has the weakest signature. */
+    for (size_t i = COUNT_OF(readers); is_folder && i-- > 0 && obstacle.status != TKS_ERROR_MEMORY;)
+        if (readers[i]->holds_renamed(path, &obstacle))
+            return readers[i];
+    if (obstacle.status == TKS_ERROR_MEMORY || (obstacle.status != TKS_OK && !is_folder)) {
         report(&obstacle, error);
         return NULL;
     }
@@ -43,9 +48,8 @@ static const struct trace_reader *find_reader(const char *path, tks_error *error
     for (size_t i = 0; i < COUNT_OF(readers); i++)
         out_format(&expected, "%s%s", i ? "; or " : "", readers[i]->expected);
     const char *text = out_string(&expected);
-    fail(error, TKS_ERROR_INPUT, "%s %s%s%s. Expected %s", path,
-         path_is_folder(path) ? "holds no trace" : "is not a trace", obstacle.status ? " that can be read: " : "",
-         obstacle.message, text ? text : "another format");
+    fail(error, TKS_ERROR_INPUT, "%s %s%s%s. Expected %s", path, is_folder ? "holds no trace" : "is not a trace",
+         obstacle.status ? " that can be read: " : "", obstacle.message, text ? text : "another format");
     out_free(&expected);
     return NULL;
 }

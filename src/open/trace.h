@@ -12,6 +12,8 @@ struct trace_reader {
     /* By content where it can, and quickly. It also claims what it can explain better than "not a trace". If it
      * could not look, it says why. */
     bool (*recognises)(const char *path, tks_error *error);
+    /* Asked of a folder that no reader recognises: whether it holds a trace under another name. */
+    bool (*holds_renamed)(const char *folder, tks_error *error);
     /* Returns the reader's own state. The options' texts are the caller's, and are gone after the call. */
     void *(*open)(const char *path, const tks_options *options, tks_error *error);
     void (*close)(void *state);

@@ -1,0 +1,21 @@
+/* What the first bytes of a file say, for one whose name does not tell. They may be compressed. */
+#ifndef ATT_SNIFF_H
+#define ATT_SNIFF_H
+
+#include "base/folder.h"
+
+enum att_content {
+    ATT_CONTENT_STREAM,
+    ATT_CONTENT_LISTING,
+    ATT_CONTENT_CODE_OBJECT,
+    ATT_CONTENT_DATABASE,
+    ATT_CONTENT_FOREIGN
+};
+
+/* `*size` is the file's as it is stored. */
+bool att_sniff(const char *path, uint64_t *size, enum att_content *content, tks_error *error);
+
+/* Stricter, for a file that the user did not name. */
+folder_sniff_fn att_is_surely_stream;
+
+#endif
