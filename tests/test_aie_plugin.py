@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import faults
 from aie_writer import Instance, Kind, build_elf, layers
 from support import PROGRAM, REPOSITORY, tickscope
 
@@ -158,6 +159,30 @@ def test_a_failure_is_logged_and_the_run_goes_on(host, layout, step, settings, m
     host.elf("x", **({"instances": [A]} | layout))
     assert not host.run("context,1,4", step, "run,DPU,4", **settings)
     assert re.search(f"^log .*not traced.*{message}", host.output, re.MULTILINE)
+
+
+@pytest.mark.parametrize("elf", ["elf,../two", "elf,,../two.d"])
+def test_each_allocation_read_and_write_may_fail(elf, host, tmp_path):
+    """A run gets its right script, or the log names the cause. It never gets a wrong one."""
+    host.elf("two", [A, B], dump="zlib")
+    host.command[1] = PROGRAM.with_name("libplugin_with_faults.so")
+    host.folder, log = tmp_path / "work", tmp_path / "sites"
+
+    def scripts(**variables):
+        shutil.rmtree(host.folder, ignore_errors=True)
+        host.folder.mkdir()
+        settings = {METRICS: "all:peak_write_bandwidth", **variables}
+        found = host.run("context,1,2", elf, "run,DPU:a,4", "run,DPU:b,4", "run,DPU:a,4", **settings)
+        assert not list(host.folder.glob(".*"))
+        return {uid: path.read_text() for uid, path in found.items() if "jprobe" in path.read_text()}
+
+    clean = scripts(TICKSCOPE_FAULT_LOG=str(log))
+    sites = [line.split()[0] for line in log.read_text().splitlines() if not line.startswith("shrink")]
+    assert len(clean) == 3 and len(sites) > 20
+    for site in sites[:: faults.step_for(host.command[1])]:
+        found = scripts(TICKSCOPE_FAULT=site)
+        assert found.items() <= clean.items(), site
+        assert found == clean or re.search(faults.CAUSES[site.partition("-")[0]], host.output), (site, host.output)
 
 
 def test_the_csv_fallback(host, tmp_path):

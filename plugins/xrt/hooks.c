@@ -61,8 +61,12 @@ static struct context **link_to(const void *key)
 static struct context *find_or_add_context(void *key)
 {
     struct context **link = link_to(key);
-    if (*link || !key || !shim_flag(AIE_KEY_ENABLE) || !(*link = calloc(1, sizeof **link)))
+    if (*link || !key || !shim_flag(AIE_KEY_ENABLE))
         return *link;
+    if (!(*link = calloc(1, sizeof **link))) {
+        plugin_warn("a context's runs may not be traced: out of memory");
+        return NULL;
+    }
     if (!any_context_seen)
         shim_set_default("Debug.dtrace_output_json_format", "true");
     **link = (struct context){.key = key, .traced = !any_context_seen || !shim_flag(AIE_KEY_ONE_PARTITION)};
@@ -161,11 +165,19 @@ static void make_script(struct context *context, const struct plugin_program *pr
 /* A failure is remembered too, so it is told once. NULL when memory runs out. */
 static const struct script *find_script(struct context *context, const void *elf, const char *name)
 {
+    unsigned failures = shim_memory_failures();
     uint64_t key[] = {plugin_identify(elf), hash_bytes(0, name, strlen(name))};
     struct map_entry *entry = map_put(&context->scripts, key, sizeof key);
-    if (entry && !entry->value && (entry->value = arena_alloc(&context->arena, sizeof(struct script))))
+    if (entry && !entry->value && (entry->value = arena_alloc(&context->arena, sizeof(struct script)))) {
         make_script(context, plugin_program(elf, key[0]), name, entry->value);
-    return entry ? entry->value : NULL;
+        /* It would have been made with defaults in place of the user's settings. */
+        if (shim_memory_failures() != failures || !((const struct script *)entry->value)->label)
+            entry->value = NULL;
+    }
+    if (entry && entry->value && shim_memory_failures() == failures)
+        return entry->value;
+    plugin_warn("a run of %s is not traced: out of memory", name);
+    return NULL;
 }
 
 /* Other plugins submit kernels of their own. */
@@ -197,6 +209,8 @@ static void note_run(struct context *context, uint32_t uid, struct pending pendi
     struct map_entry *entry = pending.script->provisional ? map_put(&context->pending, &uid, sizeof uid) : NULL;
     if (entry && (pending.path = arena_string(&context->arena, pending.path)))
         entry->value = arena_copy(&context->arena, &pending, sizeof pending);
+    if (pending.script->provisional && !(entry && entry->value))
+        plugin_warn("run %u does not get the script of its instance: out of memory", uid);
     pthread_mutex_unlock(&lock);
 }
 
@@ -245,15 +259,19 @@ static bool replace_script(const struct pending *pending, uint32_t uid, const ch
 /* Gives a run the script of its own instance, before its first start. */
 static void settle(struct context *context, uint32_t uid, struct pending *pending)
 {
+    unsigned failures = shim_memory_failures();
     char *instance = shim_instance(pending->run);
     pthread_mutex_lock(&lock);
     const struct script *script = instance ? find_script(context, pending->elf, instance) : NULL;
     pthread_mutex_unlock(&lock);
+    bool is_named = instance != NULL;
     free(instance);
     const char *text = script && script->text ? script->text : aie_empty_script;
     if (script && !script->provisional) {
         if (text_equal(text, pending->script->text) || replace_script(pending, uid, text))
             pending->script = script;
+    } else if (!script && (is_named || shim_memory_failures() != failures)) {
+        plugin_warn("run %u does not get the script of its instance: out of memory", uid);
     } else if (pending->script->text == aie_empty_script) {
         plugin_warn("run %u is not traced: XRT does not tell its instance; set " AIE_KEY_INSTANCE, uid);
     }

@@ -63,18 +63,23 @@ static void parse(struct plugin_program *program, const void *source)
 {
     struct aie_elf elf = {0};
     tks_error *error = &program->failure;
+    unsigned failures = shim_memory_failures();
     char *path = shim_elf_path(source);
     bool ok = path && path[0] && aie_elf_open(&elf, path, error) && is_what_xrt_loaded(&elf, source);
     /* XRT runs what it loaded, whatever the file holds now; but a wrong kind of ELF is best named from its header. */
     if (!ok && (error->status != TKS_ERROR_INPUT || !elf.os_abi)) {
         aie_elf_close(&elf);
-        ok = aie_elf_adopt(&elf, shim_elf_os_abi(source), shim_elf_section, source, error);
+        tks_error of_file = *error, of_copy;
+        if (!(ok = aie_elf_adopt(&elf, shim_elf_os_abi(source), shim_elf_section, source, &of_copy)))
+            fail(error, of_copy.status, "%s%s%s", of_file.message, of_file.status ? "; and " : "", of_copy.message);
     }
     program->columns = elf.columns;
     for (size_t i = 0; ok && i < elf.instances.count; i++) {
         ok = (ARRAY_PUSH(&program->codes, (struct aie_code){0}) || fail_memory(error)) &&
              aie_code_from_elf(ARRAY_LAST(&program->codes), &elf, &elf.instances.items[i], AIE_KEEP_TIMESTAMPS, error);
     }
+    if (shim_memory_failures() != failures)
+        ok = fail_memory(error);
     if (!ok)
         free_program(program);
     aie_elf_close(&elf);

@@ -1,10 +1,12 @@
 #include "xrt/shim.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <memory>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -43,10 +45,15 @@ template <typename Signature> Signature *xrt(const char *symbol)
     return reinterpret_cast<Signature *>(address);
 }
 
+std::atomic<unsigned> memory_failures;
+
 template <typename Call> auto guarded(Call call) noexcept -> decltype(call())
 {
     try {
         return call();
+    } catch (const std::bad_alloc &) {
+        memory_failures++;
+        return {};
     } catch (...) {
         return {};
     }
@@ -55,8 +62,9 @@ template <typename Call> auto guarded(Call call) noexcept -> decltype(call())
 template <typename Bytes> char *copy_of(const Bytes &bytes)
 {
     auto *copy = static_cast<char *>(std::calloc(bytes.size() + 1, 1));
-    if (copy)
-        std::copy(bytes.begin(), bytes.end(), copy);
+    if (!copy)
+        throw std::bad_alloc();
+    std::copy(bytes.begin(), bytes.end(), copy);
     return copy;
 }
 
@@ -81,6 +89,11 @@ void shim_warn(const char *text)
     });
     if (!sent)
         std::fprintf(stderr, "[Tickscope] WARNING: %s\n", text);
+}
+
+unsigned shim_memory_failures(void)
+{
+    return memory_failures;
 }
 
 bool shim_flag(const char *key)

@@ -16,6 +16,9 @@ extern "C" {
 
 void shim_warn(const char *text);
 
+/* How often an answer was lost for lack of memory. A caller that takes NULL for "there is none" checks this. */
+unsigned shim_memory_failures(void);
+
 bool shim_flag(const char *key);
 char *shim_setting(const char *key);
 /* Sets the key, unless the user has. */

@@ -1,10 +1,10 @@
 #include "base/json_read.h"
 
+#include "base/json_parser.h"
 #include "base/text.h"
 #include "base/window.h"
 
 #include <inttypes.h>
-#include <yajl/yajl_parse.h>
 
 enum { NO_ROWS = -1, LONGEST_SCANNED_ROW = 1024, MAX_EXACT_DIGITS = 15, MAX_SKIPPED_DEPTH = 4 };
 
@@ -264,6 +264,12 @@ static bool parse(struct reader *reader, yajl_handle parser)
                                                             : !reader->failed;
 }
 
+static void use_parser(void *context, yajl_handle parser)
+{
+    struct reader *reader = context;
+    reader->failed = !parse(reader, parser);
+}
+
 bool json_read(const char *path, uint64_t offset, json_visit_fn *visit, void *user, tks_error *error)
 {
     static const yajl_callbacks callbacks = {
@@ -283,10 +289,7 @@ bool json_read(const char *path, uint64_t offset, json_visit_fn *visit, void *us
         return false;
     if (offset > 0)
         window_seek(&reader.window, offset);
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &reader);
-    yajl_config(parser, yajl_dont_validate_strings, 1);
-    bool ok = parse(&reader, parser);
-    yajl_free(parser);
+    bool ok = json_with_parser(&callbacks, use_parser, &reader) ? !reader.failed : fail_memory(error);
     free(reader.string.items);
     window_close(&reader.window);
     return ok;

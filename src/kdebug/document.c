@@ -1,12 +1,15 @@
 #include "kdebug/document.h"
 
+#include "base/json_parser.h"
 #include "base/text.h"
 
 #include <errno.h>
-#include <yajl/yajl_parse.h>
 
 /* YAJL's own tree is freed by recursion, so hostile nesting would overflow the stack. */
 struct builder {
+    const uint8_t *bytes;
+    size_t size, used;
+    yajl_status status;
     struct arena *arena;
     const char *key;
     struct kdebug_value **tails[KDEBUG_MAX_DOCUMENT_DEPTH + 1];
@@ -99,25 +102,26 @@ static int end_container(void *user)
     return true;
 }
 
+static void use_parser(void *context, yajl_handle parser)
+{
+    struct builder *builder = context;
+    yajl_config(parser, yajl_allow_trailing_garbage, 1);
+    builder->status = yajl_parse(parser, builder->bytes, builder->size);
+    builder->used = yajl_get_bytes_consumed(parser);
+    if (builder->status == yajl_status_ok)
+        builder->status = yajl_complete_parse(parser);
+}
+
 struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t *used, struct arena *arena,
                                        uint64_t *budget, tks_error *error)
 {
     static const yajl_callbacks callbacks = {add_null,     add_bool, NULL,          NULL,       add_number,   add_text,
                                              begin_object, set_key,  end_container, begin_list, end_container};
     struct kdebug_value *root = NULL;
-    struct builder builder = {.arena = arena, .tails = {&root}, .budget = *budget};
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, &builder);
-    if (!parser) {
-        fail_memory(error);
-        return NULL;
-    }
-    yajl_config(parser, yajl_allow_trailing_garbage, 1);
-    yajl_config(parser, yajl_dont_validate_strings, 1);
-    yajl_status status = yajl_parse(parser, bytes, size);
-    *used = yajl_get_bytes_consumed(parser);
-    if (status == yajl_status_ok)
-        status = yajl_complete_parse(parser);
-    yajl_free(parser);
+    struct builder builder = {bytes, size, .arena = arena, .tails = {&root}, .budget = *budget};
+    yajl_status status =
+        json_with_parser(&callbacks, use_parser, &builder) ? builder.status : yajl_status_client_canceled;
+    *used = builder.used;
     *budget = builder.budget;
     if (builder.too_deep)
         fail(error, TKS_ERROR_INPUT, "is JSON nested more than %d deep", KDEBUG_MAX_DOCUMENT_DEPTH);

@@ -9,7 +9,7 @@ enum { HEADER = 8, TRAILER = 32, FREE_COST = 8 << 20, COST_PER_BYTE = 128 };
 static const uint64_t MAX_COST = UINT64_C(4) << 30;
 static const int64_t SECONDS_TO_2001 = 978307200;
 
-enum verdict { FINE, DAMAGED, TOO_DEEP, TOO_LARGE };
+enum verdict { FINE, DAMAGED, TOO_DEEP, TOO_LARGE, NO_MEMORY };
 
 struct survey {
     const uint8_t *bytes;
@@ -185,13 +185,25 @@ static struct kdebug_value *convert(plist_t node, struct arena *arena)
     return value;
 }
 
+/* libplist uses its allocations unchecked and takes no allocator, so see beforehand that there is room. */
+static bool has_room(uint64_t cost)
+{
+    void *volatile trial = cost < SIZE_MAX / 2 ? malloc(2 * (size_t)cost + 1) : NULL;
+    bool found = trial != NULL;
+    free(trial);
+    return found;
+}
+
 struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget,
                                         tks_error *error)
 {
     bool is_binary = is_at(bytes, bytes + size, "bplist00");
+    uint64_t budget_before = *budget;
     enum verdict verdict = is_binary                         ? survey_binary(bytes, size, budget)
                            : is_at(bytes, bytes + size, "<") ? survey_xml(bytes, bytes + size, budget)
                                                              : DAMAGED;
+    if (verdict == FINE && !has_room(budget_before - *budget))
+        verdict = NO_MEMORY;
     plist_t root = NULL;
     if (verdict == FINE && is_binary)
         plist_from_bin((const char *)bytes, (uint32_t)size, &root);
@@ -203,7 +215,7 @@ struct kdebug_value *kdebug_plist_parse(const uint8_t *bytes, size_t size, struc
              KDEBUG_MAX_DOCUMENT_DEPTH);
     else if (verdict == TOO_LARGE)
         fail(error, TKS_ERROR_INPUT, "is a property list whose %zu bytes would expand past the limit", size);
-    else if (!root)
+    else if (!root && verdict != NO_MEMORY)
         fail(error, TKS_ERROR_INPUT, "is not a valid property list");
     else if (!value)
         fail_memory(error);

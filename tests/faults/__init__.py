@@ -73,11 +73,15 @@ def name_callers(offsets: list[str]) -> str:
     return " < ".join(lines[::2])
 
 
+def step_for(binary: Path) -> int:
+    """A sanitizer makes each run several times slower, so only some sites are tried."""
+    return SANITIZED_STEP if not THOROUGH and re.search(b"__[at]san_init", binary.read_bytes()) else 1
+
+
 def sweep(inputs: Path, commands: Sequence[str]) -> list[str]:
     """Returns the problems. A site that several of the commands reach is tried with the first."""
     problems, tried = [], set[str]()
-    # A sanitizer makes each run several times slower.
-    step = SANITIZED_STEP if not THOROUGH and re.search(b"__[at]san_init", FAULTY_PROGRAM.read_bytes()) else 1
+    step = step_for(FAULTY_PROGRAM)
     for command in commands:
         clean = run(inputs, command.split())
         assert clean.status == 0 and clean.sites, f"{command}: {clean.err}"

@@ -1,5 +1,5 @@
-/* Makes one of the program's own calls fail. A site is a kind of fault and the stack that leads to the call, so it
- * names the same place in every run, whatever the threads do.
+/* Makes one of the program's or the plugin's own calls fail. A site is a kind of fault and the stack that leads to the
+ * call, so it names the same place in every run, whatever the threads do.
  *
  *   TICKSCOPE_FAULT=SITE       the first call there fails; with a + after SITE, so do all later ones of its kind
  *   TICKSCOPE_FAULT_LOG=FILE   gets a line for each site that is reached, with its callers' offsets; with
@@ -29,14 +29,14 @@ static const struct {
                   {"shrink", 0},      {"write", ENOSPC}, {"thread", EAGAIN}};
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
-extern const char __executable_start[], etext[];
+extern const char __attribute__((visibility("hidden"))) __ehdr_start[], etext[];
 
 static uint64_t hash_stack(enum kind kind, void *const *frames, int count)
 {
     uint64_t hash = kind;
     for (int i = OWN_FRAMES; i < count; i++) {
-        uintptr_t offset = (uintptr_t)frames[i] - (uintptr_t)__executable_start;
-        if (offset < (uintptr_t)etext - (uintptr_t)__executable_start) /* libraries move from run to run */
+        uintptr_t offset = (uintptr_t)frames[i] - (uintptr_t)__ehdr_start;
+        if (offset < (uintptr_t)etext - (uintptr_t)__ehdr_start) /* libraries move from run to run */
             hash = hash_bytes(hash, &offset, sizeof offset);
     }
     return hash;
@@ -62,7 +62,7 @@ static void log_site(const char *site, void *const *frames, int count)
     if (log) {
         fputs(site, log);
         for (int i = OWN_FRAMES; i < count; i++)
-            fprintf(log, " %" PRIxPTR, (uintptr_t)frames[i] - (uintptr_t)__executable_start - 1);
+            fprintf(log, " %" PRIxPTR, (uintptr_t)frames[i] - (uintptr_t)__ehdr_start - 1);
         fputc('\n', log);
         fclose(log);
     }
