@@ -89,6 +89,11 @@ def test_idle_instructions(key, line, tmp_path):
     check(tmp_path, key, 10 * 32, looped(f"{WORK}\n{line} ! stall=32"), looped(WORK))
 
 
+def test_a_wait_with_nothing_in_flight(tmp_path):
+    source = looped(f"{WORK}\ns_waitcnt vmcnt(0) lgkmcnt(0) ! stall=STALL")
+    check(tmp_path, "unknown_waits", 10 * 400, source.replace("STALL", "400"), source.replace("STALL", "0"))
+
+
 def test_gaps(tmp_path):
     check(tmp_path, "gaps", 10 * 64, looped(f"{WORK}\n{ADD} ! gap=64"), looped(WORK))
 

@@ -6,23 +6,12 @@
 #include "base/text.h"
 #include "base/window.h"
 
-#include <strings.h>
-
 enum { MAX_CSV_BYTES = 64 << 20, MAX_HEADING = 1023, MAX_FIELDS = 32, COLUMNS_PER_FILE = 4 };
 
 struct table {
     char separator;
     size_t width, name_field, lines_field;
 };
-
-/* Compares letters only, so "Line Numbers" is "linenumbers". */
-static bool is_heading(const char *field, const char *letters)
-{
-    for (; *field; field++)
-        if (!strchr(" _-", *field) && strncasecmp(field, letters++, 1) != 0)
-            return false;
-    return !*letters;
-}
 
 /* Fields up to the last that holds something. */
 static size_t split_row(char *line, char separator, char **fields, bool *cut)
@@ -43,8 +32,8 @@ static bool read_heading(const char *line, struct table *table)
         copy[length] = '\0';
         struct table found = {*separator, split_row(copy, *separator, fields, &cut), MAX_FIELDS, MAX_FIELDS};
         for (size_t i = 0; i < MIN(found.width, MAX_FIELDS); i++) {
-            found.name_field = is_heading(fields[i], "filename") ? i : found.name_field;
-            found.lines_field = is_heading(fields[i], "linenumbers") ? i : found.lines_field;
+            found.name_field = csv_is_heading(fields[i], "filename") ? i : found.name_field;
+            found.lines_field = csv_is_heading(fields[i], "linenumbers") ? i : found.lines_field;
         }
         if (found.name_field < MAX_FIELDS && found.lines_field < MAX_FIELDS) {
             *table = found;

@@ -81,7 +81,8 @@ struct aie_title aie_run_title(const struct aie_reading *reading)
     return title;
 }
 
-double aie_gauge_value(const struct aie_gauge *gauge, const struct aie_measure *measure)
+/* NaN if it was not measured. */
+static double gauge_value(const struct aie_gauge *gauge, const struct aie_measure *measure)
 {
     double value;
     memcpy(&value, (const char *)measure + gauge->offset, sizeof value);
@@ -110,7 +111,7 @@ void aie_visit_gauges(const struct aie_interval *interval, struct aie_rates rate
         aie_tally_add(&tally, interval->reading, interval->unit, interval->point, column);
         aie_measure_alone(&tally, rates, &measure);
         for (const struct aie_gauge *gauge = aie_gauges; gauge < aie_gauges + AIE_GAUGE_COUNT; gauge++)
-            if (isfinite(aie_gauge_value(gauge, &measure)))
-                visit(user, interval, column, gauge, aie_gauge_value(gauge, &measure));
+            if (isfinite(gauge_value(gauge, &measure)))
+                visit(user, interval, column, gauge, gauge_value(gauge, &measure));
     }
 }

@@ -36,9 +36,7 @@ struct aie_gauge {
 enum { AIE_GAUGE_COUNT = 15 };
 extern const struct aie_gauge aie_gauges[AIE_GAUGE_COUNT];
 
-/* A gauge in "%" has a share from 0 to 1. NaN if it was not measured. */
-double aie_gauge_value(const struct aie_gauge *gauge, const struct aie_measure *measure);
-
+/* A gauge in "%" has a share from 0 to 1. */
 typedef void aie_gauge_fn(void *user, const struct aie_interval *interval, unsigned column,
                           const struct aie_gauge *gauge, double value);
 

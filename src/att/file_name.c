@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "base/unpack.h"
 
 #include <ctype.h>
 
@@ -101,15 +102,6 @@ static struct att_name parse_whole_name(const char *name)
     return (struct att_name){.tag = ""};
 }
 
-size_t att_unpacked_name_length(const char *name)
-{
-    static const char *const endings[] = {".gz", ".gzip", ".zst", ".zstd"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends_any_case(name, endings[i]))
-            return strlen(name) - strlen(endings[i]);
-    return strlen(name);
-}
-
 bool att_names_engine(const char *name)
 {
     return match("*shader_engine_#e~", name, name, &(struct att_name){0});
@@ -125,7 +117,7 @@ size_t att_stem_length(const char *name)
 struct att_name att_parse_name(const char *name)
 {
     char unpacked[MAX_NAME_BYTES] = "";
-    size_t length = att_unpacked_name_length(name);
+    size_t length = unpacked_name_length(name);
     if (!name[length] || length >= sizeof unpacked)
         return parse_whole_name(name);
     struct att_name parsed = parse_whole_name(memcpy(unpacked, name, length));

@@ -39,9 +39,6 @@ struct att_name {
 
 struct att_name att_parse_name(const char *name);
 
-/* The length of a name or path without an ending .gz or .zst. */
-size_t att_unpacked_name_length(const char *name);
-
 /* Whether rocprofv3 gave the name to a stream, whatever its ending is now. */
 bool att_names_engine(const char *name);
 /* The length of such a name without all its endings. */

@@ -4,6 +4,7 @@
 #include "att/sniff.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "base/unpack.h"
 
 static bool is_known_name(const char *name)
 {
@@ -61,7 +62,7 @@ static bool add_files(struct att_inventory *inventory, folder_files found, enum 
         struct folder_file file = found.items[i];
         const char *path = origin == RENAMED_STREAMS ? restored_path(&inventory->arena, file) : file.path;
         /* `gzip -k` leaves a file twice. The original sorts first. */
-        struct map_entry *entry = path ? map_put(&unpacked_paths, path, att_unpacked_name_length(path)) : NULL;
+        struct map_entry *entry = path ? map_put(&unpacked_paths, path, unpacked_name_length(path)) : NULL;
         ok = entry != NULL;
         if (!ok || entry->value)
             continue;

@@ -19,15 +19,6 @@ struct layout {
     size_t places[COLUMN_COUNT];
 };
 
-/* Ignores letter case, spaces and punctuation. */
-static bool is_column(const char *field, const char *name)
-{
-    for (; *field; field++)
-        if (isalnum((unsigned char)*field) && tolower((unsigned char)*field) != tolower((unsigned char)*name++))
-            return false;
-    return *name == '\0';
-}
-
 static bool read_header(const char *line, char separator, struct layout *layout)
 {
     char copy[MAX_HEADER_BYTES], *fields[MAX_FIELDS];
@@ -40,7 +31,7 @@ static bool read_header(const char *line, char separator, struct layout *layout)
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
         layout->places[column] = ABSENT;
         for (size_t i = MIN(count, MAX_FIELDS); i-- > 0;) {
-            if (is_column(fields[i], column_names[column]))
+            if (csv_is_heading(fields[i], column_names[column]))
                 layout->places[column] = i;
             if (fields[i][0])
                 layout->field_count = MAX(layout->field_count, i + 1);

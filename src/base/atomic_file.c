@@ -1,7 +1,6 @@
 #include "base/atomic_file.h"
 
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/staging.h"
 
 #include <errno.h>
@@ -82,22 +81,4 @@ bool file_save(const char *path, const void *bytes, size_t size, tks_error *erro
         return false;
     out_bytes(&file.out, bytes, size);
     return atomic_file_commit(&file, false, error);
-}
-
-bool folder_create(const char *path, tks_error *error)
-{
-    char *part = strdup(path);
-    if (!part)
-        return fail_memory(error);
-    bool ok = true;
-    for (size_t i = 0; ok && (i == 0 || path[i - 1]); i++) {
-        if (path[i] && (i == 0 || path[i] != '/'))
-            continue;
-        part[i] = '\0';
-        ok = path_is_folder(part) || mkdir(part, 0777) == 0 || (errno == EEXIST && path_is_folder(part)) ||
-             fail_errno(error, "create the folder", part);
-        part[i] = path[i];
-    }
-    free(part);
-    return ok;
 }

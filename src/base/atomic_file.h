@@ -28,7 +28,4 @@ void atomic_file_abandon(struct atomic_file *file);
 /* All of the above for bytes that are at hand. */
 bool file_save(const char *path, const void *bytes, size_t size, tks_error *error);
 
-/* Makes the folder and those above it, unless they exist. */
-bool folder_create(const char *path, tks_error *error);
-
 #endif

@@ -3,6 +3,8 @@
 #include "base/array.h"
 #include "base/text.h"
 
+#include <ctype.h>
+
 char *csv_next_line(char **text)
 {
     char *line = *text;
@@ -106,4 +108,12 @@ bool csv_whole_number(const char *field, uint64_t *value)
         return false;
     *value = negative ? -*value : *value;
     return true;
+}
+
+bool csv_is_heading(const char *field, const char *name)
+{
+    for (; *field; field++)
+        if (isalnum((unsigned char)*field) && tolower((unsigned char)*field) != tolower((unsigned char)*name++))
+            return false;
+    return *name == '\0';
 }

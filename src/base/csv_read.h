@@ -19,6 +19,9 @@ char *csv_next_line(char **text);
  * the line has. `*cut` says that a quote was never closed. */
 size_t csv_split(char *line, char separator, char **fields, size_t capacity, bool *cut);
 
+/* Whether the field's letters and digits are those of `name`, in any case: "Line Numbers" is "linenumbers". */
+bool csv_is_heading(const char *field, const char *name);
+
 /* The field without the apostrophe that out_csv_text() puts before a formula. */
 char *csv_unguard(char *field);
 

@@ -152,6 +152,24 @@ bool folder_holds_sniffed(const char *folder, unsigned depth, folder_sniff_fn *a
     return find_one((struct listing){is_any_name, .accepts = accepts}, folder, depth, error);
 }
 
+bool folder_create(const char *path, tks_error *error)
+{
+    char *part = strdup(path);
+    if (!part)
+        return fail_memory(error);
+    bool ok = true;
+    for (size_t i = 0; ok && (i == 0 || path[i - 1]); i++) {
+        if (path[i] && (i == 0 || path[i] != '/'))
+            continue;
+        part[i] = '\0';
+        ok = path_is_folder(part) || mkdir(part, 0777) == 0 || (errno == EEXIST && path_is_folder(part)) ||
+             fail_errno(error, "create the folder", part);
+        part[i] = path[i];
+    }
+    free(part);
+    return ok;
+}
+
 bool path_is_folder(const char *path)
 {
     struct stat status;

@@ -1,4 +1,4 @@
-/* Paths, and listing the files of a folder. */
+/* Paths, and listing and making folders. */
 #ifndef BASE_FOLDER_H
 #define BASE_FOLDER_H
 
@@ -40,6 +40,9 @@ bool folder_list_sniffed(const char *folder, folder_sniff_fn *accepts, struct ar
                          struct warnings *warnings, tks_error *error);
 /* As folder_holds(), but by content, and only among the first FOLDER_MAX_SNIFFED files. */
 bool folder_holds_sniffed(const char *folder, unsigned depth, folder_sniff_fn *accepts, tks_error *error);
+
+/* Makes the folder and those above it, unless they exist. */
+bool folder_create(const char *path, tks_error *error);
 
 bool path_is_folder(const char *path);
 /* What follows the last slash. */

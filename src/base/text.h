@@ -18,6 +18,12 @@ static inline bool text_starts(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* Of a UTF-8 byte-order mark at the start of `size` bytes; 0 if there is none. */
+static inline size_t text_mark_length(const void *bytes, size_t size)
+{
+    return size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
 /* These ignore the case of ASCII letters. */
 bool text_ends_any_case(const char *text, const char *suffix);
 bool text_holds_any_case(const char *text, const char *part);

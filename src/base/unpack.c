@@ -1,6 +1,7 @@
 #include "base/unpack.h"
 
 #include "base/bytes.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -67,6 +68,15 @@ enum unpack_format unpack_format_of(const uint8_t *start, size_t size)
     /* pzstd starts with a frame that is to be skipped. */
     bool is_zstd = size >= 4 && (load32(start) == 0xfd2fb528 || load32(start) >> 4 == 0x184d2a5);
     return is_zstd ? UNPACK_ZSTD : UNPACK_NONE;
+}
+
+size_t unpacked_name_length(const char *name)
+{
+    static const char *const endings[] = {".gz", ".gzip", ".zst", ".zstd"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_any_case(name, endings[i]))
+            return strlen(name) - strlen(endings[i]);
+    return strlen(name);
 }
 
 static const char *format_name(enum unpack_format format)

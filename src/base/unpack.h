@@ -12,6 +12,8 @@ enum { UNPACK_FREE_BYTES = 256 << 20, UNPACK_MAX_RATIO = 1100 };
 
 /* The format of a file that starts with these bytes; 4 are enough. Never zlib, which has no signature. */
 enum unpack_format unpack_format_of(const uint8_t *start, size_t size);
+/* The length of a name or path without an ending such as .gz or .zst. */
+size_t unpacked_name_length(const char *name);
 
 struct unpack_input {
     const uint8_t *bytes; /* the first ones, which are copied if there is a `read` */

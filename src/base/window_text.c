@@ -31,8 +31,7 @@ bool window_open_text(struct window *window, const char *path, tks_error *error)
     if (!window_open(window, path, error))
         return false;
     const uint8_t *first = window->at;
-    if (memcmp(first, "\xef\xbb\xbf", 3) == 0)
-        window->at += 3;
+    window->at += text_mark_length(first, (size_t)(window->end - first));
     bool marked = memcmp(first, "\xff\xfe", 2) == 0 || memcmp(first, "\xfe\xff", 2) == 0;
     bool unmarked =
         window->file_size >= 4 && !first[0] != !first[1] && !first[0] == !first[2] && !first[1] == !first[3];

@@ -28,9 +28,9 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
     struct stacks *stacks = user;
     struct folded *folded = &stacks->folded;
     for (size_t i = 0; i < stacks->walk.functions.count; i++) {
-        const struct gpu_function *function = stacks->walk.functions.items[i];
+        const struct walk_function *function = stacks->walk.functions.items[i];
         const tks_gpu_function *info = &function->code->info;
-        for (const struct gpu_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
+        for (const struct walk_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
             if (row->totals.latency <= 0)
                 continue;
             folded_begin(folded, summary->dispatch->synthetic);

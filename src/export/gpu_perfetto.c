@@ -92,7 +92,7 @@ static uint64_t obtain(struct timeline *timeline, uint64_t *track, const char *n
     return *track ? *track : (*track = perfetto_add_track(&timeline->perfetto, in_engine(timeline, name, rank, unit)));
 }
 
-static struct lane *lane_of(struct timeline *timeline, const struct gpu_wave *wave)
+static struct lane *lane_of(struct timeline *timeline, const struct walk_wave *wave)
 {
     struct lane *lane = &timeline->engine.lanes[wave->lane];
     if (!lane->waves.track.name) {
@@ -104,7 +104,7 @@ static struct lane *lane_of(struct timeline *timeline, const struct gpu_wave *wa
     return lane;
 }
 
-static void intern_row(struct perfetto *perfetto, struct gpu_row *row)
+static void intern_row(struct perfetto *perfetto, struct walk_row *row)
 {
     const tks_source_frame *source = row->instruction->source;
     row->name = perfetto_name(perfetto, row->instruction->text);
@@ -119,11 +119,11 @@ static uint64_t flow_of(uint64_t step, unsigned counter)
     return step * AMDGPU_COUNTER_COUNT + counter;
 }
 
-static void add_step(void *user, const struct gpu_wave *wave, const struct gpu_step *step)
+static void add_step(void *user, const struct walk_wave *wave, const struct walk_step *step)
 {
     struct timeline *timeline = user;
     const tks_gpu_record *record = step->record;
-    struct gpu_row *row = step->row;
+    struct walk_row *row = step->row;
     struct perfetto_argument arguments[2];
     uint64_t flows_from[AMDGPU_COUNTER_COUNT], flows_to[AMDGPU_COUNTER_COUNT * AMDGPU_MAX_OUTSTANDING];
     struct perfetto_event event = {.name = timeline->category_names[record->category],
@@ -150,7 +150,7 @@ static void add_step(void *user, const struct gpu_wave *wave, const struct gpu_s
                    record->time + record->duration, &event);
 }
 
-static void add_wave(void *user, const struct gpu_wave *wave)
+static void add_wave(void *user, const struct walk_wave *wave)
 {
     struct timeline *timeline = user;
     struct perfetto *perfetto = &timeline->perfetto;

@@ -115,14 +115,14 @@ static void write_code_row(struct rcv *rcv, const char *text, uint32_t number, c
     jw_end_array(json);
 }
 
-static void write_function(struct rcv *rcv, const struct gpu_function *function)
+static void write_function(struct rcv *rcv, const struct walk_function *function)
 {
     const tks_gpu_function *info = &function->code->info;
     struct out text = {0};
     out_format(&text, "; %s", info->symbol);
     write_code_row(rcv, out_string(&text), function->number, text_equal(info->name, info->symbol) ? "" : info->name,
                    info->code_object, info->address, (tks_gpu_totals){0});
-    for (const struct gpu_row *row = function->rows; row < function->rows + info->instruction_count; row++)
+    for (const struct walk_row *row = function->rows; row < function->rows + info->instruction_count; row++)
         write_code_row(rcv, row->instruction->text, row->number, source_text(&text, row->instruction->source, true),
                        info->code_object, row->instruction->address, row->totals);
     out_free(&text);

@@ -54,9 +54,9 @@ void rcv_add_row(struct rcv *rcv, struct spool *spool, const int64_t *numbers, s
 void rcv_write_list(struct rcv *rcv, const char *key, struct spool *spool);
 
 /* From gpu_rcv_waves.c. `user` is the struct rcv. */
-void rcv_add_step(void *user, const struct gpu_wave *wave, const struct gpu_step *step);
-void rcv_add_span(void *user, const struct gpu_wave *wave, tks_gpu_span span);
-void rcv_write_wave(void *user, const struct gpu_wave *wave);
+void rcv_add_step(void *user, const struct walk_wave *wave, const struct walk_step *step);
+void rcv_add_span(void *user, const struct walk_wave *wave, tks_gpu_span span);
+void rcv_write_wave(void *user, const struct walk_wave *wave);
 /* Adds the engine's wave files to `wave_files`. */
 void rcv_list_waves(struct rcv *rcv);
 void rcv_free_waves(struct rcv *rcv);

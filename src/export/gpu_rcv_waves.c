@@ -11,7 +11,7 @@ struct rcv_slot {
 };
 
 /* A row for each counter on which the wait retired something. */
-static void add_waits(struct rcv *rcv, struct spool *waits, const struct gpu_step *step)
+static void add_waits(struct rcv *rcv, struct spool *waits, const struct walk_step *step)
 {
     for (unsigned counter = AMDGPU_COUNTER_COUNT; counter-- > 0;) {
         struct out *out = NULL;
@@ -33,7 +33,7 @@ static void add_waits(struct rcv *rcv, struct spool *waits, const struct gpu_ste
     }
 }
 
-void rcv_add_step(void *user, const struct gpu_wave *wave, const struct gpu_step *step)
+void rcv_add_step(void *user, const struct walk_wave *wave, const struct walk_step *step)
 {
     struct rcv *rcv = user;
     const tks_gpu_record *record = step->record;
@@ -43,14 +43,14 @@ void rcv_add_step(void *user, const struct gpu_wave *wave, const struct gpu_step
         add_waits(rcv, &rcv->waves[wave->lane].waits, step);
 }
 
-void rcv_add_span(void *user, const struct gpu_wave *wave, tks_gpu_span span)
+void rcv_add_span(void *user, const struct walk_wave *wave, tks_gpu_span span)
 {
     struct rcv *rcv = user;
     RCV_ADD_ROW(rcv, &rcv->waves[wave->lane].timeline, span.state, span.cycles);
 }
 
 /* NULL when memory runs out. */
-static struct rcv_slot *slot_of(struct rcv *rcv, const struct gpu_wave *wave)
+static struct rcv_slot *slot_of(struct rcv *rcv, const struct walk_wave *wave)
 {
     unsigned place = wave->simd * 256u + wave->slot;
     size_t at;
@@ -67,7 +67,7 @@ static struct rcv_slot *slot_of(struct rcv *rcv, const struct gpu_wave *wave)
     return rcv->slots.items[at] = slot;
 }
 
-void rcv_write_wave(void *user, const struct gpu_wave *wave)
+void rcv_write_wave(void *user, const struct walk_wave *wave)
 {
     struct rcv *rcv = user;
     struct rcv_wave *lists = &rcv->waves[wave->lane];

@@ -68,7 +68,7 @@ static struct cell dispatch_id(const struct tables *tables)
     return INTEGER(tables->walk.dispatch->index + 1);
 }
 
-static void add_step(void *user, const struct gpu_wave *wave, const struct gpu_step *step)
+static void add_step(void *user, const struct walk_wave *wave, const struct walk_step *step)
 {
     struct tables *tables = user;
     const tks_gpu_record *record = step->record;
@@ -83,13 +83,13 @@ static void add_step(void *user, const struct gpu_wave *wave, const struct gpu_s
     }
 }
 
-static void add_span(void *user, const struct gpu_wave *wave, tks_gpu_span span)
+static void add_span(void *user, const struct walk_wave *wave, tks_gpu_span span)
 {
     int64_t *cycles = &((struct tables *)user)->cycles[wave->lane][span.state];
     *cycles = wrapping_add(*cycles, span.cycles);
 }
 
-static void add_wave(void *user, const struct gpu_wave *wave)
+static void add_wave(void *user, const struct walk_wave *wave)
 {
     struct tables *tables = user;
     int64_t *cycles = tables->cycles[wave->lane];
@@ -128,13 +128,13 @@ static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
                   LASTING_TEXT(tks_gpu_category_name(other->category)));
 }
 
-static void add_function(struct tables *tables, const struct gpu_function *function)
+static void add_function(struct tables *tables, const struct walk_function *function)
 {
     const tks_gpu_function *info = &function->code->info;
     struct cell id = INTEGER(tables->first_row + function->number);
     DATABASE_ADD(&tables->database, FUNCTIONS, id, dispatch_id(tables), TEXT(info->name), TEXT(info->symbol),
                  INTEGER(info->code_object), INTEGER(info->address));
-    for (const struct gpu_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
+    for (const struct walk_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
         const tks_source_frame *frame = row->instruction->source;
         const char *source = source_text(&tables->source, frame, true);
         if (export_has_memory(tables->walk.job, source))

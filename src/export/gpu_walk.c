@@ -6,8 +6,8 @@
 #include <inttypes.h>
 
 /* The wave that has a lane. Its id is 0 until something of it lies in the range. */
-struct gpu_lane {
-    struct gpu_wave wave;
+struct walk_lane {
+    struct walk_wave wave;
     uint64_t position;
     struct busy_until busy;
     int64_t latest_end; /* of its records in the range */
@@ -21,26 +21,26 @@ static bool is_in_range(const struct gpu_walk *walk, int64_t time)
     return time >= walk->from && time < walk->to;
 }
 
-static struct gpu_function *add_function(struct gpu_walk *walk, const struct amdgpu_function *code)
+static struct walk_function *add_function(struct gpu_walk *walk, const struct amdgpu_function *code)
 {
     uint32_t count = code->info.instruction_count;
-    struct gpu_function *function = malloc(sizeof *function + count * sizeof(struct gpu_row));
+    struct walk_function *function = malloc(sizeof *function + count * sizeof(struct walk_row));
     if (!function || !ARRAY_PUSH(&walk->functions, function)) {
         free(function);
         return NULL;
     }
-    *function = (struct gpu_function){code, walk->row_count++};
+    *function = (struct walk_function){code, walk->row_count++};
     for (uint32_t i = 0; i < count; i++)
-        function->rows[i] = (struct gpu_row){.instruction = &code->instructions[i],
-                                             .number = walk->row_count++,
-                                             .use = amdgpu_counter_use(walk->isa, code->instructions[i].text)};
+        function->rows[i] = (struct walk_row){.instruction = &code->instructions[i],
+                                              .number = walk->row_count++,
+                                              .use = amdgpu_counter_use(walk->isa, code->instructions[i].text)};
     return function;
 }
 
 /* NULL when memory runs out. */
-static struct gpu_row *row_of(struct gpu_walk *walk, uint32_t instruction)
+static struct walk_row *row_of(struct gpu_walk *walk, uint32_t instruction)
 {
-    struct gpu_function *function = walk->last_function;
+    struct walk_function *function = walk->last_function;
     if (!function || instruction - function->code->info.first_instruction >= function->code->info.instruction_count) {
         const struct amdgpu_function *code = att_reader_function_of(gpu_reader(walk->job->trace), instruction);
         struct map_entry *entry = map_put(&walk->by_first_instruction, &code->info.first_instruction, sizeof(uint32_t));
@@ -65,7 +65,7 @@ const tks_gpu_function *gpu_walk_function_at(const struct gpu_walk *walk, uint64
     return NULL;
 }
 
-static void give_span(struct gpu_walk *walk, const struct gpu_lane *lane, int64_t start, tks_gpu_span span)
+static void give_span(struct gpu_walk *walk, const struct walk_lane *lane, int64_t start, tks_gpu_span span)
 {
     if (export_has_range(walk->job)) {
         int64_t end = MIN(wrapping_add(start, span.cycles), walk->to);
@@ -77,7 +77,7 @@ static void give_span(struct gpu_walk *walk, const struct gpu_lane *lane, int64_
     walk->writer->span(walk->user, &lane->wave, span);
 }
 
-static void admit_wave(struct gpu_walk *walk, struct gpu_lane *lane, int64_t begin)
+static void admit_wave(struct gpu_walk *walk, struct walk_lane *lane, int64_t begin)
 {
     lane->wave.id = ++walk->waves;
     lane->wave.begin = lane->latest_end = begin;
@@ -91,7 +91,7 @@ static void admit_wave(struct gpu_walk *walk, struct gpu_lane *lane, int64_t beg
     }
 }
 
-static void take_span(struct gpu_walk *walk, struct gpu_lane *lane, tks_gpu_span span)
+static void take_span(struct gpu_walk *walk, struct walk_lane *lane, tks_gpu_span span)
 {
     int64_t start = lane->spans_end;
     if (start >= walk->to)
@@ -110,16 +110,16 @@ static void keep_link(void *user, const struct amdgpu_wait_link *link)
         export_has_memory(walk->job, ARRAY_PUSH(&walk->links, *link));
 }
 
-static void take_record(struct gpu_walk *walk, struct gpu_lane *lane, const tks_gpu_record *record)
+static void take_record(struct gpu_walk *walk, struct walk_lane *lane, const tks_gpu_record *record)
 {
     bool is_placed = record->instruction != TKS_NO_INSTRUCTION, is_taken = is_in_range(walk, record->time);
     if (is_taken && !lane->wave.id)
         admit_wave(walk, lane, MAX(walk->from, lane->busy.placed));
-    struct gpu_step step = {.record = record,
-                            .row = is_placed ? row_of(walk, record->instruction) : NULL,
-                            .id = is_taken ? ++walk->steps : 0,
-                            .position = lane->position++,
-                            .idle = busy_take(&lane->busy, record)};
+    struct walk_step step = {.record = record,
+                             .row = is_placed ? row_of(walk, record->instruction) : NULL,
+                             .id = is_taken ? ++walk->steps : 0,
+                             .position = lane->position++,
+                             .idle = busy_take(&lane->busy, record)};
     walk->links.count = 0;
     if (step.row && walk->writer->step && (step.row->use.waits | step.row->use.raises))
         amdgpu_outstanding_step(&lane->outstanding, &step.row->use, step.id, step.row->number, keep_link, walk);
@@ -136,9 +136,9 @@ static void take_record(struct gpu_walk *walk, struct gpu_lane *lane, const tks_
         walk->writer->step(walk->user, &lane->wave, &step);
 }
 
-static void start_wave(struct gpu_walk *walk, struct gpu_lane *lane, const tks_gpu_piece *piece)
+static void start_wave(struct gpu_walk *walk, struct walk_lane *lane, const tks_gpu_piece *piece)
 {
-    lane->wave = (struct gpu_wave){.cu = piece->cu, .simd = piece->simd, .slot = piece->slot, .lane = piece->lane};
+    lane->wave = (struct walk_wave){.cu = piece->cu, .simd = piece->simd, .slot = piece->slot, .lane = piece->lane};
     lane->busy = (struct busy_until){piece->begin, piece->begin};
     lane->spans_end = piece->begin;
     lane->position = lane->held_spans.count = 0;
@@ -147,7 +147,7 @@ static void start_wave(struct gpu_walk *walk, struct gpu_lane *lane, const tks_g
         admit_wave(walk, lane, piece->begin);
 }
 
-static void end_wave(struct gpu_walk *walk, struct gpu_lane *lane, const tks_gpu_piece *piece)
+static void end_wave(struct gpu_walk *walk, struct walk_lane *lane, const tks_gpu_piece *piece)
 {
     if (!lane->wave.id && piece->begin < walk->from && piece->end > walk->from)
         admit_wave(walk, lane, walk->from);
@@ -160,7 +160,7 @@ static void end_wave(struct gpu_walk *walk, struct gpu_lane *lane, const tks_gpu
 static bool take_piece(void *user, const tks_gpu_piece *piece)
 {
     struct gpu_walk *walk = user;
-    struct gpu_lane *lane = walk->lanes[piece->lane];
+    struct walk_lane *lane = walk->lanes[piece->lane];
     if (!lane && !(lane = walk->lanes[piece->lane] = calloc(1, sizeof *lane)))
         return fail_memory(&walk->job->failure);
     if (piece->first)
@@ -296,7 +296,7 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     enter_dispatch(walk, summary->dispatch);
     for (size_t i = 0; recorded && i < recorded->rows.count; i++) {
         const struct att_listing_row *given = &recorded->rows.items[i];
-        struct gpu_row *row = given->instruction == TKS_NO_INSTRUCTION ? NULL : row_of(walk, given->instruction);
+        struct walk_row *row = given->instruction == TKS_NO_INSTRUCTION ? NULL : row_of(walk, given->instruction);
         if (row)
             totals_add(&row->totals, given->totals);
     }

@@ -10,7 +10,7 @@
 enum { GPU_MAX_CUS = 256 };
 
 /* The listing of a dispatch has a row for each function that ran, followed by one for each of its instructions. */
-struct gpu_row {
+struct walk_row {
     const tks_gpu_instruction *instruction;
     uint32_t number;
     struct amdgpu_counter_use use;
@@ -18,14 +18,14 @@ struct gpu_row {
     uint32_t name, source; /* the writer's own; 0 at first */
 };
 
-struct gpu_function {
+struct walk_function {
     const struct amdgpu_function *code;
     uint32_t number;
-    struct gpu_row rows[];
+    struct walk_row rows[];
 };
 
 /* A wave that the range cuts begins or ends at the cut. */
-struct gpu_wave {
+struct walk_wave {
     uint64_t id; /* from 1, over all dispatches */
     uint8_t cu, simd, slot, lane;
     int64_t begin, end;
@@ -33,11 +33,11 @@ struct gpu_wave {
     uint64_t records, placed_records; /* in the range */
 };
 
-struct gpu_step {
+struct walk_step {
     const tks_gpu_record *record;
-    struct gpu_row *row; /* NULL if its instruction is not known */
-    uint64_t id;         /* from 1, over all dispatches */
-    uint64_t position;   /* in the whole wave */
+    struct walk_row *row; /* NULL if its instruction is not known */
+    uint64_t id;          /* from 1, over all dispatches */
+    uint64_t position;    /* in the whole wave */
     int64_t idle;
     /* An operation's `record` is its step's id, and its `instruction` its row's number. */
     const struct amdgpu_wait_link *links;
@@ -48,9 +48,9 @@ struct gpu_step {
 struct gpu_writer {
     void (*begin_dispatch)(void *user);
     void (*begin_engine)(void *user);
-    void (*step)(void *user, const struct gpu_wave *wave, const struct gpu_step *step);
-    void (*span)(void *user, const struct gpu_wave *wave, tks_gpu_span span);
-    void (*end_wave)(void *user, const struct gpu_wave *wave);
+    void (*step)(void *user, const struct walk_wave *wave, const struct walk_step *step);
+    void (*span)(void *user, const struct walk_wave *wave, tks_gpu_span span);
+    void (*end_wave)(void *user, const struct walk_wave *wave);
     void (*event)(void *user, tks_gpu_event_kind kind, const void *event);
     void (*end_engine)(void *user);
     void (*end_dispatch)(void *user, const tks_gpu_summary *summary);
@@ -67,7 +67,7 @@ struct gpu_walk {
     const tks_gpu_dispatch *dispatch;
     enum amdgpu_isa isa;
     unsigned engine;
-    ARRAY(struct gpu_function *) functions; /* in the order in which they first ran */
+    ARRAY(struct walk_function *) functions; /* in the order in which they first ran */
     uint32_t row_count;
     tks_gpu_totals unplaced[TKS_GPU_UNFINISHED + 1];
     uint32_t running, running_on[GPU_MAX_CUS]; /* waves, after the last occupancy event */
@@ -76,8 +76,8 @@ struct gpu_walk {
     int64_t from, to;
     uint64_t waves, steps, events, dispatches;
     struct map by_first_instruction;
-    struct gpu_function *last_function;
-    struct gpu_lane *lanes[TKS_GPU_LANES];
+    struct walk_function *last_function;
+    struct walk_lane *lanes[TKS_GPU_LANES];
     ARRAY(struct amdgpu_wait_link) links;
     tks_gpu_occupancy *residents[GPU_MAX_CUS]; /* the start of the wave in each of a CU's lanes */
     bool has_entered_range;

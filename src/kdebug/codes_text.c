@@ -34,8 +34,7 @@ bool kdebug_codes_add_names(struct kdebug_codes *codes, const char *text, size_t
 {
     *read = (struct kdebug_codes_read){0};
     const char *text_end = text + size;
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-        text += 3;
+    text += text_mark_length(text, size);
     for (size_t line = 1; text < text_end; line++) {
         const char *end = text;
         while (end < text_end && *end != '\n' && *end != '\r')

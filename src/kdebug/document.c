@@ -137,7 +137,7 @@ struct kdebug_value *kdebug_json_parse(const uint8_t *bytes, size_t size, size_t
 struct kdebug_value *kdebug_document_parse(const uint8_t *bytes, size_t size, struct arena *arena, uint64_t *budget,
                                            tks_error *error)
 {
-    size_t start = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0, used;
+    size_t start = text_mark_length(bytes, size), used;
     while (start < size && bytes[start] && strchr(" \t\r\n", bytes[start]))
         start++;
     bool is_json = start < size && (bytes[start] == '{' || bytes[start] == '[');

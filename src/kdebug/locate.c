@@ -13,7 +13,7 @@
 
 static bool has_extension(const char *name, const char *extension)
 {
-    size_t length = strlen(name) - (text_ends_any_case(name, ".gz") ? 3 : text_ends_any_case(name, ".zst") ? 4 : 0);
+    size_t length = unpacked_name_length(name);
     return length >= strlen(extension) &&
            strncasecmp(name + length - strlen(extension), extension, strlen(extension)) == 0;
 }

@@ -109,7 +109,7 @@ static void answer(struct toolbox *toolbox, const json_t *message, struct out *o
 
 void mcp_answer_line(struct toolbox *toolbox, const char *line, size_t length, struct out *output)
 {
-    size_t start = text_starts(line, "\xef\xbb\xbf") ? 3 : 0;
+    size_t start = text_mark_length(line, length);
     if (start + strspn(line + start, " \t\r") == length)
         return;
     json_t *message =
