@@ -23,7 +23,6 @@ from gpu_capture import (
 from support import PROGRAM, dispatches, stats, tickscope, zstd
 from writer import CodeObject, assemble, join_copies, random_run, write_demo
 
-
 PACKERS = {".gz": gzip.compress, ".zst": zstd}
 
 
