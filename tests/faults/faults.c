@@ -15,6 +15,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -68,8 +69,18 @@ static void log_site(const char *site, void *const *frames, int count)
     }
 }
 
+static atomic_bool has_ended;
+
+/* In a coverage build, gcov then writes its counts through these same calls. */
+static __attribute__((destructor)) void end(void)
+{
+    has_ended = true;
+}
+
 static __attribute__((noinline)) bool fails(enum kind kind)
 {
+    if (has_ended)
+        return false;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool is_broken[KINDS];
     int saved_errno = errno;
