@@ -5,6 +5,8 @@ from pathlib import Path
 
 
 def find_corpus() -> Path | None:
+    if os.environ.get("TICKSCOPE_CORPUS") == "none":
+        return None
     places = [
         os.environ.get("TICKSCOPE_CORPUS"),
         Path.home() / ".cache/tickscope/corpus",

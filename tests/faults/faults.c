@@ -6,6 +6,7 @@
  *                              TICKSCOPE_FAULT, only for that one
  *   TICKSCOPE_FAULT_DEPTH=N    how many callers tell sites apart
  */
+#define _GNU_SOURCE /* O_TMPFILE */
 #include "base/map.h"
 
 #include <dirent.h>
@@ -144,7 +145,7 @@ int __wrap_open64(const char *path, int flags, ...)
 {
     va_list arguments;
     va_start(arguments, flags);
-    unsigned mode = flags & O_CREAT ? va_arg(arguments, unsigned) : 0;
+    unsigned mode = (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, unsigned) : 0;
     va_end(arguments);
     return fails(OPEN) ? -1 : __real_open64(path, flags, mode);
 }

@@ -176,9 +176,11 @@ def test_lines_are_the_command_line_s(demo):
 
 @needs_corpus
 @pytest.mark.release_only
-@pytest.mark.parametrize("path", sorted(CORPUS.glob("kdebug/*/trace.*")) if CORPUS else [], ids=lambda x: x.parent.name)
-def test_lines_of_the_corpus_are_the_command_line_s(path):
-    assert_lines_are_the_command_line_s(path, ["--show-tid"], show_tid=True)
+def test_lines_of_the_corpus_are_the_command_line_s():
+    paths = sorted(CORPUS.glob("kdebug/*/trace.*"))
+    assert paths
+    for path in paths:
+        assert_lines_are_the_command_line_s(path, ["--show-tid"], show_tid=True)
 
 
 def test_a_live_stream_gives_each_line_before_it_waits():
