@@ -169,15 +169,15 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
 
     const [selection] = await vi.waitFor(
       () => {
-        const files = readdirSync(join(root, 'user'), { recursive: true }).filter((name) =>
-          name.endsWith('/selection.json'),
-        );
+        // Node 18's recursive readdir fails at the editor's socket.
+        const found = spawnSync('find', [join(root, 'user'), '-name', 'selection.json'], { encoding: 'utf8' });
+        const files = found.stdout.split('\n').filter(Boolean);
         expect(files).toHaveLength(1);
         return files;
       },
       { timeout: 90_000 },
     );
-    const assistant = await connect('--selection', join(root, 'user', selection));
+    const assistant = await connect('--selection', selection);
     const { from, to } = await viewer.range();
     const range = `Range: ${Math.round(from)} to ${Math.round(to)} cycles`;
     await expect.poll(() => assistant.ask('current')).toContain(range);
