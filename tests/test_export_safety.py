@@ -43,7 +43,9 @@ def test_a_failed_write_keeps_the_old_export(form, trace, tmp_path):
         capture_output=True,
         text=True,
     )
-    assert (done.returncode, done.stderr) == (1, f"error: cannot write {out}: File too large\n")
+    # A coverage build cannot write its counts either.
+    said = [line for line in done.stderr.splitlines() if not line.startswith("libgcov profiling error")]
+    assert (done.returncode, said) == (1, [f"error: cannot write {out}: File too large"])
     assert contents(out.parent) == before and os.listdir(out.parent) == ["out"]
     export(trace, form, out)
     assert contents(out.parent) != before and os.listdir(out.parent) == ["out"]

@@ -80,7 +80,8 @@ def test_streams_with_another_ending(ending, tmp_path):
         put(path.with_name(path.stem + ".a.sha256"), "a checksum")
         path.unlink()
     assert [dispatches(tmp_path), stats(tmp_path, "--strict").out] == expected
-    assert dispatches(first.with_name(first.name + ending), "--strict") == expected[0][:1]
+    (alone,) = dispatches(first.with_name(first.name + ending), "--strict")
+    assert (alone["dispatch"], alone["engines"]) == (0, 1)
 
 
 def test_a_folder_with_a_stream_of_any_name(tmp_path):

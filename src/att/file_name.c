@@ -102,16 +102,11 @@ static struct att_name parse_whole_name(const char *name)
     return (struct att_name){.tag = ""};
 }
 
-bool att_names_engine(const char *name)
-{
-    return match("*shader_engine_#e~", name, name, &(struct att_name){0});
-}
-
 size_t att_stem_length(const char *name)
 {
     struct att_name parsed = {.tag = name};
-    match("*shader_engine_#e~", name, name, &parsed);
-    return (size_t)(parsed.tag - name) + strcspn(parsed.tag, ".");
+    return match("*shader_engine_#e~", name, name, &parsed) ? (size_t)(parsed.tag - name) + strcspn(parsed.tag, ".")
+                                                            : 0;
 }
 
 struct att_name att_parse_name(const char *name)

@@ -39,9 +39,7 @@ struct att_name {
 
 struct att_name att_parse_name(const char *name);
 
-/* Whether rocprofv3 gave the name to a stream, whatever its ending is now. */
-bool att_names_engine(const char *name);
-/* The length of such a name without all its endings. */
+/* Of the name that rocprofv3 gave a stream, the length without whatever endings it has now; 0 for any other name. */
 size_t att_stem_length(const char *name);
 
 /* Sets agent and dispatch from "agent_<a>_dispatch_<d>" anywhere in `name`. */

@@ -34,22 +34,19 @@ static bool add_file(struct att_inventory *inventory, struct folder_file found, 
                                                         named_by_user, false});
 }
 
-/* A stream under any name. Where rocprofv3's name is left in that, only the ending counts as changed. NULL when memory
- * runs out. */
+/* The path that a stream had, if only its ending was changed; else its own. NULL when memory runs out. */
 static const char *restored_path(struct arena *arena, struct folder_file file)
 {
-    if (att_parse_name(file.name).kind == ATT_STREAM_FILE || !att_names_engine(file.name))
-        return file.path;
-    return arena_format(arena, "%.*s.att", (int)((size_t)(file.name - file.path) + att_stem_length(file.name)),
-                        file.path);
+    size_t stem = att_stem_length(file.name);
+    return stem ? arena_format(arena, "%.*s.att", (int)((size_t)(file.name - file.path) + stem), file.path) : file.path;
 }
 
-static struct att_name name_of_stream(const char *restored)
+static struct att_name name_of_stream(const char *path)
 {
-    struct att_name name = att_parse_name(path_name(restored));
+    struct att_name name = att_parse_name(path_name(path));
     return name.kind == ATT_STREAM_FILE
                ? name
-               : (struct att_name){ATT_STREAM_FILE, .prefix_length = strlen(path_name(restored)), .tag = ""};
+               : (struct att_name){ATT_STREAM_FILE, .prefix_length = strlen(path_name(path)), .tag = ""};
 }
 
 enum origin { BY_NAME, NAMED_BY_USER, RENAMED_STREAMS };
@@ -100,35 +97,12 @@ static bool scan_folder(struct att_inventory *inventory, const char *folder, tks
     return ok;
 }
 
-static const char *ending_of(const char *name)
-{
-    return name + att_stem_length(name);
-}
-
-/* In place of the streams so far, but for the first: those that were renamed as that one was. */
-static bool add_renamed_alike(struct att_inventory *inventory, struct folder_file given, tks_error *error)
-{
-    folder_files found = {0};
-    bool ok = folder_list(given.folder, 0, att_names_engine, &inventory->arena, &found, &inventory->warnings, error);
-    size_t kept = 0;
-    for (size_t i = 0; i < found.count; i++)
-        if (text_equal(ending_of(found.items[i].name), ending_of(given.name)))
-            found.items[kept++] = found.items[i];
-    found.count = kept;
-    inventory->streams.count = 1;
-    ok = ok && add_files(inventory, found, RENAMED_STREAMS, error);
-    free(found.items);
-    return ok;
-}
-
 /* A stream stands for its whole dispatch, and for nothing else in its folder. */
 static bool scan_beside_stream(struct att_inventory *inventory, struct folder_file given, tks_error *error)
 {
-    const char *restored = restored_path(&inventory->arena, given);
-    if (!restored || !add_file(inventory, given, name_of_stream(restored), false))
+    if (!add_file(inventory, given, name_of_stream(given.path), false))
         return fail_memory(error);
-    if (!add_folder(inventory, given.folder, 0, BY_NAME, error) ||
-        (restored != given.path && !add_renamed_alike(inventory, given, error)))
+    if (!add_folder(inventory, given.folder, 0, BY_NAME, error))
         return false;
     att_files *streams = &inventory->streams;
     size_t kept = 1;

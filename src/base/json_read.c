@@ -124,8 +124,9 @@ static int on_open(struct reader *reader, enum json_kind kind)
     struct json_item *item = &reader->item;
     reader->saw_token = true;
     reader->saw_bracket = kind == JSON_IS_ARRAY;
+    _Static_assert(JSON_MAX_DEPTH == 96, "the message names it");
     if (item->depth == JSON_MAX_DEPTH)
-        return refuse(reader, "nested too deeply");
+        return refuse(reader, "nested too deeply, past the limit of 96 levels,");
     if (row_level(reader) > 0 && (row_level(reader) > 1 || kind != JSON_IS_ARRAY))
         return refuse(reader, "expected a row of whole numbers");
     item->row_length = 0;
