@@ -2,8 +2,8 @@
  * JSON. Both have their instructions disassembled already. We read the files and add up the statistics; AMD's decoder
  * has the files in memory, and callbacks that only count waves. */
 #include "amd_decoder.h"
-#include "base/window.h"
 #include "gpu_floors.h"
+#include "os/window.h"
 
 #include <inttypes.h>
 #include <stdio.h>

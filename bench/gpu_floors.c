@@ -1,8 +1,8 @@
 #include "gpu_floors.h"
 
-#include "att/gfx9_block.h"
-#include "att/header.h"
-#include "att/rdna_block.h"
+#include "gpu/capture/header.h"
+#include "gpu/decode/gfx9/block.h"
+#include "gpu/decode/rdna/block.h"
 
 bool gpu_only_read(const char *path, tks_error *error)
 {

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from writer import Queue, Stream, assemble, join_copies, save_code_object, trace_path
-from writer.capture import default_load_address
-from writer.layouts import GFX9_OPS
-from writer.toolchain import CodeObject
+from gpu.writer import Queue, Stream, assemble, join_copies, save_code_object, trace_path
+from gpu.writer.capture import default_load_address
+from gpu.writer.layouts import GFX9_OPS
+from gpu.writer.toolchain import CodeObject
 
 _CHIP = "gfx950"
 

@@ -5,8 +5,8 @@ import subprocess
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from aie_writer import Instance, Kind, Sample, build_elf, fill, layers, result_name, to_json
 from measure import PROGRAM, best_of, print_table
+from npu.writer import Instance, Kind, Sample, build_elf, fill, layers, result_name, to_json
 from scaling import Case, peak_megabytes, print_scaling
 
 UCS, LOCATIONS_PER_UC, WORK, RUNS = 6, 1000, 41, 100

@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 
 from corpus_folder import find_corpus
+from gpu.writer import write_demo
 from gpu_inputs import join_largest
 from measure import PROGRAM, best_of, print_table
 from suite_kdebug import MILLION, write_repeated
-from writer import write_demo
 
 FORMATS = ["perfetto", "sqlite", "rcv", "folded"]
 INSTRUCTIONS = [100_000, 1_000_000, 10_000_000]

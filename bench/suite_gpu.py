@@ -6,9 +6,9 @@ import subprocess
 from pathlib import Path
 
 from corpus_folder import find_corpus
+from gpu.writer import write_demo
 from gpu_inputs import copy_files, join_largest
 from measure import BUILD, PROGRAM, best_of, print_table
-from writer import write_demo
 
 REAL_CASES = [
     "gfx950-mxfp4-pingpong",

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from corpus_folder import find_corpus
+from gpu.writer import write_long
 from gpu_inputs import join_largest
 from measure import PROGRAM, best_of, print_table
-from writer import write_long
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

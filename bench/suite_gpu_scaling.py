@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from gpu.writer import write_demo, write_long
 from gpu_inputs import join_largest, write_straight_runs
 from scaling import Case, print_scaling
-from writer import write_demo, write_long
 
 # With whether each streams.
 READERS = {

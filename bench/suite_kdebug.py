@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from kdebug_writer import MANIFEST, Recorder, Thread, atrc, logs_chunks, pack_ranges, v2, v3
-from kdebug_writer.container import pack_records
-from kdebug_writer.demo import APP, ENTRY, MAIN, THREADS, Scene
+from apple.writer import MANIFEST, Recorder, Thread, atrc, logs_chunks, pack_ranges, v2, v3
+from apple.writer.container import pack_records
+from apple.writer.demo import APP, ENTRY, MAIN, THREADS, Scene
 from measure import PROGRAM, best_of, print_table, run_once
 from scaling import Case, print_scaling
 

@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
+from gpu.writer import write_long
 from measure import BUILD, best_of, print_table, run_once
 from suite_kdebug import MILLION, write_repeated
-from writer import write_long
 
 GPU_MEGABYTES = 45
 READS = {

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from writer import write_long
+from gpu.writer import write_long
 
 _LONG_BYTES_PER_INSTRUCTION = 7.55
 

@@ -3,8 +3,9 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
 set(package ${PROJECT_BINARY_DIR}/python/tickscope)
 
-sources_of(native_sources python/native)
+sources_of(native_sources native)
 add_library(tickscope_python MODULE ${native_sources})
+target_include_directories(tickscope_python PRIVATE native)
 target_link_libraries(tickscope_python PRIVATE tickscope_static Python3::Module)
 set_target_properties(tickscope_python PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so
                                                   LIBRARY_OUTPUT_DIRECTORY ${package})

@@ -15,7 +15,7 @@ from pathlib import Path
 
 OLDEST_GLIBC = (2, 28)
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|pthread|rt)\.so.*")
-# src/base/unpack.c loads these by name.
+# src/os/unpack.c loads these by name.
 LOADED_BY_NAME = ["libz.so.1", "libzstd.so.1"]
 
 

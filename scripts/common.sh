@@ -59,12 +59,14 @@ install_packages() {
   rm -f "${sources:-}"
 }
 
-# need STEP...: installs the packages that scripts/packages/ lists for building, and for these steps.
+PACKAGE_LISTS=(scripts/packages.txt src/*/packages.txt)
+
+# need STEP...: installs the packages that those lists name for building, and for these steps.
 need() {
   local steps="build $*"
   steps=${steps/test/demo package test}
   # Node from another source brings its own npm, and conflicts with Debian's.
-  install_packages $(sed -nE "s/^($(echo $steps | tr ' ' '|')) //p" scripts/packages/*.txt) $(command -v npm >/dev/null || echo nodejs npm)
+  install_packages $(sed -nE "s/^($(echo $steps | tr ' ' '|')) //p" "${PACKAGE_LISTS[@]}") $(command -v npm >/dev/null || echo nodejs npm)
 }
 
 # conda_create FOLDER PACKAGE...: installs from conda-forge. Without micromamba it says what is skipped and fails.

@@ -1,9 +1,10 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-sources_of(unit_tests tests/unit)
+sources_of(unit_tests unit)
 foreach(source ${unit_tests})
-  get_filename_component(name ${source} NAME_WE)
+  program_name_of(name ${source})
   add_executable(${name} ${source})
+  target_include_directories(${name} PRIVATE unit)
   target_link_libraries(${name} PRIVATE tickscope_objects PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
   if(name MATCHES ^model_)

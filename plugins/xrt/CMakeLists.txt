@@ -19,10 +19,10 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 # It lives in other people's processes, so it gets only the code that writes scripts.
 get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR}/../.. ABSOLUTE)
 set(borrowed
-    aie/code aie/code_csv aie/code_dump aie/code_walk aie/counters aie/ct_write aie/decompress aie/elf aie/json_cursor
-    aie/run_log aie/settings base/arena base/array base/atomic_file base/csv_read base/error base/file base/folder
-    base/json_write base/map base/out base/put base/staging base/text base/time_text base/unpack base/window
-    base/window_text)
+    base/arena base/array base/error base/map base/out base/put base/text npu/code/code npu/code/decompress
+    npu/code/elf npu/code/from_csv npu/code/from_dump npu/code/walk npu/setup/counters npu/setup/ct_write
+    npu/setup/run_log npu/setup/settings os/atomic_file os/file os/folder os/staging os/unpack os/window
+    os/window_text text/csv_read text/json_cursor text/json_write text/time_text)
 list(TRANSFORM borrowed REPLACE "(.+)" "${root}/src/\\1.c")
 
 set(name xdp_aie_dtrace_plugin)
@@ -50,7 +50,7 @@ install(TARGETS ${name} LIBRARY DESTINATION ${TICKSCOPE_XRT_MODULE_DIR} COMPONEN
 install(FILES ${links} DESTINATION ${TICKSCOPE_XRT_MODULE_DIR} COMPONENT xrt_plugin)
 
 if(TICKSCOPE_TESTS)
-  add_executable(xrt_dlopen_host ${root}/tests/xrt/dlopen_host.cpp)
+  add_executable(xrt_dlopen_host ${root}/tests/npu/xrt/dlopen_host.cpp)
   target_link_libraries(xrt_dlopen_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(xrt_dlopen_host PROPERTIES CXX_STANDARD 17 ENABLE_EXPORTS ON
                                                    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/xrt)

@@ -1,9 +1,9 @@
 #include "xrt/files.h"
 
-#include "aie/ct_write.h"
-#include "base/atomic_file.h"
-#include "base/folder.h"
 #include "base/text.h"
+#include "npu/setup/ct_write.h"
+#include "os/atomic_file.h"
+#include "os/folder.h"
 #include "xrt/shim.h"
 
 #include <errno.h>

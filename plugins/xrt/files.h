@@ -2,7 +2,7 @@
 #ifndef XRT_FILES_H
 #define XRT_FILES_H
 
-#include "aie/run_log.h"
+#include "npu/setup/run_log.h"
 
 /* Writes a run's script under a name that no file has yet. Returns its absolute path, in `arena`, or NULL. */
 const char *plugin_save_script(const char *text, uint32_t slot, uint32_t uid, struct arena *arena, tks_error *error);

@@ -1,10 +1,10 @@
 /* The five functions that XRT calls. They run on the application's threads, at once, and must never fail it.
  *
  * One lock guards the contexts and the programs. Writing a run's file, and XRT's compiling it, happen outside it. */
-#include "aie/ct_write.h"
-#include "aie/settings.h"
-#include "base/atomic_file.h"
 #include "base/text.h"
+#include "npu/setup/ct_write.h"
+#include "npu/setup/settings.h"
+#include "os/atomic_file.h"
 #include "xrt/files.h"
 #include "xrt/programs.h"
 #include "xrt/shim.h"

@@ -2,7 +2,7 @@
 #ifndef XRT_PROGRAMS_H
 #define XRT_PROGRAMS_H
 
-#include "aie/code.h"
+#include "npu/code/code.h"
 
 struct plugin_program {
     uint64_t identity;

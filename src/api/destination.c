@@ -1,7 +1,7 @@
-#include "export/destination.h"
+#include "api/destination.h"
 
-#include "base/folder.h"
 #include "base/text.h"
+#include "os/folder.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* What an export may replace. */
-#ifndef EXPORT_DESTINATION_H
-#define EXPORT_DESTINATION_H
+#ifndef API_DESTINATION_H
+#define API_DESTINATION_H
 
 #include "base/arena.h"
-#include "open/trace.h"
+#include "family/family.h"
 
 struct destination {
     const char *path; /* with links resolved */

@@ -1,6 +1,6 @@
 #include "tickscope/dump.h"
 
-#include "export/dump.h"
+#include "api/dump.h"
 
 static dump_fn *const by_kind[] = {
 #ifdef TICKSCOPE_GPU

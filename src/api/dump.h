@@ -1,6 +1,6 @@
 /* tks_dump() for each kind of trace. */
-#ifndef EXPORT_DUMP_H
-#define EXPORT_DUMP_H
+#ifndef API_DUMP_H
+#define API_DUMP_H
 
 #include "base/out.h"
 #include "tickscope/trace.h"

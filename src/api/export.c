@@ -1,6 +1,6 @@
-#include "base/staging.h"
-#include "export/destination.h"
-#include "export/job.h"
+#include "api/destination.h"
+#include "family/export_job.h"
+#include "os/staging.h"
 
 #include <fcntl.h>
 

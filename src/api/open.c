@@ -1,8 +1,8 @@
-#include "open/trace.h"
+#include "family/family.h"
 
-#include "base/folder.h"
 #include "base/out.h"
-#include "base/parallel.h"
+#include "os/folder.h"
+#include "os/parallel.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

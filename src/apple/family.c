@@ -1,9 +1,9 @@
 /* The public face of the kdebug reader. */
-#include "kdebug/load.h"
-#include "kdebug/locate.h"
-#include "kdebug/pass.h"
-#include "kdebug/render.h"
-#include "open/trace.h"
+#include "family/family.h"
+#include "apple/events/pass.h"
+#include "apple/events/render.h"
+#include "apple/file/locate.h"
+#include "apple/view/load.h"
 
 /* A tks_trace only remembers how to start a pass. */
 struct opened {

@@ -1,3 +1,5 @@
-pkg_check_modules(KDEBUG REQUIRED IMPORTED_TARGET libplist-2.0)
-list(APPEND library_folders kdebug)
-list(APPEND library_dependencies PkgConfig::KDEBUG)
+family_option(apple TICKSCOPE_KDEBUG "Read Apple traces")
+if(TICKSCOPE_KDEBUG)
+  pkg_check_modules(KDEBUG REQUIRED IMPORTED_TARGET libplist-2.0)
+  list(APPEND library_dependencies PkgConfig::KDEBUG)
+endif()

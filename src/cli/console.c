@@ -1,6 +1,6 @@
 #include "cli/console.h"
 
-#include "base/file.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/input.h"
+#include "cli/open_trace.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

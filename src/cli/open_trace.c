@@ -1,4 +1,4 @@
-#include "cli/input.h"
+#include "cli/open_trace.h"
 
 enum { MAX_THREADS = 1024 };
 

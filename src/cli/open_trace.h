@@ -1,6 +1,6 @@
 /* Opening a trace by the flags of a command that reads one. */
-#ifndef CLI_INPUT_H
-#define CLI_INPUT_H
+#ifndef CLI_OPEN_TRACE_H
+#define CLI_OPEN_TRACE_H
 
 #include "cli/console.h"
 #include "cli/kinds.h"

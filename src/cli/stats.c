@@ -1,4 +1,4 @@
-#include "cli/input.h"
+#include "cli/open_trace.h"
 
 static tks_status print_stats(tks_trace *trace, const struct arguments *arguments, tks_error *error)
 {

@@ -1,6 +1,6 @@
 #include "cli/viewer_flags.h"
 
-#include "base/folder.h"
+#include "os/folder.h"
 
 const struct flag viewer_flags[] = {
     {"--source-root", FLAG_PATH, "DIR", "let the source pane read files here; may be repeated"},

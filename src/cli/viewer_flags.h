@@ -2,7 +2,7 @@
 #ifndef CLI_VIEWER_FLAGS_H
 #define CLI_VIEWER_FLAGS_H
 
-#include "cli/input.h"
+#include "cli/open_trace.h"
 #include "serve/serve.h"
 
 extern const struct flag viewer_flags[];

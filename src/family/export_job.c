@@ -1,8 +1,8 @@
-#include "export/job.h"
+#include "family/export_job.h"
 
 #include "base/put.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/window.h"
 
 #include <stdarg.h>
 #include <stdio.h>

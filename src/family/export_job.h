@@ -1,9 +1,9 @@
 /* One call of tks_export(), as the writers of its formats see it. */
-#ifndef EXPORT_JOB_H
-#define EXPORT_JOB_H
+#ifndef FAMILY_EXPORT_JOB_H
+#define FAMILY_EXPORT_JOB_H
 
-#include "base/atomic_folder.h"
-#include "open/trace.h"
+#include "family/family.h"
+#include "os/atomic_folder.h"
 #include "tickscope/export.h"
 
 /* Stored in the formats that have a place for it. docs/exports.md says what it promises. */

@@ -1,6 +1,6 @@
 /* What is behind a tks_trace, and what each reader gives to make one. */
-#ifndef OPEN_TRACE_H
-#define OPEN_TRACE_H
+#ifndef FAMILY_FAMILY_H
+#define FAMILY_FAMILY_H
 
 #include "base/error.h"
 #include "model/model.h"

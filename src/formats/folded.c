@@ -1,4 +1,4 @@
-#include "export/folded.h"
+#include "formats/folded.h"
 
 #include "base/text.h"
 

@@ -1,9 +1,9 @@
 /* Folded stacks: "outer;inner WEIGHT", a line for each different stack, sorted. */
-#ifndef EXPORT_FOLDED_H
-#define EXPORT_FOLDED_H
+#ifndef FORMATS_FOLDED_H
+#define FORMATS_FOLDED_H
 
 #include "base/map.h"
-#include "export/job.h"
+#include "family/export_job.h"
 
 /* Set `job` and zero the rest. */
 struct folded {

@@ -1,7 +1,7 @@
-#include "export/perfetto.h"
+#include "formats/perfetto.h"
 
 #include "base/put.h"
-#include "export/protobuf.h"
+#include "formats/protobuf.h"
 
 /* The field numbers of Perfetto's messages. */
 enum { TRACE_PACKET = 1 };

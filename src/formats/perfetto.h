@@ -1,9 +1,9 @@
 /* Writing Perfetto's protobuf track events. Times are nanoseconds; one below 0 is written as 0. */
-#ifndef EXPORT_PERFETTO_H
-#define EXPORT_PERFETTO_H
+#ifndef FORMATS_PERFETTO_H
+#define FORMATS_PERFETTO_H
 
 #include "base/map.h"
-#include "export/job.h"
+#include "family/export_job.h"
 
 /* Set `job` and zero the rest. A failure stays in the job. */
 struct perfetto {

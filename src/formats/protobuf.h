@@ -1,6 +1,6 @@
 /* Protobuf's wire format, written to room that the caller has reserved. Each function returns the new end. */
-#ifndef EXPORT_PROTOBUF_H
-#define EXPORT_PROTOBUF_H
+#ifndef FORMATS_PROTOBUF_H
+#define FORMATS_PROTOBUF_H
 
 #include "base/put.h"
 

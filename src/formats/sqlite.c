@@ -1,4 +1,4 @@
-#include "export/database.h"
+#include "formats/sqlite.h"
 
 #include "base/text.h"
 

@@ -1,9 +1,9 @@
 /* Filling a new SQLite database. A failure stays in the job, and later calls do nothing. */
-#ifndef EXPORT_DATABASE_H
-#define EXPORT_DATABASE_H
+#ifndef FORMATS_SQLITE_H
+#define FORMATS_SQLITE_H
 
-#include "export/database_files.h"
-#include "export/job.h"
+#include "family/export_job.h"
+#include "formats/sqlite_files.h"
 
 struct table_layout {
     const char *name;

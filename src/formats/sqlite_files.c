@@ -1,7 +1,7 @@
-#include "export/database_files.h"
+#include "formats/sqlite_files.h"
 
-#include "base/staging.h"
-#include "base/window.h"
+#include "os/staging.h"
+#include "os/window.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* Lets SQLite write a staged file, which has no name to open it by. The files that it sorts in lie beside that one,
  * since a temporary folder is often small or in memory. */
-#ifndef EXPORT_DATABASE_FILES_H
-#define EXPORT_DATABASE_FILES_H
+#ifndef FORMATS_SQLITE_FILES_H
+#define FORMATS_SQLITE_FILES_H
 
-#include "base/atomic_file.h"
+#include "os/atomic_file.h"
 
 #include <sqlite3.h>
 

@@ -1,6 +1,6 @@
-#include "open/gpu_trace.h"
+#include "gpu/read/trace.h"
 
-#include "att/load.h"
+#include "gpu/view/load.h"
 
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
 {

@@ -1,7 +1,7 @@
 /* The NPU reader behind a tks_trace. */
-#include "aie/load.h"
-#include "aie/report.h"
-#include "open/trace.h"
+#include "family/family.h"
+#include "npu/analysis/programs.h"
+#include "npu/view/load.h"
 
 enum { MAX_STREAM_BITS = 1024 };
 

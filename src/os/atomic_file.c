@@ -1,7 +1,7 @@
-#include "base/atomic_file.h"
+#include "os/atomic_file.h"
 
-#include "base/file.h"
-#include "base/staging.h"
+#include "os/file.h"
+#include "os/staging.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A file that is written whole or not at all: until the commit, any old file stays as it is. */
-#ifndef BASE_ATOMIC_FILE_H
-#define BASE_ATOMIC_FILE_H
+#ifndef OS_ATOMIC_FILE_H
+#define OS_ATOMIC_FILE_H
 
 #include "base/out.h"
 

@@ -1,9 +1,9 @@
 #define _GNU_SOURCE /* renameat2 */
 
-#include "base/atomic_folder.h"
+#include "os/atomic_folder.h"
 
 #include "base/arena.h"
-#include "base/staging.h"
+#include "os/staging.h"
 
 #include <errno.h>
 #include <fcntl.h>

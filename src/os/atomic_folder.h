@@ -1,8 +1,8 @@
 /* A folder that is written whole or not at all: until the commit, any old one stays as it is. */
-#ifndef BASE_ATOMIC_FOLDER_H
-#define BASE_ATOMIC_FOLDER_H
+#ifndef OS_ATOMIC_FOLDER_H
+#define OS_ATOMIC_FOLDER_H
 
-#include "base/atomic_file.h"
+#include "os/atomic_file.h"
 
 struct atomic_folder {
     const char *path;

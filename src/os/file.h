@@ -1,6 +1,6 @@
 /* Reads and writes that go on after a signal or a short count. */
-#ifndef BASE_FILE_H
-#define BASE_FILE_H
+#ifndef OS_FILE_H
+#define OS_FILE_H
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "base/folder.h"
+#include "os/folder.h"
 
 #include "base/map.h"
 #include "base/text.h"

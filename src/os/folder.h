@@ -1,6 +1,6 @@
 /* Paths, and listing and making folders. */
-#ifndef BASE_FOLDER_H
-#define BASE_FOLDER_H
+#ifndef OS_FOLDER_H
+#define OS_FOLDER_H
 
 #include "base/arena.h"
 

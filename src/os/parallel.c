@@ -1,7 +1,7 @@
 #ifdef __linux__
 #define _GNU_SOURCE /* sched_getaffinity */
 #endif
-#include "base/parallel.h"
+#include "os/parallel.h"
 
 #include "base/array.h"
 

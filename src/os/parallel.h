@@ -1,6 +1,6 @@
 /* Jobs that run in parallel and are collected in order. */
-#ifndef BASE_PARALLEL_H
-#define BASE_PARALLEL_H
+#ifndef OS_PARALLEL_H
+#define OS_PARALLEL_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
-#include "base/pipeline.h"
+#include "os/pipeline.h"
 
-#include "base/ring.h"
+#include "os/ring.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Two stages that pass blocks of data: one makes them, and the other takes them in order. They take turns on the
  * calling thread until a thread is spare, which then does the making. */
-#ifndef BASE_PIPELINE_H
-#define BASE_PIPELINE_H
+#ifndef OS_PIPELINE_H
+#define OS_PIPELINE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Progress and cancellation, shared by the threads of one read. */
-#ifndef BASE_PROGRESS_H
-#define BASE_PROGRESS_H
+#ifndef OS_PROGRESS_H
+#define OS_PROGRESS_H
 
 #include <pthread.h>
 #include <stdbool.h>

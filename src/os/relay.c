@@ -1,7 +1,7 @@
-#include "base/relay.h"
+#include "os/relay.h"
 
 #include "base/array.h"
-#include "base/ring.h"
+#include "os/ring.h"
 
 /* Large enough that waking a thread costs little, and small enough to stay in the cache. */
 enum { BATCH_BYTES = 256 << 10, BATCHES = 8 };

@@ -1,6 +1,6 @@
 /* Messages from one thread to a second, which works on them in order while the first makes more. */
-#ifndef BASE_RELAY_H
-#define BASE_RELAY_H
+#ifndef OS_RELAY_H
+#define OS_RELAY_H
 
 #include <stddef.h>
 

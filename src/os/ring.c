@@ -1,4 +1,4 @@
-#include "base/ring.h"
+#include "os/ring.h"
 
 void ring_init(struct ring *ring, size_t slots, size_t batch)
 {

@@ -1,7 +1,7 @@
 /* The turns of two threads at a ring of slots, which are the caller's: one fills them, and the other empties them in
  * order. pipeline.h gives the filling to the new thread, and relay.h the emptying. */
-#ifndef BASE_RING_H
-#define BASE_RING_H
+#ifndef OS_RING_H
+#define OS_RING_H
 
 #include <pthread.h>
 #include <stdbool.h>

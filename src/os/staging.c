@@ -1,11 +1,11 @@
 #define _GNU_SOURCE /* O_TMPFILE, flock */
 #define _DARWIN_C_SOURCE
 
-#include "base/staging.h"
+#include "os/staging.h"
 
-#include "base/folder.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "os/folder.h"
 
 #include <dirent.h>
 #include <errno.h>

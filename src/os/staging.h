@@ -2,8 +2,8 @@
  * hidden one. Its descriptor holds a lock, which tells it from the remains of a killed process.
  *
  * On failure these leave the cause in errno. Names are the caller's to free. */
-#ifndef BASE_STAGING_H
-#define BASE_STAGING_H
+#ifndef OS_STAGING_H
+#define OS_STAGING_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "base/unpack.h"
+#include "os/unpack.h"
 
 #include "base/bytes.h"
 #include "base/text.h"

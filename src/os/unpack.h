@@ -1,7 +1,7 @@
 /* Undoing gzip, zlib and zstd as a stream. The libraries are loaded when data needs them, since the XRT plugin may link
  * neither. */
-#ifndef BASE_UNPACK_H
-#define BASE_UNPACK_H
+#ifndef OS_UNPACK_H
+#define OS_UNPACK_H
 
 #include "base/error.h"
 

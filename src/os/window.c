@@ -1,4 +1,4 @@
-#include "base/window.h"
+#include "os/window.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* A sliding window on a file. It reads instead of mapping, so memory stays flat and a file that shrinks is only cut. */
-#ifndef BASE_WINDOW_H
-#define BASE_WINDOW_H
+#ifndef OS_WINDOW_H
+#define OS_WINDOW_H
 
-#include "base/file.h"
-#include "base/unpack.h"
+#include "os/file.h"
+#include "os/unpack.h"
 
 /* This many zero bytes follow the window's last byte, so that decoders can load whole words. */
 enum { WINDOW_PADDING = 64 };

@@ -1,5 +1,5 @@
 /* Text files in the encodings that people save them in. */
-#include "base/window.h"
+#include "os/window.h"
 
 #include "base/text.h"
 

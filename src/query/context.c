@@ -1,12 +1,12 @@
 /* What the user is looking at, as text for a chat. */
-#include "base/folder.h"
-#include "base/layout.h"
+#include "os/folder.h"
 #include "query/session.h"
+#include "text/layout.h"
 
 #include <inttypes.h>
 
 #ifdef TICKSCOPE_GPU
-#include "analysis/gpu_range.h"
+#include "gpu/view/range.h"
 
 enum { TOP_INSTRUCTIONS = 15 };
 

@@ -1,6 +1,6 @@
 /* The times that the user marked, kept under a key that comes from the trace's content. */
 #include "base/text.h"
-#include "base/window.h"
+#include "os/window.h"
 #include "query/store.h"
 
 #include <inttypes.h>

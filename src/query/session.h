@@ -2,10 +2,10 @@
 #ifndef QUERY_SESSION_H
 #define QUERY_SESSION_H
 
-#include "base/json_write.h"
+#include "family/family.h"
 #include "model/search.h"
-#include "open/trace.h"
 #include "query/query.h"
+#include "text/json_write.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,8 @@
 #include "query/store.h"
 
-#include "base/atomic_file.h"
-#include "base/folder.h"
-#include "base/window.h"
+#include "os/atomic_file.h"
+#include "os/folder.h"
+#include "os/window.h"
 
 #include <errno.h>
 #include <fcntl.h>

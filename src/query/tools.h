@@ -2,8 +2,8 @@
 #ifndef QUERY_TOOLS_H
 #define QUERY_TOOLS_H
 
-#include "base/json_write.h"
 #include "query/query.h"
+#include "text/json_write.h"
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-#include "base/csv_read.h"
+#include "text/csv_read.h"
 
 #include "base/array.h"
 #include "base/text.h"

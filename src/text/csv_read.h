@@ -2,8 +2,8 @@
  *
  * No library does this job: rocprofv3 does not escape a quote inside a quoted field, so a quote closes a field only
  * where a separator or the line's end follows it. */
-#ifndef BASE_CSV_READ_H
-#define BASE_CSV_READ_H
+#ifndef TEXT_CSV_READ_H
+#define TEXT_CSV_READ_H
 
 #include <stdbool.h>
 #include <stddef.h>

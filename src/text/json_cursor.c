@@ -1,4 +1,4 @@
-#include "aie/json_cursor.h"
+#include "text/json_cursor.h"
 
 #include "base/bytes.h"
 #include "base/text.h"

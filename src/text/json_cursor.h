@@ -2,8 +2,8 @@
  *
  * YAJL cannot do this job: the XRT plugin may need no library, and a debug map is tens of megabytes of which nearly
  * all is skipped. After a failure every call does nothing, so check `failed` once, at the end. */
-#ifndef AIE_JSON_CURSOR_H
-#define AIE_JSON_CURSOR_H
+#ifndef TEXT_JSON_CURSOR_H
+#define TEXT_JSON_CURSOR_H
 
 #include "base/arena.h"
 

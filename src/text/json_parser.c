@@ -1,4 +1,4 @@
-#include "base/json_parser.h"
+#include "text/json_parser.h"
 
 #include "base/array.h"
 

@@ -1,6 +1,6 @@
 /* A YAJL parser that survives a lack of memory. YAJL itself uses each allocation unchecked. */
-#ifndef BASE_JSON_PARSER_H
-#define BASE_JSON_PARSER_H
+#ifndef TEXT_JSON_PARSER_H
+#define TEXT_JSON_PARSER_H
 
 #include <stdbool.h>
 #include <yajl/yajl_parse.h>

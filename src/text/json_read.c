@@ -1,8 +1,8 @@
-#include "base/json_read.h"
+#include "text/json_read.h"
 
-#include "base/json_parser.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/window.h"
+#include "text/json_parser.h"
 
 #include <inttypes.h>
 

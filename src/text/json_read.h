@@ -1,6 +1,6 @@
 /* Streams a JSON file of any size through a callback, which sees each value with the path that leads to it. */
-#ifndef BASE_JSON_READ_H
-#define BASE_JSON_READ_H
+#ifndef TEXT_JSON_READ_H
+#define TEXT_JSON_READ_H
 
 #include "base/error.h"
 

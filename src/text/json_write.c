@@ -1,4 +1,4 @@
-#include "base/json_write.h"
+#include "text/json_write.h"
 
 #include "base/put.h"
 #include "base/text.h"

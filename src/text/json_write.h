@@ -1,6 +1,6 @@
 /* Writing JSON as it is produced. `key` is NULL inside an array and at the top. */
-#ifndef BASE_JSON_WRITE_H
-#define BASE_JSON_WRITE_H
+#ifndef TEXT_JSON_WRITE_H
+#define TEXT_JSON_WRITE_H
 
 #include "base/out.h"
 

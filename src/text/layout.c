@@ -1,4 +1,4 @@
-#include "base/layout.h"
+#include "text/layout.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* Numbers, paragraphs and tables for people. */
-#ifndef BASE_LAYOUT_H
-#define BASE_LAYOUT_H
+#ifndef TEXT_LAYOUT_H
+#define TEXT_LAYOUT_H
 
 #include "base/out.h"
 

@@ -1,4 +1,4 @@
-#include "base/time_text.h"
+#include "text/time_text.h"
 
 #include "base/array.h"
 

@@ -1,6 +1,6 @@
 /* Reading times as people type them, whatever the locale. */
-#ifndef BASE_TIME_TEXT_H
-#define BASE_TIME_TEXT_H
+#ifndef TEXT_TIME_TEXT_H
+#define TEXT_TIME_TEXT_H
 
 #include <stdbool.h>
 #include <stdint.h>

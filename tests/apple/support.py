@@ -2,7 +2,7 @@
 
 import subprocess
 
-from kdebug_writer import Recorder, Thread, records_chunk, thread_map_chunk, v3
+from apple.writer import Recorder, Thread, records_chunk, thread_map_chunk, v3
 from support import PROGRAM, Result, tickscope
 
 THREADS = [Thread(700, 70, "demo"), Thread(701, 71, "other"), Thread(10, 1, "kernel_task"), Thread(11, 1, "launchd")]

@@ -12,8 +12,8 @@ import subprocess
 
 import pytest
 
-from kdebug_support import THREADS, kdebug, piped, save, trace_of
-from kdebug_writer import START, Record, Recorder, Thread, chunk, logs_chunks, plist_chunk, v1, v2, v3
+from apple.support import THREADS, kdebug, piped, save, trace_of
+from apple.writer import START, Record, Recorder, Thread, chunk, logs_chunks, plist_chunk, v1, v2, v3
 from support import PROGRAM, REPOSITORY, tickscope
 
 ESCAPE = re.compile(r"\x1b\[\d+m")

@@ -10,8 +10,8 @@ import subprocess
 
 import pytest
 
-from kdebug_support import THREADS, kdebug, piped, rows_of, save, texts, trace_of
-from kdebug_writer import Record, Recorder, Thread, chunk, compressed_chunk, records_chunk, thread_map_chunk, v1, v2, v3
+from apple.support import THREADS, kdebug, piped, rows_of, save, texts, trace_of
+from apple.writer import Record, Recorder, Thread, chunk, compressed_chunk, records_chunk, thread_map_chunk, v1, v2, v3
 from support import PROGRAM, tickscope
 
 
@@ -131,7 +131,7 @@ def test_a_named_pipe(tmp_path):
 
 @pytest.mark.parametrize("name", ["v1", "v1 32-bit", "v2", "v3", "v3 compressed", "v3 nested", "v3 list"])
 def test_a_cut_file_gives_the_records_before_the_cut(name, tmp_path):
-    """tests/unit/kdebug_api.c cuts at every byte."""
+    """tests/unit/apple/api.c cuts at every byte."""
     wanted = rows_of(NARROW if "32-bit" in name else WIDE)
     got, codes = events(save(tmp_path, LAYOUTS[name][:-9]))
     assert (got, codes) == (wanted[:-1], {"TRUNCATED"})

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from kdebug_support import kdebug, piped, save, trace_of
-from kdebug_writer import CALL, JUMP, MANIFEST, RETURN, Range, Recorder, atrc, chunk, pack_marks, pack_ranges
+from apple.support import kdebug, piped, save, trace_of
+from apple.writer import CALL, JUMP, MANIFEST, RETURN, Range, Recorder, atrc, chunk, pack_marks, pack_ranges
 from support import tickscope
 
 MAIN, PARSE, COPY = 0x1_0000_0000, 0x1_0000_2000, 0x1_8000_0040

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from kdebug_support import THREADS, kdebug, texts, trace_of
-from kdebug_writer import END, START, Record, Recorder, chunk, records_chunk, thread_map_chunk, v3
+from apple.support import THREADS, kdebug, texts, trace_of
+from apple.writer import END, START, Record, Recorder, chunk, records_chunk, thread_map_chunk, v3
 from support import CORPUS, needs_corpus
 
 BUFFER = 0x16D001000

@@ -2,10 +2,10 @@
 
 import pytest
 
+from apple.support import save, trace_of
+from apple.writer import Recorder, logs_chunks, v1
+from apple.writer.demo import demo
 from export_support import check_manual, export, folded, perfetto, sqlite
-from kdebug_support import save, trace_of
-from kdebug_writer import Recorder, logs_chunks, v1
-from kdebug_writer.demo import demo
 from support import CORPUS, needs_corpus, tickscope
 
 OPEN, READ = 5, 3

@@ -5,9 +5,9 @@ import struct
 
 import pytest
 
-from kdebug_support import save
-from kdebug_writer import Range, Recorder, Thread, atrc, chunk, pack_marks, pack_ranges, records_chunk, v2, v3
-from kdebug_writer.container import compress, pack_records
+from apple.support import save
+from apple.writer import Range, Recorder, Thread, atrc, chunk, pack_marks, pack_ranges, records_chunk, v2, v3
+from apple.writer.container import compress, pack_records
 from support import capped
 from viewer_client import viewer
 

@@ -8,9 +8,9 @@ import subprocess
 
 import pytest
 
-from kdebug_support import THREADS, rows_of, save
-from kdebug_writer import Record, Recorder, compressed_chunk, records_chunk, thread_map_chunk, v1, v2, v3
-from kdebug_writer.container import compress
+from apple.support import THREADS, rows_of, save
+from apple.writer import Record, Recorder, compressed_chunk, records_chunk, thread_map_chunk, v1, v2, v3
+from apple.writer.container import compress
 from support import REPOSITORY, tickscope
 
 TIDS = [700, 701, 10, 11, 999]
@@ -134,7 +134,7 @@ def test_a_filter_keeps_exactly_its_lines_with_or_without_vectors_and_threads(co
     reason="NO ARM TOOLS: the NEON sieve was not run (install g++-aarch64-linux-gnu and qemu-user)",
 )
 def test_the_neon_sieve(tmp_path):
-    sources = ["tests/unit/kdebug_sieve.c", "src/kdebug/sieve.c", "src/base/cpu.c"]
+    sources = ["tests/unit/apple/sieve.c", "src/apple/events/sieve.c", "src/base/cpu.c"]
     flags = ["-O2", "-static", "-Wall", "-Wconversion", "-Werror", "-Iinclude", "-Isrc", "-o", tmp_path / "sieve"]
     subprocess.run(["aarch64-linux-gnu-gcc", *flags, *sources], cwd=REPOSITORY, check=True)
     assert "with vectors" in subprocess.check_output(["qemu-aarch64", tmp_path / "sieve"], text=True)

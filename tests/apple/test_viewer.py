@@ -2,8 +2,8 @@
 
 import struct
 
-from kdebug_support import save, trace_of
-from kdebug_writer import (
+from apple.support import save, trace_of
+from apple.writer import (
     CALL,
     END,
     MANIFEST,
@@ -17,7 +17,7 @@ from kdebug_writer import (
     pack_marks,
     pack_ranges,
 )
-from kdebug_writer.demo import demo
+from apple.writer.demo import demo
 from viewer_client import viewer
 
 IMAGE = 0x1_0000_0000

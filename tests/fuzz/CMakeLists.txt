@@ -1,15 +1,17 @@
 # A program for each source here: a fuzzer with TICKSCOPE_FUZZ, else one that replays the files it is given.
 
 add_library(fuzz_support OBJECT support/fuzz.c)
+target_include_directories(fuzz_support PUBLIC .)
 target_link_libraries(fuzz_support PUBLIC tickscope_objects)
 if(NOT TICKSCOPE_FUZZ)
   target_sources(fuzz_support PRIVATE support/replay.c)
 endif()
 
 add_custom_target(fuzzers)
-sources_of(targets tests/fuzz)
+sources_of(targets .)
+list(FILTER targets EXCLUDE REGEX "^support/")
 foreach(source ${targets})
-  get_filename_component(name ${source} NAME_WE)
+  program_name_of(name ${source})
   add_executable(fuzz_${name} ${source})
   set_target_properties(fuzz_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support tickscope_objects)

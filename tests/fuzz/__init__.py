@@ -1,4 +1,4 @@
-"""The fuzz targets. NAME.c is a target, and NAME.py gives its seeds; docs/testing.md says how to add one."""
+"""The fuzz targets. gpu/rdna.c is the target gpu_rdna, and gpu/rdna.py gives its seeds; docs/testing.md has more."""
 
 import hashlib
 import importlib
@@ -7,7 +7,9 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent
 PROGRAM = Path(os.environ.get("TICKSCOPE", FOLDER.parent.parent / "build/tickscope")).resolve()
-NAMES = sorted(source.stem for source in FOLDER.glob("*.c"))
+NAMES = sorted(
+    f"{source.parent.name}_{source.stem}" for source in FOLDER.glob("*/*.c") if source.parent.name != "support"
+)
 SEPARATOR = b"\n--8<--\n"
 
 
@@ -18,7 +20,7 @@ def join(*parts: bytes | str) -> bytes:
 
 def prepare(name: str, folder: Path) -> list[Path]:
     """Fills the folder that a target runs in. Returns its seeds and its regression inputs."""
-    module = importlib.import_module(f"{__name__}.{name}")
+    module = importlib.import_module(f"{__name__}.{name.replace('_', '.', 1)}")
     if hasattr(module, "set_up"):
         module.set_up(folder)
     # Hidden, beside the folder, so that a target may read all of its own folder.

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from writer import assemble, parse_script, trace_path, write_script
-from writer.capture import default_load_address
+from gpu.writer import assemble, parse_script, trace_path, write_script
+from gpu.writer.capture import default_load_address
 
 ADD, MUL = "v_add_f32_e32 v0, v0, v1", "v_mul_f32_e32 v0, v0, v1"
 WAIT = "s_waitcnt vmcnt(0)"

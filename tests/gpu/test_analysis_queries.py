@@ -3,8 +3,8 @@
 import json
 import subprocess
 
-from gpu_capture import put
-from gpu_timed import ADD, LOAD, MFMA, looped, put_timed
+from gpu.capture import put
+from gpu.timed import ADD, LOAD, MFMA, looped, put_timed
 from support import PROGRAM
 from viewer_client import viewer
 

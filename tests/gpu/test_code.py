@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import pytest
 
-from gpu_capture import (
+from gpu.capture import (
     ADD,
     LOAD_ADDRESS,
     MUL,
@@ -27,8 +27,8 @@ from gpu_capture import (
     stream,
     totals,
 )
+from gpu.writer import assemble, write_demo
 from support import dispatches, stats, tickscope
-from writer import assemble, write_demo
 
 both_forms = pytest.mark.parametrize("form", ["db", "json"])
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from gpu_capture import WAVE, code, encode, hits, put_capture, put_object, put_stream, stream, totals
+from gpu.capture import WAVE, code, encode, hits, put_capture, put_object, put_stream, stream, totals
+from gpu.writer import trace_path, write_demo
 from support import REPOSITORY, dispatches, stats, tickscope
-from writer import trace_path, write_demo
 
 
 def advice(folder):
@@ -130,7 +130,7 @@ def test_damage_anywhere_is_told_and_what_came_before_is_kept(demo):
 
 @pytest.mark.release_only
 def test_the_manual_lists_every_warning_code():
-    calls = re.findall(r"\bwarn\((.*?)\);", "".join(map(Path.read_text, REPOSITORY.glob("src/att/*.c"))), re.DOTALL)
+    calls = re.findall(r"\bwarn\((.*?)\);", "".join(map(Path.read_text, REPOSITORY.glob("src/gpu/**/*.c"))), re.DOTALL)
     codes = {code for call in calls for code in re.findall(r'"([A-Z_]{3,})"', call)} | {"TOO_MANY"}
     assert (
         set(re.findall(r"^\| `([A-Z_]+)` \|", (REPOSITORY / "docs/gpu-traces.md").read_text(), re.MULTILINE)) == codes

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gpu_capture import code_json, entry, hits, listing_rows, put, put_decoded, stats_csv, totals, wave_json
+from gpu.capture import code_json, entry, hits, listing_rows, put, put_decoded, stats_csv, totals, wave_json
 from support import dispatches, stats, tickscope
 
 WAVE_FILE = "se0_sm0_sl0_wv0.json"

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from gpu_timed import ADD, DS_READ, LOAD, MFMA, Wave, looped, put_timed, times
+from gpu.timed import ADD, DS_READ, LOAD, MFMA, Wave, looped, put_timed, times
+from gpu.writer import trace_path
 from support import CORPUS, copy_case, needs_code_objects, needs_corpus, tickscope
-from writer import trace_path
 
 WAIT = "s_waitcnt vmcnt(0)"
 BODY = f"{LOAD}\n{times(8, ADD)}\n{DS_READ}\n{MFMA}\n{WAIT} ! stall=STALL"  # 48 cycles with its branch, and STALL

@@ -8,10 +8,10 @@ from collections import Counter
 
 import pytest
 
-from gpu_capture import put, put_capture, put_decoded, stats_csv, wave_json
-from gpu_timed import ADD, DS_READ, LOAD, MFMA, Wave, budget, check_sums, explained, looped, put_timed, times
+from gpu.capture import put, put_capture, put_decoded, stats_csv, wave_json
+from gpu.timed import ADD, DS_READ, LOAD, MFMA, Wave, budget, check_sums, explained, looped, put_timed, times
+from gpu.writer import write_demo
 from support import CORPUS, copy_case, needs_code_objects, needs_corpus, tickscope
-from writer import write_demo
 
 WAIT = "s_waitcnt vmcnt(0)"
 CASES = [case for kind in ("att", "rocprofv3") for case in sorted(CORPUS.glob(f"{kind}/*/"))] if CORPUS else []

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from export_support import check_manual, contents, export, exported, folded, perfetto, sqlite
-from gpu_capture import (
+from gpu.capture import (
     ADD,
     WAIT,
     code_json,
@@ -21,8 +21,8 @@ from gpu_capture import (
     stats_csv,
     totals,
 )
+from gpu.writer import write_demo
 from support import CORPUS, copy_case, dispatches, needs_code_objects, needs_corpus, stats, tickscope
-from writer import write_demo
 
 LOAD = "global_load_dword v1, v[2:3], off"
 TABLES = ["records", "waves", "perf", "realtime", "other_simd", "shaderdata", "waits"]
@@ -31,7 +31,7 @@ CATEGORIES = ["SMEM", "SALU", "VMEM", "FLAT", "LDS", "VALU", "JUMP", "NEXT", "IM
 
 @pytest.fixture
 def small(tmp_path):
-    """The wave of gpu_capture, with a load for its wait, and one event of each kind."""
+    """The wave of gpu.capture, with a load for its wait, and one event of each kind."""
     files = {
         "code.json": code_json(listing_rows(LOAD)),
         "se0_perfcounter.json": {"data": [[150, 1, 2, 3, 4, 1, 0]]},

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from gpu_capture import (
+from gpu.capture import (
     WAVE,
     code,
     encode,
@@ -20,8 +20,8 @@ from gpu_capture import (
     stream,
     totals,
 )
+from gpu.writer import CodeObject, assemble, join_copies, random_run, write_demo
 from support import PROGRAM, dispatches, stats, tickscope, zstd
-from writer import CodeObject, assemble, join_copies, random_run, write_demo
 
 PACKERS = {".gz": gzip.compress, ".zst": zstd}
 

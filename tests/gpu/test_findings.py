@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpu_timed import ADD, DS_READ, LOAD, MFMA, WMMA, Wave, explained, looped, put_timed, times
+from gpu.timed import ADD, DS_READ, LOAD, MFMA, WMMA, Wave, explained, looped, put_timed, times
 from support import tickscope
 
 WORK = times(20, ADD)

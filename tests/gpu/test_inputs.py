@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from gpu_capture import (
+from gpu.capture import (
     MUL,
     WAVE,
     code,

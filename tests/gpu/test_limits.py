@@ -4,9 +4,9 @@ import gzip
 
 import pytest
 
-from gpu_capture import LOAD_ADDRESS, code, encode, hits, put, put_capture, put_object, put_stream, stream, totals
+from gpu.capture import LOAD_ADDRESS, code, encode, hits, put, put_capture, put_object, put_stream, stream, totals
+from gpu.writer import Queue, Stream
 from support import capped, zstd
-from writer import Queue, Stream
 
 pytestmark = pytest.mark.release_only
 START = f"signature; load 1 size=0x400000; dispatch {LOAD_ADDRESS + 4096}"

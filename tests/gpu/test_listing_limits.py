@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gpu_capture import code_json, hits, listing_rows, put, put_decoded, totals, wave_json
+from gpu.capture import code_json, hits, listing_rows, put, put_decoded, totals, wave_json
 from support import capped
 
 pytestmark = pytest.mark.release_only

@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from gpu_capture import MUL, WAIT, code_json, entry, hits, listing_rows, put, put_capture, put_stream, stats_csv, totals
+from gpu.capture import MUL, WAIT, code_json, entry, hits, listing_rows, put, put_capture, put_stream, stats_csv, totals
 from support import stats, tickscope
 
 COLUMNS = ["CodeObj", "Vaddr", "Instruction", "Hitcount", "Latency", "Stall", "Idle", "Source"]

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from gpu_capture import put, put_stream
+from gpu.capture import put, put_stream
+from gpu.writer import Record, join_copies, random_run
 from support import tickscope
-from writer import Record, join_copies, random_run
 
 CHIPS = ["gfx950", "gfx1030", "gfx1100", "gfx1201"]
 PLAIN = {"TICKSCOPE_VECTORS": "off"}

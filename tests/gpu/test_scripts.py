@@ -1,17 +1,16 @@
-"""Decodes the capture of every script in tests/scripts and compares the output with the script's expectations."""
+"""Decodes the capture of every script in tests/gpu/scripts and compares the output with the script's expectations."""
 
 import csv
-import os
 import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from writer import RULES, expected_rows, read_script, write_script
+from gpu.writer import RULES, expected_rows, read_script, write_script
+from support import PROGRAM
 
 TESTS = Path(__file__).resolve().parent
-PROGRAM = os.environ.get("TICKSCOPE", str(TESTS.parent / "build" / "tickscope"))
 AMD_WARNINGS = {"DATA_LOST", "STITCH_INCOMPLETE", "WAVE_INCOMPLETE"}
 
 CASES = [

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from gpu_capture import ADD, WAIT, code_json, entry, listing_rows, put, put_capture, put_decoded, stats_csv
+from gpu.capture import ADD, WAIT, code_json, entry, listing_rows, put, put_capture, put_decoded, stats_csv
 from support import stats, tickscope
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from writer import (
+from gpu.writer import (
     Stream,
     WriterError,
     join_copies,
@@ -19,10 +19,10 @@ from writer import (
     write_long,
     write_script,
 )
-from writer.gemm import CHIPS, SOURCE
-from writer.layouts import LAYOUTS
+from gpu.writer.gemm import CHIPS, SOURCE
+from gpu.writer.layouts import LAYOUTS
 
-TESTS = Path(__file__).resolve().parent
+TESTS = Path(__file__).resolve().parents[1]
 PROGRAM = os.environ.get("TICKSCOPE", str(TESTS.parent / "build" / "tickscope"))
 
 
@@ -42,7 +42,7 @@ def total(rows, column, prefix=""):
 
 
 def run_writer(*arguments):
-    command = [sys.executable, "-B", "-m", "writer", *arguments]
+    command = [sys.executable, "-B", "-m", "gpu.writer", *arguments]
     return subprocess.run(command, cwd=TESTS, capture_output=True, text=True, check=False)
 
 

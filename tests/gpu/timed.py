@@ -9,8 +9,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from gpu.writer import parse_script, write_script
 from support import tickscope
-from writer import parse_script, write_script
 
 MFMA = "v_mfma_f32_16x16x32_f16 v[8:11], v[0:3], v[4:7], v[8:11]"  # 16 cycles on gfx950
 WMMA = "v_wmma_f32_16x16x16_f16 v[8:15], v[0:3], v[4:7], v[8:15]"  # 16 cycles on gfx1201

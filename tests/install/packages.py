@@ -17,9 +17,9 @@ from pathlib import Path
 import pytest
 from machine import CACHE, ROOT, Machine
 
-from gpu_capture import ADD, WAIT, put_capture, put_decoded
-from kdebug_support import save
-from kdebug_writer import Recorder
+from apple.support import save
+from apple.writer import Recorder
+from gpu.capture import ADD, WAIT, put_capture, put_decoded
 from support import REPOSITORY, tickscope
 
 PACKAGES = Path(os.environ.get("TICKSCOPE_PACKAGES", REPOSITORY / "build/package"))
@@ -193,7 +193,7 @@ def check_static_library(machine, prefix):
 
 @pytest.mark.parametrize(("name", "elf_machine"), [("x86_64", 62), ("aarch64", 183)])
 def test_the_xrt_plugin_has_each_name_that_xrt_tries(name, elf_machine):
-    """tests/test_aie_plugin.py runs both builds."""
+    """tests/npu/test_plugin.py runs both builds."""
     if name == "x86_64" != platform.machine():
         pytest.skip("only x86-64 builds for the other")
     with tarfile.open(package(f"tickscope-xrt-plugin-*-{name}.tar.gz")) as archive:
@@ -205,7 +205,9 @@ def test_the_xrt_plugin_has_each_name_that_xrt_tries(name, elf_machine):
 
 @pytest.mark.skipif(not ROOT, reason="SLOW: ./dev test-install builds from a git URL")
 def test_pip_installs_from_a_git_url(machine):
-    lists = "".join(path.read_text() for path in REPOSITORY.glob("scripts/packages/*.txt"))
+    lists = "".join(
+        path.read_text() for path in [REPOSITORY / "scripts/packages.txt", *REPOSITORY.glob("src/*/packages.txt")]
+    )
     machine.need(" ".join(["git nodejs npm python3-dev", *re.findall(r"^build (.*)", lists, re.MULTILINE)]))
     subprocess.run(["git", "clone", "-q", "--bare", REPOSITORY, machine.home / "tickscope.git"], check=True)
     pip_install(machine, '"git+file://${PWD// /%20}/tickscope.git"')

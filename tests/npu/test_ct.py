@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from aie_writer import Instance, Kind, Step, build_elf, layers
+from npu.writer import Instance, Kind, Step, build_elf, layers
 from support import tickscope
 
 FIRST, SECOND = "aie_runtime_control.asm", "aie_runtime_control1.asm"

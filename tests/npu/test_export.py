@@ -2,10 +2,10 @@
 
 import pytest
 
-from aie_writer import Instance, Sample, build_elf, fill, layers, to_json
-from aie_writer.demo import RUNS, write_demo
 from export_support import check_manual, export, folded, perfetto, sqlite
-from gpu_capture import put
+from gpu.capture import put
+from npu.writer import Instance, Sample, build_elf, fill, layers, to_json
+from npu.writer.demo import RUNS, write_demo
 from support import PROGRAM, tickscope
 
 

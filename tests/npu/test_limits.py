@@ -6,9 +6,9 @@ import zlib
 
 import pytest
 
-from aie_writer import Instance, Kind, build_elf, layers
-from aie_writer.elf import COMPRESSED, Section, link
-from gpu_capture import put
+from gpu.capture import put
+from npu.writer import Instance, Kind, build_elf, layers
+from npu.writer.elf import COMPRESSED, Section, link
 from support import capped
 
 pytestmark = pytest.mark.release_only

@@ -1,4 +1,4 @@
-"""The XRT plugin, in a host that stands in for XRT. tests/xrt/real_xrt.py has the tests with XRT itself."""
+"""The XRT plugin, in a host that stands in for XRT. tests/npu/xrt/real_xrt.py has the tests with XRT itself."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import faults
-from aie_writer import Instance, Kind, build_elf, layers
+from npu.writer import Instance, Kind, build_elf, layers
 from support import PROGRAM, REPOSITORY, tickscope
 
 NAME = "libxdp_aie_dtrace_plugin{}.so.2"

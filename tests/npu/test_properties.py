@@ -7,9 +7,9 @@ from datetime import datetime
 
 import pytest
 
-from aie_writer import Instance, Kind, Sample, build_elf, fill, layers, result_name, to_json, to_python
-from aie_writer.results import UNFILLED
-from gpu_capture import put
+from gpu.capture import put
+from npu.writer import Instance, Kind, Sample, build_elf, fill, layers, result_name, to_json, to_python
+from npu.writer.results import UNFILLED
 from support import tickscope
 
 SETS = ["ddr_bandwidth", "peak_read_bandwidth", "detailed_ddr_write_bandwidth:1"]

@@ -7,8 +7,8 @@ from datetime import datetime
 
 import pytest
 
-from aie_writer import Instance, Sample, build_elf, fill, layers, result_name, to_json, to_python
-from aie_writer.demo import write_demo
+from npu.writer import Instance, Sample, build_elf, fill, layers, result_name, to_json, to_python
+from npu.writer.demo import write_demo
 from support import PROGRAM, tickscope
 from viewer_client import viewer
 

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from aie_writer import Instance, Step, build_elf, layers
+from npu.writer import Instance, Step, build_elf, layers
 from support import tickscope
 
 BEGIN = "begin\n{\ns = timestamp32()\n}\n"

@@ -1,11 +1,11 @@
-"""libtickscope as another program meets it. tests/unit/gpu_api.c checks what its functions promise."""
+"""libtickscope as another program meets it. tests/unit/gpu/api.c checks what its functions promise."""
 
 import re
 import subprocess
 
 import pytest
 
-from gpu_capture import put, put_capture
+from gpu.capture import put, put_capture
 from support import PROGRAM, REPOSITORY
 
 pytestmark = pytest.mark.release_only

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from gpu_capture import put, put_decoded, put_stream, stats_csv
+from gpu.capture import put, put_decoded, put_stream, stats_csv
 from support import PROGRAM, REPOSITORY, tickscope
 
 

@@ -9,11 +9,11 @@ import subprocess
 
 import pytest
 
-from aie_writer import Instance, Sample, build_elf, fill, layers, to_json, to_python
-from aie_writer.elf import assemble
-from gpu_capture import put
-from kdebug_writer import Recorder, Thread, atrc, chunk, logs_chunks, plist_chunk, records_chunk, thread_map_chunk, v3
-from kdebug_writer.demo import demo
+from apple.writer import Recorder, Thread, atrc, chunk, logs_chunks, plist_chunk, records_chunk, thread_map_chunk, v3
+from apple.writer.demo import demo
+from gpu.capture import put
+from npu.writer import Instance, Sample, build_elf, fill, layers, to_json, to_python
+from npu.writer.elf import assemble
 from support import PROGRAM, tickscope
 
 SCRIPT, RESULT = "aie_dtrace_ctx_0_run_0.ct", "dtrace_dump_ctx_0_run_0_2026-01-01_00-00-00-000000.json"

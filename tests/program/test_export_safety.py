@@ -10,10 +10,10 @@ from contextlib import closing
 
 import pytest
 
+from apple.support import save
+from apple.writer import Recorder
 from export_support import contents, export
-from gpu_capture import put, put_capture, put_decoded
-from kdebug_support import save
-from kdebug_writer import Recorder
+from gpu.capture import put, put_capture, put_decoded
 from support import PROGRAM, tickscope
 
 FORMATS = ["perfetto", "sqlite", "rcv", "folded"]

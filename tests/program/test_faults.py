@@ -5,14 +5,14 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import aie_writer
+import apple.writer.demo
 import faults
-import kdebug_writer.demo
-from aie_writer.demo import behaviour, write_demo
-from gpu_capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
-from gpu_timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
+import npu.writer
+from gpu.capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
+from gpu.timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
+from gpu.writer import random_run
+from npu.writer.demo import behaviour, write_demo
 from support import PROGRAM
-from writer import random_run
 
 
 def check(inputs, *commands):
@@ -71,7 +71,7 @@ def test_renamed_streams(tmp_path):
 
 
 def test_apple_trace(tmp_path):
-    trace = kdebug_writer.demo.demo(frames=1)
+    trace = apple.writer.demo.demo(frames=1)
     put(tmp_path / "in/a.atrc", trace)
     put(tmp_path / "in/a.gz", gzip.compress(trace))
     put(tmp_path / "in/codes", "0x1400000 SWITCH\n".encode("utf-16"))
@@ -92,7 +92,7 @@ def test_npu_scripts(tmp_path):
     script = "in/aie_dtrace_ctx_1_run_0.ct"
     put(
         inputs / "zstd.elf",
-        aie_writer.build_elf([aie_writer.Instance({0: aie_writer.layers("a.asm", "ab")})], dump="zstd"),
+        npu.writer.build_elf([npu.writer.Instance({0: npu.writer.layers("a.asm", "ab")})], dump="zstd"),
     )
     put(inputs / "lines.csv", 'filepath,filename,line_numbers\nx/a0.asm,aie_runtime_control0.asm,"4,8"\n')
     counters = [{"column": 0, "row": 0, "counter": 1, "module": "interface_tile", "payload": "0x101"}]
@@ -110,9 +110,9 @@ def test_npu_scripts(tmp_path):
 def test_npu_results(tmp_path):
     write_demo(inputs := tmp_path / "in", PROGRAM)
     script = (inputs / "aie_dtrace_ctx_1_run_0.ct").read_text()
-    values = aie_writer.fill(script, behaviour(0))
-    put(inputs / "alone/result.py", aie_writer.to_python(values, script))
-    put(inputs / "all.json", f'{{"dtrace_dump_ctx_1_run_0": {aie_writer.to_json(values)}}}'.encode("utf-16"))
+    values = npu.writer.fill(script, behaviour(0))
+    put(inputs / "alone/result.py", npu.writer.to_python(values, script))
+    put(inputs / "all.json", f'{{"dtrace_dump_ctx_1_run_0": {npu.writer.to_json(values)}}}'.encode("utf-16"))
     check(
         inputs,
         "aie report in",
@@ -124,7 +124,7 @@ def test_npu_results(tmp_path):
 
 def test_exports(tmp_path):
     write_demo(tmp_path / "in/npu", PROGRAM)
-    put(tmp_path / "in/a.atrc", kdebug_writer.demo.demo(frames=1))
+    put(tmp_path / "in/a.atrc", apple.writer.demo.demo(frames=1))
     long_wave = {"begin": 100, "cu": 1, "end": 90000, "instructions": [[100 + i, 6, 0, 1, 1] for i in range(5000)]}
     more = {"se0_sm1_sl0_wv0.json": {"wave": long_wave}, "se0_perfcounter.json": {"data": [[150, 1, 2, 3, 4, 1, 0]]}}
     put_decoded(tmp_path / "in/gpu", more | {"source_0_k.hip": "int k;"})

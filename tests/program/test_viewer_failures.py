@@ -10,13 +10,13 @@ import subprocess
 
 import pytest
 
+import apple.writer.demo
 import faults
-import kdebug_writer.demo
-from aie_writer.demo import write_demo
-from gpu_capture import code_json, listing_rows, put, put_decoded
+from gpu.capture import code_json, listing_rows, put, put_decoded
+from gpu.writer import trace_path, write_long
+from npu.writer.demo import write_demo
 from support import PROGRAM
 from viewer_client import fetch, server, started, viewer
-from writer import trace_path, write_long
 
 STATUS = json.dumps({"query": "status"})
 
@@ -89,7 +89,7 @@ def test_loading_may_be_queried_cancelled_and_begun_again(tmp_path, kind):
         write_long(tmp_path, megabytes=2)
         shutil.copy(trace_path(tmp_path), trace_path(tmp_path, engine=1))
     elif kind == "apple":
-        tmp_path = put(tmp_path / "a.atrc", kdebug_writer.demo.demo(frames=60))
+        tmp_path = put(tmp_path / "a.atrc", apple.writer.demo.demo(frames=60))
     else:
         write_demo(tmp_path, PROGRAM)
 
@@ -171,7 +171,7 @@ def test_each_allocation_write_and_thread_may_fail(tmp_path):
     """The reply is then the same or names the cause. A full disk leaves the stored files as they were."""
     put(tmp_path / "decoded/k.hip", "source")
     put_decoded(tmp_path / "decoded", {"code.json": code_json(listing_rows(file="k.hip"))})
-    put(tmp_path / "apple", kdebug_writer.demo.demo(frames=1))
+    put(tmp_path / "apple", apple.writer.demo.demo(frames=1))
     write_demo(tmp_path / "npu", PROGRAM)
     write_long(tmp_path / "long", megabytes=1)
     tried, problems = set(), []

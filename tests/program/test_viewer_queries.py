@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import pytest
 
-from gpu_capture import put, put_capture, put_object, put_stream, stats_csv, stream
+from gpu.capture import put, put_capture, put_object, put_stream, stats_csv, stream
+from gpu.writer import parse_script, write_demo, write_long, write_script
 from support import CORPUS, needs_corpus, stats, tickscope
 from viewer_client import viewer
-from writer import parse_script, write_demo, write_long, write_script
 
 # In its second round the wait is for the load below it, which the order of the listing does not show.
 LOOP = """chip gfx950

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gpu_capture import listing_rows, put, put_capture, put_stream, stats_csv
+from gpu.capture import listing_rows, put, put_capture, put_stream, stats_csv
 from support import tickscope
 from viewer_client import fetch, server, viewer
 

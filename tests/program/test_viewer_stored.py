@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gpu_capture import put, put_capture, stream
+from gpu.capture import put, put_capture, stream
 from viewer_client import started, viewer
 
 

@@ -16,8 +16,8 @@ import pytest
 
 import support
 import tickscope
-from kdebug_support import THREADS, save, trace_of
-from kdebug_writer import Recorder, v2
+from apple.support import THREADS, save, trace_of
+from apple.writer import Recorder, v2
 from support import CORPUS, REPOSITORY, needs_corpus
 from tickscope import kdebug
 from tickscope.pykdebugparser import RAW_VERSION2_BYTES, Kevent, PyKdebugParser
@@ -136,7 +136,7 @@ def test_a_reader_cannot_be_entered_from_its_own_stream():
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     path = tmp_path_factory.mktemp("synthetic") / "demo.atrc"
-    subprocess.run([sys.executable, "-m", "kdebug_writer", "-o", path], cwd=REPOSITORY / "tests", check=True)
+    subprocess.run([sys.executable, "-m", "apple.writer", "-o", path], cwd=REPOSITORY / "tests", check=True)
     return path
 
 

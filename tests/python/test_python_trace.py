@@ -16,8 +16,8 @@ import pytest
 
 import support
 import tickscope
-from aie_writer.demo import write_demo as write_npu_demo
-from gpu_capture import ADD, WAIT, WAVE, entry, put, put_capture, put_decoded, put_stream, stats_csv, stream
+from gpu.capture import ADD, WAIT, WAVE, entry, put, put_capture, put_decoded, put_stream, stats_csv, stream
+from npu.writer.demo import write_demo as write_npu_demo
 from support import CORPUS, PROGRAM, REPOSITORY, needs_corpus
 
 cli = support.tickscope
@@ -27,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::tickscope.TraceWarning")
 @pytest.fixture(scope="module")
 def demos(tmp_path_factory):
     folder = tmp_path_factory.mktemp("synthetic")
-    for writer, name in ((["writer", "demo"], "gpu"), (["kdebug_writer"], "kdebug")):
+    for writer, name in ((["gpu.writer", "demo"], "gpu"), (["apple.writer"], "kdebug")):
         command = [sys.executable, "-m", *writer, "-o", folder / name]
         subprocess.run(command, cwd=REPOSITORY / "tests", check=True, stdout=subprocess.DEVNULL)
     write_npu_demo(folder / "aie", PROGRAM)

@@ -10,13 +10,13 @@ export default function setup() {
     execFileSync(process.env.PYTHON ?? 'python3', ['-m', ...words, '-o', join(folder, name)], {
       env: { ...process.env, PYTHONPATH: 'tests' },
     });
-  write('demo', 'writer', 'demo', '--iterations', '12');
-  write('rdna', 'writer', 'demo', '--iterations', '12', '--chip', 'gfx1201');
+  write('demo', 'gpu.writer', 'demo', '--iterations', '12');
+  write('rdna', 'gpu.writer', 'demo', '--iterations', '12', '--chip', 'gfx1201');
   // A hole of zeros follows its waves. It takes no room, and so long to read that only a cancel ends the loading.
-  write('endless', 'writer', 'long', '--megabytes', '1');
+  write('endless', 'gpu.writer', 'long', '--megabytes', '1');
   const stream = readdirSync(join(folder, 'endless')).find((name) => name.endsWith('.att'));
   truncateSync(join(folder, 'endless', stream), 2 ** 41);
-  write('apple.atrc', 'kdebug_writer');
-  write('npu', 'aie_writer');
+  write('apple.atrc', 'apple.writer');
+  write('npu', 'npu.writer');
   return () => rmSync(folder, { recursive: true });
 }

@@ -1,4 +1,4 @@
-#include "gpu_records.h"
+#include "gpu/records.h"
 
 static PyObject *gpu_records(PyObject *module, PyObject *read)
 {

@@ -1,4 +1,4 @@
-#include "gpu_records.h"
+#include "gpu/records.h"
 
 #include <stdatomic.h>
 

@@ -1,4 +1,4 @@
-#include "kdebug/timeline.h"
+#include "apple/analysis/appearance.h"
 
 #include "base/text.h"
 

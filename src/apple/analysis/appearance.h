@@ -1,9 +1,9 @@
 /* How events, threads and logs appear on a timeline, be it the viewer's or an export's. Times are ticks. */
-#ifndef KDEBUG_TIMELINE_H
-#define KDEBUG_TIMELINE_H
+#ifndef APPLE_ANALYSIS_APPEARANCE_H
+#define APPLE_ANALYSIS_APPEARANCE_H
 
+#include "apple/events/pass.h"
 #include "base/put.h"
-#include "kdebug/pass.h"
 
 enum kdebug_category {
     CATEGORY_BSD_CALL,

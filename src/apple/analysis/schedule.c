@@ -1,6 +1,6 @@
-#include "kdebug/schedule.h"
+#include "apple/analysis/schedule.h"
 
-#include "kdebug/pass.h"
+#include "apple/events/pass.h"
 
 /* Only a thread of the kernel can be an idle thread. */
 static void mark_idle(tks_kdebug *pass, uint64_t tid)

@@ -1,8 +1,8 @@
 /* Which thread ran on which CPU, from the context switches. Zeroed is empty. */
-#ifndef KDEBUG_SCHEDULE_H
-#define KDEBUG_SCHEDULE_H
+#ifndef APPLE_ANALYSIS_SCHEDULE_H
+#define APPLE_ANALYSIS_SCHEDULE_H
 
-#include "kdebug/container.h"
+#include "apple/file/container.h"
 
 enum {
     KDEBUG_SWITCH = 0x01400000,

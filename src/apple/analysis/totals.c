@@ -1,4 +1,4 @@
-#include "kdebug/totals.h"
+#include "apple/analysis/totals.h"
 
 bool kdebug_totals_add_event(struct kdebug_totals *totals, const struct kdebug_event *event)
 {

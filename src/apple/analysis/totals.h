@@ -1,9 +1,9 @@
 /* System calls by count, time and errors, and CPU time by thread and process. Times are ticks. Zeroed is empty. */
-#ifndef KDEBUG_TOTALS_H
-#define KDEBUG_TOTALS_H
+#ifndef APPLE_ANALYSIS_TOTALS_H
+#define APPLE_ANALYSIS_TOTALS_H
 
-#include "kdebug/pass.h"
-#include "kdebug/schedule.h"
+#include "apple/analysis/schedule.h"
+#include "apple/events/pass.h"
 
 struct kdebug_call_total {
     const struct kdebug_signature *signature;

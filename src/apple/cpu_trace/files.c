@@ -1,8 +1,8 @@
-#include "kdebug/cpu_files.h"
+#include "apple/cpu_trace/files.h"
 
-#include "base/folder.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/folder.h"
+#include "os/window.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
 /* The files that CPU Trace stores in an .atrc, one to a chunk: a JSON header with the name, zeros, then the content.
  * Zeroed is empty. */
-#ifndef KDEBUG_CPU_FILES_H
-#define KDEBUG_CPU_FILES_H
+#ifndef APPLE_CPU_TRACE_FILES_H
+#define APPLE_CPU_TRACE_FILES_H
 
+#include "apple/events/pass.h"
 #include "base/map.h"
-#include "kdebug/pass.h"
 
 #include <stdio.h>
 

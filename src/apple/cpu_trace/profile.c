@@ -1,4 +1,4 @@
-#include "kdebug/cpu_profile.h"
+#include "apple/cpu_trace/profile.h"
 
 enum { SPOTS_TRIED = 256, IMAGE_BITS = 28, CACHE_BITS = 33, NODE_COST = 256, SPOT_COST = 128 };
 

@@ -1,8 +1,8 @@
 /* Where the cycles of a CPU Trace went: by address, by call path, and in time. Zeroed is empty. */
-#ifndef KDEBUG_CPU_PROFILE_H
-#define KDEBUG_CPU_PROFILE_H
+#ifndef APPLE_CPU_TRACE_PROFILE_H
+#define APPLE_CPU_TRACE_PROFILE_H
 
-#include "kdebug/cpu_trace.h"
+#include "apple/cpu_trace/recording.h"
 
 /* Deeper calls count as part of the deepest. */
 enum { CPU_MAX_DEPTH = 512 };

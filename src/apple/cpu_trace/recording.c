@@ -1,4 +1,4 @@
-#include "kdebug/cpu_trace.h"
+#include "apple/cpu_trace/recording.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,9 +1,9 @@
 /* A CPU Trace recording: its manifest, its sets of records, and whether they bear out the guessed layouts.
  * Zeroed is empty. */
-#ifndef KDEBUG_CPU_TRACE_H
-#define KDEBUG_CPU_TRACE_H
+#ifndef APPLE_CPU_TRACE_RECORDING_H
+#define APPLE_CPU_TRACE_RECORDING_H
 
-#include "kdebug/cpu_records.h"
+#include "apple/cpu_trace/records.h"
 
 #define CPU_TRACE_CAVEAT                                                                                               \
     "The CPU Trace layouts come from reverse engineering and have not been run on a real capture. That range endings " \

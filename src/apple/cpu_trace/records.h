@@ -1,9 +1,9 @@
 /* The Ranges and UnitMarks records of CPU Trace, as reverse engineering gives them for format 7.1. */
-#ifndef KDEBUG_CPU_RECORDS_H
-#define KDEBUG_CPU_RECORDS_H
+#ifndef APPLE_CPU_TRACE_RECORDS_H
+#define APPLE_CPU_TRACE_RECORDS_H
 
+#include "apple/cpu_trace/files.h"
 #include "base/bytes.h"
-#include "kdebug/cpu_files.h"
 
 enum { CPU_ENDINGS = 16, CPU_HIGH_BIT_VALUES = 64 };
 

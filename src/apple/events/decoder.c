@@ -1,4 +1,4 @@
-#include "kdebug/decoder.h"
+#include "apple/events/decoder.h"
 
 #include "base/bytes.h"
 #include "base/put.h"

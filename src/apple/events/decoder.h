@@ -1,12 +1,12 @@
 /* From records to events: pairs starts with ends, joins strings, and learns threads and images on the way. */
-#ifndef KDEBUG_DECODER_H
-#define KDEBUG_DECODER_H
+#ifndef APPLE_EVENTS_DECODER_H
+#define APPLE_EVENTS_DECODER_H
 
-#include "kdebug/codes.h"
-#include "kdebug/images.h"
-#include "kdebug/source.h"
-#include "kdebug/string_ids.h"
-#include "kdebug/threads.h"
+#include "apple/events/images.h"
+#include "apple/events/string_ids.h"
+#include "apple/file/source.h"
+#include "apple/file/threads.h"
+#include "apple/names/codes.h"
 
 enum {
     KDEBUG_MAX_STRING = 4096, /* bytes in the trace; the rest of a longer one is dropped */

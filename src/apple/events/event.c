@@ -1,5 +1,5 @@
 /* What can be asked of a finished event. */
-#include "kdebug/decoder.h"
+#include "apple/events/decoder.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "kdebug/images.h"
+#include "apple/events/images.h"
 
-#include "base/folder.h"
+#include "apple/file/threads.h"
 #include "base/put.h"
 #include "base/text.h"
-#include "kdebug/threads.h"
+#include "os/folder.h"
 
 /* Keeps the cost of an insertion bounded; a process has a few thousand. */
 enum { MAX_IMAGES = 1 << 15 };

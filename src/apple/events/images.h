@@ -1,6 +1,6 @@
 /* Where dyld loaded which image, in each process. Zeroed is empty. */
-#ifndef KDEBUG_IMAGES_H
-#define KDEBUG_IMAGES_H
+#ifndef APPLE_EVENTS_IMAGES_H
+#define APPLE_EVENTS_IMAGES_H
 
 #include "base/id_map.h"
 #include "base/map.h"

@@ -1,5 +1,5 @@
 /* What an event teaches: paths, stacks, strings, threads, processes and images. */
-#include "kdebug/decoder.h"
+#include "apple/events/decoder.h"
 
 #include "base/bytes.h"
 

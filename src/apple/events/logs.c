@@ -1,8 +1,8 @@
-#include "kdebug/logs.h"
+#include "apple/events/logs.h"
 
+#include "apple/events/pass.h"
 #include "base/put.h"
 #include "base/text.h"
-#include "kdebug/pass.h"
 
 /* In the order of tks_kdebug_log. */
 static const char *const text_keys[KDEBUG_LOG_TEXTS] = {"cm", "p", "send", "sub", "cat", "f"};

@@ -1,6 +1,6 @@
 /* The os_log messages of a trace. Zeroed is empty. */
-#ifndef KDEBUG_LOGS_H
-#define KDEBUG_LOGS_H
+#ifndef APPLE_EVENTS_LOGS_H
+#define APPLE_EVENTS_LOGS_H
 
 #include "base/id_map.h"
 #include "tickscope/kdebug.h"

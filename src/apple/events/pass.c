@@ -1,7 +1,7 @@
-#include "kdebug/pass.h"
+#include "apple/events/pass.h"
 
-#include "base/window.h"
-#include "kdebug/locate.h"
+#include "apple/file/locate.h"
+#include "os/window.h"
 
 #include <inttypes.h>
 #include <unistd.h>

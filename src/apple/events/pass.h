@@ -1,12 +1,12 @@
 /* One pass over a trace: what is behind a tks_kdebug. */
-#ifndef KDEBUG_PASS_H
-#define KDEBUG_PASS_H
+#ifndef APPLE_EVENTS_PASS_H
+#define APPLE_EVENTS_PASS_H
 
+#include "apple/events/decoder.h"
+#include "apple/events/logs.h"
+#include "apple/events/selection.h"
+#include "apple/file/container.h"
 #include "base/out.h"
-#include "kdebug/container.h"
-#include "kdebug/decoder.h"
-#include "kdebug/logs.h"
-#include "kdebug/selection.h"
 
 struct tks_kdebug {
     struct kdebug_source source; /* also holds the pass's error */

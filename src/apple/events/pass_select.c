@@ -1,5 +1,5 @@
 /* The records and events of a pass that its filters let through. */
-#include "kdebug/pass.h"
+#include "apple/events/pass.h"
 
 #include "base/bytes.h"
 

@@ -1,4 +1,4 @@
-#include "kdebug/render.h"
+#include "apple/events/render.h"
 
 enum { OPEN_ACCESS = 3, OPEN_CREATE = 0x200, FILE_TYPE = 0xf000, SOCKET_LEVEL = 0xffff };
 

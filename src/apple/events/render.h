@@ -1,9 +1,9 @@
 /* An event as text. */
-#ifndef KDEBUG_RENDER_H
-#define KDEBUG_RENDER_H
+#ifndef APPLE_EVENTS_RENDER_H
+#define APPLE_EVENTS_RENDER_H
 
+#include "apple/events/decoder.h"
 #include "base/put.h"
-#include "kdebug/decoder.h"
 
 /* No template has more than two strings. */
 enum { KDEBUG_MAX_TEXT = 2 * PUT_ESCAPED_GROWTH * KDEBUG_MAX_STRING + 4096 };

@@ -1,8 +1,8 @@
-#include "kdebug/selection.h"
+#include "apple/events/selection.h"
 
+#include "apple/names/signature.h"
 #include "base/cpu.h"
 #include "base/text.h"
-#include "kdebug/signature.h"
 
 #include <inttypes.h>
 

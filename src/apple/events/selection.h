@@ -1,10 +1,10 @@
 /* The filters of tks_kdebug_options. */
-#ifndef KDEBUG_SELECTION_H
-#define KDEBUG_SELECTION_H
+#ifndef APPLE_EVENTS_SELECTION_H
+#define APPLE_EVENTS_SELECTION_H
 
-#include "kdebug/clock.h"
-#include "kdebug/sieve.h"
-#include "kdebug/threads.h"
+#include "apple/events/sieve.h"
+#include "apple/file/clock.h"
+#include "apple/file/threads.h"
 
 /* What the records of a subclass are good for. */
 enum kdebug_use {

@@ -1,4 +1,4 @@
-#include "kdebug/sieve.h"
+#include "apple/events/sieve.h"
 
 #include "base/cpu.h"
 

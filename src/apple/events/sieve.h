@@ -1,6 +1,6 @@
 /* Drops the records that a filter has no use for, about as fast as they can be read. */
-#ifndef KDEBUG_SIEVE_H
-#define KDEBUG_SIEVE_H
+#ifndef APPLE_EVENTS_SIEVE_H
+#define APPLE_EVENTS_SIEVE_H
 
 #include "tickscope/kdebug.h"
 

@@ -1,4 +1,4 @@
-#include "kdebug/string_ids.h"
+#include "apple/events/string_ids.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  *
  * dyld retires an id before the event that uses it ends, and some ids are never retired. So strings are dropped by age
  * instead: the newest 4 MiB and more are kept. */
-#ifndef KDEBUG_STRING_IDS_H
-#define KDEBUG_STRING_IDS_H
+#ifndef APPLE_EVENTS_STRING_IDS_H
+#define APPLE_EVENTS_STRING_IDS_H
 
 #include "base/id_map.h"
 

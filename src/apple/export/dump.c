@@ -1,9 +1,9 @@
 /* The tables of `tickscope dump` for a kdebug trace. */
+#include "api/dump.h"
+#include "apple/analysis/schedule.h"
+#include "apple/cpu_trace/profile.h"
 #include "base/put.h"
 #include "base/text.h"
-#include "export/dump.h"
-#include "kdebug/cpu_profile.h"
-#include "kdebug/schedule.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Sampled stacks by their count, or CPU Trace's call paths by their cycles. */
-#include "export/folded.h"
-#include "export/kdebug_walk.h"
+#include "apple/export/walk.h"
+#include "formats/folded.h"
 
 struct stacks {
     struct folded folded;

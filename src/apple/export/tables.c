@@ -1,5 +1,5 @@
-#include "export/database.h"
-#include "export/kdebug_walk.h"
+#include "apple/export/walk.h"
+#include "formats/sqlite.h"
 
 enum { PROCESSES, THREADS, EVENTS, FRAMES, WAKEUPS, RUNS, LOGS, GUESSED_CALLS };
 

@@ -1,8 +1,8 @@
 /* CPUs, a process for each of the trace's with its threads, logs and CPU Trace. Times are nanoseconds since boot. */
-#include "base/folder.h"
+#include "apple/export/walk.h"
 #include "base/text.h"
-#include "export/kdebug_walk.h"
-#include "export/perfetto.h"
+#include "formats/perfetto.h"
+#include "os/folder.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "export/kdebug_walk.h"
+#include "apple/export/walk.h"
 
-#include "kdebug/render.h"
+#include "apple/events/render.h"
 
 static bool is_in_range(struct kdebug_walk *walk, uint64_t time)
 {

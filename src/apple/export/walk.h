@@ -1,11 +1,11 @@
 /* An Apple trace as its exporters need it: what starts in the range, as it is read. Times are ticks. */
-#ifndef EXPORT_KDEBUG_WALK_H
-#define EXPORT_KDEBUG_WALK_H
+#ifndef APPLE_EXPORT_WALK_H
+#define APPLE_EXPORT_WALK_H
 
-#include "export/job.h"
-#include "kdebug/cpu_profile.h"
-#include "kdebug/schedule.h"
-#include "kdebug/timeline.h"
+#include "apple/analysis/appearance.h"
+#include "apple/analysis/schedule.h"
+#include "apple/cpu_trace/profile.h"
+#include "family/export_job.h"
 
 /* Any of these may be NULL. They report a failure through the job. */
 struct kdebug_writer {

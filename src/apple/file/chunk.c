@@ -1,4 +1,4 @@
-#include "kdebug/chunk.h"
+#include "apple/file/chunk.h"
 
 #include "base/array.h"
 

@@ -1,6 +1,6 @@
 /* The chunks that a version 3 file is made of. */
-#ifndef KDEBUG_CHUNK_H
-#define KDEBUG_CHUNK_H
+#ifndef APPLE_FILE_CHUNK_H
+#define APPLE_FILE_CHUNK_H
 
 #include <stdbool.h>
 #include <stdint.h>

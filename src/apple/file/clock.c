@@ -1,8 +1,8 @@
-#include "kdebug/clock.h"
+#include "apple/file/clock.h"
 
 #include "base/put.h"
 #include "base/text.h"
-#include "base/time_text.h"
+#include "text/time_text.h"
 
 #include <strings.h>
 #include <time.h>

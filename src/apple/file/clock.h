@@ -1,6 +1,6 @@
 /* Ticks, nanoseconds and dates. */
-#ifndef KDEBUG_CLOCK_H
-#define KDEBUG_CLOCK_H
+#ifndef APPLE_FILE_CLOCK_H
+#define APPLE_FILE_CLOCK_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "kdebug/compressed.h"
+#include "apple/file/compressed.h"
 
 #include "base/bytes.h"
 

@@ -1,6 +1,6 @@
 /* The record compression of `ktrace compress`: each record is told as changes to one of the 16 before it. */
-#ifndef KDEBUG_COMPRESSED_H
-#define KDEBUG_COMPRESSED_H
+#ifndef APPLE_FILE_COMPRESSED_H
+#define APPLE_FILE_COMPRESSED_H
 
 #include "tickscope/kdebug.h"
 

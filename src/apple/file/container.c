@@ -1,7 +1,7 @@
-#include "kdebug/container.h"
+#include "apple/file/container.h"
 
 #include "base/bytes.h"
-#include "base/window.h"
+#include "os/window.h"
 
 #include <inttypes.h>
 #include <stdio.h>

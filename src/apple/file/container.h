@@ -1,12 +1,12 @@
 /* The three file formats around kdebug records. */
-#ifndef KDEBUG_CONTAINER_H
-#define KDEBUG_CONTAINER_H
+#ifndef APPLE_FILE_CONTAINER_H
+#define APPLE_FILE_CONTAINER_H
 
-#include "kdebug/chunk.h"
-#include "kdebug/clock.h"
-#include "kdebug/compressed.h"
-#include "kdebug/source.h"
-#include "kdebug/threads.h"
+#include "apple/file/chunk.h"
+#include "apple/file/clock.h"
+#include "apple/file/compressed.h"
+#include "apple/file/source.h"
+#include "apple/file/threads.h"
 
 enum { KDEBUG_BATCH = 512, KDEBUG_MAX_NESTING = 32, KDEBUG_MAX_CPUS = 4096, KDEBUG_MAX_PAYLOAD = 256 << 20 };
 

@@ -1,7 +1,7 @@
-#include "kdebug/document.h"
+#include "apple/file/document.h"
 
-#include "base/json_parser.h"
 #include "base/text.h"
+#include "text/json_parser.h"
 
 #include <errno.h>
 

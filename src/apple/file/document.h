@@ -1,6 +1,6 @@
 /* The property lists and JSON inside a trace, as one kind of tree. */
-#ifndef KDEBUG_DOCUMENT_H
-#define KDEBUG_DOCUMENT_H
+#ifndef APPLE_FILE_DOCUMENT_H
+#define APPLE_FILE_DOCUMENT_H
 
 #include "base/arena.h"
 

@@ -1,9 +1,9 @@
-#include "kdebug/locate.h"
+#include "apple/file/locate.h"
 
-#include "base/folder.h"
+#include "apple/file/container.h"
 #include "base/text.h"
-#include "base/window.h"
-#include "kdebug/container.h"
+#include "os/folder.h"
+#include "os/window.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* Finding the kdebug trace that a path stands for. */
-#ifndef KDEBUG_LOCATE_H
-#define KDEBUG_LOCATE_H
+#ifndef APPLE_FILE_LOCATE_H
+#define APPLE_FILE_LOCATE_H
 
+#include "apple/file/source.h"
 #include "base/arena.h"
-#include "kdebug/source.h"
 
 /* A regular file by its first bytes or its name; a folder by the name of a file in it. */
 bool kdebug_recognises(const char *path, tks_error *error);

@@ -1,6 +1,6 @@
 /* Property lists, by libplist. It follows references and nesting without limit, so both are measured first. */
+#include "apple/file/document.h"
 #include "base/text.h"
-#include "kdebug/document.h"
 
 #include <plist/plist.h>
 

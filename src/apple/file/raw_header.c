@@ -1,7 +1,7 @@
 /* The headers of version 1 and 2 files, and the thread and CPU maps that all versions have. */
+#include "apple/file/container.h"
 #include "base/bytes.h"
 #include "base/text.h"
-#include "kdebug/container.h"
 
 #include <inttypes.h>
 

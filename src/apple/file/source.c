@@ -1,9 +1,9 @@
-#include "kdebug/source.h"
+#include "apple/file/source.h"
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "base/unpack.h"
-#include "base/window.h"
+#include "os/unpack.h"
+#include "os/window.h"
 
 #include <errno.h>
 #include <stdarg.h>

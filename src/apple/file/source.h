@@ -1,6 +1,6 @@
 /* The bytes of a trace, from a file or as they arrive on a stream, with gzip or zstd undone. */
-#ifndef KDEBUG_SOURCE_H
-#define KDEBUG_SOURCE_H
+#ifndef APPLE_FILE_SOURCE_H
+#define APPLE_FILE_SOURCE_H
 
 #include "base/error.h"
 #include "tickscope/kdebug.h"

@@ -1,4 +1,4 @@
-#include "kdebug/threads.h"
+#include "apple/file/threads.h"
 
 #include "base/bytes.h"
 #include "base/put.h"

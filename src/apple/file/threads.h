@@ -1,9 +1,9 @@
 /* What is known so far of the trace's threads and processes. Zeroed but for `source` is empty. */
-#ifndef KDEBUG_THREADS_H
-#define KDEBUG_THREADS_H
+#ifndef APPLE_FILE_THREADS_H
+#define APPLE_FILE_THREADS_H
 
+#include "apple/file/source.h"
 #include "base/id_map.h"
-#include "kdebug/source.h"
 
 enum { KDEBUG_NO_PID = -1, KDEBUG_MAX_PROCESS_NAME = 128 };
 

@@ -1,5 +1,5 @@
 /* The BSD system calls. signature.h explains the columns. */
-#include "kdebug/signature.h"
+#include "apple/names/signature.h"
 
 #define STATUS "{errno}"
 #define RESULT(label) STATUS ", " label ": {e1:int}"

@@ -1,6 +1,6 @@
 /* The built-in event names. A row gives an event id, then the names of that id and of those that follow it, four apart.
  * docs/apple-traces.md credits the sources. */
-#include "kdebug/codes.h"
+#include "apple/names/codes.h"
 
 const struct kdebug_name_run kdebug_common_names[] = {
     {0x01020000, "KTrap_DivideError KTrap_Debug KTrap_NMI KTrap_Int3 KTrap_Overflow KTrap_BoundRange"},

@@ -1,4 +1,4 @@
-#include "kdebug/codes.h"
+#include "apple/names/codes.h"
 
 #include "base/text.h"
 

@@ -1,10 +1,10 @@
 /* The name and the signature of each event id: built in, from the trace, and from the user. */
-#ifndef KDEBUG_CODES_H
-#define KDEBUG_CODES_H
+#ifndef APPLE_NAMES_CODES_H
+#define APPLE_NAMES_CODES_H
 
+#include "apple/file/document.h"
+#include "apple/names/signature.h"
 #include "base/id_map.h"
-#include "kdebug/document.h"
-#include "kdebug/signature.h"
 
 enum { KDEBUG_MAX_NAME = 127 };
 

@@ -1,5 +1,5 @@
 /* Signatures for the calls that no table has: from the trace's own prototypes, or improvised. */
-#include "kdebug/codes.h"
+#include "apple/names/codes.h"
 
 #include "base/out.h"
 #include "base/text.h"

@@ -1,5 +1,5 @@
 /* Reads trace.codes: an id and a name to a line. */
-#include "kdebug/codes.h"
+#include "apple/names/codes.h"
 
 #include "base/text.h"
 

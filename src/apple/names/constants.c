@@ -1,5 +1,5 @@
 /* Darwin's constants, which are not the host's. Flags are listed in the order in which they are printed. */
-#include "kdebug/constants.h"
+#include "apple/names/constants.h"
 
 #include "base/array.h"
 

@@ -1,6 +1,6 @@
 /* Named values of Darwin's enumerations and flags. */
-#ifndef KDEBUG_CONSTANTS_H
-#define KDEBUG_CONSTANTS_H
+#ifndef APPLE_NAMES_CONSTANTS_H
+#define APPLE_NAMES_CONSTANTS_H
 
 #include <stddef.h>
 #include <stdint.h>

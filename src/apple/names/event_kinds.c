@@ -1,5 +1,5 @@
 /* The events that are not system calls. signature.h explains the columns. */
-#include "kdebug/signature.h"
+#include "apple/names/signature.h"
 
 #define EXCEPTION ", class: {0:syndrome}, far: {1:hex}, pc: {2:hex}"
 #define FAULT_ADDRESS ", vaddr: {0:hex}, vm_prot: {1:fault_access}, type: {1:fault_kind}, pid: {3:int}"

@@ -1,5 +1,5 @@
 /* The Mach system calls. signature.h explains the columns. */
-#include "kdebug/signature.h"
+#include "apple/names/signature.h"
 
 #define STATUS ", result: {e0:kern_return}"
 #define PORT ", result: {e0:hex32}"

@@ -1,4 +1,4 @@
-#include "kdebug/signature.h"
+#include "apple/names/signature.h"
 
 #include "base/out.h"
 #include "base/text.h"

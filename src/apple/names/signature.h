@@ -3,11 +3,11 @@
  * A template is text with fields. A field is {VALUE:FORM}, or {FORM} where the form finds its own data.
  *   VALUE  0 to 3: an argument of the first record; e0 to e3: of the last; wide: e1 and e2 as one 64-bit result
  *   FORM   one of `forms` in signature.c, or the name of a set in constants.c */
-#ifndef KDEBUG_SIGNATURE_H
-#define KDEBUG_SIGNATURE_H
+#ifndef APPLE_NAMES_SIGNATURE_H
+#define APPLE_NAMES_SIGNATURE_H
 
+#include "apple/names/constants.h"
 #include "base/arena.h"
-#include "kdebug/constants.h"
 
 enum { KDEBUG_MACH_CALLS = 0x010c0000, KDEBUG_BSD_CALLS = 0x040c0000, KDEBUG_CALL_NUMBERS = 0x4000 };
 

@@ -1,7 +1,7 @@
 /* What CPU Trace recorded, as text or JSON, and a summary to paste into a bug report. */
+#include "apple/cpu_trace/profile.h"
+#include "apple/report/report.h"
 #include "base/put.h"
-#include "export/kdebug_report.h"
-#include "kdebug/cpu_profile.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* A trace's property lists and JSON, printed as JSON: processes, images, kexts and chunks. */
+#include "apple/report/report.h"
 #include "base/put.h"
 #include "base/text.h"
-#include "export/kdebug_report.h"
 
 #include <math.h>
 #include <stdio.h>

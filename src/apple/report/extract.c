@@ -2,12 +2,12 @@
  * before it, and no link is followed. */
 #define _DARWIN_C_SOURCE /* for O_NOFOLLOW */
 
-#include "base/atomic_file.h"
-#include "base/file.h"
-#include "base/folder.h"
+#include "apple/cpu_trace/recording.h"
+#include "apple/report/report.h"
 #include "base/text.h"
-#include "export/kdebug_report.h"
-#include "kdebug/cpu_trace.h"
+#include "os/atomic_file.h"
+#include "os/file.h"
+#include "os/folder.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* What a trace holds. */
+#include "apple/report/report.h"
 #include "base/put.h"
-#include "export/kdebug_report.h"
 
 #include <inttypes.h>
 

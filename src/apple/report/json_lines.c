@@ -1,6 +1,6 @@
 /* Records, events and logs as a line of JSON each. Registers and addresses are strings: not all fit a double. */
-#include "export/kdebug_report.h"
-#include "kdebug/render.h"
+#include "apple/events/render.h"
+#include "apple/report/report.h"
 
 static struct json_writer begin_line(const struct kdebug_report *report, uint64_t timestamp)
 {

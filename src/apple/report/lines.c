@@ -1,8 +1,8 @@
 /* kevents, traces, callstacks and logs, in pykdebugparser's line formats. */
+#include "apple/events/render.h"
+#include "apple/report/report.h"
 #include "base/bytes.h"
 #include "base/text.h"
-#include "export/kdebug_report.h"
-#include "kdebug/render.h"
 
 #include <ctype.h>
 

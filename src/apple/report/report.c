@@ -1,4 +1,4 @@
-#include "export/kdebug_report.h"
+#include "apple/report/report.h"
 
 #include "base/put.h"
 

@@ -1,10 +1,10 @@
 /* What the printers behind tks_kdebug_report() share. */
-#ifndef EXPORT_KDEBUG_REPORT_H
-#define EXPORT_KDEBUG_REPORT_H
+#ifndef APPLE_REPORT_REPORT_H
+#define APPLE_REPORT_REPORT_H
 
-#include "base/json_write.h"
-#include "base/layout.h"
-#include "kdebug/pass.h"
+#include "apple/events/pass.h"
+#include "text/json_write.h"
+#include "text/layout.h"
 #include "tickscope/kdebug_report.h"
 
 struct kdebug_report {

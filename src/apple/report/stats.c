@@ -1,6 +1,6 @@
 /* The totals of a trace as text, JSON or CSV. */
-#include "export/kdebug_report.h"
-#include "kdebug/totals.h"
+#include "apple/analysis/totals.h"
+#include "apple/report/report.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
-#include "kdebug/load.h"
+#include "apple/view/load.h"
 
-#include "base/folder.h"
-#include "kdebug/loader.h"
-#include "kdebug/render.h"
+#include "apple/events/render.h"
+#include "apple/view/loader.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Fills the viewer's model from a kdebug trace. */
-#ifndef KDEBUG_LOAD_H
-#define KDEBUG_LOAD_H
+#ifndef APPLE_VIEW_LOAD_H
+#define APPLE_VIEW_LOAD_H
 
 #include "model/model.h"
 #include "tickscope/kdebug.h"

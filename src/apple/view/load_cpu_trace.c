@@ -1,7 +1,7 @@
 /* CPU Trace in the viewer: its calls in time, its flame graph and its hottest addresses. */
-#include "base/folder.h"
+#include "apple/view/loader.h"
 #include "base/put.h"
-#include "kdebug/loader.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* The viewer's tables of events, logs, system calls and CPU time. */
-#include "kdebug/loader.h"
+#include "apple/view/loader.h"
 
 #include <inttypes.h>
 #include <math.h>

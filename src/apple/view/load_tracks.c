@@ -1,6 +1,6 @@
 /* The tracks of CPUs, threads and logs, and what their slices say. */
+#include "apple/view/loader.h"
 #include "base/put.h"
-#include "kdebug/loader.h"
 
 #include <inttypes.h>
 

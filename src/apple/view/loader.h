@@ -1,11 +1,11 @@
 /* What the parts of the loader share. It reads the whole trace before it adds a track, because a thread's name and
  * process may come with its last record. */
-#ifndef KDEBUG_LOADER_H
-#define KDEBUG_LOADER_H
+#ifndef APPLE_VIEW_LOADER_H
+#define APPLE_VIEW_LOADER_H
 
-#include "kdebug/cpu_profile.h"
-#include "kdebug/timeline.h"
-#include "kdebug/totals.h"
+#include "apple/analysis/appearance.h"
+#include "apple/analysis/totals.h"
+#include "apple/cpu_trace/profile.h"
 #include "model/model.h"
 
 enum { NESTING_LEVELS = 32 };

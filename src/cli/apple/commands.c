@@ -1,5 +1,5 @@
 /* `tickscope kdebug ...`. The first seven take pykdebugparser's flags. */
-#include "cli/kdebug_run.h"
+#include "cli/apple/run.h"
 
 #define FILE_HELP                                                                                                      \
     "FILE is a .ktrace, .atrc or tailspin file, a raw dump (also as .gz or .zst), an Instruments\n"                    \

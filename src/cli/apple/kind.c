@@ -1,4 +1,4 @@
-#include "cli/kdebug_run.h"
+#include "cli/apple/run.h"
 
 static const struct flag flags[] = {
     {"--codes", FLAG_PATH, "FILE", "more event names, from a trace.codes file"},

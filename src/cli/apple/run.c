@@ -1,4 +1,4 @@
-#include "cli/kdebug_run.h"
+#include "cli/apple/run.h"
 
 #include "base/text.h"
 #include "cli/console.h"

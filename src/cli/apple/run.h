@@ -1,6 +1,6 @@
 /* From the flags of a command that reads an Apple trace to the library's options. */
-#ifndef CLI_KDEBUG_RUN_H
-#define CLI_KDEBUG_RUN_H
+#ifndef CLI_APPLE_RUN_H
+#define CLI_APPLE_RUN_H
 
 #include "cli/kinds.h"
 

@@ -1,4 +1,4 @@
-#include "cli/gpu_describe.h"
+#include "cli/gpu/describe.h"
 
 #include "cli/console.h"
 

@@ -2,9 +2,9 @@
 #ifndef CLI_GPU_DESCRIBE_H
 #define CLI_GPU_DESCRIBE_H
 
-#include "base/gpu_words.h"
-#include "base/layout.h"
 #include "cli/kinds.h"
+#include "gpu/read/dispatch_title.h"
+#include "text/layout.h"
 
 print_fn gpu_print_info, gpu_print_stats;
 

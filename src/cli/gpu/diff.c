@@ -1,5 +1,5 @@
-#include "cli/gpu_describe.h"
-#include "cli/input.h"
+#include "cli/gpu/describe.h"
+#include "cli/open_trace.h"
 
 #include <math.h>
 #include <stdio.h>

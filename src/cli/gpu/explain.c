@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "cli/gpu_describe.h"
-#include "cli/input.h"
+#include "cli/gpu/describe.h"
+#include "cli/open_trace.h"
 
 static tks_status print_explanation(tks_trace *trace, const struct arguments *arguments, tks_error *error)
 {

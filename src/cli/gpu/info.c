@@ -1,5 +1,5 @@
 #include "cli/console.h"
-#include "cli/gpu_describe.h"
+#include "cli/gpu/describe.h"
 
 #include <inttypes.h>
 

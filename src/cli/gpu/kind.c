@@ -1,4 +1,4 @@
-#include "cli/gpu_describe.h"
+#include "cli/gpu/describe.h"
 
 const struct flag gpu_trace_flags[] = {
     {"--dispatch", FLAG_NUMBER, "N", "only this dispatch; may be repeated"},

@@ -1,6 +1,6 @@
 #include "cli/console.h"
-#include "cli/gpu_describe.h"
-#include "cli/gpu_stats_print.h"
+#include "cli/gpu/describe.h"
+#include "cli/gpu/stats_print.h"
 
 enum format { TEXT, CSV, JSON };
 enum { DEFAULT_TOP = 20, BY_LOOP = TKS_GPU_BY_FUNCTION + 1 };

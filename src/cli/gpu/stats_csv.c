@@ -1,8 +1,8 @@
-#include "base/source_text.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/gpu_describe.h"
-#include "cli/gpu_stats_print.h"
+#include "cli/gpu/describe.h"
+#include "cli/gpu/stats_print.h"
+#include "gpu/code/source_text.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
-#include "base/folder.h"
 #include "base/text.h"
 #include "cli/console.h"
-#include "cli/gpu_describe.h"
-#include "cli/gpu_stats_print.h"
+#include "cli/gpu/describe.h"
+#include "cli/gpu/stats_print.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* The commands for AMD NPUs, and what they share. */
-#ifndef CLI_AIE_COMMANDS_H
-#define CLI_AIE_COMMANDS_H
+#ifndef CLI_NPU_COMMANDS_H
+#define CLI_NPU_COMMANDS_H
 
-#include "base/json_write.h"
-#include "cli/input.h"
+#include "cli/open_trace.h"
+#include "text/json_write.h"
 
 extern const struct command aie_locations_command, aie_ct_command, aie_check_command, aie_compile_command,
     aie_report_command;

@@ -1,4 +1,4 @@
-#include "cli/aie_commands.h"
+#include "cli/npu/commands.h"
 
 enum { DEFAULT_ADDRESS = 0x200000 };
 

@@ -1,4 +1,4 @@
-#include "cli/aie_commands.h"
+#include "cli/npu/commands.h"
 
 #include <unistd.h>
 

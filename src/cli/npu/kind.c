@@ -1,4 +1,4 @@
-#include "cli/aie_commands.h"
+#include "cli/npu/commands.h"
 
 const struct flag aie_result_flags[] = {
     {"--ct", FLAG_PATH, "FILE", "the script of all runs, or a folder of scripts (default: beside each result)"},

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "cli/aie_commands.h"
+#include "cli/npu/commands.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* `aie report`, and `info` and `stats` on NPU results. */
-#include "cli/aie_commands.h"
+#include "cli/npu/commands.h"
 
 #include <strings.h>
 

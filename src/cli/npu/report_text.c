@@ -1,6 +1,6 @@
 /* The report for people. */
-#include "base/layout.h"
-#include "cli/aie_commands.h"
+#include "cli/npu/commands.h"
+#include "text/layout.h"
 
 #include <math.h>
 

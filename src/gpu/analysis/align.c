@@ -1,7 +1,7 @@
-#include "analysis/gpu_align.h"
+#include "gpu/analysis/align.h"
 
-#include "base/folder.h"
 #include "base/map.h"
+#include "os/folder.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Pairs the executed instructions of two builds of a kernel, whatever their addresses and registers. */
-#ifndef ANALYSIS_GPU_ALIGN_H
-#define ANALYSIS_GPU_ALIGN_H
+#ifndef GPU_ANALYSIS_ALIGN_H
+#define GPU_ANALYSIS_ALIGN_H
 
-#include "analysis/gpu_explanation.h"
+#include "gpu/analysis/explanation.h"
 
 enum gpu_side { BEFORE, AFTER, SIDES };
 

@@ -1,6 +1,6 @@
 /* Who was late to each barrier. A trace does not say which waves form a workgroup, so the waves of a CU that leave a
  * barrier at the same time are taken for one. */
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/run.h"
 
 /* A wave that comes last gets through in less. */
 enum { MAX_PASSAGE_CYCLES = 64 };

@@ -1,5 +1,5 @@
 /* The budget, and hidden latency by the rules of AMD's decoder package. */
-#include "analysis/gpu_pipes.h"
+#include "gpu/analysis/pipes.h"
 
 /* Work in another pipe can hide all of a step. Work in its own pipe or a lesser one cannot hide its issue. */
 struct cover {

@@ -1,8 +1,8 @@
 /* Follows a wave into the functions that it calls and back. */
-#ifndef ANALYSIS_GPU_CALLS_H
-#define ANALYSIS_GPU_CALLS_H
+#ifndef GPU_ANALYSIS_CALLS_H
+#define GPU_ANALYSIS_CALLS_H
 
-#include "analysis/gpu_explanation.h"
+#include "gpu/analysis/explanation.h"
 
 enum { GPU_MAX_CALL_DEPTH = 32 };
 

@@ -1,4 +1,4 @@
-#include "analysis/gpu_coverage.h"
+#include "gpu/analysis/coverage.h"
 
 enum { NEAR = 8 };
 

@@ -1,6 +1,6 @@
 /* When a pipe was busy: separate stretches in order of time, which say quickly how much of any window they cover. */
-#ifndef ANALYSIS_GPU_COVERAGE_H
-#define ANALYSIS_GPU_COVERAGE_H
+#ifndef GPU_ANALYSIS_COVERAGE_H
+#define GPU_ANALYSIS_COVERAGE_H
 
 #include "base/array.h"
 

@@ -1,7 +1,7 @@
-#include "analysis/gpu_diff.h"
+#include "gpu/analysis/diff.h"
 
-#include "amdgpu/matrix.h"
 #include "base/text.h"
+#include "gpu/code/matrix.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Where two runs differ: by instruction, loop and source line. */
-#include "analysis/gpu_diff.h"
-#include "base/folder.h"
 #include "base/map.h"
+#include "gpu/analysis/diff.h"
+#include "os/folder.h"
 
 #include <math.h>
 #include <string.h>

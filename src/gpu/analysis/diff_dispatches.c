@@ -1,7 +1,7 @@
 /* Chooses which dispatches of two traces to compare. */
-#include "analysis/gpu_diff.h"
-#include "analysis/gpu_explain.h"
 #include "base/map.h"
+#include "gpu/analysis/diff.h"
+#include "gpu/analysis/explain.h"
 
 #include <string.h>
 

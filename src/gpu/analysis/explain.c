@@ -1,6 +1,6 @@
 /* Collects each dispatch's records wave by wave, and runs the analyses on them. */
-#include "analysis/gpu_run.h"
 #include "base/text.h"
+#include "gpu/analysis/run.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

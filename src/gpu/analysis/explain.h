@@ -1,8 +1,8 @@
 /* Reads a thread trace and explains its dispatches. */
-#ifndef ANALYSIS_GPU_EXPLAIN_H
-#define ANALYSIS_GPU_EXPLAIN_H
+#ifndef GPU_ANALYSIS_EXPLAIN_H
+#define GPU_ANALYSIS_EXPLAIN_H
 
-#include "analysis/gpu_explanation.h"
+#include "gpu/analysis/explanation.h"
 
 /* A dispatch takes 24 bytes for each record while it is analysed, and up to three times that at the peak. */
 enum { GPU_EXPLAIN_MAX_RECORDS = 1 << 28 };

@@ -1,4 +1,4 @@
-#include "analysis/gpu_explanation.h"
+#include "gpu/analysis/explanation.h"
 
 #include <math.h>
 

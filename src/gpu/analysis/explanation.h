@@ -1,10 +1,10 @@
 /* All that the analyses say of one dispatch. docs/analysis.md defines the terms. Its size grows with the code and the
  * number of waves, and not with their length. Times are an engine's own cycles. */
-#ifndef ANALYSIS_GPU_EXPLANATION_H
-#define ANALYSIS_GPU_EXPLANATION_H
+#ifndef GPU_ANALYSIS_EXPLANATION_H
+#define GPU_ANALYSIS_EXPLANATION_H
 
-#include "amdgpu/residency.h"
-#include "analysis/gpu_spread.h"
+#include "gpu/analysis/spread.h"
+#include "gpu/code/residency.h"
 #include "tickscope/gpu.h"
 
 /* No row, link, loop or wave. */

@@ -1,8 +1,8 @@
 /* Turns the analyses into findings. docs/analysis.md lists the rules. */
-#include "analysis/gpu_findings.h"
+#include "gpu/analysis/findings.h"
 
-#include "base/layout.h"
 #include "base/text.h"
+#include "text/layout.h"
 
 enum { LATE_LOAD_CYCLES = 40 };
 static const double late_load_instructions = 8, medium_percent = 2, high_percent = 10;

@@ -1,8 +1,8 @@
 /* What the two files of findings share. */
-#ifndef ANALYSIS_GPU_FINDINGS_H
-#define ANALYSIS_GPU_FINDINGS_H
+#ifndef GPU_ANALYSIS_FINDINGS_H
+#define GPU_ANALYSIS_FINDINGS_H
 
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/run.h"
 
 /* Adds its cost to the finding's. Returns where it is kept, if it is among the most exposed. */
 struct gpu_evidence *gpu_add_evidence(struct gpu_finding *finding, struct gpu_evidence evidence);

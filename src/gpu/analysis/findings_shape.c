@@ -1,6 +1,6 @@
 /* Findings about the shape of a kernel or its launch, whose cost is not one cause of the budget. */
-#include "analysis/gpu_findings.h"
-#include "base/layout.h"
+#include "gpu/analysis/findings.h"
+#include "text/layout.h"
 
 enum { LOW_OCCUPANCY = 2, TAIL_LEAST_WAVES = 8 };
 static const double short_waves_percent = 25, tail_percent = 25;

@@ -1,5 +1,5 @@
 /* Sums the rows by source line, and by the outermost call of inlined code. */
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/run.h"
 
 static bool add_to_group(const struct gpu_explanation *explanation, gpu_groups *groups, struct map *indexes,
                          struct gpu_group group)

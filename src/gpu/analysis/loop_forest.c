@@ -1,8 +1,8 @@
 /* Finds loops in the paths that the waves took. A loop is a set of instructions that all lead to each other, and its
  * header is where it was entered. Its inner loops are the sets that remain without the header. This needs no backward
  * branch, so it holds however the compiler has placed the blocks. */
-#include "analysis/gpu_calls.h"
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/calls.h"
+#include "gpu/analysis/run.h"
 
 struct edge {
     uint32_t to, next; /* the next edge from the same row */

@@ -1,6 +1,6 @@
 /* Walks each wave through its loops, to time iterations and phases. */
-#include "analysis/gpu_calls.h"
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/calls.h"
+#include "gpu/analysis/run.h"
 
 enum { MAX_VISITS = 4 * GPU_MAX_LOOP_DEPTH };
 static const double main_loop_percent = 10;

@@ -1,7 +1,7 @@
 /* How many waves a SIMD held, how many it could hold, and how long the dispatch ran nearly empty at its end. */
-#include "analysis/gpu_run.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "gpu/analysis/run.h"
 
 static int rising(const void *left, const void *right)
 {

@@ -1,6 +1,6 @@
 /* The order of the passes. The pipes take as long as the waves' paths, and neither needs the other. */
-#include "analysis/gpu_run.h"
-#include "base/parallel.h"
+#include "gpu/analysis/run.h"
+#include "os/parallel.h"
 
 enum { PIPES, PATHS, HALVES };
 

@@ -1,5 +1,5 @@
 /* Replays each SIMD's instructions in order of issue to fill its pipes, and charges the matrix pipe's bubbles. */
-#include "analysis/gpu_pipes.h"
+#include "gpu/analysis/pipes.h"
 
 /* A wave's next instruction that uses a pipe. */
 struct cursor {

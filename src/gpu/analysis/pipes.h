@@ -1,9 +1,9 @@
 /* When each pipe of one SIMD was busy. */
-#ifndef ANALYSIS_GPU_PIPES_H
-#define ANALYSIS_GPU_PIPES_H
+#ifndef GPU_ANALYSIS_PIPES_H
+#define GPU_ANALYSIS_PIPES_H
 
-#include "analysis/gpu_coverage.h"
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/coverage.h"
+#include "gpu/analysis/run.h"
 
 enum gpu_pipe {
     PIPE_MATRIX,

@@ -1,5 +1,5 @@
 /* The spread of each instruction's cycles, and of the waves' lifetimes. */
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/run.h"
 
 bool gpu_measure_spreads(struct gpu_run *run)
 {

@@ -1,4 +1,4 @@
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/run.h"
 
 const uint8_t gpu_stall_causes[KIND_COUNT] = {
     [KIND_MATRIX] = CAUSE_STALL_MATRIX,

@@ -1,9 +1,9 @@
 /* What the analyses of one dispatch share while they run: each wave's life, cut into parts with one cause each. */
-#ifndef ANALYSIS_GPU_RUN_H
-#define ANALYSIS_GPU_RUN_H
+#ifndef GPU_ANALYSIS_RUN_H
+#define GPU_ANALYSIS_RUN_H
 
-#include "analysis/gpu_explain.h"
-#include "open/gpu_trace.h"
+#include "gpu/analysis/explain.h"
+#include "gpu/read/trace.h"
 
 /* One executed instruction. Steps do not overlap, and lie within their wave's life. */
 struct gpu_step {

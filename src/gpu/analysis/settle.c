@@ -1,8 +1,8 @@
 /* Makes a row for each instruction that ran, and trims the records so that they share out each wave's life. */
-#include "amdgpu/matrix.h"
-#include "amdgpu/operands.h"
-#include "analysis/gpu_run.h"
 #include "base/text.h"
+#include "gpu/analysis/run.h"
+#include "gpu/code/matrix.h"
+#include "gpu/code/operands.h"
 
 enum { CATEGORIES = TKS_GPU_UNFINISHED + 1 };
 

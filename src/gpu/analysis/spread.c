@@ -1,4 +1,4 @@
-#include "analysis/gpu_spread.h"
+#include "gpu/analysis/spread.h"
 
 #include "base/array.h"
 

@@ -1,6 +1,6 @@
 /* How a set of cycle counts is spread. */
-#ifndef ANALYSIS_GPU_SPREAD_H
-#define ANALYSIS_GPU_SPREAD_H
+#ifndef GPU_ANALYSIS_SPREAD_H
+#define GPU_ANALYSIS_SPREAD_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 #include "tickscope/gpu_stats.h"
 
-#include "analysis/gpu_totals.h"
+#include "gpu/analysis/totals.h"
 
 #include <stdatomic.h>
 

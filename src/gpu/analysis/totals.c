@@ -1,4 +1,4 @@
-#include "analysis/gpu_totals.h"
+#include "gpu/analysis/totals.h"
 
 static struct function_totals *totals_of(struct totals *totals, const struct amdgpu_function *function)
 {

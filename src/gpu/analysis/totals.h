@@ -1,9 +1,9 @@
 /* Hits, latency, stall and idle for each instruction of the functions that ran. */
-#ifndef ANALYSIS_GPU_TOTALS_H
-#define ANALYSIS_GPU_TOTALS_H
+#ifndef GPU_ANALYSIS_TOTALS_H
+#define GPU_ANALYSIS_TOTALS_H
 
 #include "base/bytes.h"
-#include "open/gpu_trace.h"
+#include "gpu/read/trace.h"
 
 struct function_totals {
     const struct amdgpu_function *function;

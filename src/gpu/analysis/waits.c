@@ -1,6 +1,6 @@
 /* Names, for each wait that blocked, the memory instruction that it blocked on. */
-#include "amdgpu/counters.h"
-#include "analysis/gpu_run.h"
+#include "gpu/analysis/run.h"
+#include "gpu/code/counters.h"
 
 #define COUNTER(name) (1u << AMDGPU_##name)
 

@@ -1,4 +1,4 @@
-#include "att/candidates.h"
+#include "gpu/capture/candidates.h"
 
 #include "base/text.h"
 

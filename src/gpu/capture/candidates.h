@@ -2,11 +2,11 @@
  *
  * Ids are unique only within a process, and processes overwrite each other's files, so a file of the right name can
  * hold the wrong code. Every fact that the trace and the results file state about the object is checked. */
-#ifndef ATT_CANDIDATES_H
-#define ATT_CANDIDATES_H
+#ifndef GPU_CAPTURE_CANDIDATES_H
+#define GPU_CAPTURE_CANDIDATES_H
 
-#include "att/library.h"
-#include "att/loads.h"
+#include "gpu/capture/library.h"
+#include "gpu/capture/load_addresses.h"
 
 enum att_trust {
     ATT_TRUSTED,

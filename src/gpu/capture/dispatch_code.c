@@ -1,7 +1,7 @@
-#include "att/code.h"
+#include "gpu/capture/dispatch_code.h"
 
-#include "att/only_kernel.h"
 #include "base/text.h"
+#include "gpu/capture/only_kernel.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* The code of one dispatch: answers "what is at this address" from the best source that has it. In order, those are
  * the listings that the user gave, trusted code objects, the dispatch's own listing, and doubted code objects.
  * Its functions are safe on the threads of the dispatch's engines. */
-#ifndef ATT_CODE_H
-#define ATT_CODE_H
+#ifndef GPU_CAPTURE_DISPATCH_CODE_H
+#define GPU_CAPTURE_DISPATCH_CODE_H
 
-#include "att/candidates.h"
+#include "gpu/capture/candidates.h"
 
 /* An instruction of a function; `index` may also be its end. */
 struct att_place {

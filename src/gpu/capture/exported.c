@@ -1,7 +1,7 @@
-#include "att/exported.h"
+#include "gpu/capture/exported.h"
 
-#include "base/folder.h"
-#include "base/json_read.h"
+#include "os/folder.h"
+#include "text/json_read.h"
 
 #include <unistd.h>
 

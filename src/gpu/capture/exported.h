@@ -1,9 +1,9 @@
 /* What a ui_output folder that Tickscope exported says of its dispatch, since the folder may have any name. */
-#ifndef ATT_EXPORTED_H
-#define ATT_EXPORTED_H
+#ifndef GPU_CAPTURE_EXPORTED_H
+#define GPU_CAPTURE_EXPORTED_H
 
 #include "base/arena.h"
-#include "base/json_write.h"
+#include "text/json_write.h"
 #include "tickscope/gpu.h"
 
 /* Writes members of the marker file. */

@@ -1,8 +1,8 @@
-#include "att/file_name.h"
+#include "gpu/capture/file_name.h"
 
 #include "base/array.h"
 #include "base/text.h"
-#include "base/unpack.h"
+#include "os/unpack.h"
 
 #include <ctype.h>
 

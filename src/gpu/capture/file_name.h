@@ -1,7 +1,7 @@
 /* What the name of a file in a rocprofv3 folder says. Letter case does not matter, nor does an ending .gz or .zst on
  * a stream or a code object. */
-#ifndef ATT_FILE_NAME_H
-#define ATT_FILE_NAME_H
+#ifndef GPU_CAPTURE_FILE_NAME_H
+#define GPU_CAPTURE_FILE_NAME_H
 
 #include <stdbool.h>
 #include <stddef.h>

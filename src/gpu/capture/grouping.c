@@ -1,8 +1,8 @@
-#include "att/grouping.h"
+#include "gpu/capture/grouping.h"
 
-#include "att/exported.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "gpu/capture/exported.h"
 
 #include <inttypes.h>
 #include <unistd.h>

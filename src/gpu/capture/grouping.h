@@ -1,8 +1,8 @@
 /* Grouping an inventory's files into dispatches, each of which counts once however many forms it is there in. */
-#ifndef ATT_GROUPING_H
-#define ATT_GROUPING_H
+#ifndef GPU_CAPTURE_GROUPING_H
+#define GPU_CAPTURE_GROUPING_H
 
-#include "att/inventory.h"
+#include "gpu/capture/inventory.h"
 
 /* Fills `captures`, in their final order. */
 bool att_group_files(struct att_inventory *inventory, tks_error *error);

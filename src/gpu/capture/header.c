@@ -1,4 +1,4 @@
-#include "att/header.h"
+#include "gpu/capture/header.h"
 
 #include "base/bytes.h"
 

@@ -1,8 +1,8 @@
 /* The first 8 bytes of a thread trace stream. */
-#ifndef ATT_HEADER_H
-#define ATT_HEADER_H
+#ifndef GPU_CAPTURE_HEADER_H
+#define GPU_CAPTURE_HEADER_H
 
-#include "amdgpu/chip.h"
+#include "gpu/code/chip.h"
 
 #include <stdbool.h>
 

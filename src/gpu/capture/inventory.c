@@ -1,10 +1,10 @@
-#include "att/inventory.h"
+#include "gpu/capture/inventory.h"
 
-#include "att/grouping.h"
-#include "att/sniff.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "base/unpack.h"
+#include "gpu/capture/grouping.h"
+#include "gpu/capture/sniff.h"
+#include "os/unpack.h"
 
 static bool is_known_name(const char *name)
 {

@@ -1,10 +1,10 @@
 /* Finding the dispatches at a path, and the files that go with them. */
-#ifndef ATT_INVENTORY_H
-#define ATT_INVENTORY_H
+#ifndef GPU_CAPTURE_INVENTORY_H
+#define GPU_CAPTURE_INVENTORY_H
 
-#include "amdgpu/chip.h"
-#include "att/file_name.h"
-#include "base/folder.h"
+#include "gpu/capture/file_name.h"
+#include "gpu/code/chip.h"
+#include "os/folder.h"
 #include "tickscope/gpu.h"
 
 enum { ATT_MAX_ENGINE = 4095 };

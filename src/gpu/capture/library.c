@@ -1,4 +1,4 @@
-#include "att/library.h"
+#include "gpu/capture/library.h"
 
 #include "base/out.h"
 

@@ -1,11 +1,11 @@
 /* The code objects, results files and listings of one trace, each read once however many dispatches use it. */
-#ifndef ATT_LIBRARY_H
-#define ATT_LIBRARY_H
+#ifndef GPU_CAPTURE_LIBRARY_H
+#define GPU_CAPTURE_LIBRARY_H
 
-#include "amdgpu/disassemble.h"
-#include "att/inventory.h"
-#include "att/listing.h"
-#include "att/results.h"
+#include "gpu/capture/inventory.h"
+#include "gpu/capture/listing.h"
+#include "gpu/capture/results.h"
+#include "gpu/code/disassemble.h"
 
 #include <pthread.h>
 

@@ -1,8 +1,8 @@
-#include "att/listing.h"
+#include "gpu/capture/listing.h"
 
-#include "base/source_text.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "gpu/code/source_text.h"
+#include "os/window.h"
 
 #include <inttypes.h>
 

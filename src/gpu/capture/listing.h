@@ -1,8 +1,8 @@
 /* A listing: the code that AMD's tools printed for a dispatch, as a code.json or a stats CSV, with their totals. */
-#ifndef ATT_LISTING_H
-#define ATT_LISTING_H
+#ifndef GPU_CAPTURE_LISTING_H
+#define GPU_CAPTURE_LISTING_H
 
-#include "amdgpu/program.h"
+#include "gpu/code/program.h"
 #include "tickscope/gpu_stats.h"
 
 struct att_listing_row {

@@ -1,8 +1,8 @@
-#include "att/listing.h"
+#include "gpu/capture/listing.h"
 
-#include "base/csv_read.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/window.h"
+#include "text/csv_read.h"
 
 #include <ctype.h>
 

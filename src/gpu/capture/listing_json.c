@@ -1,8 +1,8 @@
-#include "att/listing.h"
+#include "gpu/capture/listing.h"
 
-#include "base/json_read.h"
 #include "base/out.h"
 #include "base/text.h"
+#include "text/json_read.h"
 
 /* The members of a row of "code". PC sampling adds more after these. */
 enum { TEXT, UNUSED, LINE, SOURCE, OBJECT, ADDRESS, HITS, LATENCY, STALL, IDLE, MEMBER_COUNT };

@@ -1,4 +1,4 @@
-#include "att/loads.h"
+#include "gpu/capture/load_addresses.h"
 
 static bool contains(const struct att_load *load, uint64_t address)
 {

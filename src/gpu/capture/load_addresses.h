@@ -1,6 +1,6 @@
 /* Which code object is loaded where, as one stream tells it. */
-#ifndef ATT_LOADS_H
-#define ATT_LOADS_H
+#ifndef GPU_CAPTURE_LOAD_ADDRESSES_H
+#define GPU_CAPTURE_LOAD_ADDRESSES_H
 
 #include "base/array.h"
 

@@ -1,4 +1,4 @@
-#include "att/only_kernel.h"
+#include "gpu/capture/only_kernel.h"
 
 /* The kernels seen while looking for the only one. */
 struct kernel_census {

@@ -1,8 +1,8 @@
 /* Guessing where the code is loaded, for a trace that does not say. */
-#ifndef ATT_ONLY_KERNEL_H
-#define ATT_ONLY_KERNEL_H
+#ifndef GPU_CAPTURE_ONLY_KERNEL_H
+#define GPU_CAPTURE_ONLY_KERNEL_H
 
-#include "att/code.h"
+#include "gpu/capture/dispatch_code.h"
 
 /* If there is only one kernel at hand, takes `start`, where a wave started, for its entry. The caller holds the
  * library's lock. */

@@ -1,7 +1,7 @@
-#include "att/results.h"
+#include "gpu/capture/results.h"
 
-#include "amdgpu/object.h"
 #include "base/text.h"
+#include "gpu/code/object.h"
 
 #include <ctype.h>
 

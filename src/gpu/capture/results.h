@@ -1,6 +1,6 @@
 /* What rocprofv3 recorded about a process, from its *_results.db or *_results.json. */
-#ifndef ATT_RESULTS_H
-#define ATT_RESULTS_H
+#ifndef GPU_CAPTURE_RESULTS_H
+#define GPU_CAPTURE_RESULTS_H
 
 #include "base/arena.h"
 

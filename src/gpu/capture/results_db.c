@@ -1,4 +1,4 @@
-#include "att/results.h"
+#include "gpu/capture/results.h"
 
 #include "base/out.h"
 

@@ -1,6 +1,6 @@
-#include "att/results.h"
+#include "gpu/capture/results.h"
 
-#include "base/json_read.h"
+#include "text/json_read.h"
 
 #define TOOL "rocprofiler-sdk-tool/*/"
 

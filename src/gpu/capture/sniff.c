@@ -1,9 +1,9 @@
-#include "att/sniff.h"
+#include "gpu/capture/sniff.h"
 
-#include "att/header.h"
 #include "base/bytes.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "gpu/capture/header.h"
+#include "os/window.h"
 
 struct start {
     uint8_t bytes[16];

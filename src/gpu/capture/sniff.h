@@ -1,8 +1,8 @@
 /* What the first bytes of a file say, for one whose name does not tell. They may be compressed. */
-#ifndef ATT_SNIFF_H
-#define ATT_SNIFF_H
+#ifndef GPU_CAPTURE_SNIFF_H
+#define GPU_CAPTURE_SNIFF_H
 
-#include "base/folder.h"
+#include "os/folder.h"
 
 enum att_content {
     ATT_CONTENT_STREAM,

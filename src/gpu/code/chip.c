@@ -1,4 +1,4 @@
-#include "amdgpu/chip.h"
+#include "gpu/code/chip.h"
 
 #include "base/array.h"
 

@@ -1,6 +1,6 @@
 /* The GPUs that can record a thread trace. */
-#ifndef AMDGPU_CHIP_H
-#define AMDGPU_CHIP_H
+#ifndef GPU_CODE_CHIP_H
+#define GPU_CODE_CHIP_H
 
 #include <stdint.h>
 

@@ -1,8 +1,8 @@
-#include "amdgpu/classify.h"
+#include "gpu/code/classify.h"
 
-#include "amdgpu/operands.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "gpu/code/operands.h"
 
 struct prefixes {
     uint8_t class;

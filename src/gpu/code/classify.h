@@ -1,7 +1,7 @@
 /* What stitching needs to know of an instruction, from its text. Text is the common ground of code objects and
  * listings. */
-#ifndef AMDGPU_CLASSIFY_H
-#define AMDGPU_CLASSIFY_H
+#ifndef GPU_CODE_CLASSIFY_H
+#define GPU_CODE_CLASSIFY_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,8 +1,8 @@
-#include "amdgpu/counters.h"
+#include "gpu/code/counters.h"
 
-#include "amdgpu/operands.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "gpu/code/operands.h"
 
 enum sequence { UNORDERED, VECTOR, SAMPLE, BVH, LDS, MESSAGE, EXPORT, LDS_DIRECT, ASYNC, SEQUENCE_COUNT };
 

@@ -1,8 +1,8 @@
 /* The counters that s_waitcnt and s_wait_* wait on, replayed in executed order to tell what each wait was for. */
-#ifndef AMDGPU_COUNTERS_H
-#define AMDGPU_COUNTERS_H
+#ifndef GPU_CODE_COUNTERS_H
+#define GPU_CODE_COUNTERS_H
 
-#include "amdgpu/chip.h"
+#include "gpu/code/chip.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "amdgpu/demangle.h"
+#include "gpu/code/demangle.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* C++ names. */
-#ifndef AMDGPU_DEMANGLE_H
-#define AMDGPU_DEMANGLE_H
+#ifndef GPU_CODE_DEMANGLE_H
+#define GPU_CODE_DEMANGLE_H
 
 /* A new string, or NULL if the symbol is not mangled, or it or its name is past the limits. */
 char *demangle(const char *symbol);

@@ -1,12 +1,12 @@
-#include "amdgpu/disassemble.h"
+#include "gpu/code/disassemble.h"
 
-#include "amdgpu/fault_guard.h"
-#include "amdgpu/llvm_library.h"
-#include "amdgpu/objdump.h"
-#include "amdgpu/source_lines.h"
 #include "base/bytes.h"
-#include "base/folder.h"
 #include "base/text.h"
+#include "gpu/code/fault_guard.h"
+#include "gpu/code/llvm_library.h"
+#include "gpu/code/objdump.h"
+#include "gpu/code/source_lines.h"
+#include "os/folder.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 /* Turns one function of a code object into instructions, with whichever LLVM the machine has. */
-#ifndef AMDGPU_DISASSEMBLE_H
-#define AMDGPU_DISASSEMBLE_H
+#ifndef GPU_CODE_DISASSEMBLE_H
+#define GPU_CODE_DISASSEMBLE_H
 
-#include "amdgpu/object.h"
-#include "amdgpu/program.h"
+#include "gpu/code/object.h"
+#include "gpu/code/program.h"
 
 /* Set the first two and zero the rest. The caller does the locking. */
 struct amdgpu_disassembler {

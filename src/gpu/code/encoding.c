@@ -1,4 +1,4 @@
-#include "amdgpu/encoding.h"
+#include "gpu/code/encoding.h"
 
 #include "base/array.h"
 #include "base/bytes.h"

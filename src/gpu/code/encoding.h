@@ -1,9 +1,9 @@
 /* What the bits of an instruction say without a disassembler. LLVM refuses some words that the hardware runs, such as
  * those with an unused field that is not zero; their size and kind still follow from the encoding. */
-#ifndef AMDGPU_ENCODING_H
-#define AMDGPU_ENCODING_H
+#ifndef GPU_CODE_ENCODING_H
+#define GPU_CODE_ENCODING_H
 
-#include "amdgpu/chip.h"
+#include "gpu/code/chip.h"
 
 #include <stddef.h>
 

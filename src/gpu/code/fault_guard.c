@@ -1,4 +1,4 @@
-#include "amdgpu/fault_guard.h"
+#include "gpu/code/fault_guard.h"
 
 #include "base/array.h"
 

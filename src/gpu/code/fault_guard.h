@@ -1,7 +1,7 @@
 /* Survives a memory fault in code that is not ours. LLVM's disassembler has one on some words that no compiler
  * writes, which a damaged code object, data among the code or a wrong chip can all give it. */
-#ifndef AMDGPU_FAULT_GUARD_H
-#define AMDGPU_FAULT_GUARD_H
+#ifndef GPU_CODE_FAULT_GUARD_H
+#define GPU_CODE_FAULT_GUARD_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
-#include "amdgpu/image.h"
+#include "gpu/code/image.h"
 
-#include "base/window.h"
+#include "os/window.h"
 
 #include <libelf.h>
 #include <string.h>

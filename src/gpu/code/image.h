@@ -1,7 +1,7 @@
 /* A code object's bytes in memory. They are read and not mapped, so a file that shrinks cannot crash us. Most of a
  * large object is code that never ran, so its largest code section is read only where it is asked for. */
-#ifndef AMDGPU_IMAGE_H
-#define AMDGPU_IMAGE_H
+#ifndef GPU_CODE_IMAGE_H
+#define GPU_CODE_IMAGE_H
 
 #include "base/error.h"
 

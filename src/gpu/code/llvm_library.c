@@ -1,7 +1,7 @@
-#include "amdgpu/llvm_library.h"
+#include "gpu/code/llvm_library.h"
 
-#include "amdgpu/fault_guard.h"
-#include "base/folder.h"
+#include "gpu/code/fault_guard.h"
+#include "os/folder.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

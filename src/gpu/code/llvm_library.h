@@ -1,9 +1,9 @@
 /* LLVM's disassembler through its C API, loaded at run time: new GPUs arrive with LLVM, and nothing else needs it. */
-#ifndef AMDGPU_LLVM_LIBRARY_H
-#define AMDGPU_LLVM_LIBRARY_H
+#ifndef GPU_CODE_LLVM_LIBRARY_H
+#define GPU_CODE_LLVM_LIBRARY_H
 
-#include "amdgpu/encoding.h"
 #include "base/error.h"
+#include "gpu/code/encoding.h"
 
 /* The versions that are searched for, newest first. */
 enum { LLVM_NEWEST = 32, LLVM_OLDEST = 13 };

@@ -1,8 +1,8 @@
-#include "amdgpu/matrix.h"
+#include "gpu/code/matrix.h"
 
-#include "amdgpu/operands.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "gpu/code/operands.h"
 
 /* Each shape is the end of a mnemonic, from its dimensions on; '|' separates them, and each may be cut short. */
 static const struct {

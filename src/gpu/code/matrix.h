@@ -1,8 +1,8 @@
 /* How long a matrix instruction holds its SIMD's matrix pipe. docs/analysis.md names the sources. */
-#ifndef AMDGPU_MATRIX_H
-#define AMDGPU_MATRIX_H
+#ifndef GPU_CODE_MATRIX_H
+#define GPU_CODE_MATRIX_H
 
-#include "amdgpu/chip.h"
+#include "gpu/code/chip.h"
 
 /* Cycles; 0 if the opcode is not known. `chip` may be NULL: then the chips of `isa` that have it must agree. */
 unsigned amdgpu_matrix_cycles(enum amdgpu_isa isa, const struct amdgpu_chip *chip, const char *text);

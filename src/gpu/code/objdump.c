@@ -1,7 +1,7 @@
-#include "amdgpu/objdump.h"
+#include "gpu/code/objdump.h"
 
-#include "base/csv_read.h"
 #include "base/text.h"
+#include "text/csv_read.h"
 
 #include <errno.h>
 #include <fcntl.h>

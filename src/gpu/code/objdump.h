@@ -1,9 +1,9 @@
 /* Disassembly by running llvm-objdump, for machines that have the program (as ROCm does) and no usable library. */
-#ifndef AMDGPU_OBJDUMP_H
-#define AMDGPU_OBJDUMP_H
+#ifndef GPU_CODE_OBJDUMP_H
+#define GPU_CODE_OBJDUMP_H
 
-#include "amdgpu/encoding.h"
-#include "amdgpu/object.h"
+#include "gpu/code/encoding.h"
+#include "gpu/code/object.h"
 
 struct objdump_line {
     uint64_t address;

@@ -1,4 +1,4 @@
-#include "amdgpu/object.h"
+#include "gpu/code/object.h"
 
 #include "base/bytes.h"
 #include "base/text.h"

@@ -1,10 +1,10 @@
 /* An AMDGPU code object: an ELF file, seen as a list of functions. */
-#ifndef AMDGPU_OBJECT_H
-#define AMDGPU_OBJECT_H
+#ifndef GPU_CODE_OBJECT_H
+#define GPU_CODE_OBJECT_H
 
-#include "amdgpu/chip.h"
-#include "amdgpu/image.h"
 #include "base/arena.h"
+#include "gpu/code/chip.h"
+#include "gpu/code/image.h"
 
 /* With kernel-argument preloading, waves start this far into their kernel. */
 enum { AMDGPU_PRELOAD_BYTES = 256 };

@@ -1,4 +1,4 @@
-#include "amdgpu/operands.h"
+#include "gpu/code/operands.h"
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* What an instruction's text says about its operands. */
-#ifndef AMDGPU_OPERANDS_H
-#define AMDGPU_OPERANDS_H
+#ifndef GPU_CODE_OPERANDS_H
+#define GPU_CODE_OPERANDS_H
 
 #include <stdbool.h>
 #include <stdint.h>

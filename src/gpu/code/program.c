@@ -1,7 +1,7 @@
-#include "amdgpu/program.h"
+#include "gpu/code/program.h"
 
-#include "amdgpu/demangle.h"
 #include "base/text.h"
+#include "gpu/code/demangle.h"
 
 #include <errno.h>
 

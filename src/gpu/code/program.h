@@ -1,11 +1,11 @@
 /* All functions that a trace has reached, from code objects or listings. Each instruction has one index, and identical
  * functions are kept once, so memory does not grow with the number of dispatches. The caller does the locking; a
  * function never changes once it is added. */
-#ifndef AMDGPU_PROGRAM_H
-#define AMDGPU_PROGRAM_H
+#ifndef GPU_CODE_PROGRAM_H
+#define GPU_CODE_PROGRAM_H
 
-#include "amdgpu/classify.h"
 #include "base/map.h"
+#include "gpu/code/classify.h"
 #include "tickscope/gpu_code.h"
 
 /* An instruction as the stitcher sees it. */

@@ -1,4 +1,4 @@
-#include "amdgpu/register_names.h"
+#include "gpu/code/register_names.h"
 
 #include "base/array.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* The registers that an instruction's text names. */
-#ifndef AMDGPU_REGISTER_NAMES_H
-#define AMDGPU_REGISTER_NAMES_H
+#ifndef GPU_CODE_REGISTER_NAMES_H
+#define GPU_CODE_REGISTER_NAMES_H
 
 #include <stdbool.h>
 #include <stddef.h>

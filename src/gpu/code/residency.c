@@ -1,6 +1,6 @@
-#include "amdgpu/residency.h"
+#include "gpu/code/residency.h"
 
-#include "amdgpu/operands.h"
+#include "gpu/code/operands.h"
 
 enum { SIMDS = 4 /* of a CU, or of a WGP on RDNA */, MAX_SGPRS = 128 };
 

@@ -1,8 +1,8 @@
 /* How many waves of a kernel fit on one SIMD. */
-#ifndef AMDGPU_RESIDENCY_H
-#define AMDGPU_RESIDENCY_H
+#ifndef GPU_CODE_RESIDENCY_H
+#define GPU_CODE_RESIDENCY_H
 
-#include "amdgpu/resources.h"
+#include "gpu/code/resources.h"
 
 enum amdgpu_limit { AMDGPU_LIMIT_SLOTS, AMDGPU_LIMIT_VGPRS, AMDGPU_LIMIT_SGPRS, AMDGPU_LIMIT_LDS, AMDGPU_LIMIT_COUNT };
 

@@ -1,8 +1,8 @@
-#include "amdgpu/resources.h"
+#include "gpu/code/resources.h"
 
-#include "amdgpu/residency.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "gpu/code/residency.h"
 
 #include <ctype.h>
 #include <gelf.h>

@@ -1,8 +1,8 @@
 /* What a kernel asks of the hardware, from its descriptor and the code object's metadata. */
-#ifndef AMDGPU_RESOURCES_H
-#define AMDGPU_RESOURCES_H
+#ifndef GPU_CODE_RESOURCES_H
+#define GPU_CODE_RESOURCES_H
 
-#include "amdgpu/object.h"
+#include "gpu/code/object.h"
 #include "tickscope/gpu_code.h"
 
 /* A count is 0 where nothing gives it. */

@@ -1,4 +1,4 @@
-#include "base/source_text.h"
+#include "gpu/code/source_text.h"
 
 const char *source_text(struct out *scratch, const tks_source_frame *source, bool with_callers)
 {

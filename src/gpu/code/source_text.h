@@ -1,6 +1,6 @@
 /* A source line as rocprofv3 writes it. */
-#ifndef BASE_SOURCE_TEXT_H
-#define BASE_SOURCE_TEXT_H
+#ifndef GPU_CODE_SOURCE_TEXT_H
+#define GPU_CODE_SOURCE_TEXT_H
 
 #include "base/out.h"
 #include "tickscope/gpu_code.h"

@@ -1,4 +1,4 @@
-#include "att/barrier_wait.h"
+#include "gpu/decode/barrier_wait.h"
 
 /* What an s_barrier_wait has proved to be, for all waves of the stream. Only their addresses matter. */
 static char proved_silent, proved_audible;

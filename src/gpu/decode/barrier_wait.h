@@ -1,9 +1,9 @@
 /* On RDNA4 s_barrier_wait sends either an IMMED or nothing. This guesses which, as AMD's decoder does, and gives the
  * silent ones a record. */
-#ifndef ATT_BARRIER_WAIT_H
-#define ATT_BARRIER_WAIT_H
+#ifndef GPU_DECODE_BARRIER_WAIT_H
+#define GPU_DECODE_BARRIER_WAIT_H
 
-#include "att/stitch.h"
+#include "gpu/decode/stitch.h"
 
 enum att_barrier_guess {
     ATT_BARRIER_AUDIBLE,

@@ -1,4 +1,4 @@
-#include "att/locator.h"
+#include "gpu/decode/locator.h"
 
 struct att_pc att_locator_explain(struct att_locator *locator, struct att_pc pc, bool is_wave_start)
 {

@@ -1,8 +1,8 @@
 /* One stream's view of the code: turns the addresses in its tokens into instructions and kernel names. */
-#ifndef ATT_LOCATOR_H
-#define ATT_LOCATOR_H
+#ifndef GPU_DECODE_LOCATOR_H
+#define GPU_DECODE_LOCATOR_H
 
-#include "att/code.h"
+#include "gpu/capture/dispatch_code.h"
 
 /* Set the first four and zero the rest. */
 struct att_locator {

@@ -1,4 +1,4 @@
-#include "att/registers.h"
+#include "gpu/decode/registers.h"
 
 #include "base/bytes.h"
 

@@ -1,8 +1,8 @@
 /* The register writes that a stream echoes: where waves start, and the profiler's own packets in USERDATA2. */
-#ifndef ATT_REGISTERS_H
-#define ATT_REGISTERS_H
+#ifndef GPU_DECODE_REGISTERS_H
+#define GPU_DECODE_REGISTERS_H
 
-#include "att/loads.h"
+#include "gpu/capture/load_addresses.h"
 
 enum { ATT_USERDATA2 = 0xc342, ATT_USERDATA3 = 0xc343 };
 

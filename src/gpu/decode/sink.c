@@ -1,4 +1,4 @@
-#include "att/sink.h"
+#include "gpu/decode/sink.h"
 
 enum { BATCH_BYTES = 32 * 1024 };
 

@@ -1,11 +1,11 @@
 /* Where one engine's results go, whether they come from a raw stream or a decoded folder: on to the visitor, and
  * into a tally for the dispatch's summary. */
-#ifndef ATT_SINK_H
-#define ATT_SINK_H
+#ifndef GPU_DECODE_SINK_H
+#define GPU_DECODE_SINK_H
 
-#include "att/header.h"
 #include "base/error.h"
-#include "base/progress.h"
+#include "gpu/capture/header.h"
+#include "os/progress.h"
 #include "tickscope/gpu.h"
 
 enum { ATT_EVENT_KINDS = TKS_GPU_OTHER_SIMD + 1, ATT_MAX_KERNELS = 4096 };

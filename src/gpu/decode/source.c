@@ -1,4 +1,4 @@
-#include "att/source.h"
+#include "gpu/decode/source.h"
 
 #include "base/bytes.h"
 

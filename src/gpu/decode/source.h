@@ -1,9 +1,9 @@
 /* The bytes of one .att file, which may be compressed. Reading and tokenizing can run ahead of the rest on another
  * thread, so they tell no one: what they find travels with each block of tokens. */
-#ifndef ATT_SOURCE_H
-#define ATT_SOURCE_H
+#ifndef GPU_DECODE_SOURCE_H
+#define GPU_DECODE_SOURCE_H
 
-#include "base/window.h"
+#include "os/window.h"
 
 #include <string.h>
 

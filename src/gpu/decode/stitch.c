@@ -1,6 +1,6 @@
-#include "att/stitch.h"
+#include "gpu/decode/stitch.h"
 
-#include "att/barrier_wait.h"
+#include "gpu/decode/barrier_wait.h"
 
 enum { MAX_MISSES = 1000, MFMA_SCALE_CYCLES = 4 };
 

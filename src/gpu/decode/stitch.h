@@ -1,11 +1,11 @@
 /* Stitching: walks the program in step with a wave's records, and so gives each record its instruction.
  * docs/decoding.md has the rules. */
-#ifndef ATT_STITCH_H
-#define ATT_STITCH_H
+#ifndef GPU_DECODE_STITCH_H
+#define GPU_DECODE_STITCH_H
 
-#include "att/locator.h"
-#include "att/sink.h"
-#include "att/wave.h"
+#include "gpu/decode/locator.h"
+#include "gpu/decode/sink.h"
+#include "gpu/decode/wave.h"
 
 /* Real code has about one instruction without a record for each with one. Without a limit, a listing of little else
  * would cost its whole length for each record. */

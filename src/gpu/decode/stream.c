@@ -1,6 +1,6 @@
-#include "att/stream.h"
+#include "gpu/decode/stream.h"
 
-#include "att/effort.h"
+#include "gpu/decode/work_budget.h"
 
 #include <inttypes.h>
 

@@ -1,11 +1,11 @@
 /* From the tokens of one .att file to its sink: what the two token families share. */
-#ifndef ATT_STREAM_H
-#define ATT_STREAM_H
+#ifndef GPU_DECODE_STREAM_H
+#define GPU_DECODE_STREAM_H
 
-#include "att/barrier_wait.h"
-#include "att/registers.h"
-#include "att/source.h"
-#include "base/pipeline.h"
+#include "gpu/decode/barrier_wait.h"
+#include "gpu/decode/registers.h"
+#include "gpu/decode/source.h"
+#include "os/pipeline.h"
 
 struct att_stream {
     struct att_sink *sink;

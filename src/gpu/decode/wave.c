@@ -1,4 +1,4 @@
-#include "att/wave.h"
+#include "gpu/decode/wave.h"
 
 enum { SENTINELS = 2, FIRST_CAPACITY = 2048, MAX_ANCHORS = 2 * ATT_MAX_HELD_RECORDS };
 

@@ -1,9 +1,9 @@
 /* A live wave. It holds only its latest records: older ones are stitched and handed on in pieces. */
-#ifndef ATT_WAVE_H
-#define ATT_WAVE_H
+#ifndef GPU_DECODE_WAVE_H
+#define GPU_DECODE_WAVE_H
 
-#include "att/code.h"
 #include "base/bytes.h"
+#include "gpu/capture/dispatch_code.h"
 #include "tickscope/gpu.h"
 
 /* Later tokens can change a record, and stitching looks ahead, but neither reaches further than this. */

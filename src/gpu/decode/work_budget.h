@@ -1,10 +1,10 @@
 /* A few compressed bytes can stand for any number of tokens, and one token for many records. So the work on a stream
  * has a budget that follows its size as it is stored. Only compression can exhaust it. */
-#ifndef ATT_EFFORT_H
-#define ATT_EFFORT_H
+#ifndef GPU_DECODE_WORK_BUDGET_H
+#define GPU_DECODE_WORK_BUDGET_H
 
-#include "att/sink.h"
-#include "att/source.h"
+#include "gpu/decode/sink.h"
+#include "gpu/decode/source.h"
 
 /* docs/limits.md says what real traces need. */
 enum { ATT_FREE_EFFORT = 1 << 22, ATT_EFFORT_PER_STORED_BYTE = 1024 };

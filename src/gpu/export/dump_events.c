@@ -1,4 +1,4 @@
-#include "export/gpu_dump_table.h"
+#include "gpu/export/dump_table.h"
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
-#include "export/gpu_dump_log.h"
+#include "gpu/export/dump_log.h"
 
-#include "export/protobuf.h"
+#include "formats/protobuf.h"
 
 enum { MORE = 0x80, MAX_NUMBER_BYTES = 10 };
 

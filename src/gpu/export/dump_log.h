@@ -1,7 +1,7 @@
 /* Rows of numbers that wait for their turn to be written. Each is kept as its difference from the row before, in as few
  * bytes as that needs: for most, one. */
-#ifndef EXPORT_GPU_DUMP_LOG_H
-#define EXPORT_GPU_DUMP_LOG_H
+#ifndef GPU_EXPORT_DUMP_LOG_H
+#define GPU_EXPORT_DUMP_LOG_H
 
 #include "base/array.h"
 

@@ -1,10 +1,10 @@
 /* The tables of `dump`. A table keeps one engine's rows, then sorts and writes them. */
-#ifndef EXPORT_GPU_DUMP_TABLE_H
-#define EXPORT_GPU_DUMP_TABLE_H
+#ifndef GPU_EXPORT_DUMP_TABLE_H
+#define GPU_EXPORT_DUMP_TABLE_H
 
 #include "base/out.h"
-#include "export/gpu_dump_log.h"
-#include "open/gpu_trace.h"
+#include "gpu/export/dump_log.h"
+#include "gpu/read/trace.h"
 
 struct dump_wave {
     tks_gpu_piece who; /* its latest piece, without the contents */

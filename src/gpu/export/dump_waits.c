@@ -1,7 +1,6 @@
 /* The `waits` table: a row for each memory operation that an executed wait retires. */
-#include "amdgpu/counters.h"
-#include "att/load.h"
-#include "export/gpu_dump_table.h"
+#include "gpu/code/counters.h"
+#include "gpu/export/dump_table.h"
 
 enum { WAIT_INDEX, WAIT_INSTRUCTION, COUNTER, COUNT, INDEX, INSTRUCTION, CERTAIN, COLUMNS };
 

@@ -1,10 +1,10 @@
 /* A ui_output folder for each dispatch, with rocprofv3's members in rocprofv3's order. */
-#include "export/gpu_rcv.h"
+#include "gpu/export/rcv.h"
 
-#include "att/exported.h"
 #include "base/put.h"
-#include "base/source_text.h"
 #include "base/text.h"
+#include "gpu/capture/exported.h"
+#include "gpu/code/source_text.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -1,10 +1,10 @@
 /* What the parts of the rcv exporter share. A failure stays in the job. */
-#ifndef EXPORT_GPU_RCV_H
-#define EXPORT_GPU_RCV_H
+#ifndef GPU_EXPORT_RCV_H
+#define GPU_EXPORT_RCV_H
 
-#include "base/json_write.h"
-#include "export/gpu_walk.h"
-#include "export/spool.h"
+#include "gpu/export/spool.h"
+#include "gpu/export/walk.h"
+#include "text/json_write.h"
 
 enum { RCV_MAX_NAME = 256 };
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "base/window.h"
-#include "export/gpu_rcv.h"
+#include "gpu/export/rcv.h"
+#include "os/window.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>

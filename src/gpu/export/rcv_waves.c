@@ -1,4 +1,4 @@
-#include "export/gpu_rcv.h"
+#include "gpu/export/rcv.h"
 
 #include <inttypes.h>
 #include <stdio.h>

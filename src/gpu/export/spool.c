@@ -1,7 +1,7 @@
-#include "export/spool.h"
+#include "gpu/export/spool.h"
 
-#include "base/staging.h"
-#include "base/window.h"
+#include "os/staging.h"
+#include "os/window.h"
 
 #include <unistd.h>
 

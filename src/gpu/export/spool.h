@@ -1,8 +1,8 @@
 /* Text that is made now and written later. All but its last 64 KiB waits in a scratch file beside the export. */
-#ifndef EXPORT_SPOOL_H
-#define EXPORT_SPOOL_H
+#ifndef GPU_EXPORT_SPOOL_H
+#define GPU_EXPORT_SPOOL_H
 
-#include "export/job.h"
+#include "family/export_job.h"
 
 struct spool_block {
     uint64_t offset;

@@ -1,7 +1,7 @@
 /* Latency by function, inlined call and instruction. */
-#include "base/folder.h"
-#include "export/folded.h"
-#include "export/gpu_walk.h"
+#include "formats/folded.h"
+#include "gpu/export/walk.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 

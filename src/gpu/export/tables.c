@@ -1,6 +1,6 @@
-#include "base/source_text.h"
-#include "export/database.h"
-#include "export/gpu_walk.h"
+#include "formats/sqlite.h"
+#include "gpu/code/source_text.h"
+#include "gpu/export/walk.h"
 
 enum { DISPATCHES, FUNCTIONS, INSTRUCTIONS, WAVES, RECORDS, WAITS, OCCUPANCY, PERF, SHADERDATA, REALTIME, OTHER_SIMD };
 

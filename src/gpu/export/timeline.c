@@ -1,7 +1,7 @@
 /* A process for each dispatch, and in it a group for each engine. A cycle is written as a nanosecond. */
-#include "att/decoded.h"
-#include "export/gpu_walk.h"
-#include "export/perfetto.h"
+#include "formats/perfetto.h"
+#include "gpu/export/walk.h"
+#include "gpu/read/decoded.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,5 @@
-#include "export/gpu_walk.h"
+#include "gpu/export/walk.h"
 
-#include "att/load.h"
 #include "base/text.h"
 
 #include <inttypes.h>

@@ -1,11 +1,11 @@
 /* A thread trace as its exporters need it: in one order whatever the threads, cut to the range, numbered, and with
  * each wait linked to what it waited for. */
-#ifndef EXPORT_GPU_WALK_H
-#define EXPORT_GPU_WALK_H
+#ifndef GPU_EXPORT_WALK_H
+#define GPU_EXPORT_WALK_H
 
-#include "amdgpu/counters.h"
-#include "analysis/gpu_totals.h"
-#include "export/job.h"
+#include "family/export_job.h"
+#include "gpu/analysis/totals.h"
+#include "gpu/code/counters.h"
 
 enum { GPU_MAX_CUS = 256 };
 

@@ -1,8 +1,8 @@
-#include "att/decoded.h"
+#include "gpu/read/decoded.h"
 
-#include "att/decoded_wave.h"
-#include "base/json_read.h"
 #include "base/text.h"
+#include "gpu/read/decoded_wave.h"
+#include "text/json_read.h"
 
 struct kernel {
     struct att_pc start;

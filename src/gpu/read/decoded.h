@@ -1,9 +1,9 @@
 /* Reading a ui_output folder: the JSON that rocprofv3 decodes a dispatch into. */
-#ifndef ATT_DECODED_H
-#define ATT_DECODED_H
+#ifndef GPU_READ_DECODED_H
+#define GPU_READ_DECODED_H
 
-#include "att/code.h"
-#include "att/sink.h"
+#include "gpu/capture/dispatch_code.h"
+#include "gpu/decode/sink.h"
 
 struct att_kernel_name {
     uint64_t number; /* in occupancy.json */

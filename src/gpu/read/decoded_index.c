@@ -1,7 +1,7 @@
-#include "att/decoded.h"
+#include "gpu/read/decoded.h"
 
-#include "base/json_read.h"
 #include "base/text.h"
+#include "text/json_read.h"
 
 struct indexing {
     struct att_capture *capture;

@@ -1,7 +1,7 @@
-#include "att/decoded_wave.h"
+#include "gpu/read/decoded_wave.h"
 
-#include "base/json_read.h"
 #include "base/text.h"
+#include "text/json_read.h"
 
 enum { PIECE_ITEMS = 4096, MAX_LINE = 1 << 24 };
 enum { TIME, CATEGORY, STALL, DURATION, LINE, RECORD_MEMBERS };

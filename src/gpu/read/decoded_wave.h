@@ -1,10 +1,10 @@
 /* The wave files of a ui_output folder. */
-#ifndef ATT_DECODED_WAVE_H
-#define ATT_DECODED_WAVE_H
+#ifndef GPU_READ_DECODED_WAVE_H
+#define GPU_READ_DECODED_WAVE_H
 
-#include "att/inventory.h"
-#include "att/listing.h"
-#include "att/sink.h"
+#include "gpu/capture/inventory.h"
+#include "gpu/capture/listing.h"
+#include "gpu/decode/sink.h"
 
 /* Times beyond this can only come from damage, and would overflow sums. */
 #define ATT_MAX_DECODED_TIME (INT64_C(1) << 56)

@@ -1,7 +1,7 @@
-#include "base/gpu_words.h"
+#include "gpu/read/dispatch_title.h"
 
-#include "base/layout.h"
 #include "base/text.h"
+#include "text/layout.h"
 
 #include <inttypes.h>
 #include <stdio.h>

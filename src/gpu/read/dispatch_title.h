@@ -1,6 +1,6 @@
 /* How the command line, the reports and the viewer all name a dispatch. */
-#ifndef BASE_GPU_WORDS_H
-#define BASE_GPU_WORDS_H
+#ifndef GPU_READ_DISPATCH_TITLE_H
+#define GPU_READ_DISPATCH_TITLE_H
 
 #include "base/out.h"
 #include "tickscope/gpu.h"

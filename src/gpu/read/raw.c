@@ -1,7 +1,7 @@
-#include "att/raw.h"
+#include "gpu/read/raw.h"
 
-#include "att/gfx9.h"
-#include "att/rdna.h"
+#include "gpu/decode/gfx9/decoder.h"
+#include "gpu/decode/rdna/decoder.h"
 
 #include <inttypes.h>
 

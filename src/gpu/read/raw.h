@@ -1,9 +1,9 @@
 /* Reading one .att file: telling its family, running that decoder, and wording what is wrong with the file. */
-#ifndef ATT_RAW_H
-#define ATT_RAW_H
+#ifndef GPU_READ_RAW_H
+#define GPU_READ_RAW_H
 
-#include "att/code.h"
-#include "att/sink.h"
+#include "gpu/capture/dispatch_code.h"
+#include "gpu/decode/sink.h"
 
 #include <stdatomic.h>
 

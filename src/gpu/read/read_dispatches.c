@@ -1,9 +1,9 @@
-#include "att/reader.h"
+#include "gpu/read/reader.h"
 
-#include "att/decoded.h"
-#include "att/raw.h"
-#include "att/summary.h"
-#include "base/parallel.h"
+#include "gpu/read/decoded.h"
+#include "gpu/read/raw.h"
+#include "gpu/read/summary.h"
+#include "os/parallel.h"
 
 /* So that small files go on while one large file is decoded. Each waits with its results. */
 enum { JOBS_AHEAD = 128 };

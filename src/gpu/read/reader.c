@@ -1,6 +1,8 @@
-#include "att/reader.h"
+#include "gpu/read/reader.h"
 
-#include "att/selection.h"
+#include "base/bytes.h"
+#include "gpu/read/decoded.h"
+#include "gpu/read/selection.h"
 
 static bool add_listing(struct att_reader *reader, const char *path, tks_error *error)
 {
@@ -68,4 +70,18 @@ const struct amdgpu_function *att_reader_function_of(struct att_reader *reader, 
     const struct amdgpu_function *function = amdgpu_program_function_of(&reader->library.program, instruction);
     pthread_mutex_unlock(&reader->library.lock);
     return function;
+}
+
+enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatch)
+{
+    const struct att_capture *capture = &reader->inventory.captures.items[dispatch];
+    struct att_header header = {.isa = capture->decoded ? capture->decoded->isa : AMDGPU_ISA_UNKNOWN};
+    struct window window;
+    for (size_t i = 0; capture->info.form == TKS_GPU_RAW && i < capture->engines.count && !header.isa; i++) {
+        if (window_open_unpacked(&window, capture->engines.items[i].files->path, NULL)) {
+            att_header_parse(load64(window.at), &header);
+            window_close(&window);
+        }
+    }
+    return header.isa;
 }

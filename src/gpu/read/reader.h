@@ -1,9 +1,9 @@
 /* The thread trace reader: the dispatches at one path, and reading them in parallel. */
-#ifndef ATT_READER_H
-#define ATT_READER_H
+#ifndef GPU_READ_READER_H
+#define GPU_READ_READER_H
 
-#include "att/library.h"
-#include "att/stream.h"
+#include "gpu/capture/library.h"
+#include "gpu/decode/stream.h"
 
 struct att_reader {
     tks_options options; /* only its numbers and callbacks: its texts were the caller's */
@@ -22,5 +22,8 @@ const struct amdgpu_function *att_reader_function_of(struct att_reader *reader, 
 
 /* The totals that AMD's tools recorded, if the summary is of a TKS_GPU_TOTALS dispatch. Otherwise NULL. */
 const struct att_listing *att_recorded_totals(const tks_gpu_summary *summary);
+
+/* From the header of its first usable stream, or from its ui_output folder. */
+enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatch);
 
 #endif

@@ -1,9 +1,9 @@
-#include "att/selection.h"
+#include "gpu/read/selection.h"
 
-#include "amdgpu/demangle.h"
-#include "att/decoded.h"
 #include "base/out.h"
 #include "base/text.h"
+#include "gpu/code/demangle.h"
+#include "gpu/read/decoded.h"
 
 #include <inttypes.h>
 #include <regex.h>

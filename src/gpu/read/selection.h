@@ -1,8 +1,8 @@
 /* Choosing dispatches by number and by kernel. */
-#ifndef ATT_SELECTION_H
-#define ATT_SELECTION_H
+#ifndef GPU_READ_SELECTION_H
+#define GPU_READ_SELECTION_H
 
-#include "att/reader.h"
+#include "gpu/read/reader.h"
 
 /* Drops the dispatches that the options leave out, and readies the others for reading. Fails, and says what there is,
  * if a choice matches none. */

@@ -1,6 +1,6 @@
-#include "att/summary.h"
+#include "gpu/read/summary.h"
 
-#include "att/decoded.h"
+#include "gpu/read/decoded.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Sums the tallies of a dispatch's engines into its summary, and words what is wrong with the whole. */
-#ifndef ATT_SUMMARY_H
-#define ATT_SUMMARY_H
+#ifndef GPU_READ_SUMMARY_H
+#define GPU_READ_SUMMARY_H
 
-#include "att/code.h"
-#include "att/sink.h"
+#include "gpu/capture/dispatch_code.h"
+#include "gpu/decode/sink.h"
 
 /* Zeroed is empty. */
 struct att_summary {

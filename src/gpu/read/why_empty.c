@@ -1,4 +1,4 @@
-#include "att/summary.h"
+#include "gpu/read/summary.h"
 
 #include "base/out.h"
 #include "base/text.h"

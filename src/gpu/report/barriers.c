@@ -1,5 +1,5 @@
 /* Who was late to each barrier, for people. */
-#include "export/gpu_report_tables.h"
+#include "gpu/report/tables.h"
 
 static double barrier_weight(const void *explained, size_t index)
 {

@@ -1,5 +1,5 @@
 /* A diff, for people. */
-#include "export/gpu_report.h"
+#include "gpu/report/report.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* A diff as JSON. docs/analysis.md lists the members. */
-#include "export/gpu_json.h"
-#include "export/gpu_report.h"
+#include "gpu/report/json.h"
+#include "gpu/report/report.h"
 
 static void write_change(struct json_writer *json, double before, double after)
 {

@@ -1,6 +1,6 @@
 /* An explanation as JSON. docs/analysis.md lists the members. */
-#include "export/gpu_json.h"
-#include "export/gpu_report.h"
+#include "gpu/report/json.h"
+#include "gpu/report/report.h"
 
 static void write_tally(struct json_writer *json, struct gpu_tally tally)
 {

@@ -1,5 +1,5 @@
 /* The JSON of `info` and `stats` for thread traces. */
-#include "export/gpu_json.h"
+#include "gpu/report/json.h"
 
 #include "tickscope/gpu_stats.h"
 

@@ -1,8 +1,8 @@
 /* What the JSON documents about thread traces share. */
-#ifndef EXPORT_GPU_JSON_H
-#define EXPORT_GPU_JSON_H
+#ifndef GPU_REPORT_JSON_H
+#define GPU_REPORT_JSON_H
 
-#include "base/json_write.h"
+#include "text/json_write.h"
 #include "tickscope/gpu.h"
 
 /* The members that describe a dispatch, inside an open object. */

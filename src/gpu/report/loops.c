@@ -1,5 +1,5 @@
 /* The table of loops, and one loop's iterations folded into one. */
-#include "export/gpu_report_tables.h"
+#include "gpu/report/tables.h"
 
 static double loop_cycles(const void *loops, size_t index)
 {

@@ -1,5 +1,5 @@
 /* What limits occupancy, for people. */
-#include "export/gpu_report_tables.h"
+#include "gpu/report/tables.h"
 
 const char *const amdgpu_limit_names[AMDGPU_LIMIT_COUNT] = {"wave slots", "vector registers", "scalar registers",
                                                             "LDS"};

@@ -1,5 +1,5 @@
 /* What `explain` always says: the budget and the findings. */
-#include "export/gpu_report.h"
+#include "gpu/report/report.h"
 
 #include <math.h>
 

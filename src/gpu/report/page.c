@@ -1,7 +1,7 @@
-#include "export/gpu_page.h"
+#include "gpu/report/page.h"
 
-#include "base/folder.h"
-#include "base/gpu_words.h"
+#include "gpu/read/dispatch_title.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 #include <math.h>

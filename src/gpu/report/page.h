@@ -1,10 +1,10 @@
 /* A report for people, as blocks of text and tables. The terminal, the MCP server and the viewer all show these, so
  * they agree. Zeroed is empty. Lack of memory is remembered, so check `failed` once, at the end. */
-#ifndef EXPORT_GPU_PAGE_H
-#define EXPORT_GPU_PAGE_H
+#ifndef GPU_REPORT_PAGE_H
+#define GPU_REPORT_PAGE_H
 
-#include "analysis/gpu_explanation.h"
-#include "base/layout.h"
+#include "gpu/analysis/explanation.h"
+#include "text/layout.h"
 
 enum page_kind {
     PAGE_TITLE,

@@ -1,7 +1,7 @@
 /* The public functions that write explanations, loops and diffs. */
-#include "export/gpu_report.h"
+#include "gpu/report/report.h"
 
-#include "analysis/gpu_explain.h"
+#include "gpu/analysis/explain.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,10 +1,10 @@
 /* The forms in which an explanation and a diff are given. `top` limits each ranked list; 0 is the default. */
-#ifndef EXPORT_GPU_REPORT_H
-#define EXPORT_GPU_REPORT_H
+#ifndef GPU_REPORT_REPORT_H
+#define GPU_REPORT_REPORT_H
 
-#include "analysis/gpu_diff.h"
-#include "base/json_write.h"
-#include "export/gpu_page.h"
+#include "gpu/analysis/diff.h"
+#include "gpu/report/page.h"
+#include "text/json_write.h"
 #include "tickscope/gpu_explain.h"
 
 enum { GPU_DEFAULT_FINDINGS = 5, GPU_DEFAULT_ROWS = 10 };

@@ -1,5 +1,5 @@
 /* The tables that rank instructions: bubbles, waits and exposed cycles. */
-#include "export/gpu_report_tables.h"
+#include "gpu/report/tables.h"
 
 static double count_of(const void *counts, size_t index)
 {

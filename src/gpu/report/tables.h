@@ -1,8 +1,8 @@
 /* What the files with the tables of `explain --show` share. */
-#ifndef EXPORT_GPU_REPORT_TABLES_H
-#define EXPORT_GPU_REPORT_TABLES_H
+#ifndef GPU_REPORT_TABLES_H
+#define GPU_REPORT_TABLES_H
 
-#include "export/gpu_report.h"
+#include "gpu/report/report.h"
 
 struct tables {
     struct page *page;

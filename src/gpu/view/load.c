@@ -1,6 +1,6 @@
-#include "att/decoded.h"
-#include "att/load_engine.h"
-#include "base/gpu_words.h"
+#include "gpu/read/decoded.h"
+#include "gpu/read/dispatch_title.h"
+#include "gpu/view/load_engine.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -282,18 +282,4 @@ bool att_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, s
     if (!reads)
         write_name(info, NULL, name);
     return !reads || att_reader_read(reader, &visitor, true, &error) || error.status == TKS_ERROR_INPUT;
-}
-
-enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatch)
-{
-    const struct att_capture *capture = &reader->inventory.captures.items[dispatch];
-    struct att_header header = {.isa = capture->decoded ? capture->decoded->isa : AMDGPU_ISA_UNKNOWN};
-    struct window window;
-    for (size_t i = 0; capture->info.form == TKS_GPU_RAW && i < capture->engines.count && !header.isa; i++) {
-        if (window_open_unpacked(&window, capture->engines.items[i].files->path, NULL)) {
-            att_header_parse(load64(window.at), &header);
-            window_close(&window);
-        }
-    }
-    return header.isa;
 }

@@ -1,16 +1,13 @@
 /* Fills the viewer's model with one dispatch. */
-#ifndef ATT_LOAD_H
-#define ATT_LOAD_H
+#ifndef GPU_VIEW_LOAD_H
+#define GPU_VIEW_LOAD_H
 
-#include "att/reader.h"
+#include "gpu/read/reader.h"
 #include "model/model.h"
 
 bool att_load(struct att_reader *reader, size_t dispatch, struct model *model, tks_error *error);
 
 /* Appends what a list of dispatches calls this one. With `reads` that is by kernel, which takes a pass over it. */
 bool att_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, struct out *name);
-
-/* From the header of its first usable stream, or from its ui_output folder. */
-enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatch);
 
 #endif

@@ -1,4 +1,4 @@
-#include "att/load_engine.h"
+#include "gpu/view/load_engine.h"
 
 /* Each engine counts cycles from its own origin. Samples of the shared reference clock say where the origins lie. */
 

@@ -1,6 +1,6 @@
 /* Puts functions in the listing as their first instruction runs. */
-#include "amdgpu/operands.h"
-#include "att/load_engine.h"
+#include "gpu/code/operands.h"
+#include "gpu/view/load_engine.h"
 
 static struct loaded_function *add_function(struct loader *loader, const struct amdgpu_function *function)
 {

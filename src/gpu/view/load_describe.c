@@ -1,6 +1,6 @@
-#include "att/load_engine.h"
 #include "base/bytes.h"
-#include "base/folder.h"
+#include "gpu/view/load_engine.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 

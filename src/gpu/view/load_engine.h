@@ -1,9 +1,9 @@
 /* What the parts of the loader share. */
-#ifndef ATT_LOAD_ENGINE_H
-#define ATT_LOAD_ENGINE_H
+#ifndef GPU_VIEW_LOAD_ENGINE_H
+#define GPU_VIEW_LOAD_ENGINE_H
 
-#include "att/load.h"
-#include "base/relay.h"
+#include "gpu/view/load.h"
+#include "os/relay.h"
 
 /* The first styles are the categories. */
 enum {

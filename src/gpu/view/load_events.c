@@ -1,5 +1,5 @@
-#include "att/decoded.h"
-#include "att/load_engine.h"
+#include "gpu/read/decoded.h"
+#include "gpu/view/load_engine.h"
 
 #include <inttypes.h>
 #include <stdio.h>

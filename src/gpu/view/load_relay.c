@@ -1,6 +1,6 @@
 /* Filling the model costs about as much as decoding, so an engine that proves large gets a second thread for it. */
-#include "att/load_engine.h"
-#include "att/sink.h"
+#include "gpu/decode/sink.h"
+#include "gpu/view/load_engine.h"
 
 enum { RECORDS_BEFORE_RELAY = 100000 };
 

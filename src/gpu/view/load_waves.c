@@ -1,4 +1,4 @@
-#include "att/load_engine.h"
+#include "gpu/view/load_engine.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "analysis/gpu_range.h"
+#include "gpu/view/range.h"
 
-#include "analysis/gpu_totals.h"
+#include "gpu/analysis/totals.h"
 #include "model/search.h"
 
 struct adding {

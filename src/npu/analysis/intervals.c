@@ -1,4 +1,4 @@
-#include "aie/timeline.h"
+#include "npu/analysis/intervals.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* How a run appears on a timeline, be it the viewer's or an export's. Times are nanoseconds. */
-#ifndef AIE_TIMELINE_H
-#define AIE_TIMELINE_H
+#ifndef NPU_ANALYSIS_INTERVALS_H
+#define NPU_ANALYSIS_INTERVALS_H
 
-#include "aie/measure.h"
+#include "npu/analysis/measure.h"
 
 /* One uC's part of a layer. Its times count from the run's begin. */
 struct aie_interval {

@@ -1,4 +1,4 @@
-#include "aie/measure.h"
+#include "npu/analysis/measure.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* From the counter increases between two samples to time, bandwidth and shares. What is not known is NaN. */
-#ifndef AIE_MEASURE_H
-#define AIE_MEASURE_H
+#ifndef NPU_ANALYSIS_MEASURE_H
+#define NPU_ANALYSIS_MEASURE_H
 
-#include "aie/reader.h"
+#include "npu/results/reader.h"
 
 enum { AIE_DIRECTIONS = 2, AIE_CHANNELS = 2, AIE_ALL_COLUMNS = -1 };
 

@@ -1,4 +1,4 @@
-#include "aie/report.h"
+#include "npu/analysis/programs.h"
 
 #include <math.h>
 

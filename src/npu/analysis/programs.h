@@ -1,8 +1,8 @@
 /* Gathers the layers of all runs into programs, with medians, spread and outliers. */
-#ifndef AIE_REPORT_H
-#define AIE_REPORT_H
+#ifndef NPU_ANALYSIS_PROGRAMS_H
+#define NPU_ANALYSIS_PROGRAMS_H
 
-#include "aie/measure.h"
+#include "npu/analysis/measure.h"
 
 enum { AIE_DEFAULT_STREAM_BITS = 64 };
 

@@ -1,5 +1,5 @@
 /* Says what holds a layer back. The thresholds are rules of thumb; docs/npu-tracing.md lists them. */
-#include "aie/measure.h"
+#include "npu/analysis/measure.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "aie/code.h"
+#include "npu/code/code.h"
 
-#include "base/folder.h"
 #include "base/text.h"
+#include "os/folder.h"
 
 enum { MAX_KEY = 4200 };
 

@@ -1,9 +1,9 @@
 /* The places in one program's control code that a probe can name, from any of the sources that list them. */
-#ifndef AIE_CODE_H
-#define AIE_CODE_H
+#ifndef NPU_CODE_CODE_H
+#define NPU_CODE_CODE_H
 
-#include "aie/elf.h"
 #include "base/map.h"
+#include "npu/code/elf.h"
 #include "tickscope/aie_script.h"
 
 enum { AIE_PAGE_BYTES = 8192, AIE_MAX_COLUMNS = TKS_AIE_MAX_COLUMNS, AIE_MAX_PLACES = 1 << 22 };

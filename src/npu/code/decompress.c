@@ -1,6 +1,6 @@
-#include "aie/decompress.h"
+#include "npu/code/decompress.h"
 
-#include "base/unpack.h"
+#include "os/unpack.h"
 
 enum { METHOD_ZLIB = 1, METHOD_ZSTD = 2, MAX_BYTES = 1 << 30 };
 

@@ -1,6 +1,6 @@
 /* Compressed ELF sections. */
-#ifndef AIE_DECOMPRESS_H
-#define AIE_DECOMPRESS_H
+#ifndef NPU_CODE_DECOMPRESS_H
+#define NPU_CODE_DECOMPRESS_H
 
 #include "base/bytes.h"
 #include "base/error.h"

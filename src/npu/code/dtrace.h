@@ -1,6 +1,6 @@
 /* Facts of XRT's dynamic tracing that the writer of scripts and their readers share. */
-#ifndef AIE_DTRACE_H
-#define AIE_DTRACE_H
+#ifndef NPU_CODE_DTRACE_H
+#define NPU_CODE_DTRACE_H
 
 /* What a result slot holds until the firmware writes it. */
 #define AIE_UNFILLED 0xfbadcafeu

@@ -1,10 +1,10 @@
-#include "aie/elf.h"
+#include "npu/code/elf.h"
 
-#include "aie/decompress.h"
 #include "base/bytes.h"
 #include "base/out.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "npu/code/decompress.h"
+#include "os/window.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* A control-code ELF: its kind, its sections, and the kernel instances that own them.
  *
  * Not libelf: the XRT plugin may need no library, and gets some ELFs only as named sections. */
-#ifndef AIE_ELF_H
-#define AIE_ELF_H
+#ifndef NPU_CODE_ELF_H
+#define NPU_CODE_ELF_H
 
 #include "base/arena.h"
 

@@ -1,10 +1,10 @@
 /* Reads aie_profile_timestamps.csv, which lists the SAVE_TIMESTAMPS lines of each source file. */
-#include "aie/code.h"
+#include "npu/code/code.h"
 
-#include "base/csv_read.h"
-#include "base/folder.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/folder.h"
+#include "os/window.h"
+#include "text/csv_read.h"
 
 enum { MAX_CSV_BYTES = 64 << 20, MAX_HEADING = 1023, MAX_FIELDS = 32, COLUMNS_PER_FILE = 4 };
 

@@ -1,9 +1,9 @@
 /* Reads a .dump: {"debug": [entry, ...]}, with one entry for each instruction. */
-#include "aie/code.h"
+#include "npu/code/code.h"
 
-#include "aie/json_cursor.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/window.h"
+#include "text/json_cursor.h"
 
 #include <strings.h>
 

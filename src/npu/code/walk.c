@@ -1,6 +1,6 @@
 /* Finds SAVE_TIMESTAMPS by stepping through the instructions of each page. Its opcode also occurs in operands and
  * data, so searching for it would not do. */
-#include "aie/code.h"
+#include "npu/code/code.h"
 
 #include "base/bytes.h"
 #include "base/text.h"

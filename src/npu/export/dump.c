@@ -1,9 +1,9 @@
 /* The `deltas` table: each counter's increase from one sample of a uC to the next. */
-#include "aie/reader.h"
+#include "api/dump.h"
 #include "base/put.h"
 #include "base/text.h"
-#include "export/dump.h"
-#include "open/trace.h"
+#include "family/family.h"
+#include "npu/results/reader.h"
 
 enum { MAX_NUMBERS = 128 };
 

@@ -1,6 +1,6 @@
 /* Nanoseconds by kernel and layer, over all runs. */
-#include "export/aie_walk.h"
-#include "export/folded.h"
+#include "formats/folded.h"
+#include "npu/export/walk.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
-#include "export/aie_walk.h"
-#include "export/database.h"
+#include "formats/sqlite.h"
+#include "npu/export/walk.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Runs back to back, each uC's layers, and each column's gauges. */
 #include "base/text.h"
-#include "export/aie_walk.h"
-#include "export/perfetto.h"
+#include "formats/perfetto.h"
+#include "npu/export/walk.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
-#include "export/aie_walk.h"
+#include "npu/export/walk.h"
 
-#include "aie/report.h"
 #include "base/text.h"
-#include "base/time_text.h"
+#include "npu/analysis/programs.h"
+#include "text/time_text.h"
 
 static void note_start(void *user, const struct aie_interval *interval)
 {

@@ -1,5 +1,5 @@
 /* The report as CSV and JSON. What was not measured is empty, or null. */
-#include "base/json_write.h"
+#include "text/json_write.h"
 #include "tickscope/aie.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
-#include "aie/inventory.h"
+#include "npu/results/inventory.h"
 
-#include "aie/json_cursor.h"
-#include "aie/run_log.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "npu/setup/run_log.h"
+#include "os/window.h"
+#include "text/json_cursor.h"
 
 #include <ctype.h>
 #include <math.h>

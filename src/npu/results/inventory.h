@@ -1,9 +1,9 @@
 /* Finds the runs below some paths: their results, the scripts that may have made them, and what the logs say. */
-#ifndef AIE_INVENTORY_H
-#define AIE_INVENTORY_H
+#ifndef NPU_RESULTS_INVENTORY_H
+#define NPU_RESULTS_INVENTORY_H
 
-#include "aie/result.h"
-#include "base/folder.h"
+#include "npu/results/result.h"
+#include "os/folder.h"
 #include "tickscope/aie.h"
 
 enum { AIE_MAX_RESULT_BYTES = 1 << 30 };

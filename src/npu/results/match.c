@@ -1,4 +1,4 @@
-#include "aie/match.h"
+#include "npu/results/match.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 /* Finds the script that made each result, and reads the result with it. */
-#ifndef AIE_MATCH_H
-#define AIE_MATCH_H
+#ifndef NPU_RESULTS_MATCH_H
+#define NPU_RESULTS_MATCH_H
 
-#include "aie/inventory.h"
-#include "base/window.h"
+#include "npu/results/inventory.h"
+#include "os/window.h"
 
 struct aie_matcher {
     /* The caller sets these, and zeroes the rest: */

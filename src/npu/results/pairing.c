@@ -1,11 +1,11 @@
 /* Matches results with the logs of the processes that shared their folder. Slot and uid repeat from one process to the
  * next, but XRT names a result for the moment just before it calls the start hook. */
-#include "aie/inventory.h"
+#include "npu/results/inventory.h"
 
-#include "aie/run_log.h"
-#include "base/csv_read.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "npu/setup/run_log.h"
+#include "os/window.h"
+#include "text/csv_read.h"
 
 #include <strings.h>
 

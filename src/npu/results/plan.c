@@ -1,4 +1,4 @@
-#include "aie/plan.h"
+#include "npu/results/plan.h"
 
 #include "base/text.h"
 

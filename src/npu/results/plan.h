@@ -2,12 +2,12 @@
  *
  * The result of one run is a flat array of `value_count` words: the scalars of each probe in turn, cut to 32 bits,
  * and AIE_UNFILLED where there is none. */
-#ifndef AIE_PLAN_H
-#define AIE_PLAN_H
+#ifndef NPU_RESULTS_PLAN_H
+#define NPU_RESULTS_PLAN_H
 
-#include "aie/metadata.h"
-#include "aie/script.h"
 #include "base/id_map.h"
+#include "npu/script/metadata.h"
+#include "npu/script/script.h"
 
 enum { AIE_MAX_UNIT_COUNTERS = 1024, AIE_MAX_LAYERS = 1 << 18 };
 

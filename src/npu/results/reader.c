@@ -1,6 +1,6 @@
-#include "aie/reader.h"
+#include "npu/results/reader.h"
 
-#include "aie/match.h"
+#include "npu/results/match.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,10 +1,10 @@
 /* Reads NPU results run by run, each with its script. It holds one run at a time, and one plan for each different
  * script. */
-#ifndef AIE_READER_H
-#define AIE_READER_H
+#ifndef NPU_RESULTS_READER_H
+#define NPU_RESULTS_READER_H
 
-#include "aie/inventory.h"
-#include "aie/reading.h"
+#include "npu/results/inventory.h"
+#include "npu/results/reading.h"
 
 struct aie_reader {
     struct aie_inventory inventory;

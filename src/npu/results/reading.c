@@ -1,4 +1,4 @@
-#include "aie/reading.h"
+#include "npu/results/reading.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* The values of one run, and the times that they give across the wraps of a 32-bit clock. */
-#ifndef AIE_READING_H
-#define AIE_READING_H
+#ifndef NPU_RESULTS_READING_H
+#define NPU_RESULTS_READING_H
 
-#include "aie/plan.h"
+#include "npu/results/plan.h"
 #include "tickscope/aie.h"
 
 /* `plan` and `values` are NULL for a run without a usable result. `plan` lasts until the read ends. */

@@ -1,9 +1,9 @@
-#include "aie/result.h"
+#include "npu/results/result.h"
 
-#include "aie/json_cursor.h"
 #include "base/bytes.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/window.h"
+#include "text/json_cursor.h"
 
 enum { SNIFFED_BYTES = 512 };
 

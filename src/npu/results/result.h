@@ -1,9 +1,9 @@
 /* The forms in which a run's values come. Each reader fills `values`, which starts as all AIE_UNFILLED, and fails if
  * the result is damaged or was not made by the plan's script. */
-#ifndef AIE_RESULT_H
-#define AIE_RESULT_H
+#ifndef NPU_RESULTS_RESULT_H
+#define NPU_RESULTS_RESULT_H
 
-#include "aie/plan.h"
+#include "npu/results/plan.h"
 
 enum aie_form { AIE_NOT_A_RESULT, AIE_JSON, AIE_COALESCED, AIE_PYTHON, AIE_BUFFER };
 

@@ -1,8 +1,8 @@
 /* Reads a filled control buffer, by compiling its script again to see where the slots are. */
-#include "aie/result.h"
+#include "npu/results/result.h"
 
-#include "aie/compile.h"
 #include "base/bytes.h"
+#include "npu/script/compile.h"
 
 static void find_slots(struct aie_plan *plan, const struct aie_control_buffer *buffer)
 {

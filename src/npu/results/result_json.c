@@ -1,7 +1,7 @@
 /* Reads {"PROBE": {"VARIABLE": value, ...}, ...}. Newer XRT leaves out what did not fire. */
-#include "aie/result.h"
+#include "npu/results/result.h"
 
-#include "aie/json_cursor.h"
+#include "text/json_cursor.h"
 
 enum { MAX_QUOTED = 200 };
 

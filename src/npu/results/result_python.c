@@ -1,10 +1,10 @@
 /* Reads a Python result as text. It is never run: it holds whatever code its script held.
  *
  * It has no probe names, and copied Python can look like a value, so the script says which line to expect next. */
-#include "aie/result.h"
+#include "npu/results/result.h"
 
-#include "base/csv_read.h"
 #include "base/text.h"
+#include "text/csv_read.h"
 
 enum { MOST_LINES_BEFORE_PRINT = 8 };
 

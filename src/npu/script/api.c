@@ -1,13 +1,13 @@
 /* The public calls of aie_script.h. */
 #include "tickscope/aie_script.h"
 
-#include "aie/compile.h"
-#include "aie/counter_file.h"
-#include "aie/ct_write.h"
-#include "aie/ini.h"
-#include "base/atomic_file.h"
-#include "base/folder.h"
 #include "base/text.h"
+#include "npu/script/compile.h"
+#include "npu/setup/counter_file.h"
+#include "npu/setup/ct_write.h"
+#include "npu/setup/ini.h"
+#include "os/atomic_file.h"
+#include "os/folder.h"
 
 struct call {
     tks_aie_source source;

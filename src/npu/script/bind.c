@@ -1,5 +1,5 @@
 /* Finds a script's jprobes in the control code. */
-#include "aie/script.h"
+#include "npu/script/script.h"
 
 #include "base/text.h"
 

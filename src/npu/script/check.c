@@ -1,8 +1,8 @@
 /* The faults that show only in a whole script. */
-#include "aie/script.h"
+#include "npu/script/script.h"
 
-#include "aie/metadata.h"
 #include "base/text.h"
+#include "npu/script/metadata.h"
 
 #include <inttypes.h>
 

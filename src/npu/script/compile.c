@@ -1,6 +1,6 @@
 /* Each uC has a block of pages, then its host buffers. A page starts with one word for each probe type, whose top half
  * links to the first probe of that type; jprobes and tracepoints link on in the same way. */
-#include "aie/compile.h"
+#include "npu/script/compile.h"
 
 enum { NO_LINK = 0xffff, JPROBE_MARK = 0x12345678, FIRST_LATE_TRACEPOINT = 12, LAST_PAGE = 1, UC_COUNT = 256 };
 

@@ -1,8 +1,8 @@
 /* Makes a script's control buffer, word for word as XRT does. */
-#ifndef AIE_COMPILE_H
-#define AIE_COMPILE_H
+#ifndef NPU_SCRIPT_COMPILE_H
+#define NPU_SCRIPT_COMPILE_H
 
-#include "aie/script.h"
+#include "npu/script/script.h"
 
 struct aie_control_buffer {
     ARRAY(uint32_t) words;

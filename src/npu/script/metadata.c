@@ -1,9 +1,9 @@
-#include "aie/metadata.h"
+#include "npu/script/metadata.h"
 
-#include "aie/dtrace.h"
-#include "aie/json_cursor.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "npu/code/dtrace.h"
+#include "text/json_cursor.h"
 
 enum { MAX_GROUPS = 256, NO_CHANNEL = UINT8_MAX };
 

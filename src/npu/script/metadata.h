@@ -1,9 +1,9 @@
 /* The COUNTER_METADATA block of a script or a Python result, which says what each counter counts. */
-#ifndef AIE_METADATA_H
-#define AIE_METADATA_H
+#ifndef NPU_SCRIPT_METADATA_H
+#define NPU_SCRIPT_METADATA_H
 
-#include "aie/counters.h"
 #include "base/out.h"
+#include "npu/setup/counters.h"
 
 /* Collects the block's JSON. Zeroed is empty. */
 struct aie_metadata_text {

@@ -1,5 +1,5 @@
 /* Probe headers, and the probes that they expand to. */
-#include "aie/script.h"
+#include "npu/script/script.h"
 
 #include "base/text.h"
 

@@ -1,10 +1,10 @@
 /* Reads a script line by line, as XRT does. */
-#include "aie/script.h"
+#include "npu/script/script.h"
 
-#include "aie/metadata.h"
-#include "base/csv_read.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "npu/script/metadata.h"
+#include "os/window.h"
+#include "text/csv_read.h"
 
 #include <stdarg.h>
 #include <stdio.h>

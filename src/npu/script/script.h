@@ -1,10 +1,10 @@
 /* A CT script: its blocks as written, the probes that they expand to, and what is wrong with it. */
-#ifndef AIE_SCRIPT_H
-#define AIE_SCRIPT_H
+#ifndef NPU_SCRIPT_SCRIPT_H
+#define NPU_SCRIPT_SCRIPT_H
 
-#include "aie/code.h"
-#include "aie/dtrace.h"
 #include "base/out.h"
+#include "npu/code/code.h"
+#include "npu/code/dtrace.h"
 #include "tickscope/aie_script.h"
 
 #define AIE_NONE UINT32_MAX

@@ -1,5 +1,5 @@
 /* The statements in a probe's body. */
-#include "aie/script.h"
+#include "npu/script/script.h"
 
 #include "base/text.h"
 

@@ -1,9 +1,9 @@
-#include "aie/counter_file.h"
+#include "npu/setup/counter_file.h"
 
-#include "aie/code.h"
-#include "aie/dtrace.h"
-#include "base/json_read.h"
 #include "base/text.h"
+#include "npu/code/code.h"
+#include "npu/code/dtrace.h"
+#include "text/json_read.h"
 
 #include <strings.h>
 

@@ -1,8 +1,8 @@
 /* A JSON file that lists counters which something else has set up, and perhaps the array's geometry. */
-#ifndef AIE_COUNTER_FILE_H
-#define AIE_COUNTER_FILE_H
+#ifndef NPU_SETUP_COUNTER_FILE_H
+#define NPU_SETUP_COUNTER_FILE_H
 
-#include "aie/counters.h"
+#include "npu/setup/counters.h"
 #include "tickscope/aie_script.h"
 
 /* Adds its `counters`, if any, to `setup`. The dialects disagree on the direction that a set's name implies. */

@@ -1,4 +1,4 @@
-#include "aie/counters.h"
+#include "npu/setup/counters.h"
 
 #include <string.h>
 #include <strings.h>

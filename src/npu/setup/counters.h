@@ -1,6 +1,6 @@
 /* The performance counters of a VE2 array: where they are, and what a script sets up and reads. */
-#ifndef AIE_COUNTERS_H
-#define AIE_COUNTERS_H
+#ifndef NPU_SETUP_COUNTERS_H
+#define NPU_SETUP_COUNTERS_H
 
 #include "base/arena.h"
 

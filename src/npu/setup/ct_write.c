@@ -1,8 +1,8 @@
-#include "aie/ct_write.h"
+#include "npu/setup/ct_write.h"
 
-#include "aie/dtrace.h"
-#include "base/json_write.h"
 #include "base/text.h"
+#include "npu/code/dtrace.h"
+#include "text/json_write.h"
 
 enum { TIMESTAMP_WORDS = 2, REGISTER_WORDS = 3, MAX_NAME_IN_COMMENT = 200, MAX_SUFFIX = 120 };
 

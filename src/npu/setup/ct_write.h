@@ -1,10 +1,10 @@
 /* Makes the CT script that reads a set of counters at each SAVE_TIMESTAMPS of a program. */
-#ifndef AIE_CT_WRITE_H
-#define AIE_CT_WRITE_H
+#ifndef NPU_SETUP_CT_WRITE_H
+#define NPU_SETUP_CT_WRITE_H
 
-#include "aie/code.h"
-#include "aie/counters.h"
 #include "base/out.h"
+#include "npu/code/code.h"
+#include "npu/setup/counters.h"
 #include "tickscope/aie_script.h"
 
 /* The code of the warning that XRT cannot take the script. */

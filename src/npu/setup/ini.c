@@ -1,9 +1,9 @@
-#include "aie/ini.h"
+#include "npu/setup/ini.h"
 
-#include "base/csv_read.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/window.h"
+#include "text/csv_read.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -1,9 +1,9 @@
 /* Reads xrt.ini as its author meant it, and warns wherever XRT reads it otherwise. Finding those places is the job,
  * and an INI library would hide them. */
-#ifndef AIE_INI_H
-#define AIE_INI_H
+#ifndef NPU_SETUP_INI_H
+#define NPU_SETUP_INI_H
 
-#include "aie/settings.h"
+#include "npu/setup/settings.h"
 
 /* The values go in `arena`. */
 bool aie_ini_read(const char *path, struct aie_settings *settings, struct arena *arena, struct warnings *warnings,

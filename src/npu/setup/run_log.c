@@ -1,8 +1,8 @@
-#include "aie/run_log.h"
+#include "npu/setup/run_log.h"
 
-#include "aie/json_cursor.h"
-#include "base/json_write.h"
-#include "base/time_text.h"
+#include "text/json_cursor.h"
+#include "text/json_write.h"
+#include "text/time_text.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The log in which the XRT plugin says when each run ran, with which script, and how it ended. Each process has its
  * own. A line is a JSON object; readers skip keys and events that they do not know. */
-#ifndef AIE_RUN_LOG_H
-#define AIE_RUN_LOG_H
+#ifndef NPU_SETUP_RUN_LOG_H
+#define NPU_SETUP_RUN_LOG_H
 
 #include "base/arena.h"
 #include "base/out.h"

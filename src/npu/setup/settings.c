@@ -1,8 +1,8 @@
-#include "aie/settings.h"
+#include "npu/setup/settings.h"
 
-#include "aie/code.h"
-#include "aie/json_cursor.h"
 #include "base/text.h"
+#include "npu/code/code.h"
+#include "text/json_cursor.h"
 
 #include <ctype.h>
 #include <strings.h>

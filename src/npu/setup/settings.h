@@ -1,8 +1,8 @@
 /* From the values of XRT's settings to the counters that they ask for. */
-#ifndef AIE_SETTINGS_H
-#define AIE_SETTINGS_H
+#ifndef NPU_SETUP_SETTINGS_H
+#define NPU_SETUP_SETTINGS_H
 
-#include "aie/counters.h"
+#include "npu/setup/counters.h"
 
 #define AIE_KEY_ENABLE "Debug.aie_dtrace"
 #define AIE_KEY_RUNTIME_CONFIG "Debug.profiling_runtime_config"

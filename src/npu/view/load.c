@@ -1,7 +1,7 @@
-#include "aie/load.h"
+#include "npu/view/load.h"
 
-#include "aie/report.h"
-#include "aie/timeline.h"
+#include "npu/analysis/intervals.h"
+#include "npu/analysis/programs.h"
 
 #include <math.h>
 #include <stdio.h>

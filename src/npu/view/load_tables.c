@@ -1,5 +1,5 @@
 /* The viewer's tables of layers and of runs. */
-#include "aie/load.h"
+#include "npu/view/load.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "query/gpu_analysis.h"
+#include "query/gpu/analysis.h"
 
 #include "base/text.h"
 

@@ -2,8 +2,8 @@
 #ifndef QUERY_GPU_ANALYSIS_H
 #define QUERY_GPU_ANALYSIS_H
 
-#include "analysis/gpu_diff.h"
-#include "analysis/gpu_explain.h"
+#include "gpu/analysis/diff.h"
+#include "gpu/analysis/explain.h"
 #include "query/session.h"
 
 /* A lane, and the tracks that the analyses draw for it. */

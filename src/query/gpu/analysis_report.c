@@ -1,7 +1,7 @@
 /* The reports of the analyses, with links into the timeline and the listing. */
 #include "base/text.h"
-#include "export/gpu_report.h"
-#include "query/gpu_analysis.h"
+#include "gpu/report/report.h"
+#include "query/gpu/analysis.h"
 
 enum { TOP_ROWS = 50, MAX_LISTED_ROWS = 4000, MAX_LOOP_CHOICES = 200 };
 

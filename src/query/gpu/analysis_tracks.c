@@ -1,7 +1,7 @@
 /* Draws the analyses on the timeline: phases, the matrix pipe with its bubbles, and loads in flight. */
-#include "att/load_engine.h"
 #include "base/bytes.h"
-#include "query/gpu_analysis.h"
+#include "gpu/view/load_engine.h"
+#include "query/gpu/analysis.h"
 
 #include <inttypes.h>
 #include <stdio.h>

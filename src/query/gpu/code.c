@@ -1,9 +1,9 @@
 /* The code listing, and where each of its instructions ran. */
-#include "amdgpu/classify.h"
-#include "amdgpu/operands.h"
-#include "amdgpu/register_names.h"
-#include "analysis/gpu_range.h"
 #include "base/text.h"
+#include "gpu/code/classify.h"
+#include "gpu/code/operands.h"
+#include "gpu/code/register_names.h"
+#include "gpu/view/range.h"
 #include "model/occurrences.h"
 #include "query/session.h"
 

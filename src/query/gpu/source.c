@@ -1,10 +1,10 @@
-#include "query/gpu_source.h"
+#include "query/gpu/source.h"
 
-#include "base/folder.h"
-#include "base/json_read.h"
 #include "base/text.h"
-#include "base/window.h"
+#include "os/folder.h"
+#include "os/window.h"
 #include "query/session.h"
+#include "text/json_read.h"
 
 enum { MAX_SOURCE_BYTES = 8 << 20 };
 

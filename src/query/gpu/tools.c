@@ -1,9 +1,9 @@
 /* The tools that give the reports of `explain` and `diff`. */
-#include "analysis/gpu_explain.h"
-#include "att/load.h"
 #include "base/text.h"
-#include "export/gpu_report.h"
-#include "open/gpu_trace.h"
+#include "gpu/analysis/explain.h"
+#include "gpu/read/trace.h"
+#include "gpu/report/report.h"
+#include "gpu/view/load.h"
 #include "query/tool.h"
 
 enum { MAX_NAMED_DISPATCHES = 100, MAX_TOP = 200 };

@@ -1,8 +1,8 @@
 /* The tools that show instructions and source lines with their cycles. */
 #include "base/text.h"
-#include "export/gpu_report.h"
-#include "open/gpu_trace.h"
-#include "query/gpu_source.h"
+#include "gpu/read/trace.h"
+#include "gpu/report/report.h"
+#include "query/gpu/source.h"
 #include "query/tool.h"
 
 #include <inttypes.h>

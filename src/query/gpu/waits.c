@@ -1,5 +1,5 @@
 /* What one executed wait was for, by replaying its wave up to it. */
-#include "amdgpu/counters.h"
+#include "gpu/code/counters.h"
 #include "query/session.h"
 
 /* An operation that is still unwaited after this many instructions returned long ago. */

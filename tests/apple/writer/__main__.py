@@ -1,11 +1,11 @@
-"""Writes the demo: python3 -m kdebug_writer -o FILE"""
+"""Writes the demo: python3 -m apple.writer -o FILE"""
 
 import argparse
 from pathlib import Path
 
 from .demo import demo
 
-parser = argparse.ArgumentParser(prog="kdebug_writer", description="Writes a synthetic Apple trace.")
+parser = argparse.ArgumentParser(prog="apple.writer", description="Writes a synthetic Apple trace.")
 parser.add_argument("-o", "--output", type=Path, required=True)
 parser.add_argument("--frames", type=int, default=12, help="how many photos the made-up app opens")
 arguments = parser.parse_args()

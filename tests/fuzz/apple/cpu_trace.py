@@ -1,7 +1,7 @@
 import gzip
 from collections.abc import Iterator
 
-from kdebug_writer import CALL, MANIFEST, RETURN, Range, Recorder, atrc, pack_marks, pack_ranges, records_chunk, v3
+from apple.writer import CALL, MANIFEST, RETURN, Range, Recorder, atrc, pack_marks, pack_ranges, records_chunk, v3
 
 RANGES = [Range(0x1000, 4, 10, CALL), Range(0x2000, 8, 30), Range(0x2040, 2, 5, RETURN), Range(0, 0, 0)] * 3
 

@@ -3,7 +3,7 @@ import plistlib
 import struct
 from collections.abc import Iterator
 
-from kdebug_writer import (
+from apple.writer import (
     Recorder,
     Thread,
     chunk,
@@ -16,9 +16,9 @@ from kdebug_writer import (
     v2,
     v3,
 )
-from kdebug_writer.demo import Scene
+from apple.writer.demo import Scene
 
-from . import join
+from .. import join
 
 THREADS = [Thread(700, 70, "demo"), Thread(701, 71, "other")]
 

@@ -3,7 +3,7 @@
  * alternate between two dispatches, which are compared. */
 #include "support/fuzz.h"
 
-#include "export/gpu_report.h"
+#include "gpu/report/report.h"
 
 #include <inttypes.h>
 #include <stdio.h>

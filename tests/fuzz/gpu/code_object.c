@@ -1,8 +1,8 @@
 /* A code object: its symbols, descriptors, instructions and source lines. */
 #include "support/fuzz.h"
 
-#include "amdgpu/disassemble.h"
-#include "amdgpu/resources.h"
+#include "gpu/code/disassemble.h"
+#include "gpu/code/resources.h"
 
 /* Enough to reach the code, and few enough to keep a run short. */
 enum { MOST_SYMBOLS = 8 };

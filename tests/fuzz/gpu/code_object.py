@@ -2,8 +2,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from writer import assemble
-from writer.toolchain import compile_hip
+from gpu.writer import assemble
+from gpu.writer.toolchain import compile_hip
 
 INLINED = """
 namespace detail { __attribute__((device, always_inline)) inline float twice(float x) { return x * x + x; } }

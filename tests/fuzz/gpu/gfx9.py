@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from .support.gpu_stream import stream_seeds
+from .stream import stream_seeds
 
 
 def seeds() -> Iterator[bytes]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from writer import parse_script, trace_path, write_script
-from writer.capture import default_load_address
+from gpu.writer import parse_script, trace_path, write_script
+from gpu.writer.capture import default_load_address
 
 USES, ENTRY = 13, 4096
 ROWS: list[list[int | str]] = [

@@ -1,5 +1,5 @@
 /* A thread trace of RDNA or gfx1250, stitched to a listing. */
-#include "support/gpu_stream.h"
+#include "gpu/stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

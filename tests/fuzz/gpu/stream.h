@@ -1,11 +1,11 @@
 /* The body of the targets for raw thread traces: a stream and a listing, decoded on the fast and on the plain path. */
-#ifndef TESTS_FUZZ_GPU_STREAM_H
-#define TESTS_FUZZ_GPU_STREAM_H
+#ifndef FUZZ_GPU_STREAM_H
+#define FUZZ_GPU_STREAM_H
 
-#include "fuzz.h"
+#include "support/fuzz.h"
 
-#include "att/header.h"
 #include "base/bytes.h"
+#include "gpu/capture/header.h"
 #include "tickscope/dump.h"
 #include "tickscope/gpu_stats.h"
 

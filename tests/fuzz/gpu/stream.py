@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from writer import random_run, read_script, trace_path, write_script
+from gpu.writer import random_run, read_script, trace_path, write_script
 
 from .. import FOLDER, join
 
@@ -28,7 +28,7 @@ def stream_seeds(chips: list[str]) -> Iterator[bytes]:
         # Long enough to be handed on in pieces.
         run = random_run(chip, 3, waves=1, length=2200, noise=0.001)
         yield join(run.content, run.listing)
-    for script in map(read_script, sorted(FOLDER.parent.glob("scripts/*/*.tks"))):
+    for script in map(read_script, sorted(FOLDER.parent.glob("gpu/scripts/*/*.tks"))):
         # The others would each need the assembler.
         for chip in [] if script.kernels else set(script.chips) & set(chips):
             with TemporaryDirectory() as folder:

@@ -1,8 +1,8 @@
 import json
 from collections.abc import Iterator
 
-from . import join
-from .gpu_listing import CODE
+from .. import join
+from .listing import CODE
 
 USES = 17
 WAVE = {

@@ -1,9 +1,9 @@
 import json
 from collections.abc import Iterator
 
-from aie_writer import Instance, Kind, build_elf, layers
+from npu.writer import Instance, Kind, build_elf, layers
 
-from . import join
+from .. import join
 
 ONE = Instance({0: layers("a.asm", ["conv", None]), 2: layers("b.asm", [None])})
 TWO = Instance({0: layers("c.asm", ["pool"])}, "second")

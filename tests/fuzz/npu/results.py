@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from aie_writer import Instance, Sample, build_elf, fill, layers, to_json, to_python
+from npu.writer import Instance, Sample, build_elf, fill, layers, to_json, to_python
 
-from . import PROGRAM, join
+from .. import PROGRAM, join
 
 CODE = Instance({0: layers("a.asm", ["conv", "pool", None])})
 EVENTS: list[tuple[str, dict[str, object]]] = [

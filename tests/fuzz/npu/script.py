@@ -1,10 +1,10 @@
 import json
 from collections.abc import Iterator
 
-from aie_writer import Instance, layers
-from aie_writer.elf import assemble
+from npu.writer import Instance, layers
+from npu.writer.elf import assemble
 
-from . import join
+from .. import join
 
 MAP = json.dumps({"debug": assemble(Instance({0: layers("x/a.asm", ["conv", None], 1)}), 400).entries})
 BODIES = [

@@ -1,10 +1,10 @@
 /* Asks a session as the viewer does, and checks the form of each reply. */
-#ifndef TESTS_FUZZ_QUERY_CLIENT_H
-#define TESTS_FUZZ_QUERY_CLIENT_H
+#ifndef FUZZ_QUERY_CLIENT_H
+#define FUZZ_QUERY_CLIENT_H
 
 #include "base/text.h"
-#include "fuzz.h"
 #include "query/query.h"
+#include "support/fuzz.h"
 
 #include <jansson.h>
 #include <time.h>

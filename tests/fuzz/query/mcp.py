@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import query_protocol
+from . import protocol
 
 CALLS: dict[str, dict[str, Any]] = {
     "summary": {"dispatch": 1},
@@ -20,7 +20,7 @@ CALLS: dict[str, dict[str, Any]] = {
 
 
 def set_up(folder: Path) -> None:
-    query_protocol.set_up(folder)
+    protocol.set_up(folder)
     (folder / "selection.json").write_text(json.dumps({"path": "gfx950", "view": 0, "text": "A range."}))
 
 

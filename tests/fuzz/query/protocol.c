@@ -1,5 +1,5 @@
 /* The viewer's requests, one to a line, to a session on each kind of trace. The first byte picks the session. */
-#include "support/query_client.h"
+#include "query/client.h"
 
 static const char *const traces[] = {
 #ifdef TICKSCOPE_GPU

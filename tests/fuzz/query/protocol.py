@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from aie_writer.demo import write_demo as write_npu_demo
-from kdebug_writer.demo import demo as apple_demo
-from writer import write_demo
+from apple.writer.demo import demo as apple_demo
+from gpu.writer import write_demo
+from npu.writer.demo import write_demo as write_npu_demo
 
-from . import PROGRAM
+from .. import PROGRAM
 
 SESSIONS = 4
 SLICE = {"track": 3, "level": 0, "index": 40}

@@ -1,7 +1,7 @@
 /* A file of markers or a palette: either a change is refused and the file is untouched, or nothing else in it is lost.
  */
-#include "base/window.h"
-#include "support/query_client.h"
+#include "os/window.h"
+#include "query/client.h"
 
 #include <glob.h>
 

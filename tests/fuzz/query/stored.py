@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from kdebug_writer.demo import demo
+from apple.writer.demo import demo
 
 
 def set_up(folder: Path) -> None:

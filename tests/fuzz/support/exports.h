@@ -2,9 +2,9 @@
 #ifndef TESTS_FUZZ_EXPORTS_H
 #define TESTS_FUZZ_EXPORTS_H
 
-#include "fuzz.h"
+#include "support/fuzz.h"
 
-#include "base/staging.h"
+#include "os/staging.h"
 #include "tickscope/export.h"
 
 #define FUZZ_EXPORT_PATH "../export"

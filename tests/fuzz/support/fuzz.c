@@ -1,8 +1,8 @@
-#include "fuzz.h"
+#include "support/fuzz.h"
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "open/trace.h"
+#include "family/family.h"
 
 #include <stdio.h>
 #include <unistd.h>

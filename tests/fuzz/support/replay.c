@@ -1,7 +1,7 @@
 /* Stands in for libFuzzer: gives a target each file that is named. */
-#include "fuzz.h"
+#include "support/fuzz.h"
 
-#include "base/window.h"
+#include "os/window.h"
 
 #include <stdio.h>
 #include <unistd.h>

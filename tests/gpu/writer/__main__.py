@@ -1,4 +1,4 @@
-"""The command line: PYTHONPATH=tests python3 -m writer --help."""
+"""The command line: PYTHONPATH=tests python3 -m gpu.writer --help."""
 
 import argparse
 import math

@@ -13,7 +13,7 @@ from .errors import WriterError
 from .layouts import GFX9, GFX9_OPS, RDNA_OPS, VERSION_OF_CHIP
 from .toolchain import CodeObject, Instruction, compile_hip, disassemble
 
-SOURCE = Path(__file__).resolve().parents[2] / "examples" / "gemm" / "gemm.hip"
+SOURCE = Path(__file__).resolve().parents[3] / "examples" / "gemm" / "gemm.hip"
 CHIPS = ("gfx950", "gfx1100", "gfx1201")
 
 # Pipes. The first three are per SIMD; SIMDs share the last two.

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from aie_writer import Instance, Kind, build_elf, layers
-from aie_writer.xclbin import build_xclbin
+from npu.writer import Instance, Kind, build_elf, layers
+from npu.writer.xclbin import build_xclbin
 from support import CORPUS, tickscope
 
 NAMES = ["conv", "pool", "gemm", None]

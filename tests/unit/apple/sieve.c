@@ -1,6 +1,6 @@
 /* The vector and the plain sieve against the rule itself. No cmocka, so that it also builds for another processor. */
+#include "apple/events/sieve.h"
 #include "base/cpu.h"
-#include "kdebug/sieve.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "base/map.h"
-#include "base/parallel.h"
+#include "os/parallel.h"
 
 #include <stdatomic.h>
 #include <string.h>

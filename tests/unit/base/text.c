@@ -1,6 +1,6 @@
-#include "base/csv_read.h"
-#include "base/json_write.h"
 #include "base/text.h"
+#include "text/csv_read.h"
+#include "text/json_write.h"
 
 #include "unit.h"
 

@@ -1,6 +1,6 @@
-#include "amdgpu/counters.h"
-#include "amdgpu/operands.h"
+#include "gpu/code/counters.h"
 #include "base/out.h"
+#include "gpu/code/operands.h"
 
 #include "unit.h"
 

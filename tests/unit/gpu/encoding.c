@@ -1,9 +1,9 @@
 /* Where LLVM takes a word, the stand-in for refused words must have the size and kind that LLVM finds. */
-#include "amdgpu/classify.h"
-#include "amdgpu/fault_guard.h"
-#include "amdgpu/llvm_library.h"
 #include "base/bytes.h"
 #include "base/text.h"
+#include "gpu/code/classify.h"
+#include "gpu/code/fault_guard.h"
+#include "gpu/code/llvm_library.h"
 
 #include <stdio.h>
 

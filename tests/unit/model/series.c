@@ -1,7 +1,7 @@
 /* Seeded properties: a series gives back its items, and its zoom summary says what a plain scan says. */
 #include "model/raster.h"
 
-#include "model_support.h"
+#include "model/support.h"
 
 enum { SEEDS = 12, WIDTH = 400 };
 

@@ -1,7 +1,7 @@
 /* Seeded properties: what is answered from checkpoints is what a plain scan gives. */
 #include "model/occurrences.h"
 
-#include "model_support.h"
+#include "model/support.h"
 
 enum { SEEDS = 4, TRACKS = 3, ROUNDS = 25 };
 

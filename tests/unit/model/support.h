@@ -1,6 +1,6 @@
 /* Random tracks, with a plain copy of their items to compare the model with. */
-#ifndef TESTS_MODEL_SUPPORT_H
-#define TESTS_MODEL_SUPPORT_H
+#ifndef UNIT_MODEL_SUPPORT_H
+#define UNIT_MODEL_SUPPORT_H
 
 #include "model/search.h"
 

@@ -1,6 +1,6 @@
-#include "base/atomic_file.h"
-#include "base/folder.h"
-#include "base/window.h"
+#include "os/atomic_file.h"
+#include "os/folder.h"
+#include "os/window.h"
 
 #include <signal.h>
 #include <sys/resource.h>

@@ -1,6 +1,6 @@
+#include "os/pipeline.h"
 #include "base/array.h"
-#include "base/parallel.h"
-#include "base/pipeline.h"
+#include "os/parallel.h"
 
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 /* The hand-written JSON cursor against YAJL. */
-#include "aie/json_cursor.h"
-#include "base/json_read.h"
+#include "text/json_cursor.h"
 #include "base/text.h"
+#include "text/json_read.h"
 
 #include "unit.h"
 

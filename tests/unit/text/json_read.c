@@ -1,5 +1,5 @@
 /* The hand-written scan of rows must give what YAJL gives. */
-#include "base/json_read.h"
+#include "text/json_read.h"
 #include "base/out.h"
 
 #include "unit.h"

@@ -1,6 +1,6 @@
-#include "att/gfx9_block.h"
+#include "gpu/decode/gfx9/block.h"
 
-#include "att/header.h"
+#include "gpu/capture/header.h"
 
 /* A block ends while its marks still have room for one more group of the longest pauses. */
 static const gfx9_mark MAX_TICKS = GFX9_NO_MARK - (GFX9_GROUP_BYTES / 2 * 256u << GFX9_MARK_TICKS_LOW);

@@ -2,11 +2,11 @@
  *
  * Which token comes next, and for which waves an ISSUE token speaks, is as good as random, and branching on that would
  * take most of the time. So a block has the ISSUE tokens taken apart into a list of statuses for each wave. */
-#ifndef ATT_GFX9_BLOCK_H
-#define ATT_GFX9_BLOCK_H
+#ifndef GPU_DECODE_GFX9_BLOCK_H
+#define GPU_DECODE_GFX9_BLOCK_H
 
-#include "att/gfx9_clock.h"
-#include "att/gfx9_tokens.h"
+#include "gpu/decode/gfx9/clock.h"
+#include "gpu/decode/gfx9/tokens.h"
 
 /* From the top: ticks since the block began, the token's halfword in the block, and a gfx9_status. So marks compare as
  * their tokens are ordered. */

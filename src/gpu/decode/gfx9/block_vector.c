@@ -1,5 +1,5 @@
 /* The vector twins of the loops in gfx9_block.c. */
-#include "att/gfx9_block.h"
+#include "gpu/decode/gfx9/block.h"
 
 #include "base/vector.h"
 

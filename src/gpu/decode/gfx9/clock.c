@@ -1,6 +1,6 @@
-#include "att/gfx9_clock.h"
+#include "gpu/decode/gfx9/clock.h"
 
-#include "att/gfx9_tokens.h"
+#include "gpu/decode/gfx9/tokens.h"
 
 /* Finds the first TIME token or reset from `*offset` on. Returns 0 if there is none. */
 static uint64_t find_time_or_reset(struct att_source *source, uint64_t *offset)

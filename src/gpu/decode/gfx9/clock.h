@@ -1,8 +1,8 @@
 /* Time resets on gfx9. A reset re-anchors the clock on a TIME token that comes later in the stream. */
-#ifndef ATT_GFX9_CLOCK_H
-#define ATT_GFX9_CLOCK_H
+#ifndef GPU_DECODE_GFX9_CLOCK_H
+#define GPU_DECODE_GFX9_CLOCK_H
 
-#include "att/source.h"
+#include "gpu/decode/source.h"
 
 /* Zeroed is the start of a stream. */
 struct gfx9_clock {

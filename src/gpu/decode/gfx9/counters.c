@@ -1,4 +1,4 @@
-#include "att/gfx9_counters.h"
+#include "gpu/decode/gfx9/counters.h"
 
 #include "base/bytes.h"
 

@@ -1,9 +1,9 @@
 /* Performance counter samples on gfx9. The hardware sends nothing while idle, so once the sampling interval is known
  * a sample of zeros marks each pause. */
-#ifndef ATT_GFX9_COUNTERS_H
-#define ATT_GFX9_COUNTERS_H
+#ifndef GPU_DECODE_GFX9_COUNTERS_H
+#define GPU_DECODE_GFX9_COUNTERS_H
 
-#include "att/sink.h"
+#include "gpu/decode/sink.h"
 
 enum { GFX9_COUNTER_SERIES = 16 * 4 }; /* CUs times banks */
 

@@ -1,8 +1,8 @@
-#include "att/gfx9.h"
+#include "gpu/decode/gfx9/decoder.h"
 
-#include "att/gfx9_counters.h"
-#include "att/gfx9_shortcut.h"
 #include "base/cpu.h"
+#include "gpu/decode/gfx9/counters.h"
+#include "gpu/decode/gfx9/shortcut.h"
 
 enum { CUS = 16 };
 /* A WAVE_START with a higher count is a context switch. */

@@ -1,4 +1,4 @@
-#include "att/gfx9_shortcut.h"
+#include "gpu/decode/gfx9/shortcut.h"
 
 /* Takes the immediates before `mark` while the cursor has room. */
 static NEVER_INLINE void take_immediates(const struct att_stream *stream, struct gfx9_cursor *cursor,

@@ -1,9 +1,9 @@
 /* The fast path for gfx9 waves. It takes an INST token together with its issue, so that the record is written once and
  * never open, and it branches only on rare outcomes. The results are those of gfx9_wave.h. */
-#ifndef ATT_GFX9_SHORTCUT_H
-#define ATT_GFX9_SHORTCUT_H
+#ifndef GPU_DECODE_GFX9_SHORTCUT_H
+#define GPU_DECODE_GFX9_SHORTCUT_H
 
-#include "att/gfx9_wave.h"
+#include "gpu/decode/gfx9/wave.h"
 
 /* All that the fast path needs of a wave. Zeroed, but for `statuses`, is closed. */
 struct gfx9_cursor {

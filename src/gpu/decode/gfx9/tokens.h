@@ -1,6 +1,6 @@
 /* The tokens of a gfx9 stream. They are 1 to 4 halfwords; bits 0-3 are the type and fix the length. */
-#ifndef ATT_GFX9_TOKENS_H
-#define ATT_GFX9_TOKENS_H
+#ifndef GPU_DECODE_GFX9_TOKENS_H
+#define GPU_DECODE_GFX9_TOKENS_H
 
 #include "base/bytes.h"
 

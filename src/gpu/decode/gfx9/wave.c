@@ -1,4 +1,4 @@
-#include "att/gfx9_wave.h"
+#include "gpu/decode/gfx9/wave.h"
 
 #define OP(number, category, delay, is_plain)                                                                          \
     [number] = {ATT_RECORD_TAIL(TKS_GPU_##category, (number) + 1), delay, is_plain}

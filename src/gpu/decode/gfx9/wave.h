@@ -3,11 +3,11 @@
  * An ordinary instruction appears twice: an ISSUE token says that the wave issued, and a later INST token says what.
  * They pair first in, first out; in between the record is open. An internal instruction (s_waitcnt, s_nop) appears
  * once, as an "immediate", when it finishes. */
-#ifndef ATT_GFX9_WAVE_H
-#define ATT_GFX9_WAVE_H
+#ifndef GPU_DECODE_GFX9_WAVE_H
+#define GPU_DECODE_GFX9_WAVE_H
 
-#include "att/gfx9_block.h"
-#include "att/stream.h"
+#include "gpu/decode/gfx9/block.h"
+#include "gpu/decode/stream.h"
 
 enum gfx9_mode {
     GFX9_ABSENT,

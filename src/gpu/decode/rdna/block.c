@@ -1,7 +1,7 @@
-#include "att/rdna_block.h"
+#include "gpu/decode/rdna/block.h"
 
-#include "att/header.h"
 #include "base/cpu.h"
+#include "gpu/capture/header.h"
 
 enum { BUFFER_LINE_BYTES = 32 };
 

@@ -1,9 +1,9 @@
 /* Turning an RDNA stream into blocks of timed tokens. */
-#ifndef ATT_RDNA_BLOCK_H
-#define ATT_RDNA_BLOCK_H
+#ifndef GPU_DECODE_RDNA_BLOCK_H
+#define GPU_DECODE_RDNA_BLOCK_H
 
-#include "att/rdna_scout.h"
-#include "att/source.h"
+#include "gpu/decode/rdna/scout.h"
+#include "gpu/decode/source.h"
 
 struct rdna_token {
     uint64_t word; /* its first 64 bits; what follows a shorter token is not masked off */

@@ -1,8 +1,8 @@
-#include "att/rdna.h"
+#include "gpu/decode/rdna/decoder.h"
 
-#include "att/rdna_block.h"
-#include "att/rdna_wave.h"
 #include "base/cpu.h"
+#include "gpu/decode/rdna/block.h"
+#include "gpu/decode/rdna/wave.h"
 
 enum { SLOTS = 32, SIMDS = 4, WGPS = 16, SHADER_ARRAYS = 2, RECENT_SLOTS = 6, NO_SLOT = 0xff };
 /* A WAVE_START with a count in this range is part of a context switch. */

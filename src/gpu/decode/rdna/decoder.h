@@ -1,8 +1,8 @@
 /* The streams of RDNA1 to RDNA4, and of gfx1250. */
-#ifndef ATT_RDNA_H
-#define ATT_RDNA_H
+#ifndef GPU_DECODE_RDNA_DECODER_H
+#define GPU_DECODE_RDNA_DECODER_H
 
-#include "att/stream.h"
+#include "gpu/decode/stream.h"
 
 /* The source stands at the header. */
 void att_rdna_decode(struct att_stream *stream, struct att_source *source);

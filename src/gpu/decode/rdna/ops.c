@@ -1,7 +1,7 @@
-#include "att/rdna_ops.h"
+#include "gpu/decode/rdna/ops.h"
 
-#include "att/rdna_tokens.h"
 #include "base/array.h"
+#include "gpu/decode/rdna/tokens.h"
 #include "tickscope/gpu.h"
 
 enum unit {

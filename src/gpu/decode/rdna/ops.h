@@ -1,8 +1,8 @@
 /* What the op of an RDNA INST token means. */
-#ifndef ATT_RDNA_OPS_H
-#define ATT_RDNA_OPS_H
+#ifndef GPU_DECODE_RDNA_OPS_H
+#define GPU_DECODE_RDNA_OPS_H
 
-#include "att/header.h"
+#include "gpu/capture/header.h"
 
 enum { RDNA_OP_COUNT = 512 };
 

@@ -1,4 +1,4 @@
-#include "att/rdna_scout.h"
+#include "gpu/decode/rdna/scout.h"
 
 #include "base/array.h"
 #include "base/cpu.h"

@@ -3,10 +3,10 @@
  * Each token's place depends on the one before, and following that chain leaves the processor idle. So several scouts
  * start at different places of a block, and take a step each in turn. A scout that starts inside a token reads
  * nonsense, but soon falls into step. Once the tokenizer meets one of its marks, all that follow are right. */
-#ifndef ATT_RDNA_SCOUT_H
-#define ATT_RDNA_SCOUT_H
+#ifndef GPU_DECODE_RDNA_SCOUT_H
+#define GPU_DECODE_RDNA_SCOUT_H
 
-#include "att/rdna_tokens.h"
+#include "gpu/decode/rdna/tokens.h"
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "att/rdna_tokens.h"
+#include "gpu/decode/rdna/tokens.h"
 
 #include "base/array.h"
 

@@ -1,10 +1,10 @@
 /* The tokens of an RDNA stream. It is a stream of nibbles, and a token's low 3 to 8 bits are a prefix
  * code for its kind and length. */
-#ifndef ATT_RDNA_TOKENS_H
-#define ATT_RDNA_TOKENS_H
+#ifndef GPU_DECODE_RDNA_TOKENS_H
+#define GPU_DECODE_RDNA_TOKENS_H
 
-#include "amdgpu/chip.h"
 #include "base/bytes.h"
+#include "gpu/code/chip.h"
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "att/rdna_wave.h"
+#include "gpu/decode/rdna/wave.h"
 
 void rdna_wave_deliver(struct att_stream *stream, struct rdna_wave *wave)
 {

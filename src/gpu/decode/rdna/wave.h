@@ -1,9 +1,9 @@
 /* Building one RDNA wave's records. One token gives one record. The common cases are inline, for the token loop. */
-#ifndef ATT_RDNA_WAVE_H
-#define ATT_RDNA_WAVE_H
+#ifndef GPU_DECODE_RDNA_WAVE_H
+#define GPU_DECODE_RDNA_WAVE_H
 
-#include "att/rdna_ops.h"
-#include "att/stream.h"
+#include "gpu/decode/rdna/ops.h"
+#include "gpu/decode/stream.h"
 
 /* Each of these keeps a wave off the common path. */
 enum {

@@ -1,0 +1,1 @@
+"""The tests of Apple traces, and their writer."""

@@ -1,0 +1,1 @@
+"""The tests of AMD GPU thread traces, and their writer."""

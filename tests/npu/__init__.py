@@ -1,0 +1,1 @@
+"""The tests of AMD NPU scripts and results, and their writer."""

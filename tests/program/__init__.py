@@ -1,0 +1,1 @@
+"""The tests that span families: the command line, the viewer's queries, and injected failures."""
