@@ -9,6 +9,12 @@ if(APPLE)
   set(localize ${CMAKE_COMMAND} -E touch)
 else()
   target_link_options(tickscope_shared PRIVATE LINKER:--version-script=${version_script})
+  # The script also names the functions of families that are left out, which newer linkers refuse by default.
+  include(CheckLinkerFlag)
+  check_linker_flag(C LINKER:--undefined-version linker_has_undefined_version)
+  if(linker_has_undefined_version)
+    target_link_options(tickscope_shared PRIVATE LINKER:--undefined-version)
+  endif()
   set(localize ${CMAKE_OBJCOPY} --localize-hidden)
 endif()
 

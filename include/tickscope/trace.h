@@ -59,6 +59,8 @@ TKS_API tks_trace *tks_open(const char *path, const tks_options *options, tks_er
 
 /* Functions for another kind fail with TKS_ERROR_ARGUMENT, or find nothing. */
 TKS_API tks_trace_kind tks_kind(const tks_trace *trace);
+/* "gpu", "kdebug" or "aie". Later releases may add others. */
+TKS_API const char *tks_kind_name(const tks_trace *trace);
 
 /* Frees the trace and all that it handed out. Takes NULL. */
 TKS_API void tks_close(tks_trace *trace);

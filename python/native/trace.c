@@ -102,7 +102,7 @@ static PyObject *open_handle(PyObject *post, const struct texts *paths, tks_opti
     PyEval_RestoreThread(thread);
     PyObject *capsule = handle->trace ? PyCapsule_New(handle, CAPSULE_NAME, close_trace) : NULL;
     if (capsule)
-        return Py_BuildValue("Ni", capsule, (int)tks_kind(handle->trace));
+        return Py_BuildValue("Ns", capsule, tks_kind_name(handle->trace));
     tks_close(handle->trace);
     free(handle);
     return raise_error(&error);
@@ -154,16 +154,17 @@ static PyObject *export(PyObject *module, PyObject *arguments)
 {
     (void)module;
     struct handle *handle;
-    const char *path;
+    const char *path, *format;
     tks_export_options options = {.size = sizeof options, .write = post_output};
-    if (!PyArg_ParseTuple(arguments, "O&O&IzzI(II)", begin_read, &handle, take_text, &path, &options.format,
-                          &options.from, &options.to, &options.stacks, &options.timebase_numerator,
-                          &options.timebase_denominator))
+    if (!PyArg_ParseTuple(arguments, "O&O&szzI(II)", begin_read, &handle, take_text, &path, &format, &options.from,
+                          &options.to, &options.stacks, &options.timebase_numerator, &options.timebase_denominator))
         return NULL;
     options.user = handle;
     tks_error error;
     PyThreadState *thread = PyEval_SaveThread();
-    return end_read(thread, tks_export(handle->trace, path, &options, &error), &error);
+    options.format = tks_export_format_named(format, &error);
+    tks_status status = options.format ? tks_export(handle->trace, path, &options, &error) : error.status;
+    return end_read(thread, status, &error);
 }
 
 PyMethodDef trace_functions[] = {

@@ -9,12 +9,12 @@ VERSION: str
 Post = Callable[[str, Any], bool]
 Read = tuple[object, Post]
 
-def open_trace(post: Post, paths: tuple[bytes, ...], /, *options: object) -> tuple[object, int]:
-    """The options are in the order of tks_options. Gives a handle and its kind."""
+def open_trace(post: Post, paths: tuple[bytes, ...], /, *options: object) -> tuple[object, Any]:
+    """The options are in the order of tks_options. Gives a handle and the name of its kind."""
 
 def dump(read: Read, table: str, /) -> None: ...
 def export(read: Read, path: bytes | None, /, *options: object) -> None:
-    """The options are in the order of tks_export_options."""
+    """The options are in the order of tks_export_options, with the format by its name."""
 
 def gpu_records(read: Read, /) -> None: ...
 def gpu_document(read: Read, name: str, /) -> None:

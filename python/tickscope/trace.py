@@ -35,9 +35,7 @@ if TYPE_CHECKING:
 Kind = Literal["gpu", "kdebug", "aie"]
 
 # The numbers are those of the C API's enums.
-_KINDS: dict[int, Kind] = {1: "gpu", 2: "kdebug", 3: "aie"}
 _RULES = {None: 0, "0.1.6": 1, "0.1.7": 2}
-_FORMATS = {"perfetto": 1, "sqlite": 2, "rcv": 3, "folded": 4}
 _STACKS = {None: 0, "samples": 1, "cpu-trace": 2}
 _AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
 _AIE_RUNS_ONLY = 2
@@ -203,7 +201,7 @@ class Trace:
         A path is written whole or not at all. "perfetto" and "folded" also go to a binary file object.
         """
         self._check_apply("kdebug", stacks=stacks)
-        options = (choose("format", format, _FORMATS), time_text(start), time_text(end))
+        options = (str(format), time_text(start), time_text(end))
         options_of_kdebug = (choose("stacks", stacks, _STACKS), checked_timebase(self._timebase))
         if isinstance(output, PATH_TYPES):
             self._run(_native.export, encoded(output), *options, *options_of_kdebug)
@@ -240,7 +238,7 @@ class Trace:
             handle = idle.pop()
         except IndexError:
             handle, kind = _native.open_trace(post, self._paths, *self._options)
-            self.kind = _KINDS[kind]
+            self.kind = kind
         try:
             yield handle, post
         finally:

@@ -23,54 +23,70 @@ static void compare_input(void *user, const char *path)
     if (!path || search->found || stat(path, &status) != 0)
         return;
     char *resolved = S_ISDIR(search->status.st_mode) ? realpath(path, NULL) : NULL;
-    if ((status.st_dev == search->status.st_dev && status.st_ino == search->status.st_ino) ||
-        (resolved && text_starts(resolved, search->path) && resolved[strlen(search->path)] == '/'))
+    bool is_same_file = status.st_dev == search->status.st_dev && status.st_ino == search->status.st_ino;
+    bool lies_inside = resolved && text_starts(resolved, search->path) && resolved[strlen(search->path)] == '/';
+    if (is_same_file || lies_inside)
         search->found = path;
     free(resolved);
 }
 
-static bool is_written_by_export(const char *name)
+static bool matches_any(const char *const *patterns, const char *name)
 {
-    static const char *const patterns[] = {EXPORT_MARKER_NAME, "code.json", "filenames.json", "occupancy.json",
-                                           "realtime.json", "snapshots.json", "se*_sm*_sl*_wv*[0-9].json",
-                                           "se*_perfcounter.json", "other_simd_se*_0.json", "shaderdata_*_0.json",
-                                           "source_[0-9]*",
-                                           /* Finder adds these by itself. */
-                                           ".DS_Store", "._*"};
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fnmatch(patterns[i], name, 0) == 0)
+    for (; patterns && *patterns; patterns++)
+        if (fnmatch(*patterns, name, 0) == 0)
             return true;
     return false;
 }
 
-static bool check_is_export(const char *folder, bool is_top, struct arena *arena, tks_error *error);
+/* The search of a folder for anything that no export wrote. */
+struct inspection {
+    const struct export_format *format;
+    struct arena *arena;
+    tks_error *error;
+};
 
-static bool check_entry(const char *folder, const char *name, bool is_top, struct arena *arena, tks_error *error)
+static bool check_is_export(const struct inspection *inspection, const char *folder, bool is_top);
+
+static bool check_entry(const struct inspection *inspection, const char *folder, const char *name, bool is_top)
 {
-    const char *path = path_join(arena, folder, name);
+    /* Finder adds the last two by itself. */
+    static const char *const in_any_export[] = {EXPORT_MARKER_NAME, ".DS_Store", "._*", NULL};
+    const struct export_format *format = inspection->format;
+    const char *path = path_join(inspection->arena, folder, name);
+    if (!path)
+        return fail_memory(inspection->error);
     struct stat status;
-    if (!path || lstat(path, &status) != 0)
-        return path ? fail_errno(error, "open", path) : fail_memory(error);
-    if (is_top && S_ISDIR(status.st_mode) && text_starts(name, "ui_output"))
-        return check_is_export(path, false, arena, error);
-    return (S_ISREG(status.st_mode) && is_written_by_export(name)) ||
-           fail(error, TKS_ERROR_IO, "%s holds %s, which no export wrote, so it is not replaced. Move that away",
-                folder, name);
+    if (lstat(path, &status) != 0)
+        return fail_errno(inspection->error, "open", path);
+    if (is_top && S_ISDIR(status.st_mode) && matches_any(format->folder_patterns, name))
+        return check_is_export(inspection, path, false);
+    bool has_known_name = matches_any(in_any_export, name) || matches_any(format->file_patterns, name);
+    if (S_ISREG(status.st_mode) && has_known_name)
+        return true;
+    return fail(inspection->error, TKS_ERROR_IO,
+                "%s holds %s, which no export wrote, so it is not replaced. Move that away", folder, name);
 }
 
 /* An empty folder passes too. */
-static bool check_is_export(const char *folder, bool is_top, struct arena *arena, tks_error *error)
+static bool check_is_export(const struct inspection *inspection, const char *folder, bool is_top)
 {
-    const char *marker = path_join(arena, folder, EXPORT_MARKER_NAME);
-    DIR *entries = marker ? opendir(folder) : NULL;
+    const char *marker = path_join(inspection->arena, folder, EXPORT_MARKER_NAME);
+    if (!marker)
+        return fail_memory(inspection->error);
+    DIR *entries = opendir(folder);
     if (!entries)
-        return marker ? fail_errno(error, "list", folder) : fail_memory(error);
-    bool ok = true, is_marked = access(marker, F_OK) == 0;
-    for (const struct dirent *entry; ok && (entry = readdir(entries));)
-        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
-            ok = is_marked ? check_entry(folder, entry->d_name, is_top, arena, error)
-                           : fail(error, TKS_ERROR_IO,
-                                  "%s is not an earlier export, so it is not replaced. Name a new folder", folder);
+        return fail_errno(inspection->error, "list", folder);
+    bool is_marked = access(marker, F_OK) == 0;
+    bool ok = true;
+    for (const struct dirent *entry = readdir(entries); ok && entry; entry = readdir(entries)) {
+        if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+            continue;
+        if (is_marked)
+            ok = check_entry(inspection, folder, entry->d_name, is_top);
+        else
+            ok = fail(inspection->error, TKS_ERROR_IO,
+                      "%s is not an earlier export, so it is not replaced. Name a new folder", folder);
+    }
     closedir(entries);
     return ok;
 }
@@ -81,15 +97,17 @@ static bool find_new(struct destination *destination, const char *path, bool is_
     size_t length = strlen(path);
     while (is_folder && length > 1 && path[length - 1] == '/')
         length--;
-    struct stat link;
-    if (!(destination->path = arena_text(arena, path, length)))
+    destination->path = arena_text(arena, path, length);
+    if (!destination->path)
         return fail_memory(error);
+    struct stat link;
     return lstat(destination->path, &link) != 0 || fail(error, TKS_ERROR_IO, "%s is a link to nothing", path);
 }
 
-bool destination_find(struct destination *destination, const char *path, bool is_folder, const tks_trace *trace,
-                      struct arena *arena, tks_error *error)
+bool destination_find(struct destination *destination, const char *path, const struct export_format *format,
+                      const tks_trace *trace, struct arena *arena, tks_error *error)
 {
+    bool is_folder = format->output == EXPORT_TO_FOLDER;
     *destination = (struct destination){path, DESTINATION_NEW};
     struct input_search search = {0};
     if (stat(path, &search.status) != 0)
@@ -103,11 +121,15 @@ bool destination_find(struct destination *destination, const char *path, bool is
     destination->state = is_folder || S_ISREG(search.status.st_mode) ? DESTINATION_REPLACED : DESTINATION_STREAM;
     if (destination->state == DESTINATION_STREAM)
         return true;
-    if (access(path, W_OK) != 0 || !(destination->path = search.path = path_resolve(arena, path)))
+    if (access(path, W_OK) != 0)
         return fail_errno(error, "write", path);
-    trace->reader->list_files(trace->state, compare_input, &search);
+    destination->path = path_resolve(arena, path);
+    if (!destination->path)
+        return fail_errno(error, "write", path);
+    search.path = destination->path;
+    trace->family->list_files(trace->state, compare_input, &search);
     if (search.found)
         return fail(error, TKS_ERROR_IO, "writing %s would replace %s, which is part of the input. Give another name",
                     path, search.found);
-    return !is_folder || check_is_export(path, true, arena, error);
+    return !is_folder || check_is_export(&(struct inspection){format, arena, error}, path, true);
 }

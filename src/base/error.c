@@ -35,7 +35,7 @@ bool fail_errno(tks_error *error, const char *action, const char *path)
     return fail(error, number == ENOMEM ? TKS_ERROR_MEMORY : TKS_ERROR_IO, "cannot %s %s: %s", action, path, reason);
 }
 
-tks_status report(const tks_error *failure, tks_error *error)
+tks_status error_hand_over(const tks_error *failure, tks_error *error)
 {
     if (error && failure->status != TKS_OK)
         *error = *failure;

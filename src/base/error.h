@@ -21,7 +21,7 @@ static inline bool fail_memory(tks_error *error)
 }
 
 /* Hands `failure` to a caller of the public API, whose `error` may be NULL. */
-tks_status report(const tks_error *failure, tks_error *error);
+tks_status error_hand_over(const tks_error *failure, tks_error *error);
 
 /* Copies a public struct that begins with its own size, which may be older or newer than ours. NULL is all zero. */
 bool copy_sized(void *ours, size_t our_size, const void *theirs, tks_error *error);

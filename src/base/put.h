@@ -25,6 +25,15 @@ static inline char *put_padding(char *at, size_t used, size_t width)
     return used < width ? at + (width - used) : at;
 }
 
+/* Seven bits to a byte, the lowest first, as in protobuf. */
+static inline char *put_varint(char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (char)(value | 0x80);
+    *at = (char)value;
+    return at + 1;
+}
+
 char *put_u64(char *at, uint64_t value);
 char *put_i64(char *at, int64_t value);
 /* Exactly `count` digits, and nothing after them. */

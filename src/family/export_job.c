@@ -45,8 +45,11 @@ bool export_read_range(struct export_job *job, export_time_fn *read, int64_t *fr
     const tks_export_options *options = &job->options;
     *from = INT64_MIN;
     *to = INT64_MAX;
-    return (!options->from || read(options->from, from, &job->failure)) &&
-           (!options->to || read(options->to, to, &job->failure)) && (*from < *to || export_fail_reversed_range(job));
+    if (options->from && !read(options->from, from, &job->failure))
+        return false;
+    if (options->to && !read(options->to, to, &job->failure))
+        return false;
+    return *from < *to || export_fail_reversed_range(job);
 }
 
 void export_check_range(const struct export_job *job, bool found_any)
@@ -60,6 +63,8 @@ void export_check_range(const struct export_job *job, bool found_any)
 bool export_goes_on(struct export_job *job)
 {
     const tks_options *options = &job->trace->options;
-    return export_ok(job) &&
-           (!options->on_progress || options->on_progress(options->user, 0, 0) || fail_stopped(&job->failure));
+    if (!export_ok(job))
+        return false;
+    bool is_cancelled = options->on_progress && !options->on_progress(options->user, 0, 0);
+    return !is_cancelled || fail_stopped(&job->failure);
 }

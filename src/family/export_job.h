@@ -21,13 +21,6 @@ struct export_job {
     tks_error failure;
 };
 
-/* Returns false with `failure` set, or once `out` has failed. */
-typedef bool export_fn(struct export_job *job);
-
-export_fn gpu_perfetto, gpu_sqlite, gpu_rcv, gpu_folded;
-export_fn kdebug_perfetto, kdebug_sqlite, kdebug_folded;
-export_fn aie_perfetto, aie_sqlite, aie_folded;
-
 static inline bool export_ok(const struct export_job *job)
 {
     return job->failure.status == TKS_OK && !(job->out && job->out->failed);

@@ -1,34 +1,33 @@
-#include "formats/folded.h"
-
+/* Folded stacks: "outer;inner WEIGHT", a line for each different stack, sorted. */
+#include "base/map.h"
 #include "base/text.h"
+#include "family/export_format.h"
+#include "family/stack_sink.h"
 
 /* Past this the lines are written and counting starts anew. Readers add up lines with the same stack. */
 enum { MAX_HELD_BYTES = 32 << 20, BYTES_PER_ENTRY = 96 };
 
-void folded_begin(struct folded *folded, bool synthetic)
-{
-    folded->stack.text.count = 0;
-    if (synthetic)
-        folded_frame(folded, "synthetic");
-}
+struct folded {
+    struct export_job *job;
+    struct out line, frame; /* in the making */
+    struct map weights;
+    size_t held_bytes;
+};
 
-void folded_frame(struct folded *folded, const char *format, ...)
+static void append_frame(struct folded *folded, const char *text)
 {
-    va_list arguments;
-    va_start(arguments, format);
     folded->frame.text.count = 0;
-    out_format_list(&folded->frame, format, arguments);
-    va_end(arguments);
+    out_text(&folded->frame, text);
     if (!export_has_memory(folded->job, out_string(&folded->frame)))
         return;
     char *frame = folded->frame.text.items;
     /* The format has no escapes. */
-    for (char *separator = frame; (separator = strchr(separator, ';'));)
+    for (char *separator = strchr(frame, ';'); separator; separator = strchr(separator, ';'))
         *separator = ',';
-    if (folded->stack.text.count > 0)
-        out_char(&folded->stack, ';');
+    if (folded->line.text.count > 0)
+        out_char(&folded->line, ';');
     const char *trimmed = text_trim(frame);
-    out_printable(&folded->stack, trimmed[0] ? trimmed : "unnamed");
+    out_printable(&folded->line, trimmed[0] ? trimmed : "unnamed");
 }
 
 static int by_stack(const void *a, const void *b)
@@ -55,40 +54,64 @@ static void write_lines(struct folded *folded)
 }
 
 /* flamegraph.pl would take the end of "conv 2" for a second weight. */
-static void guard_last_word(struct out *stack)
+static void guard_last_word(char *line)
 {
-    char *space = out_string(stack) ? strrchr(stack->text.items, ' ') : NULL;
-    if (space && !space[1 + strspn(space + 1, "0123456789.")])
+    char *space = strrchr(line, ' ');
+    if (!space)
+        return;
+    const char *word = space + 1;
+    if (strspn(word, "0123456789.") == strlen(word))
         *space = '_';
 }
 
-bool folded_end(struct folded *folded, int64_t weight)
+/* The sum for the line in the making; NULL when memory runs out. */
+static uint64_t *weight_of_line(struct folded *folded)
 {
-    if (weight <= 0)
-        return export_ok(folded->job);
-    guard_last_word(&folded->stack);
-    const char *stack = out_string(&folded->stack);
-    struct map_entry *entry = stack ? map_put(&folded->weights, stack, folded->stack.text.count) : NULL;
-    if (entry && !entry->value) {
+    if (!out_string(&folded->line))
+        return NULL;
+    guard_last_word(folded->line.text.items);
+    struct map_entry *entry = map_put(&folded->weights, folded->line.text.items, folded->line.text.count);
+    if (!entry)
+        return NULL;
+    if (!entry->value) {
         entry->value = arena_alloc(&folded->weights.keys, sizeof(uint64_t));
         folded->held_bytes += entry->key_size + BYTES_PER_ENTRY;
     }
-    if (!entry || !entry->value)
-        return fail_memory(&folded->job->failure);
-    *(uint64_t *)entry->value += (uint64_t)weight;
-    folded->has_lines = true;
-    if (folded->held_bytes > MAX_HELD_BYTES)
-        write_lines(folded);
-    return export_ok(folded->job);
+    return entry->value;
 }
 
-bool folded_finish(struct folded *folded, const char *why_empty)
+static void add_stack(void *user, const char *frames, size_t count, uint64_t weight)
 {
-    struct export_job *job = folded->job;
-    write_lines(folded);
-    out_free(&folded->stack);
-    out_free(&folded->frame);
-    return export_ok(job) &&
-           (folded->has_lines || fail(&job->failure, TKS_ERROR_INPUT, "there are no stacks to write: %s",
-                                      export_has_range(job) ? "none lies in this range" : why_empty));
+    struct folded *folded = user;
+    folded->line.text.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        append_frame(folded, frames);
+        frames += strlen(frames) + 1;
+    }
+    uint64_t *sum = weight_of_line(folded);
+    if (!sum) {
+        fail_memory(&folded->job->failure);
+        return;
+    }
+    *sum += weight;
+    if (folded->held_bytes > MAX_HELD_BYTES)
+        write_lines(folded);
 }
+
+static void write_folded(struct export_job *job)
+{
+    struct folded folded = {.job = job};
+    stacks_write(job, add_stack, &folded);
+    write_lines(&folded);
+    out_free(&folded.line);
+    out_free(&folded.frame);
+}
+
+const struct export_format folded_format = {
+    .number = TKS_EXPORT_FOLDED,
+    .name = "folded",
+    .summary = "stacks for speedscope and flamegraph.pl",
+    .source = EXPORT_FROM_STACKS,
+    .output = EXPORT_TO_STREAM,
+    .write = write_folded,
+};

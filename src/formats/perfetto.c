@@ -1,6 +1,6 @@
-#include "formats/perfetto.h"
-
-#include "base/put.h"
+/* Perfetto's protobuf track events. */
+#include "family/export_format.h"
+#include "family/timeline_sink.h"
 #include "formats/protobuf.h"
 
 /* The field numbers of Perfetto's messages. */
@@ -20,7 +20,12 @@ enum { ARGUMENT_KEY = 1, ARGUMENT_NUMBER = 4, ARGUMENT_TEXT = 6 };
 enum event_type { SLICE_BEGIN = 1, SLICE_END, INSTANT, COUNTER };
 enum { STATE_CLEARED = 1, STATE_NEEDED = 2, ORDER_BY_RANK = 3, ONLY_SEQUENCE = 1 };
 
-enum { PACKET_BYTES = 20 * PROTOBUF_FIELD_BYTES, MAX_LEVELS = 64 };
+enum { PACKET_BYTES = 20 * PROTOBUF_FIELD_BYTES };
+
+struct perfetto {
+    struct out *out;
+    bool has_started;
+};
 
 static size_t length_of(const char *text)
 {
@@ -30,7 +35,7 @@ static size_t length_of(const char *text)
 /* `size` is what the packet needs beyond PACKET_BYTES. NULL after a failure. */
 static inline char *open_packet(struct perfetto *perfetto, size_t size)
 {
-    char *at = put_begin(perfetto->job->out, size + PACKET_BYTES);
+    char *at = put_begin(perfetto->out, size + PACKET_BYTES);
     return at ? protobuf_open(at, TRACE_PACKET) : NULL;
 }
 
@@ -41,7 +46,7 @@ static inline void close_packet(struct perfetto *perfetto, char *packet, char *e
     perfetto->has_started = true;
     end = protobuf_number(end, PACKET_SEQUENCE, ONLY_SEQUENCE);
     end = flags ? protobuf_number(end, PACKET_FLAGS, flags) : end;
-    put_end(perfetto->job->out, protobuf_close(packet, end));
+    put_end(perfetto->out, protobuf_close(packet, end));
 }
 
 static inline char *put_unless_zero(char *at, unsigned field, uint64_t value)
@@ -49,179 +54,162 @@ static inline char *put_unless_zero(char *at, unsigned field, uint64_t value)
     return value ? protobuf_number(at, field, value) : at;
 }
 
-static char *put_process(char *at, const struct perfetto_track *track)
+static char *put_process(char *at, const struct timeline_track *track)
 {
     char *process = protobuf_open(at, TRACK_PROCESS);
     at = protobuf_number(process, PROCESS_ID, (uint64_t)track->pid);
-    return protobuf_close(process, protobuf_text(at, PROCESS_NAME, track->name));
+    at = protobuf_text(at, PROCESS_NAME, track->name);
+    return protobuf_close(process, at);
 }
 
-uint64_t perfetto_add_track(struct perfetto *perfetto, struct perfetto_track track)
+static void write_track(void *user, const struct timeline_track *track)
 {
-    uint64_t id = track.id ? track.id : ++perfetto->tracks;
-    char *packet = open_packet(perfetto, length_of(track.name) + length_of(track.description) + length_of(track.unit));
+    struct perfetto *perfetto = user;
+    char *packet =
+        open_packet(perfetto, length_of(track->name) + length_of(track->description) + length_of(track->unit));
     if (!packet)
-        return id;
+        return;
     char *descriptor = protobuf_open(packet, PACKET_TRACK);
-    char *at = put_unless_zero(protobuf_number(descriptor, TRACK_ID, id), TRACK_PARENT, track.parent);
-    at = track.pid > 0 ? put_process(at, &track) : protobuf_text(at, TRACK_NAME, track.name);
-    at = protobuf_text(at, TRACK_DESCRIPTION, track.description);
-    at = protobuf_number(put_unless_zero(at, TRACK_RANK, track.rank), TRACK_CHILD_ORDER, ORDER_BY_RANK);
-    if (track.unit) {
+    char *at = protobuf_number(descriptor, TRACK_ID, track->id);
+    at = put_unless_zero(at, TRACK_PARENT, track->parent);
+    at = track->pid > 0 ? put_process(at, track) : protobuf_text(at, TRACK_NAME, track->name);
+    at = protobuf_text(at, TRACK_DESCRIPTION, track->description);
+    at = put_unless_zero(at, TRACK_RANK, track->rank);
+    at = protobuf_number(at, TRACK_CHILD_ORDER, ORDER_BY_RANK);
+    if (track->unit) {
         char *counter = protobuf_open(at, TRACK_COUNTER);
-        at = protobuf_close(counter, protobuf_text(counter, COUNTER_UNIT, track.unit));
+        at = protobuf_text(counter, COUNTER_UNIT, track->unit);
+        at = protobuf_close(counter, at);
     }
     close_packet(perfetto, packet, protobuf_close(descriptor, at), 0);
-    return id;
 }
 
-static uint32_t intern(struct perfetto *perfetto, unsigned kind, const char *text, int64_t line, const char *function)
+static void write_text(void *user, uint32_t number, const struct timeline_text *text)
 {
-    size_t size = strlen(text) + length_of(function);
-    struct out *key = &perfetto->key;
-    key->text.count = 0;
-    out_bytes(key, (int64_t[]){kind, line}, 2 * sizeof line);
-    out_bytes(key, text, strlen(text) + 1);
-    out_bytes(key, function, length_of(function));
-    struct map_entry *entry = key->failed ? NULL : map_put(&perfetto->interned, key->text.items, key->text.count);
-    if (entry && entry->value)
-        return *(const uint32_t *)entry->value;
-    uint32_t number = (uint32_t)perfetto->interned.count;
-    if (!entry || !(entry->value = arena_copy(&perfetto->interned.keys, &number, sizeof number)))
-        return fail_memory(&perfetto->job->failure);
-    char *packet = open_packet(perfetto, size);
-    if (packet) {
-        char *interned = protobuf_open(packet, PACKET_INTERNED), *item = protobuf_open(interned, kind);
-        char *at = protobuf_text(protobuf_number(item, ENTRY_NUMBER, number), ENTRY_TEXT, text);
-        at = put_unless_zero(protobuf_text(at, ENTRY_FUNCTION, function), ENTRY_LINE, (uint64_t)MAX(line, 0));
-        close_packet(perfetto, packet, protobuf_close(interned, protobuf_close(item, at)), 0);
-    }
-    return number;
+    static const unsigned fields[] = {[TIMELINE_CATEGORY] = INTERNED_CATEGORY,
+                                      [TIMELINE_NAME] = INTERNED_NAME,
+                                      [TIMELINE_KEY] = INTERNED_KEY,
+                                      [TIMELINE_SOURCE] = INTERNED_SOURCE};
+    struct perfetto *perfetto = user;
+    char *packet = open_packet(perfetto, strlen(text->text) + length_of(text->function));
+    if (!packet)
+        return;
+    char *interned = protobuf_open(packet, PACKET_INTERNED);
+    char *entry = protobuf_open(interned, fields[text->kind]);
+    char *at = protobuf_number(entry, ENTRY_NUMBER, number);
+    at = protobuf_text(at, ENTRY_TEXT, text->text);
+    at = protobuf_text(at, ENTRY_FUNCTION, text->function);
+    at = put_unless_zero(at, ENTRY_LINE, (uint64_t)MAX(text->line, 0));
+    at = protobuf_close(entry, at);
+    close_packet(perfetto, packet, protobuf_close(interned, at), 0);
 }
 
-uint32_t perfetto_name(struct perfetto *perfetto, const char *text)
-{
-    return intern(perfetto, INTERNED_NAME, text, 0, NULL);
-}
-
-uint32_t perfetto_category(struct perfetto *perfetto, const char *text)
-{
-    return intern(perfetto, INTERNED_CATEGORY, text, 0, NULL);
-}
-
-uint32_t perfetto_key(struct perfetto *perfetto, const char *text)
-{
-    return intern(perfetto, INTERNED_KEY, text, 0, NULL);
-}
-
-uint32_t perfetto_source(struct perfetto *perfetto, const char *file, int64_t line, const char *function)
-{
-    return intern(perfetto, INTERNED_SOURCE, file, line, function);
-}
-
-/* Where the event's own fields go. */
+/* Returns where the event's own fields go. `*event` is for protobuf_close(). */
 static inline char *open_event(char *packet, char **event, enum event_type type, uint64_t track, int64_t time)
 {
-    *event = protobuf_open(protobuf_number(packet, PACKET_TIME, (uint64_t)MAX(time, 0)), PACKET_EVENT);
-    return protobuf_number(protobuf_number(*event, EVENT_TYPE, type), EVENT_TRACK, track);
+    char *at = protobuf_number(packet, PACKET_TIME, (uint64_t)time);
+    *event = protobuf_open(at, PACKET_EVENT);
+    at = protobuf_number(*event, EVENT_TYPE, type);
+    return protobuf_number(at, EVENT_TRACK, track);
+}
+
+static inline char *put_argument(char *at, const struct timeline_argument *argument)
+{
+    char *nested = protobuf_open(at, EVENT_ARGUMENT);
+    at = protobuf_number(nested, ARGUMENT_KEY, argument->key);
+    if (argument->text)
+        at = protobuf_text(at, ARGUMENT_TEXT, argument->text);
+    else
+        at = protobuf_number(at, ARGUMENT_NUMBER, (uint64_t)argument->number);
+    return protobuf_close(nested, at);
 }
 
 /* A reader takes the new field if it knows it, and else the old one. */
 static char *put_flows(char *at, unsigned field, unsigned old_field, const uint64_t *flows, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        at = protobuf_number(protobuf_fixed64(at, field, &flows[i]), old_field, flows[i]);
+    for (size_t i = 0; i < count; i++) {
+        at = protobuf_fixed64(at, field, &flows[i]);
+        at = protobuf_number(at, old_field, flows[i]);
+    }
     return at;
 }
 
 static void write_event(struct perfetto *perfetto, enum event_type type, uint64_t track, int64_t time,
-                        const struct perfetto_event *event)
+                        const struct timeline_event *event)
 {
     size_t fields = 3 * event->argument_count + 2 * (event->flow_from_count + event->flow_to_count);
     size_t size = fields * PROTOBUF_FIELD_BYTES + length_of(event->own_name);
     for (size_t i = 0; i < event->argument_count; i++)
         size += length_of(event->arguments[i].text);
-    char *packet = open_packet(perfetto, size), *start;
+    char *packet = open_packet(perfetto, size);
     if (!packet)
         return;
+    char *start;
     char *at = open_event(packet, &start, type, track, time);
-    at = protobuf_text(put_unless_zero(at, EVENT_NAME, event->name), EVENT_OWN_NAME, event->own_name);
-    at = put_unless_zero(put_unless_zero(at, EVENT_CATEGORY, event->category), EVENT_SOURCE, event->source);
-    for (size_t i = 0; i < event->argument_count; i++) {
-        const struct perfetto_argument *argument = &event->arguments[i];
-        char *nested = protobuf_open(at, EVENT_ARGUMENT);
-        at = protobuf_number(nested, ARGUMENT_KEY, argument->key);
-        at = protobuf_close(nested, argument->text ? protobuf_text(at, ARGUMENT_TEXT, argument->text)
-                                                   : protobuf_number(at, ARGUMENT_NUMBER, (uint64_t)argument->number));
-    }
+    at = put_unless_zero(at, EVENT_NAME, event->name);
+    at = protobuf_text(at, EVENT_OWN_NAME, event->own_name);
+    at = put_unless_zero(at, EVENT_CATEGORY, event->category);
+    at = put_unless_zero(at, EVENT_SOURCE, event->source);
+    for (size_t i = 0; i < event->argument_count; i++)
+        at = put_argument(at, &event->arguments[i]);
     at = put_flows(at, EVENT_FLOW_FROM, EVENT_OLD_FLOW_FROM, event->flows_from, event->flow_from_count);
     at = put_flows(at, EVENT_FLOW_TO, EVENT_OLD_FLOW_TO, event->flows_to, event->flow_to_count);
     close_packet(perfetto, packet, protobuf_close(start, at), STATE_NEEDED);
 }
 
-/* The first track of the row that is free from `start` on. */
-static uint64_t take_track(struct perfetto *perfetto, struct perfetto_row *row, int64_t start, int64_t end)
+static void write_slice(void *user, uint64_t track, int64_t start, int64_t end, const struct timeline_event *event)
 {
-    size_t level = 0;
-    while (level < row->levels.count && row->levels.items[level].busy_until > start)
-        level++;
-    /* Only times that run backwards need so many. Leaving those tracks behind keeps the search short. */
-    if (level == MAX_LEVELS)
-        level = row->levels.count = 0;
-    if (level == row->levels.count &&
-        !ARRAY_PUSH(&row->levels, (struct perfetto_level){perfetto_add_track(perfetto, row->track), 0}))
-        return fail_memory(&perfetto->job->failure);
-    row->levels.items[level].busy_until = end;
-    return row->levels.items[level].track;
-}
-
-void perfetto_slice(struct perfetto *perfetto, struct perfetto_row *row, int64_t start, int64_t end,
-                    const struct perfetto_event *event)
-{
-    start = MAX(start, 0);
-    end = MAX(end, start);
-    uint64_t track = take_track(perfetto, row, start, end);
+    struct perfetto *perfetto = user;
     write_event(perfetto, SLICE_BEGIN, track, start, event);
-    char *packet = open_packet(perfetto, 0), *nested;
-    if (packet) {
-        char *at = open_event(packet, &nested, SLICE_END, track, end);
-        close_packet(perfetto, packet, protobuf_close(nested, at), 0);
-    }
+    char *packet = open_packet(perfetto, 0);
+    if (!packet)
+        return;
+    char *nested;
+    char *at = open_event(packet, &nested, SLICE_END, track, end);
+    close_packet(perfetto, packet, protobuf_close(nested, at), 0);
 }
 
-void perfetto_instant(struct perfetto *perfetto, struct perfetto_row *row, int64_t time,
-                      const struct perfetto_event *event)
+static void write_instant(void *user, uint64_t track, int64_t time, const struct timeline_event *event)
 {
-    time = MAX(time, 0);
-    write_event(perfetto, INSTANT, take_track(perfetto, row, time, time), time, event);
+    write_event(user, INSTANT, track, time, event);
 }
 
-void perfetto_count(struct perfetto *perfetto, uint64_t track, int64_t time, int64_t value)
+static void write_count(void *user, uint64_t track, int64_t time, int64_t value)
 {
-    char *packet = open_packet(perfetto, 0), *event;
-    if (packet) {
-        char *at = protobuf_number(open_event(packet, &event, COUNTER, track, time), EVENT_COUNT, (uint64_t)value);
-        close_packet(perfetto, packet, protobuf_close(event, at), 0);
-    }
+    char *packet = open_packet(user, 0);
+    if (!packet)
+        return;
+    char *event;
+    char *at = open_event(packet, &event, COUNTER, track, time);
+    at = protobuf_number(at, EVENT_COUNT, (uint64_t)value);
+    close_packet(user, packet, protobuf_close(event, at), 0);
 }
 
-void perfetto_measure(struct perfetto *perfetto, uint64_t track, int64_t time, double value)
+static void write_measure(void *user, uint64_t track, int64_t time, double value)
 {
-    char *packet = open_packet(perfetto, 0), *event;
-    if (packet) {
-        char *at = protobuf_fixed64(open_event(packet, &event, COUNTER, track, time), EVENT_MEASURE, &value);
-        close_packet(perfetto, packet, protobuf_close(event, at), 0);
-    }
+    char *packet = open_packet(user, 0);
+    if (!packet)
+        return;
+    char *event;
+    char *at = open_event(packet, &event, COUNTER, track, time);
+    at = protobuf_fixed64(at, EVENT_MEASURE, &value);
+    close_packet(user, packet, protobuf_close(event, at), 0);
 }
 
-void perfetto_row_free(struct perfetto_row *row)
+static void write_perfetto(struct export_job *job)
 {
-    free(row->levels.items);
-    *row = (struct perfetto_row){0};
+    static const struct timeline_writer writer = {write_track,   write_text,  write_slice,
+                                                  write_instant, write_count, write_measure};
+    struct perfetto perfetto = {.out = job->out};
+    timeline_write(job, &writer, &perfetto);
 }
 
-void perfetto_free(struct perfetto *perfetto)
-{
-    map_free(&perfetto->interned);
-    out_free(&perfetto->key);
-}
+const struct export_format perfetto_format = {
+    .number = TKS_EXPORT_PERFETTO,
+    .name = "perfetto",
+    .summary = "a timeline for ui.perfetto.dev",
+    .source = EXPORT_FROM_TIMELINE,
+    .output = EXPORT_TO_STREAM,
+    .is_binary = true,
+    .write = write_perfetto,
+};

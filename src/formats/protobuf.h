@@ -8,23 +8,15 @@
 enum { PROTOBUF_FIELD_BYTES = 12 };
 enum { PROTOBUF_VARINT = 0, PROTOBUF_FIXED64 = 1, PROTOBUF_BYTES = 2 };
 
-static inline char *protobuf_varint(char *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (char)(value | 0x80);
-    *at = (char)value;
-    return at + 1;
-}
-
 static inline char *protobuf_number(char *at, unsigned field, uint64_t value)
 {
-    return protobuf_varint(protobuf_varint(at, field << 3 | PROTOBUF_VARINT), value);
+    return put_varint(put_varint(at, field << 3 | PROTOBUF_VARINT), value);
 }
 
 /* `value` is a uint64_t or a double. */
 static inline char *protobuf_fixed64(char *at, unsigned field, const void *value)
 {
-    at = protobuf_varint(at, field << 3 | PROTOBUF_FIXED64);
+    at = put_varint(at, field << 3 | PROTOBUF_FIXED64);
     return put_bytes(at, value, 8);
 }
 
@@ -34,14 +26,14 @@ static inline char *protobuf_text(char *at, unsigned field, const char *text)
     if (!text)
         return at;
     size_t length = strlen(text);
-    at = protobuf_varint(protobuf_varint(at, field << 3 | PROTOBUF_BYTES), length);
+    at = put_varint(put_varint(at, field << 3 | PROTOBUF_BYTES), length);
     return put_bytes(at, text, length);
 }
 
 /* Starts a nested message. Give what this returns to protobuf_close() as `start`. */
 static inline char *protobuf_open(char *at, unsigned field)
 {
-    return protobuf_varint(at, field << 3 | PROTOBUF_BYTES) + 1;
+    return put_varint(at, field << 3 | PROTOBUF_BYTES) + 1;
 }
 
 /* One byte was left for the length, which is enough for nearly all messages. */
@@ -52,7 +44,7 @@ static inline char *protobuf_close(char *start, char *end)
         more++;
     if (more > 0)
         memmove(start + more, start, length);
-    protobuf_varint(start - 1, length);
+    put_varint(start - 1, length);
     return end + more;
 }
 

@@ -1,6 +1,9 @@
-#include "formats/sqlite.h"
-
+/* A new SQLite database. */
+#include "base/arena.h"
 #include "base/text.h"
+#include "family/export_format.h"
+#include "family/table_sink.h"
+#include "formats/sqlite_files.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -17,6 +20,13 @@ struct table {
     sqlite3_stmt *insert_batch;
     ARRAY(struct cell) cells; /* of the rows that wait */
     struct out texts;
+};
+
+struct database {
+    struct export_job *job;
+    struct database_files files;
+    sqlite3 *connection;
+    ARRAY(struct table) tables; /* those of the schema, and then the metadata */
 };
 
 static const struct table_layout metadata = {"metadata", "key TEXT PRIMARY KEY, value", {NULL}};
@@ -53,11 +63,11 @@ static int is_cancelled(void *job)
 }
 
 /* A table with a key of several columns is its own index. */
-static bool add_table(struct database *database, const struct table_layout *layout)
+static void add_table(struct database *database, const struct table_layout *layout)
 {
-    return run(database, "CREATE TABLE %s (%s)%s", layout->name, layout->columns,
-               strstr(layout->columns, "PRIMARY KEY (") ? " WITHOUT ROWID" : "") &&
-           export_has_memory(database->job, ARRAY_PUSH(&database->tables, (struct table){.layout = layout}));
+    const char *options = strstr(layout->columns, "PRIMARY KEY (") ? " WITHOUT ROWID" : "";
+    if (run(database, "CREATE TABLE %s (%s)%s", layout->name, layout->columns, options))
+        export_has_memory(database->job, ARRAY_PUSH(&database->tables, (struct table){.layout = layout}));
 }
 
 /* SQLite would apply an older database's journal to the new one. */
@@ -68,7 +78,9 @@ static bool check_no_journal(struct export_job *job)
     for (size_t i = 0; i < COUNT_OF(endings) && export_ok(job); i++) {
         const char *journal = arena_format(&arena, "%s%s", job->path, endings[i]);
         struct stat status;
-        if (export_has_memory(job, journal) && journal && stat(journal, &status) == 0 && status.st_size > 0)
+        if (!journal)
+            fail_memory(&job->failure);
+        else if (stat(journal, &status) == 0 && status.st_size > 0)
             fail(&job->failure, TKS_ERROR_IO,
                  "%s shows that %s is open in another program, or was when that ended. Close it, or give another name",
                  journal, job->path);
@@ -77,26 +89,23 @@ static bool check_no_journal(struct export_job *job)
     return export_ok(job);
 }
 
-bool database_open(struct database *database, struct export_job *job, const char *kind,
-                   const struct table_layout *layouts, size_t count)
+static void begin_database(void *user, const struct table_schema *schema)
 {
-    *database = (struct database){.job = job};
+    struct database *database = user;
+    struct export_job *job = database->job;
+    if (!check_no_journal(job))
+        return;
+    if (!export_has_memory(job, database_files_open(&database->files, job->file)))
+        return;
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (!check_no_journal(job) || !export_has_memory(job, database_files_open(&database->files, job->file)) ||
-        !check(database, sqlite3_open_v2("export", &database->connection, flags, database->files.name)))
-        return false;
-    bool ok = run(database,
-                  "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -8192;"
-                  "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN",
-                  APPLICATION_ID, EXPORT_VERSION);
-    for (size_t i = 0; ok && i <= count; i++)
-        ok = add_table(database, i < count ? &layouts[i] : &metadata);
-    database_add_metadata(database, "schema_version", INTEGER(EXPORT_VERSION));
-    database_add_metadata(database, "kind", TEXT(kind));
-    database_add_metadata(database, "tickscope_version", TEXT(tks_version()));
-    database_add_metadata(database, "from", TEXT(job->options.from));
-    database_add_metadata(database, "to", TEXT(job->options.to));
-    return export_ok(job);
+    check(database, sqlite3_open_v2("export", &database->connection, flags, database->files.name));
+    run(database,
+        "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA cache_size = -8192;"
+        "PRAGMA application_id = %d; PRAGMA user_version = %d; BEGIN",
+        APPLICATION_ID, EXPORT_VERSION);
+    for (size_t i = 0; i < schema->count; i++)
+        add_table(database, &schema->layouts[i]);
+    add_table(database, &metadata);
 }
 
 /* OR FAIL spares SQLite a journal for each statement. */
@@ -155,28 +164,42 @@ static void insert_rows(struct database *database, struct table *table)
     table->cells.count = table->texts.text.count = 0;
 }
 
+/* How many of the `size` bytes at `text` come before the first that is not valid UTF-8. */
+static size_t valid_length(const char *text, size_t size)
+{
+    size_t valid = 0;
+    while (valid < size) {
+        size_t length = (text[valid] & 0x80) ? text_printable_length(text + valid, size - valid) : 1;
+        if (length == 0)
+            break;
+        valid += length;
+    }
+    return valid;
+}
+
 /* Paths and some texts of a trace may hold any bytes, which programs that read the database refuse. */
 static struct cell hold_text(struct table *table, const char *text)
 {
     if (!text)
         return (struct cell){.type = CELL_NULL};
     struct cell cell = {CELL_TEXT, .offset = table->texts.text.count};
-    for (size_t left = strlen(text), size; left > 0; text += size, left -= size) {
-        size_t valid = 0;
-        while (valid < left && (size = (text[valid] & 0x80) ? text_printable_length(text + valid, left - valid) : 1))
-            valid += size;
+    const char *end = text + strlen(text);
+    while (text < end) {
+        size_t valid = valid_length(text, (size_t)(end - text));
         out_bytes(&table->texts, text, valid);
-        out_text(&table->texts, valid < left ? "?" : "");
-        size = MIN(valid + 1, left);
+        text += valid;
+        if (text < end) {
+            out_char(&table->texts, '?');
+            text++;
+        }
     }
     out_char(&table->texts, '\0');
     return cell;
 }
 
-void database_add(struct database *database, size_t index, const struct cell *cells, size_t count)
+static void add_row(void *user, size_t index, const struct cell *cells, size_t count)
 {
-    if (!export_ok(database->job))
-        return;
+    struct database *database = user;
     struct table *table = &database->tables.items[index];
     table->columns = count;
     if (!export_has_memory(database->job, ARRAY_RESERVE(&table->cells, (size_t)BATCH_CELLS)))
@@ -188,9 +211,11 @@ void database_add(struct database *database, size_t index, const struct cell *ce
         insert_rows(database, table);
 }
 
-void database_add_metadata(struct database *database, const char *key, struct cell value)
+static void add_metadata(void *user, const char *key, struct cell value)
 {
-    DATABASE_ADD(database, database->tables.count - 1, TEXT(key), value);
+    struct database *database = user;
+    const struct cell cells[] = {TEXT(key), value};
+    add_row(database, database->tables.count - 1, cells, COUNT_OF(cells));
 }
 
 static void add_indexes(struct database *database, const struct table_layout *layout)
@@ -200,22 +225,38 @@ static void add_indexes(struct database *database, const struct table_layout *la
             layout->indexed[i], layout->name, layout->indexed[i]);
 }
 
-bool database_close(struct database *database, bool synthetic, const char *views)
+static void end_database(void *user, const struct table_schema *schema)
 {
-    database_add_metadata(database, "synthetic", INTEGER(synthetic));
+    struct database *database = user;
     if (database->connection)
         sqlite3_progress_handler(database->connection, STEPS_BETWEEN_PROGRESS, is_cancelled, database->job);
-    for (struct table *table = database->tables.items; table && table <= ARRAY_LAST(&database->tables); table++) {
+    for (size_t i = 0; i < database->tables.count; i++) {
+        struct table *table = &database->tables.items[i];
         insert_rows(database, table);
         sqlite3_finalize(table->insert_batch);
         free(table->cells.items);
         out_free(&table->texts);
         add_indexes(database, table->layout);
     }
-    run(database, "%s; COMMIT", views ? views : "");
+    run(database, "%s; COMMIT", schema->views ? schema->views : "");
     sqlite3_close(database->connection);
     if (database->files.vfs.zName)
         database_files_close(&database->files);
     free(database->tables.items);
-    return export_ok(database->job);
 }
+
+static void write_sqlite(struct export_job *job)
+{
+    static const struct table_writer writer = {begin_database, add_row, add_metadata, end_database};
+    struct database database = {.job = job};
+    tables_write(job, &writer, &database);
+}
+
+const struct export_format sqlite_format = {
+    .number = TKS_EXPORT_SQLITE,
+    .name = "sqlite",
+    .summary = "a database with a row for each instruction, event or layer",
+    .source = EXPORT_FROM_TABLES,
+    .output = EXPORT_TO_FILE,
+    .write = write_sqlite,
+};

@@ -1,5 +1,8 @@
+/* AMD GPU thread traces as a family. */
+#include "family/viewer.h"
+#include "gpu/export/export.h"
 #include "gpu/read/trace.h"
-
+#include "gpu/report/reports.h"
 #include "gpu/view/load.h"
 
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
@@ -51,48 +54,35 @@ static bool name_view(void *state, size_t view, bool reads, struct out *name)
     return att_name_dispatch(state, view, reads, name);
 }
 
-const struct trace_reader gpu_trace_reader = {
+static const struct family_viewer viewer = {.load = load, .count_views = count_views, .name_view = name_view};
+static const struct export_format *const formats[] = {&rcv_format, NULL};
+
+const struct trace_family gpu_family = {
     .kind = TKS_TRACE_GPU,
+    .name = "gpu",
+    .title = "AMD GPU thread traces",
+    .inputs_help = "  PATH is a rocprofv3 --att folder (every capture below it), one .att file (its whole\n"
+                   "  dispatch), a ui_output folder or a stats CSV.\n",
+    .tables_help = "  TABLE is one of:\n"
+                   "    records      each executed instruction of the traced waves\n"
+                   "    waves        each traced wave, with its cycles in each state\n"
+                   "    occupancy    each start and end of a wave, on every CU\n"
+                   "    perf         performance counter samples\n"
+                   "    realtime     readings of the reference clock\n"
+                   "    other_simd   memory instructions of the neighbouring SIMD (RDNA3 on)\n"
+                   "    shaderdata   values written by s_ttracedata\n"
+                   "    waits        each memory operation that an executed wait was for\n",
     .expected = "what `rocprofv3 --att` writes (.att files, a ui_output folder or a stats CSV)",
     .recognises = att_recognises,
     .holds_renamed = att_holds_renamed,
     .open = open_reader,
     .close = close_reader,
     .list_files = list_files,
-    .load = load,
-    .count_views = count_views,
-    .name_view = name_view,
+    .dump = gpu_dump,
+    .walk_timeline = gpu_walk_timeline,
+    .walk_tables = gpu_walk_tables,
+    .walk_stacks = gpu_walk_stacks,
+    .formats = formats,
+    .reports = &gpu_reports,
+    .viewer = &viewer,
 };
-
-size_t tks_gpu_dispatch_count(const tks_trace *trace)
-{
-    return tks_kind(trace) == TKS_TRACE_GPU ? gpu_reader(trace)->inventory.captures.count : 0;
-}
-
-const tks_gpu_dispatch *tks_gpu_dispatch_at(const tks_trace *trace, size_t index)
-{
-    return index < tks_gpu_dispatch_count(trace) ? &gpu_reader(trace)->inventory.captures.items[index].info : NULL;
-}
-
-const tks_gpu_instruction *tks_gpu_instruction_at(tks_trace *trace, uint32_t index)
-{
-    const struct amdgpu_function *function =
-        tks_kind(trace) == TKS_TRACE_GPU ? att_reader_function_of(gpu_reader(trace), index) : NULL;
-    return function ? &function->instructions[index - function->info.first_instruction] : NULL;
-}
-
-const char *tks_gpu_category_name(unsigned category)
-{
-    static const char *const names[] = {"NONE", "SMEM", "SALU",  "VMEM",    "FLAT",    "LDS", "VALU",
-                                        "JUMP", "NEXT", "IMMED", "CONTEXT", "MESSAGE", "BVH", "UNFINISHED"};
-    return names[category < COUNT_OF(names) ? category : 0];
-}
-
-tks_status tks_gpu_read(tks_trace *trace, const tks_gpu_visitor *given, tks_error *error)
-{
-    tks_gpu_visitor visitor;
-    tks_error failure = {0};
-    if (trace_require_kind(trace, TKS_TRACE_GPU, &failure) && copy_sized(&visitor, sizeof visitor, given, &failure))
-        att_reader_read(gpu_reader(trace), &visitor, false, &failure);
-    return report(&failure, error);
-}

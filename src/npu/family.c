@@ -1,9 +1,8 @@
-/* The NPU reader behind a tks_trace. */
-#include "family/family.h"
-#include "npu/analysis/programs.h"
+/* AMD NPU results as a family. */
+#include "family/viewer.h"
+#include "npu/export/export.h"
+#include "npu/report/reports.h"
 #include "npu/view/load.h"
-
-enum { MAX_STREAM_BITS = 1024 };
 
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
 {
@@ -42,15 +41,28 @@ static bool load(void *state, size_t view, struct model *model, tks_error *error
     return aie_load(state, model, error);
 }
 
-const struct trace_reader aie_trace_reader = {
+static const struct family_viewer viewer = {.load = load};
+
+const struct trace_family npu_family = {
     .kind = TKS_TRACE_AIE,
+    .name = "aie",
+    .title = "AMD NPU results",
+    .inputs_help = "  PATH is a folder with XRT's dtrace_dump_* files and their CT scripts, one such result\n"
+                   "  (JSON, coalesced JSON or Python), or a filled control buffer.\n",
+    .tables_help = "  TABLE is:\n"
+                   "    deltas       each counter's increase from one sample of a uC to the next\n",
     .expected = "AMD NPU results (dtrace_dump_* files, or a filled control buffer)",
     .recognises = aie_recognises,
     .holds_renamed = aie_holds_renamed,
     .open = open_reader,
     .close = close_reader,
     .list_files = list_files,
-    .load = load,
+    .dump = npu_dump,
+    .walk_timeline = npu_walk_timeline,
+    .walk_tables = npu_walk_tables,
+    .walk_stacks = npu_walk_stacks,
+    .reports = &npu_reports,
+    .viewer = &viewer,
 };
 
 tks_trace *tks_aie_open(const char *const *paths, size_t count, const tks_options *given, tks_error *error)
@@ -62,32 +74,6 @@ tks_trace *tks_aie_open(const char *const *paths, size_t count, const tks_option
         fail(error, TKS_ERROR_ARGUMENT, "no path was given");
         return NULL;
     }
-    tks_trace *trace = calloc(1, sizeof *trace);
-    if (trace ? (trace->state = aie_reader_open(paths, count, &options, error)) != NULL : fail_memory(error)) {
-        trace->reader = &aie_trace_reader;
-        trace->options = options;
-        return trace;
-    }
-    free(trace);
-    return NULL;
-}
-
-tks_aie_report *tks_aie_report_read(tks_trace *trace, const tks_aie_report_options *given, tks_error *error)
-{
-    tks_aie_report_options options;
-    if (!trace_require_kind(trace, TKS_TRACE_AIE, error) || !copy_sized(&options, sizeof options, given, error))
-        return NULL;
-    if (options.stream_bits % 8 != 0 || options.stream_bits > MAX_STREAM_BITS)
-        fail(error, TKS_ERROR_ARGUMENT, "a stream's width must be a multiple of 8, up to %d bits", MAX_STREAM_BITS);
-    else if (options.grouping > TKS_AIE_RUNS_ONLY)
-        fail(error, TKS_ERROR_ARGUMENT, "there is no such grouping");
-    else
-        return aie_report_make(trace->state, &options, NULL, NULL, error);
-    return NULL;
-}
-
-void tks_aie_report_free(tks_aie_report *report)
-{
-    if (report)
-        aie_report_free(report);
+    struct aie_reader *reader = aie_reader_open(paths, count, &options, error);
+    return reader ? trace_new(&npu_family, reader, &options, error) : NULL;
 }

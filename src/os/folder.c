@@ -43,7 +43,7 @@ static bool list_entry(struct listing *listing, const char *folder, const char *
         tks_error problem = {0};
         listing->sniffs_left--;
         if (!listing->accepts(path, &problem))
-            return report(&problem, problem.status ? &listing->failure : NULL) == TKS_OK;
+            return error_hand_over(&problem, problem.status ? &listing->failure : NULL) == TKS_OK;
     }
     struct folder_file file = {path, folder, path_name(path), (uint64_t)status.st_size};
     return ARRAY_PUSH(listing->files, file) || fail_memory(&listing->failure);
@@ -97,7 +97,7 @@ static bool list_all(struct listing listing, const char *folder, unsigned depth,
     const char *root = arena_text(listing.arena, folder, length);
     bool ok = root ? list(&listing, root, depth) : fail_memory(&listing.failure);
     if (!ok)
-        report(&listing.failure, error);
+        error_hand_over(&listing.failure, error);
     map_free(&listing.visited);
     return ok;
 }
@@ -114,7 +114,7 @@ static bool find_one(struct listing listing, const char *folder, unsigned depth,
     listing.sniffs_left = FOLDER_MAX_SNIFFED;
     list(&listing, folder, depth);
     if (files.count == 0)
-        report(&listing.failure, error);
+        error_hand_over(&listing.failure, error);
     map_free(&listing.visited);
     warnings_free(&ignored);
     free(files.items);

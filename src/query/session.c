@@ -45,7 +45,8 @@ static void load_model(struct query_session *session)
     session->model_waits = session->analysis_waits = false;
     pthread_mutex_unlock(&session->lock);
     tks_error failure = {0};
-    bool ok = wish.is_asked_for || session->trace->reader->load(session->trace->state, wish.view, model, &failure);
+    bool ok =
+        wish.is_asked_for || session->trace->family->viewer->load(session->trace->state, wish.view, model, &failure);
     model_finish(model);
     session->is_analysing = true;
     struct analysis *analysis = ok && !model->out_of_memory ? analysis_run(session->trace, model, &wish) : NULL;
@@ -68,7 +69,7 @@ static void load_model(struct query_session *session)
 static char *name_view(struct query_session *session, size_t view, bool reads)
 {
     struct out name = {0};
-    if (session->trace->reader->name_view(session->trace->state, view, reads, &name) && out_string(&name))
+    if (session->trace->family->viewer->name_view(session->trace->state, view, reads, &name) && out_string(&name))
         return name.text.items;
     out_free(&name);
     return NULL;
@@ -150,7 +151,7 @@ struct query_session *query_session_new(const struct query_options *options)
 
 static bool start(struct query_session *session, tks_error *error)
 {
-    const struct trace_reader *reader = session->trace->reader;
+    const struct family_viewer *reader = session->trace->family->viewer;
     if (!reader->load)
         return fail(error, TKS_ERROR_INPUT, "the viewer cannot show %s: this kind of trace has no timeline",
                     session->path);
@@ -191,7 +192,7 @@ bool query_session_check(struct query_session *session, tks_error *error)
         bool shows_something = session->model->tracks.count > 0;
         pthread_mutex_unlock(&session->model->lock);
         is_known = shows_something || session->state != LOAD_RUNNING;
-        ok = shows_something || session->state != LOAD_FAILED || !report(&session->failure, error);
+        ok = shows_something || session->state != LOAD_FAILED || !error_hand_over(&session->failure, error);
         pthread_mutex_unlock(&session->lock);
     }
     return ok;

@@ -2,7 +2,7 @@
 #ifndef QUERY_SESSION_H
 #define QUERY_SESSION_H
 
-#include "family/family.h"
+#include "family/viewer.h"
 #include "model/search.h"
 #include "query/query.h"
 #include "text/json_write.h"

@@ -1,5 +1,5 @@
 /* What lasts from one call to the next, and what every tool needs: its arguments, its trace and a bounded answer. */
-#include "family/family.h"
+#include "family/viewer.h"
 #include "os/window.h"
 #include "query/tool.h"
 
@@ -53,7 +53,7 @@ static bool open_path(struct tool_call *call, const char *path, size_t view)
         return fail_memory(call->error);
     if (!(toolbox->trace = tool_open_trace(call, path)))
         return false;
-    const struct trace_reader *reader = toolbox->trace->reader;
+    const struct family_viewer *reader = toolbox->trace->family->viewer;
     if (reader->count_views && view < reader->count_views(toolbox->trace->state, &toolbox->dispatch))
         toolbox->dispatch = view;
     return true;

@@ -69,7 +69,7 @@ static void look_ahead(tks_kdebug *pass)
         while (kdebug_container_next(&container) == KDEBUG_CHUNK)
             learn_codes(&pass->codes, &container);
     if (!kdebug_can_report(&source))
-        report(&source.error, &pass->source.error);
+        error_hand_over(&source.error, &pass->source.error);
     kdebug_container_free(&container);
     kdebug_source_free(&source);
 }
@@ -141,7 +141,7 @@ tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, co
     pass->records = pass->container.batch;
     if (start(pass, options))
         return pass;
-    report(&pass->source.error, error);
+    error_hand_over(&pass->source.error, error);
     tks_kdebug_close(pass);
     return NULL;
 }

@@ -1,7 +1,7 @@
 /* The tables of `tickscope dump` for a kdebug trace. */
-#include "api/dump.h"
 #include "apple/analysis/schedule.h"
 #include "apple/cpu_trace/profile.h"
+#include "apple/export/export.h"
 #include "base/put.h"
 #include "base/text.h"
 
@@ -174,7 +174,7 @@ static const struct {
 } tables[] = {{"events", dump_events}, {"timeline", dump_timeline}, {"chunks", dump_chunks},
               {"ranges", dump_ranges}, {"unitmarks", dump_marks},   {"calls", dump_calls}};
 
-bool kdebug_dump(tks_trace *trace, const char *table, struct out *out, tks_error *error)
+bool apple_dump(tks_trace *trace, const char *table, struct out *out, tks_error *error)
 {
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (!text_equal(tables[i].name, table))
@@ -183,7 +183,7 @@ bool kdebug_dump(tks_trace *trace, const char *table, struct out *out, tks_error
         if (!pass)
             return false;
         tables[i].write(pass, out);
-        bool ok = report(&pass->source.error, error) == TKS_OK;
+        bool ok = error_hand_over(&pass->source.error, error) == TKS_OK;
         tks_kdebug_close(pass);
         return ok;
     }

@@ -1,5 +1,6 @@
+#include "apple/export/export.h"
 #include "apple/export/walk.h"
-#include "formats/sqlite.h"
+#include "family/table_sink.h"
 
 enum { PROCESSES, THREADS, EVENTS, FRAMES, WAKEUPS, RUNS, LOGS, GUESSED_CALLS };
 
@@ -36,7 +37,7 @@ static const struct table_layout layouts[] = {
 };
 
 struct tables {
-    struct database database;
+    struct table_sink *sink;
     struct kdebug_walk *walk;
     uint64_t events;
 };
@@ -55,7 +56,7 @@ static int64_t duration_of(const struct tables *tables, uint64_t start, uint64_t
 
 static void know_thread(struct tables *tables, uint64_t tid)
 {
-    export_has_memory(tables->database.job, kdebug_thread(&tables->walk->pass->threads, tid));
+    export_has_memory(tables->sink->job, kdebug_thread(&tables->walk->pass->threads, tid));
 }
 
 static void add_event(void *user, const struct kdebug_event *event, uint64_t end)
@@ -69,21 +70,20 @@ static void add_event(void *user, const struct kdebug_event *event, uint64_t end
     int32_t pid = is_sample ? kdebug_sampled_pid(event) : kdebug_pid(event->process);
     struct hex_text spare;
     know_thread(tables, tid);
-    DATABASE_ADD(&tables->database, EVENTS, NEXT_ID, INTEGER(time_of(tables, first->timestamp)),
-                 INTEGER_IF(event->last, duration_of(tables, first->timestamp, end)), INTEGER(first->timestamp),
-                 INTEGER(first->cpu), INTEGER(tid), INTEGER_IF(pid != KDEBUG_NO_PID, pid),
-                 INTEGER(first->debugid & ~3u), LASTING_TEXT(kdebug_category_name(category)),
-                 TEXT(kdebug_event_name(pass, event->pair, &spare)),
-                 INTEGER_IF(category == CATEGORY_FAILED_CALL, kdebug_call_error(event)),
-                 TEXT(kdebug_walk_event_text(tables->walk, event)));
+    TABLES_ADD(tables->sink, EVENTS, NEXT_ID, INTEGER(time_of(tables, first->timestamp)),
+               INTEGER_IF(event->last, duration_of(tables, first->timestamp, end)), INTEGER(first->timestamp),
+               INTEGER(first->cpu), INTEGER(tid), INTEGER_IF(pid != KDEBUG_NO_PID, pid), INTEGER(first->debugid & ~3u),
+               LASTING_TEXT(kdebug_category_name(category)), TEXT(kdebug_event_name(pass, event->pair, &spare)),
+               INTEGER_IF(category == CATEGORY_FAILED_CALL, kdebug_call_error(event)),
+               TEXT(kdebug_walk_event_text(tables->walk, event)));
     tables->events++;
     if (!is_sample || !kdebug_resolve_stack(&pass->decoder, event))
         return;
     for (size_t i = 0; i < pass->decoder.frames.count; i++) {
         const tks_kdebug_frame *frame = &pass->decoder.frames.items[i];
         struct kdebug_place place = kdebug_sampled_place(pass, event, i);
-        DATABASE_ADD(&tables->database, FRAMES, INTEGER(tables->events), INTEGER(i), INTEGER(frame->address),
-                     TEXT(place.text), INTEGER(frame->in_kernel));
+        TABLES_ADD(tables->sink, FRAMES, INTEGER(tables->events), INTEGER(i), INTEGER(frame->address), TEXT(place.text),
+                   INTEGER(frame->in_kernel));
     }
 }
 
@@ -92,24 +92,24 @@ static void add_wake(void *user, const tks_kdebug_record *record, uint64_t numbe
     struct tables *tables = user;
     know_thread(tables, record->tid);
     know_thread(tables, record->arguments[0]);
-    DATABASE_ADD(&tables->database, WAKEUPS, INTEGER(number), INTEGER(time_of(tables, record->timestamp)),
-                 INTEGER(record->cpu), INTEGER(record->tid), INTEGER(record->arguments[0]));
+    TABLES_ADD(tables->sink, WAKEUPS, INTEGER(number), INTEGER(time_of(tables, record->timestamp)),
+               INTEGER(record->cpu), INTEGER(record->tid), INTEGER(record->arguments[0]));
 }
 
 static void add_run(void *user, const struct kdebug_span *span, uint64_t wake)
 {
     struct tables *tables = user;
-    DATABASE_ADD(&tables->database, RUNS, INTEGER(time_of(tables, span->start)),
-                 INTEGER(duration_of(tables, span->start, span->end)), INTEGER(span->cpu), INTEGER(span->tid),
-                 INTEGER_IF(wake, wake));
+    TABLES_ADD(tables->sink, RUNS, INTEGER(time_of(tables, span->start)),
+               INTEGER(duration_of(tables, span->start, span->end)), INTEGER(span->cpu), INTEGER(span->tid),
+               INTEGER_IF(wake, wake));
 }
 
 static void add_log(void *user, const tks_kdebug_log *log, uint64_t ticks)
 {
     struct tables *tables = user;
-    DATABASE_ADD(&tables->database, LOGS, INTEGER(time_of(tables, ticks)), INTEGER(log->microseconds),
-                 INTEGER(log->pid), INTEGER(log->tid), TEXT(kdebug_log_level_name(log->level)), TEXT(log->process),
-                 TEXT(log->sender), TEXT(log->subsystem), TEXT(log->category), TEXT(log->message));
+    TABLES_ADD(tables->sink, LOGS, INTEGER(time_of(tables, ticks)), INTEGER(log->microseconds), INTEGER(log->pid),
+               INTEGER(log->tid), TEXT(kdebug_log_level_name(log->level)), TEXT(log->process), TEXT(log->sender),
+               TEXT(log->subsystem), TEXT(log->category), TEXT(log->message));
 }
 
 static void add_call(void *user, const struct cpu_set *set, const struct cpu_call *call)
@@ -118,9 +118,9 @@ static void add_call(void *user, const struct cpu_set *set, const struct cpu_cal
     const struct kdebug_walk *walk = tables->walk;
     bool has_time = cpu_set_is_on_the_clock(&walk->cpu_trace, set);
     struct kdebug_place place = cpu_profile_place(&walk->profile, walk->pass, call->address);
-    DATABASE_ADD(&tables->database, GUESSED_CALLS, TEXT(set->ranges->key), INTEGER(call->depth), INTEGER(call->address),
-                 TEXT(place.text), INTEGER_IF(has_time, time_of(tables, call->start)),
-                 INTEGER_IF(has_time, duration_of(tables, call->start, call->end)), INTEGER(call->cycles));
+    TABLES_ADD(tables->sink, GUESSED_CALLS, TEXT(set->ranges->key), INTEGER(call->depth), INTEGER(call->address),
+               TEXT(place.text), INTEGER_IF(has_time, time_of(tables, call->start)),
+               INTEGER_IF(has_time, duration_of(tables, call->start, call->end)), INTEGER(call->cycles));
 }
 
 static void add_threads(struct tables *tables)
@@ -129,40 +129,40 @@ static void add_threads(struct tables *tables)
     for (size_t i = 0; i < all->processes.capacity; i++) {
         const struct kdebug_process *process = all->processes.entries[i].value;
         if (process)
-            DATABASE_ADD(&tables->database, PROCESSES, INTEGER(process->pid), TEXT_IF_ANY(process->name));
+            TABLES_ADD(tables->sink, PROCESSES, INTEGER(process->pid), TEXT_IF_ANY(process->name));
     }
     for (size_t i = 0; i < all->threads.capacity; i++) {
         const struct kdebug_thread *thread = all->threads.entries[i].value;
         if (thread)
-            DATABASE_ADD(&tables->database, THREADS, INTEGER(thread->tid),
-                         INTEGER_IF(thread->process, thread->process->pid), TEXT_IF_ANY(thread->name),
-                         INTEGER(thread->is_idle));
+            TABLES_ADD(tables->sink, THREADS, INTEGER(thread->tid), INTEGER_IF(thread->process, thread->process->pid),
+                       TEXT_IF_ANY(thread->name), INTEGER(thread->is_idle));
     }
 }
 
-static void add_clock(struct database *database, const struct kdebug_clock *clock)
+static void add_clock(struct table_sink *sink, const struct kdebug_clock *clock)
 {
-    database_add_metadata(database, "timebase_numerator", INTEGER(clock->numerator));
-    database_add_metadata(database, "timebase_denominator", INTEGER(clock->denominator));
-    database_add_metadata(database, "timebase_guessed", INTEGER(!clock->has_timebase));
-    database_add_metadata(database, "origin_ticks", INTEGER(clock->origin));
-    database_add_metadata(database, "origin_unix_microseconds",
-                          INTEGER_IF(clock->has_wall_time, kdebug_wall_microseconds(clock, clock->origin)));
+    tables_add_metadata(sink, "timebase_numerator", INTEGER(clock->numerator));
+    tables_add_metadata(sink, "timebase_denominator", INTEGER(clock->denominator));
+    tables_add_metadata(sink, "timebase_guessed", INTEGER(!clock->has_timebase));
+    tables_add_metadata(sink, "origin_ticks", INTEGER(clock->origin));
+    tables_add_metadata(sink, "origin_unix_microseconds",
+                        INTEGER_IF(clock->has_wall_time, kdebug_wall_microseconds(clock, clock->origin)));
 }
 
-bool kdebug_sqlite(struct export_job *job)
+void apple_walk_tables(struct table_sink *sink)
 {
+    struct export_job *job = sink->job;
     static const struct kdebug_writer writer = {add_event, add_wake, add_run, NULL, add_log, add_call};
-    struct tables tables = {0};
-    database_open(&tables.database, job, "kdebug", layouts, COUNT_OF(layouts));
+    struct tables tables = {.sink = sink};
+    tables_begin(sink, (struct table_schema){layouts, COUNT_OF(layouts), NULL});
     tables.walk = kdebug_walk_new(job, &writer, &tables);
     bool ok = kdebug_walk_run(tables.walk);
     if (ok) {
         add_threads(&tables);
-        add_clock(&tables.database, &tables.walk->pass->clock);
+        add_clock(sink, &tables.walk->pass->clock);
         export_check_range(job, tables.walk->found_any);
     }
     bool synthetic = ok && kdebug_is_synthetic(tables.walk->machine);
     kdebug_walk_free(tables.walk);
-    return database_close(&tables.database, synthetic, NULL);
+    tables_end(sink, synthetic);
 }

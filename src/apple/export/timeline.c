@@ -1,7 +1,8 @@
 /* CPUs, a process for each of the trace's with its threads, logs and CPU Trace. Times are nanoseconds since boot. */
+#include "apple/export/export.h"
 #include "apple/export/walk.h"
 #include "base/text.h"
-#include "formats/perfetto.h"
+#include "family/timeline_sink.h"
 #include "os/folder.h"
 
 #include <stdio.h>
@@ -10,20 +11,20 @@ enum { RANK_CPUS = 1, RANK_LOGS, RANK_CPU_TRACE, RANK_PROCESSES };
 
 /* A thread or a CPU. */
 struct lane {
-    struct perfetto_row runs, events;
+    struct timeline_row runs, events;
     const char *process; /* of a thread */
     bool is_idle;        /* a thread that only idles, or a CPU that is not known to run another */
 };
 
 struct timeline {
-    struct perfetto perfetto;
+    struct timeline_sink *sink;
     struct kdebug_walk *survey, *walk;
     struct id_map threads, cpus, processes;
     struct arena arena;
     const char *caveat; /* after the names of the top tracks */
     uint64_t cpu_group, cpu_trace_group, busy_track;
     int64_t busy_cpus, busy_time;
-    struct perfetto_row logs, calls[CPU_MAX_DEPTH];
+    struct timeline_row logs, calls[CPU_MAX_DEPTH];
     const struct cpu_set *set; /* whose calls those are */
     struct out text;
 };
@@ -38,8 +39,7 @@ static uint64_t top_track(struct timeline *timeline, uint64_t *track, const char
     if (!*track) {
         char title[2 * KDEBUG_MAX_PROCESS_NAME];
         snprintf(title, sizeof title, "%s%s", name, timeline->caveat);
-        *track =
-            perfetto_add_track(&timeline->perfetto, (struct perfetto_track){.name = title, .rank = rank, .pid = pid});
+        *track = timeline_add_track(timeline->sink, (struct timeline_track){.name = title, .rank = rank, .pid = pid});
     }
     return *track;
 }
@@ -56,11 +56,11 @@ static struct lane *add_lane(struct timeline *timeline, struct id_map *lanes, ui
     struct lane *lane = id_map_obtain(lanes, id, &timeline->arena, sizeof *lane);
     const char *name = arena_string(&timeline->arena, title.text);
     const char *state_name = arena_format(&timeline->arena, "%s running", title.text);
-    if (!export_has_memory(timeline->perfetto.job, lane && name && state_name) || !lane)
+    if (!export_has_memory(timeline->sink->job, lane && name && state_name) || !lane)
         return NULL;
     uint32_t rank = 2 * (uint32_t)(id % (1u << 29)) + 2;
-    lane->runs.track = (struct perfetto_track){.parent = parent, .name = state_name, .rank = rank};
-    lane->events.track = (struct perfetto_track){.parent = parent, .name = name, .rank = rank + 1};
+    lane->runs.track = (struct timeline_track){.parent = parent, .name = state_name, .rank = rank};
+    lane->events.track = (struct timeline_track){.parent = parent, .name = name, .rank = rank + 1};
     return lane;
 }
 
@@ -83,7 +83,7 @@ static struct lane *thread_lane(struct timeline *timeline, uint64_t tid)
     int32_t pid = thread ? kdebug_pid(thread->process) : 0;
     uint64_t *group = id_map_obtain(&timeline->processes, (uint32_t)pid, &timeline->arena, sizeof *group);
     if (!thread || !group) {
-        fail_memory(&timeline->perfetto.job->failure);
+        fail_memory(&timeline->sink->job->failure);
         return NULL;
     }
     const struct kdebug_process *process = thread->process;
@@ -111,14 +111,14 @@ static const char *stack_text(struct timeline *timeline, const struct kdebug_eve
     timeline->text.text.count = 0;
     for (size_t i = 0; i < pass->decoder.frames.count; i++)
         out_format(&timeline->text, "%s%s", i ? " < " : "", kdebug_sampled_place(pass, event, i).text);
-    export_has_memory(timeline->perfetto.job, out_string(&timeline->text));
+    export_has_memory(timeline->sink->job, out_string(&timeline->text));
     return out_string(&timeline->text);
 }
 
 static void add_event(void *user, const struct kdebug_event *event, uint64_t end)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     const tks_kdebug_record *first = &event->pair->first;
     enum kdebug_category category = kdebug_category_of(event);
     if (category == CATEGORY_PLUMBING)
@@ -129,35 +129,35 @@ static void add_event(void *user, const struct kdebug_event *event, uint64_t end
     const char *stack = is_sample ? stack_text(timeline, event) : NULL;
     if (!lane || !text)
         return;
-    struct perfetto_argument arguments[4] = {{perfetto_key(perfetto, "text"), 0, text},
-                                             {perfetto_key(perfetto, "cpu"), first->cpu, NULL}};
+    struct timeline_argument arguments[4] = {{timeline_key(sink, "text"), 0, text},
+                                             {timeline_key(sink, "cpu"), first->cpu, NULL}};
     struct hex_text spare;
-    struct perfetto_event slice = {
-        .name = perfetto_name(perfetto, kdebug_event_name(timeline->walk->pass, event->pair, &spare)),
-        .category = perfetto_category(perfetto, kdebug_category_name(category)),
+    struct timeline_event slice = {
+        .name = timeline_name(sink, kdebug_event_name(timeline->walk->pass, event->pair, &spare)),
+        .category = timeline_category(sink, kdebug_category_name(category)),
         .arguments = arguments,
         .argument_count = 2};
     if (stack)
-        arguments[slice.argument_count++] = (struct perfetto_argument){perfetto_key(perfetto, "stack"), 0, stack};
+        arguments[slice.argument_count++] = (struct timeline_argument){timeline_key(sink, "stack"), 0, stack};
     if (!event->last)
         arguments[slice.argument_count++] =
-            (struct perfetto_argument){perfetto_key(perfetto, "end"), 0, "not in the trace"};
+            (struct timeline_argument){timeline_key(sink, "end"), 0, "not in the trace"};
     if (end > first->timestamp)
-        perfetto_slice(perfetto, &lane->events, time_of(timeline, first->timestamp), time_of(timeline, end), &slice);
+        timeline_slice(sink, &lane->events, time_of(timeline, first->timestamp), time_of(timeline, end), &slice);
     else
-        perfetto_instant(perfetto, &lane->events, time_of(timeline, end), &slice);
+        timeline_instant(sink, &lane->events, time_of(timeline, end), &slice);
 }
 
 static void add_wake(void *user, const tks_kdebug_record *record, uint64_t number)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     struct lane *waker = lane_of(timeline, record);
-    struct perfetto_argument woken = {perfetto_key(perfetto, "tid"), (int64_t)record->arguments[0], NULL};
+    struct timeline_argument woken = {timeline_key(sink, "tid"), (int64_t)record->arguments[0], NULL};
     if (waker)
-        perfetto_instant(perfetto, &waker->events, time_of(timeline, record->timestamp),
-                         &(struct perfetto_event){.name = perfetto_name(perfetto, "wake-up"),
-                                                  .category = perfetto_category(perfetto, "wake-up"),
+        timeline_instant(sink, &waker->events, time_of(timeline, record->timestamp),
+                         &(struct timeline_event){.name = timeline_name(sink, "wake-up"),
+                                                  .category = timeline_category(sink, "wake-up"),
                                                   .arguments = &woken,
                                                   .argument_count = 1,
                                                   .flows_from = &number,
@@ -168,20 +168,20 @@ static void add_wake(void *user, const tks_kdebug_record *record, uint64_t numbe
 static void add_run(void *user, const struct kdebug_span *span, uint64_t wake)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     struct lane *thread = thread_lane(timeline, span->tid), *cpu = cpu_lane(timeline, span->cpu);
     if (!thread || !cpu || thread->is_idle)
         return;
     int64_t start = time_of(timeline, span->start), end = time_of(timeline, span->end);
-    struct perfetto_argument process = {perfetto_key(perfetto, "process"), 0, thread->process};
-    perfetto_slice(perfetto, &cpu->runs, start, end,
-                   &(struct perfetto_event){.name = perfetto_name(perfetto, thread->events.track.name),
-                                            .category = perfetto_category(perfetto, "CPU"),
+    struct timeline_argument process = {timeline_key(sink, "process"), 0, thread->process};
+    timeline_slice(sink, &cpu->runs, start, end,
+                   &(struct timeline_event){.name = timeline_name(sink, thread->events.track.name),
+                                            .category = timeline_category(sink, "CPU"),
                                             .arguments = &process,
                                             .argument_count = 1});
-    perfetto_slice(perfetto, &thread->runs, start, end,
-                   &(struct perfetto_event){.name = perfetto_name(perfetto, cpu->events.track.name),
-                                            .category = perfetto_category(perfetto, "running"),
+    timeline_slice(sink, &thread->runs, start, end,
+                   &(struct timeline_event){.name = timeline_name(sink, cpu->events.track.name),
+                                            .category = timeline_category(sink, "running"),
                                             .flows_to = &wake,
                                             .flow_to_count = wake != 0});
 }
@@ -199,30 +199,29 @@ static void count_busy_cpus(void *user, uint32_t number, uint64_t tid, uint64_t 
     if (ticks < timeline->walk->pass->selection.first_tick)
         return;
     if (!timeline->busy_track)
-        timeline->busy_track = perfetto_add_track(
-            &timeline->perfetto,
-            (struct perfetto_track){.parent = cpu_group(timeline), .name = "busy CPUs", .rank = 1, .unit = "CPUs"});
+        timeline->busy_track = timeline_add_track(
+            timeline->sink,
+            (struct timeline_track){.parent = cpu_group(timeline), .name = "busy CPUs", .rank = 1, .unit = "CPUs"});
     /* A reader sorts by time, and the counts hold only in the order in which they were made. */
     timeline->busy_time = MAX(timeline->busy_time, time_of(timeline, ticks));
-    perfetto_count(&timeline->perfetto, timeline->busy_track, timeline->busy_time, timeline->busy_cpus);
+    timeline_count(timeline->sink, timeline->busy_track, timeline->busy_time, timeline->busy_cpus);
 }
 
 static void add_log(void *user, const tks_kdebug_log *log, uint64_t ticks)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     timeline->logs.track.name = "Messages";
     top_track(timeline, &timeline->logs.track.parent, "Logs", RANK_LOGS, 0);
-    const struct perfetto_argument arguments[] = {
-        {perfetto_key(perfetto, "level"), 0, kdebug_log_level_name(log->level)},
-        {perfetto_key(perfetto, "process"), 0, log->process},
-        {perfetto_key(perfetto, "tid"), (int64_t)log->tid, NULL},
-        {perfetto_key(perfetto, "sender"), 0, log->sender},
-        {perfetto_key(perfetto, "subsystem"), 0, log->subsystem},
-        {perfetto_key(perfetto, "category"), 0, log->category}};
-    perfetto_instant(perfetto, &timeline->logs, time_of(timeline, ticks),
-                     &(struct perfetto_event){.own_name = log->message,
-                                              .category = perfetto_category(perfetto, "log"),
+    const struct timeline_argument arguments[] = {{timeline_key(sink, "level"), 0, kdebug_log_level_name(log->level)},
+                                                  {timeline_key(sink, "process"), 0, log->process},
+                                                  {timeline_key(sink, "tid"), (int64_t)log->tid, NULL},
+                                                  {timeline_key(sink, "sender"), 0, log->sender},
+                                                  {timeline_key(sink, "subsystem"), 0, log->subsystem},
+                                                  {timeline_key(sink, "category"), 0, log->category}};
+    timeline_instant(sink, &timeline->logs, time_of(timeline, ticks),
+                     &(struct timeline_event){.own_name = log->message,
+                                              .category = timeline_category(sink, "log"),
                                               .arguments = arguments,
                                               .argument_count = COUNT_OF(arguments)});
 }
@@ -232,13 +231,13 @@ static void start_set(struct timeline *timeline, const struct cpu_set *set)
     bool is_on_the_clock = cpu_set_is_on_the_clock(&timeline->walk->cpu_trace, set);
     char *name = arena_format(&timeline->arena, "%.128s%s", path_name(set->ranges->key),
                               is_on_the_clock ? "" : " (not on this clock)");
-    if (export_has_memory(timeline->perfetto.job, name) && name)
+    if (export_has_memory(timeline->sink->job, name) && name)
         text_clean(name, strlen(name));
     top_track(timeline, &timeline->cpu_trace_group, "CPU Trace (guessed calls)", RANK_CPU_TRACE, 0);
     for (size_t depth = 0; depth < CPU_MAX_DEPTH; depth++) {
-        perfetto_row_free(&timeline->calls[depth]);
+        timeline_row_free(&timeline->calls[depth]);
         timeline->calls[depth].track =
-            (struct perfetto_track){.parent = timeline->cpu_trace_group, .name = name, .description = CPU_TRACE_CAVEAT};
+            (struct timeline_track){.parent = timeline->cpu_trace_group, .name = name, .description = CPU_TRACE_CAVEAT};
     }
     timeline->set = set;
 }
@@ -257,15 +256,15 @@ static int64_t time_of_call(const struct timeline *timeline, uint64_t time)
 static void add_call(void *user, const struct cpu_set *set, const struct cpu_call *call)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     if (timeline->set != set)
         start_set(timeline, set);
     struct kdebug_place place = cpu_profile_place(&timeline->walk->profile, timeline->walk->pass, call->address);
-    struct perfetto_argument cycles = {perfetto_key(perfetto, "cycles"), (int64_t)call->cycles, NULL};
-    perfetto_slice(perfetto, &timeline->calls[MIN(call->depth, CPU_MAX_DEPTH - 1u)],
-                   time_of_call(timeline, call->start), time_of_call(timeline, call->end),
-                   &(struct perfetto_event){.name = perfetto_name(perfetto, place.text),
-                                            .category = perfetto_category(perfetto, "guessed call"),
+    struct timeline_argument cycles = {timeline_key(sink, "cycles"), (int64_t)call->cycles, NULL};
+    timeline_slice(sink, &timeline->calls[MIN(call->depth, CPU_MAX_DEPTH - 1u)], time_of_call(timeline, call->start),
+                   time_of_call(timeline, call->end),
+                   &(struct timeline_event){.name = timeline_name(sink, place.text),
+                                            .category = timeline_category(sink, "guessed call"),
                                             .arguments = &cycles,
                                             .argument_count = 1});
 }
@@ -275,8 +274,8 @@ static void free_lanes(struct id_map *lanes)
     for (size_t i = 0; i < lanes->capacity; i++) {
         struct lane *lane = lanes->entries[i].value;
         if (lane) {
-            perfetto_row_free(&lane->runs);
-            perfetto_row_free(&lane->events);
+            timeline_row_free(&lane->runs);
+            timeline_row_free(&lane->events);
         }
     }
     id_map_free(lanes);
@@ -285,22 +284,22 @@ static void free_lanes(struct id_map *lanes)
 static void free_timeline(struct timeline *timeline)
 {
     for (size_t depth = 0; depth < CPU_MAX_DEPTH; depth++)
-        perfetto_row_free(&timeline->calls[depth]);
-    perfetto_row_free(&timeline->logs);
+        timeline_row_free(&timeline->calls[depth]);
+    timeline_row_free(&timeline->logs);
     free_lanes(&timeline->threads);
     free_lanes(&timeline->cpus);
     id_map_free(&timeline->processes);
     out_free(&timeline->text);
     arena_free(&timeline->arena);
-    perfetto_free(&timeline->perfetto);
     kdebug_walk_free(timeline->walk);
     kdebug_walk_free(timeline->survey);
 }
 
-bool kdebug_perfetto(struct export_job *job)
+void apple_walk_timeline(struct timeline_sink *sink)
 {
+    struct export_job *job = sink->job;
     static const struct kdebug_writer writer = {add_event, add_wake, add_run, count_busy_cpus, add_log, add_call};
-    struct timeline timeline = {.perfetto.job = job, .survey = kdebug_survey(job)};
+    struct timeline timeline = {.sink = sink, .survey = kdebug_survey(job)};
     if (export_ok(job) && (timeline.walk = kdebug_walk_new(job, &writer, &timeline))) {
         const struct kdebug_clock *clock = &timeline.survey->pass->clock;
         timeline.caveat = kdebug_is_synthetic(timeline.survey->machine) ? " (synthetic)"
@@ -313,5 +312,4 @@ bool kdebug_perfetto(struct export_job *job)
         export_check_range(job, timeline.walk->found_any);
     }
     free_timeline(&timeline);
-    return export_ok(job);
 }

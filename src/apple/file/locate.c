@@ -38,7 +38,7 @@ static bool is_trace_file(const char *path, tks_error *error)
         return false;
     bool found = is_trace_name(path) ||
                  (kdebug_source_start(&source) && kdebug_source_fill(&source, 4) >= 4 && kdebug_is_magic(source.at));
-    report(&source.error, error);
+    error_hand_over(&source.error, error);
     kdebug_source_free(&source);
     close(source.descriptor);
     return found;

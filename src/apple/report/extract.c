@@ -169,5 +169,5 @@ tks_status tks_kdebug_extract(tks_kdebug *pass, const char *folder, tks_write_fn
     out_close(&out, &pass->source.error);
     map_free(&job.taken);
     cpu_files_free(&job.files);
-    return report(&pass->source.error, error);
+    return error_hand_over(&pass->source.error, error);
 }

@@ -55,7 +55,7 @@ tks_status tks_kdebug_report(tks_kdebug *pass, const tks_kdebug_report_options *
     pass->on_chunk = NULL;
     pass->on_records = NULL;
     out_close(&out, &source->error);
-    return report(&source->error, error);
+    return error_hand_over(&source->error, error);
 }
 
 struct kdebug_figure kdebug_duration_text(uint64_t nanoseconds)

@@ -272,7 +272,7 @@ bool kdebug_load(tks_kdebug *pass, struct model *model, tks_error *error)
     if (!ok && !model->cancelled)
         kdebug_fail_memory(&pass->source);
     if (pass->source.error.status != TKS_ERROR_INPUT)
-        return report(&pass->source.error, error) == TKS_OK && (ok || fail_stopped(error));
+        return error_hand_over(&pass->source.error, error) == TKS_OK && (ok || fail_stopped(error));
     model_note(model, MODEL_WARNING, "%s", pass->source.error.message);
     return true;
 }

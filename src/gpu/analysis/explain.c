@@ -271,6 +271,6 @@ bool gpu_explain(tks_trace *trace, const struct gpu_explain_request *request, tk
                     "`tickscope stats` has no limit; or trace fewer shader engines",
                     GPU_EXPLAIN_MAX_RECORDS);
     if (collector.failure.status)
-        report(&collector.failure, error);
+        error_hand_over(&collector.failure, error);
     return collector.out_of_memory ? fail_memory(error) : ok;
 }

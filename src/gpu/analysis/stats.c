@@ -153,7 +153,7 @@ tks_status tks_gpu_stats(tks_trace *trace, const tks_gpu_stats_request *request,
                                .end_dispatch = end_dispatch,
                                .free_state = free_engine};
     if (!copy_sized(&stats.request, sizeof stats.request, request, &failure))
-        return report(&failure, error);
+        return error_hand_over(&failure, error);
     if (!stats.request.on_table || stats.request.by > TKS_GPU_BY_FUNCTION)
         fail(&failure, TKS_ERROR_ARGUMENT, "the request needs on_table and a known grouping");
     else if (tks_gpu_read(trace, &visitor, &failure) == TKS_OK && stats.request.combine && !deliver(&stats, NULL))
@@ -161,5 +161,5 @@ tks_status tks_gpu_stats(tks_trace *trace, const tks_gpu_stats_request *request,
     if (stats.out_of_memory)
         fail_memory(&failure);
     totals_free(&stats.totals);
-    return report(&failure, error);
+    return error_hand_over(&failure, error);
 }

@@ -149,7 +149,7 @@ bool att_listing_read(struct att_listing *listing, const char *path, struct amdg
     if (listing->is_json ? !att_listing_read_json(listing, program, &problem)
                          : !att_listing_read_csv(listing, program, warnings, &problem)) {
         if (listing->rows.count == 0 || listing->is_too_long || problem.status == TKS_ERROR_MEMORY) {
-            report(&problem, error);
+            error_hand_over(&problem, error);
             return false;
         }
         warn(warnings, "DAMAGED", "%s; only its first %zu rows are used", problem.message, listing->rows.count);

@@ -114,12 +114,12 @@ static bool read_lines(struct att_listing *listing, struct amdgpu_program *progr
             read_row(listing, program, &layout, line, line_number, has_line_end, &problem))
             continue;
         if (problem.status == TKS_ERROR_MEMORY || listing->is_too_long)
-            return !report(&problem, error);
+            return !error_hand_over(&problem, error);
         first = bad_rows++ ? first : problem;
     }
     if (bad_rows > listing->rows.count) {
         listing->rows.count = 0;
-        return !report(&first, error);
+        return !error_hand_over(&first, error);
     }
     if (bad_rows > 0)
         warn(warnings, "DAMAGED", "%s; %zu row%s left out", first.message, bad_rows, bad_rows == 1 ? " is" : "s are");

@@ -79,7 +79,7 @@ static bool start_objdump(struct job *job, tks_error *error)
             return true;
     }
     backend->objdump[0] = '\0';
-    report(&backend->no_library, error);
+    error_hand_over(&backend->no_library, error);
     return false;
 }
 

@@ -1,6 +1,6 @@
-#include "api/dump.h"
 #include "base/text.h"
 #include "gpu/export/dump_table.h"
+#include "gpu/export/export.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

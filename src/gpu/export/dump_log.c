@@ -1,6 +1,6 @@
 #include "gpu/export/dump_log.h"
 
-#include "formats/protobuf.h"
+#include "base/put.h"
 
 enum { MORE = 0x80, MAX_NUMBER_BYTES = 10 };
 
@@ -13,7 +13,7 @@ bool dump_log_add(struct dump_log *log, const uint64_t *row, size_t columns)
         /* The sign goes into the lowest bit. */
         uint64_t change = row[i] - log->last[i];
         log->last[i] = row[i];
-        at = protobuf_varint(at, change << 1 ^ -(change >> 63));
+        at = put_varint(at, change << 1 ^ -(change >> 63));
     }
     log->bytes.count = (size_t)(at - log->bytes.items);
     return true;

@@ -3,8 +3,10 @@
 
 #include "base/put.h"
 #include "base/text.h"
+#include "family/export_format.h"
 #include "gpu/capture/exported.h"
 #include "gpu/code/source_text.h"
+#include "gpu/export/export.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -248,7 +250,7 @@ static void free_rcv(struct rcv *rcv)
     free(rcv);
 }
 
-bool gpu_rcv(struct export_job *job)
+static void write_rcv(struct export_job *job)
 {
     static const struct gpu_writer writer = {.begin_dispatch = begin_dispatch,
                                              .step = rcv_add_step,
@@ -259,13 +261,38 @@ bool gpu_rcv(struct export_job *job)
                                              .end_dispatch = end_dispatch,
                                              .needs_records = true};
     struct rcv *rcv = calloc(1, sizeof *rcv);
-    if (!rcv)
-        return fail_memory(&job->failure);
+    if (!rcv) {
+        fail_memory(&job->failure);
+        return;
+    }
     rcv->walk = (struct gpu_walk){.job = job, .writer = &writer, .user = rcv};
     rcv->scratch.job = job;
     if (tks_gpu_dispatch_count(job->trace) > 1)
         write_marker(rcv, NULL);
     gpu_walk_run(&rcv->walk);
     free_rcv(rcv);
-    return export_ok(job);
 }
+
+static const char *const file_patterns[] = {"code.json",
+                                            "filenames.json",
+                                            "occupancy.json",
+                                            "realtime.json",
+                                            "snapshots.json",
+                                            "se*_sm*_sl*_wv*[0-9].json",
+                                            "se*_perfcounter.json",
+                                            "other_simd_se*_0.json",
+                                            "shaderdata_*_0.json",
+                                            "source_[0-9]*",
+                                            NULL};
+static const char *const folder_patterns[] = {"ui_output*", NULL};
+
+const struct export_format rcv_format = {
+    .number = TKS_EXPORT_RCV,
+    .name = "rcv",
+    .summary = "a ui_output folder for ROCprof Compute Viewer (thread traces only)",
+    .source = EXPORT_FROM_OWN_FAMILY,
+    .output = EXPORT_TO_FOLDER,
+    .file_patterns = file_patterns,
+    .folder_patterns = folder_patterns,
+    .write = write_rcv,
+};

@@ -1,5 +1,6 @@
-#include "formats/sqlite.h"
+#include "family/table_sink.h"
 #include "gpu/code/source_text.h"
+#include "gpu/export/export.h"
 #include "gpu/export/walk.h"
 
 enum { DISPATCHES, FUNCTIONS, INSTRUCTIONS, WAVES, RECORDS, WAITS, OCCUPANCY, PERF, SHADERDATA, REALTIME, OTHER_SIMD };
@@ -56,7 +57,7 @@ static const char views[] =
 
 struct tables {
     struct gpu_walk walk;
-    struct database database;
+    struct table_sink *sink;
     uint64_t first_row; /* the id of the dispatch's row 0 */
     int64_t cycles[TKS_GPU_LANES][TKS_GPU_STALL + 1];
     struct out source;
@@ -72,14 +73,14 @@ static void add_step(void *user, const struct walk_wave *wave, const struct walk
 {
     struct tables *tables = user;
     const tks_gpu_record *record = step->record;
-    DATABASE_ADD(&tables->database, RECORDS, NEXT_ID, INTEGER(wave->id), INTEGER(step->position), INTEGER(record->time),
-                 INTEGER(record->duration), INTEGER(record->stall), INTEGER(step->idle),
-                 LASTING_TEXT(tks_gpu_category_name(record->category)),
-                 INTEGER_IF(step->row, tables->first_row + step->row->number));
+    TABLES_ADD(tables->sink, RECORDS, NEXT_ID, INTEGER(wave->id), INTEGER(step->position), INTEGER(record->time),
+               INTEGER(record->duration), INTEGER(record->stall), INTEGER(step->idle),
+               LASTING_TEXT(tks_gpu_category_name(record->category)),
+               INTEGER_IF(step->row, tables->first_row + step->row->number));
     for (size_t i = 0; i < step->link_count; i++) {
         const struct amdgpu_wait_link *link = &step->links[i];
-        DATABASE_ADD(&tables->database, WAITS, INTEGER(step->id), INTEGER(link->operation.record),
-                     LASTING_TEXT(amdgpu_counter_name(link->counter)), INTEGER(link->count), INTEGER(link->certain));
+        TABLES_ADD(tables->sink, WAITS, INTEGER(step->id), INTEGER(link->operation.record),
+                   LASTING_TEXT(amdgpu_counter_name(link->counter)), INTEGER(link->count), INTEGER(link->certain));
     }
 }
 
@@ -93,16 +94,16 @@ static void add_wave(void *user, const struct walk_wave *wave)
 {
     struct tables *tables = user;
     int64_t *cycles = tables->cycles[wave->lane];
-    DATABASE_ADD(&tables->database, WAVES, INTEGER(wave->id), dispatch_id(tables), INTEGER(tables->walk.engine),
-                 INTEGER(wave->cu), INTEGER(wave->simd), INTEGER(wave->slot), INTEGER(wave->begin), INTEGER(wave->end),
-                 INTEGER(wave->complete), INTEGER(wave->records), INTEGER(cycles[TKS_GPU_IDLE]),
-                 INTEGER(cycles[TKS_GPU_EXEC]), INTEGER(cycles[TKS_GPU_WAIT]), INTEGER(cycles[TKS_GPU_STALL]));
+    TABLES_ADD(tables->sink, WAVES, INTEGER(wave->id), dispatch_id(tables), INTEGER(tables->walk.engine),
+               INTEGER(wave->cu), INTEGER(wave->simd), INTEGER(wave->slot), INTEGER(wave->begin), INTEGER(wave->end),
+               INTEGER(wave->complete), INTEGER(wave->records), INTEGER(cycles[TKS_GPU_IDLE]),
+               INTEGER(cycles[TKS_GPU_EXEC]), INTEGER(cycles[TKS_GPU_WAIT]), INTEGER(cycles[TKS_GPU_STALL]));
     memset(cycles, 0, sizeof tables->cycles[0]);
 }
 
 #define ADD_EVENT(table, event, ...)                                                                                   \
-    DATABASE_ADD(&tables->database, table, dispatch_id(tables), INTEGER(tables->walk.engine), INTEGER((event)->time),  \
-                 __VA_ARGS__)
+    TABLES_ADD(tables->sink, table, dispatch_id(tables), INTEGER(tables->walk.engine), INTEGER((event)->time),         \
+               __VA_ARGS__)
 
 static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
 {
@@ -132,17 +133,17 @@ static void add_function(struct tables *tables, const struct walk_function *func
 {
     const tks_gpu_function *info = &function->code->info;
     struct cell id = INTEGER(tables->first_row + function->number);
-    DATABASE_ADD(&tables->database, FUNCTIONS, id, dispatch_id(tables), TEXT(info->name), TEXT(info->symbol),
-                 INTEGER(info->code_object), INTEGER(info->address));
+    TABLES_ADD(tables->sink, FUNCTIONS, id, dispatch_id(tables), TEXT(info->name), TEXT(info->symbol),
+               INTEGER(info->code_object), INTEGER(info->address));
     for (const struct walk_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
         const tks_source_frame *frame = row->instruction->source;
         const char *source = source_text(&tables->source, frame, true);
         if (export_has_memory(tables->walk.job, source))
-            DATABASE_ADD(&tables->database, INSTRUCTIONS, INTEGER(tables->first_row + row->number), id,
-                         INTEGER(row->instruction->address), TEXT(row->instruction->text),
-                         TEXT(frame ? frame->file : NULL), INTEGER_IF(frame && frame->line >= 0, frame->line),
-                         TEXT_IF_ANY(source), INTEGER(row->totals.hits), INTEGER(row->totals.latency),
-                         INTEGER(row->totals.stall), INTEGER(row->totals.idle));
+            TABLES_ADD(tables->sink, INSTRUCTIONS, INTEGER(tables->first_row + row->number), id,
+                       INTEGER(row->instruction->address), TEXT(row->instruction->text),
+                       TEXT(frame ? frame->file : NULL), INTEGER_IF(frame && frame->line >= 0, frame->line),
+                       TEXT_IF_ANY(source), INTEGER(row->totals.hits), INTEGER(row->totals.latency),
+                       INTEGER(row->totals.stall), INTEGER(row->totals.idle));
     }
 }
 
@@ -150,24 +151,25 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct tables *tables = user;
     const tks_gpu_dispatch *dispatch = summary->dispatch;
-    DATABASE_ADD(&tables->database, DISPATCHES, dispatch_id(tables), INTEGER(dispatch->number),
-                 INTEGER(dispatch->agent), TEXT_IF_ANY(dispatch->process), TEXT(dispatch->path),
-                 TEXT(summary->kernel_count > 0 ? summary->kernels[0] : NULL), TEXT_IF_ANY(summary->chip),
-                 TEXT_IF_ANY(summary->family), INTEGER_IF(summary->realtime_hz, summary->realtime_hz),
-                 INTEGER(dispatch->synthetic), INTEGER(summary->load_address_guessed));
+    TABLES_ADD(tables->sink, DISPATCHES, dispatch_id(tables), INTEGER(dispatch->number), INTEGER(dispatch->agent),
+               TEXT_IF_ANY(dispatch->process), TEXT(dispatch->path),
+               TEXT(summary->kernel_count > 0 ? summary->kernels[0] : NULL), TEXT_IF_ANY(summary->chip),
+               TEXT_IF_ANY(summary->family), INTEGER_IF(summary->realtime_hz, summary->realtime_hz),
+               INTEGER(dispatch->synthetic), INTEGER(summary->load_address_guessed));
     for (size_t i = 0; i < tables->walk.functions.count; i++)
         add_function(tables, tables->walk.functions.items[i]);
     tables->first_row += tables->walk.row_count;
     tables->synthetic |= dispatch->synthetic;
 }
 
-bool gpu_sqlite(struct export_job *job)
+void gpu_walk_tables(struct table_sink *sink)
 {
+    struct export_job *job = sink->job;
     static const struct gpu_writer writer = {
         .step = add_step, .span = add_span, .end_wave = add_wave, .event = add_event, .end_dispatch = add_dispatch};
-    struct tables tables = {.walk = {.job = job, .writer = &writer, .user = &tables}, .first_row = 1};
-    database_open(&tables.database, job, "gpu", layouts, COUNT_OF(layouts));
+    struct tables tables = {.walk = {.job = job, .writer = &writer, .user = &tables}, .sink = sink, .first_row = 1};
+    tables_begin(sink, (struct table_schema){layouts, COUNT_OF(layouts), views});
     gpu_walk_run(&tables.walk);
     out_free(&tables.source);
-    return database_close(&tables.database, tables.synthetic, views);
+    tables_end(sink, tables.synthetic);
 }

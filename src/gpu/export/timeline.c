@@ -1,5 +1,6 @@
 /* A process for each dispatch, and in it a group for each engine. A cycle is written as a nanosecond. */
-#include "formats/perfetto.h"
+#include "family/timeline_sink.h"
+#include "gpu/export/export.h"
 #include "gpu/export/walk.h"
 #include "gpu/read/decoded.h"
 
@@ -10,7 +11,7 @@ enum { COUNTERS_IN_BANK = 4, MAX_BANKS = 256 };
 enum { RANK_OCCUPANCY = 1, RANK_LANES, RANK_OTHER_SIMD = 1 << 20, RANK_SHADER_DATA, RANK_CUS, RANK_COUNTERS };
 
 struct lane {
-    struct perfetto_row waves, instructions;
+    struct timeline_row waves, instructions;
 };
 
 struct engine {
@@ -19,13 +20,13 @@ struct engine {
     uint64_t cu_tracks[GPU_MAX_CUS];
     struct map counter_tracks;
     struct lane lanes[TKS_GPU_LANES];
-    struct perfetto_row other_simd, shader_data;
+    struct timeline_row other_simd, shader_data;
     struct arena names;
 };
 
 struct timeline {
     struct gpu_walk walk;
-    struct perfetto perfetto;
+    struct timeline_sink *sink;
     uint64_t dispatch_track;
     struct engine engine;
     uint32_t category_names[TKS_GPU_UNFINISHED + 1], categories[TKS_GPU_UNFINISHED + 1];
@@ -46,9 +47,9 @@ static const char *cu_name(struct timeline *timeline, unsigned cu)
                 cu % 128);
 }
 
-static struct perfetto_track dispatch_process(const struct timeline *timeline, const char *name)
+static struct timeline_track dispatch_process(const struct timeline *timeline, const char *name)
 {
-    return (struct perfetto_track){
+    return (struct timeline_track){
         .id = timeline->dispatch_track, .name = name, .pid = (int32_t)timeline->walk.dispatch->index + 1};
 }
 
@@ -56,7 +57,7 @@ static void begin_dispatch(void *user)
 {
     struct timeline *timeline = user;
     timeline->dispatch_track = 0;
-    timeline->dispatch_track = perfetto_add_track(&timeline->perfetto, dispatch_process(timeline, NULL));
+    timeline->dispatch_track = timeline_add_track(timeline->sink, dispatch_process(timeline, NULL));
 }
 
 static void end_dispatch(void *user, const tks_gpu_summary *summary)
@@ -67,29 +68,29 @@ static void end_dispatch(void *user, const tks_gpu_summary *summary)
                             summary->dispatch->synthetic ? " (synthetic)" : "",
                             summary->load_address_guessed ? " (guessed load address)" : "", has_kernel ? ": " : "",
                             has_kernel ? summary->kernels[0] : "");
-    perfetto_add_track(&timeline->perfetto, dispatch_process(timeline, name));
+    timeline_add_track(timeline->sink, dispatch_process(timeline, name));
 }
 
 static uint64_t engine_track(struct timeline *timeline)
 {
     if (!timeline->engine.track)
-        timeline->engine.track = perfetto_add_track(
-            &timeline->perfetto,
-            (struct perfetto_track){.parent = timeline->dispatch_track,
+        timeline->engine.track = timeline_add_track(
+            timeline->sink,
+            (struct timeline_track){.parent = timeline->dispatch_track,
                                     .name = NAME(timeline, "Engine %u (1 ns = 1 cycle)", timeline->walk.engine),
                                     .description = "Each engine counts cycles from its own origin.",
                                     .rank = timeline->walk.engine + 1});
     return timeline->engine.track;
 }
 
-static struct perfetto_track in_engine(struct timeline *timeline, const char *name, uint32_t rank, const char *unit)
+static struct timeline_track in_engine(struct timeline *timeline, const char *name, uint32_t rank, const char *unit)
 {
-    return (struct perfetto_track){.parent = engine_track(timeline), .name = name, .rank = rank, .unit = unit};
+    return (struct timeline_track){.parent = engine_track(timeline), .name = name, .rank = rank, .unit = unit};
 }
 
 static uint64_t obtain(struct timeline *timeline, uint64_t *track, const char *name, uint32_t rank, const char *unit)
 {
-    return *track ? *track : (*track = perfetto_add_track(&timeline->perfetto, in_engine(timeline, name, rank, unit)));
+    return *track ? *track : (*track = timeline_add_track(timeline->sink, in_engine(timeline, name, rank, unit)));
 }
 
 static struct lane *lane_of(struct timeline *timeline, const struct walk_wave *wave)
@@ -104,12 +105,12 @@ static struct lane *lane_of(struct timeline *timeline, const struct walk_wave *w
     return lane;
 }
 
-static void intern_row(struct perfetto *perfetto, struct walk_row *row)
+static void intern_row(struct timeline_sink *sink, struct walk_row *row)
 {
     const tks_source_frame *source = row->instruction->source;
-    row->name = perfetto_name(perfetto, row->instruction->text);
+    row->name = timeline_name(sink, row->instruction->text);
     if (source)
-        row->source = perfetto_source(perfetto, source->file, source->line,
+        row->source = timeline_source(sink, source->file, source->line,
                                       source->function[0] ? source->function : row->instruction->function->name);
 }
 
@@ -124,62 +125,61 @@ static void add_step(void *user, const struct walk_wave *wave, const struct walk
     struct timeline *timeline = user;
     const tks_gpu_record *record = step->record;
     struct walk_row *row = step->row;
-    struct perfetto_argument arguments[2];
+    struct timeline_argument arguments[2];
     uint64_t flows_from[AMDGPU_COUNTER_COUNT], flows_to[AMDGPU_COUNTER_COUNT * AMDGPU_MAX_OUTSTANDING];
-    struct perfetto_event event = {.name = timeline->category_names[record->category],
+    struct timeline_event event = {.name = timeline->category_names[record->category],
                                    .category = timeline->categories[record->category],
                                    .arguments = arguments,
                                    .flows_from = flows_from,
                                    .flows_to = flows_to};
     if (record->stall)
-        arguments[event.argument_count++] = (struct perfetto_argument){timeline->stall_key, record->stall, NULL};
+        arguments[event.argument_count++] = (struct timeline_argument){timeline->stall_key, record->stall, NULL};
     if (row) {
         if (!row->name)
-            intern_row(&timeline->perfetto, row);
+            intern_row(timeline->sink, row);
         event.name = row->name;
         event.source = row->source;
         arguments[event.argument_count++] =
-            (struct perfetto_argument){timeline->address_key, (int64_t)row->instruction->address, NULL};
+            (struct timeline_argument){timeline->address_key, (int64_t)row->instruction->address, NULL};
         for (unsigned left = row->use.raises; left; left &= left - 1)
             flows_from[event.flow_from_count++] = flow_of(step->id, (unsigned)__builtin_ctz(left));
     }
     for (const struct amdgpu_wait_link *link = step->links; link && link < step->links + step->link_count; link++)
         if (link->certain)
             flows_to[event.flow_to_count++] = flow_of(link->operation.record, link->counter);
-    perfetto_slice(&timeline->perfetto, &lane_of(timeline, wave)->instructions, record->time,
+    timeline_slice(timeline->sink, &lane_of(timeline, wave)->instructions, record->time,
                    record->time + record->duration, &event);
 }
 
 static void add_wave(void *user, const struct walk_wave *wave)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
-    const struct perfetto_argument arguments[] = {{perfetto_key(perfetto, "cu"), wave->cu, NULL},
-                                                  {perfetto_key(perfetto, "records"), (int64_t)wave->records, NULL}};
-    perfetto_slice(
-        perfetto, &lane_of(timeline, wave)->waves, wave->begin, wave->end,
-        &(struct perfetto_event){.name = perfetto_name(perfetto, wave->complete ? "wave" : "unfinished wave"),
-                                 .category = perfetto_category(perfetto, "wave"),
-                                 .arguments = arguments,
-                                 .argument_count = COUNT_OF(arguments)});
+    struct timeline_sink *sink = timeline->sink;
+    const struct timeline_argument arguments[] = {{timeline_key(sink, "cu"), wave->cu, NULL},
+                                                  {timeline_key(sink, "records"), (int64_t)wave->records, NULL}};
+    timeline_slice(sink, &lane_of(timeline, wave)->waves, wave->begin, wave->end,
+                   &(struct timeline_event){.name = timeline_name(sink, wave->complete ? "wave" : "unfinished wave"),
+                                            .category = timeline_category(sink, "wave"),
+                                            .arguments = arguments,
+                                            .argument_count = COUNT_OF(arguments)});
 }
 
 static void add_occupancy(struct timeline *timeline, const tks_gpu_occupancy *event)
 {
     struct engine *engine = &timeline->engine;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     /* A reader sorts by time, and the counts hold only in the order in which they were made. */
     int64_t time = engine->occupancy_time = MAX(engine->occupancy_time, event->time);
-    perfetto_count(perfetto, obtain(timeline, &engine->occupancy, "occupancy", RANK_OCCUPANCY, "waves"), time,
+    timeline_count(sink, obtain(timeline, &engine->occupancy, "occupancy", RANK_OCCUPANCY, "waves"), time,
                    timeline->walk.running);
     uint64_t *cu = &engine->cu_tracks[event->cu];
     if (!*cu)
-        *cu = perfetto_add_track(perfetto, (struct perfetto_track){.parent = obtain(timeline, &engine->cus,
-                                                                                    "Occupancy by CU", RANK_CUS, NULL),
-                                                                   .name = cu_name(timeline, event->cu),
-                                                                   .rank = event->cu + 1u,
-                                                                   .unit = "waves"});
-    perfetto_count(perfetto, *cu, time, timeline->walk.running_on[event->cu]);
+        *cu = timeline_add_track(
+            sink, (struct timeline_track){.parent = obtain(timeline, &engine->cus, "Occupancy by CU", RANK_CUS, NULL),
+                                          .name = cu_name(timeline, event->cu),
+                                          .rank = event->cu + 1u,
+                                          .unit = "waves"});
+    timeline_count(sink, *cu, time, timeline->walk.running_on[event->cu]);
 }
 
 static uint64_t add_counter_track(struct timeline *timeline, unsigned cu, unsigned counter)
@@ -189,8 +189,8 @@ static uint64_t add_counter_track(struct timeline *timeline, unsigned cu, unsign
                            ? NAME(timeline, "CU %u %s", cu, decoded->counter_names[counter])
                            : NAME(timeline, "CU %u counter %u", cu, counter);
     uint64_t group = obtain(timeline, &timeline->engine.counters, "Counters", RANK_COUNTERS, NULL);
-    return perfetto_add_track(&timeline->perfetto,
-                              (struct perfetto_track){.parent = group,
+    return timeline_add_track(timeline->sink,
+                              (struct timeline_track){.parent = group,
                                                       .name = name,
                                                       .description = "A sample counts what happened before it.",
                                                       .rank = cu * MAX_BANKS * COUNTERS_IN_BANK + counter + 1,
@@ -208,33 +208,33 @@ static void add_counters(struct timeline *timeline, const tks_gpu_counters *samp
         return;
     for (unsigned i = 0; i < COUNTERS_IN_BANK; i++) {
         tracks[i] = tracks[i] ? tracks[i] : add_counter_track(timeline, sample->cu, sample->bank * 4u + i);
-        perfetto_count(&timeline->perfetto, tracks[i], sample->time, sample->counts[i]);
+        timeline_count(timeline->sink, tracks[i], sample->time, sample->counts[i]);
     }
 }
 
 static void add_shader_data(struct timeline *timeline, const tks_gpu_shader_data *data)
 {
-    struct perfetto *perfetto = &timeline->perfetto;
-    struct perfetto_row *row = &timeline->engine.shader_data;
+    struct timeline_sink *sink = timeline->sink;
+    struct timeline_row *row = &timeline->engine.shader_data;
     row->track = in_engine(timeline, "shader data", RANK_SHADER_DATA, NULL);
-    const struct perfetto_argument arguments[] = {{perfetto_key(perfetto, "value"), (int64_t)data->value, NULL},
-                                                  {perfetto_key(perfetto, "cu"), data->cu, NULL},
-                                                  {perfetto_key(perfetto, "simd"), data->simd, NULL},
-                                                  {perfetto_key(perfetto, "slot"), data->slot, NULL}};
-    perfetto_instant(perfetto, row, data->time,
-                     &(struct perfetto_event){.name = perfetto_name(perfetto, "s_ttracedata"),
-                                              .category = perfetto_category(perfetto, "shader data"),
+    const struct timeline_argument arguments[] = {{timeline_key(sink, "value"), (int64_t)data->value, NULL},
+                                                  {timeline_key(sink, "cu"), data->cu, NULL},
+                                                  {timeline_key(sink, "simd"), data->simd, NULL},
+                                                  {timeline_key(sink, "slot"), data->slot, NULL}};
+    timeline_instant(sink, row, data->time,
+                     &(struct timeline_event){.name = timeline_name(sink, "s_ttracedata"),
+                                              .category = timeline_category(sink, "shader data"),
                                               .arguments = arguments,
                                               .argument_count = COUNT_OF(arguments)});
 }
 
 static void add_other_simd(struct timeline *timeline, const tks_gpu_other_simd *record)
 {
-    struct perfetto_row *row = &timeline->engine.other_simd;
+    struct timeline_row *row = &timeline->engine.other_simd;
     row->track = in_engine(timeline, "other SIMD", RANK_OTHER_SIMD, NULL);
-    perfetto_slice(&timeline->perfetto, row, record->time, record->time + record->cycles,
-                   &(struct perfetto_event){.name = timeline->category_names[MIN(record->category, TKS_GPU_UNFINISHED)],
-                                            .category = perfetto_category(&timeline->perfetto, "other SIMD")});
+    timeline_slice(timeline->sink, row, record->time, record->time + record->cycles,
+                   &(struct timeline_event){.name = timeline->category_names[MIN(record->category, TKS_GPU_UNFINISHED)],
+                                            .category = timeline_category(timeline->sink, "other SIMD")});
 }
 
 static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
@@ -253,18 +253,19 @@ static void forget_engine(void *user)
 {
     struct engine *engine = &((struct timeline *)user)->engine;
     for (size_t i = 0; i < TKS_GPU_LANES; i++) {
-        perfetto_row_free(&engine->lanes[i].waves);
-        perfetto_row_free(&engine->lanes[i].instructions);
+        timeline_row_free(&engine->lanes[i].waves);
+        timeline_row_free(&engine->lanes[i].instructions);
     }
-    perfetto_row_free(&engine->other_simd);
-    perfetto_row_free(&engine->shader_data);
+    timeline_row_free(&engine->other_simd);
+    timeline_row_free(&engine->shader_data);
     map_free(&engine->counter_tracks);
     arena_free(&engine->names);
     memset(engine, 0, sizeof *engine);
 }
 
-bool gpu_perfetto(struct export_job *job)
+void gpu_walk_timeline(struct timeline_sink *sink)
 {
+    struct export_job *job = sink->job;
     static const struct gpu_writer writer = {.begin_dispatch = begin_dispatch,
                                              .step = add_step,
                                              .end_wave = add_wave,
@@ -273,20 +274,19 @@ bool gpu_perfetto(struct export_job *job)
                                              .end_dispatch = end_dispatch,
                                              .needs_records = true};
     struct timeline *timeline = calloc(1, sizeof *timeline);
-    if (!timeline)
-        return fail_memory(&job->failure);
-    struct perfetto *perfetto = &timeline->perfetto;
-    timeline->walk = (struct gpu_walk){.job = job, .writer = &writer, .user = timeline};
-    perfetto->job = job;
-    for (unsigned i = 0; i < COUNT_OF(timeline->categories); i++) {
-        timeline->category_names[i] = perfetto_name(perfetto, tks_gpu_category_name(i));
-        timeline->categories[i] = perfetto_category(perfetto, tks_gpu_category_name(i));
+    if (!timeline) {
+        fail_memory(&job->failure);
+        return;
     }
-    timeline->stall_key = perfetto_key(perfetto, "stall");
-    timeline->address_key = perfetto_key(perfetto, "vaddr");
+    timeline->walk = (struct gpu_walk){.job = job, .writer = &writer, .user = timeline};
+    timeline->sink = sink;
+    for (unsigned i = 0; i < COUNT_OF(timeline->categories); i++) {
+        timeline->category_names[i] = timeline_name(sink, tks_gpu_category_name(i));
+        timeline->categories[i] = timeline_category(sink, tks_gpu_category_name(i));
+    }
+    timeline->stall_key = timeline_key(sink, "stall");
+    timeline->address_key = timeline_key(sink, "vaddr");
     gpu_walk_run(&timeline->walk);
     forget_engine(timeline);
-    perfetto_free(perfetto);
     free(timeline);
-    return export_ok(job);
 }

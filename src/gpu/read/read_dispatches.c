@@ -209,7 +209,7 @@ bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, 
     att_summary_free(&read.summary);
     map_free(&read.warned);
     pthread_mutex_destroy(&read.progress.lock);
-    return report(&read.failure, error) == TKS_OK;
+    return error_hand_over(&read.failure, error) == TKS_OK;
 }
 
 const struct att_listing *att_recorded_totals(const tks_gpu_summary *summary)

@@ -141,7 +141,7 @@ static tks_status end_document(struct document *document, tks_error *failure, tk
         out_char(&document->out, '\n');
     }
     out_close(&document->out, failure);
-    return report(failure, error);
+    return error_hand_over(failure, error);
 }
 
 static bool add_dispatch(void *user, const tks_gpu_summary *summary)

@@ -137,7 +137,7 @@ static tks_status end_report(struct report *document, tks_error *failure, tks_er
     if (document->out_of_memory)
         fail_memory(failure);
     out_close(&document->out, failure);
-    return report(failure, error);
+    return error_hand_over(failure, error);
 }
 
 static bool has_records(const tks_trace *trace, tks_error *error)

@@ -96,7 +96,7 @@ bool aie_code_from_csv(struct aie_code *code, const char *path, struct warnings 
         at_top = false;
     }
     free(text);
-    return report(&failure, error) == TKS_OK &&
+    return error_hand_over(&failure, error) == TKS_OK &&
            (code->places.count > 0 ||
             fail(error, TKS_ERROR_INPUT,
                  "%s has no usable row. Expected the columns filepath, filename and line_numbers, as in "

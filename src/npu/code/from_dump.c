@@ -179,7 +179,7 @@ static bool read_map(struct scan *scan, const char *section, tks_error *error)
         else
             jc_skip(json);
     }
-    if (report(&scan->failure, error) != TKS_OK)
+    if (error_hand_over(&scan->failure, error) != TKS_OK)
         return false;
     if (json->failed)
         return fail(error, TKS_ERROR_INPUT, "%s: the debug map %s is %s", scan->code->path, section,

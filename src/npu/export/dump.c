@@ -1,8 +1,8 @@
 /* The `deltas` table: each counter's increase from one sample of a uC to the next. */
-#include "api/dump.h"
 #include "base/put.h"
 #include "base/text.h"
 #include "family/family.h"
+#include "npu/export/export.h"
 #include "npu/results/reader.h"
 
 enum { MAX_NUMBERS = 128 };
@@ -68,7 +68,7 @@ static bool write_run(void *user, const struct aie_reading *reading, tks_error *
     return !table->out->failed || fail_stopped(error);
 }
 
-bool aie_dump(tks_trace *trace, const char *name, struct out *out, tks_error *error)
+bool npu_dump(tks_trace *trace, const char *name, struct out *out, tks_error *error)
 {
     if (!text_equal(name, "deltas"))
         return fail(error, TKS_ERROR_ARGUMENT, "NPU results have no table \"%s\"; they have deltas", name);

@@ -1,12 +1,13 @@
 /* Nanoseconds by kernel and layer, over all runs. */
-#include "formats/folded.h"
+#include "family/stack_sink.h"
+#include "npu/export/export.h"
 #include "npu/export/walk.h"
 
 #include <math.h>
 
 struct stacks {
     struct aie_walk walk;
-    struct folded folded;
+    struct stack_sink *sink;
 };
 
 static void add_run(void *user, const struct aie_reading *reading)
@@ -16,17 +17,18 @@ static void add_run(void *user, const struct aie_reading *reading)
         const struct aie_walked_layer *layer = &stacks->walk.layers.items[i];
         if (!layer->is_taken || !isfinite(layer->measure.seconds))
             continue;
-        folded_begin(&stacks->folded, reading->plan->script.synthetic);
-        folded_frame(&stacks->folded, "%s", reading->info.kernel[0] ? reading->info.kernel : "unknown kernel");
-        folded_frame(&stacks->folded, "%s", layer->layer->name);
-        folded_end(&stacks->folded, llround(layer->measure.seconds * 1e9));
+        stacks_begin(stacks->sink, reading->plan->script.synthetic);
+        stacks_push(stacks->sink, "%s", reading->info.kernel[0] ? reading->info.kernel : "unknown kernel");
+        stacks_push(stacks->sink, "%s", layer->layer->name);
+        stacks_add(stacks->sink, llround(layer->measure.seconds * 1e9));
     }
 }
 
-bool aie_folded(struct export_job *job)
+void npu_walk_stacks(struct stack_sink *sink)
 {
+    struct export_job *job = sink->job;
     static const struct aie_writer writer = {add_run, NULL};
-    struct stacks stacks = {.walk = {.job = job, .writer = &writer, .user = &stacks}, .folded.job = job};
+    struct stacks stacks = {.walk = {.job = job, .writer = &writer, .user = &stacks}, .sink = sink};
     aie_walk_run(&stacks.walk);
-    return folded_finish(&stacks.folded, "no layer has a time");
+    stacks_end(sink, "no layer has a time");
 }

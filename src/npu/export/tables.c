@@ -1,4 +1,5 @@
-#include "formats/sqlite.h"
+#include "family/table_sink.h"
+#include "npu/export/export.h"
 #include "npu/export/walk.h"
 
 #include <math.h>
@@ -24,7 +25,7 @@ static const struct table_layout layouts[] = {
 
 struct tables {
     struct aie_walk walk;
-    struct database database;
+    struct table_sink *sink;
     uint64_t first_layer, next_first_layer; /* the id of a run's layer 0 */
     uint64_t intervals;
 };
@@ -39,10 +40,10 @@ static void add_run(void *user, const struct aie_reading *reading)
     struct tables *tables = user;
     const tks_aie_run *run = &reading->info;
     struct cell id = INTEGER(reading->index + 1);
-    DATABASE_ADD(&tables->database, RUNS, id, TEXT(run->name), TEXT_IF_ANY(run->kernel),
-                 INTEGER_IF(run->slot >= 0, run->slot), INTEGER_IF(run->uid >= 0, run->uid), TEXT(run->started),
-                 TEXT(tks_aie_outcome_name(run->outcome)), nanoseconds(run->seconds), nanoseconds(run->host_seconds),
-                 INTEGER(run->probes), INTEGER(run->silent_probes), TEXT(run->problem));
+    TABLES_ADD(tables->sink, RUNS, id, TEXT(run->name), TEXT_IF_ANY(run->kernel), INTEGER_IF(run->slot >= 0, run->slot),
+               INTEGER_IF(run->uid >= 0, run->uid), TEXT(run->started), TEXT(tks_aie_outcome_name(run->outcome)),
+               nanoseconds(run->seconds), nanoseconds(run->host_seconds), INTEGER(run->probes),
+               INTEGER(run->silent_probes), TEXT(run->problem));
     tables->first_layer = tables->next_first_layer;
     tables->next_first_layer += tables->walk.layers.count;
     for (size_t i = 0; i < tables->walk.layers.count; i++) {
@@ -50,11 +51,11 @@ static void add_run(void *user, const struct aie_reading *reading)
         const tks_aie_traffic *read = &layer->measure.traffic[AIE_READ][TKS_AIE_BOTH_CHANNELS];
         const tks_aie_traffic *write = &layer->measure.traffic[AIE_WRITE][TKS_AIE_BOTH_CHANNELS];
         if (layer->is_taken)
-            DATABASE_ADD(&tables->database, LAYERS, INTEGER(tables->first_layer + i), id, INTEGER(i),
-                         TEXT(layer->layer->name), INTEGER(layer->start), nanoseconds(layer->measure.seconds),
-                         TEXT(tks_aie_verdict_name(layer->verdict)), TEXT(layer->reason), REAL(read->bytes),
-                         REAL(read->gb_per_second), REAL(write->bytes), REAL(write->gb_per_second),
-                         REAL(layer->measure.core.compute));
+            TABLES_ADD(tables->sink, LAYERS, INTEGER(tables->first_layer + i), id, INTEGER(i), TEXT(layer->layer->name),
+                       INTEGER(layer->start), nanoseconds(layer->measure.seconds),
+                       TEXT(tks_aie_verdict_name(layer->verdict)), TEXT(layer->reason), REAL(read->bytes),
+                       REAL(read->gb_per_second), REAL(write->bytes), REAL(write->gb_per_second),
+                       REAL(layer->measure.core.compute));
     }
 }
 
@@ -63,27 +64,29 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
 {
     (void)interval;
     struct tables *tables = user;
-    DATABASE_ADD(&tables->database, GAUGES, INTEGER(tables->intervals), INTEGER(column), LASTING_TEXT(gauge->name),
-                 REAL(value));
+    TABLES_ADD(tables->sink, GAUGES, INTEGER(tables->intervals), INTEGER(column), LASTING_TEXT(gauge->name),
+               REAL(value));
 }
 
 static void add_interval(void *user, const struct aie_interval *interval)
 {
     struct tables *tables = user;
     tables->intervals++;
-    DATABASE_ADD(&tables->database, INTERVALS, NEXT_ID, INTEGER(tables->first_layer + interval->layer),
-                 INTEGER(interval->unit->uc), INTEGER(interval->start), INTEGER(interval->end - interval->start));
+    TABLES_ADD(tables->sink, INTERVALS, NEXT_ID, INTEGER(tables->first_layer + interval->layer),
+               INTEGER(interval->unit->uc), INTEGER(interval->start), INTEGER(interval->end - interval->start));
     aie_visit_gauges(interval, tables->walk.rates, add_gauge, tables);
 }
 
-bool aie_sqlite(struct export_job *job)
+void npu_walk_tables(struct table_sink *sink)
 {
+    struct export_job *job = sink->job;
     static const struct aie_writer writer = {add_run, add_interval};
-    struct tables tables = {.walk = {.job = job, .writer = &writer, .user = &tables}, .next_first_layer = 1};
-    database_open(&tables.database, job, "aie", layouts, COUNT_OF(layouts));
+    struct tables tables = {
+        .walk = {.job = job, .writer = &writer, .user = &tables}, .sink = sink, .next_first_layer = 1};
+    tables_begin(sink, (struct table_schema){layouts, COUNT_OF(layouts), NULL});
     aie_walk_run(&tables.walk);
-    database_add_metadata(&tables.database, "assumed_clock_mhz", REAL(tables.walk.rates.clock_mhz));
-    database_add_metadata(&tables.database, "assumed_stream_bits", INTEGER(tables.walk.rates.stream_bits));
-    database_add_metadata(&tables.database, "counters_guessed", INTEGER(tables.walk.guessed));
-    return database_close(&tables.database, tables.walk.synthetic, NULL);
+    tables_add_metadata(sink, "assumed_clock_mhz", REAL(tables.walk.rates.clock_mhz));
+    tables_add_metadata(sink, "assumed_stream_bits", INTEGER(tables.walk.rates.stream_bits));
+    tables_add_metadata(sink, "counters_guessed", INTEGER(tables.walk.guessed));
+    tables_end(sink, tables.walk.synthetic);
 }

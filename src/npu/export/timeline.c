@@ -1,6 +1,7 @@
 /* Runs back to back, each uC's layers, and each column's gauges. */
 #include "base/text.h"
-#include "formats/perfetto.h"
+#include "family/timeline_sink.h"
+#include "npu/export/export.h"
 #include "npu/export/walk.h"
 
 #include <stdio.h>
@@ -12,15 +13,15 @@ struct column {
 };
 
 struct unit {
-    struct perfetto_row row;
+    struct timeline_row row;
     char name[24];
 };
 
 struct timeline {
     struct aie_walk walk;
-    struct perfetto perfetto;
+    struct timeline_sink *sink;
     uint64_t process;
-    struct perfetto_row runs;
+    struct timeline_row runs;
     struct map units; /* by uC */
     struct column columns[UINT8_MAX + 1];
     int64_t origin, next_origin;
@@ -33,13 +34,13 @@ static void name_process(struct timeline *timeline)
     char name[160];
     snprintf(name, sizeof name, "NPU runs (%sassumed %.10g MHz and %u bits%s)", walk->synthetic ? "synthetic; " : "",
              walk->rates.clock_mhz, walk->rates.stream_bits, walk->guessed ? "; guessed counters" : "");
-    perfetto_add_track(&timeline->perfetto, (struct perfetto_track){.id = timeline->process, .name = name, .pid = 1});
+    timeline_add_track(timeline->sink, (struct timeline_track){.id = timeline->process, .name = name, .pid = 1});
 }
 
 static void add_run(void *user, const struct aie_reading *reading)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     const tks_aie_run *run = &reading->info;
     timeline->origin = timeline->next_origin;
     timeline->next_origin = aie_next_origin(timeline->origin, timeline->walk.length);
@@ -47,13 +48,13 @@ static void add_run(void *user, const struct aie_reading *reading)
     snprintf(name.text, sizeof name.text, "%s", run->name);
     text_clean(title.text, strlen(title.text));
     text_clean(name.text, strlen(name.text));
-    const struct perfetto_argument arguments[] = {
-        {perfetto_key(perfetto, "name"), 0, name.text},
-        {perfetto_key(perfetto, "outcome"), 0, tks_aie_outcome_name(run->outcome)},
-        {perfetto_key(perfetto, "silent_probes"), (int64_t)run->silent_probes, NULL}};
-    perfetto_slice(perfetto, &timeline->runs, timeline->origin, timeline->origin + timeline->walk.length,
-                   &(struct perfetto_event){.own_name = title.text,
-                                            .category = perfetto_category(perfetto, "run"),
+    const struct timeline_argument arguments[] = {
+        {timeline_key(sink, "name"), 0, name.text},
+        {timeline_key(sink, "outcome"), 0, tks_aie_outcome_name(run->outcome)},
+        {timeline_key(sink, "silent_probes"), (int64_t)run->silent_probes, NULL}};
+    timeline_slice(sink, &timeline->runs, timeline->origin, timeline->origin + timeline->walk.length,
+                   &(struct timeline_event){.own_name = title.text,
+                                            .category = timeline_category(sink, "run"),
                                             .arguments = arguments,
                                             .argument_count = COUNT_OF(arguments)});
 }
@@ -63,24 +64,23 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
                       double value)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     struct column *column = &timeline->columns[number];
     size_t index = (size_t)(gauge - aie_gauges);
     if (!column->gauges[index]) {
         char name[64];
         snprintf(name, sizeof name, "Column %u", number);
         if (!column->track)
-            column->track = perfetto_add_track(
-                perfetto,
-                (struct perfetto_track){.parent = timeline->process, .name = name, .rank = RANK_COLUMNS + number});
-        column->gauges[index] = perfetto_add_track(perfetto, (struct perfetto_track){.parent = column->track,
-                                                                                     .name = gauge->name,
-                                                                                     .rank = (uint32_t)index + 1,
-                                                                                     .unit = gauge->unit});
+            column->track = timeline_add_track(
+                sink,
+                (struct timeline_track){.parent = timeline->process, .name = name, .rank = RANK_COLUMNS + number});
+        column->gauges[index] = timeline_add_track(
+            sink, (struct timeline_track){
+                      .parent = column->track, .name = gauge->name, .rank = (uint32_t)index + 1, .unit = gauge->unit});
     }
-    perfetto_measure(perfetto, column->gauges[index], timeline->origin + interval->start,
+    timeline_measure(sink, column->gauges[index], timeline->origin + interval->start,
                      gauge->unit[0] == '%' ? 100 * value : value);
-    perfetto_measure(perfetto, column->gauges[index], timeline->origin + interval->end, 0);
+    timeline_measure(sink, column->gauges[index], timeline->origin + interval->end, 0);
 }
 
 /* NULL when memory runs out. */
@@ -92,7 +92,7 @@ static struct unit *unit_of(struct timeline *timeline, uint32_t uc)
     struct unit *unit = entry->value = arena_alloc(&timeline->units.keys, sizeof *unit);
     if (unit) {
         snprintf(unit->name, sizeof unit->name, "uC %u", uc);
-        unit->row.track = (struct perfetto_track){
+        unit->row.track = (struct timeline_track){
             .parent = timeline->process, .name = unit->name, .rank = RANK_UCS + uc % RANK_COLUMNS};
     }
     return unit;
@@ -101,28 +101,29 @@ static struct unit *unit_of(struct timeline *timeline, uint32_t uc)
 static void add_interval(void *user, const struct aie_interval *interval)
 {
     struct timeline *timeline = user;
-    struct perfetto *perfetto = &timeline->perfetto;
+    struct timeline_sink *sink = timeline->sink;
     const struct aie_walked_layer *layer = &timeline->walk.layers.items[interval->layer];
     struct unit *unit = unit_of(timeline, interval->unit->uc);
     if (!export_has_memory(timeline->walk.job, unit))
         return;
-    const struct perfetto_argument arguments[] = {
-        {perfetto_key(perfetto, "bound_by"), 0, tks_aie_verdict_name(layer->verdict)},
-        {perfetto_key(perfetto, "reason"), 0, layer->reason}};
-    perfetto_slice(perfetto, &unit->row, timeline->origin + interval->start, timeline->origin + interval->end,
-                   &(struct perfetto_event){.name = perfetto_name(perfetto, layer->layer->name),
-                                            .category = perfetto_category(perfetto, "layer"),
+    const struct timeline_argument arguments[] = {
+        {timeline_key(sink, "bound_by"), 0, tks_aie_verdict_name(layer->verdict)},
+        {timeline_key(sink, "reason"), 0, layer->reason}};
+    timeline_slice(sink, &unit->row, timeline->origin + interval->start, timeline->origin + interval->end,
+                   &(struct timeline_event){.name = timeline_name(sink, layer->layer->name),
+                                            .category = timeline_category(sink, "layer"),
                                             .arguments = arguments,
                                             .argument_count = COUNT_OF(arguments)});
     aie_visit_gauges(interval, timeline->walk.rates, add_gauge, timeline);
 }
 
-bool aie_perfetto(struct export_job *job)
+void npu_walk_timeline(struct timeline_sink *sink)
 {
+    struct export_job *job = sink->job;
     static const struct aie_writer writer = {add_run, add_interval};
-    struct timeline timeline = {.walk = {.job = job, .writer = &writer, .user = &timeline}, .perfetto.job = job};
-    timeline.process = perfetto_add_track(&timeline.perfetto, (struct perfetto_track){.pid = 1});
-    timeline.runs.track = (struct perfetto_track){.parent = timeline.process,
+    struct timeline timeline = {.walk = {.job = job, .writer = &writer, .user = &timeline}, .sink = sink};
+    timeline.process = timeline_add_track(sink, (struct timeline_track){.pid = 1});
+    timeline.runs.track = (struct timeline_track){.parent = timeline.process,
                                                   .name = "Runs",
                                                   .description = "Back to back, without the time between them.",
                                                   .rank = RANK_RUNS};
@@ -130,9 +131,7 @@ bool aie_perfetto(struct export_job *job)
         name_process(&timeline);
     for (size_t i = 0; i < timeline.units.capacity; i++)
         if (timeline.units.entries[i].key && timeline.units.entries[i].value)
-            perfetto_row_free(&((struct unit *)timeline.units.entries[i].value)->row);
+            timeline_row_free(&((struct unit *)timeline.units.entries[i].value)->row);
     map_free(&timeline.units);
-    perfetto_row_free(&timeline.runs);
-    perfetto_free(&timeline.perfetto);
-    return export_ok(job);
+    timeline_row_free(&timeline.runs);
 }

@@ -217,5 +217,5 @@ tks_status tks_aie_report_write(const tks_aie_report *results, tks_aie_format fo
     else
         fail(&failure, TKS_ERROR_ARGUMENT, "there is no such format");
     out_close(&out, &failure);
-    return report(&failure, error);
+    return error_hand_over(&failure, error);
 }

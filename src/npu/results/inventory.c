@@ -263,7 +263,7 @@ bool aie_inventory_add(struct aie_inventory *inventory, const char *path, tks_er
     close(descriptor);
     tks_error problem = {0};
     if (!is_result_name(path_name(path)) && aie_result_form(path, &problem) == AIE_NOT_A_RESULT)
-        return report(&problem, error) == TKS_OK &&
+        return error_hand_over(&problem, error) == TKS_OK &&
                fail(error, TKS_ERROR_INPUT,
                     "%s is %s. Expected XRT's JSON or Python result, or a filled control buffer", path,
                     is_companion_name(path_name(path)) ? "a script or a log" : "not an NPU result, or is damaged");

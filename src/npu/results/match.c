@@ -44,7 +44,7 @@ static struct known_plan *learn_plan(struct aie_matcher *matcher, const char *pa
 
 static struct aie_plan *usable_plan(struct known_plan *known, tks_error *error)
 {
-    return (known ? report(&known->failure, error) == TKS_OK : fail_memory(error)) ? &known->plan : NULL;
+    return (known ? error_hand_over(&known->failure, error) == TKS_OK : fail_memory(error)) ? &known->plan : NULL;
 }
 
 static struct aie_plan *plan_of_file(struct aie_matcher *matcher, const char *path, tks_error *error)

@@ -55,7 +55,7 @@ static bool read_run(struct aie_reader *reader, struct aie_matcher *matcher, siz
         reading->info.script = chosen->script;
         return describe(reader, reading) || fail_memory(error);
     } else if (aie_matcher_is_spent(matcher)) {
-        return report(&problem, error) == TKS_OK;
+        return error_hand_over(&problem, error) == TKS_OK;
     } else if (problem.status == TKS_ERROR_MEMORY ||
                !(reading->info.problem = arena_string(&reader->inventory.arena, problem.message))) {
         return fail_memory(error);

@@ -33,7 +33,7 @@ static tks_status end(struct call *call, tks_error *error)
         fail_memory(&call->failure);
     aie_elf_close(&call->elf);
     arena_free(&call->arena);
-    return report(&call->failure, error);
+    return error_hand_over(&call->failure, error);
 }
 
 static bool require(struct call *call, bool condition, const char *message)

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "family/family.h"
+#include "family/viewer.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -97,11 +97,11 @@ static void ask_cells(const struct model_table *table)
 void fuzz_load(tks_trace *trace)
 {
     size_t view = 0;
-    if (trace->reader->count_views)
-        trace->reader->count_views(trace->state, &view);
+    if (trace->family->viewer->count_views)
+        trace->family->viewer->count_views(trace->state, &view);
     struct model *model = model_new();
     FUZZ_REQUIRE(model);
-    trace->reader->load(trace->state, view, model, &(tks_error){0});
+    trace->family->viewer->load(trace->state, view, model, &(tks_error){0});
     model_finish(model);
     for (size_t i = 0; i < model->tracks.count; i++)
         ask_tooltips(model, model->tracks.items[i]);

@@ -1,0 +1,3 @@
+#include "apple/report/reports.h"
+
+const struct family_reports apple_reports = {0};
