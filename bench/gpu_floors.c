@@ -7,7 +7,7 @@
 bool gpu_only_read(const char *path, tks_error *error)
 {
     struct window window;
-    if (!window_open(&window, path, error))
+    if (!window_open(&window, input_of_file(path), error))
         return false;
     while (window_fill(&window, 1) > 0)
         window.at = window.end;

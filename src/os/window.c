@@ -8,17 +8,18 @@ enum { WINDOW_BYTES = 128 * 1024 };
 
 struct window_packing {
     struct unpacker *unpacker;
-    int descriptor, read_errno;
+    struct input_reader reader; /* a copy of the window's, which may move */
+    int read_errno;
     uint64_t stored_offset, stored_size;
     uint64_t unpacked_offset;
 };
 
-bool window_open(struct window *window, const char *path, tks_error *error)
+bool window_open(struct window *window, struct input input, tks_error *error)
 {
-    *window = (struct window){.path = path};
-    window->descriptor = file_open_regular(path, &window->file_size, error);
-    if (window->descriptor < 0)
+    *window = (struct window){.name = input.name};
+    if (!input_open(&window->reader, input, error))
         return false;
+    window->file_size = window->reader.size;
     /* One byte more than the file, so that the first read of a small file sees its end. */
     window->capacity = (size_t)MIN(window->file_size + 1, WINDOW_BYTES);
     window->buffer = malloc(window->capacity + WINDOW_PADDING);
@@ -35,7 +36,7 @@ static size_t read_stored(void *user, uint8_t *bytes, size_t capacity)
 {
     struct window_packing *packing = user;
     size_t asked = (size_t)MIN(capacity, packing->stored_size - packing->stored_offset);
-    size_t got = file_read_at(packing->descriptor, bytes, asked, packing->stored_offset);
+    size_t got = input_read_at(&packing->reader, bytes, asked, packing->stored_offset);
     packing->read_errno = errno;
     packing->stored_offset += got;
     return got;
@@ -47,8 +48,8 @@ static bool start_unpacking(struct window *window, enum unpack_format format, tk
     if (!packing)
         return fail_memory(error);
     struct unpack_input input = {window->at, (size_t)(window->end - window->at), read_stored, packing};
-    *packing = (struct window_packing){.unpacker = unpacker_open(format, input, window->path, error),
-                                       .descriptor = window->descriptor,
+    *packing = (struct window_packing){.unpacker = unpacker_open(format, input, window->name, error),
+                                       .reader = window->reader,
                                        .stored_offset = input.size,
                                        .stored_size = window->file_size};
     if (!packing->unpacker)
@@ -64,9 +65,9 @@ static bool start_unpacking(struct window *window, enum unpack_format format, tk
     return window_check(window, error);
 }
 
-bool window_open_unpacked(struct window *window, const char *path, tks_error *error)
+bool window_open_unpacked(struct window *window, struct input input, tks_error *error)
 {
-    if (!window_open(window, path, error))
+    if (!window_open(window, input, error))
         return false;
     enum unpack_format format = unpack_format_of(window->at, (size_t)(window->end - window->at));
     if (format == UNPACK_NONE || start_unpacking(window, format, error))
@@ -80,9 +81,9 @@ void window_close(struct window *window)
     if (window->packing)
         unpacker_close(window->packing->unpacker);
     free(window->packing);
-    close(window->descriptor);
+    input_close(&window->reader);
     free(window->buffer);
-    *window = (struct window){.descriptor = -1};
+    *window = (struct window){0};
 }
 
 /* As file_read_at(), for an offset that is not behind the last read. */
@@ -108,7 +109,7 @@ size_t window_fill(struct window *window, size_t wanted)
     uint64_t from = window->buffer_offset + held;
     size_t asked = (size_t)MIN(window->capacity - held, window->file_size - MIN(from, window->file_size));
     size_t got = window->packing ? read_unpacked_at(window->packing, window->buffer + held, asked, from)
-                                 : file_read_at(window->descriptor, window->buffer + held, asked, from);
+                                 : input_read_at(&window->reader, window->buffer + held, asked, from);
     window->read_errno = errno;
     if (got < asked && errno == 0) {
         window->shrank = !window->packing;
@@ -135,7 +136,7 @@ void window_seek(struct window *window, uint64_t offset)
 bool window_check(const struct window *window, tks_error *error)
 {
     errno = window->read_errno;
-    return errno == 0 || fail_errno(error, "read", window->path);
+    return errno == 0 || fail_errno(error, "read", window->name);
 }
 
 uint64_t window_stored_size(const struct window *window)
@@ -159,7 +160,7 @@ char *window_take(struct window *window, uint64_t size, size_t limit, tks_error 
 {
     char *text = size <= limit ? malloc((size_t)size + 1) : NULL;
     if (size > limit)
-        fail(error, TKS_ERROR_INPUT, "%s is larger than the limit of %zu MiB", window->path, limit >> 20);
+        fail(error, TKS_ERROR_INPUT, "%s is larger than the limit of %zu MiB", window->name, limit >> 20);
     else if (!text)
         fail_memory(error);
     if (!text)
@@ -169,8 +170,8 @@ char *window_take(struct window *window, uint64_t size, size_t limit, tks_error 
     memcpy(text, window->at, held);
     text[size] = '\0';
     window_seek(window, offset + size);
-    if ((!window->shrank || fail_shrank(error, window->path)) &&
-        file_read_exactly(window->descriptor, text + held, (size_t)size - held, offset + held, window->path, error))
+    if ((!window->shrank || fail_shrank(error, window->name)) &&
+        input_read_exactly(&window->reader, text + held, (size_t)size - held, offset + held, error))
         return text;
     free(text);
     return NULL;

@@ -3,14 +3,15 @@
 #define OS_WINDOW_H
 
 #include "os/file.h"
+#include "os/input.h"
 #include "os/unpack.h"
 
 /* This many zero bytes follow the window's last byte, so that decoders can load whole words. */
 enum { WINDOW_PADDING = 64 };
 
 struct window {
-    const char *path;
-    int descriptor;
+    const char *name; /* the input's */
+    struct input_reader reader;
     uint64_t file_size; /* of an unpacked file: UINT64_MAX until its end is seen */
     uint8_t *buffer;
     size_t capacity;
@@ -23,13 +24,13 @@ struct window {
     struct window_packing *packing; /* NULL unless it is being unpacked */
 };
 
-/* Opens a regular file and reads its first bytes. `path` must outlive the window. */
-bool window_open(struct window *window, const char *path, tks_error *error);
+/* Opens the input and reads its first bytes. */
+bool window_open(struct window *window, struct input input, tks_error *error);
 /* The same for text: skips a byte-order mark and converts UTF-16, which it then holds whole. */
-bool window_open_text(struct window *window, const char *path, tks_error *error);
+bool window_open_text(struct window *window, struct input input, tks_error *error);
 /* The same for a file that may be compressed with gzip or zstd. The window then shows what it holds, and can seek only
  * forward. */
-bool window_open_unpacked(struct window *window, const char *path, tks_error *error);
+bool window_open_unpacked(struct window *window, struct input input, tks_error *error);
 void window_close(struct window *window);
 
 /* Makes at least `wanted` bytes (64 KiB at most) available unless the file ends first. Returns how many there are. */
@@ -53,8 +54,8 @@ static inline uint64_t window_offset(const struct window *window)
 }
 
 /* A whole text file of at most `limit` bytes as a new UTF-8 string. */
-char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error);
+char *input_read_text(struct input input, size_t limit, size_t *length, tks_error *error);
 /* The same, but zero bytes are an error. `*was_converted`, unless NULL, tells of a byte-order mark or UTF-16. */
-char *file_read_lines(const char *path, size_t limit, bool *was_converted, tks_error *error);
+char *input_read_lines(struct input input, size_t limit, bool *was_converted, tks_error *error);
 
 #endif

@@ -8,12 +8,12 @@ enum { MAX_UTF16_BYTES = 1 << 30 };
 static bool convert_utf16(struct window *window, bool big_endian, size_t mark_size, tks_error *error)
 {
     if (window->file_size > MAX_UTF16_BYTES)
-        return fail(error, TKS_ERROR_INPUT, "%s is UTF-16 text of over 1 GiB; save it as UTF-8", window->path);
+        return fail(error, TKS_ERROR_INPUT, "%s is UTF-16 text of over 1 GiB; save it as UTF-8", window->name);
     uint8_t *bytes = malloc(window->file_size + 1);
     if (!bytes)
         return fail_memory(error);
     size_t size = (size_t)window->file_size - mark_size, length = 0;
-    bool was_read = file_read_exactly(window->descriptor, bytes, size, mark_size, window->path, error);
+    bool was_read = input_read_exactly(&window->reader, bytes, size, mark_size, error);
     char *text = was_read ? text_from_utf16(bytes, size, big_endian, WINDOW_PADDING, &length) : NULL;
     free(bytes);
     if (!text)
@@ -26,9 +26,9 @@ static bool convert_utf16(struct window *window, bool big_endian, size_t mark_si
     return true;
 }
 
-bool window_open_text(struct window *window, const char *path, tks_error *error)
+bool window_open_text(struct window *window, struct input input, tks_error *error)
 {
-    if (!window_open(window, path, error))
+    if (!window_open(window, input, error))
         return false;
     const uint8_t *first = window->at;
     window->at += text_mark_length(first, (size_t)(window->end - first));
@@ -43,10 +43,10 @@ bool window_open_text(struct window *window, const char *path, tks_error *error)
     return true;
 }
 
-static char *read_text(const char *path, size_t limit, size_t *length, bool *was_converted, tks_error *error)
+static char *read_text(struct input input, size_t limit, size_t *length, bool *was_converted, tks_error *error)
 {
     struct window window;
-    if (!window_open_text(&window, path, error))
+    if (!window_open_text(&window, input, error))
         return NULL;
     uint64_t size = window.file_size - window_offset(&window);
     char *text = window_take(&window, size, limit, error);
@@ -57,18 +57,18 @@ static char *read_text(const char *path, size_t limit, size_t *length, bool *was
     return text;
 }
 
-char *file_read_text(const char *path, size_t limit, size_t *length, tks_error *error)
+char *input_read_text(struct input input, size_t limit, size_t *length, tks_error *error)
 {
-    return read_text(path, limit, length, NULL, error);
+    return read_text(input, limit, length, NULL, error);
 }
 
-char *file_read_lines(const char *path, size_t limit, bool *was_converted, tks_error *error)
+char *input_read_lines(struct input input, size_t limit, bool *was_converted, tks_error *error)
 {
     size_t length;
-    char *text = read_text(path, limit, &length, was_converted, error);
+    char *text = read_text(input, limit, &length, was_converted, error);
     if (!text || strlen(text) == length)
         return text;
-    fail(error, TKS_ERROR_INPUT, "%s is not text: it has a zero byte at offset %zu", path, strlen(text));
+    fail(error, TKS_ERROR_INPUT, "%s is not text: it has a zero byte at offset %zu", input.name, strlen(text));
     free(text);
     return NULL;
 }

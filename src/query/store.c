@@ -55,7 +55,7 @@ static json_t *read_document(const struct store *store, const char *path, tks_er
     if (access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return empty_document(store);
     size_t length;
-    char *text = file_read_text(path, MAX_FILE_BYTES, &length, error);
+    char *text = input_read_text(input_of_file(path), MAX_FILE_BYTES, &length, error);
     if (!text)
         return NULL;
     json_t *document =

@@ -64,7 +64,7 @@ static bool read_selection(struct tool_call *call, bool answers)
 {
     const char *file = call->toolbox->selection_file;
     size_t length;
-    char *text = file ? file_read_text(file, MAX_SELECTION_BYTES, &length, NULL) : NULL;
+    char *text = file ? input_read_text(input_of_file(file), MAX_SELECTION_BYTES, &length, NULL) : NULL;
     json_t *selection = text ? json_loadb(text, length, 0, NULL) : NULL;
     const char *path = json_string_value(json_object_get(selection, "path"));
     const char *description = json_string_value(json_object_get(selection, "text"));

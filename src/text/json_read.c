@@ -47,7 +47,7 @@ static bool deliver_member(struct reader *reader, enum json_kind kind)
 static bool refuse(struct reader *reader, const char *reason)
 {
     reader->failed = true;
-    return fail(reader->error, TKS_ERROR_INPUT, "%s: %s after offset %" PRIu64, reader->window.path, reason,
+    return fail(reader->error, TKS_ERROR_INPUT, "%s: %s after offset %" PRIu64, reader->window.name, reason,
                 window_offset(&reader->window));
 }
 
@@ -221,7 +221,7 @@ static void scan_rows(struct reader *reader)
 
 static bool refuse_syntax(struct reader *reader, uint64_t offset)
 {
-    return fail(reader->error, TKS_ERROR_INPUT, "%s is %s at offset %" PRIu64, reader->window.path,
+    return fail(reader->error, TKS_ERROR_INPUT, "%s is %s at offset %" PRIu64, reader->window.name,
                 offset >= reader->window.file_size ? "cut short" : "not valid JSON", offset);
 }
 
@@ -252,7 +252,7 @@ static bool parse(struct reader *reader, yajl_handle parser)
         token_bytes = reader->saw_token ? 0 : token_bytes + size;
         if (token_bytes > (size_t)JSON_MAX_TOKEN_MIB << 20)
             return fail(reader->error, TKS_ERROR_INPUT,
-                        "%s: the value at offset %" PRIu64 " is over the limit of %d MiB", window->path,
+                        "%s: the value at offset %" PRIu64 " is over the limit of %d MiB", window->name,
                         window_offset(window) - token_bytes, JSON_MAX_TOKEN_MIB);
         if (reader->opened == JSON_ROWS || reader->opened == JSON_SKIP)
             scan_rows(reader);
@@ -271,7 +271,7 @@ static void use_parser(void *context, yajl_handle parser)
     reader->failed = !parse(reader, parser);
 }
 
-bool json_read(const char *path, uint64_t offset, json_visit_fn *visit, void *user, tks_error *error)
+bool json_read(struct input input, uint64_t offset, json_visit_fn *visit, void *user, tks_error *error)
 {
     static const yajl_callbacks callbacks = {
         .yajl_null = on_null,
@@ -286,7 +286,7 @@ bool json_read(const char *path, uint64_t offset, json_visit_fn *visit, void *us
     };
     struct reader reader = {
         .visit = visit, .user = user, .error = error, .rows_depth = NO_ROWS, .one_value = offset > 0};
-    if (!window_open_text(&reader.window, path, error))
+    if (!window_open_text(&reader.window, input, error))
         return false;
     if (offset > 0)
         window_seek(&reader.window, offset);

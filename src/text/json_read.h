@@ -2,7 +2,7 @@
 #ifndef TEXT_JSON_READ_H
 #define TEXT_JSON_READ_H
 
-#include "base/error.h"
+#include "os/input.h"
 
 enum { JSON_MAX_DEPTH = 96, JSON_MAX_KEY = 255, JSON_MAX_ROW = 16, JSON_MAX_TOKEN_MIB = 4 };
 
@@ -46,7 +46,7 @@ typedef enum json_verdict json_visit_fn(void *user, const struct json_item *item
 
 /* Visits the value that starts at `offset`; 0 is the whole file. Strings may hold invalid UTF-8. On bad syntax all
  * before it has been visited, and the error names the file and the offset. */
-bool json_read(const char *path, uint64_t offset, json_visit_fn *visit, void *user, tks_error *error);
+bool json_read(struct input input, uint64_t offset, json_visit_fn *visit, void *user, tks_error *error);
 
 /* Whether the item's path is `pattern`: keys joined by '/', with '*' for any key or array index. */
 bool json_at(const struct json_item *item, const char *pattern);

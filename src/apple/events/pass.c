@@ -79,7 +79,7 @@ static bool read_codes_file(tks_kdebug *pass, const char *path)
     tks_error *error = &pass->source.error;
     size_t size;
     struct kdebug_codes_read read;
-    char *text = file_read_text(path, MAX_CODES_FILE, &size, error);
+    char *text = input_read_text(input_of_file(path), MAX_CODES_FILE, &size, error);
     bool ok = text && (kdebug_codes_add_names(&pass->codes, text, size, NAME_FROM_USER, &read) || fail_memory(error));
     free(text);
     if (ok && read.names == 0)

@@ -38,6 +38,6 @@ bool att_exported_find(const char *folder, struct arena *arena, const char **mar
 void att_exported_read(const char *marker, tks_gpu_dispatch *dispatch, struct warnings *warnings)
 {
     tks_error error;
-    if (!json_read(marker, 0, visit, dispatch, &error))
+    if (!json_read(input_of_file(marker), 0, visit, dispatch, &error))
         warn(warnings, error.status == TKS_ERROR_INPUT ? "DAMAGED" : "UNREADABLE", "%s", error.message);
 }

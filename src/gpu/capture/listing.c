@@ -131,7 +131,7 @@ static bool check_addresses_differ(const struct att_listing *listing, tks_error 
 static bool starts_as_json(const char *path, bool *is_json, tks_error *error)
 {
     struct window window;
-    if (!window_open_text(&window, path, error))
+    if (!window_open_text(&window, input_of_file(path), error))
         return false;
     const char *start = (const char *)window.at;
     *is_json = start[strspn(start, " \t\r\n")] == '{';

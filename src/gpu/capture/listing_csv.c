@@ -130,7 +130,7 @@ bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *pr
                           tks_error *error)
 {
     size_t length;
-    char *text = file_read_text(listing->path, MAX_CSV_BYTES, &length, error);
+    char *text = input_read_text(input_of_file(listing->path), MAX_CSV_BYTES, &length, error);
     size_t readable = text ? strlen(text) : 0;
     bool ok = text && read_lines(listing, program, text, warnings, error) &&
               (readable == length ||

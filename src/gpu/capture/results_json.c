@@ -92,6 +92,6 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
 bool att_results_read_json(struct att_results *results, const char *path, tks_error *error)
 {
     struct reading reading = {.path = path, .results = results};
-    return json_read(path, 0, visit, &reading, error) &&
+    return json_read(input_of_file(path), 0, visit, &reading, error) &&
            (reading.lists_read > 0 || fail(error, TKS_ERROR_INPUT, "%s is not a results file of rocprofv3", path));
 }

@@ -13,7 +13,7 @@ struct start {
 static bool read_start(const char *path, struct start *start, tks_error *error)
 {
     struct window window;
-    if (!window_open_unpacked(&window, path, error))
+    if (!window_open_unpacked(&window, input_of_file(path), error))
         return false;
     memcpy(start->bytes, window.at, sizeof start->bytes);
     start->stored_size = window_stored_size(&window);
@@ -25,7 +25,7 @@ static bool is_listing(const char *path)
 {
     struct window window;
     char start[4096] = "";
-    if (!window_open_text(&window, path, NULL))
+    if (!window_open_text(&window, input_of_file(path), NULL))
         return false;
     memcpy(start, window.at, MIN((size_t)(window.end - window.at), sizeof start - 1));
     window_close(&window);

@@ -56,7 +56,7 @@ static bool check_magic(const struct amdgpu_image *image, const uint8_t *start, 
 static bool unpack(struct amdgpu_image *image, uint64_t stored_size, tks_error *error)
 {
     struct window window;
-    if (!window_open_unpacked(&window, image->path, error))
+    if (!window_open_unpacked(&window, input_of_file(image->path), error))
         return false;
     ARRAY(uint8_t) bytes = {0};
     bool ok = check_magic(image, window.at, (size_t)(window.end - window.at), error);

@@ -11,7 +11,7 @@ bool att_source_open(struct att_source *source, const char *path, tks_error *err
     source->checked_to = 0;
     source->found = (struct att_findings){0};
     source->failure.status = TKS_OK;
-    return window_open_unpacked(&source->window, path, error);
+    return window_open_unpacked(&source->window, input_of_file(path), error);
 }
 
 void att_source_close(struct att_source *source)
@@ -62,7 +62,8 @@ struct att_findings att_source_advance(struct att_source *source, size_t bytes)
 static bool open_ahead(struct att_source *source)
 {
     struct window *ahead = malloc(sizeof *ahead);
-    if (ahead ? window_open_unpacked(ahead, source->window.path, &source->failure) : fail_memory(&source->failure))
+    if (ahead ? window_open_unpacked(ahead, source->window.reader.input, &source->failure)
+              : fail_memory(&source->failure))
         source->ahead = ahead;
     else
         free(ahead);

@@ -164,7 +164,7 @@ static void read_rows(struct reading *reading, const struct att_file *file, uint
     reading->rows_key = rows_key;
     reading->kind = kind;
     tks_error error;
-    if (!json_read(file->path, offset, visit, reading, &error))
+    if (!json_read(input_of_file(file->path), offset, visit, reading, &error))
         att_sink_file_failed(reading->sink, &error);
 }
 
@@ -175,7 +175,7 @@ static void read_engine_file(struct reading *reading, const struct att_file *fil
     } else if (file->name.kind == ATT_SHADER_DATA_JSON) {
         read_rows(reading, file, 0, "records", TKS_GPU_SHADER_DATA);
     } else if (file->name.kind == ATT_OTHER_SIMD_JSON) {
-        json_read(file->path, 0, find_wgp, &reading->wgp, NULL); /* it comes after the rows */
+        json_read(input_of_file(file->path), 0, find_wgp, &reading->wgp, NULL); /* it comes after the rows */
         read_rows(reading, file, 0, "instructions", TKS_GPU_OTHER_SIMD);
     }
 }

@@ -83,7 +83,7 @@ static bool read_part(struct indexing *indexing, enum att_file_kind kind)
     const struct att_file *file = att_capture_part(indexing->capture, kind);
     tks_error error;
     indexing->reading = kind;
-    if (!file || json_read(file->path, 0, visit, indexing, &error))
+    if (!file || json_read(input_of_file(file->path), 0, visit, indexing, &error))
         return true;
     warn(&indexing->capture->warnings, error.status == TKS_ERROR_IO ? "UNREADABLE" : "DAMAGED", "%s", error.message);
     return error.status != TKS_ERROR_MEMORY;

@@ -107,7 +107,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     /* Pieces need these two, which rocprofv3 writes first. Another writer may not. */
     if (!reading->has_sought_scalars && reading->piece.first && !(reading->has_begin && reading->has_cu)) {
         reading->scalars_only = reading->has_sought_scalars = true;
-        json_read(reading->path, 0, visit, reading, NULL);
+        json_read(input_of_file(reading->path), 0, visit, reading, NULL);
         reading->scalars_only = false;
     }
     reading->in_timeline = text_equal(key, "timeline");
@@ -127,7 +127,7 @@ static void read_wave(struct reading *reading, const struct att_file *file)
                                      .records = reading->records,
                                      .spans = reading->spans};
     tks_error error;
-    bool ok = json_read(file->path, 0, visit, reading, &error) &&
+    bool ok = json_read(input_of_file(file->path), 0, visit, reading, &error) &&
               (reading->has_begin || fail(&error, TKS_ERROR_INPUT, "%s holds no wave with a \"begin\"", file->path));
     if (!ok)
         att_sink_file_failed(reading->sink, &error);

@@ -16,9 +16,9 @@ static void warn_of_lost_bytes(struct att_sink *sink, const struct att_source *s
     else if (!window_check(window, &error))
         att_sink_file_failed(sink, &error);
     else if (ending.kind != UNPACK_WHOLE)
-        warn(&sink->warnings, ending.kind == UNPACK_CUT ? "CUT" : "DAMAGED", "%s: %s", window->path, ending.text);
+        warn(&sink->warnings, ending.kind == UNPACK_CUT ? "CUT" : "DAMAGED", "%s: %s", window->name, ending.text);
     else if (window->shrank)
-        warn(&sink->warnings, "CUT", "%s shrank while it was read, which ended at offset %" PRIu64, window->path,
+        warn(&sink->warnings, "CUT", "%s shrank while it was read, which ended at offset %" PRIu64, window->name,
              window->file_size);
 }
 
@@ -79,18 +79,18 @@ static bool read_header(struct window *window, struct att_header *header, struct
     const char *wrapping = wrapping_of(window->at);
     sink->tally.all_zero = word == 0 && is_all_zero(window);
     if (window->file_size == 0)
-        warn(&sink->warnings, "ZERO_FILLED", "%s is empty", window->path);
+        warn(&sink->warnings, "ZERO_FILLED", "%s is empty", window->name);
     else if (sink->tally.all_zero)
-        warn(&sink->warnings, "ZERO_FILLED", "%s holds only zeros: the GPU wrote no trace", window->path);
+        warn(&sink->warnings, "ZERO_FILLED", "%s holds only zeros: the GPU wrote no trace", window->name);
     else if (wrapping)
-        warn(&sink->warnings, "NOT_A_TRACE", "%s is %s", window->path, wrapping);
+        warn(&sink->warnings, "NOT_A_TRACE", "%s is %s", window->name, wrapping);
     else if (window->file_size < ATT_HEADER_BYTES)
         warn(&sink->warnings, "NOT_A_TRACE", "%s is cut short: it ends inside the 8-byte thread trace header",
-             window->path);
+             window->name);
     else
         warn(&sink->warnings, "NOT_A_TRACE",
              "%s is not an AMD GPU thread trace: it starts with 0x%016" PRIx64 ", which is no gfx9 or RDNA header",
-             window->path, word);
+             window->name, word);
     return false;
 }
 

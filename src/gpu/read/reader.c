@@ -78,7 +78,7 @@ enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatc
     struct att_header header = {.isa = capture->decoded ? capture->decoded->isa : AMDGPU_ISA_UNKNOWN};
     struct window window;
     for (size_t i = 0; capture->info.form == TKS_GPU_RAW && i < capture->engines.count && !header.isa; i++) {
-        if (window_open_unpacked(&window, capture->engines.items[i].files->path, NULL)) {
+        if (window_open_unpacked(&window, input_of_file(capture->engines.items[i].files->path), NULL)) {
             att_header_parse(load64(window.at), &header);
             window_close(&window);
         }

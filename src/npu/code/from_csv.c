@@ -67,7 +67,9 @@ static const char *add_row(struct aie_code *code, const char *name, char *lines,
 
 bool aie_code_from_csv(struct aie_code *code, const char *path, struct warnings *warnings, tks_error *error)
 {
-    char *text = aie_code_begin(code, path, "", error) ? file_read_lines(path, MAX_CSV_BYTES, NULL, error) : NULL;
+    char *text = aie_code_begin(code, path, "", error)
+                     ? input_read_lines(input_of_file(path), MAX_CSV_BYTES, NULL, error)
+                     : NULL;
     if (!text)
         return false;
     code->origin = AIE_FROM_CSV;

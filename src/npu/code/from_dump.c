@@ -211,7 +211,8 @@ bool aie_code_from_map(struct aie_code *code, const char *path, tks_error *error
 {
     struct scan scan = {.code = code, .keep = AIE_KEEP_ALL};
     size_t size;
-    if (!aie_code_begin(code, path, "", error) || !(scan.buffer = file_read_text(path, MAX_MAP_BYTES, &size, error)))
+    if (!aie_code_begin(code, path, "", error) ||
+        !(scan.buffer = input_read_text(input_of_file(path), MAX_MAP_BYTES, &size, error)))
         return false;
     scan.json = (struct json_cursor){.at = scan.buffer, .end = scan.buffer + size};
     bool ok = read_map(&scan, "file", error);

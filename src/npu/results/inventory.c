@@ -165,7 +165,7 @@ static bool add_coalesced(struct aie_inventory *inventory, struct aie_run run)
 {
     size_t size = 0;
     tks_error problem;
-    char *text = file_read_text(run.info.path, AIE_MAX_RESULT_BYTES, &size, &problem);
+    char *text = input_read_text(input_of_file(run.info.path), AIE_MAX_RESULT_BYTES, &size, &problem);
     if (!text && problem.status == TKS_ERROR_MEMORY)
         return false;
     struct json_cursor json = {.at = text ? text : "", .end = text ? text + size : NULL};

@@ -52,7 +52,7 @@ static struct aie_plan *plan_of_file(struct aie_matcher *matcher, const char *pa
     struct map_entry *entry = map_put(&matcher->plans_by_path, path, strlen(path));
     if (!entry || entry->value)
         return usable_plan(entry ? entry->value : NULL, error);
-    char *text = file_read_lines(path, AIE_MAX_SCRIPT_BYTES, NULL, error);
+    char *text = input_read_lines(input_of_file(path), AIE_MAX_SCRIPT_BYTES, NULL, error);
     bool ok = text && (*text || fail(error, TKS_ERROR_INPUT, "%s is empty, so it is no CT script", path));
     entry->value = ok ? learn_plan(matcher, path, text, false) : NULL;
     free(text);
@@ -70,7 +70,7 @@ void aie_matcher_free(struct aie_matcher *matcher)
     map_free(&matcher->plans);
     map_free(&matcher->plans_by_path);
     aie_code_free(&matcher->only_code);
-    if (matcher->window.path)
+    if (matcher->window.name)
         window_close(&matcher->window);
     arena_free(&matcher->arena);
 }
@@ -78,11 +78,11 @@ void aie_matcher_free(struct aie_matcher *matcher)
 static bool open_result(struct aie_matcher *matcher, const struct aie_run *run, tks_error *error)
 {
     struct window *window = &matcher->window;
-    if (window->path && window->path != run->info.path)
+    if (window->name && window->name != run->info.path)
         window_close(window);
-    if (!window->path) {
-        if (!(run->form == AIE_BUFFER ? window_open : window_open_text)(window, run->info.path, error)) {
-            window->path = NULL;
+    if (!window->name) {
+        if (!(run->form == AIE_BUFFER ? window_open : window_open_text)(window, input_of_file(run->info.path), error)) {
+            window->name = NULL;
             return false;
         }
         matcher->text_start = window_offset(window);

@@ -70,7 +70,7 @@ static bool read_log(struct logs *logs, const char *path)
 {
     size_t size;
     tks_error problem;
-    char *text = file_read_text(path, AIE_MAX_RESULT_BYTES, &size, &problem), *rest = text, *line;
+    char *text = input_read_text(input_of_file(path), AIE_MAX_RESULT_BYTES, &size, &problem), *rest = text, *line;
     int64_t *process_end = arena_alloc(&logs->made.keys, sizeof *process_end);
     bool ok = process_end && (text || problem.status != TKS_ERROR_MEMORY);
     if (text)

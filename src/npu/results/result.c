@@ -20,11 +20,11 @@ enum aie_form aie_result_form(const char *path, tks_error *error)
     static const char *const probes[] = {"begin", "end\"", "jprobe:", "tracepoint:"};
     char start[SNIFFED_BYTES + 1] = {0};
     struct window window;
-    if (!window_open(&window, path, error))
+    if (!window_open(&window, input_of_file(path), error))
         return AIE_NOT_A_RESULT;
     bool is_buffer = has_page_header((const char *)window.at);
     window_close(&window);
-    if (is_buffer || !window_open_text(&window, path, error))
+    if (is_buffer || !window_open_text(&window, input_of_file(path), error))
         return is_buffer ? AIE_BUFFER : AIE_NOT_A_RESULT;
     /* Any amount of white space may come first. */
     while (window_fill(&window, SNIFFED_BYTES) > 0 && *window.at && strchr(" \t\r\n", *window.at))

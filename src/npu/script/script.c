@@ -216,7 +216,7 @@ bool aie_script_read(struct aie_script *script, const char *path, tks_error *err
 {
     bool was_converted;
     *script = (struct aie_script){0};
-    char *text = file_read_lines(path, AIE_MAX_SCRIPT_BYTES, &was_converted, error);
+    char *text = input_read_lines(input_of_file(path), AIE_MAX_SCRIPT_BYTES, &was_converted, error);
     if (!text)
         return false;
     bool only_returns = strchr(text, '\r') && !strchr(text, '\n');

@@ -135,7 +135,7 @@ bool aie_counter_file_read(const char *path, tks_aie_dialect dialect, struct aie
                            struct aie_setup *setup, tks_error *error)
 {
     struct reader reader = {.path = path, .geometry = geometry, .arena = &setup->arena};
-    bool ok = json_read(path, 0, visit, &reader, error);
+    bool ok = json_read(input_of_file(path), 0, visit, &reader, error);
     if (ok && reader.counters.count == 0 && !reader.has_geometry)
         ok = fail(error, TKS_ERROR_INPUT, "%s has no \"counters\" list", path);
     for (size_t i = 0; ok && i < reader.counters.count; i++) {

@@ -170,7 +170,7 @@ bool aie_ini_read(const char *path, struct aie_settings *settings, struct arena 
                   tks_error *error)
 {
     bool was_converted, ok = true;
-    char *text = file_read_lines(path, MAX_INI_BYTES, &was_converted, error), *rest = text, *line;
+    char *text = input_read_lines(input_of_file(path), MAX_INI_BYTES, &was_converted, error), *rest = text, *line;
     if (!text)
         return false;
     struct reader reader = {

@@ -71,7 +71,7 @@ static const char *find_snapshot(struct arena *arena, const char *given_folder, 
     const char *folder = given_folder ? path_resolve(arena, given_folder) : NULL;
     const char *index = folder ? path_join(arena, folder, "snapshots.json") : NULL;
     tks_error error = {0};
-    bool is_read = index && json_read(index, 0, match_snapshot, &search, &error);
+    bool is_read = index && json_read(input_of_file(index), 0, match_snapshot, &search, &error);
     arena->failed |= error.status == TKS_ERROR_MEMORY;
     if (!is_read || !search.copy || !text_starts(search.copy, "source_"))
         return NULL;
@@ -89,7 +89,7 @@ struct source_file read_source(struct arena *arena, const struct query_options *
     if (!file.path)
         file.path = find_in_root(arena, path_is_folder(opened) ? opened : path_parent(arena, opened), path);
     if (file.path)
-        file.text = file_read_text(file.path, MAX_SOURCE_BYTES, &file.length, why_not);
+        file.text = input_read_text(input_of_file(file.path), MAX_SOURCE_BYTES, &file.length, why_not);
     else
         fail(why_not, TKS_ERROR_IO,
              "No copy of %s was saved with the capture, and it is not in the folders that may be read. Name its folder "

@@ -11,9 +11,9 @@ static void change_and_undo(struct query_session *session, const char *path, con
 {
     fuzz_save(path, data, size);
     size_t length, length_after;
-    char *text = file_read_text(path, SIZE_MAX / 2, &length, NULL);
+    char *text = input_read_text(input_of_file(path), SIZE_MAX / 2, &length, NULL);
     json_t *reply = fuzz_ask(session, change), *second_reply = fuzz_ask(session, undo);
-    char *text_after = file_read_text(path, SIZE_MAX / 2, &length_after, NULL);
+    char *text_after = input_read_text(input_of_file(path), SIZE_MAX / 2, &length_after, NULL);
     bool is_refused = json_object_get(reply, "error") != NULL;
     FUZZ_REQUIRE(is_refused == (json_object_get(second_reply, "error") != NULL));
     if (is_refused) {

@@ -18,7 +18,7 @@ static void a_window_slides_seeks_and_survives_a_shrinking_file(void **state)
         bytes[i] = (uint8_t)(unit_random(&seed) | 1);
     struct unit_file file = unit_write_file(bytes, LARGE);
     struct window window;
-    assert_true(window_open(&window, file.path, NULL));
+    assert_true(window_open(&window, input_of_file(file.path), NULL));
     for (size_t at = 0; at < LARGE; at += 1000, window.at += 1000) {
         assert_true(window_fill(&window, 1000) >= 1000);
         assert_int_equal(window_offset(&window), at);
@@ -37,7 +37,7 @@ static void a_window_slides_seeks_and_survives_a_shrinking_file(void **state)
 static void assert_holds(const char *path, const char *expected)
 {
     size_t length;
-    char *text = file_read_text(path, LARGE, &length, NULL);
+    char *text = input_read_text(input_of_file(path), LARGE, &length, NULL);
     assert_string_equal(text, expected);
     free(text);
 }
@@ -48,8 +48,8 @@ static void text_loses_its_mark_and_has_a_limit(void **state)
     struct unit_file file = unit_write_file("\xef\xbb\xbfone", 6);
     size_t length;
     assert_holds(file.path, "one");
-    assert_null(file_read_text(file.path, 2, &length, NULL));
-    assert_null(file_read_text("/dev/zero", LARGE, &length, NULL));
+    assert_null(input_read_text(input_of_file(file.path), 2, &length, NULL));
+    assert_null(input_read_text(input_of_file("/dev/zero"), LARGE, &length, NULL));
     unlink(file.path);
 }
 

@@ -28,7 +28,7 @@ static enum json_verdict collect(void *user, const struct json_item *item, tks_e
 static bool read_with_yajl(const char *text, struct found *found)
 {
     struct unit_file file = unit_write_file(text, strlen(text));
-    bool ok = json_read(file.path, 0, collect, found, NULL);
+    bool ok = json_read(input_of_file(file.path), 0, collect, found, NULL);
     unlink(file.path);
     return ok;
 }

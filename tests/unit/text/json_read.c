@@ -27,7 +27,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
 static bool read_text(const char *text, size_t length, struct reading *reading, tks_error *error)
 {
     struct unit_file file = unit_write_file(text, length);
-    bool ok = json_read(file.path, 0, visit, reading, error);
+    bool ok = json_read(input_of_file(file.path), 0, visit, reading, error);
     unlink(file.path);
     return ok;
 }
@@ -126,8 +126,8 @@ static void skipping_accepts_what_yajl_accepts(void **state)
             ((char *)memcpy(text, valid, sizeof valid))[at] = *letter;
             struct unit_file file = unit_write_file(text, sizeof text - 1);
             struct reading skipped = {.wants_rows = true}, parsed = {0};
-            bool ok = json_read(file.path, 0, skip_rows, &parsed, NULL);
-            assert_int_equal(json_read(file.path, 0, skip_rows, &skipped, NULL), ok);
+            bool ok = json_read(input_of_file(file.path), 0, skip_rows, &parsed, NULL);
+            assert_int_equal(json_read(input_of_file(file.path), 0, skip_rows, &skipped, NULL), ok);
             assert_string_equal(out_string(&skipped.numbers), out_string(&parsed.numbers));
             ++*(ok ? &accepted : &refused);
             unlink(file.path);
