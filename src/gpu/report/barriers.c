@@ -13,7 +13,7 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
     const struct gpu_explanation *explanation = tables->explanation;
     const struct gpu_row *row = &explanation->rows.items[barrier->row];
     page_add(page, PAGE_FINDING, "%s", page_row_line(page, explanation, barrier->row))->link =
-        (struct page_link){explanation, barrier->row, row->worst};
+        gpu_link_to(explanation, barrier->row, row->worst);
     page_add(page, PAGE_TEXT, "%s arrivals in %s releases wait %s cycles, %s of them exposed.%s",
              page_number(page, row->hits), page_number(page, barrier->releases),
              page_number(page, row->cost.stall.cycles), page_number(page, row->cost.stall.exposed),
@@ -33,7 +33,7 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
                      gpu_causes[barrier->culprit_cause].label,
                      culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
         text->indent = 1;
-        text->link = (struct page_link){.explanation = explanation, .row = culprit};
+        text->link = gpu_link_to(explanation, culprit, (struct gpu_place){0});
     }
     if (!with_arrivals)
         return;

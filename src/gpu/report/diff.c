@@ -24,7 +24,7 @@ static struct page_block *add_change(struct page *page, const double cycles[SIDE
 static struct page_link link_after(const struct gpu_diff *diff, uint32_t row)
 {
     const struct gpu_explanation *after = diff->sides[AFTER];
-    return row != GPU_NONE ? (struct page_link){after, row, after->rows.items[row].worst} : (struct page_link){0};
+    return row != GPU_NONE ? gpu_link_to(after, row, after->rows.items[row].worst) : (struct page_link){0};
 }
 
 static void add_verdict(struct page *page, const struct gpu_diff *diff)
@@ -112,8 +112,8 @@ static void add_loops(struct page *page, const struct gpu_diff *diff, size_t top
             page_add(page, PAGE_ROW, "%s\t%s", loop_cells(page, diff->sides[BEFORE], loops[BEFORE]),
                      loop_cells(page, after, loops[AFTER]));
         if (loops[AFTER] < after->loops.count)
-            row->link = (struct page_link){after, after->loops.items[loops[AFTER]].header,
-                                           after->loops.items[loops[AFTER]].typical};
+            row->link =
+                gpu_link_to(after, after->loops.items[loops[AFTER]].header, after->loops.items[loops[AFTER]].typical);
     }
     page_rest(page, top, count);
     page_add(page, PAGE_HEADING, "By phase, in cycles per wave");

@@ -75,7 +75,7 @@ static void add_main_loop(struct page *page, const struct gpu_explanation *expla
              page_address(page, explanation, loop->header), ratio(loop->iterations, (int64_t)loop->waves.count),
              ratio(loop->sums.cycles, loop->iterations), page_number(page, loop->spread.median),
              page_number(page, loop->spread.p10), page_number(page, loop->spread.p90), matrix)
-        ->link = (struct page_link){explanation, loop->header, loop->typical};
+        ->link = gpu_link_to(explanation, loop->header, loop->typical);
 }
 
 void page_budget(struct page *page, const struct gpu_explanation *explanation)
@@ -104,8 +104,7 @@ void page_budget(struct page *page, const struct gpu_explanation *explanation)
 
 static void add_code_line(struct page *page, const char *start, struct page_link link)
 {
-    struct page_block *line =
-        page_add(page, PAGE_CODE, "%s %s", start, page_row_line(page, link.explanation, link.row));
+    struct page_block *line = page_add(page, PAGE_CODE, "%s %s", start, page_row_line(page, link.subject, link.item));
     line->indent = 1;
     line->link = link;
 }
@@ -114,11 +113,10 @@ static void add_evidence(struct page *page, const struct gpu_explanation *explan
                          const struct gpu_evidence *evidence)
 {
     const char *cycles = page_number(page, evidence->cost.cycles);
-    add_code_line(page, page_format(page, "%11s at", cycles),
-                  (struct page_link){explanation, evidence->row, evidence->place});
+    add_code_line(page, page_format(page, "%11s at", cycles), gpu_link_to(explanation, evidence->row, evidence->place));
     if (evidence->producer != GPU_NONE)
         add_code_line(page, page_format(page, "%*s", (int)MAX(strlen(cycles), 11) + 3, "because of"),
-                      (struct page_link){explanation, evidence->producer, evidence->place});
+                      gpu_link_to(explanation, evidence->producer, evidence->place));
     if (evidence->note)
         page_add(page, PAGE_TEXT, "%s", evidence->note)->indent = 6;
 }
@@ -133,8 +131,7 @@ static void add_finding(struct page *page, const struct gpu_explanation *explana
                                                   gpu_severities[finding->severity])
                                        : page_add(page, PAGE_TEXT, "%s: %s.", finding->title, cost);
     title->tone = gpu_severities[finding->severity];
-    title->link =
-        (struct page_link){explanation, finding->evidence_count ? finding->evidence->row : GPU_NONE, finding->place};
+    title->link = gpu_link_to(explanation, finding->evidence_count ? finding->evidence->row : GPU_NONE, finding->place);
     if (!in_full)
         return;
     page_add(page, PAGE_TEXT, "%s. %s", cost, finding->detail ? finding->detail : "")->indent = 1;

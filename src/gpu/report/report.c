@@ -1,6 +1,7 @@
 /* The public functions that write explanations, loops and diffs. */
 #include "gpu/report/report.h"
 
+#include "formats/page_text.h"
 #include "gpu/analysis/explain.h"
 
 #include <inttypes.h>

@@ -36,7 +36,7 @@ static void add_matrix(const struct tables *tables)
              "instructions and for %s before the first and after the last.",
              page_percent(page, ratio(pipe->busy, pipe->span)), page_percent(page, ratio(pipe->bubbles, pipe->span)),
              page_percent(page, ratio(pipe->edges, pipe->span)))
-        ->link = (struct page_link){explanation, GPU_NONE, pipe->longest};
+        ->link = gpu_link_to(explanation, GPU_NONE, pipe->longest);
     for (uint32_t i = 0; i < explanation->rows.count; i++)
         if (explanation->rows.items[i].kind == KIND_MATRIX && !explanation->rows.items[i].matrix_cycles) {
             const char *text = explanation->rows.items[i].instruction->text;

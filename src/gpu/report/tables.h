@@ -13,7 +13,7 @@ struct tables {
 static inline void link_row(struct page_block *block, const struct gpu_explanation *explanation, uint32_t row,
                             struct gpu_place place, double bar, double high)
 {
-    block->link = (struct page_link){explanation, row, place};
+    block->link = gpu_link_to(explanation, row, place);
     block->bar = bar;
     block->high = high;
 }

@@ -46,9 +46,10 @@ static void lay_out(struct page *page, const struct request *request, const stru
 
 static void write_link(struct json_writer *json, const struct analysis *analysis, struct page_link link)
 {
-    int64_t label = analysis_label(analysis, link.explanation, link.row);
+    const struct gpu_explanation *explanation = link.subject;
+    int64_t label = analysis_label(analysis, explanation, link.item);
     const struct lane_tracks *tracks =
-        place_cycles(link.place) > 0 ? analysis_lane(analysis, &link.explanation->waves.items[link.place.wave]) : NULL;
+        link.end > link.begin ? analysis_lane(analysis, &explanation->waves.items[link.lane]) : NULL;
     if (!label && !tracks)
         return;
     jw_object(json, "link");
@@ -57,8 +58,8 @@ static void write_link(struct json_writer *json, const struct analysis *analysis
     if (tracks) {
         jw_object(json, "place");
         jw_u64(json, "track", tracks->lane->id);
-        jw_i64(json, "from", link.place.begin + tracks->lane->shift);
-        jw_i64(json, "to", link.place.end + tracks->lane->shift);
+        jw_i64(json, "from", link.begin + tracks->lane->shift);
+        jw_i64(json, "to", link.end + tracks->lane->shift);
         jw_end_object(json);
     }
     jw_end_object(json);
@@ -78,7 +79,7 @@ static void write_blocks(struct json_writer *json, const struct analysis *analys
         jw_double(json, "bar", block->bar);
         jw_double(json, "low", block->low);
         jw_double(json, "high", block->high);
-        if (block->link.explanation)
+        if (block->link.subject)
             write_link(json, analysis, block->link);
         jw_end_object(json);
     }

@@ -1,5 +1,6 @@
 /* The tools that give the reports of `explain` and `diff`. */
 #include "base/text.h"
+#include "formats/page_text.h"
 #include "gpu/analysis/explain.h"
 #include "gpu/read/trace.h"
 #include "gpu/report/report.h"

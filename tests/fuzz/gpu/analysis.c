@@ -3,6 +3,7 @@
  * alternate between two dispatches, which are compared. */
 #include "support/fuzz.h"
 
+#include "formats/page_text.h"
 #include "gpu/report/report.h"
 
 #include <inttypes.h>

@@ -1,0 +1,61 @@
+/* A report for people, as blocks of text and tables. The terminal, the MCP server and the viewer all show these, so
+ * they agree. Zeroed is empty. Lack of memory is remembered, so check `failed` once, at the end. */
+#ifndef FAMILY_PAGE_H
+#define FAMILY_PAGE_H
+
+#include "base/arena.h"
+
+enum page_kind {
+    PAGE_TITLE,
+    PAGE_HEADING,
+    PAGE_FINDING, /* a heading; `tone` is its severity */
+    PAGE_TEXT,
+    PAGE_CODE,  /* one line that is not wrapped */
+    PAGE_TABLE, /* its text is the headings; rows follow it */
+    PAGE_ROW,
+};
+
+/* Where a block leads in the viewer. Only the family knows what the members stand for: its viewer turns them into a
+ * label and a stretch of a track. Either of the two may be missing. */
+struct page_link {
+    const void *subject; /* NULL: nowhere */
+    uint32_t item;
+    uint32_t lane;
+    int64_t begin, end;
+};
+
+struct page_block {
+    enum page_kind kind;
+    const char *text;  /* tabs separate a row's cells */
+    const char *sides; /* of a table: 'l' or 'r' for each column, or 'c' for code */
+    const char *tone;  /* "low", "medium", "high", "better", "worse" or NULL */
+    unsigned indent;
+    struct page_link link;
+    double bar, low, high; /* of a row: a value to draw and its range, on one scale within the table */
+};
+
+struct page {
+    ARRAY(struct page_block) blocks;
+    struct page_block spare; /* stands in for a block that could not be added */
+    struct arena arena;
+    bool failed;
+};
+
+/* Each returns the new block, which moves when the next is added. */
+PRINTF_LIKE(3) struct page_block *page_add(struct page *page, enum page_kind kind, const char *format, ...);
+struct page_block *page_table(struct page *page, const char *sides, const char *headings);
+/* Says how many rows a table left out, if any. */
+void page_rest(struct page *page, size_t shown, size_t count);
+
+/* Texts that last as long as the page. */
+PRINTF_LIKE(2) const char *page_format(struct page *page, const char *format, ...);
+const char *page_number(struct page *page, int64_t number);
+const char *page_percent(struct page *page, double share); /* "-" for NaN */
+
+/* The indexes below `count` whose weight is above 0, heaviest first. Sets `*ranked` to how many there are. */
+const uint32_t *page_rank(struct page *page, size_t count, double (*weight)(const void *items, size_t index),
+                          const void *items, size_t *ranked);
+
+void page_free(struct page *page);
+
+#endif
