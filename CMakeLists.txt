@@ -33,7 +33,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl sqlite3)
+pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl sqlite3 zlib libzstd)
 set(library_dependencies PkgConfig::COMMON Threads::Threads ${CMAKE_DL_LIBS})
 include(cmake/families.cmake)
 

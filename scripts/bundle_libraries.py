@@ -15,8 +15,6 @@ from pathlib import Path
 
 OLDEST_GLIBC = (2, 28)
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|pthread|rt)\.so.*")
-# src/os/unpack.c loads these by name.
-LOADED_BY_NAME = ["libz.so.1", "libzstd.so.1"]
 
 
 def output(*command: str | Path) -> str:
@@ -73,12 +71,12 @@ def copy_debian_license(library: Path, licenses: Path) -> str:
 def private_name(name: str, library: Path) -> str:
     """The loader tells libraries apart by name alone, and Python or LLVM may bring other builds of ours."""
     digest = hashlib.sha256(library.read_bytes()).hexdigest()[:8]
-    return name if name in LOADED_BY_NAME else name.replace(".so", f"-{digest}.so", 1)
+    return name.replace(".so", f"-{digest}.so", 1)
 
 
 def bundle(tree: Path, portable: Path | None) -> None:
     folder, licenses = tree / "lib/tickscope", tree / "share/doc/tickscope/licenses"
-    wanted = [*LOADED_BY_NAME, *(name for binary in binaries(tree) for name in needs(binary))]
+    wanted = [name for binary in binaries(tree) for name in needs(binary)]
     folder.mkdir(parents=True)
     renamed: dict[str, str] = {}
     origins = []

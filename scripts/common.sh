@@ -18,6 +18,10 @@ die() {
   exit 1
 }
 
+is_debian() {
+  grep -qs '^ID=debian' /etc/os-release
+}
+
 apt_uris() {
   apt-get indextargets --no-release-info --format '$(REPO_URI)'
 }
@@ -32,7 +36,7 @@ security_source() {
 
 # install_packages PACKAGE...: on Debian, installs those that are missing; elsewhere, names them.
 install_packages() {
-  if ! grep -qs '^ID=debian' /etc/os-release; then
+  if ! is_debian; then
     printf 'This is not Debian. If a step fails, install the equivalents of: %s\n' "$*" >&2
     return
   fi

@@ -1,5 +1,5 @@
-# The XRT plugin. This folder is also a project of its own, which needs only compilers; docs/xrt-plugin.md shows how to
-# build it for a board.
+# The XRT plugin. This folder is also a project of its own, which needs only compilers, zlib and zstd;
+# docs/xrt-plugin.md shows how to build it for a board.
 cmake_minimum_required(VERSION 3.20)
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
   project(TickscopeXrtPlugin LANGUAGES C)
@@ -25,11 +25,24 @@ set(borrowed
     os/window_text text/csv_read text/json_cursor text/json_write text/time_text)
 list(TRANSFORM borrowed REPLACE "(.+)" "${root}/src/\\1.c")
 
+# zlib and zstd are linked statically, and hooks.map hides them. The host then needs neither, and keeps its own.
+find_library(TICKSCOPE_STATIC_ZLIB libz.a)
+find_library(TICKSCOPE_STATIC_ZSTD libzstd.a)
+find_path(TICKSCOPE_ZLIB_HEADERS zlib.h)
+find_path(TICKSCOPE_ZSTD_HEADERS zstd.h)
+if(NOT (TICKSCOPE_STATIC_ZLIB AND TICKSCOPE_STATIC_ZSTD AND TICKSCOPE_ZLIB_HEADERS AND TICKSCOPE_ZSTD_HEADERS))
+  message(FATAL_ERROR "The XRT plugin needs libz.a and libzstd.a for ${CMAKE_SYSTEM_PROCESSOR}, with their headers "
+                      "(on Debian: zlib1g-dev and libzstd-dev). docs/xrt-plugin.md says how to get them for a board. "
+                      "-DTICKSCOPE_XRT_PLUGIN=OFF builds the rest of Tickscope without the plugin.")
+endif()
+
 set(name xdp_aie_dtrace_plugin)
 add_library(${name} SHARED files.c hooks.c programs.c shim.cpp ${borrowed})
 target_include_directories(${name} PRIVATE ${root}/include ${root}/src ${root}/plugins)
+target_include_directories(${name} SYSTEM PRIVATE ${TICKSCOPE_ZLIB_HEADERS} ${TICKSCOPE_ZSTD_HEADERS})
 target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections)
-target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(${name} PRIVATE ${TICKSCOPE_STATIC_ZLIB} ${TICKSCOPE_STATIC_ZSTD} Threads::Threads
+                                       ${CMAKE_DL_LIBS})
 target_link_options(${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/hooks.map LINKER:--gc-sections
                     LINKER:--as-needed)
 set_target_properties(

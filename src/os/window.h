@@ -21,15 +21,15 @@ struct window {
     bool at_file_end;               /* nothing follows `end` */
     int read_errno;                 /* a failed read ends the file early and leaves its errno here */
     bool shrank;                    /* the file ended before the size that it had, which `file_size` no longer is */
-    struct window_packing *packing; /* NULL unless it is being unpacked */
+    bool unpacks; /* it shows what a gzip or zstd file holds */
 };
 
 /* Opens the input and reads its first bytes. */
 bool window_open(struct window *window, struct input input, tks_error *error);
 /* The same for text: skips a byte-order mark and converts UTF-16, which it then holds whole. */
 bool window_open_text(struct window *window, struct input input, tks_error *error);
-/* The same for a file that may be compressed with gzip or zstd. The window then shows what it holds, and can seek only
- * forward. */
+/* The same for a file that may be compressed with gzip or zstd. The window then shows what it holds, and a seek
+ * backward unpacks it again from its start. */
 bool window_open_unpacked(struct window *window, struct input input, tks_error *error);
 void window_close(struct window *window);
 

@@ -161,7 +161,7 @@ def test_the_wheel(machine):
 
 def test_the_debian_package(machine):
     deb = Path(shutil.copy(package("*.deb"), machine.home)).name
-    assert "libdw1" in machine.run(f"dpkg-deb --field {deb} Depends")
+    assert {"libdw1", "zlib1g", "libzstd1"} <= set(machine.run(f"dpkg-deb --field {deb} Depends").split())
     assert "xrt" not in machine.run(f"dpkg-deb --contents {deb}").replace("xrt-plugin.md", "")
     prefix = "/usr" if ROOT else "unpacked/usr"
     machine.run(f"apt-get install -y -qq ./{deb}" if ROOT else f"dpkg-deb --extract {deb} unpacked")
@@ -201,6 +201,8 @@ def test_the_xrt_plugin_has_each_name_that_xrt_tries(name, elf_machine):
             path = f"tickscope-xrt-plugin-{VERSION}-{name}/xrt/module/libxdp_aie_dtrace_plugin{build}.so.2"
             image = archive.extractfile(path).read()
             assert image[18] == elf_machine and b"aieDtraceRunStart" in image
+        for licence, holder in ("zlib1g", b"Mark Adler"), ("libzstd", b"Yann Collet"):
+            assert holder in archive.extractfile(f"tickscope-xrt-plugin-{VERSION}-{name}/licenses/{licence}.txt").read()
 
 
 @pytest.mark.skipif(not ROOT, reason="SLOW: ./dev test-install builds from a git URL")

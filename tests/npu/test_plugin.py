@@ -90,7 +90,7 @@ def test_it_is_off_unless_asked_for(host, tmp_path):
     assert not list(tmp_path.glob("aie_*"))
 
 
-@pytest.mark.parametrize("dump", ["plain", "zlib"])
+@pytest.mark.parametrize("dump", ["plain", "zlib", "zstd"])
 def test_an_elf_in_memory_is_parsed_once(host, dump):
     host.elf("two", [A, B], dump=dump)
     scripts = host.run("context,1,0", "elf,,two.d", "run,DPU:b,4", "run,DPU:a,4", "context,1,0", "run,DPU:b,4")
@@ -161,10 +161,10 @@ def test_a_failure_is_logged_and_the_run_goes_on(host, layout, step, settings, m
     assert re.search(f"^log .*not traced.*{message}", host.output, re.MULTILINE)
 
 
-@pytest.mark.parametrize("elf", ["elf,../two", "elf,,../two.d"])
-def test_each_allocation_read_and_write_may_fail(elf, host, tmp_path):
+@pytest.mark.parametrize(("elf", "dump"), [("elf,../two", "zlib"), ("elf,,../two.d", "zlib"), ("elf,../two", "zstd")])
+def test_each_allocation_read_and_write_may_fail(elf, dump, host, tmp_path):
     """A run gets its right script, or the log names the cause. It never gets a wrong one."""
-    host.elf("two", [A, B], dump="zlib")
+    host.elf("two", [A, B], dump=dump)
     host.command[1] = PROGRAM.with_name("libplugin_with_faults.so")
     host.folder, log = tmp_path / "work", tmp_path / "sites"
 
@@ -193,6 +193,9 @@ def test_the_csv_fallback(host, tmp_path):
 def check_library(path, tools=""):
     symbols = subprocess.check_output([f"{tools}nm", "-D", "--defined-only", path], text=True)
     assert {line.split()[-1] for line in symbols.splitlines()} == HOOKS
+    # zlib and zstd are inside it, so a host's own builds of them are neither needed nor called.
+    wanted = subprocess.check_output([f"{tools}nm", "-D", "--undefined-only", path], text=True)
+    assert " U malloc" in wanted and not re.search(r" U (inflate|crc32|adler32|ZSTD_)", wanted)
     needed = re.findall(r"NEEDED.*\[([a-z+_]+)", subprocess.check_output(["readelf", "-d", path], text=True))
     assert needed and set(needed) <= {"libc", "libm", "libstdc++", "libgcc_s", "ld"}
 
@@ -208,15 +211,18 @@ def test_it_installs_under_xrts_names_and_shows_only_its_hooks(tmp_path):
 
 @pytest.mark.release_only
 @pytest.mark.skipif(
-    not (shutil.which("aarch64-linux-gnu-g++") and shutil.which("qemu-aarch64")),
-    reason="NO ARM TOOLS: the plugin was not built for aarch64 (install g++-aarch64-linux-gnu and qemu-user)",
+    not all(map(shutil.which, ["aarch64-linux-gnu-g++", "qemu-aarch64", "apt-get"])),
+    reason="NO ARM TOOLS: the plugin was not built for aarch64 (needs Debian, g++-aarch64-linux-gnu, qemu-user)",
 )
 def test_it_works_on_arm(host, tmp_path):
-    host.elf("two", [A, B])
-    steps = "context,9,4", "elf,,two.d", "run,DPU:b,4", "threads,3,2,DPU:a", "elf,a", "run,DPU,4"
+    host.elf("two", [A, B], dump="zlib")
+    host.elf("one", [A], dump="zstd")
+    steps = "context,9,4", "elf,,two.d", "run,DPU:b,4", "threads,3,2,DPU:a", "elf,one", "run,DPU,4"
     expected = [path.read_text() for _, path in sorted(host.run(*steps).items())]
     build, toolchain = tmp_path / "build", REPOSITORY / "cmake/aarch64-linux-gnu.cmake"
     flags = ["-G", "Ninja", f"-DCMAKE_TOOLCHAIN_FILE={toolchain}", "-DTICKSCOPE_TESTS=ON"]
+    libraries = subprocess.check_output(["scripts/arm-libraries", "plugin"], cwd=REPOSITORY, text=True).strip()
+    flags.append(f"-DCMAKE_PREFIX_PATH={libraries}/usr")
     subprocess.run(["cmake", "-S", REPOSITORY / "plugins/xrt", "-B", build, *flags], check=True, capture_output=True)
     subprocess.run(["ninja", "-C", build], check=True)
     plugin = build / "xrt/module" / NAME.format("_xdna")

@@ -87,7 +87,9 @@ static size_t read_unpacked(struct kdebug_source *source, uint8_t *bytes, size_t
     if (got > 0 || !kdebug_ok(source))
         return got;
     struct unpack_ending ending = unpacker_ending(source->unpacker);
-    if (ending.kind == UNPACK_CUT)
+    if (ending.kind == UNPACK_NO_MEMORY)
+        kdebug_fail_memory(source);
+    else if (ending.kind == UNPACK_CUT)
         kdebug_warn(source, "TRUNCATED", "%s", ending.text);
     else if (ending.kind != UNPACK_WHOLE)
         kdebug_warn(source, "BAD_GZIP", "%s", ending.text);
@@ -152,8 +154,9 @@ bool kdebug_source_start(struct kdebug_source *source)
     enum unpack_format format = unpack_format_of(source->at, held);
     if (format == UNPACK_NONE || !kdebug_ok(source))
         return kdebug_ok(source);
-    struct unpack_input input = {source->at, held, read_raw, source};
-    if (!(source->unpacker = unpacker_open(format, input, source->name, &source->error)))
+    struct unpack_input input = {.bytes = source->at, .size = held, .read = read_raw, .user = source};
+    source->unpacker = unpacker_open(format, input, &source->error);
+    if (!source->unpacker)
         return false;
     source->end = source->at;
     source->end_offset = 0;

@@ -7,14 +7,17 @@ enum { METHOD_ZLIB = 1, METHOD_ZSTD = 2, MAX_BYTES = 1 << 30 };
 /* `to` has room for one byte more than `size`, to notice that there is too much. */
 static bool unpack(uint32_t method, struct unpack_input from, char *to, size_t size, const char *what, tks_error *error)
 {
-    struct unpacker *unpacker = unpacker_open(method == METHOD_ZLIB ? UNPACK_ZLIB : UNPACK_ZSTD, from, what, error);
+    struct unpacker *unpacker = unpacker_open(method == METHOD_ZLIB ? UNPACK_ZLIB : UNPACK_ZSTD, from, error);
     if (!unpacker)
         return false;
     size_t made = 0;
     for (size_t got; made <= size && (got = unpacker_read(unpacker, (uint8_t *)to + made, size + 1 - made)) > 0;)
         made += got;
-    bool ok = made == size && unpacker_ending(unpacker).kind == UNPACK_WHOLE;
+    struct unpack_ending ending = unpacker_ending(unpacker);
     unpacker_close(unpacker);
+    if (ending.kind == UNPACK_NO_MEMORY)
+        return fail_memory(error);
+    bool ok = made == size && ending.kind == UNPACK_WHOLE;
     return ok || fail(error, TKS_ERROR_INPUT, "%s is compressed, and damaged", what);
 }
 
