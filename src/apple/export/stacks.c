@@ -1,6 +1,6 @@
 /* Sampled stacks by their count, or CPU Trace's call paths by their cycles. */
 #include "apple/export/export.h"
-#include "apple/export/walk.h"
+#include "apple/export/job_walk.h"
 #include "family/stack_sink.h"
 
 struct stacks {

@@ -1,5 +1,5 @@
 #include "apple/export/export.h"
-#include "apple/export/walk.h"
+#include "apple/export/job_walk.h"
 #include "family/table_sink.h"
 
 enum { PROCESSES, THREADS, EVENTS, FRAMES, WAKEUPS, RUNS, LOGS, GUESSED_CALLS };

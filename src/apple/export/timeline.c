@@ -1,6 +1,6 @@
 /* CPUs, a process for each of the trace's with its threads, logs and CPU Trace. Times are nanoseconds since boot. */
 #include "apple/export/export.h"
-#include "apple/export/walk.h"
+#include "apple/export/job_walk.h"
 #include "base/text.h"
 #include "family/timeline_sink.h"
 #include "os/folder.h"

@@ -1,4 +1,4 @@
-#include "apple/export/walk.h"
+#include "apple/export/job_walk.h"
 
 #include "apple/events/render.h"
 

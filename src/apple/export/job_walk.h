@@ -1,6 +1,6 @@
 /* An Apple trace as its exporters need it: what starts in the range, as it is read. Times are ticks. */
-#ifndef APPLE_EXPORT_WALK_H
-#define APPLE_EXPORT_WALK_H
+#ifndef APPLE_EXPORT_JOB_WALK_H
+#define APPLE_EXPORT_JOB_WALK_H
 
 #include "apple/analysis/appearance.h"
 #include "apple/analysis/schedule.h"
