@@ -1,15 +1,9 @@
 #include "apple/events/decoder.h"
 
+#include "apple/events/learn.h"
+#include "apple/events/pairs.h"
 #include "base/bytes.h"
 #include "base/put.h"
-
-bool kdebug_grow_buffer(struct kdebug_decoder *decoder, void *items_field, size_t *capacity, size_t needed,
-                        size_t item_size)
-{
-    return (kdebug_remember(decoder->source, MAX(needed, *capacity) * item_size, "unfinished events") &&
-            array_grow(items_field, capacity, needed, item_size)) ||
-           kdebug_fail_memory(decoder->source);
-}
 
 static bool holds_string(enum kdebug_role role)
 {
@@ -23,79 +17,6 @@ static void reset(struct kdebug_pair *pair, const struct kdebug_signature *signa
     pair->text.count = pair->path_count = 0;
     pair->has_inner = pair->user.is_present = pair->kernel.is_present = false;
     pair->user.frames.count = pair->kernel.frames.count = 0;
-}
-
-static void push(struct kdebug_pair **list, struct kdebug_pair *pair)
-{
-    pair->next = *list;
-    *list = pair;
-}
-
-static struct kdebug_pair *pop(struct kdebug_pair **list)
-{
-    struct kdebug_pair *pair = *list;
-    *list = pair->next;
-    return pair;
-}
-
-static void abandon(struct kdebug_decoder *decoder, struct kdebug_pair *pair)
-{
-    bool is_told = (decoder->codes->all && pair->signature->call) || pair->signature == decoder->other;
-    push(is_told ? &decoder->abandoned : &decoder->spare, pair);
-}
-
-static void abandon_thread(struct kdebug_decoder *decoder, struct kdebug_thread *thread)
-{
-    while (thread && thread->open)
-        abandon(decoder, pop(&thread->open));
-}
-
-static int later_first(const void *a, const void *b)
-{
-    const tks_kdebug_record *x = &(*(struct kdebug_pair *const *)a)->first,
-                            *y = &(*(struct kdebug_pair *const *)b)->first;
-    return x->timestamp != y->timestamp ? COMPARE(y->timestamp, x->timestamp) : COMPARE(y->tid, x->tid);
-}
-
-/* Abandons the thread's events, and takes it out of `busy`. */
-static void retire(struct kdebug_decoder *decoder, struct kdebug_thread *thread)
-{
-    abandon_thread(decoder, thread);
-    if (thread->busy_place == 0)
-        return;
-    struct kdebug_thread *last = decoder->busy.items[--decoder->busy.count];
-    decoder->busy.items[thread->busy_place - 1] = last;
-    last->busy_place = thread->busy_place;
-    thread->busy_place = 0;
-}
-
-static void retire_all(struct kdebug_decoder *decoder)
-{
-    while (decoder->busy.count > 0)
-        retire(decoder, *ARRAY_LAST(&decoder->busy));
-}
-
-void kdebug_abandon_all(struct kdebug_decoder *decoder)
-{
-    retire_all(decoder);
-    ARRAY(struct kdebug_pair *) pairs = {0};
-    while (decoder->abandoned && ARRAY_PUSH(&pairs, decoder->abandoned))
-        pop(&decoder->abandoned);
-    if (decoder->abandoned)
-        kdebug_fail_memory(decoder->source);
-    ARRAY_SORT(&pairs, later_first);
-    for (size_t i = 0; i < pairs.count; i++)
-        push(&decoder->abandoned, pairs.items[i]);
-    free(pairs.items);
-}
-
-const struct kdebug_event *kdebug_take_abandoned(struct kdebug_decoder *decoder)
-{
-    struct kdebug_pair *pair = pop(&decoder->abandoned);
-    push(&decoder->spare, pair);
-    decoder->event =
-        (struct kdebug_event){.pair = pair, .process = kdebug_process_of(decoder->threads, pair->first.tid)};
-    return kdebug_selects_process(decoder->threads, decoder->event.process) ? &decoder->event : NULL;
 }
 
 /* The link to the thread's open event of this id, or the list's last link. */
@@ -141,7 +62,9 @@ static NEVER_INLINE bool prepare_to_begin(struct kdebug_decoder *decoder, struct
         thread->busy_place = decoder->busy.count;
     if (!decoder->spare && kdebug_remember(decoder->source, sizeof *decoder->spare, "unfinished events"))
         decoder->spare = calloc(1, sizeof *decoder->spare);
-    return (thread->busy_place && decoder->spare) || kdebug_fail_memory(decoder->source);
+    if (!thread->busy_place || !decoder->spare)
+        return kdebug_fail_memory(decoder->source);
+    return true;
 }
 
 static void begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
@@ -152,34 +75,14 @@ static void begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
     for (size_t count = 1; *link && ((*link)->first.debugid ^ record->debugid) > 3 && count < KDEBUG_MAX_OPEN; count++)
         link = &(*link)->next;
     if (*link)
-        abandon(decoder, pop(link));
+        kdebug_abandon(decoder, kdebug_pop_pair(link));
     if (UNLIKELY(!decoder->spare || !thread->busy_place) && !prepare_to_begin(decoder, thread))
         return;
-    struct kdebug_pair *pair = pop(&decoder->spare);
+    struct kdebug_pair *pair = kdebug_pop_pair(&decoder->spare);
     reset(pair, signature, record);
-    push(signature->never_returns ? &decoder->abandoned : &thread->open, pair);
+    kdebug_push_pair(signature->never_returns ? &decoder->abandoned : &thread->open, pair);
     if (holds_string(signature->role))
         add_first_string_bytes(decoder, pair);
-}
-
-void kdebug_end_thread(struct kdebug_decoder *decoder, uint64_t tid)
-{
-    struct kdebug_thread *thread = kdebug_thread_find(decoder->threads, tid);
-    if (decoder->codes->all)
-        abandon_thread(decoder, thread);
-    if (!thread || thread->has_ended || decoder->keeps_threads)
-        return;
-    thread->has_ended = true;
-    if (decoder->ended.count < KDEBUG_ENDED_THREADS) {
-        if (!ARRAY_PUSH(&decoder->ended, tid))
-            kdebug_fail_memory(decoder->source);
-        return;
-    }
-    uint64_t *oldest = &decoder->ended.items[decoder->oldest_ended++ % KDEBUG_ENDED_THREADS];
-    thread = kdebug_thread_find(decoder->threads, *oldest);
-    retire(decoder, thread);
-    kdebug_thread_forget(decoder->threads, thread);
-    *oldest = tid;
 }
 
 /* The pair that this record completes, or NULL. */
@@ -193,7 +96,7 @@ static struct kdebug_pair *complete(struct kdebug_decoder *decoder, struct kdebu
         if (pair && holds_string(role))
             add_string_bytes(decoder, pair, record, 0);
         if (pair && function == TKS_KDEBUG_END) {
-            push(&decoder->spare, pop(link));
+            kdebug_push_pair(&decoder->spare, kdebug_pop_pair(link));
             return pair;
         }
         /* Older kernels write a short name as one record without function bits. */
@@ -246,7 +149,9 @@ const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const t
     const tks_kdebug_record *record = *next;
     for (; record < end && !event && !decoder->abandoned; record++) {
         const struct kdebug_signature *signature = kdebug_signature_of(decoder->codes, record->debugid);
-        if (!signature && !(signature = improvise(decoder, record->debugid)))
+        if (!signature)
+            signature = improvise(decoder, record->debugid);
+        if (!signature)
             continue;
         struct kdebug_thread *thread = kdebug_thread(decoder->threads, record->tid);
         if (thread)
@@ -258,24 +163,9 @@ const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const t
     return event;
 }
 
-static void free_buffers(struct kdebug_pair *pair)
-{
-    free(pair->text.items);
-    free(pair->user.frames.items);
-    free(pair->kernel.frames.items);
-}
-
 void kdebug_decoder_free(struct kdebug_decoder *decoder)
 {
-    retire_all(decoder);
-    while (decoder->abandoned || decoder->spare) {
-        struct kdebug_pair *pair = pop(decoder->abandoned ? &decoder->abandoned : &decoder->spare);
-        free_buffers(pair);
-        free(pair);
-    }
-    free_buffers(&decoder->single);
-    free(decoder->busy.items);
-    free(decoder->ended.items);
+    kdebug_free_pairs(decoder);
     free(decoder->frames.items);
     kdebug_strings_free(&decoder->strings);
     kdebug_images_free(&decoder->images);

@@ -88,19 +88,4 @@ bool kdebug_resolve_stack(struct kdebug_decoder *decoder, const struct kdebug_ev
 /* The errno or kern_return_t of a system call that failed, else 0. */
 int32_t kdebug_call_error(const struct kdebug_event *event);
 
-/* The rest is between decoder.c and learn.c. An error stays in the source. */
-
-/* For a pair that has just ended, with its text in `decoder->string`. */
-void kdebug_learn(struct kdebug_decoder *decoder, struct kdebug_thread *thread, struct kdebug_pair *pair);
-/* May free a thread that ended long before. */
-void kdebug_end_thread(struct kdebug_decoder *decoder, uint64_t tid);
-
-/* The buffers of a pair are kept for its next use, so they are paid for when they grow. */
-#define KDEBUG_MAKE_ROOM(decoder, array, added)                                                                        \
-    ((array)->count + (added) <= (array)->capacity ||                                                                  \
-     kdebug_grow_buffer(decoder, &(array)->items, &(array)->capacity, (array)->count + (added),                        \
-                        sizeof *(array)->items))
-bool kdebug_grow_buffer(struct kdebug_decoder *decoder, void *items_field, size_t *capacity, size_t needed,
-                        size_t item_size);
-
 #endif

@@ -1,13 +1,13 @@
-/* What an event teaches: paths, stacks, strings, threads, processes and images. */
-#include "apple/events/decoder.h"
+#include "apple/events/learn.h"
 
+#include "apple/events/pairs.h"
 #include "base/bytes.h"
 
 #include <inttypes.h>
 
 enum { SAMPLER_KERNEL_STACK = 4, SAMPLER_USER_STACK = 8, IMAGE_COST = 64 };
 
-static void check(struct kdebug_decoder *decoder, bool had_memory)
+static void check_memory(struct kdebug_decoder *decoder, bool had_memory)
 {
     if (UNLIKELY(!had_memory))
         kdebug_fail_memory(decoder->source);
@@ -30,8 +30,8 @@ static void add_path(struct kdebug_decoder *decoder, const struct kdebug_thread 
         if (call->path_count == KDEBUG_MAX_PATHS)
             call->text.count = call->path_starts[--call->path_count];
         call->path_starts[call->path_count] = (uint32_t)call->text.count;
-        call->path_count +=
-            KDEBUG_MAKE_ROOM(decoder, &call->text, size) && ARRAY_APPEND(&call->text, decoder->string, size);
+        if (KDEBUG_MAKE_ROOM(decoder, &call->text, size) && ARRAY_APPEND(&call->text, decoder->string, size))
+            call->path_count++;
     }
 }
 
@@ -83,26 +83,29 @@ static void learn_image(struct kdebug_decoder *decoder, struct kdebug_thread *th
         kdebug_images_remove(images, pid, arguments[2], arguments);
     } else if (role == ROLE_IMAGE_PATH) {
         const char *path = kdebug_strings_get(&decoder->strings, arguments[1]);
-        check(decoder, kdebug_remember(decoder->source, strlen(path), "images") &&
-                           kdebug_images_set_path(images, pid, thread->mapped, path));
+        if (kdebug_remember(decoder->source, strlen(path), "images"))
+            check_memory(decoder, kdebug_images_set_path(images, pid, thread->mapped, path));
     } else {
         thread->mapped = arguments[2];
-        check(decoder, kdebug_remember(decoder->source, IMAGE_COST, "images") &&
-                           kdebug_images_add(images, pid, arguments[2], arguments));
+        if (kdebug_remember(decoder->source, IMAGE_COST, "images"))
+            check_memory(decoder, kdebug_images_add(images, pid, arguments[2], arguments));
     }
 }
 
 /* The process whose name the thread tells next. */
 static struct kdebug_process *announce(struct kdebug_decoder *decoder, int32_t pid)
 {
-    struct kdebug_process *process = pid == KDEBUG_NO_PID ? NULL : kdebug_process(decoder->threads, pid);
-    check(decoder, process || pid == KDEBUG_NO_PID);
+    if (pid == KDEBUG_NO_PID)
+        return NULL;
+    struct kdebug_process *process = kdebug_process(decoder->threads, pid);
+    check_memory(decoder, process != NULL);
     return process;
 }
 
 static void name_process(struct kdebug_decoder *decoder, struct kdebug_process **announced)
 {
-    check(decoder, !*announced || kdebug_process_rename(decoder->threads, *announced, decoder->string));
+    if (*announced)
+        check_memory(decoder, kdebug_process_rename(decoder->threads, *announced, decoder->string));
     *announced = NULL;
 }
 
@@ -117,13 +120,14 @@ void kdebug_learn(struct kdebug_decoder *decoder, struct kdebug_thread *thread, 
         add_path(decoder, thread);
         break;
     case ROLE_GLOBAL_STRING:
-        check(decoder, !decoder->string[0] || kdebug_strings_set(&decoder->strings, arguments[1], decoder->string));
+        if (decoder->string[0])
+            check_memory(decoder, kdebug_strings_set(&decoder->strings, arguments[1], decoder->string));
         break;
     case ROLE_THREAD_NAME:
-        check(decoder, kdebug_thread_rename(decoder->threads, thread, decoder->string));
+        check_memory(decoder, kdebug_thread_rename(decoder->threads, thread, decoder->string));
         break;
     case ROLE_NEW_THREAD:
-        check(decoder, kdebug_thread_join(decoder->threads, arguments[0], (int32_t)arguments[1]));
+        check_memory(decoder, kdebug_thread_join(decoder->threads, arguments[0], (int32_t)arguments[1]));
         thread->spawned = announce(decoder, (int32_t)arguments[1]);
         break;
     case ROLE_EXEC:
@@ -135,7 +139,7 @@ void kdebug_learn(struct kdebug_decoder *decoder, struct kdebug_thread *thread, 
         name_process(decoder, role == ROLE_EXEC_NAME ? &thread->execed : &thread->spawned);
         break;
     case ROLE_THREAD_PID:
-        check(decoder, kdebug_thread_join(decoder->threads, record->tid, (int32_t)arguments[0]));
+        check_memory(decoder, kdebug_thread_join(decoder->threads, record->tid, (int32_t)arguments[0]));
         break;
     case ROLE_THREAD_END:
         kdebug_end_thread(decoder, arguments[0]);
@@ -147,7 +151,7 @@ void kdebug_learn(struct kdebug_decoder *decoder, struct kdebug_thread *thread, 
         keep_inner(open_with_role(thread, ROLE_FAULT), record);
         break;
     case ROLE_SAMPLED_THREAD:
-        check(decoder, kdebug_thread_join(decoder->threads, arguments[1], (int32_t)arguments[0]));
+        check_memory(decoder, kdebug_thread_join(decoder->threads, arguments[1], (int32_t)arguments[0]));
         keep_inner(open_with_role(thread, ROLE_SAMPLE), record);
         break;
     case ROLE_USER_STACK:

@@ -2,8 +2,8 @@
 #ifndef APPLE_EVENTS_LOGS_H
 #define APPLE_EVENTS_LOGS_H
 
+#include "apple/file/container.h"
 #include "base/id_map.h"
-#include "tickscope/kdebug.h"
 
 enum { KDEBUG_LOG_TEXTS = 6 };
 
@@ -25,14 +25,11 @@ struct kdebug_logs {
     tks_kdebug_log log;
 };
 
-struct kdebug_chunk;
-
-/* Fits tks_kdebug.on_chunk. `required` is not NULL if damage is an error. */
-void kdebug_logs_take_chunk(void *required, tks_kdebug *pass, const struct kdebug_chunk *chunk);
-/* After all chunks: the next selected message, or NULL. */
-const tks_kdebug_log *kdebug_logs_next(tks_kdebug *pass);
-/* Reads the trace for its logs alone, unless that has been done. An error stays in the pass's source. */
-void kdebug_logs_read(tks_kdebug *pass);
+/* Call it at the payload of every chunk, so that it knows which nested file a message is of. An error stays in the
+ * container's source. */
+void kdebug_logs_add_chunk(struct kdebug_logs *logs, struct kdebug_container *container, enum kdebug_need need);
+/* After all chunks: the next message, which lasts until the next call, or NULL. */
+const tks_kdebug_log *kdebug_logs_take(struct kdebug_logs *logs, struct kdebug_source *source);
 void kdebug_logs_free(struct kdebug_logs *logs);
 
 const char *kdebug_log_level_name(uint32_t level);

@@ -8,30 +8,9 @@
 
 enum { MAX_CODES_FILE = 64 << 20, ORIGIN_CANDIDATES = 64, NAME_COST_PER_BYTE = 8 };
 
-static struct kdebug_value *parse_chunk(struct kdebug_container *container, struct arena *arena, enum kdebug_need need)
-{
-    const struct kdebug_chunk *chunk = &container->chunk;
-    const uint8_t *payload = kdebug_container_payload(container);
-    tks_error error = {0};
-    struct kdebug_value *document = payload ? kdebug_document_parse(payload, (size_t)chunk->length, arena,
-                                                                    &container->source->document_budget, &error)
-                                            : NULL;
-    if (!payload || document)
-        return document;
-    if (error.status == TKS_ERROR_MEMORY)
-        kdebug_fail_memory(container->source);
-    else if (need == KDEBUG_REQUIRED)
-        kdebug_fail(container->source, TKS_ERROR_INPUT, "chunk 0x%" PRIx32 " (%s) at offset %" PRIu64 " %s", chunk->tag,
-                    kdebug_chunk_name(chunk->tag), chunk->offset, error.message);
-    else
-        kdebug_warn(container->source, "BAD_CHUNK", "chunk 0x%" PRIx32 " (%s) at offset %" PRIu64 " %s; it is left out",
-                    chunk->tag, kdebug_chunk_name(chunk->tag), chunk->offset, error.message);
-    return NULL;
-}
-
 struct kdebug_value *kdebug_chunk_document(tks_kdebug *pass, struct arena *arena, enum kdebug_need need)
 {
-    return parse_chunk(&pass->container, arena, need);
+    return kdebug_container_document(&pass->container, arena, need);
 }
 
 static void learn_codes(struct kdebug_codes *codes, struct kdebug_container *container)
@@ -45,7 +24,7 @@ static void learn_codes(struct kdebug_codes *codes, struct kdebug_container *con
                        kdebug_codes_add_names(codes, text, (size_t)chunk->length, NAME_FROM_TRACE, &read));
     } else if (kdebug_chunk_is(chunk, TAG_MACH_CALLS)) {
         struct arena arena = {0};
-        ok = kdebug_codes_add_prototypes(codes, parse_chunk(container, &arena, KDEBUG_OPTIONAL));
+        ok = kdebug_codes_add_prototypes(codes, kdebug_container_document(container, &arena, KDEBUG_OPTIONAL));
         arena_free(&arena);
     }
     if (!ok)

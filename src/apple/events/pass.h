@@ -51,8 +51,12 @@ const struct kdebug_event *kdebug_next_event(tks_kdebug *pass);
 /* Goes through the chunks alone. */
 bool kdebug_read_chunks(tks_kdebug *pass);
 
-/* The chunk at hand as a tree. NULL if the trace ends inside it; also, with an error or a warning, if it is damaged. */
-enum kdebug_need { KDEBUG_OPTIONAL, KDEBUG_REQUIRED };
+/* Reads the trace for its logs alone, unless that has been done. An error stays in the pass's source. */
+void kdebug_logs_read(tks_kdebug *pass);
+/* After all chunks: the next selected message, or NULL. */
+const tks_kdebug_log *kdebug_logs_next(tks_kdebug *pass);
+
+/* kdebug_container_document() for the chunk at hand. */
 struct kdebug_value *kdebug_chunk_document(tks_kdebug *pass, struct arena *arena, enum kdebug_need need);
 
 /* These fail with TKS_ERROR_ARGUMENT, and say what to give instead. Call them once the header has been read. */

@@ -66,7 +66,7 @@ static void take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chunk *
 {
     struct kdebug_walk *walk = user;
     if (walk->writer->log || !walk->is_repeat)
-        kdebug_logs_take_chunk(NULL, pass, chunk);
+        kdebug_logs_add_chunk(&pass->logs, &pass->container, KDEBUG_OPTIONAL);
     if (kdebug_chunk_is(chunk, TAG_MACHINE) && !walk->machine)
         walk->machine = kdebug_chunk_document(pass, &pass->arena, KDEBUG_OPTIONAL);
     cpu_trace_take_chunk(&walk->cpu_trace, pass, chunk);

@@ -2,6 +2,9 @@
 
 #include "base/array.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 static const struct kdebug_chunk_kind kinds[] = {
     {KDEBUG_V3, CHUNK_BINARY, "file header"},
     {0x1b00, CHUNK_BINARY, "old configuration"},
@@ -55,4 +58,12 @@ const char *kdebug_chunk_name(uint32_t tag)
 {
     const struct kdebug_chunk_kind *kind = kdebug_chunk_kind(tag);
     return kind ? kind->name : "unknown";
+}
+
+struct kdebug_chunk_label kdebug_chunk_label(const struct kdebug_chunk *chunk)
+{
+    struct kdebug_chunk_label label;
+    snprintf(label.text, sizeof label.text, "chunk 0x%" PRIx32 " (%s) at offset %" PRIu64, chunk->tag,
+             kdebug_chunk_name(chunk->tag), chunk->offset);
+    return label;
 }

@@ -27,7 +27,14 @@ enum kdebug_tag {
     TAG_MACH_CALLS = 0x12001,
 };
 
-enum { KDEBUG_CHUNK_HEADER = 16 };
+/* Sizes in bytes. The payload of a chunk of records has a prefix before the first one. */
+enum { KDEBUG_CHUNK_HEADER = 16, KDEBUG_RECORDS_PREFIX = 8, KDEBUG_COMPRESSED_PREFIX = 12 };
+
+/* Chunks start at multiples of 8. */
+static inline uint64_t kdebug_padded(uint64_t offset)
+{
+    return (offset + 7) & ~UINT64_C(7);
+}
 
 struct kdebug_chunk {
     uint64_t offset; /* of its header */
@@ -63,5 +70,11 @@ struct kdebug_chunk_kind {
 const struct kdebug_chunk_kind *kdebug_chunk_kind(uint32_t tag);
 /* "unknown" for an unknown tag. */
 const char *kdebug_chunk_name(uint32_t tag);
+
+/* For messages: "chunk 0x1e00 (records) at offset 4096". */
+struct kdebug_chunk_label {
+    char text[128];
+};
+struct kdebug_chunk_label kdebug_chunk_label(const struct kdebug_chunk *chunk);
 
 #endif

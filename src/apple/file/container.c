@@ -1,13 +1,13 @@
 #include "apple/file/container.h"
 
+#include "apple/file/cut.h"
+#include "apple/file/maps.h"
+#include "apple/file/raw_header.h"
 #include "base/bytes.h"
-#include "os/window.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-enum { V3_HEADER_FIELDS = 40, RECORDS_PREFIX = 8, COMPRESSED_PREFIX = 12, TAIL_SEARCHED = 4 << 20 };
-static const uint64_t MAX_BULK_LENGTH = UINT64_C(1) << 39, MAX_OTHER_LENGTH = UINT64_C(1) << 30;
+enum { V3_HEADER_FIELDS = 40 };
 
 _Static_assert(sizeof(tks_kdebug_record) == 64, "a record is read as a 64-bit kernel writes it");
 
@@ -17,98 +17,19 @@ bool kdebug_is_magic(const uint8_t bytes[4])
     return magic == KDEBUG_V1 || magic == KDEBUG_V2 || magic == KDEBUG_V3;
 }
 
-static bool end_at_cut(struct kdebug_container *container, const char *part)
-{
-    if (kdebug_ok(container->source))
-        kdebug_warn(container->source, "TRUNCATED",
-                    "the file is cut off at offset %" PRIu64 ", inside %s; all whole records before that were read",
-                    container->source->end_offset, part);
-    container->state = AT_END;
-    return false;
-}
-
-bool kdebug_container_need(struct kdebug_container *container, size_t size, const char *part)
-{
-    return kdebug_source_fill(container->source, size) >= size || end_at_cut(container, part);
-}
-
-struct chunk_label {
-    char text[128];
-};
-
-static struct chunk_label label_of(const struct kdebug_chunk *chunk)
-{
-    struct chunk_label label;
-    snprintf(label.text, sizeof label.text, "chunk 0x%" PRIx32 " (%s) at offset %" PRIu64, chunk->tag,
-             kdebug_chunk_name(chunk->tag), chunk->offset);
-    return label;
-}
-
-static bool end_in_chunk(struct kdebug_container *container, const struct kdebug_chunk *chunk)
-{
-    char part[256];
-    snprintf(part, sizeof part, "%s, whose length of %" PRIu64 " bytes runs past the end", label_of(chunk).text,
-             chunk->length);
-    return end_at_cut(container, part);
-}
-
-static uint64_t padded(uint64_t offset)
-{
-    return (offset + 7) & ~UINT64_C(7);
-}
-
-/* Whether a whole chunk that starts after `from` ends the file. Then the file was not cut. */
-static bool ends_with_a_chunk(const struct kdebug_source *source, uint64_t from)
-{
-    from = padded(MAX(from, source->file_size - MIN(source->file_size, TAIL_SEARCHED)));
-    uint8_t *tail = from < source->file_size ? malloc(source->file_size - from) : NULL;
-    size_t size = tail ? file_read_at(source->descriptor, tail, source->file_size - from, from) : 0;
-    bool found = false;
-    for (size_t at = 0; !found && at + KDEBUG_CHUNK_HEADER < size; at += 8) {
-        uint64_t length = load64(tail + at + 8), left = size - at - KDEBUG_CHUNK_HEADER;
-        found = (length == left || padded(length) == left) && length > 16 && load32(tail + at) != TAG_PADDING &&
-                kdebug_chunk_kind(load32(tail + at));
-    }
-    free(tail);
-    return found;
-}
-
-/* A cut also leaves a length that runs past the end. This refuses the lengths that no cut explains. */
-static bool check_length(struct kdebug_container *container)
-{
-    struct kdebug_source *source = container->source;
-    const struct kdebug_chunk *chunk = &container->chunk;
-    const struct kdebug_chunk_kind *kind = kdebug_chunk_kind(chunk->tag);
-    bool holds_chunks = kdebug_chunk_is_list(chunk) || chunk->tag == TAG_NESTED_FILE || chunk->tag == KDEBUG_V3;
-    bool may_be_large = !kind || kind->content == CHUNK_BULK || kdebug_chunk_is_list(chunk);
-    bool wrong = chunk->length > MAX_BULK_LENGTH;
-    const char *outer = "the file";
-    if (container->nest_count > 0) {
-        outer = "the chunk that holds it";
-        wrong = wrong || kdebug_chunk_end(chunk) > kdebug_chunk_end(&container->nests[container->nest_count - 1].chunk);
-    } else if (!wrong && kdebug_source_is_plain_file(source) && kdebug_chunk_end(chunk) > source->file_size) {
-        wrong = (!may_be_large && chunk->length > MAX_OTHER_LENGTH) ||
-                (kdebug_chunk_is(chunk, TAG_RECORDS) && chunk->length % (8 * container->word) != RECORDS_PREFIX) ||
-                (!holds_chunks && ends_with_a_chunk(source, chunk->offset + KDEBUG_CHUNK_HEADER));
-    }
-    return !wrong || kdebug_fail(source, TKS_ERROR_INPUT,
-                                 "%s is damaged: its length of %" PRIu64 " bytes runs past the end of %s",
-                                 label_of(chunk).text, chunk->length, outer);
-}
-
 /* Goes to the chunk after this one. */
 static void leave_chunk(struct kdebug_container *container, const struct kdebug_chunk *chunk)
 {
     container->state = AT_CHUNK_HEADER;
     if (!kdebug_source_skip_to(container->source, kdebug_chunk_end(chunk)))
-        end_in_chunk(container, chunk);
+        kdebug_end_in_chunk(container, chunk);
 }
 
 static void enter_nest(struct kdebug_container *container)
 {
     if (container->nest_count == KDEBUG_MAX_NESTING) {
         kdebug_fail(container->source, TKS_ERROR_INPUT, "%s is nested more than %d deep",
-                    label_of(&container->chunk).text, KDEBUG_MAX_NESTING);
+                    kdebug_chunk_label(&container->chunk).text, KDEBUG_MAX_NESTING);
         return;
     }
     container->nests[container->nest_count++] = (struct kdebug_nest){container->chunk, container->word};
@@ -119,7 +40,7 @@ static void enter_nest(struct kdebug_container *container)
 static bool read_chunk_header(struct kdebug_container *container)
 {
     struct kdebug_source *source = container->source;
-    uint64_t offset = padded(kdebug_source_offset(source));
+    uint64_t offset = kdebug_padded(kdebug_source_offset(source));
     const struct kdebug_nest *nest = container->nest_count ? &container->nests[container->nest_count - 1] : NULL;
     if (nest && offset + KDEBUG_CHUNK_HEADER > kdebug_chunk_end(&nest->chunk)) {
         container->nest_count--;
@@ -129,9 +50,11 @@ static bool read_chunk_header(struct kdebug_container *container)
     }
     if (!kdebug_source_skip_to(source, offset) || kdebug_source_fill(source, 1) == 0) {
         container->state = AT_END; /* the last padding may be absent */
-        return nest && end_in_chunk(container, &nest->chunk);
+        if (nest)
+            kdebug_end_in_chunk(container, &nest->chunk);
+        return false;
     }
-    if (!kdebug_container_need(container, KDEBUG_CHUNK_HEADER, "a chunk's header"))
+    if (!kdebug_need_bytes(container, KDEBUG_CHUNK_HEADER, "a chunk's header"))
         return false;
     const uint8_t *header = source->at;
     source->at += KDEBUG_CHUNK_HEADER;
@@ -148,7 +71,7 @@ static bool read_chunk_header(struct kdebug_container *container)
     for (unsigned i = 0; i < container->nest_count; i++)
         container->chunk.depth += container->nests[i].chunk.tag != KDEBUG_V3;
     container->state = AT_PAYLOAD;
-    return check_length(container);
+    return kdebug_check_chunk_length(container);
 }
 
 static void read_v3_header(struct kdebug_container *container)
@@ -162,13 +85,13 @@ static void read_v3_header(struct kdebug_container *container)
                     chunk->offset, chunk->major, chunk->minor, chunk->length, V3_HEADER_FIELDS);
         return;
     }
-    if (!kdebug_container_need(container, V3_HEADER_FIELDS, "the file header"))
+    if (!kdebug_need_bytes(container, V3_HEADER_FIELDS, "the file header"))
         return;
     const uint8_t *fields = source->at;
     struct kdebug_clock *clock = container->clock;
     uint64_t numerator = load32(fields), denominator = load32(fields + 4);
-    if (chunk->depth > 0 && clock->has_timebase && numerator && denominator &&
-        numerator * clock->denominator != denominator * clock->numerator)
+    bool has_two_timebases = chunk->depth > 0 && clock->has_timebase && numerator && denominator;
+    if (has_two_timebases && numerator * clock->denominator != denominator * clock->numerator)
         kdebug_warn(source, "MIXED_CLOCKS",
                     "the nested file at offset %" PRIu64 " has ticks of %" PRIu64 "/%" PRIu64
                     " ns, but is timed like the rest",
@@ -186,11 +109,11 @@ static void read_v3_header(struct kdebug_container *container)
 static void enter_records(struct kdebug_container *container)
 {
     const struct kdebug_chunk *chunk = &container->chunk;
-    size_t prefix = chunk->tag == TAG_RECORDS ? RECORDS_PREFIX : COMPRESSED_PREFIX;
+    size_t prefix = chunk->tag == TAG_RECORDS ? KDEBUG_RECORDS_PREFIX : KDEBUG_COMPRESSED_PREFIX;
     bool is_known = chunk->major == 0 && chunk->tag != TAG_OTHER_RECORDS;
     if (!is_known && !container->skips_records)
         kdebug_warn(container->source, "UNKNOWN_RECORDS", "the layout of %s, version %u, is not known; it is left out",
-                    label_of(chunk).text, chunk->major);
+                    kdebug_chunk_label(chunk).text, chunk->major);
     if (!is_known || container->skips_records || chunk->length < prefix) {
         leave_chunk(container, chunk);
     } else if (kdebug_source_skip_to(container->source, kdebug_source_offset(container->source) + prefix)) {
@@ -198,7 +121,7 @@ static void enter_records(struct kdebug_container *container)
         container->history = (struct kdebug_history){0};
         container->state = chunk->tag == TAG_RECORDS ? IN_RECORDS : IN_COMPRESSED_RECORDS;
     } else {
-        end_in_chunk(container, chunk);
+        kdebug_end_in_chunk(container, chunk);
     }
 }
 
@@ -209,11 +132,33 @@ const uint8_t *kdebug_container_payload(struct kdebug_container *container)
     if (kdebug_source_is_plain_file(source) && kdebug_chunk_end(chunk) > source->file_size)
         return NULL;
     if (chunk->length > KDEBUG_MAX_PAYLOAD) {
-        kdebug_fail(source, TKS_ERROR_INPUT, "%s has %" PRIu64 " bytes, and the limit is %d MiB", label_of(chunk).text,
-                    chunk->length, KDEBUG_MAX_PAYLOAD >> 20);
+        kdebug_fail(source, TKS_ERROR_INPUT, "%s has %" PRIu64 " bytes, and the limit is %d MiB",
+                    kdebug_chunk_label(chunk).text, chunk->length, KDEBUG_MAX_PAYLOAD >> 20);
         return NULL;
     }
     return kdebug_source_fill(source, (size_t)chunk->length) >= chunk->length ? source->at : NULL;
+}
+
+struct kdebug_value *kdebug_container_document(struct kdebug_container *container, struct arena *arena,
+                                               enum kdebug_need need)
+{
+    const struct kdebug_chunk *chunk = &container->chunk;
+    struct kdebug_source *source = container->source;
+    const uint8_t *payload = kdebug_container_payload(container);
+    if (!payload)
+        return NULL;
+    tks_error error = {0};
+    struct kdebug_value *document =
+        kdebug_document_parse(payload, (size_t)chunk->length, arena, &source->document_budget, &error);
+    if (document)
+        return document;
+    if (error.status == TKS_ERROR_MEMORY)
+        kdebug_fail_memory(source);
+    else if (need == KDEBUG_REQUIRED)
+        kdebug_fail(source, TKS_ERROR_INPUT, "%s %s", kdebug_chunk_label(chunk).text, error.message);
+    else
+        kdebug_warn(source, "BAD_CHUNK", "%s %s; it is left out", kdebug_chunk_label(chunk).text, error.message);
+    return NULL;
 }
 
 static void read_payload(struct kdebug_container *container)
@@ -225,12 +170,14 @@ static void read_payload(struct kdebug_container *container)
         enter_nest(container);
     } else if (chunk->tag == TAG_RECORDS || chunk->tag == TAG_COMPRESSED_RECORDS || chunk->tag == TAG_OTHER_RECORDS) {
         enter_records(container);
+    } else if (chunk->tag == TAG_THREAD_MAP) {
+        if (kdebug_read_thread_map(container, chunk->length / kdebug_thread_entry_size(container->word)))
+            leave_chunk(container, chunk);
     } else {
         const uint8_t *cpu_map = chunk->tag == TAG_CPU_MAP ? kdebug_container_payload(container) : NULL;
         if (cpu_map)
             kdebug_read_cpu_map(container, cpu_map, (size_t)chunk->length, 0);
-        if (chunk->tag != TAG_THREAD_MAP || kdebug_read_thread_map(container, chunk->length / (container->word + 24)))
-            leave_chunk(container, chunk);
+        leave_chunk(container, chunk);
     }
 }
 
@@ -242,13 +189,13 @@ static void end_records(struct kdebug_container *container)
     if (container->version < 3) {
         container->state = AT_END;
         if (source->at < source->end)
-            end_at_cut(container, "a record");
+            kdebug_end_at_cut(container, "a record");
         return;
     }
     leave_chunk(container, &container->chunk);
     if (left > 0 && container->state != AT_END)
         kdebug_warn(source, "PARTIAL_RECORD", "%s ends inside a record; its last %" PRIu64 " bytes are left out",
-                    label_of(&container->chunk).text, left);
+                    kdebug_chunk_label(&container->chunk).text, left);
 }
 
 /* The bytes at hand that belong to the records, after waiting for `wanted` if the chunk has that many. */
@@ -259,6 +206,7 @@ static size_t record_bytes(struct kdebug_container *container, size_t wanted)
     return (size_t)MIN(held, left);
 }
 
+/* From the layout of a 32-bit kernel. */
 static tks_kdebug_record widen(const uint8_t *at)
 {
     return (tks_kdebug_record){.timestamp = load64(at) << 8 >> 8,
@@ -271,7 +219,9 @@ static tks_kdebug_record widen(const uint8_t *at)
 static size_t read_records(struct kdebug_container *container)
 {
     tks_kdebug_record *records = container->batch;
-    size_t size = 8 * container->word, whole = record_bytes(container, size) / size, count = MIN(whole, KDEBUG_BATCH);
+    size_t size = 8 * container->word;
+    size_t whole = record_bytes(container, size) / size;
+    size_t count = MIN(whole, KDEBUG_BATCH);
     const uint8_t *at = container->source->at;
     if (size == sizeof *records && (uintptr_t)at % _Alignof(tks_kdebug_record) == 0)
         container->records = (const void *)at;
@@ -284,19 +234,33 @@ static size_t read_records(struct kdebug_container *container)
     return count;
 }
 
-static size_t read_compressed_records(struct kdebug_container *container)
+/* Fills the batch from the `held` bytes at hand. */
+static size_t expand_records(struct kdebug_container *container, size_t held)
 {
-    tks_kdebug_record *records = container->batch;
     struct kdebug_source *source = container->source;
+    const uint8_t *end = source->at + held;
     size_t count = 0;
-    /* A record does not tell its length, so ask for one more byte until there is a whole one. */
-    for (size_t wanted = 1, held; count == 0 && (held = record_bytes(container, wanted)) >= wanted; wanted = held + 1) {
-        const uint8_t *end = source->at + held, *next;
-        for (; count < KDEBUG_BATCH && (next = kdebug_expand(&container->history, source->at, end, &records[count]));
-             count++)
-            source->at = next;
+    for (; count < KDEBUG_BATCH; count++) {
+        const uint8_t *next = kdebug_expand(&container->history, source->at, end, &container->batch[count]);
+        if (!next)
+            break;
+        source->at = next;
     }
     return count;
+}
+
+/* A record does not tell its length, so this asks for one more byte until there is a whole one. */
+static size_t read_compressed_records(struct kdebug_container *container)
+{
+    for (size_t wanted = 1;;) {
+        size_t held = record_bytes(container, wanted);
+        if (held < wanted)
+            return 0;
+        size_t count = expand_records(container, held);
+        if (count > 0)
+            return count;
+        wanted = held + 1;
+    }
 }
 
 enum kdebug_item kdebug_container_next(struct kdebug_container *container)
@@ -313,7 +277,8 @@ enum kdebug_item kdebug_container_next(struct kdebug_container *container)
             leave_chunk(container, &container->chunk);
         } else {
             container->records = container->batch;
-            container->count = (container->state == IN_RECORDS ? read_records : read_compressed_records)(container);
+            container->count =
+                container->state == IN_RECORDS ? read_records(container) : read_compressed_records(container);
             if (container->count > 0)
                 return KDEBUG_RECORDS;
             end_records(container);

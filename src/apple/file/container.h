@@ -5,6 +5,7 @@
 #include "apple/file/chunk.h"
 #include "apple/file/clock.h"
 #include "apple/file/compressed.h"
+#include "apple/file/document.h"
 #include "apple/file/source.h"
 #include "apple/file/threads.h"
 
@@ -60,12 +61,10 @@ enum kdebug_item kdebug_container_next(struct kdebug_container *container);
 /* The whole payload of that chunk, not consumed. NULL if the trace ends in it or, with an error, if it is too large. */
 const uint8_t *kdebug_container_payload(struct kdebug_container *container);
 
-/* For container.c, from raw_header.c: */
-void kdebug_read_v1_header(struct kdebug_container *container);
-void kdebug_read_v2_header(struct kdebug_container *container);
-/* These end the container, with a warning that names `part`, if the trace ends first. */
-bool kdebug_container_need(struct kdebug_container *container, size_t size, const char *part);
-bool kdebug_read_thread_map(struct kdebug_container *container, uint64_t count);
-void kdebug_read_cpu_map(struct kdebug_container *container, const uint8_t *map, size_t size, size_t entry_size);
+/* That payload as a tree. NULL if the trace ends inside it. Also NULL if it is damaged, which is an error for a
+ * required chunk and a warning for an optional one. */
+enum kdebug_need { KDEBUG_OPTIONAL, KDEBUG_REQUIRED };
+struct kdebug_value *kdebug_container_document(struct kdebug_container *container, struct arena *arena,
+                                               enum kdebug_need need);
 
 #endif

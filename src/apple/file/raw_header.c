@@ -1,61 +1,14 @@
-/* The headers of version 1 and 2 files, and the thread and CPU maps that all versions have. */
-#include "apple/file/container.h"
+#include "apple/file/raw_header.h"
+
+#include "apple/file/cut.h"
+#include "apple/file/maps.h"
 #include "base/bytes.h"
-#include "base/text.h"
 
-#include <inttypes.h>
-
-enum { PAGE = 4096, V2_HEADER = 288, MAX_THREADS = 1 << 20, V1_CPU_ENTRY = 16, CPU_MAP_HEADER = 8 };
-
-static size_t entry_size_of(size_t word)
-{
-    return word + 24;
-}
-
-static bool check_thread_count(struct kdebug_container *container, uint64_t count)
-{
-    return count <= MAX_THREADS ||
-           kdebug_fail(container->source, TKS_ERROR_INPUT,
-                       "the thread map is damaged: it claims %" PRIu64 " threads, and the limit is %d", count,
-                       MAX_THREADS);
-}
-
-bool kdebug_read_thread_map(struct kdebug_container *container, uint64_t count)
-{
-    struct kdebug_source *source = container->source;
-    size_t size = entry_size_of(container->word);
-    if (!check_thread_count(container, count))
-        return false;
-    for (; count > 0; count--, source->at += size) {
-        if (!kdebug_container_need(container, size, "the thread map"))
-            return false;
-        if (!kdebug_threads_add_entry(container->threads, source->at, container->word, container->keeps_known_threads))
-            return kdebug_fail_memory(source);
-    }
-    return true;
-}
-
-/* With an `entry_size` of 0 the entries fill the map. */
-void kdebug_read_cpu_map(struct kdebug_container *container, const uint8_t *map, size_t size, size_t entry_size)
-{
-    size_t count = size >= CPU_MAP_HEADER ? load32(map + 4) : 0;
-    if (count == 0 || count > KDEBUG_MAX_CPUS || container->cpus.count > 0)
-        return;
-    size_t room = (size - CPU_MAP_HEADER) / count;
-    entry_size = entry_size ? entry_size : room;
-    for (size_t i = 0; i < count && entry_size >= V1_CPU_ENTRY && entry_size <= room; i++) {
-        const uint8_t *entry = map + CPU_MAP_HEADER + i * entry_size;
-        struct kdebug_cpu cpu = {.number = load32(entry), .is_coprocessor = load32(entry + 4) & 1};
-        memcpy(cpu.name, entry + 8, MIN(entry_size - 8, sizeof cpu.name - 1));
-        text_clean(cpu.name, strlen(cpu.name));
-        if (!ARRAY_PUSH(&container->cpus, cpu))
-            kdebug_fail_memory(container->source);
-    }
-}
+enum { PAGE = 4096, V2_HEADER = 288 };
 
 static size_t v1_map_end(size_t threads, size_t word)
 {
-    return 16 + word + threads * entry_size_of(word);
+    return 16 + word + threads * kdebug_thread_entry_size(word);
 }
 
 static size_t round_up_to_page(size_t offset)
@@ -66,7 +19,8 @@ static size_t round_up_to_page(size_t offset)
 /* The file does not say. Two 32-bit records never look like one of 64 bits, whose last field is zero. */
 static size_t guess_v1_word(struct kdebug_source *source, size_t threads)
 {
-    size_t first = round_up_to_page(v1_map_end(threads, 8)), held = kdebug_source_fill(source, first + 64);
+    size_t first = round_up_to_page(v1_map_end(threads, 8));
+    size_t held = kdebug_source_fill(source, first + 64);
     if (held >= first + 64)
         return load64(source->at + first + 56) == 0 && load32(source->at + first + 52) < KDEBUG_MAX_CPUS ? 8 : 4;
     /* With no record to go by: where a 64-bit header has padding, a 32-bit file has its first thread id. */
@@ -76,10 +30,10 @@ static size_t guess_v1_word(struct kdebug_source *source, size_t threads)
 void kdebug_read_v1_header(struct kdebug_container *container)
 {
     struct kdebug_source *source = container->source;
-    if (!kdebug_container_need(container, 24, "the file header"))
+    if (!kdebug_need_bytes(container, 24, "the file header"))
         return;
     size_t threads = load32(source->at + 4);
-    if (!check_thread_count(container, threads))
+    if (!kdebug_check_thread_count(container, threads))
         return;
     if (kdebug_clock_offer_wall_time(container->clock, load64(source->at + 8), load32(source->at + 16)))
         container->clock->wall_time_is_origin = true;
@@ -87,13 +41,14 @@ void kdebug_read_v1_header(struct kdebug_container *container)
     source->at += v1_map_end(0, container->word);
     if (!kdebug_read_thread_map(container, threads))
         return;
-    size_t map_end = v1_map_end(threads, container->word), padding = round_up_to_page(map_end) - map_end;
+    size_t map_end = v1_map_end(threads, container->word);
+    size_t padding = round_up_to_page(map_end) - map_end;
     if (padding == 0 && kdebug_source_fill(source, 4) >= 4 && load32(source->at) == KDEBUG_V1)
         padding = PAGE;
-    if (!kdebug_container_need(container, padding, "the padding before the records"))
+    if (!kdebug_need_bytes(container, padding, "the padding before the records"))
         return;
-    if (padding >= CPU_MAP_HEADER && load32(source->at) == KDEBUG_V1)
-        kdebug_read_cpu_map(container, source->at, padding, V1_CPU_ENTRY);
+    if (padding >= KDEBUG_CPU_MAP_HEADER && load32(source->at) == KDEBUG_V1)
+        kdebug_read_cpu_map(container, source->at, padding, KDEBUG_V1_CPU_ENTRY);
     source->at += padding;
 }
 
@@ -104,13 +59,14 @@ static void skip_v2_padding(struct kdebug_container *container)
     size_t alignment = 8 * container->word;
     for (uint64_t map_end = kdebug_source_offset(source);;) {
         uint64_t offset = kdebug_source_offset(source);
-        size_t step = alignment - offset % alignment, held = kdebug_source_fill(source, step);
+        size_t step = alignment - offset % alignment;
+        size_t held = kdebug_source_fill(source, step);
         if (held == 0 && (offset == map_end || offset % PAGE == 0))
             return;
         for (size_t i = 0; i < MIN(step, held); i++)
             if (source->at[i])
                 return;
-        if (!kdebug_container_need(container, step, "the padding before the records"))
+        if (!kdebug_need_bytes(container, step, "the padding before the records"))
             return;
         source->at += step;
         kdebug_source_skip_zeros(source, alignment);
@@ -120,7 +76,7 @@ static void skip_v2_padding(struct kdebug_container *container)
 void kdebug_read_v2_header(struct kdebug_container *container)
 {
     struct kdebug_source *source = container->source;
-    if (!kdebug_container_need(container, V2_HEADER, "the file header"))
+    if (!kdebug_need_bytes(container, V2_HEADER, "the file header"))
         return;
     uint64_t threads = load32(source->at + 4), frequency = load64(source->at + 24);
     /* Scripts that wrap records in a header leave all of it zero. */

@@ -96,7 +96,7 @@ static void take_records(void *user, tks_kdebug *pass, const tks_kdebug_record *
 static void take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chunk *chunk)
 {
     struct loader *loader = user;
-    kdebug_logs_take_chunk(NULL, pass, chunk);
+    kdebug_logs_add_chunk(&pass->logs, &pass->container, KDEBUG_OPTIONAL);
     if (kdebug_chunk_is(chunk, TAG_MACHINE) && !loader->machine)
         loader->machine = kdebug_chunk_document(pass, &loader->arena, KDEBUG_OPTIONAL);
     cpu_trace_take_chunk(&loader->cpu_trace, pass, chunk);
