@@ -80,6 +80,16 @@ def test_a_range(small):
     assert "must end after" in export(small, "sqlite", small.with_name("b"), "--from", 9, "--to", 9, status=2).err
 
 
+def test_a_range_takes_a_log_where_its_date_places_it(tmp_path):
+    """The machine has slept for 100 s, which the log's ticks count and the records' do not."""
+    after_1ms = {"sec": 1753350000, "usec": 251000}
+    log = {"cm": "awake", "mct": 1000 + 24 * 100_001_000, "ud": after_1ms}
+    path = save(tmp_path, trace_of(Recorder(step=48_000).call(READ), logs_chunks([log])))
+    assert sqlite(path)("SELECT time FROM logs") == [(1_000_000,)]
+    assert sqlite(path, "--to", "2ms")("SELECT time FROM logs") == [(1_000_000,)]
+    assert sqlite(path, "--from", "2ms")("SELECT time FROM logs") == []
+
+
 def test_the_demo_agrees_with_the_other_commands(photos):
     trace, ask, calls = perfetto(photos), sqlite(photos), tickscope("dump", photos, "calls").rows
     assert all(name.endswith(" (synthetic)") for name in trace.tops)

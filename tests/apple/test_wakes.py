@@ -86,23 +86,9 @@ def in_perfetto(path):
     return [(start.time - ORIGIN * 1000, end.time - ORIGIN * 1000) for start, end in perfetto(path).flows]
 
 
-STILL_WRONG = {
-    ("kperf's repeat of a switch starts no run", in_viewer),
-    ("one run for a wake-up, also of two in one tick", in_sqlite),
-    ("one run for a wake-up, also of two in one tick", in_perfetto),
-    ("no run that is stamped before the wake-up", in_sqlite),
-    ("no run that is stamped before the wake-up", in_perfetto),
-    ("no run after dropped records", in_viewer),
-    ("no run after dropped records", in_sqlite),
-    ("no run after dropped records", in_perfetto),
-}
-
-
 @pytest.mark.parametrize("answers", [in_viewer, in_sqlite, in_perfetto])
 @pytest.mark.parametrize("case", CASES)
-def test_the_run_that_answers_a_wake_up(tmp_path, request, case, answers):
-    if (case, answers) in STILL_WRONG:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="the viewer and the exports have a rule each"))
+def test_the_run_that_answers_a_wake_up(tmp_path, case, answers):
     steps, expected = CASES[case]
     nanoseconds = answers(save(tmp_path, schedule(*steps)))
     assert nanoseconds == [(wake * 1000, run * 1000) for wake, run in expected]

@@ -5,14 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { CLASS_TRACE = 7, CLASS_KPERF = 0x25, SUBCLASS_SCHEDULER = 0x0140, LOG_CLOCK_SLACK_MICROSECONDS = 1000000 };
-
-bool kdebug_decode_everything(tks_kdebug *pass)
-{
-    static const struct kdebug_event_kind other = {.text = "{0:hex}, {1:hex}, {2:hex}, {3:hex}"};
-    pass->decoder.tracks_images = pass->decoder.keeps_threads = true;
-    return kdebug_pass_widen(pass) && (pass->decoder.other = kdebug_compile_event(&other, &pass->arena));
-}
+enum { CLASS_TRACE = 7, CLASS_KPERF = 0x25, SUBCLASS_SCHEDULER = 0x0140 };
 
 enum kdebug_category kdebug_category_of(const struct kdebug_event *event)
 {
@@ -43,15 +36,6 @@ const char *kdebug_event_name(const tks_kdebug *pass, const struct kdebug_pair *
     if (!name)
         *spare = hex_text(id);
     return name ? name : spare->text;
-}
-
-uint64_t kdebug_event_end(const tks_kdebug *pass, const struct kdebug_event *event, uint64_t latest)
-{
-    uint64_t end = event->last                       ? event->last->timestamp
-                   : !event->pair->signature->result ? 0
-                   : pass->has_ended                 ? latest
-                                                     : pass->records[pass->next - 1].timestamp;
-    return MAX(end, event->pair->first.timestamp);
 }
 
 struct kdebug_place kdebug_sampled_place(const tks_kdebug *pass, const struct kdebug_event *event, size_t frame)
@@ -96,17 +80,6 @@ struct kdebug_title kdebug_cpu_title(const tks_kdebug *pass, uint32_t cpu)
 bool kdebug_is_coprocessor(const tks_kdebug *pass, uint32_t cpu)
 {
     return find_coprocessor(pass, cpu) != NULL;
-}
-
-/* A log's ticks count through sleep, and the records' may not. Then its date places it. */
-uint64_t kdebug_log_time(const tks_kdebug_log *log, const struct kdebug_clock *clock)
-{
-    int64_t expected = kdebug_wall_microseconds(clock, log->timestamp);
-    bool agrees = log->microseconds > expected - LOG_CLOCK_SLACK_MICROSECONDS &&
-                  log->microseconds < expected + LOG_CLOCK_SLACK_MICROSECONDS;
-    struct kdebug_moment date = {.kind = MOMENT_DATE, .amount = log->microseconds};
-    return agrees || !clock->has_wall_time || log->microseconds <= 0 ? log->timestamp
-                                                                     : kdebug_moment_ticks(&date, clock);
 }
 
 bool kdebug_is_synthetic(const struct kdebug_value *machine)

@@ -15,15 +15,10 @@ enum kdebug_category {
     CATEGORY_PLUMBING, /* it only serves other events, or is drawn as spans and arrows */
 };
 
-/* Makes a fresh pass give an event for every record, and keep all threads and images. False when memory runs out. */
-bool kdebug_decode_everything(tks_kdebug *pass);
-
 enum kdebug_category kdebug_category_of(const struct kdebug_event *event);
 const char *kdebug_category_name(enum kdebug_category category);
 /* "open", "MACH_SCHED", or the id, which it writes to `spare`. */
 const char *kdebug_event_name(const tks_kdebug *pass, const struct kdebug_pair *pair, struct hex_text *spare);
-/* A call that never ended lasts to where the decoder gave it up. `latest` is the trace's latest time so far. */
-uint64_t kdebug_event_end(const tks_kdebug *pass, const struct kdebug_event *event, uint64_t latest);
 
 /* These two are for the sample whose stack was resolved last. Frame 0 is the innermost. */
 struct kdebug_place kdebug_sampled_place(const tks_kdebug *pass, const struct kdebug_event *event, size_t frame);
@@ -39,7 +34,6 @@ struct kdebug_title kdebug_cpu_title(const tks_kdebug *pass, uint32_t cpu);
 /* A coprocessor's thread ids mean nothing. */
 bool kdebug_is_coprocessor(const tks_kdebug *pass, uint32_t cpu);
 
-uint64_t kdebug_log_time(const tks_kdebug_log *log, const struct kdebug_clock *clock);
 /* `machine` is the document of the machine chunk, or NULL. */
 bool kdebug_is_synthetic(const struct kdebug_value *machine);
 

@@ -2,6 +2,14 @@
 
 #include "apple/events/pass.h"
 
+enum {
+    MACH_SCHED = 0x01400000,
+    MACH_STACK_HANDOFF = 0x01400008,
+    MACH_IDLE = 0x01400024,
+    LOST_EVENTS = 0x07020008,
+    KPERF_SWITCH = 0x25010014,
+};
+
 /* Only a thread of the kernel can be an idle thread. */
 static void mark_idle(tks_kdebug *pass, uint64_t tid)
 {
@@ -12,28 +20,42 @@ static void mark_idle(tks_kdebug *pass, uint64_t tid)
         kdebug_fail_memory(&pass->source);
 }
 
-bool kdebug_schedule_take(struct kdebug_schedule *schedule, tks_kdebug *pass, const tks_kdebug_record *record,
-                          struct kdebug_span *span)
+static enum kdebug_switch_kind take_switch(struct kdebug_schedule *schedule, const tks_kdebug_record *record,
+                                           uint64_t tid, bool is_from_kperf, struct kdebug_span *span)
 {
-    uint32_t id = record->debugid & ~3u;
-    schedule->losses += id == KDEBUG_LOSS;
-    if (id == KDEBUG_IDLE)
-        mark_idle(pass, record->tid);
-    bool is_sampled = id == KDEBUG_SAMPLED_SWITCH;
-    if ((id != KDEBUG_SWITCH && id != KDEBUG_HANDOFF && !is_sampled) || record->cpu >= KDEBUG_MAX_CPUS)
-        return false;
-    uint64_t tid = record->arguments[is_sampled ? 0 : 1];
-    if (is_sampled && !kdebug_thread_join(&pass->threads, tid, (int32_t)record->arguments[1]))
-        return kdebug_fail_memory(&pass->source);
     struct kdebug_running *running = &schedule->cpus[record->cpu];
-    if (is_sampled && running->awaits_echo && running->tid == tid) {
-        running->awaits_echo = false;
-        return false;
+    if (is_from_kperf && running->may_be_repeated && running->tid == tid) {
+        running->may_be_repeated = false;
+        return KDEBUG_NO_SWITCH;
     }
     *span = (struct kdebug_span){running->tid, running->since, record->timestamp, record->cpu};
-    bool ends_one = running->is_known && running->losses == schedule->losses && span->end >= span->start;
-    *running = (struct kdebug_running){tid, record->timestamp, schedule->losses, true, !is_sampled};
-    return ends_one;
+    bool ends_a_span = running->is_known && running->losses == schedule->losses && span->end >= span->start;
+    *running = (struct kdebug_running){.tid = tid,
+                                       .since = record->timestamp,
+                                       .losses = schedule->losses,
+                                       .is_known = true,
+                                       .may_be_repeated = !is_from_kperf};
+    return ends_a_span ? KDEBUG_SWITCH_AFTER_SPAN : KDEBUG_SWITCH_AFTER_UNKNOWN;
+}
+
+enum kdebug_switch_kind kdebug_schedule_take(struct kdebug_schedule *schedule, tks_kdebug *pass,
+                                             const tks_kdebug_record *record, struct kdebug_span *span)
+{
+    uint32_t id = record->debugid & ~3u;
+    if (id == LOST_EVENTS)
+        schedule->losses++;
+    if (id == MACH_IDLE)
+        mark_idle(pass, record->tid);
+    bool is_from_kperf = id == KPERF_SWITCH;
+    bool is_switch = is_from_kperf || id == MACH_SCHED || id == MACH_STACK_HANDOFF;
+    if (!is_switch || record->cpu >= KDEBUG_MAX_CPUS)
+        return KDEBUG_NO_SWITCH;
+    uint64_t tid = record->arguments[is_from_kperf ? 0 : 1];
+    if (is_from_kperf && !kdebug_thread_join(&pass->threads, tid, (int32_t)record->arguments[1])) {
+        kdebug_fail_memory(&pass->source);
+        return KDEBUG_NO_SWITCH;
+    }
+    return take_switch(schedule, record, tid, is_from_kperf, span);
 }
 
 bool kdebug_schedule_last_span(const struct kdebug_schedule *schedule, uint32_t cpu, uint64_t last_seen,

@@ -92,10 +92,12 @@ static void take_switches(void *user, tks_kdebug *pass, const tks_kdebug_record 
 {
     struct reading *reading = user;
     struct kdebug_span span;
-    for (size_t i = 0; i < count; i++)
-        if (kdebug_schedule_take(&reading->schedule, pass, &records[i], &span) &&
-            !kdebug_totals_add_span(reading->totals, pass, &span))
+    for (size_t i = 0; i < count; i++) {
+        if (kdebug_schedule_take(&reading->schedule, pass, &records[i], &span) != KDEBUG_SWITCH_AFTER_SPAN)
+            continue;
+        if (!kdebug_totals_add_span(reading->totals, pass, &span))
             kdebug_fail_memory(&pass->source);
+    }
 }
 
 bool kdebug_totals_read(struct kdebug_totals *totals, tks_kdebug *pass)

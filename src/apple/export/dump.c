@@ -51,11 +51,14 @@ static void take_switches(void *user, tks_kdebug *pass, const tks_kdebug_record 
 {
     struct timeline *timeline = user;
     struct kdebug_span span;
-    for (size_t i = 0; i < count; i++)
-        if (kdebug_schedule_take(&timeline->schedule, pass, &records[i], &span) &&
-            !(kdebug_remember(&pass->source, 2 * sizeof span, "context switches") &&
-              ARRAY_PUSH(&timeline->spans, span)))
+    for (size_t i = 0; i < count; i++) {
+        if (kdebug_schedule_take(&timeline->schedule, pass, &records[i], &span) != KDEBUG_SWITCH_AFTER_SPAN)
+            continue;
+        if (!kdebug_remember(&pass->source, 2 * sizeof span, "context switches"))
+            continue;
+        if (!ARRAY_PUSH(&timeline->spans, span))
             kdebug_fail_memory(&pass->source);
+    }
 }
 
 static int by_cpu_and_time(const void *a, const void *b)

@@ -1,68 +1,76 @@
 /* Sampled stacks by their count, or CPU Trace's call paths by their cycles. */
+#include "apple/analysis/appearance.h"
 #include "apple/export/export.h"
 #include "apple/export/job_walk.h"
 #include "family/stack_sink.h"
 
-struct stacks {
+struct samples {
     struct stack_sink *sink;
-    struct kdebug_walk *survey, *walk;
+    tks_kdebug *pass;
+    bool is_synthetic;
 };
 
-static void add_sample(void *user, const struct kdebug_event *event, uint64_t end)
+static bool add_sample(void *user, const struct kdebug_event *event, uint64_t end)
 {
     (void)end;
-    struct stacks *stacks = user;
-    tks_kdebug *pass = stacks->walk->pass;
+    const struct samples *samples = user;
+    tks_kdebug *pass = samples->pass;
     if (kdebug_category_of(event) != CATEGORY_SAMPLE || !kdebug_resolve_stack(&pass->decoder, event))
-        return;
-    stacks_begin(stacks->sink, kdebug_is_synthetic(stacks->survey->machine));
-    stacks_push(stacks->sink, "%s", kdebug_sampled_process(pass, event));
+        return true;
+    stacks_begin(samples->sink, samples->is_synthetic);
+    stacks_push(samples->sink, "%s", kdebug_sampled_process(pass, event));
     for (size_t i = pass->decoder.frames.count; i-- > 0;)
-        stacks_push(stacks->sink, "%s", kdebug_sampled_place(pass, event, i).text);
-    stacks_add(stacks->sink, 1);
+        stacks_push(samples->sink, "%s", kdebug_sampled_place(pass, event, i).text);
+    stacks_add(samples->sink, 1);
+    return true;
 }
 
-/* The stack holds the callers of `node`. */
-static void add_calls(struct stacks *stacks, const struct cpu_node *node)
+static void add_samples(struct stack_sink *sink, const struct kdebug_walk *survey)
 {
-    struct stack_sink *sink = stacks->sink;
+    static const struct kdebug_visitor visitor = {.event = add_sample};
+    struct samples samples = {.sink = sink, .is_synthetic = kdebug_is_synthetic(survey->machine)};
+    struct kdebug_walk *walk = job_walk_open_again(sink->job, &visitor, &samples);
+    if (!walk)
+        return;
+    samples.pass = walk->pass;
+    job_walk_run(sink->job, walk, NULL);
+    kdebug_walk_free(walk);
+}
+
+/* Adds `node`, its later siblings and all that they call. The sink's stack holds their callers. */
+static void add_call_paths(struct stack_sink *sink, const struct kdebug_walk *survey, const struct cpu_node *node)
+{
     for (; node && export_ok(sink->job); node = node->next) {
-        stacks_push(sink, "%s", cpu_profile_place(&stacks->survey->profile, stacks->survey->pass, node->address).text);
+        stacks_push(sink, "%s", cpu_profile_place(&survey->profile, survey->pass, node->address).text);
         stacks_add(sink, (int64_t)MIN(node->cycles, INT64_MAX));
-        add_calls(stacks, node->first_child);
+        add_call_paths(sink, survey, node->first_child);
         stacks_pop(sink);
     }
 }
 
-static void add_cpu_trace(struct stacks *stacks)
+static void add_cpu_trace(struct stack_sink *sink, const struct kdebug_walk *survey)
 {
-    struct export_job *job = stacks->sink->job;
-    if (export_has_range(job)) {
-        fail(&job->failure, TKS_ERROR_ARGUMENT,
+    if (export_has_range(sink->job)) {
+        fail(&sink->job->failure, TKS_ERROR_ARGUMENT,
              "CPU Trace's stacks cannot be cut to a range. Export all of them, or choose the samples with --stacks");
         return;
     }
-    stacks_begin(stacks->sink, kdebug_is_synthetic(stacks->survey->machine));
-    stacks_push(stacks->sink, "CPU Trace (guessed calls)");
-    add_calls(stacks, stacks->survey->profile.root.first_child);
+    stacks_begin(sink, kdebug_is_synthetic(survey->machine));
+    stacks_push(sink, "CPU Trace (guessed calls)");
+    add_call_paths(sink, survey, survey->profile.root.first_child);
 }
 
 void apple_walk_stacks(struct stack_sink *sink)
 {
-    struct export_job *job = sink->job;
-    static const struct kdebug_writer writer = {.event = add_sample};
-    struct stacks stacks = {.sink = sink, .survey = kdebug_survey(job)};
-    tks_export_stacks wanted = job->options.stacks;
-    if (export_ok(job) && !wanted && stacks.survey->cpu_trace.sound_sets > 0)
+    struct kdebug_walk *survey = job_walk_survey(sink->job);
+    tks_export_stacks wanted = sink->job->options.stacks;
+    if (survey && !wanted && survey->cpu_trace.sound_sets > 0)
         wanted = TKS_EXPORT_STACKS_CPU_TRACE;
-    if (export_ok(job) && wanted == TKS_EXPORT_STACKS_CPU_TRACE) {
-        add_cpu_trace(&stacks);
-    } else if ((stacks.walk = kdebug_walk_new(job, &writer, &stacks))) {
-        stacks.walk->is_repeat = true;
-        kdebug_walk_run(stacks.walk);
-    }
-    kdebug_walk_free(stacks.walk);
-    kdebug_walk_free(stacks.survey);
-    stacks_end(sink, wanted == TKS_EXPORT_STACKS_CPU_TRACE ? "the trace has no usable CPU Trace"
-                                                           : "the trace has no sample with a stack");
+    bool is_cpu_trace = wanted == TKS_EXPORT_STACKS_CPU_TRACE;
+    if (survey && is_cpu_trace)
+        add_cpu_trace(sink, survey);
+    else if (survey)
+        add_samples(sink, survey);
+    kdebug_walk_free(survey);
+    stacks_end(sink, is_cpu_trace ? "the trace has no usable CPU Trace" : "the trace has no sample with a stack");
 }

@@ -1,3 +1,5 @@
+/* An Apple trace as tables. Times are nanoseconds after the first record. docs/exports.md describes the columns. */
+#include "apple/analysis/appearance.h"
 #include "apple/export/export.h"
 #include "apple/export/job_walk.h"
 #include "family/table_sink.h"
@@ -39,7 +41,7 @@ static const struct table_layout layouts[] = {
 struct tables {
     struct table_sink *sink;
     struct kdebug_walk *walk;
-    uint64_t events;
+    uint64_t event_count; /* also the id of the newest */
 };
 
 static int64_t time_of(const struct tables *tables, uint64_t ticks)
@@ -54,12 +56,27 @@ static int64_t duration_of(const struct tables *tables, uint64_t start, uint64_t
     return (int64_t)((uint64_t)time_of(tables, end) - (uint64_t)time_of(tables, start));
 }
 
-static void know_thread(struct tables *tables, uint64_t tid)
+/* Every thread that a row names gets a row of its own at the end. */
+static void remember_thread(struct tables *tables, uint64_t tid)
 {
     export_has_memory(tables->sink->job, kdebug_thread(&tables->walk->pass->threads, tid));
 }
 
-static void add_event(void *user, const struct kdebug_event *event, uint64_t end)
+/* Of the sample that was added last. */
+static void add_frames(struct tables *tables, const struct kdebug_event *sample)
+{
+    tks_kdebug *pass = tables->walk->pass;
+    if (!kdebug_resolve_stack(&pass->decoder, sample))
+        return;
+    for (size_t i = 0; i < pass->decoder.frames.count; i++) {
+        const tks_kdebug_frame *frame = &pass->decoder.frames.items[i];
+        struct kdebug_place place = kdebug_sampled_place(pass, sample, i);
+        TABLES_ADD(tables->sink, FRAMES, INTEGER(tables->event_count), INTEGER(i), INTEGER(frame->address),
+                   TEXT(place.text), INTEGER(frame->in_kernel));
+    }
+}
+
+static bool add_event(void *user, const struct kdebug_event *event, uint64_t end)
 {
     struct tables *tables = user;
     tks_kdebug *pass = tables->walk->pass;
@@ -69,39 +86,36 @@ static void add_event(void *user, const struct kdebug_event *event, uint64_t end
     uint64_t tid = is_sample ? kdebug_sampled_tid(event) : first->tid;
     int32_t pid = is_sample ? kdebug_sampled_pid(event) : kdebug_pid(event->process);
     struct hex_text spare;
-    know_thread(tables, tid);
+    remember_thread(tables, tid);
     TABLES_ADD(tables->sink, EVENTS, NEXT_ID, INTEGER(time_of(tables, first->timestamp)),
                INTEGER_IF(event->last, duration_of(tables, first->timestamp, end)), INTEGER(first->timestamp),
                INTEGER(first->cpu), INTEGER(tid), INTEGER_IF(pid != KDEBUG_NO_PID, pid), INTEGER(first->debugid & ~3u),
                LASTING_TEXT(kdebug_category_name(category)), TEXT(kdebug_event_name(pass, event->pair, &spare)),
                INTEGER_IF(category == CATEGORY_FAILED_CALL, kdebug_call_error(event)),
-               TEXT(kdebug_walk_event_text(tables->walk, event)));
-    tables->events++;
-    if (!is_sample || !kdebug_resolve_stack(&pass->decoder, event))
-        return;
-    for (size_t i = 0; i < pass->decoder.frames.count; i++) {
-        const tks_kdebug_frame *frame = &pass->decoder.frames.items[i];
-        struct kdebug_place place = kdebug_sampled_place(pass, event, i);
-        TABLES_ADD(tables->sink, FRAMES, INTEGER(tables->events), INTEGER(i), INTEGER(frame->address), TEXT(place.text),
-                   INTEGER(frame->in_kernel));
-    }
+               TEXT(job_walk_event_text(tables->sink->job, pass, event)));
+    tables->event_count++;
+    if (is_sample)
+        add_frames(tables, event);
+    return true;
 }
 
-static void add_wake(void *user, const tks_kdebug_record *record, uint64_t number)
+static void add_wake(void *user, const struct kdebug_wake *wake)
 {
     struct tables *tables = user;
-    know_thread(tables, record->tid);
-    know_thread(tables, record->arguments[0]);
-    TABLES_ADD(tables->sink, WAKEUPS, INTEGER(number), INTEGER(time_of(tables, record->timestamp)),
-               INTEGER(record->cpu), INTEGER(record->tid), INTEGER(record->arguments[0]));
+    const tks_kdebug_record *record = wake->record;
+    remember_thread(tables, record->tid);
+    remember_thread(tables, wake->woken_tid);
+    TABLES_ADD(tables->sink, WAKEUPS, INTEGER(wake->number), INTEGER(time_of(tables, record->timestamp)),
+               INTEGER(record->cpu), INTEGER(record->tid), INTEGER(wake->woken_tid));
 }
 
-static void add_run(void *user, const struct kdebug_span *span, uint64_t wake)
+static void add_run(void *user, const struct kdebug_run *run)
 {
     struct tables *tables = user;
+    const struct kdebug_span *span = &run->span;
     TABLES_ADD(tables->sink, RUNS, INTEGER(time_of(tables, span->start)),
                INTEGER(duration_of(tables, span->start, span->end)), INTEGER(span->cpu), INTEGER(span->tid),
-               INTEGER_IF(wake, wake));
+               INTEGER_IF(run->wake, run->wake));
 }
 
 static void add_log(void *user, const tks_kdebug_log *log, uint64_t ticks)
@@ -123,7 +137,7 @@ static void add_call(void *user, const struct cpu_set *set, const struct cpu_cal
                INTEGER_IF(has_time, duration_of(tables, call->start, call->end)), INTEGER(call->cycles));
 }
 
-static void add_threads(struct tables *tables)
+static void add_processes_and_threads(struct tables *tables)
 {
     const struct kdebug_threads *all = &tables->walk->pass->threads;
     for (size_t i = 0; i < all->processes.capacity; i++) {
@@ -152,17 +166,17 @@ static void add_clock(struct table_sink *sink, const struct kdebug_clock *clock)
 void apple_walk_tables(struct table_sink *sink)
 {
     struct export_job *job = sink->job;
-    static const struct kdebug_writer writer = {add_event, add_wake, add_run, NULL, add_log, add_call};
+    static const struct kdebug_visitor visitor = {.event = add_event, .wake = add_wake, .run = add_run, .log = add_log};
     struct tables tables = {.sink = sink};
     tables_begin(sink, (struct table_schema){layouts, COUNT_OF(layouts), NULL});
-    tables.walk = kdebug_walk_new(job, &writer, &tables);
-    bool ok = kdebug_walk_run(tables.walk);
-    if (ok) {
-        add_threads(&tables);
+    tables.walk = job_walk_open(job, &visitor, &tables);
+    bool is_synthetic = false;
+    if (tables.walk && job_walk_run(job, tables.walk, add_call)) {
+        add_processes_and_threads(&tables);
         add_clock(sink, &tables.walk->pass->clock);
         export_check_range(job, tables.walk->found_any);
+        is_synthetic = kdebug_is_synthetic(tables.walk->machine);
     }
-    bool synthetic = ok && kdebug_is_synthetic(tables.walk->machine);
     kdebug_walk_free(tables.walk);
-    tables_end(sink, synthetic);
+    tables_end(sink, is_synthetic);
 }

@@ -1,4 +1,6 @@
-/* CPUs, a process for each of the trace's with its threads, logs and CPU Trace. Times are nanoseconds since boot. */
+/* An Apple trace as a timeline: its CPUs, each process with its threads, the logs and CPU Trace. Times are nanoseconds
+ * since boot. A track is named when it is made, so a survey first finds the names that the trace gives late. */
+#include "apple/analysis/appearance.h"
 #include "apple/export/export.h"
 #include "apple/export/job_walk.h"
 #include "base/text.h"
@@ -19,14 +21,19 @@ struct lane {
 struct timeline {
     struct timeline_sink *sink;
     struct kdebug_walk *survey, *walk;
-    struct id_map threads, cpus, processes;
+    struct id_map threads, cpus; /* to lanes */
+    struct id_map processes;     /* to the ids of their groups */
     struct arena arena;
-    const char *caveat; /* after the names of the top tracks */
+    const char *caveat; /* after the name of each group */
+
+    /* The ids of tracks, which are 0 until they are needed: */
     uint64_t cpu_group, cpu_trace_group, busy_track;
-    int64_t busy_cpus, busy_time;
-    struct timeline_row logs, calls[CPU_MAX_DEPTH];
-    const struct cpu_set *set; /* whose calls those are */
-    struct out text;
+    int64_t busy_cpus, busy_time; /* the newest count, and its time */
+
+    struct timeline_row logs;
+    struct timeline_row calls[CPU_MAX_DEPTH]; /* by depth */
+    const struct cpu_set *set;                /* whose calls those are */
+    struct out stack_text;
 };
 
 static int64_t time_of(const struct timeline *timeline, uint64_t ticks)
@@ -34,19 +41,14 @@ static int64_t time_of(const struct timeline *timeline, uint64_t ticks)
     return (int64_t)MIN(kdebug_nanoseconds(&timeline->survey->pass->clock, ticks), INT64_MAX);
 }
 
-static uint64_t top_track(struct timeline *timeline, uint64_t *track, const char *name, uint32_t rank, int32_t pid)
+/* Adds a track at the top level, unless `*id` already stands for it. */
+static void ensure_group(struct timeline *timeline, uint64_t *id, const char *name, uint32_t rank, int32_t pid)
 {
-    if (!*track) {
-        char title[2 * KDEBUG_MAX_PROCESS_NAME];
-        snprintf(title, sizeof title, "%s%s", name, timeline->caveat);
-        *track = timeline_add_track(timeline->sink, (struct timeline_track){.name = title, .rank = rank, .pid = pid});
-    }
-    return *track;
-}
-
-static uint64_t cpu_group(struct timeline *timeline)
-{
-    return top_track(timeline, &timeline->cpu_group, "CPUs", RANK_CPUS, 0);
+    if (*id)
+        return;
+    char title[2 * KDEBUG_MAX_PROCESS_NAME];
+    snprintf(title, sizeof title, "%s%s", name, timeline->caveat);
+    *id = timeline_add_track(timeline->sink, (struct timeline_track){.name = title, .rank = rank, .pid = pid});
 }
 
 /* NULL when memory runs out, here and below. */
@@ -55,11 +57,14 @@ static struct lane *add_lane(struct timeline *timeline, struct id_map *lanes, ui
 {
     struct lane *lane = id_map_obtain(lanes, id, &timeline->arena, sizeof *lane);
     const char *name = arena_string(&timeline->arena, title.text);
-    const char *state_name = arena_format(&timeline->arena, "%s running", title.text);
-    if (!export_has_memory(timeline->sink->job, lane && name && state_name) || !lane)
+    const char *runs_name = arena_format(&timeline->arena, "%s running", title.text);
+    if (!lane || !name || !runs_name) {
+        fail_memory(&timeline->sink->job->failure);
         return NULL;
+    }
+    /* Lanes come in the order of their ids, each with its runs above its events. Rank 1 is the busy CPUs'. */
     uint32_t rank = 2 * (uint32_t)(id % (1u << 29)) + 2;
-    lane->runs.track = (struct timeline_track){.parent = parent, .name = state_name, .rank = rank};
+    lane->runs.track = (struct timeline_track){.parent = parent, .name = runs_name, .rank = rank};
     lane->events.track = (struct timeline_track){.parent = parent, .name = name, .rank = rank + 1};
     return lane;
 }
@@ -67,8 +72,10 @@ static struct lane *add_lane(struct timeline *timeline, struct id_map *lanes, ui
 static struct lane *cpu_lane(struct timeline *timeline, uint32_t cpu)
 {
     struct lane *lane = id_map_get(&timeline->cpus, cpu);
-    if (!lane && (lane = add_lane(timeline, &timeline->cpus, cpu, cpu_group(timeline),
-                                  kdebug_cpu_title(timeline->survey->pass, cpu))))
+    if (lane)
+        return lane;
+    lane = add_lane(timeline, &timeline->cpus, cpu, timeline->cpu_group, kdebug_cpu_title(timeline->survey->pass, cpu));
+    if (lane)
         lane->is_idle = true;
     return lane;
 }
@@ -88,8 +95,9 @@ static struct lane *thread_lane(struct timeline *timeline, uint64_t tid)
     }
     const struct kdebug_process *process = thread->process;
     const char *label = process ? process->label : "unknown process";
-    top_track(timeline, group, pid > 0 && process->name[0] ? process->name : label, RANK_PROCESSES, pid);
-    if ((lane = add_lane(timeline, &timeline->threads, tid, *group, kdebug_thread_title(thread)))) {
+    ensure_group(timeline, group, pid > 0 && process->name[0] ? process->name : label, RANK_PROCESSES, pid);
+    lane = add_lane(timeline, &timeline->threads, tid, *group, kdebug_thread_title(thread));
+    if (lane) {
         lane->process = label;
         lane->is_idle = thread->is_idle;
     }
@@ -108,27 +116,28 @@ static const char *stack_text(struct timeline *timeline, const struct kdebug_eve
     tks_kdebug *pass = timeline->walk->pass;
     if (!kdebug_resolve_stack(&pass->decoder, event))
         return NULL;
-    timeline->text.text.count = 0;
+    timeline->stack_text.text.count = 0;
     for (size_t i = 0; i < pass->decoder.frames.count; i++)
-        out_format(&timeline->text, "%s%s", i ? " < " : "", kdebug_sampled_place(pass, event, i).text);
-    export_has_memory(timeline->sink->job, out_string(&timeline->text));
-    return out_string(&timeline->text);
+        out_format(&timeline->stack_text, "%s%s", i ? " < " : "", kdebug_sampled_place(pass, event, i).text);
+    const char *text = out_string(&timeline->stack_text);
+    export_has_memory(timeline->sink->job, text);
+    return text;
 }
 
-static void add_event(void *user, const struct kdebug_event *event, uint64_t end)
+static bool add_event(void *user, const struct kdebug_event *event, uint64_t end)
 {
     struct timeline *timeline = user;
     struct timeline_sink *sink = timeline->sink;
     const tks_kdebug_record *first = &event->pair->first;
     enum kdebug_category category = kdebug_category_of(event);
     if (category == CATEGORY_PLUMBING)
-        return;
+        return true;
     bool is_sample = category == CATEGORY_SAMPLE;
     struct lane *lane = is_sample ? thread_lane(timeline, kdebug_sampled_tid(event)) : lane_of(timeline, first);
-    const char *text = kdebug_walk_event_text(timeline->walk, event);
+    const char *text = job_walk_event_text(sink->job, timeline->walk->pass, event);
     const char *stack = is_sample ? stack_text(timeline, event) : NULL;
     if (!lane || !text)
-        return;
+        return true;
     struct timeline_argument arguments[4] = {{timeline_key(sink, "text"), 0, text},
                                              {timeline_key(sink, "cpu"), first->cpu, NULL}};
     struct hex_text spare;
@@ -146,33 +155,37 @@ static void add_event(void *user, const struct kdebug_event *event, uint64_t end
         timeline_slice(sink, &lane->events, time_of(timeline, first->timestamp), time_of(timeline, end), &slice);
     else
         timeline_instant(sink, &lane->events, time_of(timeline, end), &slice);
+    return true;
 }
 
-static void add_wake(void *user, const tks_kdebug_record *record, uint64_t number)
+static void add_wake(void *user, const struct kdebug_wake *wake)
 {
     struct timeline *timeline = user;
     struct timeline_sink *sink = timeline->sink;
-    struct lane *waker = lane_of(timeline, record);
-    struct timeline_argument woken = {timeline_key(sink, "tid"), (int64_t)record->arguments[0], NULL};
+    struct lane *waker = lane_of(timeline, wake->record);
+    struct timeline_argument woken = {timeline_key(sink, "tid"), (int64_t)wake->woken_tid, NULL};
     if (waker)
-        timeline_instant(sink, &waker->events, time_of(timeline, record->timestamp),
+        timeline_instant(sink, &waker->events, time_of(timeline, wake->record->timestamp),
                          &(struct timeline_event){.name = timeline_name(sink, "wake-up"),
                                                   .category = timeline_category(sink, "wake-up"),
                                                   .arguments = &woken,
                                                   .argument_count = 1,
-                                                  .flows_from = &number,
+                                                  .flows_from = &wake->number,
                                                   .flow_from_count = 1});
 }
 
 /* Idle time is left blank. */
-static void add_run(void *user, const struct kdebug_span *span, uint64_t wake)
+static void add_run(void *user, const struct kdebug_run *run)
 {
     struct timeline *timeline = user;
     struct timeline_sink *sink = timeline->sink;
-    struct lane *thread = thread_lane(timeline, span->tid), *cpu = cpu_lane(timeline, span->cpu);
+    const struct kdebug_span *span = &run->span;
+    struct lane *thread = thread_lane(timeline, span->tid);
+    struct lane *cpu = cpu_lane(timeline, span->cpu);
     if (!thread || !cpu || thread->is_idle)
         return;
-    int64_t start = time_of(timeline, span->start), end = time_of(timeline, span->end);
+    int64_t start = time_of(timeline, span->start);
+    int64_t end = time_of(timeline, span->end);
     struct timeline_argument process = {timeline_key(sink, "process"), 0, thread->process};
     timeline_slice(sink, &cpu->runs, start, end,
                    &(struct timeline_event){.name = timeline_name(sink, thread->events.track.name),
@@ -182,28 +195,28 @@ static void add_run(void *user, const struct kdebug_span *span, uint64_t wake)
     timeline_slice(sink, &thread->runs, start, end,
                    &(struct timeline_event){.name = timeline_name(sink, cpu->events.track.name),
                                             .category = timeline_category(sink, "running"),
-                                            .flows_to = &wake,
-                                            .flow_to_count = wake != 0});
+                                            .flows_to = &run->wake,
+                                            .flow_to_count = run->wake != 0});
 }
 
-static void count_busy_cpus(void *user, uint32_t number, uint64_t tid, uint64_t ticks)
+static void count_busy_cpus(void *user, const struct kdebug_switch *change)
 {
     struct timeline *timeline = user;
-    struct lane *cpu = cpu_lane(timeline, number);
-    const struct kdebug_thread *thread = kdebug_thread_find(&timeline->survey->pass->threads, tid);
+    struct lane *cpu = cpu_lane(timeline, change->cpu);
+    const struct kdebug_thread *thread = kdebug_thread_find(&timeline->survey->pass->threads, change->tid);
     bool is_idle = thread && thread->is_idle;
     if (!cpu)
         return;
     timeline->busy_cpus += cpu->is_idle - is_idle;
     cpu->is_idle = is_idle;
-    if (ticks < timeline->walk->pass->selection.first_tick)
+    if (change->time < timeline->walk->pass->selection.first_tick)
         return;
     if (!timeline->busy_track)
         timeline->busy_track = timeline_add_track(
             timeline->sink,
-            (struct timeline_track){.parent = cpu_group(timeline), .name = "busy CPUs", .rank = 1, .unit = "CPUs"});
+            (struct timeline_track){.parent = timeline->cpu_group, .name = "busy CPUs", .rank = 1, .unit = "CPUs"});
     /* A reader sorts by time, and the counts hold only in the order in which they were made. */
-    timeline->busy_time = MAX(timeline->busy_time, time_of(timeline, ticks));
+    timeline->busy_time = MAX(timeline->busy_time, time_of(timeline, change->time));
     timeline_count(timeline->sink, timeline->busy_track, timeline->busy_time, timeline->busy_cpus);
 }
 
@@ -212,7 +225,7 @@ static void add_log(void *user, const tks_kdebug_log *log, uint64_t ticks)
     struct timeline *timeline = user;
     struct timeline_sink *sink = timeline->sink;
     timeline->logs.track.name = "Messages";
-    top_track(timeline, &timeline->logs.track.parent, "Logs", RANK_LOGS, 0);
+    ensure_group(timeline, &timeline->logs.track.parent, "Logs", RANK_LOGS, 0);
     const struct timeline_argument arguments[] = {{timeline_key(sink, "level"), 0, kdebug_log_level_name(log->level)},
                                                   {timeline_key(sink, "process"), 0, log->process},
                                                   {timeline_key(sink, "tid"), (int64_t)log->tid, NULL},
@@ -226,14 +239,17 @@ static void add_log(void *user, const tks_kdebug_log *log, uint64_t ticks)
                                               .argument_count = COUNT_OF(arguments)});
 }
 
+/* Each set of CPU Trace gets rows of its own. */
 static void start_set(struct timeline *timeline, const struct cpu_set *set)
 {
     bool is_on_the_clock = cpu_set_is_on_the_clock(&timeline->walk->cpu_trace, set);
     char *name = arena_format(&timeline->arena, "%.128s%s", path_name(set->ranges->key),
                               is_on_the_clock ? "" : " (not on this clock)");
-    if (export_has_memory(timeline->sink->job, name) && name)
+    if (name)
         text_clean(name, strlen(name));
-    top_track(timeline, &timeline->cpu_trace_group, "CPU Trace (guessed calls)", RANK_CPU_TRACE, 0);
+    else
+        fail_memory(&timeline->sink->job->failure);
+    ensure_group(timeline, &timeline->cpu_trace_group, "CPU Trace (guessed calls)", RANK_CPU_TRACE, 0);
     for (size_t depth = 0; depth < CPU_MAX_DEPTH; depth++) {
         timeline_row_free(&timeline->calls[depth]);
         timeline->calls[depth].track =
@@ -289,26 +305,32 @@ static void free_timeline(struct timeline *timeline)
     free_lanes(&timeline->threads);
     free_lanes(&timeline->cpus);
     id_map_free(&timeline->processes);
-    out_free(&timeline->text);
+    out_free(&timeline->stack_text);
     arena_free(&timeline->arena);
     kdebug_walk_free(timeline->walk);
     kdebug_walk_free(timeline->survey);
 }
 
+static const char *caveat_of(const struct kdebug_walk *survey)
+{
+    if (kdebug_is_synthetic(survey->machine))
+        return " (synthetic)";
+    return survey->pass->clock.has_timebase ? "" : " (guessed timebase)";
+}
+
 void apple_walk_timeline(struct timeline_sink *sink)
 {
+    static const struct kdebug_visitor visitor = {
+        .event = add_event, .wake = add_wake, .context_switch = count_busy_cpus, .run = add_run, .log = add_log};
     struct export_job *job = sink->job;
-    static const struct kdebug_writer writer = {add_event, add_wake, add_run, count_busy_cpus, add_log, add_call};
-    struct timeline timeline = {.sink = sink, .survey = kdebug_survey(job)};
-    if (export_ok(job) && (timeline.walk = kdebug_walk_new(job, &writer, &timeline))) {
-        const struct kdebug_clock *clock = &timeline.survey->pass->clock;
-        timeline.caveat = kdebug_is_synthetic(timeline.survey->machine) ? " (synthetic)"
-                          : !clock->has_timebase                        ? " (guessed timebase)"
-                                                                        : "";
-        timeline.walk->is_repeat = true;
-        /* So that even an empty export is a trace. */
-        cpu_group(&timeline);
-        kdebug_walk_run(timeline.walk);
+    struct timeline timeline = {.sink = sink, .survey = job_walk_survey(job)};
+    if (timeline.survey)
+        timeline.walk = job_walk_open_again(job, &visitor, &timeline);
+    if (timeline.walk) {
+        timeline.caveat = caveat_of(timeline.survey);
+        /* This group is always there, so that even an empty export is a trace. */
+        ensure_group(&timeline, &timeline.cpu_group, "CPUs", RANK_CPUS, 0);
+        job_walk_run(job, timeline.walk, add_call);
         export_check_range(job, timeline.walk->found_any);
     }
     free_timeline(&timeline);

@@ -1,5 +1,5 @@
 /* CPU Trace in the viewer: its calls in time, its flame graph and its hottest addresses. */
-#include "apple/view/loader.h"
+#include "apple/view/load_steps.h"
 #include "base/put.h"
 #include "os/folder.h"
 
@@ -24,7 +24,8 @@ static const struct function *function_at(struct drawing *drawing, uint64_t addr
     struct loader *loader = drawing->loader;
     struct function *function = id_map_obtain(&drawing->functions, address, &loader->arena, sizeof *function);
     if (function && !function->label) {
-        function->label = model_label(loader->model, cpu_profile_place(&loader->profile, loader->pass, address).text);
+        function->label =
+            model_label(loader->model, cpu_profile_place(&loader->walk->profile, loader->pass, address).text);
         function->style = model_style_for(loader->model, drawing->functions.count);
     }
     return function;
@@ -32,14 +33,14 @@ static const struct function *function_at(struct drawing *drawing, uint64_t addr
 
 static int64_t time_of(const struct drawing *drawing, const struct cpu_set *set, uint64_t time)
 {
-    if (cpu_set_is_on_the_clock(&drawing->loader->cpu_trace, set))
+    if (cpu_set_is_on_the_clock(&drawing->loader->walk->cpu_trace, set))
         return loader_time(drawing->loader, time);
     return (int64_t)MIN(time - (set->mark_count > 0 ? drawing->first_time : 0), UINT64_C(1) << 52);
 }
 
 static void start_track(struct drawing *drawing, size_t index)
 {
-    const struct cpu_trace *trace = &drawing->loader->cpu_trace;
+    const struct cpu_trace *trace = &drawing->loader->walk->cpu_trace;
     const struct cpu_set *set = &trace->sets.items[index];
     char name[200];
     snprintf(name, sizeof name, "%.128s%s", path_name(set->ranges->key),
@@ -60,7 +61,7 @@ static bool draw_call(void *user, size_t index, const struct cpu_call *call)
 {
     struct drawing *drawing = user;
     struct model *model = drawing->loader->model;
-    const struct cpu_set *set = &drawing->loader->cpu_trace.sets.items[index];
+    const struct cpu_set *set = &drawing->loader->walk->cpu_trace.sets.items[index];
     if (!drawing->track || drawing->set != index)
         start_track(drawing, index);
     const struct function *function = function_at(drawing, call->address);
@@ -77,7 +78,7 @@ static bool draw_call(void *user, size_t index, const struct cpu_call *call)
               (struct model_item){start, time_of(drawing, set, call->end) - start, .label = function->label,
                                   .style = function->style, .detail = (int64_t)call->cycles});
     return drawing->calls % CALLS_BETWEEN_PROGRESS != 0 ||
-           model_progress(model, index, drawing->loader->cpu_trace.sets.count);
+           model_progress(model, index, drawing->loader->walk->cpu_trace.sets.count);
 }
 
 static bool add_branches(struct drawing *drawing, struct model_flame *flame, const struct cpu_node *node,
@@ -101,11 +102,13 @@ static const struct model_column hot_columns[] = {
 static double hot_cell(void *context, size_t index, size_t column, struct out *text)
 {
     const struct loader *loader = context;
-    const struct cpu_hot_spot *spot = loader->profile.hot[index];
+    const struct cpu_hot_spot *spot = loader->walk->profile.hot[index];
     const uint64_t numbers[] = {spot->cycles, spot->instructions, spot->ranges};
-    return column == 0   ? cell_text(text, cpu_profile_place(&loader->profile, loader->pass, spot->address).text)
-           : column == 1 ? cell_text(text, hex_text(spot->address).text)
-                         : cell_count(text, numbers[column - 2]);
+    if (column == 0)
+        return cell_text(text, cpu_profile_place(&loader->walk->profile, loader->pass, spot->address).text);
+    if (column == 1)
+        return cell_text(text, hex_text(spot->address).text);
+    return cell_count(text, numbers[column - 2]);
 }
 
 static const struct model_column check_columns[] = {
@@ -117,7 +120,7 @@ enum { ROWS_OF_A_SET = CPU_CHECK_COUNT + 2 };
 static double check_cell(void *context, size_t index, size_t column, struct out *text)
 {
     const struct loader *loader = context;
-    const struct cpu_set *set = &loader->cpu_trace.sets.items[index / ROWS_OF_A_SET];
+    const struct cpu_set *set = &loader->walk->cpu_trace.sets.items[index / ROWS_OF_A_SET];
     size_t kind = index % ROWS_OF_A_SET;
     if (kind < CPU_CHECK_COUNT) {
         const char *const texts[] = {set->ranges->key, cpu_check_name((enum cpu_check_kind)kind),
@@ -135,8 +138,8 @@ static double check_cell(void *context, size_t index, size_t column, struct out 
 bool loader_add_cpu_trace(struct loader *loader)
 {
     struct model *model = loader->model;
-    struct cpu_trace *trace = &loader->cpu_trace;
-    cpu_trace_finish(trace, loader->pass);
+    const struct cpu_trace *trace = &loader->walk->cpu_trace;
+    bool has_profile = kdebug_walk_finish_cpu_trace(loader->walk);
     if (trace->files.list.count == 0)
         return true;
     model_note(model, MODEL_NOTE, "%s", trace->sets.count > 0 ? CPU_TRACE_CAVEAT : CPU_TRACE_UNDECODED);
@@ -145,17 +148,17 @@ bool loader_add_cpu_trace(struct loader *loader)
                                                     trace->sets.count * ROWS_OF_A_SET, loader, check_cell, NULL});
     if (trace->sound_sets == 0)
         return true;
-    if (!cpu_profile_build(&loader->profile, trace, loader->pass))
+    if (!has_profile)
         return false;
     model_add_table(model, (struct model_table){"Hottest addresses", hot_columns, COUNT_OF(hot_columns),
-                                                loader->profile.hot_count, loader, hot_cell, NULL});
+                                                loader->walk->profile.hot_count, loader, hot_cell, NULL});
     struct drawing drawing = {.loader = loader, .first_time = UINT64_MAX};
     for (size_t i = 0; i < trace->sets.count; i++)
         if (trace->sets.items[i].is_sound && trace->sets.items[i].mark_count > 0)
             drawing.first_time = MIN(drawing.first_time, trace->sets.items[i].first_time);
     int64_t labels[CPU_MAX_DEPTH];
-    bool ok = add_branches(&drawing, model_add_flame(model, "CPU Trace", "cycles"), loader->profile.root.first_child,
-                           labels, 0);
+    bool ok = add_branches(&drawing, model_add_flame(model, "CPU Trace", "cycles"),
+                           loader->walk->profile.root.first_child, labels, 0);
     cpu_profile_walk_calls(trace, loader->pass, draw_call, &drawing);
     id_map_free(&drawing.functions);
     return ok && !model->cancelled;

@@ -1,20 +1,8 @@
 /* The viewer's tables of events, logs, system calls and CPU time. */
-#include "apple/view/loader.h"
+#include "apple/view/load_steps.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-double cell_count(struct out *text, uint64_t count)
-{
-    out_u64(text, count);
-    return (double)count;
-}
-
-double cell_text(struct out *text, const char *content)
-{
-    out_printable(text, content);
-    return NAN;
-}
 
 /* With all its digits, in a unit of 10^`decimals` nanoseconds. */
 static double cell_time(struct out *text, int64_t nanoseconds, int decimals)
@@ -79,9 +67,11 @@ static double log_cell(void *context, size_t index, size_t column, struct out *t
     const struct log_row *row = &loader->logs.items[index];
     const char *const texts[] = {row->log.process, kdebug_log_level_name(row->log.level), row->log.subsystem,
                                  row->log.message};
-    return column == 0   ? cell_start(loader, text, row->time)
-           : column == 1 ? cell_count(text, row->log.tid)
-                         : cell_text(text, texts[column - 2]);
+    if (column == 0)
+        return cell_start(loader, text, row->time);
+    if (column == 1)
+        return cell_count(text, row->log.tid);
+    return cell_text(text, texts[column - 2]);
 }
 
 static bool log_place(void *context, size_t index, struct model_place *place)
@@ -100,9 +90,11 @@ static double call_cell(void *context, size_t index, size_t column, struct out *
     const struct loader *loader = context;
     const struct kdebug_call_total *call = loader->totals.calls[index];
     const uint64_t numbers[] = {0, call->time, call->longest, call->count, call->errors, call->unfinished};
-    return column == 0  ? cell_text(text, call->signature->call)
-           : column < 3 ? cell_duration(loader, text, numbers[column])
-                        : cell_count(text, numbers[column]);
+    if (column == 0)
+        return cell_text(text, call->signature->call);
+    if (column < 3)
+        return cell_duration(loader, text, numbers[column]);
+    return cell_count(text, numbers[column]);
 }
 
 static const struct model_column cpu_columns[] = {
@@ -113,10 +105,16 @@ static double cpu_cell(void *context, size_t index, size_t column, struct out *t
     const struct loader *loader = context;
     const struct kdebug_cpu_total *total = loader->totals.threads[index];
     const struct lane *lane = id_map_get(&loader->threads, total->thread->tid);
-    return column == 0   ? cell_text(text, lane_process(lane))
-           : column == 1 ? cell_text(text, lane_name(loader, lane).text)
-           : column == 2 ? cell_duration(loader, text, total->time)
-                         : cell_count(text, total->switches);
+    switch (column) {
+    case 0:
+        return cell_text(text, lane_process(lane));
+    case 1:
+        return cell_text(text, lane_name(loader, lane).text);
+    case 2:
+        return cell_duration(loader, text, total->time);
+    default:
+        return cell_count(text, total->switches);
+    }
 }
 
 void loader_add_tables(struct loader *loader)

@@ -1,21 +1,12 @@
 /* The tracks of CPUs, threads and logs, and what their slices say. */
-#include "apple/view/loader.h"
+#include "apple/view/load_steps.h"
 #include "base/put.h"
 
 #include <inttypes.h>
 
 /* With more, only the busiest processes start unfolded. */
 enum { UNFOLDED_TRACKS = 40 };
-
-struct kdebug_title lane_name(const struct loader *loader, const struct lane *lane)
-{
-    return lane->thread ? kdebug_thread_title(lane->thread) : kdebug_cpu_title(loader->pass, lane->cpu);
-}
-
-const char *lane_process(const struct lane *lane)
-{
-    return !lane->thread ? "" : lane->thread->process ? lane->thread->process->label : "unknown process";
-}
+enum { FIRST_ERROR_LEVEL = 16 };
 
 static int outer_first(const void *a, const void *b)
 {
@@ -50,6 +41,7 @@ static bool is_drawn(const struct loader *loader, const struct kdebug_span *span
     return !kdebug_thread_find(&loader->pass->threads, span->tid)->is_idle;
 }
 
+/* The tracks of a process. */
 struct group {
     int32_t pid;
     uint64_t weight, order;
@@ -103,11 +95,13 @@ static void add_track(struct loader *loader, struct lane *lane, struct model_tra
 static bool add_lanes(struct loader *loader)
 {
     for (size_t i = 0; i < loader->rows.count; i++)
-        loader->rows.items[i].lane->slice_count += loader->rows.items[i].style != CATEGORY_PLUMBING;
-    for (const struct kdebug_span *span = loader->spans.items; span < loader->spans.items + loader->spans.count;
-         span++) {
-        ((struct lane *)id_map_get(&loader->cpus, span->cpu))->has_spans = true;
-        ((struct lane *)id_map_get(&loader->threads, span->tid))->has_spans = is_drawn(loader, span);
+        loader->rows.items[i].lane->slice_count += loader->rows.items[i].category != CATEGORY_PLUMBING;
+    for (size_t i = 0; i < loader->spans.count; i++) {
+        const struct kdebug_span *span = &loader->spans.items[i];
+        struct lane *cpu = id_map_get(&loader->cpus, span->cpu);
+        struct lane *thread = id_map_get(&loader->threads, span->tid);
+        cpu->has_spans = true;
+        thread->has_spans = is_drawn(loader, span);
     }
     struct lane **cpus = id_map_sorted(&loader->cpus, &loader->arena, by_number);
     struct lane **threads = id_map_sorted(&loader->threads, &loader->arena, by_number);
@@ -143,7 +137,7 @@ static int64_t label_of_lane(struct loader *loader, struct lane *lane)
 static void add_wake(struct loader *loader, size_t index)
 {
     const struct wake *wake = &loader->wakes.items[index];
-    if (wake->run_time < wake->time || !wake->run_time || !wake->woken->has_spans)
+    if (!wake->is_answered || !wake->woken->has_spans)
         return;
     struct model_item item = item_of(loader, wake->time, wake->run_time, DETAIL_WAKE, index);
     item.label = model_label(loader->model, "runnable");
@@ -167,7 +161,8 @@ static void add_spans_and_wakes(struct loader *loader)
             add_wake(loader, wakes);
         if (!is_drawn(loader, span))
             continue;
-        struct lane *cpu = id_map_get(&loader->cpus, span->cpu), *thread = id_map_get(&loader->threads, span->tid);
+        struct lane *cpu = id_map_get(&loader->cpus, span->cpu);
+        struct lane *thread = id_map_get(&loader->threads, span->tid);
         struct model_item item = item_of(loader, span->start, span->end, DETAIL_SPAN, i);
         item.label = label_of_lane(loader, thread);
         item.style = model_style_for(loader->model, span->tid);
@@ -191,7 +186,7 @@ static void add_rows(struct loader *loader)
         styles[i] = model_style(loader->model, kdebug_category_name(i), colors[i], true);
     for (size_t i = 0; i < loader->rows.count; i++) {
         const struct row *row = &loader->rows.items[i];
-        if (row->style == CATEGORY_PLUMBING)
+        if (row->category == CATEGORY_PLUMBING)
             continue;
         size_t level = 0;
         while (level + 1 < NESTING_LEVELS && row->lane->level_ends[level] > row->start)
@@ -199,7 +194,7 @@ static void add_rows(struct loader *loader)
         row->lane->level_ends[level] = row->end;
         struct model_item item = item_of(loader, row->start, row->end, DETAIL_ROW, i);
         item.label = row->name->label;
-        item.style = styles[row->style];
+        item.style = styles[row->category];
         model_add(row->lane->track, level + row->lane->has_spans, item);
     }
 }
@@ -212,8 +207,8 @@ static void add_logs(struct loader *loader)
     loader->log_track = loader->logs.count > 0 ? model_add_track(model, spec) : NULL;
     for (size_t i = 0; i < loader->logs.count; i++) {
         const struct log_row *row = &loader->logs.items[i];
-        int64_t style = row->log.level >= 16 ? model_style(model, "Error log", "#d9605a", true)
-                                             : model_style(model, "Log", "#7f93b2", true);
+        int64_t style = row->log.level >= FIRST_ERROR_LEVEL ? model_style(model, "Error log", "#d9605a", true)
+                                                            : model_style(model, "Log", "#7f93b2", true);
         model_add(loader->log_track, 0,
                   (struct model_item){loader_time(loader, row->time), .label = model_label(model, row->log.message),
                                       .style = style, .detail = (int64_t)i});

@@ -5,7 +5,7 @@
 
 #include "apple/analysis/appearance.h"
 #include "apple/analysis/totals.h"
-#include "apple/cpu_trace/profile.h"
+#include "apple/analysis/walk.h"
 #include "model/model.h"
 
 enum { NESTING_LEVELS = 32 };
@@ -17,10 +17,8 @@ struct lane {
     uint32_t cpu;
     bool is_coprocessor;
     size_t slice_count;
-    int64_t label;       /* on the slices of other tracks that stand for it */
-    bool has_spans;      /* they take level 0 */
-    size_t pending_wake; /* 1 + the index of the wake-up that it has not yet answered, or 0 */
-    uint64_t last_seen;  /* a CPU's newest record */
+    int64_t label;  /* on the slices of other tracks that stand for it */
+    bool has_spans; /* they take level 0 */
     struct model_track *track;
     uint64_t level_ends[NESTING_LEVELS];
 };
@@ -33,7 +31,7 @@ struct row {
     struct lane *lane;
     uint32_t order; /* of ending */
     uint16_t cpu;
-    uint8_t style; /* enum kdebug_category */
+    uint8_t category; /* enum kdebug_category */
     bool is_unfinished;
 };
 
@@ -45,7 +43,8 @@ struct event_name {
 struct wake {
     struct lane *waker, *woken;
     uint32_t cpu;
-    uint64_t time, run_time;
+    bool is_answered;
+    uint64_t time, run_time; /* the second only if it is answered */
 };
 
 struct log_row {
@@ -63,39 +62,29 @@ enum track_tag {
 enum detail_kind { DETAIL_ROW, DETAIL_SPAN, DETAIL_WAKE, DETAIL_KINDS };
 
 struct loader {
-    tks_kdebug *pass;
+    struct kdebug_walk *walk;
+    tks_kdebug *pass; /* the walk's */
     struct model *model;
     struct arena arena;
-    uint64_t records, first, last, limit;
-    const struct kdebug_value *machine;
+    uint64_t origin; /* the earliest record's time, or without records the earliest log's */
+    uint64_t limit;  /* of events, and of calls */
 
     struct id_map threads, cpus, names; /* to lanes, lanes and event names */
     ARRAY(struct row) rows;
     ARRAY(struct kdebug_span) spans;
-    ARRAY(struct wake) wakes;
+    ARRAY(struct wake) wakes; /* in the order of their numbers */
     ARRAY(struct log_row) logs;
-    struct kdebug_schedule schedule;
     struct kdebug_totals totals;
-    struct cpu_trace cpu_trace;
-    struct cpu_profile profile;
     struct model_track *log_track;
     struct model_flame *samples;
-    ARRAY(int64_t) stack;
+    ARRAY(int64_t) stack; /* the labels of the sample at hand */
 };
 
-/* Nanoseconds after the earliest record. */
+/* Nanoseconds after the origin. */
 int64_t loader_time(const struct loader *loader, uint64_t timestamp);
 /* "main 5001" or "CPU 2" */
 struct kdebug_title lane_name(const struct loader *loader, const struct lane *lane);
 const char *lane_process(const struct lane *lane);
-
-/* These return false when memory runs out. */
-bool loader_add_tracks(struct loader *loader);
-bool loader_add_cpu_trace(struct loader *loader);
-
-void loader_add_tables(struct loader *loader);
-void loader_describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
-                     struct model_details *details);
 
 /* These write a cell of a model_table, and give its value. */
 double cell_text(struct out *text, const char *content);
