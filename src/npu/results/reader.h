@@ -4,7 +4,7 @@
 #define NPU_RESULTS_READER_H
 
 #include "npu/results/inventory.h"
-#include "npu/results/reading.h"
+#include "npu/results/run.h"
 
 struct aie_reader {
     struct aie_inventory inventory;

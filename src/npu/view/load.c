@@ -1,6 +1,6 @@
 #include "npu/view/load.h"
 
-#include "npu/analysis/intervals.h"
+#include "npu/analysis/gauges.h"
 #include "npu/analysis/programs.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* How a run appears on a timeline, be it the viewer's or an export's. Times are nanoseconds. */
-#ifndef NPU_ANALYSIS_INTERVALS_H
-#define NPU_ANALYSIS_INTERVALS_H
+#ifndef NPU_ANALYSIS_GAUGES_H
+#define NPU_ANALYSIS_GAUGES_H
 
 #include "npu/analysis/measure.h"
 

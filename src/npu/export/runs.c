@@ -1,4 +1,4 @@
-#include "npu/export/walk.h"
+#include "npu/export/runs.h"
 
 #include "base/text.h"
 #include "npu/analysis/programs.h"

@@ -1,9 +1,9 @@
 /* NPU results as their exporters need them, run by run. Times are nanoseconds after the run's begin. */
-#ifndef NPU_EXPORT_WALK_H
-#define NPU_EXPORT_WALK_H
+#ifndef NPU_EXPORT_RUNS_H
+#define NPU_EXPORT_RUNS_H
 
 #include "family/export_job.h"
-#include "npu/analysis/intervals.h"
+#include "npu/analysis/gauges.h"
 
 /* A layer in one run, over all uCs. */
 struct aie_walked_layer {

@@ -1,6 +1,6 @@
 /* The values of one run, and the times that they give across the wraps of a 32-bit clock. */
-#ifndef NPU_RESULTS_READING_H
-#define NPU_RESULTS_READING_H
+#ifndef NPU_RESULTS_RUN_H
+#define NPU_RESULTS_RUN_H
 
 #include "npu/results/plan.h"
 #include "tickscope/aie.h"

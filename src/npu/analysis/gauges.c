@@ -1,4 +1,4 @@
-#include "npu/analysis/intervals.h"
+#include "npu/analysis/gauges.h"
 
 #include <inttypes.h>
 #include <math.h>

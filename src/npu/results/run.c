@@ -1,4 +1,4 @@
-#include "npu/results/reading.h"
+#include "npu/results/run.h"
 
 #include <math.h>
 
