@@ -22,7 +22,7 @@ set(borrowed
     base/arena base/array base/error base/map base/out base/put base/text npu/code/code npu/code/decompress
     npu/code/elf npu/code/from_csv npu/code/from_dump npu/code/from_pages npu/setup/counters npu/setup/ct_write
     npu/setup/run_log npu/setup/settings os/atomic_file os/file os/folder os/input os/staging os/unpack os/window
-    os/window_text text/csv_read text/json_cursor text/json_write text/time_text)
+    os/text_input text/csv_read text/json_cursor text/json_write text/time_text)
 list(TRANSFORM borrowed REPLACE "(.+)" "${root}/src/\\1.c")
 
 # zlib and zstd are linked statically, and hooks.map hides them. The host then needs neither, and keeps its own.
