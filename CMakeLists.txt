@@ -35,6 +35,9 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl sqlite3 zlib libzstd)
 set(library_dependencies PkgConfig::COMMON Threads::Threads ${CMAKE_DL_LIBS})
+if(APPLE)
+  list(APPEND library_dependencies iconv) # elsewhere it is part of the C library
+endif()
 include(cmake/families.cmake)
 
 # The library's objects. The program and the unit tests link them directly, since they also use what is not public.

@@ -2,6 +2,7 @@
 #include "api/families.h"
 #include "os/folder.h"
 #include "os/parallel.h"
+#include "os/text_input.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,6 +30,16 @@ static bool is_empty_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
 }
 
+/* The families pass over a file in an encoding that cannot be read, as they do over any foreign file. */
+static tks_error problem_as_text(const char *path)
+{
+    tks_error problem = {0};
+    struct window window;
+    if (!path_is_folder(path) && window_open_text(&window, input_of_file(path), &problem))
+        window_close(&window);
+    return problem;
+}
+
 static void fail_unrecognised(const char *path, const tks_error *obstacle, tks_error *error)
 {
     bool is_folder = path_is_folder(path);
@@ -44,6 +55,9 @@ static void fail_unrecognised(const char *path, const tks_error *obstacle, tks_e
     struct out expected = {0};
     for (size_t i = 0; i < family_count(); i++)
         out_format(&expected, "%s%s", i ? "; or " : "", family_at(i)->expected);
+    tks_error as_text = problem_as_text(path);
+    if (as_text.status != TKS_OK)
+        out_format(&expected, ". If it is meant to be text: %s", as_text.message);
     const char *text = out_string(&expected);
     fail(error, TKS_ERROR_INPUT, "%s %s%s%s. Expected %s", path, is_folder ? "holds no trace" : "is not a trace",
          was_hindered ? " that can be read: " : "", obstacle->message, text ? text : "another format");

@@ -114,27 +114,3 @@ char *text_put_utf8(char *to, uint32_t code)
         *to++ = (char)(0x80 | (code >> (6 * trailing) & 0x3f));
     return to;
 }
-
-static uint32_t utf16_unit(const uint8_t *at, bool big_endian)
-{
-    return (uint32_t)at[big_endian] | (uint32_t)at[!big_endian] << 8;
-}
-
-char *text_from_utf16(const uint8_t *bytes, size_t size, bool big_endian, size_t padding, size_t *length)
-{
-    char *text = calloc(size / 2 * 3 + padding + 1, 1);
-    if (!text)
-        return NULL;
-    char *to = text;
-    for (size_t i = 0; i + 2 <= size; i += 2) {
-        uint32_t code = utf16_unit(bytes + i, big_endian);
-        uint32_t next = i + 4 <= size ? utf16_unit(bytes + i + 2, big_endian) : 0;
-        if ((code & 0xfc00) == 0xd800 && (next & 0xfc00) == 0xdc00) {
-            code = 0x10000 + ((code & 0x3ff) << 10) + (next & 0x3ff);
-            i += 2;
-        }
-        to = text_put_utf8(to, code);
-    }
-    *length = (size_t)(to - text);
-    return text;
-}

@@ -49,7 +49,5 @@ bool text_to_u64(const char *text, uint64_t *value);
 
 /* Writes a character as at most 4 bytes, and returns their end. */
 char *text_put_utf8(char *to, uint32_t code);
-/* Converts UTF-16 to a new UTF-8 string with `padding` zero bytes after it. NULL when memory runs out. */
-char *text_from_utf16(const uint8_t *bytes, size_t size, bool big_endian, size_t padding, size_t *length);
 
 #endif

@@ -15,19 +15,17 @@ struct window {
     uint64_t file_size; /* of an unpacked file: UINT64_MAX until its end is seen */
     uint8_t *buffer;
     size_t capacity;
-    uint64_t buffer_offset;         /* of buffer[0] in the file */
-    const uint8_t *at, *end;        /* the unread bytes; the caller advances `at` */
-    bool was_converted;             /* the text had a byte-order mark, or was UTF-16 */
-    bool at_file_end;               /* nothing follows `end` */
-    int read_errno;                 /* a failed read ends the file early and leaves its errno here */
-    bool shrank;                    /* the file ended before the size that it had, which `file_size` no longer is */
-    bool unpacks; /* it shows what a gzip or zstd file holds */
+    uint64_t buffer_offset;  /* of buffer[0] in the file */
+    const uint8_t *at, *end; /* the unread bytes; the caller advances `at` */
+    bool had_mark;           /* it is text that began with a byte-order mark */
+    bool at_file_end;        /* nothing follows `end` */
+    int read_errno;          /* a failed read ends the file early and leaves its errno here */
+    bool shrank;             /* the file ended before the size that it had, which `file_size` no longer is */
+    bool unpacks;            /* it shows what a gzip or zstd file holds */
 };
 
 /* Opens the input and reads its first bytes. */
 bool window_open(struct window *window, struct input input, tks_error *error);
-/* The same for text: skips a byte-order mark and converts UTF-16, which it then holds whole. */
-bool window_open_text(struct window *window, struct input input, tks_error *error);
 /* The same for a file that may be compressed with gzip or zstd. The window then shows what it holds, and a seek
  * backward unpacks it again from its start. */
 bool window_open_unpacked(struct window *window, struct input input, tks_error *error);
@@ -52,10 +50,5 @@ static inline uint64_t window_offset(const struct window *window)
 {
     return window->buffer_offset + (uint64_t)(window->at - window->buffer);
 }
-
-/* A whole text file of at most `limit` bytes as a new UTF-8 string. */
-char *input_read_text(struct input input, size_t limit, size_t *length, tks_error *error);
-/* The same, but zero bytes are an error. `*was_converted`, unless NULL, tells of a byte-order mark or UTF-16. */
-char *input_read_lines(struct input input, size_t limit, bool *was_converted, tks_error *error);
 
 #endif

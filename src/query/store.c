@@ -2,7 +2,7 @@
 
 #include "os/atomic_file.h"
 #include "os/folder.h"
-#include "os/window.h"
+#include "os/text_input.h"
 
 #include <errno.h>
 #include <fcntl.h>

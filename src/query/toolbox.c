@@ -1,6 +1,6 @@
 /* What lasts from one call to the next, and what every tool needs: its arguments, its trace and a bounded answer. */
 #include "family/viewer.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "query/tool.h"
 
 enum { MAX_SELECTION_BYTES = 1 << 20, MAX_WARNINGS = 5 };

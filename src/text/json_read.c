@@ -1,7 +1,7 @@
 #include "text/json_read.h"
 
 #include "base/text.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/json_parser.h"
 
 #include <inttypes.h>

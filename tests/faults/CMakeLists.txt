@@ -2,7 +2,7 @@
 # through faults.c.
 
 set(wrapped malloc calloc realloc aligned_alloc strdup strndup realpath scandir64 open64 pread64 write pwrite64 fsync rename
-            renameat pthread_create)
+            renameat pthread_create iconv_open)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
 get_target_property(libraries tickscope LINK_LIBRARIES)
 add_executable(tickscope_with_faults faults.c $<TARGET_OBJECTS:tickscope>)

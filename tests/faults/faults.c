@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -129,6 +130,8 @@ WRAP(MEMORY, NULL, pointer, realpath, (const char *path, char *resolved), (path,
 WRAP(MEMORY, -1, int, scandir64,
      (const char *path, struct dirent ***entries, entry_filter_fn *filter, entry_order_fn *order),
      (path, entries, filter, order))
+/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how iconv_open() fails */
+WRAP(MEMORY, (iconv_t)-1, iconv_t, iconv_open, (const char *to, const char *from), (to, from))
 WRAP(WRITE, -1, ssize_t, write, (int descriptor, const void *bytes, size_t size), (descriptor, bytes, size))
 WRAP(WRITE, -1, ssize_t, pwrite64, (int descriptor, const void *bytes, size_t size, off_t offset),
      (descriptor, bytes, size, offset))

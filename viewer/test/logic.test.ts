@@ -6,14 +6,15 @@ import { formatDuration, formatTime } from '../src/format';
 import { readRows } from '../src/protocol/frame';
 import { clampRange, roundStep } from '../src/state/range';
 
-test.each([
-  ['utf8', '\n'],
-  ['latin1', '\r\n'],
-  ['utf8', '\r'],
-])('source in %s with lines ending in %j has the same lines', (encoding, ending) => {
+test.each(['\n', '\r\n', '\r'])('source with lines ending in %j has the same lines', (ending) => {
   const lines = ['// Größe', '', 'int a;'];
-  const text = decodeSource(Buffer.from(lines.join(ending) + ending, encoding));
+  const text = decodeSource(Buffer.from(lines.join(ending) + ending, 'utf8'));
   expect(splitSource(text, 'k.hip').map((line) => line.map((piece) => piece.text).join(''))).toEqual(lines);
+});
+
+test('only the bytes of a source that are not UTF-8 become replacement characters', () => {
+  const bytes = [...Buffer.from('// Größe\n', 'latin1'), ...Buffer.from('// Größe', 'utf8')];
+  expect(decodeSource(new Uint8Array(bytes))).toBe('// Gr\ufffd\ufffde\n// Größe');
 });
 
 test('nested branches take separate columns', () => {

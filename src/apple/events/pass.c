@@ -1,7 +1,7 @@
 #include "apple/events/pass.h"
 
 #include "apple/file/locate.h"
-#include "os/window.h"
+#include "os/text_input.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "gpu/code/source_text.h"
-#include "os/window.h"
+#include "os/text_input.h"
 
 #include <inttypes.h>
 

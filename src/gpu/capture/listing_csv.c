@@ -1,7 +1,7 @@
 #include "gpu/capture/listing.h"
 
 #include "base/text.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/csv_read.h"
 
 #include <ctype.h>

@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "gpu/capture/header.h"
-#include "os/window.h"
+#include "os/text_input.h"
 
 struct start {
     uint8_t bytes[16];

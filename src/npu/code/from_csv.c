@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "os/folder.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/csv_read.h"
 
 enum { MAX_CSV_BYTES = 64 << 20, MAX_HEADING = 1023, MAX_FIELDS = 32, COLUMNS_PER_FILE = 4 };

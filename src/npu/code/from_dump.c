@@ -2,7 +2,7 @@
 #include "npu/code/code.h"
 
 #include "base/text.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/json_cursor.h"
 
 #include <strings.h>

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/json_cursor.h"
 
 enum { SNIFFED_BYTES = 512 };

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "npu/setup/run_log.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/json_cursor.h"
 
 #include <ctype.h>

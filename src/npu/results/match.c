@@ -1,4 +1,5 @@
 #include "npu/results/match.h"
+#include "os/text_input.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "npu/setup/run_log.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/csv_read.h"
 
 #include <strings.h>

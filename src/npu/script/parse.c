@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "npu/script/metadata.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/csv_read.h"
 
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "text/csv_read.h"
 
 #include <ctype.h>

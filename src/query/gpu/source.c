@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "os/folder.h"
-#include "os/window.h"
+#include "os/text_input.h"
 #include "query/session.h"
 #include "text/json_read.h"
 

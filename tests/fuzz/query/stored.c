@@ -1,6 +1,6 @@
 /* A file of markers or a palette: either a change is refused and the file is untouched, or nothing else in it is lost.
  */
-#include "os/window.h"
+#include "os/text_input.h"
 #include "query/client.h"
 
 #include <glob.h>

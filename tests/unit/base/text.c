@@ -44,19 +44,6 @@ static void numbers_as_spreadsheets_show_them(void **state)
         assert_false(csv_whole_number(bad[i], &value));
 }
 
-static void utf16_of_both_orders(void **state)
-{
-    (void)state;
-    size_t length;
-    char *little = text_from_utf16((const uint8_t *)"a\0\xe9\0\x3d\xd8\x42\xde", 8, false, 0, &length);
-    char *big = text_from_utf16((const uint8_t *)"\0a\0\xe9\xd8\x3d\xde\x42", 8, true, 0, &length);
-    assert_string_equal(little, "a\xc3\xa9\xf0\x9f\x99\x82");
-    assert_string_equal(big, little);
-    assert_int_equal(length, 7);
-    free(little);
-    free(big);
-}
-
 static void csv_lines_and_fields(void **state)
 {
     (void)state;
@@ -121,7 +108,6 @@ int main(void)
         cmocka_unit_test(cleaning_keeps_only_printable_utf8),
         cmocka_unit_test(numbers_are_taken_whole_or_not_at_all),
         cmocka_unit_test(numbers_as_spreadsheets_show_them),
-        cmocka_unit_test(utf16_of_both_orders),
         cmocka_unit_test(csv_lines_and_fields),
         cmocka_unit_test(output_of_extremes_and_formulas),
         cmocka_unit_test(a_failed_write_is_the_last),

@@ -1,6 +1,6 @@
 #include "os/atomic_file.h"
 #include "os/folder.h"
-#include "os/window.h"
+#include "os/text_input.h"
 
 #include <signal.h>
 #include <sys/resource.h>

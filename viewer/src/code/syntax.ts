@@ -13,13 +13,9 @@ export interface SourcePiece {
   kind: string;
 }
 
-/** What is not UTF-8 is taken as Windows wrote it in the West. The program has converted UTF-16 already. */
+/** The program has converted any encoding that a byte-order mark names. What is not UTF-8 shows as U+FFFD. */
 export function decodeSource(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder('windows-1252').decode(bytes);
-  }
+  return new TextDecoder().decode(bytes);
 }
 
 export function splitSource(text: string, path: string): SourcePiece[][] {
