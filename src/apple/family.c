@@ -51,6 +51,7 @@ static bool load(void *state, size_t view, struct model *model, tks_error *error
     return pass && kdebug_load(pass, model, error);
 }
 
+extern const struct family_tools apple_tools;
 static const struct family_viewer viewer = {.load = load};
 
 const struct trace_family apple_family = {
@@ -80,4 +81,5 @@ const struct trace_family apple_family = {
     .has_choice_of_stacks = true,
     .reports = &apple_reports,
     .viewer = &viewer,
+    .tools = &apple_tools,
 };

@@ -1,50 +1,72 @@
-/* Reading a request, and remembering what it worked out. */
+#include "family/request.h"
+
 #include "base/text.h"
-#include "query/session.h"
+
+#include <math.h>
 
 static const double MAX_NUMBER = 1e18;
 
-double json_to_number(const json_t *value, double otherwise)
+double bounded_number(double number, double otherwise)
 {
-    return json_is_number(value) ? MAX(MIN(json_number_value(value), MAX_NUMBER), -MAX_NUMBER) : otherwise;
+    return isnan(number) ? otherwise : MAX(MIN(number, MAX_NUMBER), -MAX_NUMBER);
 }
 
-size_t json_to_index(const json_t *value, size_t otherwise)
+static size_t to_index(double number, size_t otherwise)
 {
-    double number = json_to_number(value, -1);
-    return number < 0 ? otherwise : (size_t)number;
+    double bounded = bounded_number(number, -1);
+    return bounded < 0 ? otherwise : (size_t)bounded;
 }
 
-const struct model_track *json_to_track(const json_t *value, const struct model *model)
+static const struct model_track *track_numbered(const struct request *request, size_t id)
 {
-    size_t id = json_to_index(value, SIZE_MAX);
+    const struct model *model = request->model;
     return id < model->tracks.count ? model->tracks.items[id] : NULL;
 }
 
 double request_number(const struct request *request, const char *name, double otherwise)
 {
-    return json_to_number(json_object_get(request->members, name), otherwise);
+    const struct members *members = &request->members;
+    return bounded_number(members->reader->number(members->object, name), otherwise);
 }
 
 size_t request_index(const struct request *request, const char *name, size_t otherwise)
 {
-    return json_to_index(json_object_get(request->members, name), otherwise);
+    return to_index(request_number(request, name, NAN), otherwise);
 }
 
 const char *request_text(const struct request *request, const char *name)
 {
-    const char *text = json_string_value(json_object_get(request->members, name));
+    const struct members *members = &request->members;
+    const char *text = members->reader->text(members->object, name);
     return text ? text : "";
 }
 
 bool request_flag(const struct request *request, const char *name)
 {
-    return json_is_true(json_object_get(request->members, name));
+    const struct members *members = &request->members;
+    return members->reader->is_true(members->object, name);
 }
 
 const struct model_track *request_track(const struct request *request)
 {
-    return json_to_track(json_object_get(request->members, "track"), request->model);
+    return track_numbered(request, request_index(request, "track", SIZE_MAX));
+}
+
+size_t request_list_length(const struct request *request, const char *name)
+{
+    const struct members *members = &request->members;
+    return members->reader->list_length(members->object, name);
+}
+
+size_t request_list_index(const struct request *request, const char *name, size_t place, size_t otherwise)
+{
+    const struct members *members = &request->members;
+    return to_index(members->reader->list_number(members->object, name, place), otherwise);
+}
+
+const struct model_track *request_list_track(const struct request *request, const char *name, size_t place)
+{
+    return track_numbered(request, request_list_index(request, name, place, SIZE_MAX));
 }
 
 bool refuse_request(struct request *request)

@@ -1,47 +1,71 @@
-/* What the files of tools share. */
-#ifndef QUERY_TOOL_H
-#define QUERY_TOOL_H
+/* What a family gives the MCP server: tools with bounded answers in text. docs/mcp.md describes them. */
+#ifndef FAMILY_TOOLS_H
+#define FAMILY_TOOLS_H
 
-#include "query/tools.h"
+#include "family/reports.h"
+#include "family/request.h"
+
+/* An answer is cut after this, so a tool may stop there. */
+enum { TOOL_MAX_ANSWER_BYTES = 24000, TOOL_MAX_TOP = 200, TOOL_MAX_PARAMETERS = 5 };
+
+/* The trace that was last named, which stays open from one call to the next. */
+struct tool_trace {
+    tks_trace *trace;
+    size_t view;
+    void *kept; /* the family's own, such as an analysis of that view */
+    struct source_roots source_roots;
+};
 
 struct tool_call {
-    struct toolbox *toolbox;
-    const json_t *arguments; /* checked against the tool's parameters */
+    struct toolbox *toolbox; /* only src/query/ looks into it */
+    struct tool_trace *open;
+    struct members arguments; /* checked against the tool's parameters */
     struct out *answer;
+    struct report_sink *sink; /* adds pages to the answer, and stops once that is sure to be cut */
     tks_error *error;
 };
 
 typedef bool tool_fn(struct tool_call *call);
 
+struct tool_parameter {
+    const char *name;
+    enum { TOOL_TEXT, TOOL_NUMBER, TOOL_CHOICE } type;
+    const char *description; /* for a choice, its words, which '|' separates */
+    bool is_required;
+};
+
+/* Parameters that many tools take. */
+extern const struct tool_parameter tool_path_parameter, tool_dispatch_parameter, tool_top_parameter;
+
+struct tool {
+    const char *name, *description;
+    tool_fn *answer;
+    const struct tool_parameter *parameters[TOOL_MAX_PARAMETERS + 1]; /* up to a NULL */
+};
+
+/* Any member may be NULL. */
+struct family_tools {
+    const char *subject; /* what its tools are for: "GPU thread traces". By default the family's title */
+    /* These replace the answers that otherwise come from its reports: `info`; `info` and `stats`; and `explain`. */
+    tool_fn *open, *summary, *findings;
+    /* Tools that only its traces have, up to one without a name. No other family may use the same name. */
+    const struct tool *own;
+    /* Sets the view from the argument "dispatch", if that is given. Called before each tool. */
+    tool_fn *pick_view;
+    void (*free_kept)(void *kept);
+};
+
 /* `otherwise` if it is absent. */
 const char *tool_text(const struct tool_call *call, const char *name, const char *otherwise);
 size_t tool_number(const struct tool_call *call, const char *name, size_t otherwise);
+/* The argument "top", up to TOOL_MAX_TOP; 0 if it is absent. */
+size_t tool_top(const struct tool_call *call);
 
-enum tool_need { NO_TRACE, ANY_TRACE, THREAD_TRACE };
-
-/* Opens the trace, and picks the dispatch, that the arguments name. */
-bool tool_prepare(struct tool_call *call, enum tool_need need);
-/* Moves the call's warnings to its answer. False if memory ran out for one. */
-bool tool_add_warnings(struct tool_call *call);
-
-/* Opens a trace with the toolbox's options. Its warnings end up in the answer. */
-tks_trace *tool_open_trace(struct tool_call *call, const char *path);
+/* Writes the page to the answer, and frees it. */
+bool tool_answer_with(struct tool_call *call, struct page *page);
 
 /* Adds to the answer that `user` is, and stops the writer once that is sure to be cut, which is no failure. */
 tks_write_fn tool_write;
 bool tool_has_written(tks_status status);
-
-tool_fn tool_current, tool_open, tool_summary;
-/* From gpu_tools.c and gpu_tools_code.c. */
-tool_fn tool_pick_dispatch, tool_list_dispatches, tool_gpu_summary, tool_findings, tool_hot_spots, tool_loops,
-    tool_waits, tool_table, tool_diff, tool_listing, tool_source;
-/* Of the chosen dispatch. NULL if it has no waves, or on failure. */
-const struct gpu_explanation *tool_explanation(struct tool_call *call);
-/* The first executed instruction at or after "address". */
-bool tool_find_row(struct tool_call *call, const struct gpu_explanation *explanation, uint32_t *row);
-void tool_forget_explanation(struct toolbox *toolbox);
-/* Writes the page to the answer, and frees it. */
-struct page;
-bool tool_answer_with(struct tool_call *call, struct page *page);
 
 #endif

@@ -4,6 +4,8 @@
 #include "gpu/read/trace.h"
 #include "gpu/report/reports.h"
 #include "gpu/view/load.h"
+#include "gpu/view/queries.h"
+#include "gpu/view/tools.h"
 
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
 {
@@ -54,7 +56,25 @@ static bool name_view(void *state, size_t view, bool reads, struct out *name)
     return att_name_dispatch(state, view, reads, name);
 }
 
-static const struct family_viewer viewer = {.load = load, .count_views = count_views, .name_view = name_view};
+static const struct query queries[] = {
+    {"code", query_code, true},
+    {"totals", query_totals, true},
+    {"laneCounts", query_lane_counts, true},
+    {"occurrences", query_occurrences, true},
+    {"source", query_source, true},
+    {0},
+};
+
+static const struct family_viewer viewer = {
+    .load = load,
+    .count_views = count_views,
+    .name_view = name_view,
+    .analyses = &gpu_analyses,
+    .queries = queries,
+    .add_to_slice = gpu_add_waits,
+    .add_to_context = gpu_add_hot_instructions,
+};
+
 static const struct export_format *const formats[] = {&rcv_format, NULL};
 
 const struct trace_family gpu_family = {
@@ -85,4 +105,5 @@ const struct trace_family gpu_family = {
     .formats = formats,
     .reports = &gpu_reports,
     .viewer = &viewer,
+    .tools = &gpu_tools,
 };

@@ -3,6 +3,7 @@
 #include "npu/export/export.h"
 #include "npu/report/reports.h"
 #include "npu/view/load.h"
+#include "npu/view/tools.h"
 
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
 {
@@ -63,6 +64,7 @@ const struct trace_family npu_family = {
     .walk_stacks = npu_walk_stacks,
     .reports = &npu_reports,
     .viewer = &viewer,
+    .tools = &npu_tools,
 };
 
 tks_trace *tks_aie_open(const char *const *paths, size_t count, const tks_options *given, tks_error *error)

@@ -1,5 +1,5 @@
 /* The part of a flame graph that is wide enough to see, with the way to it from the root. */
-#include "query/session.h"
+#include "query/queries.h"
 
 enum { MAX_NODES = 20000 };
 static const double LEAST_SHARE = 1.0 / 4000;

@@ -1,7 +1,8 @@
 /* One frame of the timeline. A row is sent as slices if it has few, and otherwise as a byte for each pixel, so a
  * reply's size depends on the screen and not on the trace. viewer/src/protocol/frame.ts reads it. */
 #include "model/raster.h"
-#include "query/session.h"
+#include "model/search.h"
+#include "query/queries.h"
 
 enum { MAX_ROWS = 1024, MAX_FLOWS = 400, MAX_FLOWS_SCANNED = 200000 };
 /* All rows together send about this many slices at most. */
@@ -193,18 +194,18 @@ static void write_flows(struct frame *frame, const bool *is_shown)
 }
 
 /* "rows" is track, level, track, level and so on. */
-static const struct model_track *row_at(const struct request *request, const json_t *rows, size_t row, size_t *level)
+static const struct model_track *row_at(const struct request *request, size_t row, size_t *level)
 {
-    *level = json_to_index(json_array_get(rows, 2 * row + 1), 0);
-    return json_to_track(json_array_get(rows, 2 * row), request->model);
+    *level = request_list_index(request, "rows", 2 * row + 1, 0);
+    return request_list_track(request, "rows", 2 * row);
 }
 
-static bool write_frame(struct frame *frame, const json_t *rows, bool *is_shown)
+static bool write_frame(struct frame *frame, bool *is_shown)
 {
     struct request *request = frame->request;
-    size_t count = json_array_size(rows) / 2, level, slice_rows = 0;
+    size_t count = request_list_length(request, "rows") / 2, level, slice_rows = 0;
     for (size_t row = 0; row < count; row++) {
-        const struct model_track *track = row_at(request, rows, row, &level);
+        const struct model_track *track = row_at(request, row, &level);
         if (!track)
             return refuse_request(request);
         is_shown[track->id] = true;
@@ -216,7 +217,7 @@ static bool write_frame(struct frame *frame, const json_t *rows, bool *is_shown)
         return fail_memory(request->error);
     jw_array(&request->json, "labels");
     for (size_t row = 0; row < count; row++) {
-        const struct model_track *track = row_at(request, rows, row, &level);
+        const struct model_track *track = row_at(request, row, &level);
         write_row(frame, track, level);
     }
     jw_end_array(&request->json);
@@ -226,21 +227,20 @@ static bool write_frame(struct frame *frame, const json_t *rows, bool *is_shown)
 
 bool query_frame(struct request *request)
 {
-    const json_t *rows = json_object_get(request->members, "rows");
     struct frame frame = {.request = request,
                           .raster = {.from = request_number(request, "from", 0),
                                      .to = request_number(request, "to", 0),
                                      .width = request_index(request, "width", 0)}};
     size_t width = frame.raster.width;
     if (width == 0 || width > RASTER_MAX_WIDTH || frame.raster.to - frame.raster.from < 1 ||
-        json_array_size(rows) > 2 * MAX_ROWS)
+        request_list_length(request, "rows") > 2 * MAX_ROWS)
         return fail(request->error, TKS_ERROR_ARGUMENT,
                     "a frame needs a time range, 1 to %d pixels and at most %d rows", RASTER_MAX_WIDTH, MAX_ROWS);
     frame.raster.scratch = malloc(RASTER_SCRATCH_ROWS * width * sizeof(float));
     frame.loads = calloc(MODEL_CHANNELS, width);
     bool *is_shown = calloc(request->model->tracks.count + 1, sizeof *is_shown);
-    bool ok = frame.raster.scratch && frame.loads && is_shown ? write_frame(&frame, rows, is_shown)
-                                                              : fail_memory(request->error);
+    bool ok =
+        frame.raster.scratch && frame.loads && is_shown ? write_frame(&frame, is_shown) : fail_memory(request->error);
     free(frame.raster.scratch);
     free(frame.loads);
     free(frame.slices.items);

@@ -57,7 +57,7 @@ static bool find_identity(struct request *request)
 static bool time_of(const json_t *marker, int64_t *time)
 {
     const json_t *value = json_object_get(marker, "time");
-    *time = (int64_t)json_to_number(value, 0);
+    *time = (int64_t)bounded_number(number_of_json(value), 0);
     return json_is_number(value);
 }
 

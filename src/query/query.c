@@ -1,5 +1,6 @@
 #include "base/text.h"
-#include "query/session.h"
+#include "query/json_members.h"
+#include "query/queries.h"
 
 static bool query_select_view(struct request *request)
 {
@@ -14,11 +15,7 @@ static bool query_cancel(struct request *request)
     return true;
 }
 
-static const struct query {
-    const char *name;
-    query_fn *answer;
-    bool locks_model;
-} queries[] = {
+static const struct query queries[] = {
     {"status", query_status, true},
     {"selectView", query_select_view, false},
     {"cancel", query_cancel, false},
@@ -32,17 +29,28 @@ static const struct query {
     {"markers", query_markers, false},
     {"palette", query_palette, false},
     {"context", query_context, true},
-#ifdef TICKSCOPE_GPU
     {"report", query_report, false},
     {"analyse", query_analyse, false},
     {"baseline", query_baseline, false},
-    {"code", query_code, true},
-    {"totals", query_totals, true},
-    {"laneCounts", query_lane_counts, true},
-    {"occurrences", query_occurrences, true},
-    {"source", query_source, true},
-#endif
+    {0},
 };
+
+/* `list` may be NULL. */
+static const struct query *find_in(const struct query *list, const char *name)
+{
+    for (const struct query *query = list; query && query->name; query++)
+        if (text_equal(query->name, name))
+            return query;
+    return NULL;
+}
+
+static const struct query *find_query(const struct query_session *session, const char *name)
+{
+    const struct query *query = find_in(queries, name);
+    if (query || !session->trace)
+        return query;
+    return find_in(session->trace->family->viewer->queries, name);
+}
 
 static bool run_query(struct request *request, const struct query *query)
 {
@@ -52,6 +60,10 @@ static bool run_query(struct request *request, const struct query *query)
         return true;
     }
     request->model = session->model;
+    request->analysis = session->analysis.result;
+    request->family_memo = &session->family_memo;
+    request->source_roots =
+        (struct source_roots){session->path, session->options.source_roots, session->options.source_root_count};
     if (query->locks_model)
         pthread_mutex_lock(&request->model->lock);
     bool ok = query->answer(request);
@@ -63,17 +75,16 @@ static bool run_query(struct request *request, const struct query *query)
 static bool dispatch(struct request *request)
 {
     struct query_session *session = request->session;
-    const char *name = request_text(request, "query");
-    if (!json_is_object(request->members))
+    const json_t *object = request->members.object;
+    if (!json_is_object(object))
         return fail(request->error, TKS_ERROR_ARGUMENT, "a request must be a JSON object");
+    const char *name = request_text(request, "query");
     if (text_equal(name, "open")) {
         session->is_for_editor |= !session->path;
         return query_session_open(session, request_text(request, "path"), request->error);
     }
-    const struct query *query = queries;
-    while (query < queries + COUNT_OF(queries) && !text_equal(query->name, name))
-        query++;
-    if (query == queries + COUNT_OF(queries))
+    const struct query *query = find_query(session, name);
+    if (!query)
         return fail(request->error, TKS_ERROR_ARGUMENT, "there is no query \"%s\"", name);
     if (!session->trace)
         return fail(request->error, TKS_ERROR_ARGUMENT, "no trace is open");
@@ -118,7 +129,7 @@ bool query_answer(struct query_session *session, const char *text, size_t length
 {
     tks_error error = {0};
     json_t *members = json_loadb(text, length, JSON_DECODE_INT_AS_REAL, NULL);
-    struct request request = {.session = session, .members = members, .error = &error};
+    struct request request = {.session = session, .members = members_of(members), .error = &error};
     bool ok = answer_with(dispatch, request, reply) || answer_with(refuse, request, reply);
     json_decref(members);
     return ok && !reply->failed;

@@ -15,19 +15,33 @@ struct query_options {
     tks_options trace;
     const char *const *source_roots; /* where source files may be read, besides the trace's own folder */
     size_t source_root_count;
-    const char *baseline; /* a thread trace to compare with, or NULL */
+    const char *baseline; /* a trace to compare with, or NULL */
     uint64_t item_limit;  /* 0: none */
 };
 
-/* One trace, and the view of it that is loaded or loading. */
+/* One trace, and the view of it that is loaded or loading. It starts no thread: its host takes its steps, either
+ * between requests or on a thread of its own (serve/worker.h). */
 struct query_session;
 
+/* NULL when memory runs out. */
 struct query_session *query_session_new(const struct query_options *options);
-/* Starts loading in the background. A session opens one trace in its life, here or by an "open" request. */
+/* A session opens one trace in its life, here or by an "open" request. Loading is left to the steps. */
 bool query_session_open(struct query_session *session, const char *path, tks_error *error);
+/* Takes NULL. No step may be running. */
+void query_session_free(struct query_session *session);
+
+/* Does one unit of the work that waits: it loads a view, analyses it, or names a view. False if there was none.
+ * One call at a time, but another thread may have requests answered meanwhile. */
+bool query_session_step(struct query_session *session);
+
+/* For a host that takes the steps on a thread of its own: */
+
+/* Waits until there is a step to take. False once the session has been stopped. */
+bool query_session_wait(struct query_session *session);
+/* Cancels the step that is running, and allows no further step or request. */
+void query_session_stop(struct query_session *session);
 /* Waits a moment for loading to show whether the trace is usable at all. Fails if its only view is not. */
 bool query_session_check(struct query_session *session, tks_error *error);
-void query_session_free(struct query_session *session);
 
 /* Fills the empty `reply` to the request `text`. It has only "error" if the request fails. False if there is no memory
  * even for that. One call at a time. */

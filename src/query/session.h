@@ -1,111 +1,63 @@
-/* What the parts of `query` share. */
+/* What a session holds. Requests change it on one thread, while steps may run on another. */
 #ifndef QUERY_SESSION_H
 #define QUERY_SESSION_H
 
 #include "family/viewer.h"
-#include "model/search.h"
 #include "query/query.h"
-#include "text/json_write.h"
-
-#include <jansson.h>
 
 enum load_state { LOAD_RUNNING, LOAD_DONE, LOAD_CANCELLED, LOAD_FAILED };
 
-/* What a request worked out and the next is likely to want again, such as the order of a table. */
-struct memo {
-    char *key;
-    uint64_t revision;
-    ARRAY(char) value;
+/* What the next step has to do for the model. */
+enum model_work { WORK_NONE, WORK_LOAD, WORK_ANALYSE, WORK_ANALYSE_AS_ASKED };
+
+/* What the analyses made of a model. Zeroed is none. */
+struct session_analysis {
+    void *result;
+    tks_trace *baseline;
 };
 
-enum { MEMO_COUNTER_USES, MEMO_TABLE, MEMO_COUNT };
-
 struct query_session {
-    struct query_options options;
+    /* Only requests set these, and before the first step that reads them. */
     const char *path;
     tks_trace *trace;
-    size_t view_count;
+    const struct family_analyses *analyses; /* NULL if the trace's family has none */
     struct warnings open_warnings;
+
+    /* Only requests use these. */
     struct arena arena;
-    struct memo memos[MEMO_COUNT];
+    struct memo table_memo, family_memo;
     bool is_for_editor; /* a request opened the trace */
     uint64_t identity;  /* of the view's files, for its markers; 0 until it is needed */
 
-    /* Only the loader's thread sets this, so its callbacks can read it unlocked. */
+    /* Only a step sets these two, so its callbacks can read them unlocked. */
     struct model *loading;
     bool is_analysing;
     atomic_bool interrupts_naming;
 
-    pthread_t loader;
     pthread_mutex_t lock; /* guards the rest; taken before the model's */
-    pthread_cond_t wake;
-    bool is_closing;
+    pthread_cond_t wake;  /* there is a step to take, or the session stops */
+    struct query_options options;
+    bool is_stopping;
     char **view_names;
-    size_t views_named;
+    size_t view_count, views_named;
     size_t view;
     uint64_t generation; /* counts models, so that a request for an earlier one is refused */
     struct model *model;
-    struct analysis *analysis; /* of the model; NULL until it has run */
-    bool model_waits, analysis_waits;
+    struct session_analysis analysis;
+    enum model_work work;
     enum load_state state;
     tks_error failure;
 };
 
 /* With the session locked: replaces the model by a new one of this view. */
 bool session_select_view(struct query_session *session, size_t view, tks_error *error);
+/* With the session locked: gives the next step this to do, and ends a step that only names a view. */
+void session_schedule(struct query_session *session, enum model_work work);
 
-struct analysis_wish {
-    size_t view;
-    bool is_asked_for;
-    const char *baseline;
-    const tks_options *options; /* for opening that */
-};
-
-/* From gpu_analysis.c. Adds tracks to the loaded model. NULL if the view has no analyses, or is too large to get them
- * unasked. */
-struct analysis *analysis_run(tks_trace *trace, struct model *model, const struct analysis_wish *wish);
-void analysis_free(struct analysis *analysis);
-
-/* One request being answered. The session is locked, and so is the model for all but a few queries. */
-struct request {
-    struct query_session *session;
-    struct model *model;
-    const json_t *members;
-    struct json_writer json; /* inside the reply's object */
-    struct out binary;
-    tks_error *error;
-};
-
-typedef bool query_fn(struct request *request);
-
-query_fn query_status, query_tracks, query_frame, query_hit, query_slice, query_find, query_table, query_flame;
-query_fn query_code, query_totals, query_lane_counts, query_occurrences, query_source, query_markers, query_palette;
-query_fn query_report, query_analyse, query_baseline, query_context;
-
-/* Members that are absent or of another type give `otherwise`. Numbers are held within what times can be. */
-double request_number(const struct request *request, const char *name, double otherwise);
-size_t request_index(const struct request *request, const char *name, size_t otherwise);
-const char *request_text(const struct request *request, const char *name);
-bool request_flag(const struct request *request, const char *name);
-/* NULL if "track" is absent or names none. */
-const struct model_track *request_track(const struct request *request);
-/* The same for a value that lies deeper, or is NULL. */
-double json_to_number(const json_t *value, double otherwise);
-size_t json_to_index(const json_t *value, size_t otherwise);
-const struct model_track *json_to_track(const json_t *value, const struct model *model);
-bool refuse_request(struct request *request);
-
-/* Whether the memo holds what `key` names for the model as it is now. If not, it is emptied and will, once filled. */
-bool memo_holds(struct request *request, struct memo *memo, const char *key);
-void memo_forget(struct memo *memo);
-
-/* From gpu_waits.c: the members that say what a lane's instruction waited for, if it is a wait. */
-bool write_waits(struct request *request, const struct model_track *lane, size_t index);
-/* Its title is always set. Free its facts and its arena. */
-struct model_details describe_slice(const struct model *model, const struct model_track *track, size_t level,
-                                    const struct model_item *item);
-/* The members that place an item, in shown time. */
-void write_slice_place(struct json_writer *json, const struct model_track *track, size_t level, size_t index,
-                       const struct model_item *item);
+/* The options of the session's traces, with callbacks that report to the model that is loading. */
+tks_options session_trace_options(struct query_session *session);
+/* A new string; NULL if it was cancelled or memory ran out. */
+char *session_name_view(struct query_session *session, size_t view, bool reads);
+void session_free_analysis(const struct query_session *session, struct session_analysis *analysis);
 
 #endif

@@ -1,20 +1,8 @@
 /* Single slices: the one under the pointer, the next that matches, and what there is to say about them. */
 #include "base/text.h"
-#include "query/session.h"
-
-void write_slice_place(struct json_writer *json, const struct model_track *track, size_t level, size_t index,
-                       const struct model_item *item)
-{
-    jw_u64(json, "track", track->id);
-    jw_u64(json, "level", level);
-    jw_u64(json, "index", index);
-    jw_i64(json, "start", item->start + track->shift);
-    jw_i64(json, "duration", item->duration);
-    jw_i64(json, "stall", item->stall);
-    jw_i64(json, "subRow", item->stack);
-    jw_i64(json, "label", item->label);
-    jw_i64(json, "style", item->style);
-}
+#include "model/search.h"
+#include "query/json_members.h"
+#include "query/queries.h"
 
 struct model_details describe_slice(const struct model *model, const struct model_track *track, size_t level,
                                     const struct model_item *item)
@@ -60,10 +48,9 @@ static bool write_slice(struct request *request, struct model_slice slice)
     if (is_instruction ? model_wave_of(track, slice.index, &wave)
                        : track->spec.kind == MODEL_LANE && slice.level == LANE_WAVES)
         jw_u64(json, "wave", wave);
-#ifdef TICKSCOPE_GPU
-    if (ok && is_instruction && !request_flag(request, "brief"))
-        ok = write_waits(request, track, slice.index);
-#endif
+    const struct family_viewer *viewer = request->session->trace->family->viewer;
+    if (ok && viewer->add_to_slice && !request_flag(request, "brief"))
+        ok = viewer->add_to_slice(request, track, slice.level, slice.index);
     jw_end_object(json);
     return ok;
 }
@@ -79,36 +66,59 @@ bool query_slice(struct request *request)
 bool query_hit(struct request *request)
 {
     const struct model_track *track = request_track(request);
+    if (!track)
+        return true;
+    size_t level = request_index(request, "level", 0);
+    double time = request_number(request, "time", 0);
+    double reach = MAX(request_number(request, "reach", 0), 0);
+    int64_t sub_row = (int64_t)request_index(request, "subRow", 0);
     struct model_slice found;
-    double reach = request_number(request, "reach", 0);
-    return !track ||
-           !model_slice_at(track, request_index(request, "level", 0), request_number(request, "time", 0), MAX(reach, 0),
-                           (int64_t)request_index(request, "subRow", 0), &found) ||
-           write_slice(request, found);
+    return !model_slice_at(track, level, time, reach, sub_row, &found) || write_slice(request, found);
 }
 
-/* Finds by "label" or by "text". It goes on from the slice or the bare start in "from", and wraps around if asked. */
-bool query_find(struct request *request)
+/* The label "label", or else every label that holds "text". Free the set also after a failure. */
+static bool find_labels(const struct request *request, struct label_set *labels)
+{
+    const struct model *model = request->model;
+    if (!label_set_begin(labels, model->labels.count))
+        return false;
+    size_t label = request_index(request, "label", SIZE_MAX);
+    if (label != SIZE_MAX)
+        return label >= model->labels.count || label_set_add(labels, label);
+    const char *text = request_text(request, "text");
+    for (size_t i = 0; i < model->labels.count; i++)
+        if (text_holds_any_case(model->labels.items[i].text, text) && !label_set_add(labels, i))
+            return false;
+    return true;
+}
+
+/* The slice or the bare start in "from"; `edge` if there is none. */
+static struct model_slice start_of_search(const struct request *request, struct model_slice edge)
+{
+    const struct request from = {.members = members_within(request->members, "from")};
+    if (!from.members.object)
+        return edge;
+    return (struct model_slice){(int64_t)request_number(&from, "start", 0), request_index(&from, "track", SIZE_MAX),
+                                request_index(&from, "level", 0), request_index(&from, "index", 0)};
+}
+
+static bool write_next_slice(struct request *request, const struct label_set *labels)
 {
     const struct model *model = request->model;
     bool backwards = request_flag(request, "backwards");
-    size_t label = request_index(request, "label", SIZE_MAX);
-    const char *text = request_text(request, "text");
-    struct label_set labels;
-    bool ok = label_set_begin(&labels, model->labels.count) &&
-              (label >= model->labels.count || label_set_add(&labels, label));
-    for (size_t i = 0; ok && label == SIZE_MAX && i < model->labels.count; i++)
-        ok = !text_holds_any_case(model->labels.items[i].text, text) || label_set_add(&labels, i);
-    struct model_filter filter = {&labels, request_track(request), request_index(request, "level", 0)};
+    struct model_filter filter = {labels, request_track(request), request_index(request, "level", 0)};
+    struct model_slice edge = {.start = backwards ? MODEL_FOREVER : -MODEL_FOREVER};
+    struct model_slice found;
+    bool is_found = model_slice_next(model, &filter, start_of_search(request, edge), backwards, &found);
+    if (!is_found && request_flag(request, "wraps"))
+        is_found = model_slice_next(model, &filter, edge, backwards, &found);
+    return !is_found || write_slice(request, found);
+}
 
-    struct request from_members = {.members = json_object_get(request->members, "from")};
-    struct model_slice edge = {backwards ? MODEL_FOREVER : -MODEL_FOREVER, 0, 0, 0}, from = edge, found;
-    if (from_members.members)
-        from = (struct model_slice){(int64_t)request_number(&from_members, "start", 0),
-                                    request_index(&from_members, "track", SIZE_MAX),
-                                    request_index(&from_members, "level", 0), request_index(&from_members, "index", 0)};
-    bool any = ok && (model_slice_next(model, &filter, from, backwards, &found) ||
-                      (request_flag(request, "wraps") && model_slice_next(model, &filter, edge, backwards, &found)));
+bool query_find(struct request *request)
+{
+    struct label_set labels;
+    bool ok = find_labels(request, &labels) ? write_next_slice(request, &labels) : fail_memory(request->error);
     label_set_free(&labels);
-    return ok ? !any || write_slice(request, found) : fail_memory(request->error);
+    return ok;
 }

@@ -1,4 +1,4 @@
-#include "query/session.h"
+#include "query/queries.h"
 
 #include <stdio.h>
 
@@ -80,6 +80,15 @@ static void write_panes(struct json_writer *json, const struct model *model)
     jw_u64(json, "codeRows", model->code_rows);
 }
 
+/* `analyses` may be NULL. */
+static void write_sections(struct json_writer *json, const struct family_analyses *analyses)
+{
+    jw_array(json, "sections");
+    for (size_t i = 0; analyses && analyses->sections[i].key; i++)
+        jw_strings(json, NULL, (const char *[]){analyses->sections[i].key, analyses->sections[i].title}, 2);
+    jw_end_array(json);
+}
+
 bool query_status(struct request *request)
 {
     static const char *const states[] = {"loading", "done", "cancelled", "failed"};
@@ -106,6 +115,7 @@ bool query_status(struct request *request)
     write_texts(json, model);
     write_styles(json, model, all.styles);
     write_panes(json, model);
+    write_sections(json, session->analyses);
     return true;
 }
 

@@ -32,7 +32,7 @@ static json_t *parse_document(const struct store *store, const char *path, const
 {
     json_error_t problem;
     json_t *document = json_loadb(text, length, 0, &problem);
-    double version = json_to_number(json_object_get(document, "version"), 0);
+    double version = number_of_json(json_object_get(document, "version"));
     const json_t *content = json_object_get(document, store->member);
     if (version == (double)FORMAT_VERSION && content && json_typeof(content) == store->type)
         return document;

@@ -5,7 +5,8 @@
 #ifndef QUERY_STORE_H
 #define QUERY_STORE_H
 
-#include "query/session.h"
+#include "query/json_members.h"
+#include "query/queries.h"
 
 struct store {
     const char *member; /* of the file's object; it holds the content */

@@ -1,6 +1,6 @@
 /* A page of a loader's table, filtered and sorted. */
 #include "base/text.h"
-#include "query/session.h"
+#include "query/queries.h"
 
 #include <math.h>
 
@@ -124,7 +124,7 @@ bool query_table(struct request *request)
     if (index >= request->model->tables.count)
         return refuse_request(request);
     const struct model_table *table = &request->model->tables.items[index];
-    struct memo *memo = &request->session->memos[MEMO_TABLE];
+    struct memo *memo = &request->session->table_memo;
     bool is_plain =
         !request_text(request, "filter")[0] && request_index(request, "sort", SIZE_MAX) >= table->column_count;
     struct out scratch = {0};

@@ -1,116 +1,44 @@
 /* The list of tools, their schemas, and checking a call against them. */
+#include "query/tools.h"
+
+#include "api/families.h"
 #include "base/text.h"
-#include "query/tool.h"
+#include "formats/page_text.h"
+#include "query/common_tools.h"
+#include "query/json_members.h"
 
-enum { MAX_PARAMETERS = 5 };
+static bool any_family_has(const struct tool *tool)
+{
+    for (size_t i = 0; i < family_count(); i++)
+        if (family_has_tool(family_at(i), tool))
+            return true;
+    return false;
+}
 
-struct parameter {
-    const char *name;
-    enum { TEXT, NUMBER, CHOICE } type;
-    const char *description; /* for a choice, its words, which '|' separates */
-    bool is_required;
-};
-
-#define PATH                                                                                                           \
-    {                                                                                                                  \
-        "path", TEXT, "A trace file or folder, which is read anew. Default: the last one, else the editor's.", false   \
+/* The tools of this build, in the order in which they are listed; NULL past the last. */
+static const struct tool *tool_at(size_t index)
+{
+    static const struct tool *const leading[] = {&open_tool, &current_tool, &summary_tool, &findings_tool};
+    size_t place = 0;
+    for (size_t i = 0; i < COUNT_OF(leading); i++)
+        if (any_family_has(leading[i]) && place++ == index)
+            return leading[i];
+    for (size_t i = 0; i < family_count(); i++) {
+        const struct family_tools *tools = family_at(i)->tools;
+        for (const struct tool *own = tools ? tools->own : NULL; own && own->name; own++)
+            if (place++ == index)
+                return own;
     }
-#define DISPATCH                                                                                                       \
-    {                                                                                                                  \
-        "dispatch", NUMBER, "The number of a GPU dispatch. Default: the last one, else the largest.", false            \
-    }
-#define TOP                                                                                                            \
-    {                                                                                                                  \
-        "top", NUMBER, "How many to list.", false                                                                      \
-    }
+    return place == index && any_family_has(&diff_tool) ? &diff_tool : NULL;
+}
 
-static const struct tool {
-    const char *name, *description;
-    tool_fn *answer;
-    enum tool_need need;
-    struct parameter parameters[MAX_PARAMETERS + 1];
-} tools[] = {
-    {"open",
-     "Opens an AMD GPU thread trace (a rocprofv3 --att folder), an Apple kdebug trace or AMD NPU results for the "
-     "other tools, and says what it holds.",
-     tool_open,
-     ANY_TRACE,
-     {{"path", TEXT, "A trace file or folder.", true}}},
-    {"current",
-     "What the user is looking at in the editor: the trace, the time range with its costliest instructions, and "
-     "the selection. Opens that trace for the other tools.",
-     tool_current,
-     NO_TRACE,
-     {{0}}},
-    {"summary",
-     "Where the time went. GPU: the budget of wave time by cause, the main loop and occupancy. Apple: processes, "
-     "system calls and CPU time. NPU: a CSV row for each layer, with what bounds it.",
-     tool_summary,
-     ANY_TRACE,
-     {PATH, DISPATCH}},
-#ifdef TICKSCOPE_GPU
-    {"findings",
-     "What slows a GPU kernel down, most important first, each with its evidence and what to try. A cycle is "
-     "exposed if its SIMD did no other useful work.",
-     tool_findings,
-     THREAD_TRACE,
-     {PATH, DISPATCH, TOP}},
-    {"hot_spots",
-     "A GPU kernel's exposed and hidden cycles by instruction, source line and call site.",
-     tool_hot_spots,
-     THREAD_TRACE,
-     {PATH, DISPATCH, TOP}},
-    {"loops",
-     "A GPU kernel's loops, with cycles per iteration and MFMA efficiency; or one loop's iterations folded into one.",
-     tool_loops,
-     THREAD_TRACE,
-     {PATH,
-      DISPATCH,
-      TOP,
-      {"address", TEXT, "Fold the innermost loop that holds this address, such as 0x1f74.", false}}},
-    {"waits",
-     "Each wait of a GPU kernel, the load that it blocked on, and how early that was issued.",
-     tool_waits,
-     THREAD_TRACE,
-     {PATH, DISPATCH, TOP}},
-    {"table",
-     "Why a GPU kernel's matrix pipe is idle, who is late to its barriers, or what limits its occupancy.",
-     tool_table,
-     THREAD_TRACE,
-     {{"name", CHOICE, "matrix|barriers|occupancy", true}, PATH, DISPATCH, TOP}},
-    {"listing",
-     "A GPU kernel's executed instructions with their cycles.",
-     tool_listing,
-     THREAD_TRACE,
-     {PATH,
-      DISPATCH,
-      {"address", TEXT, "Where to start, such as 0x1f74. Default: just before the most exposed instruction.", false},
-      {"count", NUMBER, "How many instructions; default 60.", false}}},
-    {"source",
-     "A GPU kernel's source lines with their cycles. Reads only files that the trace names.",
-     tool_source,
-     THREAD_TRACE,
-     {PATH,
-      DISPATCH,
-      {"file", TEXT, "The file's name or the end of its path. Default: that of the most exposed line.", false},
-      {"line", NUMBER, "The line in the middle. Default: the file's most exposed.", false},
-      {"count", NUMBER, "How many lines; default 40.", false}}},
-    {"diff",
-     "Whether a change to a GPU kernel helped beyond the noise, and where: by cause, loop, source line and "
-     "instruction.",
-     tool_diff,
-     NO_TRACE,
-     {{"before", TEXT, "The earlier capture.", true}, {"after", TEXT, "The later capture.", true}, TOP}},
-#endif
-};
-
-static void write_parameter(struct json_writer *json, const struct parameter *parameter)
+static void write_parameter(struct json_writer *json, const struct tool_parameter *parameter)
 {
     jw_object(json, parameter->name);
-    jw_string(json, "type", parameter->type == NUMBER ? "integer" : "string");
-    if (parameter->type == NUMBER)
+    jw_string(json, "type", parameter->type == TOOL_NUMBER ? "integer" : "string");
+    if (parameter->type == TOOL_NUMBER)
         jw_u64(json, "minimum", 0);
-    if (parameter->type == CHOICE) {
+    if (parameter->type == TOOL_CHOICE) {
         jw_array(json, "enum");
         for (const char *at = parameter->description; *at; at += *at == '|') {
             char word[20] = "";
@@ -125,38 +53,42 @@ static void write_parameter(struct json_writer *json, const struct parameter *pa
     jw_end_object(json);
 }
 
+static void write_tool(struct json_writer *json, const struct tool *tool)
+{
+    jw_object(json, NULL);
+    jw_string(json, "name", tool->name);
+    jw_string(json, "description", tool->description);
+    jw_object(json, "annotations");
+    jw_bool(json, "readOnlyHint", true);
+    jw_bool(json, "openWorldHint", false);
+    jw_end_object(json);
+    jw_object(json, "inputSchema");
+    jw_string(json, "type", "object");
+    jw_object(json, "properties");
+    for (size_t i = 0; tool->parameters[i]; i++)
+        write_parameter(json, tool->parameters[i]);
+    jw_end_object(json);
+    jw_array(json, "required");
+    for (size_t i = 0; tool->parameters[i]; i++)
+        if (tool->parameters[i]->is_required)
+            jw_string(json, NULL, tool->parameters[i]->name);
+    jw_end_array(json);
+    jw_bool(json, "additionalProperties", false);
+    jw_end_object(json);
+    jw_end_object(json);
+}
+
 void write_tools(struct json_writer *json)
 {
-    for (const struct tool *tool = tools; tool != tools + COUNT_OF(tools); tool++) {
-        jw_object(json, NULL);
-        jw_string(json, "name", tool->name);
-        jw_string(json, "description", tool->description);
-        jw_object(json, "annotations");
-        jw_bool(json, "readOnlyHint", true);
-        jw_bool(json, "openWorldHint", false);
-        jw_end_object(json);
-        jw_object(json, "inputSchema");
-        jw_string(json, "type", "object");
-        jw_object(json, "properties");
-        for (const struct parameter *parameter = tool->parameters; parameter->name; parameter++)
-            write_parameter(json, parameter);
-        jw_end_object(json);
-        jw_array(json, "required");
-        for (const struct parameter *parameter = tool->parameters; parameter->name; parameter++)
-            if (parameter->is_required)
-                jw_string(json, NULL, parameter->name);
-        jw_end_array(json);
-        jw_bool(json, "additionalProperties", false);
-        jw_end_object(json);
-        jw_end_object(json);
-    }
+    for (size_t i = 0; tool_at(i); i++)
+        write_tool(json, tool_at(i));
 }
 
 static const struct tool *find_tool(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(tools); i++)
-        if (text_equal(tools[i].name, name))
-            return &tools[i];
+    for (size_t i = 0; tool_at(i); i++)
+        if (text_equal(tool_at(i)->name, name))
+            return tool_at(i);
     return NULL;
 }
 
@@ -175,14 +107,15 @@ static bool is_count(const json_t *value)
 static bool check_arguments(const struct tool *tool, const json_t *arguments, tks_error *error)
 {
     size_t known = 0;
-    for (const struct parameter *parameter = tool->parameters; parameter->name; parameter++) {
+    for (size_t i = 0; tool->parameters[i]; i++) {
+        const struct tool_parameter *parameter = tool->parameters[i];
         const json_t *value = json_object_get(arguments, parameter->name);
         known += value != NULL;
         if ((!value || json_is_null(value)) && !parameter->is_required)
             continue;
-        if (parameter->type == NUMBER ? !is_count(value) : !json_is_string(value))
+        if (parameter->type == TOOL_NUMBER ? !is_count(value) : !json_is_string(value))
             return fail(error, TKS_ERROR_ARGUMENT, "\"%s\" must be %s", parameter->name,
-                        parameter->type == NUMBER ? "a whole number of 0 or more" : "a string");
+                        parameter->type == TOOL_NUMBER ? "a whole number of 0 or more" : "a string");
     }
     return known == json_object_size(arguments) ||
            fail(error, TKS_ERROR_ARGUMENT, "%s got an argument that is not in its schema", tool->name);
@@ -198,12 +131,34 @@ static void cut(struct out *answer)
     out_text(answer, "[The answer is cut here. Ask for less, or for a later part.]\n");
 }
 
-bool tool_call(struct toolbox *toolbox, const char *name, const json_t *arguments, struct out *answer, tks_error *error)
+static bool add_page(void *user, const struct page *page)
+{
+    struct out *answer = user;
+    out_page(answer, page);
+    return answer->text.count <= TOOL_MAX_ANSWER_BYTES;
+}
+
+static bool run_tool(struct tool_call *call, const struct tool *tool, const json_t *arguments)
+{
+    if (!check_arguments(tool, arguments, call->error))
+        return false;
+    if (!tool_prepare(call, tool))
+        return false;
+    return tool->answer(call);
+}
+
+bool toolbox_call(struct toolbox *toolbox, const char *name, const json_t *arguments, struct out *answer,
+                  tks_error *error)
 {
     const struct tool *tool = find_tool(name);
-    struct tool_call call = {toolbox, arguments, answer, error};
-    bool ok = tool && check_arguments(tool, arguments, error) && tool_prepare(&call, tool->need) && tool->answer(&call);
+    if (!tool)
+        return fail(error, TKS_ERROR_ARGUMENT, "there is no tool \"%s\"", name);
+    struct report_sink sink = {.take_page = add_page, .user = answer, .out = answer};
+    struct tool_call call = {toolbox, &toolbox->open, members_of(arguments), answer, &sink, error};
+    bool ok = run_tool(&call, tool, arguments);
     cut(answer);
-    bool has_warned = tool_add_warnings(&call);
-    return ok && ((out_string(answer) && has_warned) || fail_memory(error));
+    bool has_warned = toolbox_add_warnings(&call);
+    if (!ok)
+        return false;
+    return (out_string(answer) && has_warned) || fail_memory(error);
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "serve/serve.h"
 #include "serve/viewer_files.h"
+#include "serve/worker.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -15,6 +16,7 @@ enum { TOKEN_BYTES = 16, TOKEN_LENGTH = 2 * TOKEN_BYTES, MAX_CONNECTIONS = 128, 
 
 struct http_server {
     struct query_session *session;
+    struct worker worker;
     struct MHD_Daemon *daemon;
     char token[TOKEN_LENGTH + 1];
     char url[80];
@@ -119,9 +121,11 @@ static enum MHD_Result handle(void *user, struct MHD_Connection *connection, con
         return refuse(connection, MHD_HTTP_FORBIDDEN, "Open the whole URL that `tickscope view` printed.\n");
     bool is_query = text_equal(name, "query");
     if (!body) {
-        if (!text_equal(method, is_query ? "POST" : "GET") && (is_query || !text_equal(method, "HEAD")))
+        bool fetches = text_equal(method, "GET") || text_equal(method, "HEAD");
+        if (is_query ? !text_equal(method, "POST") : !fetches)
             return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Wrong method.\n");
-        return (*state = calloc(1, sizeof *body)) ? MHD_YES : MHD_NO;
+        *state = calloc(1, sizeof *body);
+        return *state ? MHD_YES : MHD_NO;
     }
     if (*piece_size == 0)
         return is_query ? send_answer(server, connection, body) : send_file(connection, name);
@@ -171,13 +175,31 @@ static bool listen_on(struct http_server *server, uint16_t port, tks_error *erro
     return true;
 }
 
+static bool start(struct http_server *server, const char *path, const struct query_options *options, uint16_t port,
+                  tks_error *error)
+{
+    server->session = query_session_new(options);
+    if (!server->session)
+        return fail_memory(error);
+    if (!make_token(server, error))
+        return false;
+    if (!query_session_open(server->session, path, error))
+        return false;
+    if (!worker_start(&server->worker, server->session))
+        return fail(error, TKS_ERROR_MEMORY, "cannot start a thread");
+    if (!query_session_check(server->session, error))
+        return false;
+    return listen_on(server, port, error);
+}
+
 struct http_server *http_start(const char *path, const struct query_options *options, uint16_t port, tks_error *error)
 {
     struct http_server *server = calloc(1, sizeof *server);
-    if (server && (server->session = query_session_new(options))
-            ? make_token(server, error) && query_session_open(server->session, path, error) &&
-                  query_session_check(server->session, error) && listen_on(server, port, error)
-            : fail_memory(error))
+    if (!server) {
+        fail_memory(error);
+        return NULL;
+    }
+    if (start(server, path, options, port, error))
         return server;
     http_stop(server);
     return NULL;
@@ -194,6 +216,7 @@ void http_stop(struct http_server *server)
         return;
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    worker_stop(&server->worker);
     query_session_free(server->session);
     free(server);
 }

@@ -42,7 +42,7 @@ static void write_call(struct json_writer *json, struct toolbox *toolbox, const 
 {
     struct out answer = {0};
     tks_error error = {0};
-    bool ok = tool_call(toolbox, name, arguments, &answer, &error);
+    bool ok = toolbox_call(toolbox, name, arguments, &answer, &error);
     jw_array(json, "content");
     jw_object(json, NULL);
     jw_string(json, "type", "text");
@@ -59,8 +59,8 @@ static void write_outcome(struct json_writer *json, struct toolbox *toolbox, con
     const char *tool = json_string_value(json_object_get(parameters, "name"));
     const json_t *arguments = json_object_get(parameters, "arguments");
     bool is_call = text_equal(method, "tools/call"), is_list = text_equal(method, "tools/list");
-    if (is_call &&
-        (!tool || !tool_exists(tool) || (arguments && !json_is_null(arguments) && !json_is_object(arguments)))) {
+    bool has_bad_arguments = arguments && !json_is_null(arguments) && !json_is_object(arguments);
+    if (is_call && (!tool || !tool_exists(tool) || has_bad_arguments)) {
         write_error(json, INVALID_PARAMETERS,
                     "expected the name of a tool from tools/list, and an object of arguments");
         return;
@@ -122,10 +122,13 @@ void mcp_answer_line(struct toolbox *toolbox, const char *line, size_t length, s
 static size_t read_line(char *line)
 {
     size_t length = 0;
-    int letter;
-    for (; (letter = getchar()) != EOF && letter != '\n'; length++)
+    int letter = getchar();
+    while (letter != EOF && letter != '\n') {
         if (length < QUERY_MAX_REQUEST_BYTES)
             line[length] = (char)letter;
+        length++;
+        letter = getchar();
+    }
     line[MIN(length, QUERY_MAX_REQUEST_BYTES)] = '\0';
     return letter == EOF && length == 0 ? SIZE_MAX : length;
 }
@@ -135,7 +138,10 @@ bool serve_mcp(const struct query_options *options, const char *selection_file, 
     struct toolbox toolbox = {options, .selection_file = selection_file};
     char *line = malloc(QUERY_MAX_REQUEST_BYTES + 1);
     bool ok = line || fail_memory(error);
-    for (size_t length; ok && (length = read_line(line)) != SIZE_MAX;) {
+    while (ok) {
+        size_t length = read_line(line);
+        if (length == SIZE_MAX)
+            break;
         mcp_answer_line(&toolbox, line, length, output);
         ok = out_flush(output) || fail_stopped(error);
     }

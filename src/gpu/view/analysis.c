@@ -1,4 +1,4 @@
-#include "query/gpu/analysis.h"
+#include "gpu/view/analysis.h"
 
 #include "base/text.h"
 
@@ -24,16 +24,18 @@ static const struct gpu_explanation *counterpart(const struct analysis *analysis
         const struct gpu_explanation *each = analysis->baselines.items[i];
         if (!each->why_empty && text_equal(gpu_kernel_of(each), gpu_kernel_of(analysis->explanation)))
             return each;
-        found = !found || (found->why_empty && !each->why_empty) ? each : found;
+        if (!found || (found->why_empty && !each->why_empty))
+            found = each;
     }
     return found;
 }
 
-static void compare(struct analysis *analysis, const char *path, const tks_options *options)
+static void compare(struct analysis *analysis, tks_trace *baseline)
 {
-    if ((analysis->baseline = tks_open(path, options, &analysis->no_diff)) &&
-        gpu_explain_all(analysis->baseline, &analysis->baselines, &analysis->no_diff) &&
-        !gpu_compare(counterpart(analysis), analysis->explanation, &analysis->diff))
+    analysis->has_baseline = true;
+    if (!gpu_explain_all(baseline, &analysis->baselines, &analysis->no_diff))
+        return;
+    if (!gpu_compare(counterpart(analysis), analysis->explanation, &analysis->diff))
         fail_memory(&analysis->no_diff);
 }
 
@@ -48,10 +50,16 @@ static size_t count_records(struct model *model)
     return count;
 }
 
-struct analysis *analysis_run(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
+static bool is_wanted(struct model *model, const struct analysis_wish *wish)
 {
-    if (tks_kind(trace) != TKS_TRACE_GPU ||
-        (!wish->is_asked_for && !wish->baseline && (model->item_limit || count_records(model) > MAX_UNASKED_RECORDS)))
+    if (wish->is_asked_for || wish->baseline || wish->baseline_failure)
+        return true;
+    return !model->item_limit && count_records(model) <= MAX_UNASKED_RECORDS;
+}
+
+void *analysis_run(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
+{
+    if (!is_wanted(model, wish))
         return NULL;
     struct analysis *analysis = calloc(1, sizeof *analysis);
     if (analysis)
@@ -61,7 +69,9 @@ struct analysis *analysis_run(tks_trace *trace, struct model *model, const struc
         model->out_of_memory = true;
     } else if (gpu_explain(trace, &request, &analysis->failure)) {
         if (wish->baseline)
-            compare(analysis, wish->baseline, wish->options);
+            compare(analysis, wish->baseline);
+        else if (wish->baseline_failure)
+            analysis->no_diff = *wish->baseline_failure;
     } else if (model->cancelled && !analysis->has_drawn) {
         analysis_free(analysis);
         return NULL;
@@ -71,13 +81,11 @@ struct analysis *analysis_run(tks_trace *trace, struct model *model, const struc
     return analysis;
 }
 
-void analysis_free(struct analysis *analysis)
+void analysis_free(void *result)
 {
-    if (!analysis)
-        return;
+    struct analysis *analysis = result;
     gpu_diff_free(&analysis->diff);
     gpu_explanations_free(&analysis->baselines);
-    tks_close(analysis->baseline);
     gpu_explanation_free(analysis->explanation);
     map_free(&analysis->lanes);
     map_free(&analysis->first_labels);

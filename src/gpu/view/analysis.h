@@ -1,10 +1,10 @@
 /* The analyses of the dispatch that a session shows. */
-#ifndef QUERY_GPU_ANALYSIS_H
-#define QUERY_GPU_ANALYSIS_H
+#ifndef GPU_VIEW_ANALYSIS_H
+#define GPU_VIEW_ANALYSIS_H
 
+#include "family/viewer.h"
 #include "gpu/analysis/diff.h"
 #include "gpu/analysis/explain.h"
-#include "query/session.h"
 
 /* A lane, and the tracks that the analyses draw for it. */
 struct lane_tracks {
@@ -19,7 +19,7 @@ struct analysis {
     struct gpu_explanation *explanation; /* NULL after a failure */
     tks_error failure;
 
-    tks_trace *baseline;
+    bool has_baseline;
     gpu_explanations baselines;
     struct gpu_diff diff;
     tks_error no_diff; /* why there is none, though there is a baseline */
@@ -29,7 +29,11 @@ struct analysis {
     bool has_drawn;
 };
 
-/* From gpu_analysis_tracks.c. Finds the model's lanes and functions; false when memory runs out. */
+/* From analysis.c; struct family_analyses has the contracts. */
+void *analysis_run(tks_trace *trace, struct model *model, const struct analysis_wish *wish);
+void analysis_free(void *result);
+
+/* From analysis_tracks.c. Finds the model's lanes and functions; false when memory runs out. */
 bool analysis_survey(struct analysis *analysis);
 bool analysis_draw(struct analysis *analysis, const struct gpu_explanation *explanation, const struct gpu_mark *mark);
 /* NULL, or 0, for what the model has not loaded. */

@@ -1,20 +1,21 @@
 /* The reports of the analyses, with links into the timeline and the listing. */
 #include "base/text.h"
+#include "family/reply.h"
 #include "gpu/report/report.h"
-#include "query/gpu/analysis.h"
+#include "gpu/view/analysis.h"
+#include "gpu/view/queries.h"
 
 enum { TOP_ROWS = 50, MAX_LISTED_ROWS = 4000, MAX_LOOP_CHOICES = 200 };
 
+/* The sections that are tables of `explain --show`, in the order of the TKS_GPU_SHOW_* bits. */
 static const char *const tables[] = {"loops", "iteration", "matrix", "waits", "stalls", "barriers", "occupancy"};
 
 static void lay_out_diff(struct page *page, const struct analysis *analysis, bool side_by_side)
 {
     if (analysis->no_diff.status)
-        page_add(page, PAGE_TEXT, "The baseline cannot be used: %s", analysis->no_diff.message);
-    else if (!analysis->baseline)
-        page_add(page, PAGE_TEXT,
-                 "There is no baseline. Run `tickscope view AFTER --baseline BEFORE`; in VS Code, use "
-                 "\"Tickscope: Compare With Baseline\".");
+        page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", analysis->no_diff.message);
+    else if (!analysis->has_baseline)
+        page_add(page, PAGE_TEXT, BASELINE_MISSING);
     else if (side_by_side && !analysis->diff.why_not)
         page_aligned(page, &analysis->diff, MAX_LISTED_ROWS);
     else
@@ -44,12 +45,13 @@ static void lay_out(struct page *page, const struct request *request, const stru
     }
 }
 
-static void write_link(struct json_writer *json, const struct analysis *analysis, struct page_link link)
+static void write_link(struct json_writer *json, const void *user, const struct page_link *link)
 {
-    const struct gpu_explanation *explanation = link.subject;
-    int64_t label = analysis_label(analysis, explanation, link.item);
+    const struct analysis *analysis = user;
+    const struct gpu_explanation *explanation = link->subject;
+    int64_t label = analysis_label(analysis, explanation, link->item);
     const struct lane_tracks *tracks =
-        link.end > link.begin ? analysis_lane(analysis, &explanation->waves.items[link.lane]) : NULL;
+        link->end > link->begin ? analysis_lane(analysis, &explanation->waves.items[link->lane]) : NULL;
     if (!label && !tracks)
         return;
     jw_object(json, "link");
@@ -58,46 +60,25 @@ static void write_link(struct json_writer *json, const struct analysis *analysis
     if (tracks) {
         jw_object(json, "place");
         jw_u64(json, "track", tracks->lane->id);
-        jw_i64(json, "from", link.begin + tracks->lane->shift);
-        jw_i64(json, "to", link.end + tracks->lane->shift);
+        jw_i64(json, "from", link->begin + tracks->lane->shift);
+        jw_i64(json, "to", link->end + tracks->lane->shift);
         jw_end_object(json);
     }
     jw_end_object(json);
 }
 
-static void write_blocks(struct json_writer *json, const struct analysis *analysis, const struct page *page)
+static bool write_section(struct request *request)
 {
-    static const char *const kinds[] = {"title", "heading", "finding", "text", "code", "table", "row"};
-    for (size_t i = 0; i < page->blocks.count; i++) {
-        const struct page_block *block = &page->blocks.items[i];
-        jw_object(json, NULL);
-        jw_string(json, "kind", kinds[block->kind]);
-        jw_string(json, "text", block->text);
-        jw_string(json, "sides", block->sides ? block->sides : "");
-        jw_string(json, "tone", block->tone ? block->tone : "");
-        jw_u64(json, "indent", block->indent);
-        jw_double(json, "bar", block->bar);
-        jw_double(json, "low", block->low);
-        jw_double(json, "high", block->high);
-        if (block->link.subject)
-            write_link(json, analysis, block->link);
-        jw_end_object(json);
-    }
-}
-
-bool query_report(struct request *request)
-{
-    const struct analysis *analysis = request->session->analysis;
-    const struct gpu_explanation *explanation = analysis ? analysis->explanation : NULL;
+    const struct analysis *analysis = request->analysis;
+    const struct gpu_explanation *explanation = analysis->explanation;
     struct json_writer *json = &request->json;
     struct page page = {0};
     if (explanation)
         lay_out(&page, request, analysis);
-    else if (analysis)
+    else
         page_add(&page, PAGE_TEXT, "%s", analysis->failure.message);
-    jw_bool(json, "isAnalysed", analysis != NULL);
     jw_array(json, "blocks");
-    write_blocks(json, analysis, &page);
+    write_page_blocks(json, &page, write_link, analysis);
     jw_end_array(json);
     jw_array(json, "loops");
     for (size_t i = 0; explanation && i < MIN(explanation->loops.count, MAX_LOOP_CHOICES); i++)
@@ -110,28 +91,10 @@ bool query_report(struct request *request)
     return ok;
 }
 
-bool query_analyse(struct request *request)
-{
-    struct query_session *session = request->session;
-    if (session->state == LOAD_DONE && !session->analysis) {
-        session->model->cancelled = false;
-        session->analysis_waits = true;
-        session->interrupts_naming = true;
-        session->state = LOAD_RUNNING;
-        pthread_cond_signal(&session->wake);
-    }
-    return true;
-}
+static const struct report_section sections[] = {
+    {"findings", "Findings"},   {"budget", "Budget"}, {"loops", "Loops"},          {"iteration", "Iteration"},
+    {"matrix", "Matrix pipe"},  {"waits", "Waits"},   {"stalls", "Stalls"},        {"barriers", "Barriers"},
+    {"occupancy", "Occupancy"}, {"diff", "Diff"},     {"aligned", "Side by side"}, {0},
+};
 
-/* Only an editor names files. A browser gets those of the command line. */
-bool query_baseline(struct request *request)
-{
-    struct query_session *session = request->session;
-    if (!session->is_for_editor)
-        return refuse_request(request);
-    const char *path = arena_string(&session->arena, request_text(request, "path"));
-    if (!path)
-        return fail_memory(request->error);
-    session->options.baseline = path;
-    return session_select_view(session, session->view, request->error);
-}
+const struct family_analyses gpu_analyses = {sections, analysis_run, analysis_free, write_section};

@@ -1,7 +1,7 @@
 /* Draws the analyses on the timeline: phases, the matrix pipe with its bubbles, and loads in flight. */
 #include "base/bytes.h"
+#include "gpu/view/analysis.h"
 #include "gpu/view/load_engine.h"
-#include "query/gpu/analysis.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -30,9 +30,11 @@ static bool add_lane(struct analysis *analysis, const struct model_track *lane)
 {
     uint64_t key = lane_key(lane->spec.tag);
     struct map_entry *entry = map_put(&analysis->lanes, &key, sizeof key);
-    return entry &&
-           (entry->value = arena_copy(&analysis->lanes.keys, &(struct lane_tracks){lane, .phase_level = SIZE_MAX},
-                                      sizeof(struct lane_tracks)));
+    if (!entry)
+        return false;
+    const struct lane_tracks tracks = {lane, .phase_level = SIZE_MAX};
+    entry->value = arena_copy(&analysis->lanes.keys, &tracks, sizeof tracks);
+    return entry->value != NULL;
 }
 
 bool analysis_survey(struct analysis *analysis)
@@ -48,7 +50,8 @@ bool analysis_survey(struct analysis *analysis)
             continue;
         uint32_t *first =
             map_index(&analysis->first_labels, &instruction->function->first_instruction, sizeof(uint32_t));
-        if ((ok = first != NULL))
+        ok = first != NULL;
+        if (first)
             *first = label;
         label += instruction->function->instruction_count - 1;
     }
@@ -89,23 +92,34 @@ struct shared_track {
     size_t levels;
 };
 
+static struct model_track *add_shared_track(struct analysis *analysis, const struct model_track *lane,
+                                            const struct gpu_wave *wave, bool is_phases)
+{
+    uint64_t tag = load_tag(is_phases ? ROLE_PHASES : ROLE_MATRIX_PIPE, wave->engine, wave->cu, 0, 0);
+    if (is_phases)
+        return add_track(analysis, lane, PHASES_PLACE, (struct model_track_spec){MODEL_THIN, "phases", .tag = tag});
+    char name[40];
+    snprintf(name, sizeof name, "SIMD %u matrix pipe", wave->simd);
+    return add_track(analysis, lane, MATRIX_PLACE + wave->simd,
+                     (struct model_track_spec){MODEL_SLICES, name, .tag = tag});
+}
+
+/* The engine's phases, or the matrix pipe of the wave's SIMD. NULL when memory runs out. */
 static struct shared_track *shared_track(struct analysis *analysis, const struct model_track *lane,
                                          const struct gpu_wave *wave, bool is_phases)
 {
-    unsigned place = is_phases ? PHASES_PLACE : MATRIX_PLACE + wave->simd;
-    struct map_entry *entry = map_put(&analysis->drawn, (unsigned[]){wave->engine, place}, 2 * sizeof(unsigned));
-    if (entry && !entry->value && (entry->value = arena_alloc(&analysis->drawn.keys, sizeof(struct shared_track)))) {
-        char name[40];
-        snprintf(name, sizeof name, "SIMD %u matrix pipe", wave->simd);
-        ((struct shared_track *)entry->value)->track =
-            add_track(analysis, lane, place,
-                      (struct model_track_spec){
-                          is_phases ? MODEL_THIN : MODEL_SLICES, is_phases ? "phases" : name,
-                          .tag = load_tag(is_phases ? ROLE_PHASES : ROLE_MATRIX_PIPE, wave->engine, wave->cu, 0, 0)});
-    }
-    if (!entry || !entry->value)
+    const unsigned key[] = {wave->engine, is_phases ? PHASES_PLACE : MATRIX_PLACE + wave->simd};
+    struct map_entry *entry = map_put(&analysis->drawn, key, sizeof key);
+    if (entry && entry->value)
+        return entry->value;
+    struct shared_track *shared = entry ? arena_alloc(&analysis->drawn.keys, sizeof *shared) : NULL;
+    if (!shared) {
         analysis->model->out_of_memory = true;
-    return entry ? entry->value : NULL;
+        return NULL;
+    }
+    shared->track = add_shared_track(analysis, lane, wave, is_phases);
+    entry->value = shared;
+    return shared;
 }
 
 static int64_t style_of(struct model *model, const struct model_style *style)

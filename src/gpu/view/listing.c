@@ -1,11 +1,12 @@
 /* The code listing, and where each of its instructions ran. */
 #include "base/text.h"
+#include "family/reply.h"
 #include "gpu/code/classify.h"
 #include "gpu/code/operands.h"
 #include "gpu/code/register_names.h"
+#include "gpu/view/queries.h"
 #include "gpu/view/range.h"
 #include "model/occurrences.h"
-#include "query/session.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -28,8 +29,9 @@ static size_t number_frame(struct frames *frames, const tks_source_frame *frame)
         return *known;
     number_frame(frames, frame->caller);
     struct map_entry *entry = ARRAY_PUSH(&frames->list, frame) ? map_put(&frames->numbers, &frame, sizeof frame) : NULL;
-    frames->failed |=
-        !entry || !(entry->value = arena_copy(&frames->numbers.keys, &frames->list.count, sizeof(size_t)));
+    if (entry)
+        entry->value = arena_copy(&frames->numbers.keys, &frames->list.count, sizeof(size_t));
+    frames->failed |= !entry || !entry->value;
     return frames->list.count;
 }
 
@@ -141,10 +143,10 @@ bool query_totals(struct request *request)
 bool query_lane_counts(struct request *request)
 {
     const struct model *model = request->model;
-    const json_t *tracks = json_object_get(request->members, "tracks");
+    size_t lane_count = MIN(request_list_length(request, "tracks"), MAX_COUNTED_LANES);
     tks_gpu_totals *totals = malloc(model->labels.count * sizeof *totals);
-    for (size_t i = 0; totals && i < MIN(json_array_size(tracks), MAX_COUNTED_LANES); i++) {
-        const struct model_track *lane = json_to_track(json_array_get(tracks, i), model);
+    for (size_t i = 0; totals && i < lane_count; i++) {
+        const struct model_track *lane = request_list_track(request, "tracks", i);
         memset(totals, 0, model->labels.count * sizeof *totals);
         if (lane)
             range_totals(model, (struct range){-MODEL_FOREVER, MODEL_FOREVER, lane, SIZE_MAX}, totals);

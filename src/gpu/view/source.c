@@ -1,9 +1,9 @@
-#include "query/gpu/source.h"
+#include "gpu/view/source.h"
 
 #include "base/text.h"
+#include "gpu/view/queries.h"
 #include "os/folder.h"
 #include "os/text_input.h"
-#include "query/session.h"
 #include "text/json_read.h"
 
 enum { MAX_SOURCE_BYTES = 8 << 20 };
@@ -79,13 +79,14 @@ static const char *find_snapshot(struct arena *arena, const char *given_folder, 
     return resolved && text_equal(resolved, copy) && !strchr(search.copy, '/') ? resolved : NULL;
 }
 
-struct source_file read_source(struct arena *arena, const struct query_options *options, const char *opened,
-                               const char *saved_in, const char *path, tks_error *why_not)
+struct source_file read_source(struct arena *arena, const struct source_roots *roots, const char *saved_in,
+                               const char *path, tks_error *why_not)
 {
+    const char *opened = roots->trace_path;
     struct source_file file = {.path = find_snapshot(arena, saved_in, path)};
     file.origin = file.path ? "saved with the capture" : "working tree";
-    for (size_t i = 0; !file.path && i < options->source_root_count; i++)
-        file.path = find_in_root(arena, options->source_roots[i], path);
+    for (size_t i = 0; !file.path && i < roots->folder_count; i++)
+        file.path = find_in_root(arena, roots->folders[i], path);
     if (!file.path)
         file.path = find_in_root(arena, path_is_folder(opened) ? opened : path_parent(arena, opened), path);
     if (file.path)
@@ -100,10 +101,9 @@ struct source_file read_source(struct arena *arena, const struct query_options *
 
 static void write_source(struct request *request, struct arena *arena, const char *path)
 {
-    const struct query_session *session = request->session;
     tks_error why;
     struct source_file file =
-        read_source(arena, &session->options, session->path, request->model->setup.source_folder, path, &why);
+        read_source(arena, &request->source_roots, request->model->setup.source_folder, path, &why);
     jw_string(&request->json, "origin", file.text ? file.origin : NULL);
     jw_string(&request->json, file.text ? "path" : "missing", file.text ? file.path : why.message);
     out_bytes(&request->binary, file.text, file.text ? file.length : 0);

@@ -5,11 +5,11 @@
  * - inside the opened folder or a folder that the user named, after all links are resolved, with nothing hidden on the
  *   way there, and with the ending of a source file.
  * The viewer and the tools ask by instruction, never by path. */
-#ifndef QUERY_GPU_SOURCE_H
-#define QUERY_GPU_SOURCE_H
+#ifndef GPU_VIEW_SOURCE_H
+#define GPU_VIEW_SOURCE_H
 
 #include "base/arena.h"
-#include "query/query.h"
+#include "family/request.h"
 
 struct source_file {
     char *text; /* to be freed; NULL if it cannot be read */
@@ -17,8 +17,8 @@ struct source_file {
     const char *path, *origin;
 };
 
-/* `opened` is the trace's path, and `saved_in` its ui_output folder or NULL. */
-struct source_file read_source(struct arena *arena, const struct query_options *options, const char *opened,
-                               const char *saved_in, const char *path, tks_error *why_not);
+/* `saved_in` is the trace's ui_output folder or NULL. */
+struct source_file read_source(struct arena *arena, const struct source_roots *roots, const char *saved_in,
+                               const char *path, tks_error *why_not);
 
 #endif

@@ -1,83 +1,57 @@
-/* The tools that give the reports of `explain` and `diff`. */
+/* The tools that list dispatches and give the tables of `explain`. */
+#include "gpu/view/tools.h"
+
 #include "base/text.h"
-#include "formats/page_text.h"
-#include "gpu/analysis/explain.h"
 #include "gpu/read/trace.h"
 #include "gpu/report/report.h"
 #include "gpu/view/load.h"
-#include "query/tool.h"
+#include "gpu/view/tools_code.h"
+#include "gpu/view/tools_explanation.h"
 
-enum { MAX_NAMED_DISPATCHES = 100, MAX_TOP = 200 };
+enum { MAX_NAMED_DISPATCHES = 100 };
 
-void tool_forget_explanation(struct toolbox *toolbox)
+static void free_explanation(void *kept)
 {
-    gpu_explanation_free(toolbox->explanation);
-    toolbox->explanation = NULL;
+    gpu_explanation_free(kept);
 }
 
-bool tool_pick_dispatch(struct tool_call *call)
+static const tks_gpu_dispatch *dispatch_numbered(const tks_trace *trace, size_t number)
 {
-    struct toolbox *toolbox = call->toolbox;
+    for (size_t i = 0; i < tks_gpu_dispatch_count(trace); i++)
+        if (tks_gpu_dispatch_at(trace, i)->number == number)
+            return tks_gpu_dispatch_at(trace, i);
+    return NULL;
+}
+
+static bool pick_dispatch(struct tool_call *call)
+{
+    struct tool_trace *open = call->open;
     size_t number = tool_number(call, "dispatch", SIZE_MAX);
-    const tks_gpu_dispatch *dispatch = tks_gpu_dispatch_at(toolbox->trace, toolbox->dispatch);
-    for (size_t i = 0; number != SIZE_MAX && dispatch && dispatch->number != number; i++)
-        dispatch = tks_gpu_dispatch_at(toolbox->trace, i);
+    /* Several dispatches may have one number. */
+    if (number == SIZE_MAX || number == tks_gpu_dispatch_at(open->trace, open->view)->number)
+        return true;
+    const tks_gpu_dispatch *dispatch = dispatch_numbered(open->trace, number);
     if (!dispatch)
         return fail(call->error, TKS_ERROR_ARGUMENT, "there is no dispatch %zu; open lists them", number);
-    if (dispatch->index != toolbox->dispatch)
-        tool_forget_explanation(toolbox);
-    toolbox->dispatch = dispatch->index;
+    gpu_explanation_free(open->kept);
+    open->kept = NULL;
+    open->view = dispatch->index;
     return true;
 }
 
-bool tool_list_dispatches(struct tool_call *call)
+static bool tool_list_dispatches(struct tool_call *call)
 {
-    size_t count = tks_gpu_dispatch_count(call->toolbox->trace);
+    size_t count = tks_gpu_dispatch_count(call->open->trace);
     out_format(call->answer, "A GPU thread trace with %zu dispatch%s. The other tools use the one marked *.\n", count,
                count == 1 ? "" : "es");
     for (size_t i = 0; i < count && call->answer->text.count <= TOOL_MAX_ANSWER_BYTES; i++) {
         struct out name = {0};
-        att_name_dispatch(gpu_reader(call->toolbox->trace), i, i < MAX_NAMED_DISPATCHES, &name);
+        att_name_dispatch(gpu_reader(call->open->trace), i, i < MAX_NAMED_DISPATCHES, &name);
         call->answer->failed |= !out_string(&name);
-        out_format(call->answer, "%c %.200s\n", i == call->toolbox->dispatch ? '*' : ' ',
-                   name.failed ? "" : name.text.items);
+        out_format(call->answer, "%c %.200s\n", i == call->open->view ? '*' : ' ', name.failed ? "" : name.text.items);
         out_free(&name);
     }
     return true;
-}
-
-static bool keep_explanation(void *user, struct gpu_explanation *explanation)
-{
-    ((struct toolbox *)user)->explanation = explanation;
-    return true;
-}
-
-const struct gpu_explanation *tool_explanation(struct tool_call *call)
-{
-    struct toolbox *toolbox = call->toolbox;
-    struct gpu_explain_request request = {tks_gpu_dispatch_at(toolbox->trace, toolbox->dispatch), toolbox,
-                                          .take = keep_explanation};
-    if (!toolbox->explanation && !gpu_explain(toolbox->trace, &request, call->error))
-        return NULL;
-    if (toolbox->explanation && toolbox->explanation->why_empty) {
-        fail(call->error, TKS_ERROR_INPUT, "the dispatch cannot be analysed. %s", toolbox->explanation->why_empty);
-        return NULL;
-    }
-    return toolbox->explanation;
-}
-
-bool tool_answer_with(struct tool_call *call, struct page *page)
-{
-    bool ok = !page->failed || fail_memory(call->error);
-    if (ok)
-        out_page(call->answer, page);
-    page_free(page);
-    return ok;
-}
-
-static size_t top_of(const struct tool_call *call)
-{
-    return MIN(tool_number(call, "top", 0), MAX_TOP);
 }
 
 enum { SHOW_BUDGET = TKS_GPU_SHOW_ALL + 1, SHOW_FINDINGS = 2 * SHOW_BUDGET };
@@ -92,32 +66,32 @@ static bool show(struct tool_call *call, unsigned parts)
     if (parts & SHOW_BUDGET)
         page_budget(&page, explanation);
     if (parts & SHOW_FINDINGS)
-        page_findings(&page, explanation, top_of(call));
-    page_tables(&page, explanation, parts, top_of(call));
+        page_findings(&page, explanation, tool_top(call));
+    page_tables(&page, explanation, parts, tool_top(call));
     return tool_answer_with(call, &page);
 }
 
-bool tool_gpu_summary(struct tool_call *call)
+static bool tool_summary(struct tool_call *call)
 {
     return show(call, SHOW_BUDGET);
 }
 
-bool tool_findings(struct tool_call *call)
+static bool tool_findings(struct tool_call *call)
 {
     return show(call, SHOW_FINDINGS);
 }
 
-bool tool_hot_spots(struct tool_call *call)
+static bool tool_hot_spots(struct tool_call *call)
 {
     return show(call, TKS_GPU_SHOW_STALLS);
 }
 
-bool tool_waits(struct tool_call *call)
+static bool tool_waits(struct tool_call *call)
 {
     return show(call, TKS_GPU_SHOW_WAITS);
 }
 
-bool tool_table(struct tool_call *call)
+static bool tool_table(struct tool_call *call)
 {
     const char *name = tool_text(call, "name", "");
     unsigned table = text_equal(name, "matrix")      ? TKS_GPU_SHOW_MATRIX
@@ -128,7 +102,7 @@ bool tool_table(struct tool_call *call)
                  : fail(call->error, TKS_ERROR_ARGUMENT, "\"name\" must be matrix, barriers or occupancy");
 }
 
-bool tool_loops(struct tool_call *call)
+static bool tool_loops(struct tool_call *call)
 {
     if (!tool_text(call, "address", NULL))
         return show(call, TKS_GPU_SHOW_LOOPS);
@@ -140,18 +114,57 @@ bool tool_loops(struct tool_call *call)
         return fail(call->error, TKS_ERROR_ARGUMENT, "that address is in no loop");
     struct page page = {0};
     page_heading(&page, explanation);
-    page_iteration(&page, explanation, explanation->rows.items[row].loop, top_of(call) ? top_of(call) : MAX_TOP);
+    page_iteration(&page, explanation, explanation->rows.items[row].loop,
+                   tool_top(call) ? tool_top(call) : TOOL_MAX_TOP);
     return tool_answer_with(call, &page);
 }
 
-bool tool_diff(struct tool_call *call)
-{
-    tks_trace *before = tool_open_trace(call, tool_text(call, "before", ""));
-    tks_trace *after = before ? tool_open_trace(call, tool_text(call, "after", "")) : NULL;
-    tks_gpu_report_options options = {sizeof options, .top = top_of(call)};
-    bool ok =
-        after && tool_has_written(tks_gpu_diff(before, after, &options, tool_write, call->answer, NULL, call->error));
-    tks_close(before);
-    tks_close(after);
-    return ok;
-}
+static const struct tool own_tools[] = {
+    {"hot_spots",
+     "A GPU kernel's exposed and hidden cycles by instruction, source line and call site.",
+     tool_hot_spots,
+     {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}},
+    {"loops",
+     "A GPU kernel's loops, with cycles per iteration and MFMA efficiency; or one loop's iterations folded into one.",
+     tool_loops,
+     {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter,
+      &(const struct tool_parameter){"address", TOOL_TEXT,
+                                     "Fold the innermost loop that holds this address, such as 0x1f74.", false}}},
+    {"waits",
+     "Each wait of a GPU kernel, the load that it blocked on, and how early that was issued.",
+     tool_waits,
+     {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}},
+    {"table",
+     "Why a GPU kernel's matrix pipe is idle, who is late to its barriers, or what limits its occupancy.",
+     tool_table,
+     {&(const struct tool_parameter){"name", TOOL_CHOICE, "matrix|barriers|occupancy", true}, &tool_path_parameter,
+      &tool_dispatch_parameter, &tool_top_parameter}},
+    {"listing",
+     "A GPU kernel's executed instructions with their cycles.",
+     tool_listing,
+     {&tool_path_parameter, &tool_dispatch_parameter,
+      &(const struct tool_parameter){
+          "address", TOOL_TEXT, "Where to start, such as 0x1f74. Default: just before the most exposed instruction.",
+          false},
+      &(const struct tool_parameter){"count", TOOL_NUMBER, "How many instructions; default 60.", false}}},
+    {"source",
+     "A GPU kernel's source lines with their cycles. Reads only files that the trace names.",
+     tool_source,
+     {&tool_path_parameter, &tool_dispatch_parameter,
+      &(const struct tool_parameter){
+          "file", TOOL_TEXT, "The file's name or the end of its path. Default: that of the most exposed line.", false},
+      &(const struct tool_parameter){"line", TOOL_NUMBER, "The line in the middle. Default: the file's most exposed.",
+                                     false},
+      &(const struct tool_parameter){"count", TOOL_NUMBER, "How many lines; default 40.", false}}},
+    {0},
+};
+
+const struct family_tools gpu_tools = {
+    .subject = "GPU thread traces",
+    .open = tool_list_dispatches,
+    .summary = tool_summary,
+    .findings = tool_findings,
+    .own = own_tools,
+    .pick_view = pick_dispatch,
+    .free_kept = free_explanation,
+};

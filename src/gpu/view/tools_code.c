@@ -1,27 +1,14 @@
-/* The tools that show instructions and source lines with their cycles. */
+#include "gpu/view/tools_code.h"
+
 #include "base/text.h"
 #include "gpu/read/trace.h"
 #include "gpu/report/report.h"
-#include "query/gpu/source.h"
-#include "query/tool.h"
+#include "gpu/view/source.h"
+#include "gpu/view/tools_explanation.h"
 
 #include <inttypes.h>
 
 enum { DEFAULT_INSTRUCTIONS = 60, DEFAULT_LINES = 40, MAX_COUNT = 400, LEAD_IN = 20, MAX_LINE_BYTES = 200 };
-
-bool tool_find_row(struct tool_call *call, const struct gpu_explanation *explanation, uint32_t *row)
-{
-    const char *text = tool_text(call, "address", ""), *colon = strchr(text, ':');
-    uint64_t object = strtoull(text, NULL, 10), address;
-    if (!text_to_u64(colon ? colon + 1 : text, &address))
-        return fail(call->error, TKS_ERROR_ARGUMENT, "\"address\" must be as the other tools give it, such as 0x1f74");
-    for (*row = 0; *row < explanation->rows.count; ++*row) {
-        const tks_gpu_instruction *instruction = explanation->rows.items[*row].instruction;
-        if (instruction && instruction->address >= address && (!colon || instruction->function->code_object == object))
-            return true;
-    }
-    return fail(call->error, TKS_ERROR_ARGUMENT, "no instruction is known to have run at or after %.40s", text);
-}
 
 static uint32_t before_most_exposed(const struct gpu_explanation *explanation)
 {
@@ -57,8 +44,12 @@ bool tool_listing(struct tool_call *call)
 static bool path_ends_with(const char *path, const char *end)
 {
     size_t length = strlen(path), end_length = strlen(end);
-    return end_length == 0 || (length >= end_length && text_equal(path + length - end_length, end) &&
-                               (length == end_length || end[0] == '/' || path[length - end_length - 1] == '/'));
+    if (end_length == 0)
+        return true;
+    if (length < end_length || !text_equal(path + length - end_length, end))
+        return false;
+    /* Only whole components count. */
+    return length == end_length || end[0] == '/' || path[length - end_length - 1] == '/';
 }
 
 /* Its most exposed line, or else call site. */
@@ -95,8 +86,8 @@ static void add_lines(struct page *page, const struct tool_call *call, const tks
         size_t shown = MIN(length - (length > 0 && text[length - 1] == '\r'), MAX_LINE_BYTES);
         text_clean(text, shown);
         if (line >= first)
-            page_add(page, PAGE_ROW, "%s\t%zu\t%.*s", cost_cells(page, call->toolbox->explanation, hottest->file, line),
-                     line, (int)shown, text);
+            page_add(page, PAGE_ROW, "%s\t%zu\t%.*s", cost_cells(page, call->open->kept, hottest->file, line), line,
+                     (int)shown, text);
     }
     if (line <= first)
         page_add(page, PAGE_TEXT, "The file has only %zu lines.", line - 1);
@@ -104,7 +95,7 @@ static void add_lines(struct page *page, const struct tool_call *call, const tks
 
 bool tool_source(struct tool_call *call)
 {
-    const struct toolbox *toolbox = call->toolbox;
+    const struct tool_trace *open = call->open;
     const struct gpu_explanation *explanation = tool_explanation(call);
     if (!explanation)
         return false;
@@ -113,10 +104,9 @@ bool tool_source(struct tool_call *call)
         return fail(call->error, TKS_ERROR_ARGUMENT,
                     explanation->lines.count ? "no executed instruction comes from such a file"
                                              : "the code has no source lines; compile it with -g");
-    const char *saved = gpu_reader(toolbox->trace)->inventory.captures.items[toolbox->dispatch].decoded_folder;
+    const char *saved = gpu_reader(open->trace)->inventory.captures.items[open->view].decoded_folder;
     struct page page = {0};
-    struct source_file file =
-        read_source(&page.arena, toolbox->options, toolbox->path, saved, hottest->file, call->error);
+    struct source_file file = read_source(&page.arena, &open->source_roots, saved, hottest->file, call->error);
     page.failed |= page.arena.failed;
     if (file.text) {
         page_add(&page, PAGE_TITLE, "%s (%s)", hottest->file, file.origin);

@@ -1,6 +1,8 @@
 /* What one executed wait was for, by replaying its wave up to it. */
+#include "family/reply.h"
 #include "gpu/code/counters.h"
-#include "query/session.h"
+#include "gpu/view/queries.h"
+#include "model/search.h"
 
 /* An operation that is still unwaited after this many instructions returned long ago. */
 enum { MAX_REPLAYED = 1 << 18 };
@@ -78,15 +80,18 @@ static void replay_counter(struct replay *replay, size_t first, size_t wait, enu
 
 static struct known_use *known_uses(struct request *request)
 {
-    struct memo *memo = &request->session->memos[MEMO_COUNTER_USES];
+    struct memo *memo = request->family_memo;
     size_t size = request->model->labels.count * sizeof(struct known_use);
     if (!memo_holds(request, memo, "") || !memo->value.items)
         memo->value.items = calloc(size, 1);
     return (struct known_use *)memo->value.items;
 }
 
-bool write_waits(struct request *request, const struct model_track *lane, size_t index)
+bool gpu_add_waits(struct request *request, const struct model_track *track, size_t level, size_t index)
 {
+    if (track->spec.kind != MODEL_LANE || level != LANE_INSTRUCTIONS)
+        return true;
+    const struct model_track *lane = track;
     struct replay replay = {request, lane, .uses = known_uses(request)};
     if (!replay.uses)
         return fail_memory(request->error);

@@ -7,7 +7,6 @@
 #include "support/fuzz.h"
 
 #include <jansson.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Gives the reply's JSON, for the caller to release. */
@@ -29,16 +28,10 @@ static inline json_t *fuzz_ask(struct query_session *session, const char *reques
     return fuzz_ask_bytes(session, request, strlen(request));
 }
 
-static inline void fuzz_wait(struct query_session *session)
+static inline void fuzz_finish_steps(struct query_session *session)
 {
-    for (bool is_busy = true; is_busy;) {
-        json_t *status = fuzz_ask(session, "{\"query\":\"status\"}");
-        is_busy = text_equal(json_string_value(json_object_get(status, "state")), "loading") ||
-                  json_is_true(json_object_get(status, "isNaming"));
-        json_decref(status);
-        if (is_busy)
-            nanosleep(&(struct timespec){.tv_nsec = 500000}, NULL);
-    }
+    while (query_session_step(session))
+        continue;
 }
 
 /* A loaded session that stores its files in tickscope/ of the working folder. */
@@ -48,7 +41,7 @@ static inline struct query_session *fuzz_session(const char *path)
     FUZZ_REQUIRE(getcwd(folder, sizeof folder) && setenv("XDG_DATA_HOME", folder, 1) == 0);
     struct query_session *session = query_session_new(&(struct query_options){.trace.size = sizeof(tks_options)});
     FUZZ_REQUIRE(session && query_session_open(session, path, NULL));
-    fuzz_wait(session);
+    fuzz_finish_steps(session);
     return session;
 }
 

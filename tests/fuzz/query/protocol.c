@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const uint8_t *end = memchr(data + at, '\n', size - at);
         ask_line(session, data + at, length = end ? (size_t)(end - data) - at : size - at);
     }
-    fuzz_wait(session);
+    fuzz_finish_steps(session);
     json_t *status = fuzz_ask(session, "{\"query\":\"status\"}");
     if (!text_equal(json_string_value(json_object_get(status, "state")), "done")) {
         query_session_free(session);

@@ -22,16 +22,17 @@ import { Toolbar } from './Toolbar';
 const LEAST_LOWER_HEIGHT = 120;
 const LEAST_SIDE_WIDTH = 220;
 
-function tabsOf({ hasCode, tables, flames }: Status): [string, JSX.Element][] {
+function tabsOf({ hasCode, sections, tables, flames }: Status): [string, JSX.Element][] {
+  const reportTabs: [string, JSX.Element][] = sections.length > 0 ? [[REPORT_TAB, <Report />]] : [];
   const codeTabs: [string, JSX.Element][] = [
     ['Disasm', <Listing />],
-    [REPORT_TAB, <Report />],
+    ...reportTabs,
     ['Occurrences', <Occurrences />],
     ['Flame graph', <CodeFlame />],
     ['Details', <Details />],
   ];
   return [
-    ...(hasCode ? codeTabs : []),
+    ...(hasCode ? codeTabs : reportTabs),
     ...tables.map(({ title, columns }, table): [string, JSX.Element] => [
       title,
       <Table key={`table ${table}`} table={table} columns={columns} />,

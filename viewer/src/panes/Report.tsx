@@ -6,20 +6,6 @@ import { analyse, chosenLoop, follow, section } from '../state/report';
 import { loaded, status } from '../state/trace';
 import { classes, useLoaded } from './hooks';
 
-const SECTIONS = {
-  findings: 'Findings',
-  budget: 'Budget',
-  loops: 'Loops',
-  iteration: 'Iteration',
-  matrix: 'Matrix pipe',
-  waits: 'Waits',
-  stalls: 'Stalls',
-  barriers: 'Barriers',
-  occupancy: 'Occupancy',
-  diff: 'Diff',
-  aligned: 'Side by side',
-};
-
 const CELL_CLASSES: Record<string, string> = { r: 'number', c: 'mono' };
 
 function linkProperties(
@@ -108,12 +94,12 @@ export function Report(): JSX.Element {
   return (
     <>
       <div class="bar">
-        {Object.entries(SECTIONS).map(([key, title]) => (
+        {status.value?.sections.map(([key, title]) => (
           <button key={key} aria-pressed={key === section.value} onClick={() => (section.value = key)}>
             {title}
           </button>
         ))}
-        {section.value === 'iteration' && report && report.loops.length > 1 && (
+        {section.value === 'iteration' && report?.loops && report.loops.length > 1 && (
           <select
             aria-label="Loop"
             value={chosenLoop.value ?? report.mainLoop ?? ''}

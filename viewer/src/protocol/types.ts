@@ -39,6 +39,8 @@ export interface Status {
   tables: { title: string; columns: Column[] }[];
   flames: [title: string, unit: string][];
   hasCode: boolean;
+  /** Those of the Explain tab. A trace without any has no such tab. */
+  sections: [key: string, title: string][];
   codeRows: number;
 }
 
@@ -191,7 +193,7 @@ export interface Queries {
   source: [{ label: number; depth: number }, { origin: string | null; path?: string; missing?: string }];
   report: [
     { section: string; loop?: number },
-    { isAnalysed: boolean; blocks: Block[]; loops: string[]; mainLoop: number | null },
+    { isAnalysed: boolean; blocks: Block[]; loops?: string[]; mainLoop?: number | null },
   ];
   analyse: [object, object];
   /** With the text. */

@@ -1,0 +1,18 @@
+/* The answers that only thread traces give the viewer. family/viewer.h has the contracts. */
+#ifndef GPU_VIEW_QUERIES_H
+#define GPU_VIEW_QUERIES_H
+
+#include "family/viewer.h"
+
+/* listing.c */
+query_fn query_code, query_totals, query_lane_counts, query_occurrences;
+/* source.c */
+query_fn query_source;
+/* waits.c: says what an instruction waited for, if it is a wait. */
+bool gpu_add_waits(struct request *request, const struct model_track *track, size_t level, size_t index);
+/* hot_instructions.c */
+void gpu_add_hot_instructions(struct out *out, const struct model *model, int64_t from, int64_t to);
+/* analysis_report.c */
+extern const struct family_analyses gpu_analyses;
+
+#endif

@@ -1,0 +1,36 @@
+/* The queries of the Explain tab. The trace's family gives its content. */
+#include "query/queries.h"
+
+bool query_report(struct request *request)
+{
+    struct json_writer *json = &request->json;
+    jw_bool(json, "isAnalysed", request->analysis != NULL);
+    if (request->analysis)
+        return request->session->analyses->write_section(request);
+    jw_array(json, "blocks");
+    jw_end_array(json);
+    return true;
+}
+
+bool query_analyse(struct request *request)
+{
+    struct query_session *session = request->session;
+    if (session->analyses && session->state == LOAD_DONE && !request->analysis) {
+        session->model->cancelled = false;
+        session_schedule(session, WORK_ANALYSE_AS_ASKED);
+    }
+    return true;
+}
+
+/* Only an editor names files. A browser gets those of the command line. */
+bool query_baseline(struct request *request)
+{
+    struct query_session *session = request->session;
+    if (!session->is_for_editor)
+        return refuse_request(request);
+    const char *path = arena_string(&session->arena, request_text(request, "path"));
+    if (!path)
+        return fail_memory(request->error);
+    session->options.baseline = path;
+    return session_select_view(session, session->view, request->error);
+}

@@ -1,0 +1,173 @@
+#include "query/common_tools.h"
+
+#include "api/families.h"
+#include "query/toolbox.h"
+#include "tickscope/gpu_explain.h"
+
+static const struct family_tools *tools_of(const struct trace_family *family)
+{
+    static const struct family_tools none;
+    return family->tools ? family->tools : &none;
+}
+
+static const struct family_reports *reports_of(const struct trace_family *family)
+{
+    static const struct family_reports none;
+    return family->reports ? family->reports : &none;
+}
+
+bool family_has_tool(const struct trace_family *family, const struct tool *tool)
+{
+    const struct family_tools *tools = tools_of(family);
+    if (tool == &open_tool || tool == &current_tool || tool == &summary_tool)
+        return true;
+    if (tool == &findings_tool)
+        return tools->findings || reports_of(family)->explain;
+    if (tool == &diff_tool)
+        return reports_of(family)->diff != NULL || family->kind == TKS_TRACE_GPU;
+    for (const struct tool *own = tools->own; own && own->name; own++)
+        if (own == tool)
+            return true;
+    return false;
+}
+
+static bool can_answer(const struct trace_family *family, const struct tool_call *call, const struct tool *tool)
+{
+    bool names_dispatch = tool_number(call, "dispatch", SIZE_MAX) != SIZE_MAX;
+    return family_has_tool(family, tool) && (!names_dispatch || tools_of(family)->pick_view);
+}
+
+/* Names the families that the call would fit. */
+static bool refuse_call(struct tool_call *call, const struct tool *tool)
+{
+    struct out subjects = {0};
+    for (size_t i = 0; i < family_count(); i++) {
+        const struct trace_family *family = family_at(i);
+        const char *subject = tools_of(family)->subject ? tools_of(family)->subject : family->title;
+        if (can_answer(family, call, tool))
+            out_format(&subjects, "%s%s", subjects.text.count > 0 ? " and " : "", subject);
+    }
+    if (!out_string(&subjects))
+        fail_memory(call->error);
+    else if (subjects.text.count == 0)
+        fail(call->error, TKS_ERROR_ARGUMENT, "this trace has no dispatches");
+    else
+        fail(call->error, TKS_ERROR_ARGUMENT, "this is for %s; use summary for others", subjects.text.items);
+    out_free(&subjects);
+    return false;
+}
+
+bool tool_prepare(struct tool_call *call, const struct tool *tool)
+{
+    /* These two find their traces themselves. */
+    if (tool == &current_tool || tool == &diff_tool)
+        return true;
+    if (!toolbox_open_named(call))
+        return false;
+    const struct trace_family *family = call->open->trace->family;
+    if (!can_answer(family, call, tool))
+        return refuse_call(call, tool);
+    tool_fn *pick_view = tools_of(family)->pick_view;
+    return !pick_view || pick_view(call);
+}
+
+/* `report` may be NULL. One that stops because the answer is full has not failed. */
+static bool answer_with_report(struct tool_call *call, report_fn *report)
+{
+    const struct report_request request = {.top = tool_top(call)};
+    if (!report || report(call->open->trace, &request, call->sink, call->error))
+        return true;
+    return tool_has_written(call->error->status);
+}
+
+static bool tool_open(struct tool_call *call)
+{
+    const struct trace_family *family = call->open->trace->family;
+    tool_fn *own = tools_of(family)->open;
+    return own ? own(call) : answer_with_report(call, reports_of(family)->info);
+}
+
+static bool tool_summary(struct tool_call *call)
+{
+    const struct trace_family *family = call->open->trace->family;
+    tool_fn *own = tools_of(family)->summary;
+    if (own)
+        return own(call);
+    if (!answer_with_report(call, reports_of(family)->info))
+        return false;
+    return answer_with_report(call, reports_of(family)->stats);
+}
+
+static bool tool_findings(struct tool_call *call)
+{
+    const struct trace_family *family = call->open->trace->family;
+    tool_fn *own = tools_of(family)->findings;
+    return own ? own(call) : answer_with_report(call, reports_of(family)->explain);
+}
+
+static bool compare(struct tool_call *call, tks_trace *before, tks_trace *after)
+{
+    const struct family_reports *reports = reports_of(before->family);
+#ifdef TICKSCOPE_GPU
+    tks_gpu_report_options options = {sizeof options, .top = tool_top(call)};
+    if (!reports->diff)
+        return tool_has_written(tks_gpu_diff(before, after, &options, tool_write, call->answer, NULL, call->error));
+#endif
+    if (!reports->diff)
+        return fail(call->error, TKS_ERROR_ARGUMENT, "%s cannot be compared", before->family->title);
+    if (!trace_require_kind(after, tks_kind(before), call->error))
+        return false;
+    const struct report_request request = {.top = tool_top(call)};
+    double slowdown;
+    if (reports->diff(before, after, &request, call->sink, &slowdown, call->error))
+        return true;
+    return tool_has_written(call->error->status);
+}
+
+static bool tool_diff(struct tool_call *call)
+{
+    tks_trace *before = toolbox_open_other(call, tool_text(call, "before", ""));
+    if (!before)
+        return false;
+    tks_trace *after = toolbox_open_other(call, tool_text(call, "after", ""));
+    bool ok = after && compare(call, before, after);
+    tks_close(before);
+    tks_close(after);
+    return ok;
+}
+
+const struct tool open_tool = {
+    "open",
+    "Opens an AMD GPU thread trace (a rocprofv3 --att folder), an Apple kdebug trace or AMD NPU results for the "
+    "other tools, and says what it holds.",
+    tool_open,
+    {&(const struct tool_parameter){"path", TOOL_TEXT, "A trace file or folder.", true}}};
+
+const struct tool current_tool = {
+    "current",
+    "What the user is looking at in the editor: the trace, the time range with its costliest instructions, and "
+    "the selection. Opens that trace for the other tools.",
+    toolbox_open_current,
+    {NULL}};
+
+const struct tool summary_tool = {
+    "summary",
+    "Where the time went. GPU: the budget of wave time by cause, the main loop and occupancy. Apple: processes, "
+    "system calls and CPU time. NPU: a CSV row for each layer, with what bounds it.",
+    tool_summary,
+    {&tool_path_parameter, &tool_dispatch_parameter}};
+
+const struct tool findings_tool = {
+    "findings",
+    "What slows a GPU kernel down, most important first, each with its evidence and what to try. A cycle is "
+    "exposed if its SIMD did no other useful work.",
+    tool_findings,
+    {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}};
+
+const struct tool diff_tool = {
+    "diff",
+    "Whether a change to a GPU kernel helped beyond the noise, and where: by cause, loop, source line and "
+    "instruction.",
+    tool_diff,
+    {&(const struct tool_parameter){"before", TOOL_TEXT, "The earlier capture.", true},
+     &(const struct tool_parameter){"after", TOOL_TEXT, "The later capture.", true}, &tool_top_parameter}};

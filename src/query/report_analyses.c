@@ -1,0 +1,99 @@
+#include "query/report_analyses.h"
+
+#include "base/text.h"
+#include "family/reply.h"
+#include "family/reports.h"
+
+/* A page is gone once a report has given it, so each section is kept as the JSON of its blocks. */
+struct section {
+    struct out blocks;
+    struct json_writer json;
+    struct report_sink sink;
+};
+
+struct kept_reports {
+    struct section findings, diff;
+};
+
+static bool keep_page(void *user, const struct page *page)
+{
+    struct section *section = user;
+    write_page_blocks(&section->json, page, NULL, NULL);
+    return !section->blocks.failed;
+}
+
+static void begin_section(struct section *section)
+{
+    section->json.out = &section->blocks;
+    section->sink = (struct report_sink){.take_page = keep_page, .user = section};
+}
+
+static void keep_text(struct section *section, const char *start, const char *end)
+{
+    struct page page = {0};
+    page_add(&page, PAGE_TEXT, "%s%s", start, end);
+    keep_page(section, &page);
+    section->blocks.failed |= page.failed;
+    page_free(&page);
+}
+
+static void compare(struct section *section, tks_trace *trace, const struct analysis_wish *wish)
+{
+    const struct family_reports *reports = trace->family->reports;
+    const struct report_request request = {0};
+    tks_error failure = {0};
+    double slowdown;
+    if (!reports->diff)
+        keep_text(section, trace->family->title, " cannot be compared.");
+    else if (wish->baseline_failure)
+        keep_text(section, BASELINE_UNUSABLE, wish->baseline_failure->message);
+    else if (!wish->baseline)
+        keep_text(section, BASELINE_MISSING, "");
+    else if (!reports->diff(wish->baseline, trace, &request, &section->sink, &slowdown, &failure))
+        keep_text(section, BASELINE_UNUSABLE, failure.message);
+}
+
+static void free_reports(void *analysis)
+{
+    struct kept_reports *kept = analysis;
+    out_free(&kept->findings.blocks);
+    out_free(&kept->diff.blocks);
+    free(kept);
+}
+
+static void *run_reports(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
+{
+    struct kept_reports *kept = calloc(1, sizeof *kept);
+    if (!kept) {
+        model->out_of_memory = true;
+        return NULL;
+    }
+    begin_section(&kept->findings);
+    begin_section(&kept->diff);
+    const struct report_request request = {0};
+    tks_error failure = {0};
+    if (!trace->family->reports->explain(trace, &request, &kept->findings.sink, &failure))
+        keep_text(&kept->findings, failure.message, "");
+    compare(&kept->diff, trace, wish);
+    if (kept->findings.blocks.failed || kept->diff.blocks.failed)
+        model->out_of_memory = true;
+    if (!model->out_of_memory && !model->cancelled)
+        return kept;
+    free_reports(kept);
+    return NULL;
+}
+
+static bool write_section(struct request *request)
+{
+    const struct kept_reports *kept = request->analysis;
+    bool wants_diff = text_equal(request_text(request, "section"), "diff");
+    const struct section *section = wants_diff ? &kept->diff : &kept->findings;
+    jw_array(&request->json, "blocks");
+    out_bytes(request->json.out, section->blocks.text.items, section->blocks.text.count);
+    jw_end_array(&request->json);
+    return true;
+}
+
+static const struct report_section sections[] = {{"findings", "Findings"}, {"diff", "Diff"}, {0}};
+
+const struct family_analyses report_analyses = {sections, run_reports, free_reports, write_section};

@@ -1,0 +1,132 @@
+/* A session's work, one unit at a time: loading a view, analysing it, or naming a view.
+ *
+ * Each unit starts with the session locked, and lets go of it while it works, so that requests are answered meanwhile.
+ * A request may therefore have dropped the model by the time the unit ends. */
+#include "query/session.h"
+
+static struct model *begin_work_on_model(struct query_session *session)
+{
+    struct model *model = session->model;
+    session->loading = model;
+    session->work = WORK_NONE;
+    pthread_mutex_unlock(&session->lock);
+    return model;
+}
+
+/* False if the model has been dropped, and then the caller has to free it. */
+static bool end_work_on_model(struct query_session *session, struct model *model, bool ok, tks_error *failure)
+{
+    model_finish(model);
+    if (model->out_of_memory)
+        ok = fail_memory(failure);
+    pthread_mutex_lock(&session->lock);
+    session->loading = NULL;
+    if (model != session->model)
+        return false;
+    session->failure = *failure;
+    if (ok)
+        session->state = LOAD_DONE;
+    else
+        session->state = model->cancelled ? LOAD_CANCELLED : LOAD_FAILED;
+    return true;
+}
+
+static void load_view(struct query_session *session)
+{
+    const tks_trace *trace = session->trace;
+    size_t view = session->view;
+    struct model *model = begin_work_on_model(session);
+    tks_error failure = {0};
+    bool ok = trace->family->viewer->load(trace->state, view, model, &failure);
+    if (!end_work_on_model(session, model, ok, &failure))
+        model_free(model);
+    else if (session->state == LOAD_DONE && session->analyses)
+        session_schedule(session, WORK_ANALYSE);
+}
+
+static tks_trace *open_baseline(struct query_session *session, const char *path, tks_error *error)
+{
+    tks_options options = session_trace_options(session);
+    tks_trace *baseline = tks_open(path, &options, error);
+    if (!baseline || trace_require_kind(baseline, tks_kind(session->trace), error))
+        return baseline;
+    tks_close(baseline);
+    return NULL;
+}
+
+static void analyse_view(struct query_session *session)
+{
+    struct analysis_wish wish = {.view = session->view, .is_asked_for = session->work == WORK_ANALYSE_AS_ASKED};
+    const char *baseline_path = session->options.baseline;
+    struct model *model = begin_work_on_model(session);
+    struct session_analysis analysis = {0};
+    tks_error baseline_failure = {0};
+    session->is_analysing = true;
+    if (baseline_path) {
+        analysis.baseline = open_baseline(session, baseline_path, &baseline_failure);
+        wish.baseline = analysis.baseline;
+        wish.baseline_failure = analysis.baseline ? NULL : &baseline_failure;
+    }
+    analysis.result = session->analyses->run(session->trace, model, &wish);
+    session->is_analysing = false;
+    tks_error failure = {0};
+    bool is_current = end_work_on_model(session, model, true, &failure);
+    if (is_current && analysis.result)
+        session->analysis = analysis;
+    else
+        session_free_analysis(session, &analysis);
+    if (!is_current)
+        model_free(model);
+}
+
+static void name_next_view(struct query_session *session)
+{
+    size_t view = session->views_named;
+    session->interrupts_naming = false;
+    pthread_mutex_unlock(&session->lock);
+    char *name = session_name_view(session, view, true);
+    pthread_mutex_lock(&session->lock);
+    /* One that was interrupted is tried again later. */
+    if (name || !session->interrupts_naming)
+        session->views_named++;
+    if (name) {
+        free(session->view_names[view]);
+        session->view_names[view] = name;
+    }
+}
+
+static bool has_step(const struct query_session *session)
+{
+    bool has_work = session->work != WORK_NONE || session->views_named < session->view_count;
+    return has_work && !session->is_stopping;
+}
+
+static void take_step(struct query_session *session)
+{
+    if (session->work == WORK_LOAD)
+        load_view(session);
+    else if (session->work != WORK_NONE)
+        analyse_view(session);
+    else
+        name_next_view(session);
+}
+
+bool query_session_step(struct query_session *session)
+{
+    pthread_mutex_lock(&session->lock);
+    bool steps = has_step(session);
+    if (steps)
+        take_step(session);
+    pthread_mutex_unlock(&session->lock);
+    return steps;
+}
+
+bool query_session_wait(struct query_session *session)
+{
+    pthread_mutex_lock(&session->lock);
+    while (!has_step(session) && !session->is_stopping)
+        pthread_cond_wait(&session->wake, &session->lock);
+    bool goes_on = !session->is_stopping;
+    pthread_mutex_unlock(&session->lock);
+    return goes_on;
+}
