@@ -85,9 +85,20 @@ static enum exit_status run(char **words)
     return EXIT_DONE;
 }
 
+/* glibc gives freed memory back to the system beyond twice the largest block freed so far, at first 128 kB. Every
+ * file of a dispatch would then fault its buffers in anew, which takes a fifth of the time of a small one. Freeing one
+ * large block raises that limit and, unlike mallopt(), lets it go on rising. This holds for the whole process, so it is
+ * for the program to do and not for the library. */
+static void keep_buffers_between_files(void)
+{
+    enum { KEPT_BUFFER_BYTES = 4 << 20 };
+    void *volatile block = malloc(KEPT_BUFFER_BYTES / 2);
+    free(block);
+}
+
 int main(int count, char **words)
 {
-
+    keep_buffers_between_files();
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes shows as a failed write */
     signal(SIGPIPE, SIG_IGN); /* a closed pipe shows as a failed write, and ends the program quietly */
     return (int)console_finish(run(words + (count > 0)));

@@ -52,3 +52,33 @@ def test_the_manual_s_visitor_adds_up_stalls(tmp_path):
     run("cc", "-I", INCLUDE, program, "-L", BUILD, "-ltickscope", f"-Wl,-rpath,{BUILD}", "-o", tmp_path / "stalls")
     put_capture(tmp_path, engine=1)
     assert run(tmp_path / "stalls", put_capture(tmp_path)) == "160"
+
+
+@pytest.mark.parametrize(("library", "table"), [("libtickscope.so", "--dynamic"), ("libtickscope.a", "--extern-only")])
+def test_a_library_calls_nothing_that_tunes_the_allocator(library, table):
+    imported = set(re.findall(r" U (\w+)", run("nm", table, "--undefined-only", BUILD / library)))
+    assert "malloc" in imported and imported & {"mallopt", "malloc_trim"} == set()
+
+
+MAPS_A_BLOCK_AFTER_READING = """
+#include <malloc.h>
+#include <stdio.h>
+#include <tickscope/tickscope.h>
+
+int main(int count, char **words)
+{
+    tks_gpu_visitor visitor = {.size = sizeof visitor};
+    if (tks_gpu_read(tks_open(words[1], NULL, NULL), &visitor, NULL) != TKS_OK)
+        return 1;
+    int mapped_before = mallinfo().hblks;
+    void *volatile block = malloc(1900 << 10);
+    printf("%d", mallinfo().hblks - mapped_before);
+}
+"""
+
+
+def test_reading_leaves_the_host_s_allocator_as_it_was(tmp_path):
+    """Freeing one large block tunes glibc too: from then on it maps no block of that size."""
+    program = put(tmp_path / "host.c", MAPS_A_BLOCK_AFTER_READING)
+    run("cc", "-I", INCLUDE, program, "-L", BUILD, "-ltickscope", f"-Wl,-rpath,{BUILD}", "-o", tmp_path / "host")
+    assert run(tmp_path / "host", put_capture(tmp_path)) == "1"

@@ -7,7 +7,6 @@
 
 /* So that small files go on while one large file is decoded. Each waits with its results. */
 enum { JOBS_AHEAD = 128 };
-enum { KEPT_BUFFER_BYTES = 4 << 20 };
 
 /* One engine, or a dispatch that has none. */
 struct job {
@@ -165,14 +164,6 @@ static bool add_jobs(struct read *read, const struct att_capture *capture)
     return true;
 }
 
-/* glibc gives freed memory back to the system beyond twice the largest block freed so far, at first 128 kB. Every
- * file of a dispatch would then fault its buffers in anew, which takes a fifth of the time of a small one. */
-static void keep_buffers_between_files(void)
-{
-    void *volatile block = malloc(KEPT_BUFFER_BYTES / 2);
-    free(block);
-}
-
 bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, bool names_only, tks_error *error)
 {
     struct read read = {
@@ -183,7 +174,6 @@ bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, 
                      .report = reader->options.on_progress,
                      .user = reader->options.user},
     };
-    keep_buffers_between_files();
     bool ok = true;
     for (size_t i = 0; ok && i < reader->inventory.captures.count; i++)
         if (!visitor->only || visitor->only->index == i)
