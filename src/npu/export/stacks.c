@@ -1,7 +1,7 @@
 /* Nanoseconds by kernel and layer, over all runs. */
 #include "family/stack_sink.h"
 #include "npu/export/export.h"
-#include "npu/export/runs.h"
+#include "npu/export/job_walk.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "family/table_sink.h"
 #include "npu/export/export.h"
-#include "npu/export/runs.h"
+#include "npu/export/job_walk.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "family/timeline_sink.h"
 #include "npu/export/export.h"
-#include "npu/export/runs.h"
+#include "npu/export/job_walk.h"
 
 #include <stdio.h>
 

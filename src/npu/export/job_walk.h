@@ -1,6 +1,6 @@
 /* NPU results as their exporters need them, run by run. Times are nanoseconds after the run's begin. */
-#ifndef NPU_EXPORT_RUNS_H
-#define NPU_EXPORT_RUNS_H
+#ifndef NPU_EXPORT_JOB_WALK_H
+#define NPU_EXPORT_JOB_WALK_H
 
 #include "family/export_job.h"
 #include "npu/analysis/gauges.h"

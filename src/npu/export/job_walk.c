@@ -1,4 +1,4 @@
-#include "npu/export/runs.h"
+#include "npu/export/job_walk.h"
 
 #include "base/text.h"
 #include "npu/analysis/programs.h"
