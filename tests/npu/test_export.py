@@ -7,6 +7,7 @@ from gpu.capture import put
 from npu.writer import Instance, Sample, build_elf, fill, layers, to_json
 from npu.writer.demo import RUNS, write_demo
 from support import PROGRAM, tickscope
+from viewer_client import viewer
 
 
 @pytest.fixture
@@ -72,3 +73,14 @@ def test_the_demo_agrees_with_the_report(tmp_path):
     trace = perfetto(folder)
     assert "synthetic" in trace.tops[0] and len(trace.of("run")) == RUNS and trace.of("run")[-1].name.endswith("failed")
     assert [(len(trace.of("layer")),)] == ask("SELECT count(*) FROM intervals")
+
+
+def test_the_viewer_and_the_timeline_show_the_same_runs_and_layers(tmp_path):
+    write_demo(folder := tmp_path / "in", PROGRAM)
+    trace = perfetto(folder)
+    exported = [(x.track.path[-1], x.time, x.duration, x.name) for x in trace.of("run") + trace.of("layer")]
+    with viewer(folder) as client:
+        tracks = [track for track in client.tracks() if track["name"] == "Runs" or track["name"].startswith("uC")]
+        shown = [(t["name"], x["start"], x["duration"], x["title"]) for t in tracks for x in client.slices(t)]
+    assert len(shown) > 2 * RUNS
+    assert sorted(shown) == sorted(exported)

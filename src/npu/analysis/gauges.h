@@ -1,31 +1,16 @@
-/* How a run appears on a timeline, be it the viewer's or an export's. Times are nanoseconds. */
+/* The rates and shares of each column that a timeline draws as counters. */
 #ifndef NPU_ANALYSIS_GAUGES_H
 #define NPU_ANALYSIS_GAUGES_H
 
 #include "npu/analysis/measure.h"
 
-/* One uC's part of a layer. Its times count from the run's begin. */
+/* One uC's part of a layer. Its times are nanoseconds after the run's begin. */
 struct aie_interval {
     const struct aie_reading *reading;
     const struct aie_unit *unit;
     size_t point, layer;
     int64_t start, end;
 };
-
-typedef void aie_interval_fn(void *user, const struct aie_interval *interval);
-
-/* Visits those whose probes fired, uC by uC, and sets how long the run is drawn. False when memory runs out. */
-bool aie_visit_intervals(const struct aie_reading *reading, double clock_mhz, aie_interval_fn *visit, void *user,
-                         int64_t *length);
-/* Runs are drawn back to back. */
-int64_t aie_next_origin(int64_t origin, int64_t length);
-
-bool aie_run_failed(const struct aie_reading *reading);
-/* "conv run 3: failed" */
-struct aie_title {
-    char text[256];
-};
-struct aie_title aie_run_title(const struct aie_reading *reading);
 
 /* What is drawn as a counter for each column. */
 struct aie_gauge {

@@ -24,7 +24,6 @@ static const struct table_layout layouts[] = {
 };
 
 struct tables {
-    struct aie_walk walk;
     struct table_sink *sink;
     uint64_t first_layer, next_first_layer; /* the id of a run's layer 0 */
     uint64_t intervals;
@@ -35,19 +34,19 @@ static struct cell nanoseconds(double seconds)
     return INTEGER_IF(isfinite(seconds), llround(seconds * 1e9));
 }
 
-static void add_run(void *user, const struct aie_reading *reading)
+static bool add_run(void *user, const struct aie_walked_run *walked)
 {
     struct tables *tables = user;
-    const tks_aie_run *run = &reading->info;
-    struct cell id = INTEGER(reading->index + 1);
+    const tks_aie_run *run = &walked->reading->info;
+    struct cell id = INTEGER(walked->reading->index + 1);
     TABLES_ADD(tables->sink, RUNS, id, TEXT(run->name), TEXT_IF_ANY(run->kernel), INTEGER_IF(run->slot >= 0, run->slot),
                INTEGER_IF(run->uid >= 0, run->uid), TEXT(run->started), TEXT(tks_aie_outcome_name(run->outcome)),
                nanoseconds(run->seconds), nanoseconds(run->host_seconds), INTEGER(run->probes),
                INTEGER(run->silent_probes), TEXT(run->problem));
     tables->first_layer = tables->next_first_layer;
-    tables->next_first_layer += tables->walk.layers.count;
-    for (size_t i = 0; i < tables->walk.layers.count; i++) {
-        const struct aie_walked_layer *layer = &tables->walk.layers.items[i];
+    tables->next_first_layer += walked->layers.count;
+    for (size_t i = 0; i < walked->layers.count; i++) {
+        const struct aie_walked_layer *layer = &walked->layers.items[i];
         const tks_aie_traffic *read = &layer->measure.traffic[AIE_READ][TKS_AIE_BOTH_CHANNELS];
         const tks_aie_traffic *write = &layer->measure.traffic[AIE_WRITE][TKS_AIE_BOTH_CHANNELS];
         if (layer->is_taken)
@@ -57,6 +56,7 @@ static void add_run(void *user, const struct aie_reading *reading)
                        REAL(read->gb_per_second), REAL(write->bytes), REAL(write->gb_per_second),
                        REAL(layer->measure.core.compute));
     }
+    return true;
 }
 
 static void add_gauge(void *user, const struct aie_interval *interval, unsigned column, const struct aie_gauge *gauge,
@@ -74,19 +74,17 @@ static void add_interval(void *user, const struct aie_interval *interval)
     tables->intervals++;
     TABLES_ADD(tables->sink, INTERVALS, NEXT_ID, INTEGER(tables->first_layer + interval->layer),
                INTEGER(interval->unit->uc), INTEGER(interval->start), INTEGER(interval->end - interval->start));
-    aie_visit_gauges(interval, tables->walk.rates, add_gauge, tables);
 }
 
 void npu_walk_tables(struct table_sink *sink)
 {
-    struct export_job *job = sink->job;
-    static const struct aie_writer writer = {add_run, add_interval};
-    struct tables tables = {
-        .walk = {.job = job, .writer = &writer, .user = &tables}, .sink = sink, .next_first_layer = 1};
+    static const struct aie_visitor visitor = {.run = add_run, .interval = add_interval, .gauge = add_gauge};
+    struct tables tables = {.sink = sink, .next_first_layer = 1};
+    struct aie_walk walk;
     tables_begin(sink, (struct table_schema){layouts, COUNT_OF(layouts), NULL});
-    aie_walk_run(&tables.walk);
-    tables_add_metadata(sink, "assumed_clock_mhz", REAL(tables.walk.rates.clock_mhz));
-    tables_add_metadata(sink, "assumed_stream_bits", INTEGER(tables.walk.rates.stream_bits));
-    tables_add_metadata(sink, "counters_guessed", INTEGER(tables.walk.guessed));
-    tables_end(sink, tables.walk.synthetic);
+    aie_job_walk(sink->job, &walk, &visitor, &tables);
+    tables_add_metadata(sink, "assumed_clock_mhz", REAL(walk.rates.clock_mhz));
+    tables_add_metadata(sink, "assumed_stream_bits", INTEGER(walk.rates.stream_bits));
+    tables_add_metadata(sink, "counters_guessed", INTEGER(walk.guessed));
+    tables_end(sink, walk.synthetic);
 }

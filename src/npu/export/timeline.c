@@ -24,7 +24,6 @@ struct timeline {
     struct timeline_row runs;
     struct map units; /* by uC */
     struct column columns[UINT8_MAX + 1];
-    int64_t origin, next_origin;
 };
 
 /* Only the last run settles whether any is made up or guessed. */
@@ -37,26 +36,24 @@ static void name_process(struct timeline *timeline)
     timeline_add_track(timeline->sink, (struct timeline_track){.id = timeline->process, .name = name, .pid = 1});
 }
 
-static void add_run(void *user, const struct aie_reading *reading)
+static bool add_run(void *user, const struct aie_walked_run *walked)
 {
     struct timeline *timeline = user;
     struct timeline_sink *sink = timeline->sink;
-    const tks_aie_run *run = &reading->info;
-    timeline->origin = timeline->next_origin;
-    timeline->next_origin = aie_next_origin(timeline->origin, timeline->walk.length);
-    struct aie_title title = aie_run_title(reading), name;
-    snprintf(name.text, sizeof name.text, "%s", run->name);
-    text_clean(title.text, strlen(title.text));
-    text_clean(name.text, strlen(name.text));
+    const tks_aie_run *run = &walked->reading->info;
+    char name[256];
+    snprintf(name, sizeof name, "%s", run->name);
+    text_clean(name, strlen(name));
     const struct timeline_argument arguments[] = {
-        {timeline_key(sink, "name"), 0, name.text},
+        {timeline_key(sink, "name"), 0, name},
         {timeline_key(sink, "outcome"), 0, tks_aie_outcome_name(run->outcome)},
         {timeline_key(sink, "silent_probes"), (int64_t)run->silent_probes, NULL}};
-    timeline_slice(sink, &timeline->runs, timeline->origin, timeline->origin + timeline->walk.length,
-                   &(struct timeline_event){.own_name = title.text,
+    timeline_slice(sink, &timeline->runs, walked->origin, walked->origin + walked->length,
+                   &(struct timeline_event){.own_name = walked->title,
                                             .category = timeline_category(sink, "run"),
                                             .arguments = arguments,
                                             .argument_count = COUNT_OF(arguments)});
+    return true;
 }
 
 /* A counter keeps its value until the next, so each interval ends with a 0 that the next one replaces. */
@@ -78,9 +75,10 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
             sink, (struct timeline_track){
                       .parent = column->track, .name = gauge->name, .rank = (uint32_t)index + 1, .unit = gauge->unit});
     }
-    timeline_measure(sink, column->gauges[index], timeline->origin + interval->start,
+    int64_t origin = timeline->walk.run.origin;
+    timeline_measure(sink, column->gauges[index], origin + interval->start,
                      gauge->unit[0] == '%' ? 100 * value : value);
-    timeline_measure(sink, column->gauges[index], timeline->origin + interval->end, 0);
+    timeline_measure(sink, column->gauges[index], origin + interval->end, 0);
 }
 
 /* NULL when memory runs out. */
@@ -102,32 +100,31 @@ static void add_interval(void *user, const struct aie_interval *interval)
 {
     struct timeline *timeline = user;
     struct timeline_sink *sink = timeline->sink;
-    const struct aie_walked_layer *layer = &timeline->walk.layers.items[interval->layer];
+    const struct aie_walked_run *run = &timeline->walk.run;
+    const struct aie_walked_layer *layer = &run->layers.items[interval->layer];
     struct unit *unit = unit_of(timeline, interval->unit->uc);
-    if (!export_has_memory(timeline->walk.job, unit))
+    if (!export_has_memory(sink->job, unit))
         return;
     const struct timeline_argument arguments[] = {
         {timeline_key(sink, "bound_by"), 0, tks_aie_verdict_name(layer->verdict)},
         {timeline_key(sink, "reason"), 0, layer->reason}};
-    timeline_slice(sink, &unit->row, timeline->origin + interval->start, timeline->origin + interval->end,
+    timeline_slice(sink, &unit->row, run->origin + interval->start, run->origin + interval->end,
                    &(struct timeline_event){.name = timeline_name(sink, layer->layer->name),
                                             .category = timeline_category(sink, "layer"),
                                             .arguments = arguments,
                                             .argument_count = COUNT_OF(arguments)});
-    aie_visit_gauges(interval, timeline->walk.rates, add_gauge, timeline);
 }
 
 void npu_walk_timeline(struct timeline_sink *sink)
 {
-    struct export_job *job = sink->job;
-    static const struct aie_writer writer = {add_run, add_interval};
-    struct timeline timeline = {.walk = {.job = job, .writer = &writer, .user = &timeline}, .sink = sink};
+    static const struct aie_visitor visitor = {.run = add_run, .interval = add_interval, .gauge = add_gauge};
+    struct timeline timeline = {.sink = sink};
     timeline.process = timeline_add_track(sink, (struct timeline_track){.pid = 1});
     timeline.runs.track = (struct timeline_track){.parent = timeline.process,
                                                   .name = "Runs",
                                                   .description = "Back to back, without the time between them.",
                                                   .rank = RANK_RUNS};
-    if (aie_walk_run(&timeline.walk))
+    if (aie_job_walk(sink->job, &timeline.walk, &visitor, &timeline))
         name_process(&timeline);
     for (size_t i = 0; i < timeline.units.capacity; i++)
         if (timeline.units.entries[i].key && timeline.units.entries[i].value)

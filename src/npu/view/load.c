@@ -1,7 +1,7 @@
 #include "npu/view/load.h"
 
-#include "npu/analysis/gauges.h"
 #include "npu/analysis/programs.h"
+#include "npu/analysis/walk.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -37,11 +37,10 @@ struct view {
 struct loader {
     struct model *model;
     struct view *view;
-    struct aie_rates rates;
+    struct aie_walk walk;
     struct map tracks; /* by their order */
     struct model_track *run_track;
     int64_t verdict_styles[VERDICTS], run_style, failed_style;
-    int64_t origin; /* of the current run */
 };
 
 static void describe_traffic(struct model_details *details, const struct shown_layer *layer, enum aie_direction way)
@@ -115,27 +114,27 @@ static struct model_track *find_track(struct loader *loader, unsigned number, co
     return entry->value = model_add_track(loader->model, spec);
 }
 
-static bool note_run(struct loader *loader, const struct aie_reading *reading)
+static bool keep_layer(struct view *view, size_t run, const struct aie_walked_layer *walked)
 {
-    struct view *view = loader->view;
-    struct aie_tally *tallies = reading->plan ? aie_tally_layers(reading) : NULL;
-    pthread_mutex_lock(&view->lock);
-    bool ok =
-        (tallies || !reading->plan) && ARRAY_PUSH(&view->runs, (struct shown_run){reading->info, view->layers.count});
-    for (size_t i = 0; ok && tallies && i < reading->plan->layers.count; i++) {
-        struct aie_measure measure;
-        char reason[128];
-        struct shown_layer layer = {.run = reading->index,
-                                    .captured = aie_measure_alone(&tallies[i], loader->rates, &measure)};
-        for (size_t way = 0; way < AIE_DIRECTIONS; way++) {
-            layer.bytes[way] = measure.traffic[way][TKS_AIE_BOTH_CHANNELS].bytes;
-            layer.rates[way] = measure.traffic[way][TKS_AIE_BOTH_CHANNELS].gb_per_second;
-        }
-        layer.verdict = aie_judge(&measure, reason, sizeof reason);
-        ok = (layer.reason = arena_string(&view->arena, reason)) && ARRAY_PUSH(&view->layers, layer);
+    struct shown_layer layer = {.run = run, .captured = walked->captured, .verdict = walked->verdict};
+    for (size_t way = 0; way < AIE_DIRECTIONS; way++) {
+        layer.bytes[way] = walked->measure.traffic[way][TKS_AIE_BOTH_CHANNELS].bytes;
+        layer.rates[way] = walked->measure.traffic[way][TKS_AIE_BOTH_CHANNELS].gb_per_second;
     }
+    layer.reason = arena_string(&view->arena, walked->reason);
+    return layer.reason && ARRAY_PUSH(&view->layers, layer);
+}
+
+/* Keeps what describe() tells of the run and its layers. */
+static bool keep_run(void *user, const struct aie_walked_run *run)
+{
+    const struct loader *loader = user;
+    struct view *view = loader->view;
+    pthread_mutex_lock(&view->lock);
+    bool ok = ARRAY_PUSH(&view->runs, (struct shown_run){run->reading->info, view->layers.count});
+    for (size_t i = 0; ok && i < run->layers.count; i++)
+        ok = keep_layer(view, run->reading->index, &run->layers.items[i]);
     pthread_mutex_unlock(&view->lock);
-    free(tallies);
     return ok;
 }
 
@@ -144,7 +143,7 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
 {
     struct loader *loader = user;
     model_add(find_track(loader, column, gauge), 0,
-              (struct model_item){loader->origin + interval->start, interval->end - interval->start,
+              (struct model_item){loader->walk.run.origin + interval->start, interval->end - interval->start,
                                   .detail = llround(value * counter_steps)});
 }
 
@@ -154,33 +153,28 @@ static void add_interval(void *user, const struct aie_interval *interval)
     struct model_track *track = find_track(loader, interval->unit->uc, NULL);
     size_t index = ARRAY_LAST(&loader->view->runs)->first_layer + interval->layer;
     struct shown_layer *layer = &loader->view->layers.items[index];
-    struct model_place place = {track, loader->origin + interval->start, loader->origin + interval->end};
+    int64_t origin = loader->walk.run.origin;
+    struct model_place place = {track, origin + interval->start, origin + interval->end};
     const char *name = interval->reading->plan->layers.items[interval->layer].name;
     model_add(track, 0,
-              (struct model_item){.start = loader->origin + interval->start,
+              (struct model_item){.start = place.start,
                                   .duration = interval->end - interval->start,
                                   .label = model_label(loader->model, name),
                                   .style = loader->verdict_styles[layer->verdict],
                                   .detail = (int64_t)index});
-    aie_visit_gauges(interval, loader->rates, add_gauge, loader);
     if (!layer->place.track)
         layer->place = place;
 }
 
-static bool add_run(void *user, const struct aie_reading *reading, tks_error *error)
+static bool add_run(void *user, const struct aie_walked_run *run)
 {
     struct loader *loader = user;
-    int64_t origin = loader->origin, length;
-    if (!note_run(loader, reading) ||
-        !aie_visit_intervals(reading, loader->rates.clock_mhz, add_interval, loader, &length))
-        return fail_memory(error);
     model_add(loader->run_track, 0,
-              (struct model_item){origin, length, .label = model_label(loader->model, aie_run_title(reading).text),
-                                  .style = aie_run_failed(reading) ? loader->failed_style : loader->run_style,
-                                  .detail = (int64_t)reading->index});
-    loader->origin = aie_next_origin(origin, length);
-    return ARRAY_PUSH(&loader->view->tables.runs, (struct model_place){loader->run_track, origin, origin + length}) ||
-           fail_memory(error);
+              (struct model_item){run->origin, run->length, .label = model_label(loader->model, run->title),
+                                  .style = run->has_failed ? loader->failed_style : loader->run_style,
+                                  .detail = (int64_t)run->reading->index});
+    struct model_place place = {loader->run_track, run->origin, run->origin + run->length};
+    return ARRAY_PUSH(&loader->view->tables.runs, place);
 }
 
 /* A layer's row leads to the first run that has it. */
@@ -214,8 +208,8 @@ static bool set_up(struct loader *loader, const struct aie_inventory *inventory)
                                              .free_context = free_view});
     model_set_title(model, "NPU runs");
     model_fact(model, "runs", "%zu", inventory->runs.count);
-    model_fact(model, "assumed clock", "%.10g MHz", loader->rates.clock_mhz);
-    model_fact(model, "assumed width", "%u bits", loader->rates.stream_bits);
+    model_fact(model, "assumed clock", "%.10g MHz", loader->walk.rates.clock_mhz);
+    model_fact(model, "assumed width", "%u bits", loader->walk.rates.stream_bits);
     if (inventory->runs.count > 1)
         model_note(model, MODEL_NOTE, "Runs are shown back to back, without the time between them.");
     loader->verdict_styles[TKS_AIE_COMPUTE_BOUND] = model_style(model, "bound by compute", "#59a14f", true);
@@ -235,14 +229,21 @@ bool aie_load(struct aie_reader *reader, struct model *model, tks_error *error)
         free(view);
         return fail_memory(error);
     }
-    struct loader loader = {.model = model, .view = view, .rates = {reader->clock_mhz, AIE_DEFAULT_STREAM_BITS}};
+    static const struct aie_visitor visitor = {
+        .run = keep_run, .interval = add_interval, .gauge = add_gauge, .end_run = add_run};
+    struct loader loader = {.model = model, .view = view};
+    loader.walk = aie_walk_new(reader, &visitor, &loader);
     if (!set_up(&loader, &reader->inventory))
         return fail_memory(error);
-    const tks_aie_report *report = view->tables.report =
-        aie_report_make(reader, &(tks_aie_report_options){0}, add_run, &loader, error);
+    tks_aie_report *report =
+        aie_report_make(reader, &(tks_aie_report_options){0}, aie_walk_take_run, &loader.walk, error);
+    aie_walk_free(&loader.walk);
     map_free(&loader.tracks);
-    if (!report || !list_layers(view))
-        return report && fail_memory(error);
+    if (!report)
+        return false;
+    view->tables.report = report;
+    if (!list_layers(view))
+        return fail_memory(error);
     if (report->synthetic)
         model_note(model, MODEL_NOTE, "Synthetic data: these results are made up, not measured.");
     if (report->guessed)
