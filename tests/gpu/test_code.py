@@ -1,6 +1,7 @@
 """Finding the code that ran: code objects, results files and LLVM. All captures are synthetic."""
 
 import shutil
+import signal
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -237,6 +238,34 @@ def test_objdump_is_found_where_no_library_serves(tmp_path):
     put_stream(tmp_path)
     put(put_object(tmp_path), code(chip="gfx803").image)
     assert hits(stats(tmp_path, "--strict")) == totals()
+
+
+def put_program(path, script):
+    put(path, f"#!/bin/sh\n{script}\n").chmod(0o755)
+    return path
+
+
+def test_objdump_is_sought_in_rocm_then_by_its_plain_name_then_from_the_newest_version(tmp_path):
+    put_stream(tmp_path / "trace")
+    put(put_object(tmp_path / "trace"), code(chip="gfx803").image)
+    places = ["rocm/llvm/bin/llvm-objdump", *(f"bin/llvm-objdump{version}" for version in ["", "-32", "-20", "-13"])]
+    for place in places:
+        put_program(tmp_path / place, f"echo {place} >> '{tmp_path}/tried'; exit 1")
+    result = stats(tmp_path / "trace", env={"ROCM_PATH": str(tmp_path / "rocm"), "PATH": str(tmp_path / "bin")})
+    assert "NO_LLVM" in result.codes and (tmp_path / "tried").read_text().split() == places
+
+
+@pytest.mark.release_only
+def test_no_fault_is_caught_while_objdump_runs(tmp_path):
+    """This objdump leaves out an instruction at first, so it is run again in the middle of the function."""
+    log = tmp_path / "caught"
+    script = f"""[ -e '{log}' ] && lost=nothing || lost=s_waitcnt
+        grep SigCgt /proc/$PPID/status >> '{log}'
+        llvm-objdump-22 "$@" | grep -v $lost"""
+    objdump = put_program(tmp_path / "llvm-objdump", script)
+    assert hits(stats(put_capture(tmp_path / "trace"), "--strict", "--llvm", objdump)) == totals()
+    masks = [int(line.split()[1], 16) for line in log.read_text().splitlines()]
+    assert [mask >> (signal.SIGSEGV - 1) & 1 for mask in masks] == [0, 0]
 
 
 def test_a_word_on_which_llvm_crashes_does_not_stop_the_walk(tmp_path):

@@ -123,6 +123,15 @@ static bool decode_all(struct job *job, struct amdgpu_program *program, amdgpu_i
     return true;
 }
 
+/* Only the library needs this: llvm-objdump faults in a process of its own. */
+static bool decode_all_guarded(struct job *job, struct amdgpu_program *program, amdgpu_instructions *instructions)
+{
+    fault_guard_begin();
+    bool decoded = decode_all(job, program, instructions);
+    fault_guard_end();
+    return decoded;
+}
+
 const struct amdgpu_function *amdgpu_disassemble(struct amdgpu_disassembler *disassembler,
                                                  const struct amdgpu_object *object, uint64_t object_id,
                                                  const struct amdgpu_symbol *symbol, struct amdgpu_program *program,
@@ -141,9 +150,8 @@ const struct amdgpu_function *amdgpu_disassemble(struct amdgpu_disassembler *dis
     if (!job.backend) {
         fail_memory(error);
     } else if (job.backend->library || start_objdump(&job, error)) {
-        fault_guard_begin();
-        bool decoded = decode_all(&job, program, &instructions);
-        fault_guard_end();
+        bool decoded = job.backend->library ? decode_all_guarded(&job, program, &instructions)
+                                            : decode_all(&job, program, &instructions);
         if (decoded && amdgpu_find_source_lines(object, program, &instructions))
             function = amdgpu_program_add(program, object_id, symbol->name, &instructions);
         if (!function)

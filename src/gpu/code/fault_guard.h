@@ -6,7 +6,8 @@
 #include <stdbool.h>
 
 /* Between these two the process's handlers for memory faults are ours, and a second thread's begin waits.
- * A fault outside fault_guard_call() goes to the handler that was there before. */
+ * A fault on another thread or outside fault_guard_call(), and a signal that a process sent, go to the handler that was
+ * there before. The guard stays in place, since a host such as a JVM faults on purpose and goes on. */
 void fault_guard_begin(void);
 void fault_guard_end(void);
 
