@@ -8,6 +8,7 @@
 #include "gpu/code/source_lines.h"
 #include "os/folder.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 enum { MAX_OBJDUMP_RUNS = 256 };
@@ -59,7 +60,31 @@ static bool run_objdump(struct job *job, uint64_t from, tks_error *error)
                        job->symbol->address + job->symbol->size, &job->output, error);
 }
 
-/* Runs the first llvm-objdump that can read the object: ROCm's, the default one, then by version. */
+/* Runs the program of this name, which the backend then keeps. */
+PRINTF_LIKE(2) static bool try_objdump(struct job *job, const char *name_format, ...)
+{
+    va_list arguments;
+    va_start(arguments, name_format);
+    vsnprintf(job->backend->objdump, sizeof job->backend->objdump, name_format, arguments);
+    va_end(arguments);
+    return run_objdump(job, job->symbol->address, NULL);
+}
+
+/* Runs the first llvm-objdump that can read the object. */
+static bool search_for_objdump(struct job *job)
+{
+    if (try_objdump(job, "%s/llvm/bin/llvm-objdump", rocm_folder()))
+        return true;
+    if (try_objdump(job, "llvm-objdump"))
+        return true;
+    int oldest = job->backend->chip ? job->backend->chip->first_llvm : LLVM_OLDEST;
+    for (int version = LLVM_NEWEST; version >= oldest; version--)
+        if (try_objdump(job, "llvm-objdump-%d", version))
+            return true;
+    job->backend->objdump[0] = '\0';
+    return false;
+}
+
 static bool start_objdump(struct job *job, tks_error *error)
 {
     struct amdgpu_backend *backend = job->backend;
@@ -67,18 +92,8 @@ static bool start_objdump(struct job *job, tks_error *error)
         snprintf(backend->objdump, sizeof backend->objdump, "%s", job->setting);
     if (backend->objdump[0])
         return run_objdump(job, job->symbol->address, error);
-    int oldest = backend->chip ? backend->chip->first_llvm : LLVM_OLDEST;
-    for (int version = LLVM_NEWEST + 2; !job->setting && version >= oldest; version--) {
-        if (version == LLVM_NEWEST + 2)
-            snprintf(backend->objdump, sizeof backend->objdump, "%s/llvm/bin/llvm-objdump", rocm_folder());
-        else if (version == LLVM_NEWEST + 1)
-            snprintf(backend->objdump, sizeof backend->objdump, "llvm-objdump");
-        else
-            snprintf(backend->objdump, sizeof backend->objdump, "llvm-objdump-%d", version);
-        if (run_objdump(job, job->symbol->address, NULL))
-            return true;
-    }
-    backend->objdump[0] = '\0';
+    if (!job->setting && search_for_objdump(job))
+        return true;
     error_hand_over(&backend->no_library, error);
     return false;
 }
