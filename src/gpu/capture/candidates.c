@@ -9,13 +9,12 @@
 enum { MAX_RESULTS_TRIED = 64 };
 
 /* A folder can hold the files of thousands of processes, so each dispatch looks only at some groups of them. */
-enum grouping { RESULTS_BY_PREFIX, USER_OBJECTS, OBJECTS_BY_PREFIX, OBJECTS_BY_FOLDER, UNATTRIBUTED_BY_FOLDER };
-_Static_assert((int)UNATTRIBUTED_BY_FOLDER < ATT_FILE_GROUPINGS, "the library has a map for each");
+enum group_key { RESULTS_BY_PREFIX, USER_OBJECTS, OBJECTS_BY_PREFIX, OBJECTS_BY_FOLDER, UNATTRIBUTED_BY_FOLDER };
+_Static_assert((int)UNATTRIBUTED_BY_FOLDER < ATT_FILE_GROUP_KEYS, "the library has a map for each");
 
-static bool add_to_group(struct att_library *library, enum grouping grouping, const char *key,
-                         const struct att_file *file)
+static bool add_to_group(struct att_library *library, enum group_key by, const char *key, const struct att_file *file)
 {
-    struct map *groups = &library->file_groups[grouping];
+    struct map *groups = &library->file_groups[by];
     struct map_entry *entry = map_put(groups, key, strlen(key));
     if (entry && !entry->value)
         entry->value = arena_alloc(&groups->keys, sizeof(att_file_group));
@@ -40,14 +39,14 @@ static bool group_files(struct att_library *library)
     return ok;
 }
 
-static att_file_group group_of(struct att_search *search, enum grouping grouping, const char *key)
+static att_file_group group_of(struct att_search *search, enum group_key by, const char *key)
 {
     struct att_library *library = search->library;
     if (!library->files_are_grouped)
         library->grouping_failed = !group_files(library);
     library->files_are_grouped = true;
     search->out_of_memory |= library->grouping_failed;
-    const att_file_group *group = map_get(&library->file_groups[grouping], key, strlen(key));
+    const att_file_group *group = map_get(&library->file_groups[by], key, strlen(key));
     return group ? *group : (att_file_group){0};
 }
 

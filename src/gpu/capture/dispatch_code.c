@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void enter(struct att_code *code)
+static void lock_and_prepare(struct att_code *code)
 {
     pthread_mutex_lock(&code->search.library->lock);
     if (!code->results_sought)
@@ -14,7 +14,7 @@ static void enter(struct att_code *code)
     code->results_sought = true;
 }
 
-static void leave(struct att_code *code)
+static void unlock(struct att_code *code)
 {
     code->warnings.out_of_memory |= code->search.out_of_memory;
     pthread_mutex_unlock(&code->search.library->lock);
@@ -39,9 +39,9 @@ const struct att_listing *att_code_read_listing(struct att_code *code)
 
 const struct att_listing *att_code_own_listing(struct att_code *code)
 {
-    enter(code);
+    lock_and_prepare(code);
     const struct att_listing *listing = att_code_read_listing(code);
-    leave(code);
+    unlock(code);
     return listing;
 }
 
@@ -275,7 +275,7 @@ struct att_place att_code_find(struct att_code *code, const struct att_query *qu
 {
     struct lookup lookup = {.code = code, .query = query, .wants_instructions = true};
     struct att_place place = {0};
-    enter(code);
+    lock_and_prepare(code);
     if (look_up(&lookup)) {
         note_use(code, lookup.path);
         place.index = amdgpu_function_find(lookup.function, query->pc.address);
@@ -287,7 +287,7 @@ struct att_place att_code_find(struct att_code *code, const struct att_query *qu
     } else if (query->purpose != ATT_WALK_ON) {
         warn_of_missing_code(&lookup);
     }
-    leave(code);
+    unlock(code);
     return place;
 }
 
@@ -295,7 +295,7 @@ const char *att_code_kernel_name(struct att_code *code, const struct att_query *
 {
     struct lookup lookup = {.code = code, .query = query};
     struct att_pc pc = query->pc;
-    enter(code);
+    lock_and_prepare(code);
     const char *symbol = look_up(&lookup) ? lookup.symbol : NULL;
     if (!symbol && code->search.results)
         symbol = att_results_kernel(code->search.results, pc.object, pc.address);
@@ -305,13 +305,13 @@ const char *att_code_kernel_name(struct att_code *code, const struct att_query *
     else
         snprintf(address, sizeof address, "0x%" PRIx64, pc.address);
     const char *name = amdgpu_program_demangle(&code->search.library->program, symbol && symbol[0] ? symbol : address);
-    leave(code);
+    unlock(code);
     return name;
 }
 
 bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess, struct att_load *load)
 {
-    enter(code);
+    lock_and_prepare(code);
     const struct att_results *results = code->search.results;
     const struct att_results_object *listed = results ? att_results_object_at(results, address) : NULL;
     if (listed)
@@ -319,13 +319,13 @@ bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess,
                                   listed->load_base - listed->load_delta + listed->load_size, .from_start = true,
                                   .from_results = true};
     bool found = listed || (may_guess && att_guess_load(code, address, load));
-    leave(code);
+    unlock(code);
     return found;
 }
 
 const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
 {
-    enter(code);
+    lock_and_prepare(code);
     struct att_search *search = &code->search;
     const struct amdgpu_chip *chip =
         search->library->disassembler.chip ? search->library->disassembler.chip : code->chip;
@@ -338,7 +338,7 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
         const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].path, 0, 0, NULL);
         chip = object && object->chip && (!isa || object->chip->isa == isa) ? object->chip : NULL;
     }
-    leave(code);
+    unlock(code);
     return chip ? chip->name : "";
 }
 

@@ -23,7 +23,7 @@ static bool is_new(const struct outcome *outcome)
     return outcome && !outcome->value && outcome->status == TKS_OK;
 }
 
-static void record(struct map *map, struct outcome *outcome, void *value, const tks_error *problem)
+static void remember(struct map *map, struct outcome *outcome, void *value, const tks_error *problem)
 {
     outcome->value = value;
     if (!value) {
@@ -53,7 +53,7 @@ const struct amdgpu_object *att_library_object(struct att_library *library, cons
     out_free(&key);
     tks_error problem;
     if (is_new(outcome))
-        record(&library->objects, outcome, amdgpu_object_open(path, offset, size, &problem), &problem);
+        remember(&library->objects, outcome, amdgpu_object_open(path, offset, size, &problem), &problem);
     return value_of(outcome, error);
 }
 
@@ -81,7 +81,7 @@ const struct att_results *att_library_results(struct att_library *library, const
     struct outcome *outcome = outcome_for(&library->results, file->path, strlen(file->path));
     tks_error problem;
     if (is_new(outcome))
-        record(&library->results, outcome, read_results(library, file, &problem), &problem);
+        remember(&library->results, outcome, read_results(library, file, &problem), &problem);
     return value_of(outcome, error);
 }
 
@@ -95,7 +95,7 @@ const struct amdgpu_function *att_library_function(struct att_library *library, 
     if (is_new(outcome)) {
         const struct amdgpu_function *function =
             amdgpu_disassemble(&library->disassembler, object, object_id, symbol, &library->program, &problem);
-        record(&library->functions, outcome, (void *)function, &problem);
+        remember(&library->functions, outcome, (void *)function, &problem);
     }
     return value_of(outcome, error);
 }
@@ -130,7 +130,7 @@ void att_library_free(struct att_library *library)
     for (size_t i = 0; i < library->listings.count; i++)
         att_listing_free(&library->listings.items[i]);
     free(library->listings.items);
-    for (struct map *groups = library->file_groups; groups < library->file_groups + ATT_FILE_GROUPINGS; groups++) {
+    for (struct map *groups = library->file_groups; groups < library->file_groups + ATT_FILE_GROUP_KEYS; groups++) {
         for (size_t i = 0; i < groups->capacity; i++)
             if (groups->entries[i].value)
                 free(((att_file_group *)groups->entries[i].value)->items);

@@ -10,7 +10,7 @@
 #include <pthread.h>
 
 typedef ARRAY(const struct att_file *) att_file_group;
-enum { ATT_FILE_GROUPINGS = 5 };
+enum { ATT_FILE_GROUP_KEYS = 5 };
 
 struct att_library {
     pthread_mutex_t lock; /* guards all of this, and every att_code */
@@ -19,7 +19,7 @@ struct att_library {
     struct amdgpu_disassembler disassembler;
     ARRAY(struct att_listing) listings; /* the ones that the user gave */
     struct map objects, results, functions;
-    struct map file_groups[ATT_FILE_GROUPINGS]; /* see candidates.c */
+    struct map file_groups[ATT_FILE_GROUP_KEYS]; /* see candidates.c */
     bool files_are_grouped, grouping_failed;
 };
 

@@ -40,7 +40,7 @@ static bool read_all(int descriptor, struct objdump_output *output)
     return ARRAY_PUSH(&output->text, '\0');
 }
 
-static bool capture(char *const arguments[], struct objdump_output *output, tks_error *error)
+static bool run_for_output(char *const arguments[], struct objdump_output *output, tks_error *error)
 {
     int ends[2];
     if (pipe(ends) != 0)
@@ -95,7 +95,7 @@ bool objdump_run(const char *program, const struct amdgpu_object *object, const 
     char *const arguments[] = {
         (char *)program, "--disassemble", "--disassemble-zeroes", from, to, file, chip ? processor : NULL, NULL};
     output->lines.count = output->text.count = 0;
-    if (!capture(arguments, output, error))
+    if (!run_for_output(arguments, output, error))
         return false;
     char *rest = output->text.items;
     for (char *line; (line = csv_next_line(&rest));) {

@@ -10,7 +10,7 @@ enum { MACHINE_AMDGPU = 224, DESCRIPTOR_BYTES = 64, DESCRIPTOR_ENTRY_OFFSET = 16
 
 typedef ARRAY(struct amdgpu_symbol) symbol_list;
 
-static bool damaged(const struct amdgpu_object *object, tks_error *error)
+static bool fail_damaged(const struct amdgpu_object *object, tks_error *error)
 {
     return fail(error, TKS_ERROR_INPUT, "%s is a damaged or cut ELF file", object->path);
 }
@@ -22,7 +22,7 @@ static bool read_headers(struct amdgpu_object *object, tks_error *error)
     GElf_Ehdr header;
     size_t segment_count;
     if (!object->elf || !gelf_getehdr(object->elf, &header) || elf_getphdrnum(object->elf, &segment_count) != 0)
-        return damaged(object, error);
+        return fail_damaged(object, error);
     if (header.e_machine != MACHINE_AMDGPU)
         return fail(error, TKS_ERROR_INPUT, "%s is an ELF file, but not for an AMD GPU", object->path);
     object->elf_machine = header.e_flags & 0xff;
@@ -140,7 +140,7 @@ static bool read_symbols(struct amdgpu_object *object, tks_error *error)
     if (!ok)
         return false;
     if (!elf_nextscn(object->elf, NULL))
-        return damaged(object, error);
+        return fail_damaged(object, error);
     ARRAY_SORT(&object->symbols, by_address_then_largest);
     bool has_descriptors = object->kernel_count > 0;
     for (size_t i = 0; i < object->symbols.count && !has_descriptors; i++)

@@ -9,7 +9,7 @@ bool att_source_open(struct att_source *source, const char *path, tks_error *err
 {
     source->ahead = NULL;
     source->checked_to = 0;
-    source->found = (struct att_findings){0};
+    source->found = (struct att_source_status){0};
     source->failure.status = TKS_OK;
     return window_open_unpacked(&source->window, input_of_file(path), error);
 }
@@ -24,7 +24,7 @@ void att_source_close(struct att_source *source)
 
 static void note_block(struct att_source *source, const uint8_t *block)
 {
-    struct att_findings *found = &source->found;
+    struct att_source_status *found = &source->found;
     if (load64(block) == 0 && att_is_all_zero(block, HOLE_BLOCK)) {
         if (found->hole_size == 0)
             found->hole_offset = source->checked_to;
@@ -48,7 +48,7 @@ size_t att_source_fill(struct att_source *source, size_t wanted)
     return available;
 }
 
-struct att_findings att_source_advance(struct att_source *source, size_t bytes)
+struct att_source_status att_source_advance(struct att_source *source, size_t bytes)
 {
     struct window *window = &source->window;
     window->at += bytes;

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Up to some point of the file. */
-struct att_findings {
+struct att_source_status {
     uint64_t offset;                 /* that point */
     uint64_t bytes_read;             /* of the file as it is stored */
     uint64_t hole_offset, hole_size; /* the run of zeros with which the bytes read so far end */
@@ -23,7 +23,7 @@ struct att_source {
     struct window window;
     struct window *ahead; /* see att_source_look_ahead() */
     uint64_t checked_to;  /* the offset up to which holes were looked for */
-    struct att_findings found;
+    struct att_source_status found;
     tks_error failure; /* it ends the file early */
 };
 
@@ -34,7 +34,7 @@ void att_source_close(struct att_source *source);
 /* Makes at least `wanted` bytes available in the window, unless the file ends first, and returns how many there are. */
 size_t att_source_fill(struct att_source *source, size_t wanted);
 /* Moves the window on, and returns what was found so far. */
-struct att_findings att_source_advance(struct att_source *source, size_t bytes);
+struct att_source_status att_source_advance(struct att_source *source, size_t bytes);
 
 /* Sets `*at` to the byte at `offset`, which may lie beyond the window but not before any earlier one, and returns how
  * many follow: at least `wanted`, unless the file ends first. The window stays where it is. */

@@ -6,10 +6,10 @@
 
 enum { FIRST_OCCUPANCY_ROOM = 512, OCCUPANCY_BATCH = 8192 };
 
-bool att_stream_take_findings(struct att_stream *stream, const struct att_findings *found)
+bool att_stream_begin_block(struct att_stream *stream, const struct att_source_status *found)
 {
-    stream->is_too_dense = att_effort_spent(&stream->sink->tally, &stream->found, stream->other_effort) >
-                           att_effort_allowed(stream->stored_size);
+    stream->is_too_dense =
+        att_work_done(&stream->sink->tally, &stream->found, stream->other_work) > att_work_budget(stream->stored_size);
     if (stream->is_too_dense)
         return false;
     if (found->damage)
@@ -156,7 +156,7 @@ static void warn_of_limits(const struct att_stream *stream)
         warn(warnings, "TOO_MANY",
              "%s unpacks to more than the limit of %d records for each stored byte, so reading stops at offset %" PRIu64
              "; unpack it yourself if you trust it",
-             stream->path, ATT_EFFORT_PER_STORED_BYTE, stream->found.offset);
+             stream->path, ATT_WORK_PER_STORED_BYTE, stream->found.offset);
     if (stream->overfilled_wave)
         warn(warnings, "TOO_MANY",
              "%s: a wave waits for a token, such as a jump's target, beyond the limit of %d records; those have no "

@@ -22,8 +22,8 @@ struct att_stream {
     ARRAY(tks_gpu_occupancy) occupancy; /* not yet delivered */
     int64_t running_waves;              /* on all CUs */
     uint64_t incomplete_waves;
-    struct att_findings found;          /* up to the end of the current block */
-    uint64_t stored_size, other_effort; /* see effort.h */
+    struct att_source_status found;   /* up to the end of the current block */
+    uint64_t stored_size, other_work; /* see work_budget.h */
     bool data_lost, damaged;
     bool is_too_dense, overfilled_wave; /* the limits that it has passed */
 };
@@ -31,7 +31,7 @@ struct att_stream {
 /* Runs a family's tokenizer and decoder, on two threads if one is spare. */
 void att_stream_run(struct att_stream *stream, struct pipeline pipeline);
 /* For the start of each block. False once decoding should stop. */
-bool att_stream_take_findings(struct att_stream *stream, const struct att_findings *found);
+bool att_stream_begin_block(struct att_stream *stream, const struct att_source_status *found);
 /* Delivers what is left, and frees the stream. */
 void att_stream_finish(struct att_stream *stream);
 

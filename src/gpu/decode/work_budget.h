@@ -7,16 +7,17 @@
 #include "gpu/decode/source.h"
 
 /* docs/limits.md says what real traces need. */
-enum { ATT_FREE_EFFORT = 1 << 22, ATT_EFFORT_PER_STORED_BYTE = 1024 };
+enum { ATT_FREE_WORK = 1 << 22, ATT_WORK_PER_STORED_BYTE = 1024 };
 
-static inline uint64_t att_effort_allowed(uint64_t stored_size)
+static inline uint64_t att_work_budget(uint64_t stored_size)
 {
-    return ATT_FREE_EFFORT + stored_size * ATT_EFFORT_PER_STORED_BYTE;
+    return ATT_FREE_WORK + stored_size * ATT_WORK_PER_STORED_BYTE;
 }
 
 /* In records; `other` is for tokens that cost much and give nothing. Zeros are cheap, and a failed capture holds very
  * many. */
-static inline uint64_t att_effort_spent(const struct att_tally *tally, const struct att_findings *found, uint64_t other)
+static inline uint64_t att_work_done(const struct att_tally *tally, const struct att_source_status *found,
+                                     uint64_t other)
 {
     uint64_t events = tally->waves;
     for (size_t kind = 0; kind < ATT_EVENT_KINDS; kind++)

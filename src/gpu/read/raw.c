@@ -27,7 +27,7 @@ static void warn_of_early_end(const struct att_stream *stream)
     static const char *const advice = "It was cut short, or the trace buffer filled up: try a larger --att-buffer-size";
     struct warnings *warnings = &stream->sink->warnings;
     const char *path = stream->path;
-    const struct att_findings *found = &stream->found;
+    const struct att_source_status *found = &stream->found;
     uint64_t end = found->hole_size ? found->hole_offset : found->offset;
     if (found->hole_size > 0)
         warn(warnings, "ZERO_FILLED",

@@ -34,14 +34,14 @@ struct read {
     tks_error failure;
 };
 
-static tks_gpu_engine describe(const struct job *job)
+static tks_gpu_engine describe_engine(const struct job *job)
 {
     bool is_raw = job->capture->info.form == TKS_GPU_RAW;
     return (tks_gpu_engine){&job->capture->info, job->engine->number,
                             is_raw ? job->engine->files->path : job->capture->info.path};
 }
 
-static void work(void *context, size_t index)
+static void read_engine(void *context, size_t index)
 {
     struct read *read = context;
     const tks_gpu_visitor *visitor = read->visitor;
@@ -50,7 +50,7 @@ static void work(void *context, size_t index)
         return;
     struct att_sink *sink = job->sink;
     *sink = (struct att_sink){.visitor = visitor, .state = visitor->user, .progress = &read->progress};
-    tks_gpu_engine engine = describe(job);
+    tks_gpu_engine engine = describe_engine(job);
     if (visitor->begin_engine && !(job->has_state = visitor->begin_engine(visitor->user, &engine, &sink->state))) {
         fail_stopped(&sink->failure);
         return;
@@ -111,7 +111,7 @@ static void end_dispatch(struct read *read, struct job *job)
 static void end_engine(struct read *read, struct job *job)
 {
     const tks_gpu_visitor *visitor = read->visitor;
-    tks_gpu_engine engine = describe(job);
+    tks_gpu_engine engine = describe_engine(job);
     if (!job->sink)
         fail_memory(&read->failure);
     else if (!att_sink_ok(job->sink))
@@ -184,7 +184,7 @@ bool att_reader_read(struct att_reader *reader, const tks_gpu_visitor *visitor, 
         .threads = threads,
         .lead = (size_t)threads + (visitor->flags & TKS_GPU_HOLD_FEW ? 0 : JOBS_AHEAD),
         .context = &read,
-        .work = work,
+        .work = read_engine,
         .collect = collect,
         .spare_threads = &read.spare_threads,
     };

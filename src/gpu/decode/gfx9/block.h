@@ -46,7 +46,7 @@ static inline unsigned gfx9_wave_number(unsigned simd, unsigned slot)
 
 /* The clock never steps back within a block. */
 struct gfx9_block {
-    struct att_findings found;
+    struct att_source_status found;
     uint64_t offset; /* in the file */
     int64_t begin;
     size_t token_count;

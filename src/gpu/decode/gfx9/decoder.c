@@ -9,7 +9,7 @@ enum { CUS = 16 };
 enum { MAX_START_COUNT = 64 };
 enum { REALTIME_FOLLOWS = 5 };
 /* Of a token that concerns all waves, or ends its block. */
-enum { WIDE_TOKEN_EFFORT = 16 };
+enum { WIDE_TOKEN_WORK = 16 };
 
 struct resident {
     struct att_pc start;
@@ -136,7 +136,7 @@ static void on_register(struct decoder *decoder, uint64_t word, int64_t time)
 
 static void on_context_save(struct decoder *decoder)
 {
-    decoder->stream->other_effort += WIDE_TOKEN_EFFORT;
+    decoder->stream->other_work += WIDE_TOKEN_WORK;
     for (size_t i = 0; i < GFX9_WAVES; i++)
         if (decoder->traced.waves[i].mode != GFX9_ABSENT)
             decoder->traced.waves[i].mode = GFX9_SAVE_REQUESTED;
@@ -255,9 +255,9 @@ static bool take_block(void *taker, const void *made)
     struct decoder *decoder = taker;
     const struct gfx9_block *block = decoder->block = made;
     struct gfx9_cursor *cursors = decoder->traced.cursors;
-    if (!att_stream_take_findings(decoder->stream, &block->found))
+    if (!att_stream_begin_block(decoder->stream, &block->found))
         return false;
-    decoder->stream->other_effort += WIDE_TOKEN_EFFORT;
+    decoder->stream->other_work += WIDE_TOKEN_WORK;
     for (uint64_t left = block->waves_with_statuses; left; left &= left - 1)
         cursors[__builtin_ctzll(left)].statuses = block->statuses + block->first_status[__builtin_ctzll(left)];
     const gfx9_mark *token = block->tokens, *end = token + block->token_count;

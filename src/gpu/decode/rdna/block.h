@@ -14,7 +14,7 @@ enum { RDNA_HELD_TOKENS = 64 };
 
 /* The tokens that do more than pass time, in order of time. */
 struct rdna_block {
-    struct att_findings found;
+    struct att_source_status found;
     size_t count;
     struct rdna_token tokens[RDNA_HELD_TOKENS + RDNA_BLOCK_BYTES + 2]; /* none that is kept is below a byte */
 };

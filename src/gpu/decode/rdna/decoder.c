@@ -371,7 +371,7 @@ static bool take_block(void *taker, const void *made)
 {
     struct decoder *decoder = taker;
     const struct rdna_block *block = made;
-    if (!att_stream_take_findings(decoder->stream, &block->found))
+    if (!att_stream_begin_block(decoder->stream, &block->found))
         return false;
     if (decoder->stream->keeps_spans)
         take_tokens(decoder, block, true);
