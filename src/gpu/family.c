@@ -1,5 +1,6 @@
 /* AMD GPU thread traces as a family. */
 #include "family/viewer.h"
+#include "gpu/capture/scan.h"
 #include "gpu/export/export.h"
 #include "gpu/read/trace.h"
 #include "gpu/report/reports.h"

@@ -1,6 +1,7 @@
 #include "gpu/capture/candidates.h"
 
 #include "base/text.h"
+#include "gpu/capture/listing_read.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -103,6 +104,31 @@ void att_search_find_results(struct att_search *search, struct warnings *warning
     }
 }
 
+static void read_own_listing(struct att_search *search, const char *path, struct warnings *warnings)
+{
+    tks_error error;
+    if (att_listing_read(&search->own_listing, path, &search->library->program, warnings, &error))
+        return;
+    search->out_of_memory |= error.status == TKS_ERROR_MEMORY;
+    warn(warnings, error.status == TKS_ERROR_IO ? "UNREADABLE" : "DAMAGED", "%s", error.message);
+    att_listing_free(&search->own_listing);
+}
+
+const struct att_listing *att_search_own_listing(struct att_search *search, struct warnings *warnings)
+{
+    struct att_listing *listing = &search->own_listing;
+    if (search->own_listing_sought)
+        return listing;
+    search->own_listing_sought = true;
+    const struct att_capture *capture = search->capture;
+    for (size_t i = 0; i < COUNT_OF(capture->own_listings) && listing->rows.count == 0; i++) {
+        att_listing_free(listing);
+        if (capture->own_listings[i])
+            read_own_listing(search, capture->own_listings[i], warnings);
+    }
+    return listing;
+}
+
 void att_search_distrust(struct att_search *search, struct att_candidate *candidate, enum att_trust trust,
                          const char *format, ...)
 {
@@ -191,7 +217,7 @@ static att_file_group group_for(struct att_search *search, enum rank rank)
     return group_of(search, USER_OBJECTS, "");
 }
 
-void att_search_list(struct att_search *search, uint64_t id, att_candidates *candidates)
+static void list_candidates(struct att_search *search, uint64_t id, att_candidates *candidates)
 {
     for (enum rank rank = 0; rank < FOREIGN; rank++) {
         att_file_group group = group_for(search, rank);
@@ -199,6 +225,23 @@ void att_search_list(struct att_search *search, uint64_t id, att_candidates *can
             add_if_ranked(search, group.items[i], id, rank, candidates);
     }
     add_original(search, id, candidates);
+}
+
+/* Trust depends on the family, and a stray file can give a dispatch two. */
+att_candidates *att_search_candidates(struct att_search *search, uint64_t id, enum amdgpu_isa isa)
+{
+    uint64_t key[] = {id, isa};
+    struct map_entry *entry = map_put(&search->candidates, key, sizeof key);
+    if (entry && entry->value)
+        return entry->value;
+    att_candidates *candidates = entry ? arena_alloc(&search->arena, sizeof *candidates) : NULL;
+    if (!candidates) {
+        search->out_of_memory = true;
+        return NULL;
+    }
+    entry->value = candidates;
+    list_candidates(search, id, candidates);
+    return candidates;
 }
 
 void att_search_add_foreign(struct att_search *search, uint64_t id, att_candidates *candidates)
@@ -258,4 +301,16 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
         att_uri_parse(listed->uri, &uri);
         check_size(search, candidate, "has", object->image.size, uri.size, "the results file");
     }
+}
+
+void att_search_free(struct att_search *search)
+{
+    for (size_t i = 0; i < search->candidates.capacity; i++) {
+        att_candidates *candidates = search->candidates.entries[i].value;
+        if (candidates)
+            free(candidates->items);
+    }
+    map_free(&search->candidates);
+    att_listing_free(&search->own_listing);
+    arena_free(&search->arena);
 }

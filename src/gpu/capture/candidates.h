@@ -38,6 +38,9 @@ struct att_search {
     const struct att_capture *capture;
     const struct att_results *results; /* NULL unless they are of the dispatch's process */
     const char *overwritten;           /* why the files with the dispatch's prefix seem another process's, or NULL */
+    struct map candidates;             /* by id and family */
+    struct att_listing own_listing;
+    bool own_listing_sought;
     struct arena arena;
     bool out_of_memory;
 };
@@ -45,8 +48,12 @@ struct att_search {
 /* Finds the results file of the dispatch's process. A damaged one is a warning. */
 void att_search_find_results(struct att_search *search, struct warnings *warnings);
 
-/* Lists the candidates, the most likely first, but for those of other processes. With id 0, the files of every id. */
-void att_search_list(struct att_search *search, uint64_t id, att_candidates *candidates);
+/* The dispatch's code.json or stats CSV, which is read once; empty if it has neither. A damaged one is a warning. */
+const struct att_listing *att_search_own_listing(struct att_search *search, struct warnings *warnings);
+
+/* The candidates, the most likely first, but for those of other processes. With id 0, the files of every id.
+ * Each list is made once, and keeps what is learnt of its files. NULL when memory runs out. */
+att_candidates *att_search_candidates(struct att_search *search, uint64_t id, enum amdgpu_isa isa);
 
 /* Adds those of other processes, unless that is done. They are all in doubt, and there can be very many. */
 void att_search_add_foreign(struct att_search *search, uint64_t id, att_candidates *candidates);
@@ -58,5 +65,7 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
 PRINTF_LIKE(4)
 void att_search_distrust(struct att_search *search, struct att_candidate *candidate, enum att_trust trust,
                          const char *format, ...);
+
+void att_search_free(struct att_search *search);
 
 #endif

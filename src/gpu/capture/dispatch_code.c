@@ -20,40 +20,12 @@ static void unlock(struct att_code *code)
     pthread_mutex_unlock(&code->search.library->lock);
 }
 
-const struct att_listing *att_code_read_listing(struct att_code *code)
-{
-    const char *const *paths = code->search.capture->own_listings;
-    for (size_t i = 0; i < 2 && !code->own_listing_sought && code->own_listing.rows.count == 0; i++) {
-        tks_error error;
-        att_listing_free(&code->own_listing);
-        if (!paths[i] ||
-            att_listing_read(&code->own_listing, paths[i], &code->search.library->program, &code->warnings, &error))
-            continue;
-        code->search.out_of_memory |= error.status == TKS_ERROR_MEMORY;
-        warn(&code->warnings, error.status == TKS_ERROR_IO ? "UNREADABLE" : "DAMAGED", "%s", error.message);
-        att_listing_free(&code->own_listing);
-    }
-    code->own_listing_sought = true;
-    return &code->own_listing;
-}
-
 const struct att_listing *att_code_own_listing(struct att_code *code)
 {
     lock_and_prepare(code);
-    const struct att_listing *listing = att_code_read_listing(code);
+    const struct att_listing *listing = att_search_own_listing(&code->search, &code->warnings);
     unlock(code);
     return listing;
-}
-
-/* Trust depends on the family, and a stray file can give a dispatch two. */
-att_candidates *att_code_candidates(struct att_code *code, uint64_t id, enum amdgpu_isa isa)
-{
-    uint64_t key[] = {id, isa};
-    struct map_entry *entry = map_put(&code->candidates, key, sizeof key);
-    if (entry && !entry->value && (entry->value = arena_alloc(&code->search.arena, sizeof(att_candidates))))
-        att_search_list(&code->search, id, entry->value);
-    code->search.out_of_memory |= !entry || !entry->value;
-    return entry ? entry->value : NULL;
 }
 
 static bool is_entry(const char *symbol, uint64_t function_address, uint64_t address)
@@ -207,10 +179,11 @@ static bool look_up(struct lookup *lookup)
     if (try_given_listings(lookup))
         return true;
     uint64_t id = lookup->query->pc.object;
-    att_candidates none = {0}, *candidates = id ? att_code_candidates(lookup->code, id, lookup->query->isa) : NULL;
+    att_candidates none = {0},
+                   *candidates = id ? att_search_candidates(&lookup->code->search, id, lookup->query->isa) : NULL;
     candidates = candidates ? candidates : &none;
-    bool found =
-        try_objects(lookup, candidates, ATT_TRUSTED) || try_listing(lookup, att_code_read_listing(lookup->code));
+    bool found = try_objects(lookup, candidates, ATT_TRUSTED) ||
+                 try_listing(lookup, att_search_own_listing(&lookup->code->search, &lookup->code->warnings));
     if (!found && candidates != &none) {
         att_search_add_foreign(&lookup->code->search, id, candidates);
         found = try_objects(lookup, candidates, ATT_DOUBTED) || try_objects(lookup, candidates, ATT_WRONG_SIZE);
@@ -232,7 +205,8 @@ static void warn_of_missing_code(const struct lookup *lookup)
     struct att_code *code = lookup->code;
     const struct att_capture *capture = code->search.capture;
     struct att_pc pc = lookup->query->pc;
-    const att_candidates *candidates = pc.object ? att_code_candidates(code, pc.object, lookup->query->isa) : NULL;
+    const att_candidates *candidates =
+        pc.object ? att_search_candidates(&code->search, pc.object, lookup->query->isa) : NULL;
     bool has_object = false;
     for (size_t i = 0; candidates && i < candidates->count; i++)
         has_object |= candidates->items[i].used;
@@ -318,9 +292,10 @@ bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess,
         *load = (struct att_load){listed->id, listed->load_delta,
                                   listed->load_base - listed->load_delta + listed->load_size, .from_start = true,
                                   .from_results = true};
-    bool found = listed || (may_guess && att_guess_load(code, address, load));
+    bool guessed = !listed && may_guess && att_guess_load(&code->search, address, load, &code->warnings);
+    code->load_guessed |= guessed;
     unlock(code);
-    return found;
+    return listed || guessed;
 }
 
 const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
@@ -333,7 +308,7 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
         search->results ? att_results_agent(search->results, search->capture->info.agent) : NULL;
     if (!chip && agent)
         chip = amdgpu_chip_by_name(agent->name);
-    const att_candidates *candidates = chip ? NULL : att_code_candidates(code, 0, AMDGPU_ISA_UNKNOWN);
+    const att_candidates *candidates = chip ? NULL : att_search_candidates(&code->search, 0, AMDGPU_ISA_UNKNOWN);
     for (size_t i = 0; !chip && candidates && i < candidates->count && candidates->items[i].is_expected; i++) {
         const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].path, 0, 0, NULL);
         chip = object && object->chip && (!isa || object->chip->isa == isa) ? object->chip : NULL;
@@ -344,14 +319,7 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
 
 void att_code_free(struct att_code *code)
 {
-    for (size_t i = 0; i < code->candidates.capacity; i++) {
-        att_candidates *candidates = code->candidates.entries[i].value;
-        if (candidates)
-            free(candidates->items);
-    }
-    map_free(&code->candidates);
-    att_listing_free(&code->own_listing);
+    att_search_free(&code->search);
     warnings_free(&code->warnings);
     free(code->files_used.items);
-    arena_free(&code->search.arena);
 }

@@ -38,9 +38,7 @@ struct att_query {
 /* Set the search's library and capture, and zero the rest. */
 struct att_code {
     struct att_search search;
-    bool results_sought, own_listing_sought;
-    struct att_listing own_listing;
-    struct map candidates; /* by id and family */
+    bool results_sought;
 
     /* What came of it, for the summary: */
     struct warnings warnings;
@@ -68,9 +66,5 @@ const struct att_listing *att_code_own_listing(struct att_code *code);
 const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa);
 
 void att_code_free(struct att_code *code);
-
-/* For callers that hold the library's lock. The second gives NULL when memory runs out. */
-const struct att_listing *att_code_read_listing(struct att_code *code);
-att_candidates *att_code_candidates(struct att_code *code, uint64_t id, enum amdgpu_isa isa);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finding the dispatches at a path, and the files that go with them. */
+/* The files of a trace, and the dispatches that they form. scan.h finds the files, and grouping.h the dispatches. */
 #ifndef GPU_CAPTURE_INVENTORY_H
 #define GPU_CAPTURE_INVENTORY_H
 
@@ -47,13 +47,9 @@ struct att_inventory {
     struct arena arena;
 };
 
-/* Whether `path` is, or holds, any file of a thread trace. */
-bool att_recognises(const char *path, tks_error *error);
-bool att_holds_renamed(const char *folder, tks_error *error);
-/* Fails if `path` holds no thread trace in any form. */
-bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error);
-/* `path` is a folder of code objects, or one of them under any name. */
-bool att_inventory_add_objects(struct att_inventory *inventory, const char *path, tks_error *error);
+/* False when memory runs out. */
+bool att_inventory_add(struct att_inventory *inventory, struct folder_file found, struct att_name name,
+                       bool named_by_user);
 void att_capture_free(struct att_capture *capture);
 void att_inventory_free(struct att_inventory *inventory);
 

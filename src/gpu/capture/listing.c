@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "gpu/code/source_text.h"
-#include "os/text_input.h"
 
 #include <inttypes.h>
 
@@ -128,32 +127,8 @@ static bool check_addresses_differ(const struct att_listing *listing, tks_error 
     return true;
 }
 
-static bool starts_as_json(const char *path, bool *is_json, tks_error *error)
+bool att_listing_finish(struct att_listing *listing, struct amdgpu_program *program, tks_error *error)
 {
-    struct window window;
-    if (!window_open_text(&window, input_of_file(path), error))
-        return false;
-    const char *start = (const char *)window.at;
-    *is_json = start[strspn(start, " \t\r\n")] == '{';
-    window_close(&window);
-    return true;
-}
-
-bool att_listing_read(struct att_listing *listing, const char *path, struct amdgpu_program *program,
-                      struct warnings *warnings, tks_error *error)
-{
-    listing->path = path;
-    tks_error problem;
-    if (!starts_as_json(path, &listing->is_json, error))
-        return false;
-    if (listing->is_json ? !att_listing_read_json(listing, program, &problem)
-                         : !att_listing_read_csv(listing, program, warnings, &problem)) {
-        if (listing->rows.count == 0 || listing->is_too_long || problem.status == TKS_ERROR_MEMORY) {
-            error_hand_over(&problem, error);
-            return false;
-        }
-        warn(warnings, "DAMAGED", "%s; only its first %zu rows are used", problem.message, listing->rows.count);
-    }
     ARRAY_SORT(&listing->rows, by_address_labels_first);
     if (!check_addresses_differ(listing, error))
         return false;

@@ -26,21 +26,16 @@ struct att_listing {
     const char *missing_total; /* the first column of totals that it lacks, or NULL */
 };
 
-/* Reads either form, by its content, and adds its functions to `program`. Damage after the first rows is a warning.
- * `path` must outlive the listing. */
-bool att_listing_read(struct att_listing *listing, const char *path, struct amdgpu_program *program,
-                      struct warnings *warnings, tks_error *error);
 void att_listing_free(struct att_listing *listing);
 
 /* NULL if it has no code there. */
 const struct amdgpu_function *att_listing_function_at(const struct att_listing *listing, uint64_t object,
                                                       uint64_t address);
 
-/* For the two readers. `source` is "file:line -> file:line", innermost first. It and `text` are overwritten. */
+/* Adds a row. `source` is "file:line -> file:line", innermost first. It and `text` are overwritten. */
 bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
                      char *text, char *source, tks_error *error);
-bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *program, struct warnings *warnings,
-                          tks_error *error);
-bool att_listing_read_json(struct att_listing *listing, struct amdgpu_program *program, tks_error *error);
+/* After the last row: sorts the rows, and adds their functions to `program`. */
+bool att_listing_finish(struct att_listing *listing, struct amdgpu_program *program, tks_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-#include "gpu/capture/listing.h"
+#include "gpu/capture/listing_csv.h"
 
 #include "base/text.h"
 #include "os/text_input.h"

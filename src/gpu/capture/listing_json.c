@@ -1,4 +1,4 @@
-#include "gpu/capture/listing.h"
+#include "gpu/capture/listing_json.h"
 
 #include "base/out.h"
 #include "base/text.h"

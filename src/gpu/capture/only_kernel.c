@@ -17,18 +17,19 @@ static void count_listed_kernels(struct kernel_census *census, const struct att_
     }
 }
 
-static void count_compiled_kernels(struct kernel_census *census, struct att_code *code, enum att_trust trust)
+static void count_compiled_kernels(struct kernel_census *census, struct att_search *search, enum att_trust trust,
+                                   struct warnings *warnings)
 {
-    att_candidates *candidates = att_code_candidates(code, 0, AMDGPU_ISA_UNKNOWN);
+    att_candidates *candidates = att_search_candidates(search, 0, AMDGPU_ISA_UNKNOWN);
     if (candidates && trust == ATT_DOUBTED)
-        att_search_add_foreign(&code->search, 0, candidates);
+        att_search_add_foreign(search, 0, candidates);
     for (size_t i = 0; candidates && i < candidates->count && census->count < 2; i++) {
         const struct att_candidate *candidate = &candidates->items[i];
         tks_error error;
         const struct amdgpu_object *object =
-            candidate->trust == trust ? att_library_object(code->search.library, candidate->path, 0, 0, &error) : NULL;
+            candidate->trust == trust ? att_library_object(search->library, candidate->path, 0, 0, &error) : NULL;
         if (!object && candidate->is_expected && candidate->trust == trust)
-            warn(&code->warnings, "CODE_MISMATCH", "%s. It is not used", error.message);
+            warn(warnings, "CODE_MISMATCH", "%s. It is not used", error.message);
         for (size_t k = 0; object && k < object->symbols.count; k++) {
             struct att_pc entry = {MAX(candidate->id, 1), object->symbols.items[k].address};
             if (object->symbols.items[k].is_kernel && (census->count == 0 || !att_pc_equal(entry, census->entry)))
@@ -37,21 +38,21 @@ static void count_compiled_kernels(struct kernel_census *census, struct att_code
     }
 }
 
-bool att_guess_load(struct att_code *code, uint64_t start, struct att_load *load)
+bool att_guess_load(struct att_search *search, uint64_t start, struct att_load *load, struct warnings *warnings)
 {
     struct kernel_census census = {0};
-    for (size_t i = 0; i < code->search.library->listings.count; i++)
-        count_listed_kernels(&census, &code->search.library->listings.items[i]);
+    for (size_t i = 0; i < search->library->listings.count; i++)
+        count_listed_kernels(&census, &search->library->listings.items[i]);
     if (census.count != 1) {
         census.count = 0;
-        count_compiled_kernels(&census, code, ATT_TRUSTED);
+        count_compiled_kernels(&census, search, ATT_TRUSTED, warnings);
     }
     if (census.count != 1) {
         bool had_none = census.count == 0;
         census.count = 0;
-        count_listed_kernels(&census, att_code_read_listing(code));
+        count_listed_kernels(&census, att_search_own_listing(search, warnings));
         if (census.count == 0 && had_none)
-            count_compiled_kernels(&census, code, ATT_DOUBTED);
+            count_compiled_kernels(&census, search, ATT_DOUBTED, warnings);
     }
     if (census.count != 1 || census.entry.object == 0)
         return false;
@@ -60,5 +61,5 @@ bool att_guess_load(struct att_code *code, uint64_t start, struct att_load *load
     address -= address % AMDGPU_PAGE_BYTES == AMDGPU_PRELOAD_BYTES ? AMDGPU_PRELOAD_BYTES : 0;
     *load = (struct att_load){census.entry.object, address, MAX(census.end, start - address + 4), .from_start = true,
                               .guessed = true};
-    return code->load_guessed = true;
+    return true;
 }

@@ -3,7 +3,8 @@
 #ifndef GPU_DECODE_BARRIER_WAIT_H
 #define GPU_DECODE_BARRIER_WAIT_H
 
-#include "gpu/decode/stitch.h"
+#include "gpu/decode/stitcher.h"
+#include "gpu/decode/wave.h"
 
 enum att_barrier_guess {
     ATT_BARRIER_AUDIBLE,

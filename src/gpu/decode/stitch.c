@@ -4,79 +4,6 @@
 
 enum { MAX_MISSES = 1000, MFMA_SCALE_CYCLES = 4 };
 
-#define BIT(category) (1u << TKS_GPU_##category)
-
-void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *header, struct att_locator *locator,
-                       struct att_fit *fit)
-{
-    bool gfx9 = header->isa == AMDGPU_GFX9, gfx12 = header->isa >= AMDGPU_GFX12;
-    *stitcher = (struct att_stitcher){
-        .locator = locator,
-        .fit = fit,
-        .isa = header->isa,
-        .silent_barrier_waits = header->silent_barrier_waits,
-        .passes_left = ATT_FREE_PASSES,
-        .category = {[AMDGPU_SMEM] = TKS_GPU_SMEM,
-                     [AMDGPU_SALU] = TKS_GPU_SALU,
-                     [AMDGPU_VMEM] = TKS_GPU_VMEM,
-                     [AMDGPU_FLAT] = TKS_GPU_FLAT,
-                     [AMDGPU_LDS] = TKS_GPU_LDS,
-                     [AMDGPU_VALU] = TKS_GPU_VALU,
-                     [AMDGPU_IMMED] = TKS_GPU_IMMED,
-                     [AMDGPU_BVH] = TKS_GPU_BVH,
-                     [AMDGPU_BARRIER] = gfx9 ? TKS_GPU_NONE : TKS_GPU_IMMED,
-                     [AMDGPU_BARRIER_WAIT] = TKS_GPU_IMMED,
-                     [AMDGPU_MFMA_SCALE] = gfx9 ? TKS_GPU_NONE : TKS_GPU_VALU,
-                     [AMDGPU_MOV64] = TKS_GPU_VALU,
-                     [AMDGPU_LDS_BVH] = gfx12 ? TKS_GPU_BVH : TKS_GPU_LDS,
-                     [AMDGPU_MEMTIME] = TKS_GPU_SMEM},
-    };
-    uint16_t *fits = stitcher->plain_fits;
-    for (unsigned class = 0; class < AMDGPU_CLASS_COUNT; class ++) {
-        unsigned category = stitcher->category[class];
-        fits[class] = (uint16_t)((category ? 1u << category : 0) | (category == TKS_GPU_IMMED ? BIT(MESSAGE) : 0) |
-                                 (category == TKS_GPU_VMEM ? BIT(FLAT) : 0));
-    }
-    fits[AMDGPU_BRANCH] = BIT(NEXT);
-    fits[AMDGPU_MEMTIME] |= BIT(SALU); /* what AMD's decoder takes it for */
-    if (gfx9)
-        fits[AMDGPU_BARRIER] = BIT(IMMED);
-    if (gfx12)
-        fits[AMDGPU_MOV64] = 0;
-    if (header->silent_barrier_waits)
-        fits[AMDGPU_BARRIER_WAIT] = 0;
-}
-
-void att_stitcher_free(struct att_stitcher *stitcher)
-{
-    map_free(&stitcher->barrier_waits);
-}
-
-static struct att_place locate(struct att_stitcher *stitcher, const struct amdgpu_function *from, uint64_t address)
-{
-    return att_locator_find(stitcher->locator, (struct att_pc){from->info.code_object, address}, ATT_WALK_ON);
-}
-
-struct att_place att_stitch_follow(struct att_stitcher *stitcher, struct att_place place, bool branch_taken)
-{
-    const struct amdgpu_function *function = place.function;
-    stitcher->passes_left--;
-    if (!branch_taken)
-        return place.index + 1 < function->info.instruction_count ? (struct att_place){function, place.index + 1}
-                                                                  : locate(stitcher, function, function->end);
-    if (function->steps[place.index].target != TKS_NO_INSTRUCTION)
-        return (struct att_place){function, function->steps[place.index].target};
-    const tks_gpu_instruction *branch = &function->instructions[place.index];
-    uint64_t target;
-    return amdgpu_branch_target(branch->text, branch->address, &target) ? locate(stitcher, function, target)
-                                                                        : (struct att_place){0};
-}
-
-bool att_stitch_is_skippable(unsigned category)
-{
-    return (BIT(SMEM) | BIT(VMEM) | BIT(FLAT) | BIT(LDS) | BIT(VALU)) >> category & 1;
-}
-
 /* One call of att_stitch(). */
 struct pass {
     struct att_stitcher *stitcher;
@@ -218,7 +145,7 @@ static NEVER_INLINE void step(struct pass *pass)
     struct amdgpu_facts facts = att_place_facts(walk->next);
     if (facts.class == AMDGPU_END) {
         pass->stitcher->passes_left--;
-        walk->next = locate(pass->stitcher, walk->next.function, walk->next.function->end);
+        walk->next = att_stitch_locate(pass->stitcher, walk->next.function, walk->next.function->end);
     } else if (facts.class == AMDGPU_SILENT) {
         pass_instruction(pass);
     } else if (facts.class == AMDGPU_BARRIER_WAIT && pass->stitcher->silent_barrier_waits) {
@@ -284,7 +211,7 @@ static void walk_to(struct pass *pass, size_t limit)
 /* Leaves out all that a rule could explain: skipped and overtaken instructions, and classes with rules of their own. */
 static bool plainly_misfits(const struct att_stitcher *stitcher, unsigned class, unsigned category)
 {
-    const unsigned units = BIT(SMEM) | BIT(SALU) | BIT(VMEM) | BIT(FLAT) | BIT(LDS) | BIT(VALU);
+    const unsigned units = ATT_BIT(SMEM) | ATT_BIT(SALU) | ATT_BIT(VMEM) | ATT_BIT(FLAT) | ATT_BIT(LDS) | ATT_BIT(VALU);
     unsigned fits = stitcher->plain_fits[class];
     return (units >> category & 1) && (fits & units) && !(fits >> category & 1);
 }

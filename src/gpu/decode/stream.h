@@ -5,6 +5,7 @@
 #include "gpu/decode/barrier_wait.h"
 #include "gpu/decode/registers.h"
 #include "gpu/decode/source.h"
+#include "gpu/decode/stitch.h"
 #include "os/pipeline.h"
 
 struct att_stream {

@@ -1,6 +1,8 @@
 #include "gpu/read/reader.h"
 
 #include "base/bytes.h"
+#include "gpu/capture/listing_read.h"
+#include "gpu/capture/scan.h"
 #include "gpu/read/decoded.h"
 #include "gpu/read/selection.h"
 

@@ -1,0 +1,37 @@
+#include "gpu/capture/listing_read.h"
+
+#include "gpu/capture/listing_csv.h"
+#include "gpu/capture/listing_json.h"
+#include "os/text_input.h"
+
+#include <string.h>
+
+static bool starts_as_json(const char *path, bool *is_json, tks_error *error)
+{
+    struct window window;
+    if (!window_open_text(&window, input_of_file(path), error))
+        return false;
+    const char *start = (const char *)window.at;
+    *is_json = start[strspn(start, " \t\r\n")] == '{';
+    window_close(&window);
+    return true;
+}
+
+bool att_listing_read(struct att_listing *listing, const char *path, struct amdgpu_program *program,
+                      struct warnings *warnings, tks_error *error)
+{
+    listing->path = path;
+    if (!starts_as_json(path, &listing->is_json, error))
+        return false;
+    tks_error problem;
+    bool is_whole = listing->is_json ? att_listing_read_json(listing, program, &problem)
+                                     : att_listing_read_csv(listing, program, warnings, &problem);
+    if (!is_whole) {
+        if (listing->rows.count == 0 || listing->is_too_long || problem.status == TKS_ERROR_MEMORY) {
+            error_hand_over(&problem, error);
+            return false;
+        }
+        warn(warnings, "DAMAGED", "%s; only its first %zu rows are used", problem.message, listing->rows.count);
+    }
+    return att_listing_finish(listing, program, error);
+}
