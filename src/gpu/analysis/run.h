@@ -55,11 +55,15 @@ static inline int64_t step_end(const struct gpu_step *step)
     return step_issued(step) + step->issue;
 }
 
+static inline bool step_is_blocked_wait(const struct gpu_explanation *explanation, const struct gpu_step *step)
+{
+    return step->stall > 0 && explanation->rows.items[step->row].kind == KIND_WAIT;
+}
+
 /* NULL unless the step is a wait that blocked. */
 static inline struct gpu_link *step_link(const struct gpu_explanation *explanation, const struct gpu_step *step)
 {
-    bool blocked = step->stall > 0 && explanation->rows.items[step->row].kind == KIND_WAIT;
-    return blocked ? &explanation->links.items[step->link] : NULL;
+    return step_is_blocked_wait(explanation, step) ? &explanation->links.items[step->link] : NULL;
 }
 
 /* The first step has no gap: the time before it is the wave's launch. */

@@ -1,12 +1,13 @@
 /* Names, for each wait that blocked, the memory instruction that it blocked on. */
 #include "gpu/analysis/run.h"
-#include "gpu/code/counters.h"
+#include "gpu/analysis/wait_replay.h"
 
 #define COUNTER(name) (1u << AMDGPU_##name)
 
 enum {
     FAMILIES = CAUSE_WAIT_OTHER - CAUSE_WAIT_MEMORY + 1,
     BARRIER_REACH = 4,
+    LANE = 0, /* of the replay: the waves come one after the other */
     LOADS = COUNTER(VMCNT) | COUNTER(LOADCNT) | COUNTER(SAMPLECNT) | COUNTER(BVHCNT) | COUNTER(ASYNCCNT) |
             COUNTER(TENSORCNT),
     VECTOR_MEMORY = LOADS | COUNTER(VSCNT) | COUNTER(STORECNT),
@@ -16,7 +17,7 @@ enum {
 static const double typical_latencies[FAMILIES] = {600, 100, 200, 100};
 
 struct row_use {
-    struct amdgpu_counter_use use;
+    struct wait_use_cache counters;
     uint8_t cause; /* of waiting for it; for a wait, of waiting on its counters */
     uint32_t latest_link;
 };
@@ -32,8 +33,7 @@ struct blamer {
     struct gpu_run *run;
     struct row_use *uses;
     struct map links;
-    struct retired retired[FAMILIES];
-    struct amdgpu_outstanding outstanding;
+    struct wait_replay replay;
 };
 
 static uint8_t cause_of(const struct gpu_row *row, const struct amdgpu_counter_use *use)
@@ -50,30 +50,32 @@ static uint8_t cause_of(const struct gpu_row *row, const struct amdgpu_counter_u
                                       : CAUSE_WAIT_OTHER;
 }
 
-static void note_retired(void *user, const struct amdgpu_wait_link *link)
+static void note_retired(const struct blamer *blamer, const struct amdgpu_wait_link *link,
+                         struct retired families[FAMILIES])
 {
-    struct blamer *blamer = user;
-    struct retired *retired = &blamer->retired[blamer->uses[link->operation.instruction].cause - CAUSE_WAIT_MEMORY];
-    const struct amdgpu_operation *operation = &link->operation, *newest = &retired->newest;
+    const struct amdgpu_operation *operation = &link->operation;
+    const struct row_use *row = &blamer->uses[operation->instruction];
+    struct retired *retired = &families[row->cause - CAUSE_WAIT_MEMORY];
+    const struct amdgpu_operation *newest = &retired->newest;
     if (retired->count > 0 && operation->record != newest->record) {
         /* The newest is the last to return only within one sequence on one counter. */
-        bool share_a_counter =
-            blamer->uses[operation->instruction].use.raises == blamer->uses[newest->instruction].use.raises;
+        bool share_a_counter = row->counters.use.raises == blamer->uses[newest->instruction].counters.use.raises;
         retired->in_doubt |= !operation->sequence || operation->sequence != newest->sequence || !share_a_counter;
     }
     retired->in_doubt |= !link->certain;
-    if (retired->count++ == 0 || operation->record > newest->record)
+    if (retired->count == 0 || operation->record > newest->record)
         retired->newest = *operation;
+    retired->count++;
 }
 
 /* Of several families, the one whose operation would be the least overdue at the end of the wait. */
-static const struct retired *likeliest(struct blamer *blamer, const struct gpu_step *steps, int64_t release,
-                                       bool *in_doubt)
+static const struct retired *likeliest(const struct retired families[FAMILIES], const struct gpu_step *steps,
+                                       int64_t release, bool *in_doubt)
 {
     const struct retired *best = NULL;
     double best_age = 0;
     for (size_t family = 0; family < FAMILIES; family++) {
-        const struct retired *retired = &blamer->retired[family];
+        const struct retired *retired = &families[family];
         if (retired->count == 0)
             continue;
         double age = (double)(release - step_issued(&steps[retired->newest.record])) / typical_latencies[family];
@@ -107,7 +109,7 @@ static bool find_link(struct blamer *blamer, uint32_t waiter, uint32_t producer,
 
 static bool drains_before_barrier(const struct blamer *blamer, const struct gpu_wave *wave, size_t at)
 {
-    const struct amdgpu_counter_use *use = &blamer->uses[wave->steps[at].row].use;
+    const struct amdgpu_counter_use *use = &blamer->uses[wave->steps[at].row].counters.use;
     bool drains = (use->waits & COUNTER(VMCNT) && use->counts[AMDGPU_VMCNT] == 0) ||
                   (use->waits & COUNTER(LOADCNT) && use->counts[AMDGPU_LOADCNT] == 0);
     for (size_t i = at + 1; drains && i <= at + BARRIER_REACH && i < wave->step_count; i++)
@@ -116,13 +118,16 @@ static bool drains_before_barrier(const struct blamer *blamer, const struct gpu_
     return false;
 }
 
-static bool blame(struct blamer *blamer, uint32_t wave_index, size_t at)
+static bool blame(struct blamer *blamer, uint32_t wave_index, size_t at, struct wait_links links)
 {
     struct gpu_explanation *explanation = blamer->run->explanation;
     const struct gpu_wave *wave = &explanation->waves.items[wave_index];
     struct gpu_step *step = &wave->steps[at];
+    struct retired families[FAMILIES] = {0};
+    for (size_t i = 0; i < links.count; i++)
+        note_retired(blamer, &links.items[i], families);
     bool in_doubt = false;
-    const struct retired *retired = likeliest(blamer, wave->steps, step_issued(step), &in_doubt);
+    const struct retired *retired = likeliest(families, wave->steps, step_issued(step), &in_doubt);
     if (!find_link(blamer, step->row, retired ? retired->newest.instruction : GPU_NONE, &step->link))
         return false;
     struct gpu_link *link = &explanation->links.items[step->link];
@@ -137,11 +142,9 @@ static bool blame(struct blamer *blamer, uint32_t wave_index, size_t at)
     return true;
 }
 
-static bool mark_in_flight(struct blamer *blamer, uint32_t wave, int64_t time, unsigned *shown)
+/* `shown` is the count of the wave's last mark. */
+static bool mark_in_flight(struct blamer *blamer, uint32_t wave, int64_t time, unsigned count, unsigned *shown)
 {
-    unsigned count = 0;
-    for (unsigned left = LOADS; left; left &= left - 1)
-        count += blamer->outstanding.counts[__builtin_ctz(left)];
     if (count == *shown)
         return true;
     *shown = count;
@@ -152,45 +155,47 @@ static bool blame_wave(struct blamer *blamer, uint32_t index)
 {
     const struct gpu_explanation *explanation = blamer->run->explanation;
     const struct gpu_wave *wave = &explanation->waves.items[index];
+    struct wait_replay *replay = &blamer->replay;
+    if (!wait_replay_begin_wave(replay, LANE))
+        return false;
+    bool draws_marks = blamer->run->request->mark != NULL;
     unsigned shown = 0;
     for (size_t at = 0; at < wave->step_count; at++) {
         const struct gpu_step *step = &wave->steps[at];
-        const struct amdgpu_counter_use *use = &blamer->uses[step->row].use;
-        bool blocked = step->stall > 0 && explanation->rows.items[step->row].kind == KIND_WAIT;
-        if (!blocked && !use->raises && !use->waits)
+        struct wait_step replayed = {&blamer->uses[step->row].counters.use, at, step->row};
+        if (step_is_blocked_wait(explanation, step)) {
+            if (!blame(blamer, index, at, wait_replay_step_with_links(replay, LANE, replayed)))
+                return false;
+        } else if (replayed.use->raises || replayed.use->waits) {
+            wait_replay_step(replay, LANE, replayed);
+        } else {
             continue;
-        if (blocked)
-            memset(blamer->retired, 0, sizeof blamer->retired);
-        amdgpu_outstanding_step(&blamer->outstanding, use, at, step->row, blocked ? note_retired : NULL, blamer);
-        if ((blocked && !blame(blamer, index, at)) ||
-            (blamer->run->request->mark && !mark_in_flight(blamer, index, step_issued(step), &shown)))
+        }
+        if (draws_marks &&
+            !mark_in_flight(blamer, index, step_issued(step), wait_replay_in_flight(replay, LANE, LOADS), &shown))
             return false;
     }
-    memset(blamer->outstanding.counts, 0, sizeof blamer->outstanding.counts);
-    return mark_in_flight(blamer, index, wave->end, &shown);
+    return mark_in_flight(blamer, index, wave->end, 0, &shown);
 }
 
 bool gpu_blame_waits(struct gpu_run *run)
 {
     const struct gpu_explanation *explanation = run->explanation;
-    struct blamer *blamer = calloc(1, sizeof *blamer);
-    struct row_use *uses = calloc(explanation->rows.count, sizeof *uses);
-    bool ok = blamer && uses;
-    for (size_t i = 0; ok && i < explanation->rows.count; i++) {
+    struct blamer blamer = {.run = run, .replay.isa = run->isa};
+    blamer.uses = calloc(explanation->rows.count, sizeof *blamer.uses);
+    if (!blamer.uses)
+        return false;
+    for (size_t i = 0; i < explanation->rows.count; i++) {
         const struct gpu_row *row = &explanation->rows.items[i];
-        if (row->instruction)
-            uses[i].use = amdgpu_counter_use(run->isa, row->instruction->text);
-        uses[i].cause = cause_of(row, &uses[i].use);
-        uses[i].latest_link = GPU_NONE;
+        struct row_use *known = &blamer.uses[i];
+        known->cause = cause_of(row, wait_replay_use(&blamer.replay, row->instruction, &known->counters));
+        known->latest_link = GPU_NONE;
     }
-    if (ok) {
-        blamer->run = run;
-        blamer->uses = uses;
-        for (uint32_t wave = 0; ok && wave < explanation->waves.count; wave++)
-            ok = blame_wave(blamer, wave);
-        map_free(&blamer->links);
-    }
-    free(uses);
-    free(blamer);
+    bool ok = true;
+    for (uint32_t wave = 0; ok && wave < explanation->waves.count; wave++)
+        ok = blame_wave(&blamer, wave);
+    wait_replay_free(&blamer.replay);
+    map_free(&blamer.links);
+    free(blamer.uses);
     return ok;
 }

@@ -1,83 +1,68 @@
 /* The `waits` table: a row for each memory operation that an executed wait retires. */
-#include "gpu/code/counters.h"
 #include "gpu/export/dump_table.h"
+#include "gpu/export/executed_code.h"
 
 enum { WAIT_INDEX, WAIT_INSTRUCTION, COUNTER, COUNT, INDEX, INSTRUCTION, CERTAIN, COLUMNS };
 
+/* Of one engine. */
 struct dump_waits {
-    struct dump_rows *rows;
-    enum amdgpu_isa isa;
-    struct map uses;                        /* of each function's instructions */
-    const struct amdgpu_function *function; /* the last one seen */
-    const struct amdgpu_counter_use *function_uses;
-    struct amdgpu_outstanding *outstanding[TKS_GPU_LANES];
-    /* The record being taken: */
-    struct dump_wave *wave;
-    uint64_t index;
-    uint32_t instruction;
-    bool out_of_memory;
+    struct executed_code code;
+    struct wait_replay replay;
 };
 
-static const struct amdgpu_counter_use *use_of(struct dump_waits *waits, uint32_t instruction)
+static bool begin_waits(struct dump_rows *rows)
 {
-    const struct amdgpu_function *function = waits->function;
-    if (!function || instruction - function->info.first_instruction >= function->info.instruction_count) {
-        function = att_reader_function_of(gpu_reader(waits->rows->trace), instruction);
-        struct map_entry *entry = map_put(&waits->uses, &function->info.first_instruction, sizeof(uint32_t));
-        struct amdgpu_counter_use *uses = entry ? entry->value : NULL;
-        if (entry && !uses &&
-            (uses = entry->value = arena_alloc(&waits->uses.keys, function->info.instruction_count * sizeof *uses)))
-            for (size_t i = 0; i < function->info.instruction_count; i++)
-                uses[i] = amdgpu_counter_use(waits->isa, function->instructions[i].text);
-        if (!uses)
-            return NULL;
-        waits->function = function;
-        waits->function_uses = uses;
-    }
-    return &waits->function_uses[instruction - function->info.first_instruction];
+    rows->waits = calloc(1, sizeof *rows->waits);
+    if (!rows->waits)
+        return false;
+    rows->waits->replay.isa = att_dispatch_isa(gpu_reader(rows->trace), rows->dispatch);
+    return true;
 }
 
-static void add_link(void *user, const struct amdgpu_wait_link *link)
+/* `index` is the record's place in its wave. */
+static bool take_record(struct dump_rows *rows, size_t lane, uint64_t index, uint32_t instruction)
 {
-    struct dump_waits *waits = user;
-    uint64_t row[COLUMNS] = {waits->index,           waits->instruction,          link->counter, link->count,
-                             link->operation.record, link->operation.instruction, link->certain};
-    waits->out_of_memory |= !dump_log_add(&waits->wave->log, row, COLUMNS);
+    struct wait_replay *replay = &rows->waits->replay;
+    struct code_row *row = executed_code_row(&rows->waits->code, rows->trace, instruction);
+    if (!row)
+        return false;
+    struct wait_step step = {wait_replay_use(replay, row->instruction, &row->counters), index, instruction};
+    struct wait_links links = wait_replay_step_with_links(replay, lane, step);
+    for (size_t i = 0; i < links.count; i++) {
+        const struct amdgpu_wait_link *link = &links.items[i];
+        uint64_t cells[COLUMNS] = {
+            [WAIT_INDEX] = index,     [WAIT_INSTRUCTION] = instruction, [COUNTER] = link->counter,
+            [COUNT] = link->count,    [INDEX] = link->operation.record, [INSTRUCTION] = link->operation.instruction,
+            [CERTAIN] = link->certain};
+        if (!dump_log_add(&rows->live[lane]->log, cells, COLUMNS))
+            return false;
+    }
+    return true;
 }
 
 static bool take_piece(struct dump_rows *rows, const tks_gpu_piece *piece)
 {
-    if (!rows->waits && (rows->waits = calloc(1, sizeof *rows->waits))) {
-        rows->waits->rows = rows;
-        rows->waits->isa = att_dispatch_isa(gpu_reader(rows->trace), rows->dispatch);
-    }
-    struct dump_waits *waits = rows->waits;
-    struct amdgpu_outstanding **outstanding = waits ? &waits->outstanding[piece->lane] : NULL;
-    if (!waits || (!*outstanding && !(*outstanding = malloc(sizeof **outstanding))) || !dump_take_wave(rows, piece))
+    if (!rows->waits && !begin_waits(rows))
         return false;
-    if (piece->first)
-        memset((*outstanding)->counts, 0, sizeof((*outstanding)->counts));
-    waits->wave = rows->live[piece->lane];
-    waits->index = waits->wave->record_count - piece->record_count;
-    for (size_t i = 0; i < piece->record_count; i++, waits->index++) {
-        uint32_t instruction = waits->instruction = piece->records[i].instruction;
-        if (instruction == TKS_NO_INSTRUCTION)
-            continue;
-        const struct amdgpu_counter_use *use = use_of(waits, instruction);
-        if (!use)
+    if (piece->first && !wait_replay_begin_wave(&rows->waits->replay, piece->lane))
+        return false;
+    if (!dump_take_wave(rows, piece))
+        return false;
+    uint64_t first_index = rows->live[piece->lane]->record_count - piece->record_count;
+    for (size_t i = 0; i < piece->record_count; i++) {
+        uint32_t instruction = piece->records[i].instruction;
+        if (instruction != TKS_NO_INSTRUCTION && !take_record(rows, piece->lane, first_index + i, instruction))
             return false;
-        amdgpu_outstanding_step(*outstanding, use, waits->index, instruction, add_link, waits);
     }
-    return !waits->out_of_memory;
+    return true;
 }
 
 void dump_free_waits(struct dump_waits *waits)
 {
     if (!waits)
         return;
-    for (size_t lane = 0; lane < TKS_GPU_LANES; lane++)
-        free(waits->outstanding[lane]);
-    map_free(&waits->uses);
+    wait_replay_free(&waits->replay);
+    executed_code_free(&waits->code);
     free(waits);
 }
 

@@ -117,14 +117,14 @@ static void write_code_row(struct rcv *rcv, const char *text, uint32_t number, c
     jw_end_array(json);
 }
 
-static void write_function(struct rcv *rcv, const struct walk_function *function)
+static void write_function(struct rcv *rcv, const struct executed_function *function)
 {
     const tks_gpu_function *info = &function->code->info;
     struct out text = {0};
     out_format(&text, "; %s", info->symbol);
     write_code_row(rcv, out_string(&text), function->number, text_equal(info->name, info->symbol) ? "" : info->name,
                    info->code_object, info->address, (tks_gpu_totals){0});
-    for (const struct walk_row *row = function->rows; row < function->rows + info->instruction_count; row++)
+    for (const struct code_row *row = function->rows; row < function->rows + info->instruction_count; row++)
         write_code_row(rcv, row->instruction->text, row->number, source_text(&text, row->instruction->source, true),
                        info->code_object, row->instruction->address, row->totals);
     out_free(&text);
@@ -137,10 +137,10 @@ static void write_code(struct rcv *rcv)
         return;
     jw_object(json, NULL);
     jw_array(json, "code");
-    for (size_t i = 0; i < rcv->walk.functions.count; i++)
-        write_function(rcv, rcv->walk.functions.items[i]);
+    for (size_t i = 0; i < rcv->walk.code.functions.count; i++)
+        write_function(rcv, rcv->walk.code.functions.items[i]);
     /* Records without an instruction name row 0. */
-    if (rcv->walk.functions.count == 0)
+    if (rcv->walk.code.functions.count == 0)
         write_code_row(rcv, "; unknown code", 0, "", 0, 0, (tks_gpu_totals){0});
     jw_end_array(json);
     jw_string(json, "header", "ISA, _, LineNumber, Source, Codeobj, Vaddr, Hit, Latency, Stall, Idle");
@@ -183,7 +183,9 @@ static void write_occupancy(struct rcv *rcv)
     for (size_t i = 0; i < rcv->kernels.count; i++) {
         struct rcv_kernel kernel = rcv->kernels.items[i];
         const tks_gpu_function *function =
-            i > 0 && i <= ATT_MAX_KERNELS ? gpu_walk_function_at(&rcv->walk, kernel.code_object, kernel.address) : NULL;
+            i > 0 && i <= ATT_MAX_KERNELS
+                ? executed_code_function_at(&rcv->walk.code, kernel.code_object, kernel.address)
+                : NULL;
         char key[24], place[48];
         snprintf(key, sizeof key, "%zu", i);
         snprintf(place, sizeof place, "%" PRIu64 " / 0x%" PRIx64, kernel.code_object, kernel.address);

@@ -15,7 +15,8 @@ static void add_waits(struct rcv *rcv, struct spool *waits, const struct walk_st
 {
     for (unsigned counter = AMDGPU_COUNTER_COUNT; counter-- > 0;) {
         struct out *out = NULL;
-        for (const struct amdgpu_wait_link *link = step->links; link < step->links + step->link_count; link++) {
+        for (size_t i = 0; i < step->links.count; i++) {
+            const struct amdgpu_wait_link *link = &step->links.items[i];
             if (link->counter != counter || !link->certain)
                 continue;
             if (out) {
@@ -39,7 +40,7 @@ void rcv_add_step(void *user, const struct walk_wave *wave, const struct walk_st
     const tks_gpu_record *record = step->record;
     RCV_ADD_ROW(rcv, &rcv->waves[wave->lane].instructions, record->time, record->category, record->stall,
                 record->duration, step->row ? step->row->number : 0);
-    if (step->link_count > 0)
+    if (step->links.count > 0)
         add_waits(rcv, &rcv->waves[wave->lane].waits, step);
 }
 

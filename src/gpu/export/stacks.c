@@ -28,10 +28,10 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct stacks *stacks = user;
     struct stack_sink *sink = stacks->sink;
-    for (size_t i = 0; i < stacks->walk.functions.count; i++) {
-        const struct walk_function *function = stacks->walk.functions.items[i];
+    for (size_t i = 0; i < stacks->walk.code.functions.count; i++) {
+        const struct executed_function *function = stacks->walk.code.functions.items[i];
         const tks_gpu_function *info = &function->code->info;
-        for (const struct walk_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
+        for (const struct code_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
             if (row->totals.latency <= 0)
                 continue;
             stacks_begin(sink, summary->dispatch->synthetic);

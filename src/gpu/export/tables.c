@@ -77,8 +77,8 @@ static void add_step(void *user, const struct walk_wave *wave, const struct walk
                INTEGER(record->duration), INTEGER(record->stall), INTEGER(step->idle),
                LASTING_TEXT(tks_gpu_category_name(record->category)),
                INTEGER_IF(step->row, tables->first_row + step->row->number));
-    for (size_t i = 0; i < step->link_count; i++) {
-        const struct amdgpu_wait_link *link = &step->links[i];
+    for (size_t i = 0; i < step->links.count; i++) {
+        const struct amdgpu_wait_link *link = &step->links.items[i];
         TABLES_ADD(tables->sink, WAITS, INTEGER(step->id), INTEGER(link->operation.record),
                    LASTING_TEXT(amdgpu_counter_name(link->counter)), INTEGER(link->count), INTEGER(link->certain));
     }
@@ -129,13 +129,13 @@ static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
                   LASTING_TEXT(tks_gpu_category_name(other->category)));
 }
 
-static void add_function(struct tables *tables, const struct walk_function *function)
+static void add_function(struct tables *tables, const struct executed_function *function)
 {
     const tks_gpu_function *info = &function->code->info;
     struct cell id = INTEGER(tables->first_row + function->number);
     TABLES_ADD(tables->sink, FUNCTIONS, id, dispatch_id(tables), TEXT(info->name), TEXT(info->symbol),
                INTEGER(info->code_object), INTEGER(info->address));
-    for (const struct walk_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
+    for (const struct code_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
         const tks_source_frame *frame = row->instruction->source;
         const char *source = source_text(&tables->source, frame, true);
         if (export_has_memory(tables->walk.job, source))
@@ -156,9 +156,9 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
                TEXT(summary->kernel_count > 0 ? summary->kernels[0] : NULL), TEXT_IF_ANY(summary->chip),
                TEXT_IF_ANY(summary->family), INTEGER_IF(summary->realtime_hz, summary->realtime_hz),
                INTEGER(dispatch->synthetic), INTEGER(summary->load_address_guessed));
-    for (size_t i = 0; i < tables->walk.functions.count; i++)
-        add_function(tables, tables->walk.functions.items[i]);
-    tables->first_row += tables->walk.row_count;
+    for (size_t i = 0; i < tables->walk.code.functions.count; i++)
+        add_function(tables, tables->walk.code.functions.items[i]);
+    tables->first_row += tables->walk.code.row_count;
     tables->synthetic |= dispatch->synthetic;
 }
 

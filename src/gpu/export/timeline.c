@@ -105,7 +105,7 @@ static struct lane *lane_of(struct timeline *timeline, const struct walk_wave *w
     return lane;
 }
 
-static void intern_row(struct timeline_sink *sink, struct walk_row *row)
+static void intern_row(struct timeline_sink *sink, struct code_row *row)
 {
     const tks_source_frame *source = row->instruction->source;
     row->name = timeline_name(sink, row->instruction->text);
@@ -124,7 +124,7 @@ static void add_step(void *user, const struct walk_wave *wave, const struct walk
 {
     struct timeline *timeline = user;
     const tks_gpu_record *record = step->record;
-    struct walk_row *row = step->row;
+    struct code_row *row = step->row;
     struct timeline_argument arguments[2];
     uint64_t flows_from[AMDGPU_COUNTER_COUNT], flows_to[AMDGPU_COUNTER_COUNT * AMDGPU_MAX_OUTSTANDING];
     struct timeline_event event = {.name = timeline->category_names[record->category],
@@ -141,12 +141,14 @@ static void add_step(void *user, const struct walk_wave *wave, const struct walk
         event.source = row->source;
         arguments[event.argument_count++] =
             (struct timeline_argument){timeline->address_key, (int64_t)row->instruction->address, NULL};
-        for (unsigned left = row->use.raises; left; left &= left - 1)
+        for (unsigned left = step->raised_counters; left; left &= left - 1)
             flows_from[event.flow_from_count++] = flow_of(step->id, (unsigned)__builtin_ctz(left));
     }
-    for (const struct amdgpu_wait_link *link = step->links; link && link < step->links + step->link_count; link++)
+    for (size_t i = 0; i < step->links.count; i++) {
+        const struct amdgpu_wait_link *link = &step->links.items[i];
         if (link->certain)
             flows_to[event.flow_to_count++] = flow_of(link->operation.record, link->counter);
+    }
     timeline_slice(timeline->sink, &lane_of(timeline, wave)->instructions, record->time,
                    record->time + record->duration, &event);
 }

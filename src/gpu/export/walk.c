@@ -12,7 +12,6 @@ struct walk_lane {
     int64_t latest_end; /* of its records in the range */
     int64_t spans_end;
     ARRAY(tks_gpu_span) held_spans; /* the last before `spans_end`, while the wave's begin is not settled */
-    struct amdgpu_outstanding outstanding;
 };
 
 static bool is_in_range(const struct gpu_walk *walk, int64_t time)
@@ -20,48 +19,15 @@ static bool is_in_range(const struct gpu_walk *walk, int64_t time)
     return time >= walk->from && time < walk->to;
 }
 
-static struct walk_function *add_function(struct gpu_walk *walk, const struct amdgpu_function *code)
+/* NULL if the instruction is not known, or memory runs out. */
+static struct code_row *row_of(struct gpu_walk *walk, uint32_t instruction)
 {
-    uint32_t count = code->info.instruction_count;
-    struct walk_function *function = malloc(sizeof *function + count * sizeof(struct walk_row));
-    if (!function || !ARRAY_PUSH(&walk->functions, function)) {
-        free(function);
+    if (instruction == TKS_NO_INSTRUCTION)
         return NULL;
-    }
-    *function = (struct walk_function){code, walk->row_count++};
-    for (uint32_t i = 0; i < count; i++)
-        function->rows[i] = (struct walk_row){.instruction = &code->instructions[i],
-                                              .number = walk->row_count++,
-                                              .use = amdgpu_counter_use(walk->isa, code->instructions[i].text)};
-    return function;
-}
-
-/* NULL when memory runs out. */
-static struct walk_row *row_of(struct gpu_walk *walk, uint32_t instruction)
-{
-    struct walk_function *function = walk->last_function;
-    if (!function || instruction - function->code->info.first_instruction >= function->code->info.instruction_count) {
-        const struct amdgpu_function *code = att_reader_function_of(gpu_reader(walk->job->trace), instruction);
-        struct map_entry *entry = map_put(&walk->by_first_instruction, &code->info.first_instruction, sizeof(uint32_t));
-        if (entry && !entry->value)
-            entry->value = add_function(walk, code);
-        if (!entry || !entry->value) {
-            fail_memory(&walk->job->failure);
-            return NULL;
-        }
-        function = walk->last_function = entry->value;
-    }
-    return &function->rows[instruction - function->code->info.first_instruction];
-}
-
-const tks_gpu_function *gpu_walk_function_at(const struct gpu_walk *walk, uint64_t code_object, uint64_t address)
-{
-    for (size_t i = 0; i < walk->functions.count; i++) {
-        const struct amdgpu_function *code = walk->functions.items[i]->code;
-        if (code->info.code_object == code_object && address >= code->info.address && address < code->end)
-            return &code->info;
-    }
-    return NULL;
+    struct code_row *row = executed_code_row(&walk->code, walk->job->trace, instruction);
+    if (!row)
+        fail_memory(&walk->job->failure);
+    return row;
 }
 
 static void give_span(struct gpu_walk *walk, const struct walk_lane *lane, int64_t start, tks_gpu_span span)
@@ -102,35 +68,39 @@ static void take_span(struct gpu_walk *walk, struct walk_lane *lane, tks_gpu_spa
         export_has_memory(walk->job, ARRAY_PUSH(&lane->held_spans, span));
 }
 
-static void keep_link(void *user, const struct amdgpu_wait_link *link)
+/* Steps before the range are replayed too, since they hold their counters. They have no id for a link to name. */
+static void link_step(struct gpu_walk *walk, size_t lane, struct walk_step *step)
 {
-    struct gpu_walk *walk = user;
-    if (link->operation.record)
-        export_has_memory(walk->job, ARRAY_PUSH(&walk->links, *link));
+    struct code_row *row = step->row;
+    const struct amdgpu_counter_use *use = wait_replay_use(&walk->replay, row->instruction, &row->counters);
+    struct wait_links links =
+        wait_replay_step_with_links(&walk->replay, lane, (struct wait_step){use, step->id, row->number});
+    step->raised_counters = use->raises;
+    step->links.items = links.items;
+    for (size_t i = 0; i < links.count; i++)
+        if (links.items[i].operation.record)
+            links.items[step->links.count++] = links.items[i];
 }
 
 static void take_record(struct gpu_walk *walk, struct walk_lane *lane, const tks_gpu_record *record)
 {
-    bool is_placed = record->instruction != TKS_NO_INSTRUCTION, is_taken = is_in_range(walk, record->time);
+    bool is_taken = is_in_range(walk, record->time);
     if (is_taken && !lane->wave.id)
         admit_wave(walk, lane, MAX(walk->from, lane->busy.placed));
     struct walk_step step = {.record = record,
-                             .row = is_placed ? row_of(walk, record->instruction) : NULL,
+                             .row = row_of(walk, record->instruction),
                              .id = is_taken ? ++walk->steps : 0,
                              .position = lane->position++,
                              .idle = busy_take(&lane->busy, record)};
-    walk->links.count = 0;
-    if (step.row && walk->writer->step && (step.row->use.waits | step.row->use.raises))
-        amdgpu_outstanding_step(&lane->outstanding, &step.row->use, step.id, step.row->number, keep_link, walk);
+    if (step.row && walk->writer->step)
+        link_step(walk, lane->wave.lane, &step);
     if (!is_taken)
         return;
     totals_add(step.row ? &step.row->totals : &walk->unplaced[record->category],
                (tks_gpu_totals){1, record->duration, record->stall, step.idle});
     lane->wave.records++;
-    lane->wave.placed_records += is_placed;
+    lane->wave.placed_records += step.row != NULL;
     lane->latest_end = MAX(lane->latest_end, record->time + record->duration);
-    step.links = walk->links.items;
-    step.link_count = walk->links.count;
     if (walk->writer->step)
         walk->writer->step(walk->user, &lane->wave, &step);
 }
@@ -141,7 +111,6 @@ static void start_wave(struct gpu_walk *walk, struct walk_lane *lane, const tks_
     lane->busy = (struct busy_until){piece->begin, piece->begin};
     lane->spans_end = piece->begin;
     lane->position = lane->held_spans.count = 0;
-    memset(lane->outstanding.counts, 0, sizeof lane->outstanding.counts);
     if (is_in_range(walk, piece->begin))
         admit_wave(walk, lane, piece->begin);
 }
@@ -159,11 +128,16 @@ static void end_wave(struct gpu_walk *walk, struct walk_lane *lane, const tks_gp
 static bool take_piece(void *user, const tks_gpu_piece *piece)
 {
     struct gpu_walk *walk = user;
+    if (!walk->lanes[piece->lane])
+        walk->lanes[piece->lane] = calloc(1, sizeof(struct walk_lane));
     struct walk_lane *lane = walk->lanes[piece->lane];
-    if (!lane && !(lane = walk->lanes[piece->lane] = calloc(1, sizeof *lane)))
+    if (!lane)
         return fail_memory(&walk->job->failure);
-    if (piece->first)
+    if (piece->first) {
+        if (!wait_replay_begin_wave(&walk->replay, piece->lane))
+            return fail_memory(&walk->job->failure);
         start_wave(walk, lane, piece);
+    }
     for (size_t i = 0; i < piece->record_count; i++)
         take_record(walk, lane, &piece->records[i]);
     for (size_t i = 0; i < piece->span_count && walk->writer->span; i++)
@@ -225,15 +199,6 @@ static bool take_events(void *user, tks_gpu_event_kind kind, const void *events,
     return export_ok(walk->job);
 }
 
-static void forget_functions(struct gpu_walk *walk)
-{
-    while (walk->functions.count > 0)
-        free(walk->functions.items[--walk->functions.count]);
-    map_free(&walk->by_first_instruction);
-    walk->last_function = NULL;
-    walk->row_count = 0;
-}
-
 static void forget_residents(struct gpu_walk *walk)
 {
     for (size_t cu = 0; cu < GPU_MAX_CUS; cu++) {
@@ -249,11 +214,12 @@ static void enter_dispatch(struct gpu_walk *walk, const tks_gpu_dispatch *dispat
 {
     if (walk->dispatch == dispatch)
         return;
-    forget_functions(walk);
+    executed_code_free(&walk->code);
     memset(walk->unplaced, 0, sizeof walk->unplaced);
     walk->dispatch = dispatch;
     walk->dispatches++;
     walk->isa = att_dispatch_isa(gpu_reader(walk->job->trace), dispatch->index);
+    walk->replay.isa = walk->isa;
     if (walk->writer->begin_dispatch)
         walk->writer->begin_dispatch(walk->user);
 }
@@ -295,7 +261,7 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     enter_dispatch(walk, summary->dispatch);
     for (size_t i = 0; recorded && i < recorded->rows.count; i++) {
         const struct att_listing_row *given = &recorded->rows.items[i];
-        struct walk_row *row = given->instruction == TKS_NO_INSTRUCTION ? NULL : row_of(walk, given->instruction);
+        struct code_row *row = row_of(walk, given->instruction);
         if (row)
             totals_add(&row->totals, given->totals);
     }
@@ -339,14 +305,13 @@ bool gpu_walk_run(struct gpu_walk *walk)
              "the input has only totals per instruction, and no times. Export it as sqlite or folded, with no range");
     export_check_range(job, walk->waves + walk->events > 0);
 
-    forget_functions(walk);
+    executed_code_free(&walk->code);
     forget_residents(walk);
     for (size_t i = 0; i < TKS_GPU_LANES; i++) {
         if (walk->lanes[i])
             free(walk->lanes[i]->held_spans.items);
         free(walk->lanes[i]);
     }
-    free(walk->functions.items);
-    free(walk->links.items);
+    wait_replay_free(&walk->replay);
     return export_ok(job);
 }

@@ -5,24 +5,9 @@
 
 #include "family/export_job.h"
 #include "gpu/analysis/totals.h"
-#include "gpu/code/counters.h"
+#include "gpu/export/executed_code.h"
 
 enum { GPU_MAX_CUS = 256 };
-
-/* The listing of a dispatch has a row for each function that ran, followed by one for each of its instructions. */
-struct walk_row {
-    const tks_gpu_instruction *instruction;
-    uint32_t number;
-    struct amdgpu_counter_use use;
-    tks_gpu_totals totals;
-    uint32_t name, source; /* the writer's own; 0 at first */
-};
-
-struct walk_function {
-    const struct amdgpu_function *code;
-    uint32_t number;
-    struct walk_row rows[];
-};
 
 /* A wave that the range cuts begins or ends at the cut. */
 struct walk_wave {
@@ -35,13 +20,13 @@ struct walk_wave {
 
 struct walk_step {
     const tks_gpu_record *record;
-    struct walk_row *row; /* NULL if its instruction is not known */
+    struct code_row *row; /* NULL if its instruction is not known */
     uint64_t id;          /* from 1, over all dispatches */
     uint64_t position;    /* in the whole wave */
     int64_t idle;
+    unsigned raised_counters; /* a bit for each */
     /* An operation's `record` is its step's id, and its `instruction` its row's number. */
-    const struct amdgpu_wait_link *links;
-    size_t link_count;
+    struct wait_links links;
 };
 
 /* All but end_dispatch may be NULL. They report a failure through the job. */
@@ -67,18 +52,15 @@ struct gpu_walk {
     const tks_gpu_dispatch *dispatch;
     enum amdgpu_isa isa;
     unsigned engine;
-    ARRAY(struct walk_function *) functions; /* in the order in which they first ran */
-    uint32_t row_count;
+    struct executed_code code;
     tks_gpu_totals unplaced[TKS_GPU_UNFINISHED + 1];
     uint32_t running, running_on[GPU_MAX_CUS]; /* waves, after the last occupancy event */
 
     /* The walk's own: */
     int64_t from, to;
     uint64_t waves, steps, events, dispatches;
-    struct map by_first_instruction;
-    struct walk_function *last_function;
     struct walk_lane *lanes[TKS_GPU_LANES];
-    ARRAY(struct amdgpu_wait_link) links;
+    struct wait_replay replay;
     tks_gpu_occupancy *residents[GPU_MAX_CUS]; /* the start of the wave in each of a CU's lanes */
     bool has_entered_range;
 };
@@ -89,8 +71,5 @@ static inline const struct att_capture *gpu_walk_capture(const struct gpu_walk *
 {
     return &gpu_reader(walk->job->trace)->inventory.captures.items[walk->dispatch->index];
 }
-
-/* The function of the listing that holds this address, or NULL. */
-const tks_gpu_function *gpu_walk_function_at(const struct gpu_walk *walk, uint64_t code_object, uint64_t address);
 
 #endif
