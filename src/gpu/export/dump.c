@@ -6,9 +6,6 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-static const struct dump_table *const tables[] = {&dump_records,  &dump_waves,      &dump_occupancy,  &dump_perf,
-                                                  &dump_realtime, &dump_other_simd, &dump_shaderdata, &dump_waits};
-
 struct dump {
     tks_trace *trace;
     const struct dump_table *table;
@@ -51,9 +48,14 @@ static bool take_events(void *state, tks_gpu_event_kind kind, const void *events
 /* The header waits for the first row, so that unusable input gives no output. */
 static void write_header(struct dump *dump)
 {
-    if (!dump->has_header)
-        out_format(dump->out, "dispatch,se,%s\n", dump->table->header);
+    if (dump->has_header)
+        return;
     dump->has_header = true;
+    out_text(dump->out, "dispatch,se,");
+    if (dump->table->header)
+        out_format(dump->out, "%s\n", dump->table->header);
+    else
+        dump_event_columns(dump->table->event_kind, dump->out);
 }
 
 static bool end_engine(void *user, const tks_gpu_engine *engine, void *state)
@@ -75,33 +77,49 @@ static void free_rows(void *state)
     free(rows);
 }
 
-static const struct dump_table *find_table(const char *name, tks_error *error)
+static bool find_table(const char *name, struct dump_table *found, tks_error *error)
 {
+    const struct dump_table tables[] = {
+        dump_records,
+        dump_waves,
+        dump_events(TKS_GPU_OCCUPANCY),
+        dump_events(TKS_GPU_COUNTERS),
+        dump_events(TKS_GPU_REALTIME),
+        dump_events(TKS_GPU_OTHER_SIMD),
+        dump_events(TKS_GPU_SHADER_DATA),
+        dump_waits,
+    };
     char known[256] = "";
     for (size_t i = 0, length = 0; i < COUNT_OF(tables); i++) {
-        if (text_equal(tables[i]->name, name))
-            return tables[i];
-        length += (size_t)snprintf(known + length, sizeof known - length, "%s%s", i ? ", " : "", tables[i]->name);
+        if (text_equal(tables[i].name, name)) {
+            *found = tables[i];
+            return true;
+        }
+        length += (size_t)snprintf(known + length, sizeof known - length, "%s%s", i ? ", " : "", tables[i].name);
     }
     fail(error, TKS_ERROR_ARGUMENT, "a thread trace has no table \"%s\". Its tables are: %s", name, known);
-    return NULL;
+    return false;
 }
 
-bool gpu_dump(tks_trace *trace, const char *table, struct out *out, tks_error *error)
+bool gpu_dump(tks_trace *trace, const char *name, struct out *out, tks_error *error)
 {
-    struct dump dump = {.trace = trace, .table = find_table(table, error), .out = out};
-    if (!dump.table)
+    struct dump_table table;
+    if (!find_table(name, &table, error))
         return false;
+    struct dump dump = {.trace = trace, .table = &table, .out = out};
     tks_gpu_visitor visitor = {.size = sizeof visitor,
                                .user = &dump,
-                               .flags = dump.table->visitor_flags | (dump.table->take_events ? TKS_GPU_HOLD_FEW : 0),
+                               .flags = table.visitor_flags,
                                .begin_engine = begin_engine,
-                               .piece = dump.table->take_piece ? take_piece : NULL,
-                               .events = dump.table->take_events ? take_events : NULL,
+                               .piece = table.take_piece ? take_piece : NULL,
+                               .events = table.take_events ? take_events : NULL,
                                .end_engine = end_engine,
                                .free_state = free_rows};
-    if (tks_gpu_read(trace, &visitor, error) != TKS_OK)
-        return dump.out_of_memory && fail_memory(error);
+    if (tks_gpu_read(trace, &visitor, error) != TKS_OK) {
+        if (dump.out_of_memory)
+            fail_memory(error);
+        return false;
+    }
     write_header(&dump);
     return true;
 }

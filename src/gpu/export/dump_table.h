@@ -30,17 +30,19 @@ struct dump_rows {
 
 struct dump_table {
     const char *name;
-    const char *header; /* after "dispatch,se," */
+    const char *header; /* after "dispatch,se,"; NULL for a table of events */
     /* These return false when memory runs out. A table has one of the first two. */
     bool (*take_piece)(struct dump_rows *rows, const tks_gpu_piece *piece);
     bool (*take_events)(struct dump_rows *rows, tks_gpu_event_kind kind, const void *events, size_t count);
     bool (*write)(struct dump_rows *rows, struct out *out);
     unsigned visitor_flags;
-    const struct dump_events *events;
+    tks_gpu_event_kind event_kind; /* that take_events() keeps */
 };
 
 extern const struct dump_table dump_records, dump_waves, dump_waits;
-extern const struct dump_table dump_occupancy, dump_perf, dump_realtime, dump_other_simd, dump_shaderdata;
+struct dump_table dump_events(tks_gpu_event_kind kind);
+/* Writes what a table of events has in place of `header`, and the line's end. */
+void dump_event_columns(tks_gpu_event_kind kind, struct out *out);
 
 /* Counts the piece in its wave, which is then `rows->live[piece->lane]`. False when memory runs out. */
 bool dump_take_wave(struct dump_rows *rows, const tks_gpu_piece *piece);

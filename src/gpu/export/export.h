@@ -4,7 +4,7 @@
 
 #include "family/family.h"
 
-bool gpu_dump(tks_trace *trace, const char *table, struct out *out, tks_error *error);
+bool gpu_dump(tks_trace *trace, const char *name, struct out *out, tks_error *error);
 void gpu_walk_timeline(struct timeline_sink *sink);
 void gpu_walk_tables(struct table_sink *sink);
 void gpu_walk_stacks(struct stack_sink *sink);

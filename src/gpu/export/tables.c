@@ -1,13 +1,14 @@
+/* The rows of the tables that docs/exports.md lists for a thread trace. */
 #include "family/table_sink.h"
 #include "gpu/code/source_text.h"
+#include "gpu/export/event_tables.h"
 #include "gpu/export/export.h"
 #include "gpu/export/walk.h"
 
-enum { DISPATCHES, FUNCTIONS, INSTRUCTIONS, WAVES, RECORDS, WAITS, OCCUPANCY, PERF, SHADERDATA, REALTIME, OTHER_SIMD };
+/* The tables of events come last, in the order of their kinds. */
+enum { DISPATCHES, FUNCTIONS, INSTRUCTIONS, WAVES, RECORDS, WAITS, EVENTS, TABLE_COUNT = EVENTS + ATT_EVENT_KINDS };
 
-#define ENGINE_COLUMNS "dispatch INTEGER REFERENCES dispatches, se INTEGER, time INTEGER"
-
-static const struct table_layout layouts[] = {
+static const struct table_layout fixed_layouts[EVENTS] = {
     [DISPATCHES] = {"dispatches",
                     "id INTEGER PRIMARY KEY, number INTEGER, agent INTEGER, process TEXT, path TEXT, kernel TEXT, "
                     "chip TEXT, family TEXT, realtime_hz INTEGER, synthetic INTEGER, load_address_guessed INTEGER",
@@ -35,18 +36,6 @@ static const struct table_layout layouts[] = {
                "wait INTEGER REFERENCES records, operation INTEGER REFERENCES records, counter TEXT, count INTEGER, "
                "certain INTEGER, PRIMARY KEY (wait, operation, counter)",
                {NULL}},
-    [OCCUPANCY] = {"occupancy",
-                   ENGINE_COLUMNS ", cu INTEGER, simd INTEGER, slot INTEGER, start INTEGER, code_object INTEGER, "
-                                  "vaddr INTEGER",
-                   {NULL}},
-    [PERF] = {"perf",
-              ENGINE_COLUMNS ", cu INTEGER, bank INTEGER, c0 INTEGER, c1 INTEGER, c2 INTEGER, c3 INTEGER",
-              {NULL}},
-    [SHADERDATA] = {"shaderdata",
-                    ENGINE_COLUMNS ", cu INTEGER, simd INTEGER, slot INTEGER, value INTEGER, flags INTEGER",
-                    {NULL}},
-    [REALTIME] = {"realtime", ENGINE_COLUMNS ", realtime INTEGER", {NULL}},
-    [OTHER_SIMD] = {"other_simd", ENGINE_COLUMNS ", cycles INTEGER, cu INTEGER, category TEXT", {NULL}},
 };
 
 static const char views[] =
@@ -58,11 +47,29 @@ static const char views[] =
 struct tables {
     struct gpu_walk walk;
     struct table_sink *sink;
-    uint64_t first_row; /* the id of the dispatch's row 0 */
-    int64_t cycles[TKS_GPU_LANES][TKS_GPU_STALL + 1];
+    struct table_layout layouts[TABLE_COUNT];
+    struct out event_columns[ATT_EVENT_KINDS];        /* the texts of those layouts */
+    uint64_t first_row;                               /* the id of the dispatch's row 0 */
+    int64_t cycles[TKS_GPU_LANES][TKS_GPU_STALL + 1]; /* that each lane's wave has spent in each state */
     struct out source;
     bool synthetic;
 };
+
+/* If memory runs out the job has failed, and the columns of events are left empty. */
+static void make_layouts(struct tables *tables)
+{
+    memcpy(tables->layouts, fixed_layouts, sizeof fixed_layouts);
+    for (size_t kind = 0; kind < ATT_EVENT_KINDS; kind++) {
+        struct out *out = &tables->event_columns[kind];
+        out_text(out, "dispatch INTEGER REFERENCES dispatches, se INTEGER");
+        for (const struct event_column *column = event_tables[kind].columns; column->name; column++)
+            out_format(out, ", %s %s", column->name, column->type == EVENT_CATEGORY ? "TEXT" : "INTEGER");
+        const char *columns = out_string(out);
+        if (!export_has_memory(tables->walk.job, columns))
+            columns = "";
+        tables->layouts[EVENTS + kind] = (struct table_layout){.name = event_tables[kind].name, .columns = columns};
+    }
+}
 
 static struct cell dispatch_id(const struct tables *tables)
 {
@@ -101,32 +108,21 @@ static void add_wave(void *user, const struct walk_wave *wave)
     memset(cycles, 0, sizeof tables->cycles[0]);
 }
 
-#define ADD_EVENT(table, event, ...)                                                                                   \
-    TABLES_ADD(tables->sink, table, dispatch_id(tables), INTEGER(tables->walk.engine), INTEGER((event)->time),         \
-               __VA_ARGS__)
-
 static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
 {
     struct tables *tables = user;
-    const tks_gpu_occupancy *wave = event;
-    const tks_gpu_counters *sample = event;
-    const tks_gpu_shader_data *data = event;
-    const tks_gpu_realtime *reading = event;
-    const tks_gpu_other_simd *other = event;
-    if (kind == TKS_GPU_OCCUPANCY)
-        ADD_EVENT(OCCUPANCY, wave, INTEGER(wave->cu), INTEGER(wave->simd), INTEGER(wave->slot), INTEGER(wave->start),
-                  INTEGER(wave->code_object), INTEGER(wave->address));
-    else if (kind == TKS_GPU_COUNTERS)
-        ADD_EVENT(PERF, sample, INTEGER(sample->cu), INTEGER(sample->bank), INTEGER(sample->counts[0]),
-                  INTEGER(sample->counts[1]), INTEGER(sample->counts[2]), INTEGER(sample->counts[3]));
-    else if (kind == TKS_GPU_SHADER_DATA)
-        ADD_EVENT(SHADERDATA, data, INTEGER(data->cu), INTEGER(data->simd), INTEGER(data->slot), INTEGER(data->value),
-                  INTEGER(data->flags));
-    else if (kind == TKS_GPU_REALTIME)
-        ADD_EVENT(REALTIME, reading, INTEGER(reading->ticks));
-    else
-        ADD_EVENT(OTHER_SIMD, other, INTEGER(other->cycles), INTEGER(other->cu),
-                  LASTING_TEXT(tks_gpu_category_name(other->category)));
+    struct cell cells[2 + EVENT_MAX_COLUMNS];
+    size_t count = 0;
+    cells[count++] = dispatch_id(tables);
+    cells[count++] = INTEGER(tables->walk.engine);
+    for (const struct event_column *column = event_tables[kind].columns; column->name; column++) {
+        uint64_t value = event_value(column, event);
+        if (column->type == EVENT_CATEGORY)
+            cells[count++] = LASTING_TEXT(tks_gpu_category_name((unsigned)value));
+        else
+            cells[count++] = INTEGER(value);
+    }
+    tables_add_row(tables->sink, EVENTS + (size_t)kind, cells, count);
 }
 
 static void add_function(struct tables *tables, const struct executed_function *function)
@@ -164,12 +160,15 @@ static void add_dispatch(void *user, const tks_gpu_summary *summary)
 
 void gpu_walk_tables(struct table_sink *sink)
 {
-    struct export_job *job = sink->job;
     static const struct gpu_writer writer = {
         .step = add_step, .span = add_span, .end_wave = add_wave, .event = add_event, .end_dispatch = add_dispatch};
-    struct tables tables = {.walk = {.job = job, .writer = &writer, .user = &tables}, .sink = sink, .first_row = 1};
-    tables_begin(sink, (struct table_schema){layouts, COUNT_OF(layouts), views});
+    struct tables tables = {
+        .walk = {.job = sink->job, .writer = &writer, .user = &tables}, .sink = sink, .first_row = 1};
+    make_layouts(&tables);
+    tables_begin(sink, (struct table_schema){tables.layouts, TABLE_COUNT, views});
     gpu_walk_run(&tables.walk);
-    out_free(&tables.source);
     tables_end(sink, tables.synthetic);
+    out_free(&tables.source);
+    for (size_t kind = 0; kind < ATT_EVENT_KINDS; kind++)
+        out_free(&tables.event_columns[kind]);
 }
