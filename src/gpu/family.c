@@ -39,7 +39,7 @@ static void list_files(const void *state, void (*visit)(void *user, const char *
 
 static bool load(void *state, size_t view, struct model *model, tks_error *error)
 {
-    return att_load(state, view, model, error);
+    return gpu_load_dispatch(state, view, model, error);
 }
 
 /* The largest dispatch is the likeliest to be the one that was meant. */
@@ -54,7 +54,7 @@ static size_t count_views(void *state, size_t *first)
 
 static bool name_view(void *state, size_t view, bool reads, struct out *name)
 {
-    return att_name_dispatch(state, view, reads, name);
+    return gpu_name_dispatch(state, view, reads, name);
 }
 
 static const struct query queries[] = {

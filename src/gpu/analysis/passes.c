@@ -65,6 +65,6 @@ static bool run_halves(struct gpu_run *run)
 
 bool gpu_run_passes(struct gpu_run *run)
 {
-    return gpu_settle(run) && gpu_blame_waits(run) && run_halves(run) && gpu_measure_occupancy(run) &&
+    return gpu_make_rows_and_steps(run) && gpu_blame_waits(run) && run_halves(run) && gpu_measure_occupancy(run) &&
            gpu_group_by_source(run) && gpu_make_findings(run);
 }

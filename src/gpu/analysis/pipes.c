@@ -10,7 +10,7 @@ struct cursor {
     const struct gpu_step *run_end; /* the step after that run */
 };
 
-struct replay {
+struct pipe_replay {
     struct gpu_run *run;
     coverage pipes[PIPE_COUNT];
     ARRAY(struct cursor) heap; /* earliest first */
@@ -37,7 +37,7 @@ static inline bool move_on(const struct gpu_explanation *explanation, struct cur
     return false;
 }
 
-static bool admit(struct replay *replay, uint32_t wave)
+static bool admit(struct pipe_replay *replay, uint32_t wave)
 {
     const struct gpu_explanation *explanation = replay->run->explanation;
     struct cursor added = {.wave = wave};
@@ -53,7 +53,7 @@ static bool admit(struct replay *replay, uint32_t wave)
     return true;
 }
 
-static inline void replace_first(struct replay *replay, struct cursor cursor)
+static inline void replace_first(struct pipe_replay *replay, struct cursor cursor)
 {
     struct cursor *heap = replay->heap.items;
     size_t at = 0;
@@ -67,7 +67,7 @@ static inline void replace_first(struct replay *replay, struct cursor cursor)
 }
 
 /* The wave that ends a bubble was the first that could have avoided it. */
-static bool charge_bubble(struct replay *replay, const struct cursor *cursor, int64_t since)
+static bool charge_bubble(struct pipe_replay *replay, const struct cursor *cursor, int64_t since)
 {
     struct gpu_explanation *explanation = replay->run->explanation;
     struct gpu_matrix_pipe *pipe = &explanation->matrix;
@@ -87,7 +87,7 @@ static bool charge_bubble(struct replay *replay, const struct cursor *cursor, in
                     (struct gpu_mark){MARK_BUBBLE, place, activity.row, activity.producer, activity.cause});
 }
 
-static bool feed_matrix(struct replay *replay, struct cursor *cursor)
+static bool feed_matrix(struct pipe_replay *replay, struct cursor *cursor)
 {
     const struct gpu_step *step = cursor->step;
     int64_t free_at = ARRAY_LAST(&replay->pipes[PIPE_MATRIX])->end, begin = MAX(cursor->issued, free_at);
@@ -107,7 +107,7 @@ static bool feed_matrix(struct replay *replay, struct cursor *cursor)
                     (struct gpu_mark){MARK_MATRIX, {cursor->wave, begin, begin + cycles}, step->row, GPU_NONE, 0});
 }
 
-static inline bool feed_neighbours(struct replay *replay, int64_t until)
+static inline bool feed_neighbours(struct pipe_replay *replay, int64_t until)
 {
     for (; replay->neighbour != replay->neighbours_end && replay->neighbour->event.time <= until; replay->neighbour++)
         if (!coverage_queue(&replay->pipes[PIPE_MEMORY], replay->neighbour->event.time,
@@ -116,7 +116,7 @@ static inline bool feed_neighbours(struct replay *replay, int64_t until)
     return true;
 }
 
-static inline bool feed(struct replay *replay, struct cursor *cursor)
+static inline bool feed(struct pipe_replay *replay, struct cursor *cursor)
 {
     static const uint8_t pipes[] = {[KIND_VECTOR] = PIPE_VECTOR,
                                     [KIND_MEMORY] = PIPE_MEMORY,
@@ -145,7 +145,7 @@ static const struct gpu_neighbour *neighbour_from(const struct gpu_run *run, con
     return run->neighbours.count ? run->neighbours.items + found : NULL;
 }
 
-static bool fill_pipes(struct replay *replay, size_t first, size_t end)
+static bool fill_pipes(struct pipe_replay *replay, size_t first, size_t end)
 {
     const struct gpu_explanation *explanation = replay->run->explanation;
     const struct gpu_wave *waves = explanation->waves.items;
@@ -171,7 +171,7 @@ static bool fill_pipes(struct replay *replay, size_t first, size_t end)
            coverage_unite(&pipes[PIPES_TO_SCALAR], &pipes[PIPES_TO_MEMORY], &pipes[PIPE_SCALAR]);
 }
 
-static bool measure_simd(struct replay *replay, size_t first, size_t end)
+static bool measure_simd(struct pipe_replay *replay, size_t first, size_t end)
 {
     struct gpu_explanation *explanation = replay->run->explanation;
     if (!fill_pipes(replay, first, end))
@@ -192,7 +192,7 @@ static bool measure_simd(struct replay *replay, size_t first, size_t end)
 bool gpu_measure_pipes(struct gpu_run *run)
 {
     struct gpu_explanation *explanation = run->explanation;
-    struct replay replay = {.run = run};
+    struct pipe_replay replay = {.run = run};
     bool ok = true;
     size_t in_order = 1; /* as a rule, all of them */
     while (in_order < run->neighbours.count &&

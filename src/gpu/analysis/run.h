@@ -16,7 +16,7 @@ struct gpu_step {
     };
 };
 
-/* Until gpu_settle(), a step's `row` is its instruction, or this for a record without one. */
+/* Until gpu_make_rows_and_steps(), a step's `row` is its instruction, or this for a record without one. */
 #define GPU_UNPLACED(category) (UINT32_MAX - (category))
 
 /* A memory instruction of the SIMD that shares its pipes with a traced one. */
@@ -104,7 +104,7 @@ static inline bool gpu_mark(struct gpu_run *run, struct gpu_mark mark)
 
 /* Runs the passes below. Each returns false if memory ran out or the run was stopped. */
 bool gpu_run_passes(struct gpu_run *run);
-bool gpu_settle(struct gpu_run *run);
+bool gpu_make_rows_and_steps(struct gpu_run *run);
 bool gpu_blame_waits(struct gpu_run *run);
 bool gpu_measure_pipes(struct gpu_run *run);
 bool gpu_measure_spreads(struct gpu_run *run);

@@ -2,8 +2,8 @@
 #ifndef GPU_EXPORT_RCV_H
 #define GPU_EXPORT_RCV_H
 
+#include "gpu/export/job_walk.h"
 #include "gpu/export/spool.h"
-#include "gpu/export/walk.h"
 #include "text/json_write.h"
 
 enum { RCV_MAX_NAME = 256 };

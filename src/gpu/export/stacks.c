@@ -1,7 +1,7 @@
 /* Latency by function, inlined call and instruction. */
 #include "family/stack_sink.h"
 #include "gpu/export/export.h"
-#include "gpu/export/walk.h"
+#include "gpu/export/job_walk.h"
 #include "os/folder.h"
 
 #include <inttypes.h>

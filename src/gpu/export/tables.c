@@ -3,7 +3,7 @@
 #include "gpu/code/source_text.h"
 #include "gpu/export/event_tables.h"
 #include "gpu/export/export.h"
-#include "gpu/export/walk.h"
+#include "gpu/export/job_walk.h"
 
 /* The tables of events come last, in the order of their kinds. */
 enum { DISPATCHES, FUNCTIONS, INSTRUCTIONS, WAVES, RECORDS, WAITS, EVENTS, TABLE_COUNT = EVENTS + ATT_EVENT_KINDS };

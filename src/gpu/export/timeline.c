@@ -1,7 +1,7 @@
 /* A process for each dispatch, and in it a group for each engine. A cycle is written as a nanosecond. */
 #include "family/timeline_sink.h"
 #include "gpu/export/export.h"
-#include "gpu/export/walk.h"
+#include "gpu/export/job_walk.h"
 #include "gpu/read/decoded.h"
 
 #include <inttypes.h>

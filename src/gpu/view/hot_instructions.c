@@ -1,6 +1,6 @@
 /* The costliest instructions of a time range, as text for an assistant. */
 #include "gpu/view/queries.h"
-#include "gpu/view/range.h"
+#include "gpu/view/range_totals.h"
 #include "os/folder.h"
 #include "text/layout.h"
 

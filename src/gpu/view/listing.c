@@ -5,7 +5,7 @@
 #include "gpu/code/operands.h"
 #include "gpu/code/register_names.h"
 #include "gpu/view/queries.h"
-#include "gpu/view/range.h"
+#include "gpu/view/range_totals.h"
 #include "model/occurrences.h"
 
 #include <limits.h>

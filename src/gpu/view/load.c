@@ -232,7 +232,7 @@ static void set_up(struct loader *loader)
         model_note(model, MODEL_NOTE, "This capture is synthetic: no GPU recorded it, and its timing is made up.");
 }
 
-bool att_load(struct att_reader *reader, size_t dispatch, struct model *model, tks_error *error)
+bool gpu_load_dispatch(struct att_reader *reader, size_t dispatch, struct model *model, tks_error *error)
 {
     struct loader loader = {.reader = reader,
                             .capture = &reader->inventory.captures.items[dispatch],
@@ -274,7 +274,7 @@ static bool name_by_summary(void *user, const tks_gpu_summary *summary)
     return true;
 }
 
-bool att_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, struct out *name)
+bool gpu_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, struct out *name)
 {
     const tks_gpu_dispatch *info = &reader->inventory.captures.items[dispatch].info;
     tks_gpu_visitor visitor = {.user = name, .end_dispatch = name_by_summary, .only = info};

@@ -5,9 +5,9 @@
 #include "gpu/read/reader.h"
 #include "model/model.h"
 
-bool att_load(struct att_reader *reader, size_t dispatch, struct model *model, tks_error *error);
+bool gpu_load_dispatch(struct att_reader *reader, size_t dispatch, struct model *model, tks_error *error);
 
 /* Appends what a list of dispatches calls this one. With `reads` that is by kernel, which takes a pass over it. */
-bool att_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, struct out *name);
+bool gpu_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, struct out *name);
 
 #endif

@@ -46,7 +46,7 @@ static bool tool_list_dispatches(struct tool_call *call)
                count == 1 ? "" : "es");
     for (size_t i = 0; i < count && call->answer->text.count <= TOOL_MAX_ANSWER_BYTES; i++) {
         struct out name = {0};
-        att_name_dispatch(gpu_reader(call->open->trace), i, i < MAX_NAMED_DISPATCHES, &name);
+        gpu_name_dispatch(gpu_reader(call->open->trace), i, i < MAX_NAMED_DISPATCHES, &name);
         call->answer->failed |= !out_string(&name);
         out_format(call->answer, "%c %.200s\n", i == call->open->view ? '*' : ' ', name.failed ? "" : name.text.items);
         out_free(&name);

@@ -140,7 +140,7 @@ static inline void close_step(struct gpu_step *step, enum gpu_kind kind, int64_t
     }
 }
 
-static void settle_wave(struct numbering *numbering, struct gpu_wave *wave)
+static void trim_wave(struct numbering *numbering, struct gpu_wave *wave)
 {
     struct gpu_row *rows = numbering->run->explanation->rows.items;
     enum amdgpu_isa isa = numbering->run->isa;
@@ -175,7 +175,7 @@ static void settle_wave(struct numbering *numbering, struct gpu_wave *wave)
     }
 }
 
-bool gpu_settle(struct gpu_run *run)
+bool gpu_make_rows_and_steps(struct gpu_run *run)
 {
     struct gpu_explanation *explanation = run->explanation;
     struct numbering numbering = {.run = run};
@@ -190,7 +190,7 @@ bool gpu_settle(struct gpu_run *run)
     }
     ok = ok && make_rows(&numbering);
     for (size_t i = 0; ok && i < explanation->waves.count; i++)
-        settle_wave(&numbering, &explanation->waves.items[i]);
+        trim_wave(&numbering, &explanation->waves.items[i]);
     free(numbering.functions.items);
     map_free(&numbering.by_function);
     return ok;

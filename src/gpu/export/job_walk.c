@@ -1,4 +1,4 @@
-#include "gpu/export/walk.h"
+#include "gpu/export/job_walk.h"
 
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
 /* A thread trace as its exporters need it: in one order whatever the threads, cut to the range, numbered, and with
  * each wait linked to what it waited for. */
-#ifndef GPU_EXPORT_WALK_H
-#define GPU_EXPORT_WALK_H
+#ifndef GPU_EXPORT_JOB_WALK_H
+#define GPU_EXPORT_JOB_WALK_H
 
 #include "family/export_job.h"
 #include "gpu/analysis/totals.h"

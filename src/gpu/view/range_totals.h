@@ -1,6 +1,6 @@
 /* The statistics of a part of the model: a time range, a lane or a wave. The caller holds the model's lock. */
-#ifndef GPU_VIEW_RANGE_H
-#define GPU_VIEW_RANGE_H
+#ifndef GPU_VIEW_RANGE_TOTALS_H
+#define GPU_VIEW_RANGE_TOTALS_H
 
 #include "model/model.h"
 

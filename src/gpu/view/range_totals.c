@@ -1,4 +1,4 @@
-#include "gpu/view/range.h"
+#include "gpu/view/range_totals.h"
 
 #include "gpu/analysis/totals.h"
 #include "model/search.h"
