@@ -159,11 +159,6 @@ static double half_interval(const struct gpu_diff *diff)
            student(variance * variance / (a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom));
 }
 
-double gpu_diff_units(const struct gpu_diff *diff, enum gpu_side side)
-{
-    return (double)diff->samples[side] * (side == AFTER ? diff->work : 1);
-}
-
 static bool measure(struct gpu_diff *diff)
 {
     bool loops[] = {diff->sides[BEFORE]->main_loop != GPU_NONE, diff->sides[AFTER]->main_loop != GPU_NONE};

@@ -43,8 +43,13 @@ void gpu_diff_free(struct gpu_diff *diff);
 
 /* The last step of gpu_compare(): from the figures and the pairs, the loops and the lines. */
 bool gpu_compare_code(struct gpu_diff *diff);
+
 /* The iterations or waves that a side's cycles are divided by. */
-double gpu_diff_units(const struct gpu_diff *diff, enum gpu_side side);
+static inline double gpu_diff_units(const struct gpu_diff *diff, enum gpu_side side)
+{
+    return (double)diff->samples[side] * (side == AFTER ? diff->work : 1);
+}
+
 /* A row's cycles: per iteration if it is in a main loop that is compared, otherwise per wave. 0 for GPU_NONE. */
 double gpu_diff_cycles(const struct gpu_diff *diff, enum gpu_side side, uint32_t row);
 bool gpu_pair_in_main_loop(const struct gpu_diff *diff, const struct gpu_pair *pair);

@@ -1,4 +1,4 @@
-/* What the two files of findings share. */
+/* Collects findings with their evidence, and ranks them. */
 #ifndef GPU_ANALYSIS_FINDINGS_H
 #define GPU_ANALYSIS_FINDINGS_H
 
@@ -7,8 +7,12 @@
 /* Adds its cost to the finding's. Returns where it is kept, if it is among the most exposed. */
 struct gpu_evidence *gpu_add_evidence(struct gpu_finding *finding, struct gpu_evidence evidence);
 
-/* These return false when memory runs out. A finding without a `whole` is a share of wave time. */
+/* False when memory runs out. A finding without a `whole` is a share of wave time. */
 bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding finding);
+void gpu_rank_findings(struct gpu_explanation *explanation);
+
+/* From findings_shape.c and findings_rules.c. False when memory runs out. */
 bool gpu_add_shape_findings(struct gpu_explanation *explanation);
+bool gpu_add_rule_findings(struct gpu_explanation *explanation);
 
 #endif

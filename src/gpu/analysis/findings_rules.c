@@ -1,11 +1,11 @@
-/* Turns the analyses into findings. docs/analysis.md lists the rules. */
+/* Findings that claim cycles of the budget. docs/analysis.md lists the rules. */
 #include "gpu/analysis/findings.h"
 
 #include "base/text.h"
 #include "text/layout.h"
 
 enum { LATE_LOAD_CYCLES = 40 };
-static const double late_load_instructions = 8, medium_percent = 2, high_percent = 10;
+static const double late_load_instructions = 8;
 
 /* Cycles that belong to an instruction, or to a wait and the load behind it. */
 struct suspect {
@@ -99,26 +99,6 @@ static const struct rule rules[] = {
      "instructions. Shrink cold code, unroll tiny loops, and interleave independent chains."},
 };
 
-static int by_exposure(struct gpu_tally a, struct gpu_tally b)
-{
-    return a.exposed != b.exposed ? COMPARE(a.exposed, b.exposed) : COMPARE(a.cycles, b.cycles);
-}
-
-struct gpu_evidence *gpu_add_evidence(struct gpu_finding *finding, struct gpu_evidence evidence)
-{
-    size_t rank = finding->evidence_count;
-    finding->cost = tally_sum(finding->cost, evidence.cost);
-    finding->evidence_count += finding->evidence_count < GPU_EVIDENCE;
-    for (; rank > 0 && by_exposure(evidence.cost, finding->evidence[rank - 1].cost) > 0; rank--)
-        if (rank < GPU_EVIDENCE)
-            finding->evidence[rank] = finding->evidence[rank - 1];
-    if (rank == GPU_EVIDENCE)
-        return NULL;
-    finding->evidence[rank] = evidence;
-    finding->place = finding->evidence->place;
-    return &finding->evidence[rank];
-}
-
 static const char *link_note(struct gpu_explanation *explanation, const struct gpu_link *link)
 {
     if (link->producer == GPU_NONE)
@@ -196,19 +176,6 @@ static void examine_all(struct claims *claims)
     }
 }
 
-bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding finding)
-{
-    if (!finding.whole) {
-        finding.whole = explanation->total.cycles;
-        finding.whole_name = "wave time";
-    }
-    double percent = 100 * ratio(finding.cost.exposed, finding.whole);
-    finding.severity = percent < medium_percent ? SEVERITY_LOW
-                       : percent < high_percent ? MAX(finding.severity, SEVERITY_MEDIUM)
-                                                : SEVERITY_HIGH;
-    return ARRAY_PUSH(&explanation->findings, finding);
-}
-
 static bool apply(struct gpu_explanation *explanation, const struct rule *rule)
 {
     struct claims claims = {explanation, rule, .finding = {rule->key, rule->title, .advice = rule->advice}};
@@ -235,20 +202,10 @@ static bool apply(struct gpu_explanation *explanation, const struct rule *rule)
     return gpu_add_finding(explanation, *finding);
 }
 
-static int most_exposed_first(const void *left, const void *right)
+bool gpu_add_rule_findings(struct gpu_explanation *explanation)
 {
-    const struct gpu_finding *a = left, *b = right;
-    int order = COMPARE(ratio(b->cost.exposed, b->whole), ratio(a->cost.exposed, a->whole));
-    order = order ? order : COMPARE(b->cost.cycles, a->cost.cycles);
-    return order ? order : strcmp(a->key, b->key);
-}
-
-bool gpu_make_findings(struct gpu_run *run)
-{
-    struct gpu_explanation *explanation = run->explanation;
-    bool ok = gpu_add_shape_findings(explanation);
-    for (size_t i = 0; ok && i < COUNT_OF(rules); i++)
-        ok = apply(explanation, &rules[i]);
-    ARRAY_SORT(&explanation->findings, most_exposed_first);
-    return ok;
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (!apply(explanation, &rules[i]))
+            return false;
+    return true;
 }

@@ -1,4 +1,5 @@
 /* The order of the passes. The pipes take as long as the waves' paths, and neither needs the other. */
+#include "gpu/analysis/findings.h"
 #include "gpu/analysis/run.h"
 #include "os/parallel.h"
 
@@ -63,8 +64,21 @@ static bool run_halves(struct gpu_run *run)
     return ok;
 }
 
+static bool make_findings(struct gpu_run *run)
+{
+    if (!gpu_add_shape_findings(run->explanation) || !gpu_add_rule_findings(run->explanation))
+        return false;
+    gpu_rank_findings(run->explanation);
+    return true;
+}
+
 bool gpu_run_passes(struct gpu_run *run)
 {
-    return gpu_make_rows_and_steps(run) && gpu_blame_waits(run) && run_halves(run) && gpu_measure_occupancy(run) &&
-           gpu_group_by_source(run) && gpu_make_findings(run);
+    static bool (*const passes[])(struct gpu_run *) = {
+        gpu_make_rows_and_steps, gpu_blame_waits, run_halves, gpu_measure_occupancy, gpu_group_by_source, make_findings,
+    };
+    for (size_t i = 0; i < COUNT_OF(passes); i++)
+        if (!passes[i](run))
+            return false;
+    return true;
 }

@@ -113,7 +113,6 @@ bool gpu_measure_loops(struct gpu_run *run);
 bool gpu_measure_barriers(struct gpu_run *run);
 bool gpu_measure_occupancy(struct gpu_run *run);
 bool gpu_group_by_source(struct gpu_run *run);
-bool gpu_make_findings(struct gpu_run *run);
 
 /* A run of this many matrix instructions leaves room for other work. */
 enum { GPU_LONG_MATRIX_RUN = 16 };

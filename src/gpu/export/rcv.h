@@ -43,7 +43,7 @@ struct rcv {
     uint8_t other_simd_cu;
 };
 
-/* A new file in the dispatch's folder. Unless this gives NULL, close it. */
+/* From rcv_output.c: a new file in the dispatch's folder. Unless this gives NULL, close it. */
 PRINTF_LIKE(2) struct out *rcv_open_file(struct rcv *rcv, const char *format, ...);
 void rcv_close_file(struct rcv *rcv);
 
@@ -53,7 +53,7 @@ void rcv_add_row(struct rcv *rcv, struct spool *spool, const int64_t *numbers, s
 /* Empties the spool into the open file, as an array. */
 void rcv_write_list(struct rcv *rcv, const char *key, struct spool *spool);
 
-/* From gpu_rcv_waves.c. `user` is the struct rcv. */
+/* From rcv_waves.c. `user` is the struct rcv. */
 void rcv_add_step(void *user, const struct walk_wave *wave, const struct walk_step *step);
 void rcv_add_span(void *user, const struct walk_wave *wave, tks_gpu_span span);
 void rcv_write_wave(void *user, const struct walk_wave *wave);
@@ -61,13 +61,13 @@ void rcv_write_wave(void *user, const struct walk_wave *wave);
 void rcv_list_waves(struct rcv *rcv);
 void rcv_free_waves(struct rcv *rcv);
 
-/* From gpu_rcv_events.c: a dispatch begins, an engine has an event, an engine ends. */
+/* From rcv_events.c: a dispatch begins, an engine has an event, an engine ends. */
 void rcv_begin_events(struct rcv *rcv);
 void rcv_add_event(void *user, tks_gpu_event_kind kind, const void *event);
 void rcv_end_events(struct rcv *rcv);
 void rcv_free_events(struct rcv *rcv);
 
-/* From gpu_rcv_sources.c: the source files that were saved with the capture. */
+/* From rcv_sources.c: the source files that were saved with the capture. */
 void rcv_copy_sources(struct rcv *rcv);
 
 #endif

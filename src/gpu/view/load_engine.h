@@ -105,7 +105,7 @@ struct engine_load {
     tks_gpu_realtime first_sample, last_sample; /* 0 ticks if there is none */
 };
 
-/* Adds a track of this engine; `place` orders it within the section. NULL when memory runs out. */
+/* From load_tracks.c. Adds a track of this engine; `place` orders it within the section. NULL when memory runs out. */
 struct model_track *load_add_track(struct engine_load *engine, enum section section, unsigned place,
                                    struct model_track_spec spec);
 /* The pool of the tracks that feed a SIMD's pipe rows. RDNA traces one SIMD. */
