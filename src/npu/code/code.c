@@ -108,20 +108,6 @@ bool aie_code_begin(struct aie_code *code, const char *path, const char *label, 
     return (code->path && code->label) || fail_memory(error);
 }
 
-bool aie_code_from_elf(struct aie_code *code, const struct aie_elf *elf, const struct aie_instance *instance,
-                       enum aie_keep keep, tks_error *error)
-{
-    if (!aie_code_begin(code, elf->path, instance->label, error))
-        return false;
-    code->is_aie4 = aie_elf_is_aie4(elf);
-    const struct aie_section *dump = aie_elf_find(elf, instance, ".dump");
-    if (dump && (dump->size > 0 || elf->fetch))
-        return aie_code_read_dump(code, elf, dump, keep, error);
-    code->origin = AIE_FROM_WALK;
-    code->has_dwarf = elf->has_dwarf;
-    return elf->fetch || aie_code_walk(code, elf, instance, error);
-}
-
 const char *aie_code_why_unmapped(const struct aie_code *code)
 {
     return code->has_dwarf

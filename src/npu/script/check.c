@@ -167,14 +167,3 @@ bool aie_script_check(struct aie_script *script, tks_error *error)
     ARRAY_SORT(&script->findings, by_line);
     return !script->out_of_memory || fail_memory(error);
 }
-
-bool aie_script_require_sound(const struct aie_script *script, tks_error *error)
-{
-    for (size_t i = 0; i < script->findings.count; i++) {
-        const tks_aie_finding *finding = &script->findings.items[i];
-        if (finding->severity == TKS_AIE_FATAL)
-            return fail(error, TKS_ERROR_INPUT, "%s:%u: %s; %s", script->path, finding->line, finding->message,
-                        finding->remedy);
-    }
-    return true;
-}

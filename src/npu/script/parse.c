@@ -6,11 +6,6 @@
 #include "os/text_input.h"
 #include "text/csv_read.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-enum { MAX_FINDINGS = 1000 };
-
 enum state { BETWEEN_PROBES, AFTER_HEADER, IN_BODY, IN_PYTHON, IN_DECLARATION };
 
 struct layer_note {
@@ -26,23 +21,6 @@ struct parser {
     struct aie_metadata_text metadata;
     ARRAY(struct layer_note) notes; /* since the last header */
 };
-
-void aie_find(struct aie_script *script, tks_aie_severity severity, uint32_t line, const char *code, const char *remedy,
-              const char *format, ...)
-{
-    /* Past the limit there is still room for a fatal one, which decides whether the script compiles. */
-    if (script->findings.count >= MAX_FINDINGS && severity <= ARRAY_LAST(&script->findings)->severity) {
-        script->is_cut_off |= severity == TKS_AIE_FATAL;
-        return;
-    }
-    char message[512];
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_clean(message, sizeof message, format, arguments);
-    va_end(arguments);
-    tks_aie_finding finding = {severity, line, code, arena_string(&script->arena, message), remedy};
-    script->out_of_memory |= !finding.message || !remedy || !ARRAY_PUSH(&script->findings, finding);
-}
 
 static void reject(struct parser *parser, const char *remedy, const char *what)
 {
