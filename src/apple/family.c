@@ -17,14 +17,15 @@ static void close_trace(void *state)
 
 static void *open_trace(const char *path, const tks_options *options, tks_error *error)
 {
-    tks_kdebug *pass = kdebug_pass_open(path, NULL, NULL, &(tks_kdebug_options){.codes = options->codes}, error);
+    tks_kdebug *pass =
+        kdebug_pass_open((struct kdebug_location){.path = path}, &(tks_kdebug_options){.codes = options->codes}, error);
     if (!pass)
         return NULL;
     struct kdebug_trace *opened = calloc(1, sizeof *opened);
     if (opened)
         opened->file = arena_string(&opened->arena, pass->source.name);
     tks_kdebug_close(pass);
-    if (!opened || !opened->file || !(opened->path = arena_string(&opened->arena, path)) ||
+    if (!opened || !opened->file || !(opened->location.path = arena_string(&opened->arena, path)) ||
         (options->codes && !(opened->options.codes = arena_string(&opened->arena, options->codes)))) {
         close_trace(opened);
         fail_memory(error);
@@ -47,7 +48,7 @@ static bool load(void *state, size_t view, struct model *model, tks_error *error
 {
     (void)view;
     const struct kdebug_trace *opened = state;
-    tks_kdebug *pass = kdebug_pass_open(opened->path, NULL, NULL, &opened->options, error);
+    tks_kdebug *pass = kdebug_pass_open(opened->location, &opened->options, error);
     return pass && kdebug_load(pass, model, error);
 }
 

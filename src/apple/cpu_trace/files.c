@@ -1,8 +1,8 @@
 #include "apple/cpu_trace/files.h"
 
 #include "base/text.h"
+#include "os/file.h"
 #include "os/folder.h"
-#include "os/window.h"
 
 #include <inttypes.h>
 
@@ -10,10 +10,15 @@ enum { PAGE = 16384, REPORTED_GAP = 16324, MAX_KEY = 4096, FILE_COST = 2 * MAX_K
 
 static bool spool_payload(struct cpu_files *files, struct kdebug_source *source, struct cpu_file *file)
 {
-    if (!files->spool && !(files->spool = tmpfile()))
+    if (!files->spool)
+        files->spool = tmpfile();
+    if (!files->spool)
         return fail_errno(&source->error, "make a temporary file for", source->name);
     file->stored_at = files->spooled;
-    for (size_t held; file->end < file->stated_end && (held = kdebug_source_fill(source, 1)) > 0;) {
+    while (file->end < file->stated_end) {
+        size_t held = kdebug_source_fill(source, 1);
+        if (held == 0)
+            break;
         size_t size = (size_t)MIN(held, file->stated_end - file->end);
         if (fwrite(source->at, 1, size, files->spool) != size)
             return fail_errno(&source->error, "write the temporary file for", source->name);
@@ -33,11 +38,11 @@ void cpu_files_take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chun
     uint64_t payload = chunk->offset + KDEBUG_CHUNK_HEADER;
     struct cpu_file file = {
         .payload = payload, .stored_at = payload, .end = payload, .stated_end = kdebug_chunk_end(chunk)};
-    if (kdebug_source_is_plain_file(source))
-        file.end = MIN(file.stated_end, source->file_size);
+    /* The files are read side by side, and each step back would unpack an archive's member from its start. */
+    if (kdebug_source_is_plain_file(source) && !source->input->unpacking)
+        file.end = MIN(file.stated_end, source->input->size);
     else if (!spool_payload(files, source, &file))
         return;
-    files->descriptor = files->spool ? fileno(files->spool) : source->descriptor;
     if (!ARRAY_PUSH(&files->list, file))
         kdebug_fail_memory(source);
 }
@@ -45,8 +50,10 @@ void cpu_files_take_chunk(void *user, tks_kdebug *pass, const struct kdebug_chun
 static bool read_at(const struct cpu_files *files, const struct cpu_file *file, uint64_t offset, void *bytes,
                     size_t size, struct kdebug_source *source)
 {
-    return file_read_exactly(files->descriptor, bytes, size, file->stored_at + (offset - file->payload), source->name,
-                             &source->error);
+    uint64_t stored_at = file->stored_at + (offset - file->payload);
+    if (files->spool)
+        return file_read_exactly(fileno(files->spool), bytes, size, stored_at, source->name, &source->error);
+    return input_read_exactly(source->input, bytes, size, stored_at, &source->error);
 }
 
 bool cpu_file_read(const struct cpu_files *files, const struct cpu_file *file, uint64_t from, void *bytes, size_t size,

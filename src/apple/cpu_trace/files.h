@@ -17,7 +17,7 @@ struct cpu_file {
     bool is_compressed;
     /* Offsets in the trace. The chunk would end at `stated_end` if it were not cut. */
     uint64_t payload, header_end, first_nonzero, end, stated_end;
-    uint64_t stored_at; /* of the payload in `descriptor` */
+    uint64_t stored_at; /* of the payload in the spool, or else in the source's input */
 };
 
 /* Nobody has published how many zeros there are. These fit the one description; the last is for when none does. */
@@ -27,8 +27,7 @@ struct cpu_files {
     ARRAY(struct cpu_file) list;
     struct map by_key; /* the first file of each name */
     enum cpu_padding padding;
-    int descriptor;
-    FILE *spool; /* holds the payloads when the trace cannot be read twice */
+    FILE *spool; /* holds the payloads when the trace cannot be read in any order */
     uint64_t spooled;
 };
 

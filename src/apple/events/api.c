@@ -6,17 +6,25 @@
 tks_kdebug *tks_kdebug_open(const char *path, const tks_kdebug_options *given, tks_error *error)
 {
     tks_kdebug_options options;
-    bool ok = copy_sized(&options, sizeof options, given, error) &&
-              (path || fail(error, TKS_ERROR_ARGUMENT, "no path was given"));
-    return ok ? kdebug_pass_open(path, NULL, NULL, &options, error) : NULL;
+    if (!copy_sized(&options, sizeof options, given, error))
+        return NULL;
+    if (!path) {
+        fail(error, TKS_ERROR_ARGUMENT, "no path was given");
+        return NULL;
+    }
+    return kdebug_pass_open((struct kdebug_location){.path = path}, &options, error);
 }
 
 tks_kdebug *tks_kdebug_open_stream(tks_read_fn *read, void *user, const tks_kdebug_options *given, tks_error *error)
 {
     tks_kdebug_options options;
-    bool ok = copy_sized(&options, sizeof options, given, error) &&
-              (read || fail(error, TKS_ERROR_ARGUMENT, "no read function was given"));
-    return ok ? kdebug_pass_open("input", read, user, &options, error) : NULL;
+    if (!copy_sized(&options, sizeof options, given, error))
+        return NULL;
+    if (!read) {
+        fail(error, TKS_ERROR_ARGUMENT, "no read function was given");
+        return NULL;
+    }
+    return kdebug_pass_open((struct kdebug_location){.read = read, .read_user = user}, &options, error);
 }
 
 tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_options *given, tks_error *error)
@@ -31,7 +39,7 @@ tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_optio
         options.on_warning = opened->options.on_warning;
         options.on_progress = opened->options.on_progress;
     }
-    return kdebug_pass_open(opened->path, NULL, NULL, &options, error);
+    return kdebug_pass_open(opened->location, &options, error);
 }
 
 tks_status tks_kdebug_next_records(tks_kdebug *pass, const tks_kdebug_record **records, size_t *count, tks_error *error)

@@ -1,10 +1,8 @@
 #include "apple/events/pass.h"
 
-#include "apple/file/locate.h"
 #include "os/text_input.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 enum { MAX_CODES_FILE = 64 << 20, ORIGIN_CANDIDATES = 64, NAME_COST_PER_BYTE = 8 };
 
@@ -35,10 +33,9 @@ static void learn_codes(struct kdebug_codes *codes, struct kdebug_container *con
 static void look_ahead(tks_kdebug *pass)
 {
     pass->has_looked_ahead = true;
-    if (pass->source.read || pass->container.version < 3 || pass->container.skips_records)
+    if (!pass->source.input || pass->container.version < 3 || pass->container.skips_records)
         return;
-    struct kdebug_source source = {
-        .name = pass->source.name, .descriptor = pass->source.descriptor, .file_size = pass->source.file_size};
+    struct kdebug_source source = {.name = pass->source.name, .input = pass->source.input};
     struct kdebug_container container = {.source = &source,
                                          .threads = &pass->threads,
                                          .clock = &pass->clock,
@@ -53,20 +50,51 @@ static void look_ahead(tks_kdebug *pass)
     kdebug_source_free(&source);
 }
 
-static bool read_codes_file(tks_kdebug *pass, const char *path)
+static bool read_codes(tks_kdebug *pass, struct input input)
 {
     tks_error *error = &pass->source.error;
     size_t size;
+    char *text = input_read_text(input, MAX_CODES_FILE, &size, error);
+    if (!text)
+        return false;
     struct kdebug_codes_read read;
-    char *text = input_read_text(input_of_file(path), MAX_CODES_FILE, &size, error);
-    bool ok = text && (kdebug_codes_add_names(&pass->codes, text, size, NAME_FROM_USER, &read) || fail_memory(error));
+    bool ok = kdebug_codes_add_names(&pass->codes, text, size, NAME_FROM_USER, &read);
     free(text);
-    if (ok && read.names == 0)
-        return fail(error, TKS_ERROR_INPUT, "%s names no event. Expected lines such as \"0x1400000 MACH_SCHED\"", path);
-    if (ok && read.bad_lines > 0)
+    if (!ok)
+        return fail_memory(error);
+    if (read.names == 0)
+        return fail(error, TKS_ERROR_INPUT, "%s names no event. Expected lines such as \"0x1400000 MACH_SCHED\"",
+                    input.name);
+    if (read.bad_lines > 0)
         kdebug_warn(&pass->source, "BAD_CODES", "%zu lines of %s are not an id and a name, first line %zu",
-                    read.bad_lines, path, read.first_bad_line);
-    return ok;
+                    read.bad_lines, input.name, read.first_bad_line);
+    return true;
+}
+
+static bool read_given_codes(tks_kdebug *pass, struct kdebug_location location, const tks_kdebug_options *options)
+{
+    if (options->codes)
+        return read_codes(pass, input_of_file(options->codes));
+    return !location.codes || read_codes(pass, *location.codes);
+}
+
+static const char *name_of(struct kdebug_location location)
+{
+    if (location.path)
+        return location.path;
+    return location.input ? location.input->name : "input";
+}
+
+static bool open_location(tks_kdebug *pass, struct kdebug_location location)
+{
+    struct kdebug_source *source = &pass->source;
+    if (location.path)
+        return kdebug_locate(source, &pass->opened, source->name, &pass->arena);
+    if (location.input)
+        return kdebug_open_input(source, &pass->opened, *location.input);
+    source->read = location.read;
+    source->read_user = location.read_user;
+    return true;
 }
 
 static bool set_clock(struct kdebug_clock *clock, const tks_kdebug_options *options, tks_error *error)
@@ -84,7 +112,7 @@ static bool set_clock(struct kdebug_clock *clock, const tks_kdebug_options *opti
     return true;
 }
 
-static bool start(tks_kdebug *pass, const tks_kdebug_options *options)
+static bool start(tks_kdebug *pass, struct kdebug_location location, const tks_kdebug_options *options)
 {
     struct kdebug_source *source = &pass->source;
     if (!source->name || !kdebug_codes_init(&pass->codes, options->all))
@@ -92,24 +120,21 @@ static bool start(tks_kdebug *pass, const tks_kdebug_options *options)
     if (!kdebug_selection_init(&pass->selection, options, &pass->arena, &source->error))
         return false;
     kdebug_threads_filter(&pass->threads, pass->selection.process);
-    return set_clock(&pass->clock, options, &source->error) &&
-           (!options->codes || read_codes_file(pass, options->codes)) &&
-           (source->read || kdebug_locate(source, source->name, &pass->arena)) && kdebug_source_start(source) &&
-           kdebug_container_start(&pass->container);
+    if (!set_clock(&pass->clock, options, &source->error) || !read_given_codes(pass, location, options))
+        return false;
+    if (!open_location(pass, location) || !kdebug_source_start(source))
+        return false;
+    return kdebug_container_start(&pass->container);
 }
 
-tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, const tks_kdebug_options *options,
-                             tks_error *error)
+tks_kdebug *kdebug_pass_open(struct kdebug_location location, const tks_kdebug_options *options, tks_error *error)
 {
     tks_kdebug *pass = calloc(1, sizeof *pass);
     if (!pass) {
         fail_memory(error);
         return NULL;
     }
-    pass->source = (struct kdebug_source){.name = arena_string(&pass->arena, path),
-                                          .read = read,
-                                          .read_user = user,
-                                          .descriptor = -1,
+    pass->source = (struct kdebug_source){.name = arena_string(&pass->arena, name_of(location)),
                                           .user = options->user,
                                           .on_warning = options->on_warning,
                                           .on_progress = options->on_progress};
@@ -118,7 +143,7 @@ tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, co
     pass->container.clock = &pass->clock;
     pass->decoder.codes = &pass->codes;
     pass->records = pass->container.batch;
-    if (start(pass, options))
+    if (start(pass, location, options))
         return pass;
     error_hand_over(&pass->source.error, error);
     tks_kdebug_close(pass);
@@ -129,8 +154,6 @@ void tks_kdebug_close(tks_kdebug *pass)
 {
     if (!pass)
         return;
-    if (pass->source.descriptor >= 0)
-        close(pass->source.descriptor);
     out_free(&pass->text);
     kdebug_logs_free(&pass->logs);
     kdebug_decoder_free(&pass->decoder);
@@ -138,6 +161,7 @@ void tks_kdebug_close(tks_kdebug *pass)
     kdebug_threads_free(&pass->threads);
     kdebug_container_free(&pass->container);
     kdebug_source_free(&pass->source);
+    kdebug_close_opened(&pass->opened);
     arena_free(&pass->arena);
     free(pass);
 }

@@ -6,10 +6,12 @@
 #include "apple/events/logs.h"
 #include "apple/events/selection.h"
 #include "apple/file/container.h"
+#include "apple/file/locate.h"
 #include "base/out.h"
 
 struct tks_kdebug {
     struct kdebug_source source; /* also holds the pass's error */
+    struct kdebug_opened opened;
     struct kdebug_container container;
     struct kdebug_clock clock;
     struct kdebug_threads threads;
@@ -35,9 +37,16 @@ struct tks_kdebug {
     struct out text;
 };
 
-/* `read` is NULL to open `path`; else `path` only names the stream. */
-tks_kdebug *kdebug_pass_open(const char *path, tks_read_fn *read, void *user, const tks_kdebug_options *options,
-                             tks_error *error);
+/* Where a pass gets its bytes. Set one of the first three. What an input points to must outlive the pass. */
+struct kdebug_location {
+    const char *path; /* of a file, a pipe or a folder */
+    const struct input *input;
+    tks_read_fn *read;
+    void *read_user;
+    const struct input *codes; /* a trace.codes, or NULL; the option `codes` takes its place */
+};
+
+tks_kdebug *kdebug_pass_open(struct kdebug_location location, const tks_kdebug_options *options, tks_error *error);
 
 /* Makes the pass decode all that it can, as the option `all` does. Call it before reading. */
 bool kdebug_pass_widen(tks_kdebug *pass);

@@ -2,14 +2,14 @@
 #ifndef APPLE_EVENTS_TRACE_H
 #define APPLE_EVENTS_TRACE_H
 
-#include "base/arena.h"
+#include "apple/events/pass.h"
 #include "family/family.h"
-#include "tickscope/kdebug.h"
 
 /* A tks_trace only remembers how to start a pass. */
 struct kdebug_trace {
     struct arena arena;
-    const char *path, *file; /* they differ for a folder */
+    struct kdebug_location location;
+    const char *file; /* that holds the records; for a folder it is not the location's path */
     tks_kdebug_options options;
 };
 

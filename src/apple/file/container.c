@@ -129,7 +129,7 @@ const uint8_t *kdebug_container_payload(struct kdebug_container *container)
 {
     const struct kdebug_chunk *chunk = &container->chunk;
     struct kdebug_source *source = container->source;
-    if (kdebug_source_is_plain_file(source) && kdebug_chunk_end(chunk) > source->file_size)
+    if (kdebug_source_is_plain_file(source) && kdebug_chunk_end(chunk) > source->input->size)
         return NULL;
     if (chunk->length > KDEBUG_MAX_PAYLOAD) {
         kdebug_fail(source, TKS_ERROR_INPUT, "%s has %" PRIu64 " bytes, and the limit is %d MiB",

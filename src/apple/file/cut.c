@@ -1,7 +1,6 @@
 #include "apple/file/cut.h"
 
 #include "base/bytes.h"
-#include "os/window.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,12 +46,12 @@ static bool is_header_of_last_chunk(const uint8_t *header, uint64_t left)
 /* Whether a whole chunk that starts after `from` ends the file. Then the file was not cut. */
 static bool ends_with_a_chunk(const struct kdebug_source *source, uint64_t from)
 {
-    uint64_t file_size = source->file_size;
+    uint64_t file_size = source->input->size;
     from = kdebug_padded(MAX(from, file_size - MIN(file_size, TAIL_SEARCHED)));
     uint8_t *tail = from < file_size ? malloc(file_size - from) : NULL;
     if (!tail)
         return false;
-    size_t size = file_read_at(source->descriptor, tail, file_size - from, from);
+    size_t size = input_read_at(source->input, tail, file_size - from, from);
     bool found = false;
     for (size_t at = 0; !found && at + KDEBUG_CHUNK_HEADER < size; at += 8)
         found = is_header_of_last_chunk(tail + at, size - at - KDEBUG_CHUNK_HEADER);
@@ -82,7 +81,7 @@ static bool has_possible_length(const struct kdebug_container *container)
         return false;
     if (container->nest_count > 0)
         return kdebug_chunk_end(chunk) <= kdebug_chunk_end(&container->nests[container->nest_count - 1].chunk);
-    if (kdebug_source_is_plain_file(source) && kdebug_chunk_end(chunk) > source->file_size)
+    if (kdebug_source_is_plain_file(source) && kdebug_chunk_end(chunk) > source->input->size)
         return may_be_cut(container);
     return true;
 }

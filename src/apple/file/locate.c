@@ -3,7 +3,6 @@
 #include "apple/file/container.h"
 #include "base/text.h"
 #include "os/folder.h"
-#include "os/window.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -30,18 +29,27 @@ static bool comes_first(const char *path, const char *other)
     return is_atrc != has_extension(other, ".atrc") ? is_atrc : strcmp(path, other) < 0;
 }
 
-static bool is_trace_file(const char *path, tks_error *error)
+static bool starts_with_magic(struct kdebug_source *source)
 {
-    struct kdebug_source source = {.name = path};
-    source.descriptor = file_open_regular(path, &source.file_size, error);
-    if (source.descriptor < 0)
+    return kdebug_source_start(source) && kdebug_source_fill(source, 4) >= 4 && kdebug_is_magic(source->at);
+}
+
+bool kdebug_is_trace(struct input input, tks_error *error)
+{
+    struct input_reader reader;
+    if (!input_open(&reader, input, error))
         return false;
-    bool found = is_trace_name(path) ||
-                 (kdebug_source_start(&source) && kdebug_source_fill(&source, 4) >= 4 && kdebug_is_magic(source.at));
+    struct kdebug_source source = {.name = input.name, .input = &reader};
+    bool found = is_trace_name(input.name) || starts_with_magic(&source);
     error_hand_over(&source.error, error);
     kdebug_source_free(&source);
-    close(source.descriptor);
+    input_close(&reader);
     return found;
+}
+
+static bool is_trace_file(const char *path, tks_error *error)
+{
+    return kdebug_is_trace(input_of_file(path), error);
 }
 
 bool kdebug_recognises(const char *path, tks_error *error)
@@ -83,23 +91,47 @@ static const char *find_in_folder(struct kdebug_source *source, const char *fold
 
 static ptrdiff_t read_pipe(void *user, void *bytes, size_t capacity)
 {
-    const struct kdebug_source *source = user;
+    const struct kdebug_opened *opened = user;
     ssize_t got;
     do
-        got = read(source->descriptor, bytes, capacity);
+        got = read(opened->pipe, bytes, capacity);
     while (got < 0 && errno == EINTR);
     return got;
 }
 
-bool kdebug_locate(struct kdebug_source *source, const char *path, struct arena *arena)
+static bool open_pipe(struct kdebug_source *source, struct kdebug_opened *opened, const char *path)
 {
-    if (path_is_folder(path) && !(path = find_in_folder(source, path, arena)))
-        return false;
     source->name = path;
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
-        return (source->descriptor = file_open_regular(path, &source->file_size, &source->error)) >= 0;
+    opened->pipe = open(path, O_RDONLY | O_CLOEXEC);
+    if (opened->pipe < 0)
+        return fail_errno(&source->error, "open", path);
+    opened->is_pipe = true;
     source->read = read_pipe;
-    source->read_user = source;
-    return (source->descriptor = open(path, O_RDONLY | O_CLOEXEC)) >= 0 || fail_errno(&source->error, "open", path);
+    source->read_user = opened;
+    return true;
+}
+
+bool kdebug_open_input(struct kdebug_source *source, struct kdebug_opened *opened, struct input input)
+{
+    source->name = input.name;
+    source->input = &opened->input;
+    return input_open(&opened->input, input, &source->error);
+}
+
+bool kdebug_locate(struct kdebug_source *source, struct kdebug_opened *opened, const char *path, struct arena *arena)
+{
+    const char *file = path_is_folder(path) ? find_in_folder(source, path, arena) : path;
+    if (!file)
+        return false;
+    struct stat status;
+    if (stat(file, &status) == 0 && S_ISFIFO(status.st_mode))
+        return open_pipe(source, opened, file);
+    return kdebug_open_input(source, opened, input_of_file(file));
+}
+
+void kdebug_close_opened(struct kdebug_opened *opened)
+{
+    input_close(&opened->input);
+    if (opened->is_pipe)
+        close(opened->pipe);
 }

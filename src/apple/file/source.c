@@ -3,7 +3,6 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "os/unpack.h"
-#include "os/window.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -56,29 +55,50 @@ static void add_to_budgets(struct kdebug_source *source, uint64_t stored_bytes)
     source->document_budget += stored_bytes * KDEBUG_BUDGET_PER_BYTE;
 }
 
+/* A compressed member of an archive counts with its packed size. */
+static uint64_t stored_size(const struct input_reader *input)
+{
+    return input->unpacking ? input_packed_size(input) : input->size;
+}
+
+static size_t read_stream(struct kdebug_source *source, uint8_t *bytes, size_t capacity)
+{
+    if (source->on_pause && !source->on_pause(source->pause_user)) {
+        fail_stopped(&source->error);
+        return 0;
+    }
+    ptrdiff_t got = source->read(source->read_user, bytes, capacity);
+    if (got < 0 || (size_t)got > capacity) {
+        kdebug_fail(source, TKS_ERROR_IO, "reading failed");
+        return 0;
+    }
+    add_to_budgets(source, (uint64_t)got);
+    return (size_t)got;
+}
+
+/* A file that grows is read to the size that it had, so that a pass always ends. */
+static size_t read_input(struct kdebug_source *source, uint8_t *bytes, size_t capacity)
+{
+    struct input_reader *input = source->input;
+    if (source->on_progress && !source->on_progress(source->user, source->input_offset, input->size)) {
+        fail_stopped(&source->error);
+        return 0;
+    }
+    size_t got = input_read_at(input, bytes, capacity, source->input_offset);
+    if (errno != 0) {
+        input_fail(input, &source->error);
+        return 0;
+    }
+    if (got == 0 && source->input_offset < input->size)
+        kdebug_warn(source, "TRUNCATED", "the file shrank while it was being read");
+    source->input_offset += got;
+    return got;
+}
+
 static size_t read_raw(void *user, uint8_t *bytes, size_t capacity)
 {
     struct kdebug_source *source = user;
-    if (source->read) {
-        if (source->on_pause && !source->on_pause(source->pause_user))
-            return fail_stopped(&source->error);
-        ptrdiff_t got = source->read(source->read_user, bytes, capacity);
-        if (got < 0 || (size_t)got > capacity)
-            return kdebug_fail(source, TKS_ERROR_IO, "reading failed");
-        add_to_budgets(source, (uint64_t)got);
-        return (size_t)got;
-    }
-    if (source->on_progress && !source->on_progress(source->user, source->file_offset, source->file_size))
-        return fail_stopped(&source->error);
-    /* A file that grows is read to the size that it had, so that a pass always ends. */
-    size_t asked = (size_t)MIN(capacity, source->file_size - source->file_offset);
-    size_t got = file_read_at(source->descriptor, bytes, asked, source->file_offset);
-    if (errno != 0)
-        return fail_errno(&source->error, "read", source->name);
-    if (got == 0 && asked > 0)
-        kdebug_warn(source, "TRUNCATED", "the file shrank while it was being read");
-    source->file_offset += got;
-    return got;
+    return source->input ? read_input(source, bytes, capacity) : read_stream(source, bytes, capacity);
 }
 
 static size_t read_unpacked(struct kdebug_source *source, uint8_t *bytes, size_t capacity)
@@ -103,10 +123,13 @@ size_t kdebug_source_fill(struct kdebug_source *source, size_t wanted)
         /* The buffer grows with what arrives, never with what a length field claims. */
         if (source->at != source->buffer.items)
             memmove(source->buffer.items, source->at, held);
-        uint8_t *room = ARRAY_RESERVE(&source->buffer, held + LARGEST_READ) ? source->buffer.items + held : NULL;
-        size_t got = !room              ? kdebug_fail_memory(source)
-                     : source->unpacker ? read_unpacked(source, room, LARGEST_READ)
-                                        : read_raw(source, room, source->read_size);
+        size_t got = 0;
+        if (!ARRAY_RESERVE(&source->buffer, held + LARGEST_READ))
+            kdebug_fail_memory(source);
+        else if (source->unpacker)
+            got = read_unpacked(source, source->buffer.items + held, LARGEST_READ);
+        else
+            got = read_raw(source, source->buffer.items + held, source->read_size);
         source->read_size = MIN(source->read_size * 2, LARGEST_READ);
         source->ended = got == 0;
         source->end_offset += got;
@@ -120,7 +143,7 @@ size_t kdebug_source_fill(struct kdebug_source *source, size_t wanted)
 bool kdebug_source_skip_to(struct kdebug_source *source, uint64_t offset)
 {
     if (offset > source->end_offset && kdebug_source_is_plain_file(source)) {
-        source->end_offset = source->file_offset = MIN(offset, source->file_size);
+        source->end_offset = source->input_offset = MIN(offset, source->input->size);
         source->at = source->end;
         source->read_size = FIRST_READ;
     }
@@ -149,7 +172,8 @@ bool kdebug_source_start(struct kdebug_source *source)
     source->at = source->end = source->buffer.items;
     source->read_size = FIRST_READ;
     source->memory_budget = source->document_budget = KDEBUG_FREE_BUDGET;
-    add_to_budgets(source, source->file_size);
+    if (source->input)
+        add_to_budgets(source, stored_size(source->input));
     size_t held = kdebug_source_fill(source, 4);
     enum unpack_format format = unpack_format_of(source->at, held);
     if (format == UNPACK_NONE || !kdebug_ok(source))

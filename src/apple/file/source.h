@@ -1,17 +1,17 @@
-/* The bytes of a trace, from a file or as they arrive on a stream, with gzip or zstd undone. */
+/* The bytes of a trace, from an input or as they arrive on a stream, with gzip or zstd undone. */
 #ifndef APPLE_FILE_SOURCE_H
 #define APPLE_FILE_SOURCE_H
 
 #include "base/error.h"
+#include "os/input.h"
 #include "tickscope/kdebug.h"
 
 struct kdebug_source {
     /* The caller sets these, and zeroes the rest: */
     const char *name;
-    tks_read_fn *read; /* NULL for a regular file */
+    struct input_reader *input; /* NULL for a stream; the sources of one thread may share it */
+    tks_read_fn *read;          /* of the stream */
     void *read_user;
-    int descriptor; /* of the regular file; several sources may share it */
-    uint64_t file_size;
     void *user;
     void (*on_warning)(void *user, const tks_warning *warning);
     bool (*on_progress)(void *user, uint64_t done, uint64_t total);
@@ -28,7 +28,7 @@ struct kdebug_source {
     const uint8_t *at, *end; /* the unread bytes; the caller advances `at` */
     uint64_t end_offset;     /* of `end` in the trace */
     ARRAY(uint8_t) buffer;
-    uint64_t file_offset;
+    uint64_t input_offset;
     size_t read_size;
     struct unpacker *unpacker;
     bool ended;
@@ -53,10 +53,10 @@ static inline uint64_t kdebug_source_offset(const struct kdebug_source *source)
     return source->end_offset - (uint64_t)(source->end - source->at);
 }
 
-/* Whether offsets in the trace are offsets in `descriptor`. */
+/* Whether offsets in the trace are offsets in `input`. */
 static inline bool kdebug_source_is_plain_file(const struct kdebug_source *source)
 {
-    return !source->read && !source->unpacker;
+    return source->input && !source->unpacker;
 }
 
 static inline bool kdebug_ok(const struct kdebug_source *source)
