@@ -96,7 +96,7 @@ static const char *write_text(struct context *context, const struct aie_code *co
     struct out out = {0};
     bool ok = code && aie_ct_require_places(code, error);
     if (!ok && access(TKS_AIE_USUAL_CSV, F_OK) == 0 &&
-        (ok = aie_code_from_csv(&listed, TKS_AIE_USUAL_CSV, &warnings, error))) {
+        (ok = aie_code_from_csv(&listed, input_of_file(TKS_AIE_USUAL_CSV), &warnings, error))) {
         listed.is_aie4 = code && code->is_aie4;
         code = &listed;
     }

@@ -65,7 +65,7 @@ static void parse(struct plugin_program *program, const void *source)
     tks_error *error = &program->failure;
     unsigned failures = shim_memory_failures();
     char *path = shim_elf_path(source);
-    bool ok = path && path[0] && aie_elf_open(&elf, path, error) && is_what_xrt_loaded(&elf, source);
+    bool ok = path && path[0] && aie_elf_open(&elf, input_of_file(path), error) && is_what_xrt_loaded(&elf, source);
     /* XRT runs what it loaded, whatever the file holds now; but a wrong kind of ELF is best named from its header. */
     if (!ok && (error->status != TKS_ERROR_INPUT || !elf.os_abi)) {
         aie_elf_close(&elf);

@@ -2,6 +2,7 @@
 #include "family/viewer.h"
 #include "npu/export/export.h"
 #include "npu/report/reports.h"
+#include "npu/results/locate.h"
 #include "npu/view/load.h"
 #include "npu/view/tools.h"
 
@@ -19,20 +20,20 @@ static void list_files(const void *state, void (*visit)(void *user, const char *
 {
     const struct aie_reader *reader = state;
     const struct aie_inventory *inventory = &reader->inventory;
-    visit(user, reader->script);
-    visit(user, reader->elf.path);
+    visit(user, reader->script.name);
+    visit(user, reader->elf.name);
     for (size_t i = 0; i < inventory->runs.count; i++) {
         const struct aie_run *run = &inventory->runs.items[i];
         visit(user, run->info.path);
         visit(user, run->info.script);
         for (const struct aie_script_file *script = run->scripts; script; script = script->next)
-            visit(user, script->path);
+            visit(user, script->input.name);
     }
     for (size_t i = 0; i < inventory->folders.count; i++) {
         const struct aie_folder *folder = inventory->folders.items[i];
-        visit(user, folder->only_script ? folder->only_script->path : NULL);
+        visit(user, folder->only_script ? folder->only_script->input.name : NULL);
         for (size_t k = 0; k < folder->logs.count; k++)
-            visit(user, folder->logs.items[k].path);
+            visit(user, folder->logs.items[k].name);
     }
 }
 

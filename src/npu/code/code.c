@@ -53,7 +53,7 @@ const struct aie_source *aie_code_add_source(struct aie_code *code, uint32_t uc,
 bool aie_code_add_place(struct aie_code *code, struct aie_place place, tks_error *error)
 {
     if (code->places.count == AIE_MAX_PLACES)
-        return fail(error, TKS_ERROR_INPUT, "%s lists more than the limit of %d instructions", code->path,
+        return fail(error, TKS_ERROR_INPUT, "%s lists more than the limit of %d instructions", code->name,
                     AIE_MAX_PLACES);
     return ARRAY_PUSH(&code->places, place) || fail_memory(error);
 }
@@ -100,12 +100,12 @@ bool aie_file_id(const char *name, uint32_t *id)
     return false;
 }
 
-bool aie_code_begin(struct aie_code *code, const char *path, const char *label, tks_error *error)
+bool aie_code_begin(struct aie_code *code, const char *name, const char *label, tks_error *error)
 {
     *code = (struct aie_code){0};
-    code->path = arena_string(&code->arena, path);
+    code->name = arena_string(&code->arena, name);
     code->label = arena_string(&code->arena, label);
-    return (code->path && code->label) || fail_memory(error);
+    return (code->name && code->label) || fail_memory(error);
 }
 
 const char *aie_code_why_unmapped(const struct aie_code *code)

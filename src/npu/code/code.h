@@ -29,7 +29,7 @@ enum aie_keep { AIE_KEEP_TIMESTAMPS, AIE_KEEP_ALL };
 
 /* Zeroed is empty. Call aie_code_free() also after a failure. */
 struct aie_code {
-    const char *path;  /* of its file, for messages */
+    const char *name;  /* of its input, for messages */
     const char *label; /* of its instance, or "" */
     enum aie_origin origin;
     bool has_dwarf, is_aie4;
@@ -42,13 +42,13 @@ struct aie_code {
 /* From the instance's .dump, or else by walking its pages, which finds only the SAVE_TIMESTAMPS. */
 bool aie_code_from_elf(struct aie_code *code, const struct aie_elf *elf, const struct aie_instance *instance,
                        enum aie_keep keep, tks_error *error);
-/* From a file with the text of a .dump. */
-bool aie_code_from_map(struct aie_code *code, const char *path, tks_error *error);
+/* From the text of a .dump. */
+bool aie_code_from_map(struct aie_code *code, struct input input, tks_error *error);
 /* From rows of filepath, filename and line_numbers. */
-bool aie_code_from_csv(struct aie_code *code, const char *path, struct warnings *warnings, tks_error *error);
+bool aie_code_from_csv(struct aie_code *code, struct input input, struct warnings *warnings, tks_error *error);
 void aie_code_free(struct aie_code *code);
 
-/* Ends a sentence that starts with the ELF's path and says why XRT cannot probe walked code. */
+/* Ends a sentence that starts with the ELF's name and says why XRT cannot probe walked code. */
 const char *aie_code_why_unmapped(const struct aie_code *code);
 
 /* The source that a probe of `uc` means by `name`, or NULL. */
@@ -63,7 +63,7 @@ const struct aie_place **aie_code_by_uc(const struct aie_code *code);
 bool aie_file_id(const char *name, uint32_t *id);
 
 /* For the readers above. */
-bool aie_code_begin(struct aie_code *code, const char *path, const char *label, tks_error *error);
+bool aie_code_begin(struct aie_code *code, const char *name, const char *label, tks_error *error);
 const struct aie_source *aie_code_add_source(struct aie_code *code, uint32_t uc, const char *path);
 bool aie_code_add_place(struct aie_code *code, struct aie_place place, tks_error *error);
 bool aie_code_read_dump(struct aie_code *code, const struct aie_elf *elf, const struct aie_section *dump,

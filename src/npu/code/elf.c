@@ -4,11 +4,9 @@
 #include "base/out.h"
 #include "base/text.h"
 #include "npu/code/decompress.h"
-#include "os/window.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum { HEADER_BYTES = 52, SECTION_HEADER_BYTES = 40, SYMBOL_BYTES = 16, MAX_NAME = 1024 };
 enum { TYPE_NOBITS = 8, TYPE_GROUP = 17, SYMBOL_OBJECT = 1, NOTE_COLUMNS = 6, INDEX_IN_FIRST_SECTION = 0xffff };
@@ -25,7 +23,7 @@ struct symbols {
 
 static bool damaged(const struct aie_elf *elf, const char *how, tks_error *error)
 {
-    return fail(error, TKS_ERROR_INPUT, "%s is a damaged ELF: %s", elf->path, how);
+    return fail(error, TKS_ERROR_INPUT, "%s is a damaged ELF: %s", elf->name, how);
 }
 
 bool aie_elf_is_aie4(const struct aie_elf *elf)
@@ -37,15 +35,15 @@ static bool check_kind(const struct aie_elf *elf, tks_error *error)
 {
     if (elf->os_abi == ABI_AIE2P)
         return fail(error, TKS_ERROR_INPUT,
-                    "%s is an ELF for AIE2P (OS ABI 0x45), which has no uC control code to trace", elf->path);
+                    "%s is an ELF for AIE2P (OS ABI 0x45), which has no uC control code to trace", elf->name);
     return elf->os_abi == ABI_AIE2PS || elf->os_abi == ABI_GROUPED || aie_elf_is_aie4(elf) ||
-           fail(error, TKS_ERROR_INPUT, "%s is an ELF with OS ABI 0x%02x, not AI Engine control code", elf->path,
+           fail(error, TKS_ERROR_INPUT, "%s is an ELF with OS ABI 0x%02x, not AI Engine control code", elf->name,
                 elf->os_abi);
 }
 
 static bool read_at(const struct aie_elf *elf, void *bytes, size_t size, uint64_t offset, tks_error *error)
 {
-    return file_read_exactly(elf->descriptor, bytes, size, offset, elf->path, error);
+    return input_read_exactly(elf->reader, bytes, size, offset, error);
 }
 
 char *aie_elf_read(const struct aie_elf *elf, const struct aie_section *section, size_t *size, tks_error *error)
@@ -53,7 +51,7 @@ char *aie_elf_read(const struct aie_elf *elf, const struct aie_section *section,
     *size = section->size;
     char *bytes = elf->fetch ? elf->fetch(elf->source, section->name, size) : calloc(*size + 1, 1);
     if (!bytes && elf->fetch)
-        fail(error, TKS_ERROR_IO, "cannot read the section %s of %s", section->name, elf->path);
+        fail(error, TKS_ERROR_IO, "cannot read the section %s of %s", section->name, elf->name);
     else if (!bytes)
         fail_memory(error);
     if (!bytes || (!elf->fetch && !read_at(elf, bytes, *size, section->offset, error))) {
@@ -65,7 +63,7 @@ char *aie_elf_read(const struct aie_elf *elf, const struct aie_section *section,
     if (!looks_packed && !(section->flags & AIE_SECTION_COMPRESSED))
         return bytes;
     char what[sizeof error->message];
-    snprintf(what, sizeof what, "the section %s of %s", section->name, elf->path);
+    snprintf(what, sizeof what, "the section %s of %s", section->name, elf->name);
     char *unpacked = aie_decompress((const uint8_t *)bytes, *size, size, what, error);
     free(bytes);
     return unpacked;
@@ -125,7 +123,7 @@ static bool check_unpacked_size(const struct aie_elf *elf, uint64_t file_size, t
     }
     return total <= UNPACK_FREE_BYTES || total / UNPACK_MAX_RATIO <= file_size ||
            fail(error, TKS_ERROR_INPUT, "the compressed sections of %s grow by more than the limit of %d times",
-                elf->path, UNPACK_MAX_RATIO);
+                elf->name, UNPACK_MAX_RATIO);
 }
 
 static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t file_size, tks_error *error)
@@ -190,7 +188,7 @@ static bool add_instance(struct aie_elf *elf, const struct symbols *symbols, siz
     if (!kernel)
         return damaged(elf, "an instance has no kernel", error);
     if (elf->instances.count == AIE_MAX_INSTANCES)
-        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d instances", elf->path, AIE_MAX_INSTANCES);
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d instances", elf->name, AIE_MAX_INSTANCES);
     for (size_t i = 0; i < section_count; i++) {
         if (sections[i] >= elf->sections.count)
             return damaged(elf, "an instance names a section that is not there", error);
@@ -276,35 +274,40 @@ static bool read_columns(struct aie_elf *elf, tks_error *error)
     return true;
 }
 
-bool aie_elf_open(struct aie_elf *elf, const char *path, tks_error *error)
+static bool read_header(struct aie_elf *elf, uint8_t header[HEADER_BYTES], tks_error *error)
 {
-    uint64_t file_size;
-    *elf = (struct aie_elf){.path = path, .descriptor = file_open_regular(path, &file_size, error)};
-    if (elf->descriptor < 0)
-        return false;
-    uint8_t header[HEADER_BYTES] = {0};
-    if (!read_at(elf, header, (size_t)MIN(sizeof header, file_size), 0, error))
+    if (!read_at(elf, header, (size_t)MIN(HEADER_BYTES, elf->reader->size), 0, error))
         return false;
     if (memcmp(header, "\177ELF", 4) != 0)
-        return fail(error, TKS_ERROR_INPUT, "%s is not an ELF file; expected AI Engine control code", path);
-    if (file_size < sizeof header)
+        return fail(error, TKS_ERROR_INPUT, "%s is not an ELF file; expected AI Engine control code", elf->name);
+    if (elf->reader->size < HEADER_BYTES)
         return damaged(elf, "its header is cut short", error);
     if (header[4] != 1 || header[5] != 1)
-        return fail(error, TKS_ERROR_INPUT, "%s is a %s ELF; AI Engine control code is 32-bit and little-endian", path,
-                    header[4] != 1 ? "64-bit" : "big-endian");
+        return fail(error, TKS_ERROR_INPUT, "%s is a %s ELF; AI Engine control code is 32-bit and little-endian",
+                    elf->name, header[4] != 1 ? "64-bit" : "big-endian");
     elf->os_abi = header[7];
     elf->abi_version = header[8];
-    return check_kind(elf, error) && read_sections(elf, header, file_size, error) && read_columns(elf, error) &&
-           find_instances(elf, error);
+    return check_kind(elf, error);
+}
+
+bool aie_elf_open(struct aie_elf *elf, struct input input, tks_error *error)
+{
+    *elf = (struct aie_elf){.name = input.name};
+    elf->reader = arena_alloc(&elf->arena, sizeof *elf->reader);
+    if (!elf->reader)
+        return fail_memory(error);
+    uint8_t header[HEADER_BYTES] = {0};
+    if (!input_open(elf->reader, input, error) || !read_header(elf, header, error))
+        return false;
+    if (!read_sections(elf, header, elf->reader->size, error))
+        return false;
+    return read_columns(elf, error) && find_instances(elf, error);
 }
 
 bool aie_elf_adopt(struct aie_elf *elf, uint8_t os_abi, aie_fetch_fn *fetch, const void *source, tks_error *error)
 {
-    *elf = (struct aie_elf){.path = "the kernel's ELF",
-                            .descriptor = -1,
-                            .fetch = fetch,
-                            .source = source,
-                            .os_abi = os_abi ? os_abi : ABI_GROUPED};
+    *elf = (struct aie_elf){
+        .name = "the kernel's ELF", .fetch = fetch, .source = source, .os_abi = os_abi ? os_abi : ABI_GROUPED};
     struct table names = {0};
     bool ok = check_kind(elf, error) && read_table(elf, &(struct aie_section){.name = ".shstrtab"}, &names, error);
     for (size_t at = 0; ok && at < names.size; at += strlen(names.bytes + at) + 1) {
@@ -317,8 +320,8 @@ bool aie_elf_adopt(struct aie_elf *elf, uint8_t os_abi, aie_fetch_fn *fetch, con
 
 void aie_elf_close(struct aie_elf *elf)
 {
-    if (elf->path && elf->descriptor >= 0)
-        close(elf->descriptor);
+    if (elf->reader)
+        input_close(elf->reader);
     free(elf->sections.items);
     free(elf->instances.items);
     arena_free(&elf->arena);
@@ -340,7 +343,7 @@ bool aie_elf_require_kernel(const struct aie_elf *elf, const char *wanted, tks_e
     for (size_t i = 0; i < elf->instances.count; i++)
         out_format(&known, "%s%s", i ? ", " : "", elf->instances.items[i].label);
     const char *text = out_string(&known);
-    fail(error, TKS_ERROR_INPUT, "%s has no kernel \"%s\"; it has %s", elf->path, wanted, text ? text : "others");
+    fail(error, TKS_ERROR_INPUT, "%s has no kernel \"%s\"; it has %s", elf->name, wanted, text ? text : "others");
     out_free(&known);
     return false;
 }

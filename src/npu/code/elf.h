@@ -5,6 +5,7 @@
 #define NPU_CODE_ELF_H
 
 #include "base/arena.h"
+#include "os/input.h"
 
 enum { AIE_SECTION_COMPRESSED = 0x800, AIE_MAX_INSTANCES = 1 << 14 };
 
@@ -25,8 +26,8 @@ struct aie_instance {
 typedef char *aie_fetch_fn(const void *source, const char *name, size_t *size);
 
 struct aie_elf {
-    const char *path;
-    int descriptor; /* -1 if `fetch` gives the sections */
+    const char *name;            /* for messages */
+    struct input_reader *reader; /* NULL if `fetch` gives the sections */
     aie_fetch_fn *fetch;
     const void *source;
     uint8_t os_abi, abi_version;
@@ -38,7 +39,7 @@ struct aie_elf {
 };
 
 /* Call aie_elf_close() also after a failure. */
-bool aie_elf_open(struct aie_elf *elf, const char *path, tks_error *error);
+bool aie_elf_open(struct aie_elf *elf, struct input input, tks_error *error);
 /* For an ELF that only XRT holds. `os_abi` is 0 if unknown. */
 bool aie_elf_adopt(struct aie_elf *elf, uint8_t os_abi, aie_fetch_fn *fetch, const void *source, tks_error *error);
 void aie_elf_close(struct aie_elf *elf);

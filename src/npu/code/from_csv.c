@@ -6,6 +6,8 @@
 #include "os/text_input.h"
 #include "text/csv_read.h"
 
+#define WRONG_FIELDS "it does not have the fields filepath, filename and line_numbers"
+
 enum { MAX_CSV_BYTES = 64 << 20, MAX_HEADING = 1023, MAX_FIELDS = 32, COLUMNS_PER_FILE = 4 };
 
 struct table {
@@ -50,7 +52,8 @@ static const char *add_row(struct aie_code *code, const char *name, char *lines,
     if (!aie_file_id(name, &id) || id >= AIE_MAX_COLUMNS / COLUMNS_PER_FILE)
         return "only a name like aie_runtime_control<N>.asm tells the uC";
     struct aie_place place = {.uc = id * COLUMNS_PER_FILE, .saves_timestamps = true};
-    bool ok = (place.source = aie_code_add_source(code, place.uc, path_name(name))) || fail_memory(failure);
+    place.source = aie_code_add_source(code, place.uc, path_name(name));
+    bool ok = place.source || fail_memory(failure);
     size_t before = code->places.count;
     char *rest;
     for (char *word = strtok_r(lines, ",; ", &rest); word && ok; word = strtok_r(NULL, ",; ", &rest)) {
@@ -65,43 +68,59 @@ static const char *add_row(struct aie_code *code, const char *name, char *lines,
     return ok && code->places.count == before ? "it lists no line" : NULL;
 }
 
-bool aie_code_from_csv(struct aie_code *code, const char *path, struct warnings *warnings, tks_error *error)
+/* As add_row(), for the `count` fields of a line. */
+static const char *add_fields(struct aie_code *code, const struct table *table, char **fields, size_t count,
+                              tks_error *failure)
 {
-    char *text = aie_code_begin(code, path, "", error)
-                     ? input_read_lines(input_of_file(path), MAX_CSV_BYTES, NULL, error)
-                     : NULL;
-    if (!text)
-        return false;
-    code->origin = AIE_FROM_CSV;
+    if (count <= MAX(table->name_field, table->lines_field) || count > table->width)
+        return WRONG_FIELDS;
+    char *name = fields[table->name_field];
+    text_clean(name, strlen(name));
+    return add_row(code, name, fields[table->lines_field], failure);
+}
+
+static void read_rows(struct aie_code *code, char *text, struct warnings *warnings, tks_error *failure)
+{
     struct table table = {',', 3, 1, 2};
-    tks_error failure = {0};
     bool at_top = true;
-    char *rest = text, *line;
-    for (size_t number = 1; failure.status == TKS_OK && (line = csv_next_line(&rest)); number++) {
-        char *fields[MAX_FIELDS];
-        bool cut;
+    for (size_t number = 1; failure->status == TKS_OK; number++) {
+        char *line = csv_next_line(&text);
+        if (!line)
+            return;
         if (read_heading(line, &table)) {
             at_top = false;
             continue;
         }
+        char *fields[MAX_FIELDS];
+        bool cut;
         size_t count = split_row(line, table.separator, fields, &cut);
         if (count == 0)
             continue;
-        const char *problem = "it does not have the fields filepath, filename and line_numbers";
-        if (!cut && count > MAX(table.name_field, table.lines_field) && count <= table.width) {
-            text_clean(fields[table.name_field], strlen(fields[table.name_field]));
-            problem = add_row(code, fields[table.name_field], fields[table.lines_field], &failure);
-        }
+        const char *problem = cut ? WRONG_FIELDS : add_fields(code, &table, fields, count, failure);
         /* The first line may be a heading in any words. */
         if (problem && !at_top)
-            warn(warnings, "ROW_SKIPPED", "%s:%zu: the row is skipped: %s", path, number, problem);
+            warn(warnings, "ROW_SKIPPED", "%s:%zu: the row is skipped: %s", code->name, number, problem);
         at_top = false;
     }
+}
+
+bool aie_code_from_csv(struct aie_code *code, struct input input, struct warnings *warnings, tks_error *error)
+{
+    if (!aie_code_begin(code, input.name, "", error))
+        return false;
+    char *text = input_read_lines(input, MAX_CSV_BYTES, NULL, error);
+    if (!text)
+        return false;
+    code->origin = AIE_FROM_CSV;
+    tks_error failure = {0};
+    read_rows(code, text, warnings, &failure);
     free(text);
-    return error_hand_over(&failure, error) == TKS_OK &&
-           (code->places.count > 0 ||
-            fail(error, TKS_ERROR_INPUT,
-                 "%s has no usable row. Expected the columns filepath, filename and line_numbers, as in "
-                 "x/aie_runtime_control0.asm,aie_runtime_control0.asm,\"4,8\"",
-                 path));
+    if (error_hand_over(&failure, error) != TKS_OK)
+        return false;
+    if (code->places.count == 0)
+        return fail(error, TKS_ERROR_INPUT,
+                    "%s has no usable row. Expected the columns filepath, filename and line_numbers, as in "
+                    "x/aie_runtime_control0.asm,aie_runtime_control0.asm,\"4,8\"",
+                    input.name);
+    return true;
 }

@@ -21,7 +21,7 @@ struct scan {
     struct json_cursor json;
     /* A plain section passes through `buffer` piece by piece, so that memory does not grow with it. */
     char *buffer;
-    int descriptor;
+    struct input_reader *reader;
     uint64_t next_offset, left, dropped;
     /* Neighbouring entries nearly always share their file. */
     const struct aie_source *source;
@@ -36,10 +36,8 @@ static void refill(struct scan *scan)
     scan->dropped += (size_t)(scan->json.at - scan->buffer);
     memmove(scan->buffer, scan->json.at, held);
     size_t asked = (size_t)MIN(BUFFER_BYTES - held, scan->left);
-    size_t got = file_read_exactly(scan->descriptor, scan->buffer + held, asked, scan->next_offset, scan->code->path,
-                                   &scan->failure)
-                     ? asked
-                     : 0;
+    bool was_read = input_read_exactly(scan->reader, scan->buffer + held, asked, scan->next_offset, &scan->failure);
+    size_t got = was_read ? asked : 0;
     scan->next_offset += got;
     scan->left = got < asked ? 0 : scan->left - got;
     scan->buffer[held + got] = '\0';
@@ -182,23 +180,25 @@ static bool read_map(struct scan *scan, const char *section, tks_error *error)
     if (error_hand_over(&scan->failure, error) != TKS_OK)
         return false;
     if (json->failed)
-        return fail(error, TKS_ERROR_INPUT, "%s: the debug map %s is %s", scan->code->path, section,
+        return fail(error, TKS_ERROR_INPUT, "%s: the debug map %s is %s", scan->code->name, section,
                     jc_fault(json, scan->dropped + (size_t)(json->at - scan->buffer)).text);
     return found ||
-           fail(error, TKS_ERROR_INPUT, "%s: the debug map %s has no \"debug\" list", scan->code->path, section);
+           fail(error, TKS_ERROR_INPUT, "%s: the debug map %s has no \"debug\" list", scan->code->name, section);
 }
 
 bool aie_code_read_dump(struct aie_code *code, const struct aie_elf *elf, const struct aie_section *dump,
                         enum aie_keep keep, tks_error *error)
 {
-    struct scan scan = {.code = code, .keep = keep, .descriptor = elf->descriptor, .next_offset = dump->offset};
+    struct scan scan = {.code = code, .keep = keep, .reader = elf->reader, .next_offset = dump->offset};
     size_t size = 0;
     if (elf->fetch || dump->flags & AIE_SECTION_COMPRESSED) {
-        if (!(scan.buffer = aie_elf_read(elf, dump, &size, error)))
+        scan.buffer = aie_elf_read(elf, dump, &size, error);
+        if (!scan.buffer)
             return false;
     } else {
         scan.left = dump->size;
-        if (!(scan.buffer = calloc(BUFFER_BYTES + 1, 1)))
+        scan.buffer = calloc(BUFFER_BYTES + 1, 1);
+        if (!scan.buffer)
             return fail_memory(error);
     }
     scan.json = (struct json_cursor){.at = scan.buffer, .end = scan.buffer + size};
@@ -207,12 +207,14 @@ bool aie_code_read_dump(struct aie_code *code, const struct aie_elf *elf, const 
     return ok;
 }
 
-bool aie_code_from_map(struct aie_code *code, const char *path, tks_error *error)
+bool aie_code_from_map(struct aie_code *code, struct input input, tks_error *error)
 {
+    if (!aie_code_begin(code, input.name, "", error))
+        return false;
     struct scan scan = {.code = code, .keep = AIE_KEEP_ALL};
     size_t size;
-    if (!aie_code_begin(code, path, "", error) ||
-        !(scan.buffer = input_read_text(input_of_file(path), MAX_MAP_BYTES, &size, error)))
+    scan.buffer = input_read_text(input, MAX_MAP_BYTES, &size, error);
+    if (!scan.buffer)
         return false;
     scan.json = (struct json_cursor){.at = scan.buffer, .end = scan.buffer + size};
     bool ok = read_map(&scan, "file", error);

@@ -4,7 +4,7 @@
 bool aie_code_from_elf(struct aie_code *code, const struct aie_elf *elf, const struct aie_instance *instance,
                        enum aie_keep keep, tks_error *error)
 {
-    if (!aie_code_begin(code, elf->path, instance->label, error))
+    if (!aie_code_begin(code, elf->name, instance->label, error))
         return false;
     code->is_aie4 = aie_elf_is_aie4(elf);
     const struct aie_section *dump = aie_elf_find(elf, instance, ".dump");

@@ -53,9 +53,9 @@ struct walk {
 
 static bool walk_page(const struct walk *walk, const uint8_t *page, size_t size, tks_error *error)
 {
-    const char *path = walk->code->path;
+    const char *name = walk->code->name;
     if (size < PAGE_HEADER_BYTES || load16(page) != 0xffff)
-        return fail(error, TKS_ERROR_INPUT, "%s: a page of %s has no page header", path, walk->section);
+        return fail(error, TKS_ERROR_INPUT, "%s: a page of %s has no page header", name, walk->section);
     uint32_t number = load16(page + 2);
     for (uint32_t at = PAGE_HEADER_BYTES, step; at < size; at += step) {
         uint8_t opcode = page[at];
@@ -63,7 +63,7 @@ static bool walk_page(const struct walk *walk, const uint8_t *page, size_t size,
         if (opcode == OP_EOF)
             return true;
         if (step == 0)
-            return fail(error, TKS_ERROR_INPUT, "%s: unknown opcode 0x%02x in %s, page %u, offset %u", path, opcode,
+            return fail(error, TKS_ERROR_INPUT, "%s: unknown opcode 0x%02x in %s, page %u, offset %u", name, opcode,
                         walk->section, number, at);
         if (opcode != OP_SAVE_TIMESTAMPS || at + step > size)
             continue;
@@ -72,7 +72,7 @@ static bool walk_page(const struct walk *walk, const uint8_t *page, size_t size,
         if (!aie_code_add_place(walk->code, place, error))
             return false;
     }
-    return fail(error, TKS_ERROR_INPUT, "%s: page %u of %s ends without EOF", path, number, walk->section);
+    return fail(error, TKS_ERROR_INPUT, "%s: page %u of %s ends without EOF", name, number, walk->section);
 }
 
 static int by_position(const void *left, const void *right)
@@ -103,5 +103,5 @@ bool aie_code_walk(struct aie_code *code, const struct aie_elf *elf, const struc
         free(pages);
     }
     ARRAY_SORT(&code->places, by_position);
-    return ok && (walk.section || fail(error, TKS_ERROR_INPUT, "%s holds no control code (.ctrltext)", code->path));
+    return ok && (walk.section || fail(error, TKS_ERROR_INPUT, "%s holds no control code (.ctrltext)", code->name));
 }

@@ -15,24 +15,9 @@ static bool has_page_header(const char *start)
     return true;
 }
 
-enum aie_form aie_result_form(const char *path, tks_error *error)
+static enum aie_form form_of_text(const char *start, size_t size)
 {
     static const char *const probes[] = {"begin", "end\"", "jprobe:", "tracepoint:"};
-    char start[SNIFFED_BYTES + 1] = {0};
-    struct window window;
-    if (!window_open(&window, input_of_file(path), error))
-        return AIE_NOT_A_RESULT;
-    bool is_buffer = has_page_header((const char *)window.at);
-    window_close(&window);
-    if (is_buffer || !window_open_text(&window, input_of_file(path), error))
-        return is_buffer ? AIE_BUFFER : AIE_NOT_A_RESULT;
-    /* Any amount of white space may come first. */
-    while (window_fill(&window, SNIFFED_BYTES) > 0 && *window.at && strchr(" \t\r\n", *window.at))
-        window.at++;
-    size_t size = MIN((size_t)(window.end - window.at), SNIFFED_BYTES);
-    memcpy(start, window.at, size);
-    window_close(&window);
-
     struct json_cursor json = {.at = start, .end = start + size};
     if (jc_peek(&json) == '#' && text_starts(json.at, "#! /usr/bin/env python3") && strstr(start, "import sys"))
         return AIE_PYTHON;
@@ -42,4 +27,25 @@ enum aie_form aie_result_form(const char *path, tks_error *error)
         if (text_starts(json.at, probes[i]))
             return AIE_JSON;
     return text_starts(json.at, "dtrace_dump") ? AIE_COALESCED : AIE_NOT_A_RESULT;
+}
+
+enum aie_form aie_result_form(struct input input, tks_error *error)
+{
+    struct window window;
+    if (!window_open(&window, input, error))
+        return AIE_NOT_A_RESULT;
+    bool is_buffer = has_page_header((const char *)window.at);
+    window_close(&window);
+    if (is_buffer)
+        return AIE_BUFFER;
+    if (!window_open_text(&window, input, error))
+        return AIE_NOT_A_RESULT;
+    /* Any amount of white space may come first. */
+    while (window_fill(&window, SNIFFED_BYTES) > 0 && *window.at && strchr(" \t\r\n", *window.at))
+        window.at++;
+    char start[SNIFFED_BYTES + 1] = {0};
+    size_t size = MIN((size_t)(window.end - window.at), SNIFFED_BYTES);
+    memcpy(start, window.at, size);
+    window_close(&window);
+    return form_of_text(start, size);
 }

@@ -44,7 +44,7 @@ bool aie_read_buffer(const struct aie_result *result, struct aie_plan *plan, uin
         padded++;
     if (result->size < size || padded < result->size)
         return fail(error, TKS_ERROR_INPUT, "%s has %zu bytes, and the control buffer of %s has %zu%s", result->name,
-                    result->size, plan->script.path, size, advice);
+                    result->size, plan->script.name, size, advice);
     /* The word before a slot is an action or its address. Firmware may change some words, but not most of those. */
     const uint8_t *bytes = (const uint8_t *)result->bytes;
     size_t changed = 0;
@@ -57,5 +57,5 @@ bool aie_read_buffer(const struct aie_result *result, struct aie_plan *plan, uin
     }
     return changed <= plan->value_count / 4 ||
            fail(error, TKS_ERROR_INPUT, "%s was not made by %s: its actions are others%s", result->name,
-                plan->script.path, advice);
+                plan->script.name, advice);
 }

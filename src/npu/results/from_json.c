@@ -50,7 +50,7 @@ static bool does_not_fit(const struct aie_result *result, const struct aie_plan 
                          struct json_span key, tks_error *error)
 {
     return fail(error, TKS_ERROR_INPUT, "%s was not made by %s: that has no %s \"%.*s\"%s", result->name,
-                plan->script.path, what, (int)MIN(key.length, MAX_QUOTED), key.text,
+                plan->script.name, what, (int)MIN(key.length, MAX_QUOTED), key.text,
                 plan->bound ? " in the given ELF" : "");
 }
 
@@ -101,6 +101,6 @@ bool aie_read_json(const struct aie_result *result, struct aie_plan *plan, uint3
             warn(result->warnings, "COUNTERS_LOST",
                  "%s gives several counters one name, as the pr35 dialect does, so its JSON results have lost all but "
                  "the last of each probe. Python results keep them all",
-                 plan->script.path);
+                 plan->script.name);
     return true;
 }

@@ -118,11 +118,11 @@ bool aie_read_python(const struct aie_result *result, struct aie_plan *plan, uin
     bool ok = read_body(result, &body, error) &&
               (aie_metadata_equal(&body.metadata, &plan->metadata) ||
                fail(error, TKS_ERROR_INPUT, "%s was not made by %s: their counter metadata differ", result->name,
-                    plan->script.path));
+                    plan->script.name));
     size_t absent = ok ? take_probes(&body, plan, values) : 0;
     if (ok && body.next < body.lines.count)
         ok = fail(error, TKS_ERROR_INPUT, "%s:%zu: the result is damaged, or was not made by %s: `%.80s` is unexpected",
-                  result->name, body.lines.items[body.next].number, plan->script.path, next_line(&body));
+                  result->name, body.lines.items[body.next].number, plan->script.name, next_line(&body));
     if (ok && absent > 0)
         warn(result->warnings, "LAYERS_GUESSED",
              "%s lacks %zu probes of its script, and a Python result does not say which; as a guess, they are the last",

@@ -1,58 +1,77 @@
-/* Finds the runs below some paths: their results, the scripts that may have made them, and what the logs say. */
+/* The runs that some inputs hold, and the scripts and logs beside them. It keeps copies of the inputs, so what those
+ * point to must outlive it. Inputs with equal names must have equal bytes. */
 #ifndef NPU_RESULTS_INVENTORY_H
 #define NPU_RESULTS_INVENTORY_H
 
 #include "npu/results/result.h"
-#include "os/folder.h"
 #include "tickscope/aie.h"
 
 enum { AIE_MAX_RESULT_BYTES = 1 << 30 };
 
 struct aie_script_file {
-    const char *path;
-    const struct aie_script_file *next;
+    struct input input;
+    const struct aie_script_file *next; /* with the same slot and uid */
+};
+
+/* Files that lie together, on a disk or in a container. */
+struct aie_folder {
+    const char *name;
+    bool whole;         /* all of its results were asked for, so a start without one has none */
+    struct map scripts; /* by struct aie_run_key: a list of struct aie_script_file */
+    size_t script_count;
+    const struct aie_script_file *only_script; /* if it has exactly one */
+    ARRAY(struct input) logs;
+    ARRAY(size_t) runs; /* set by aie_pair_runs() */
 };
 
 struct aie_run {
-    tks_aie_run info; /* `script` is the one that a log names */
+    tks_aie_run info; /* `path` is the name of `input`, or NULL for a run without a result */
+    struct input input;
     enum aie_form form;
-    uint64_t offset, size; /* in its file */
+    uint64_t offset, size; /* in its input */
     int64_t time;          /* see aie_time_parse() */
     struct aie_folder *folder;
-    const struct aie_script_file *scripts; /* all that have its slot and uid */
+
+    /* Set by aie_pair_runs(): */
+    const struct aie_script_file *scripts;       /* all that have its slot and uid */
+    const struct aie_script_file *logged_script; /* the one that a log names, or NULL; `info.script` is its name */
     bool script_is_certain;
 };
 
 /* Zeroed is empty. */
 struct aie_inventory {
-    ARRAY(struct aie_run) runs; /* in the order of their starts, once finished */
+    ARRAY(struct aie_run) runs; /* in the order of their starts, once paired */
     ARRAY(struct aie_folder *) folders;
-    struct map folders_by_path;
-    struct map names; /* of the runs in each folder, since a run may be there in two forms */
+    struct map folders_by_key;
+    struct map run_places; /* by folder and name, since a run may be there in two forms */
     struct warnings warnings;
     struct arena arena;
 };
 
-bool aie_recognises(const char *path, tks_error *error);
-bool aie_holds_renamed(const char *folder, tks_error *error);
-bool aie_inventory_add(struct aie_inventory *inventory, const char *path, tks_error *error);
-/* `script_folder`, if not NULL, is where the scripts are, in place of each result's own folder. */
-bool aie_inventory_finish(struct aie_inventory *inventory, const char *script_folder, tks_error *error);
+/* Adds the members of a container. Their names are paths within it, by which they fall into folders. It fails unless
+ * one is a result; `container` is for that message. */
+bool aie_inventory_add_inputs(struct aie_inventory *inventory, const char *container, const struct input *inputs,
+                              size_t count, tks_error *error);
 void aie_inventory_free(struct aie_inventory *inventory);
 
-/* The rest is for pairing.c. */
+/* The steps of that, for those who find the inputs one by one. They give false or NULL when memory runs out. */
 
-struct aie_folder {
-    const char *path;
-    bool whole;                                /* all of its results were asked for, so a start without one has none */
-    struct map lists;                          /* by slot and uid: struct aie_script_file */
-    const struct aie_script_file *only_script; /* if it has exactly one */
-    folder_files logs;
-    ARRAY(size_t) runs; /* once they are sorted */
-};
+/* The folder that has this key. If there is none, it adds an empty one called `name`, and sets `*is_new`. */
+struct aie_folder *aie_inventory_folder(struct aie_inventory *inventory, const char *key, const char *name,
+                                        bool *is_new);
+/* A script or a log. */
+bool aie_inventory_add_companion(struct aie_inventory *inventory, struct aie_folder *folder, struct input input);
+/* One that cannot be read becomes a run with a problem. `size` is for showing progress. */
+bool aie_inventory_add_result(struct aie_inventory *inventory, struct aie_folder *folder, struct input input,
+                              uint64_t size);
 
-/* Gives the folder's runs what its logs say, and adds the starts that left no result. */
-bool aie_pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder);
+/* By its extension and its first bytes, for where nothing has one of XRT's names. If it cannot look, it says why. */
+bool aie_is_renamed_result(struct input input, tks_error *error);
+/* The same, but true also for one that cannot be read, so that the user hears of it. */
+bool aie_may_be_renamed_result(struct input input);
+/* Says that a folder or a container has no result. Returns false. */
+bool aie_fail_without_results(const char *name, bool has_companions, tks_error *error);
+
 /* Fills in slot, uid and time from a name like dtrace_dump_ctx_1_run_0_2026-12-25_02-41-40-613826. */
 bool aie_run_from_name(struct aie_run *run, const char *name, struct arena *arena);
 

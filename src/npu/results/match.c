@@ -1,4 +1,5 @@
 #include "npu/results/match.h"
+
 #include "os/text_input.h"
 
 #include <inttypes.h>
@@ -27,37 +28,47 @@ static bool count_probes(struct aie_matcher *matcher, uint64_t count, const char
 }
 
 /* Only a lack of memory gives NULL. `text` is overwritten. */
-static struct known_plan *learn_plan(struct aie_matcher *matcher, const char *path, char *text, bool recovered)
+static struct known_plan *learn_plan(struct aie_matcher *matcher, const char *name, char *text, bool recovered)
 {
     size_t size = strlen(text);
     struct map_entry *entry = map_put(&matcher->plans, text, size);
     if (!entry || entry->value)
         return entry ? entry->value : NULL;
     struct known_plan *known = entry->value = calloc(1, sizeof *known);
-    if (!known || !count_probes(matcher, 0, path, &known->failure))
+    if (!known || !count_probes(matcher, 0, name, &known->failure))
         return known;
     matcher->bytes_read += size;
-    aie_plan_make(&known->plan, path, text, recovered ? NULL : matcher->elf, matcher->warnings, &known->failure);
+    aie_plan_make(&known->plan, name, text, recovered ? NULL : matcher->elf, matcher->warnings, &known->failure);
     known->plan.recovered = recovered;
-    count_probes(matcher, known->plan.script.probes.count, path, &known->failure);
+    count_probes(matcher, known->plan.script.probes.count, name, &known->failure);
     return known;
 }
 
 static struct aie_plan *usable_plan(struct known_plan *known, tks_error *error)
 {
-    return (known ? error_hand_over(&known->failure, error) == TKS_OK : fail_memory(error)) ? &known->plan : NULL;
+    if (!known) {
+        fail_memory(error);
+        return NULL;
+    }
+    return error_hand_over(&known->failure, error) == TKS_OK ? &known->plan : NULL;
 }
 
-static struct aie_plan *plan_of_file(struct aie_matcher *matcher, const char *path, tks_error *error)
+static struct aie_plan *plan_of_script(struct aie_matcher *matcher, const struct input *script, tks_error *error)
 {
-    struct map_entry *entry = map_put(&matcher->plans_by_path, path, strlen(path));
+    struct map_entry *entry = map_put(&matcher->plans_by_name, script->name, strlen(script->name));
     if (!entry || entry->value)
         return usable_plan(entry ? entry->value : NULL, error);
-    char *text = input_read_lines(input_of_file(path), AIE_MAX_SCRIPT_BYTES, NULL, error);
-    bool ok = text && (*text || fail(error, TKS_ERROR_INPUT, "%s is empty, so it is no CT script", path));
-    entry->value = ok ? learn_plan(matcher, path, text, false) : NULL;
+    char *text = input_read_lines(*script, AIE_MAX_SCRIPT_BYTES, NULL, error);
+    if (!text)
+        return NULL;
+    if (!*text) {
+        free(text);
+        fail(error, TKS_ERROR_INPUT, "%s is empty, so it is no CT script", script->name);
+        return NULL;
+    }
+    entry->value = learn_plan(matcher, script->name, text, false);
     free(text);
-    return ok ? usable_plan(entry->value, error) : NULL;
+    return usable_plan(entry->value, error);
 }
 
 void aie_matcher_free(struct aie_matcher *matcher)
@@ -69,7 +80,7 @@ void aie_matcher_free(struct aie_matcher *matcher)
         free(known);
     }
     map_free(&matcher->plans);
-    map_free(&matcher->plans_by_path);
+    map_free(&matcher->plans_by_name);
     aie_code_free(&matcher->only_code);
     if (matcher->window.name)
         window_close(&matcher->window);
@@ -79,10 +90,12 @@ void aie_matcher_free(struct aie_matcher *matcher)
 static bool open_result(struct aie_matcher *matcher, const struct aie_run *run, tks_error *error)
 {
     struct window *window = &matcher->window;
-    if (window->name && window->name != run->info.path)
+    if (window->name && window->name != run->input.name)
         window_close(window);
     if (!window->name) {
-        if (!(run->form == AIE_BUFFER ? window_open : window_open_text)(window, input_of_file(run->info.path), error)) {
+        bool is_open = run->form == AIE_BUFFER ? window_open(window, run->input, error)
+                                               : window_open_text(window, run->input, error);
+        if (!is_open) {
             window->name = NULL;
             return false;
         }
@@ -125,7 +138,7 @@ static bool try_recovered(struct aie_matcher *matcher, const struct aie_run *run
 {
     struct out script = {0};
     const struct aie_elf *elf = matcher->elf;
-    if (elf && elf->instances.count == 1 && !matcher->only_code.path &&
+    if (elf && elf->instances.count == 1 && !matcher->only_code.name &&
         !aie_code_from_elf(&matcher->only_code, elf, elf->instances.items, AIE_KEEP_TIMESTAMPS, error)) {
         aie_code_free(&matcher->only_code);
         return false;
@@ -146,7 +159,7 @@ static bool try_rivals(struct aie_matcher *matcher, const struct aie_run *run, c
 {
     const char *rival = NULL;
     for (const struct aie_script_file *file = run->scripts; file; file = file->next) {
-        struct aie_match attempt = {plan_of_file(matcher, file->path, error), file->path, NULL};
+        struct aie_match attempt = {plan_of_script(matcher, &file->input, error), file->input.name, NULL};
         if (!attempt.plan || attempt.plan == chosen->plan || !try_plan(run, result, &attempt, error)) {
             if (error->status == TKS_ERROR_MEMORY || aie_matcher_is_spent(matcher))
                 return false;
@@ -171,9 +184,11 @@ static bool try_rivals(struct aie_matcher *matcher, const struct aie_run *run, c
 static bool find_values(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
                         struct aie_match *chosen, tks_error *error)
 {
-    const char *preferred = matcher->script ? matcher->script : run->info.script;
+    const struct input *preferred = matcher->script;
+    if (!preferred && run->logged_script)
+        preferred = &run->logged_script->input;
     if (preferred) {
-        struct aie_match attempt = {plan_of_file(matcher, preferred, error), preferred, NULL};
+        struct aie_match attempt = {plan_of_script(matcher, preferred, error), preferred->name, NULL};
         if (attempt.plan && try_plan(run, result, &attempt, error))
             *chosen = attempt;
         if (matcher->script || run->script_is_certain || error->status == TKS_ERROR_MEMORY)

@@ -7,11 +7,11 @@
 
 struct aie_matcher {
     /* The caller sets these, and zeroes the rest: */
-    const struct aie_elf *elf; /* may be NULL */
-    const char *script;        /* for all runs, or NULL */
+    const struct aie_elf *elf;  /* may be NULL */
+    const struct input *script; /* for all runs, or NULL */
     struct warnings *warnings;
 
-    struct map plans, plans_by_path; /* the first is by the script's text */
+    struct map plans, plans_by_name; /* the first is by the script's text */
     struct aie_code only_code;       /* of an ELF with one instance, once a result without a script needs it */
     struct window window;            /* on the last result, since one file may hold many */
     uint64_t text_start;

@@ -1,9 +1,11 @@
 /* Matches results with the logs of the processes that shared their folder. Slot and uid repeat from one process to the
  * next, but XRT names a result for the moment just before it calls the start hook. */
-#include "npu/results/inventory.h"
+#include "npu/results/pairing.h"
 
 #include "base/text.h"
+#include "npu/results/names.h"
 #include "npu/setup/run_log.h"
+#include "os/folder.h"
 #include "os/text_input.h"
 #include "text/csv_read.h"
 
@@ -13,49 +15,58 @@
 enum { LATEST_START = 2000000, RIVAL_DISTANCE = 50000 };
 
 /* One xrt::run of one process. */
-struct made {
+struct creation {
     const char *script, *kernel;
     int64_t time;
-    const int64_t *process_end; /* the time of its log's last entry */
-    size_t open_start;          /* 1 + the index of the start that no wait has followed yet, or 0 */
-    const struct made *next;    /* with the same slot and uid */
+    const int64_t *process_end;  /* the time of its log's last entry */
+    size_t open_start;           /* 1 + the index of the start that no wait has followed yet, or 0 */
+    const struct creation *next; /* with the same slot and uid */
 };
 
 struct start {
     struct aie_log_entry entry;
     int64_t time, end_time; /* `end_time` is -1 without a wait */
-    const struct made *made;
+    const struct creation *creation;
     bool claimed;
 };
 
 struct logs {
     struct aie_inventory *inventory;
-    struct map made; /* by slot and uid */
+    struct map creations; /* by slot and uid */
     ARRAY(struct start) starts;
 };
 
+static bool add_creation(struct logs *logs, struct aie_run_key key, struct creation creation)
+{
+    struct map_entry *entry = map_put(&logs->creations, &key, sizeof key);
+    if (!entry)
+        return false;
+    creation.next = entry->value;
+    entry->value = arena_copy(&logs->creations.keys, &creation, sizeof creation);
+    return entry->value != NULL;
+}
+
 static bool add_entry(struct logs *logs, const struct aie_log_entry *entry, int64_t *process_end)
 {
-    int64_t time = aie_time_parse(entry->time.text), key[] = {entry->slot, entry->uid};
+    int64_t time = aie_time_parse(entry->time.text);
+    struct aie_run_key key = {entry->slot, entry->uid};
     *process_end = MAX(*process_end, time);
-    struct made *made = map_get(&logs->made, key, sizeof key);
     if (entry->event == AIE_LOG_CREATE && entry->script) {
-        struct made new = {.script = path_name(entry->script), .kernel = entry->kernel, .time = time};
-        new.process_end = process_end;
-        new.next = made;
-        struct map_entry *place = map_put(&logs->made, key, sizeof key);
-        return place && (place->value = arena_copy(&logs->made.keys, &new, sizeof new));
+        struct creation creation = {
+            .script = path_name(entry->script), .kernel = entry->kernel, .time = time, .process_end = process_end};
+        return add_creation(logs, key, creation);
     }
-    if (!made || made->process_end != process_end)
+    struct creation *creation = map_get(&logs->creations, &key, sizeof key);
+    if (!creation || creation->process_end != process_end)
         return true;
     if (entry->event == AIE_LOG_START) {
-        made->open_start = logs->starts.count + 1;
-        return ARRAY_PUSH(&logs->starts, (struct start){*entry, time, -1, made, false});
+        creation->open_start = logs->starts.count + 1;
+        return ARRAY_PUSH(&logs->starts, (struct start){*entry, time, -1, creation, false});
     }
-    if (entry->event == AIE_LOG_WAIT && made->open_start && logs->starts.items) {
-        logs->starts.items[made->open_start - 1].end_time = time;
-        logs->starts.items[made->open_start - 1].entry.ert_state = entry->ert_state;
-        made->open_start = 0;
+    if (entry->event == AIE_LOG_WAIT && creation->open_start && logs->starts.items) {
+        logs->starts.items[creation->open_start - 1].end_time = time;
+        logs->starts.items[creation->open_start - 1].entry.ert_state = entry->ert_state;
+        creation->open_start = 0;
     }
     return true;
 }
@@ -66,26 +77,37 @@ static void replace_zeros(char *text, size_t size)
         text[i] = (char)(text[i] ? text[i] : ' ');
 }
 
-static bool read_log(struct logs *logs, const char *path)
+static bool read_lines(struct logs *logs, const char *name, char *text)
+{
+    int64_t *process_end = arena_alloc(&logs->creations.keys, sizeof *process_end);
+    if (!process_end)
+        return false;
+    char *line;
+    for (size_t number = 1; (line = csv_next_line(&text)); number++) {
+        struct aie_log_entry entry;
+        tks_status status = aie_log_parse(line, &entry, &logs->inventory->arena);
+        if (status == TKS_ERROR_MEMORY)
+            return false;
+        if (status == TKS_OK && !add_entry(logs, &entry, process_end))
+            return false;
+        if (status != TKS_OK && *text_trim(line))
+            warn(&logs->inventory->warnings, "LOG_DAMAGED", "%s:%zu: the line is damaged, and is skipped", name,
+                 number);
+    }
+    return true;
+}
+
+static bool read_log(struct logs *logs, struct input input)
 {
     size_t size;
     tks_error problem;
-    char *text = input_read_text(input_of_file(path), AIE_MAX_RESULT_BYTES, &size, &problem), *rest = text, *line;
-    int64_t *process_end = arena_alloc(&logs->made.keys, sizeof *process_end);
-    bool ok = process_end && (text || problem.status != TKS_ERROR_MEMORY);
-    if (text)
-        replace_zeros(text, size); /* a power cut leaves blocks of them, and a later line may follow */
-    if (!text)
+    char *text = input_read_text(input, AIE_MAX_RESULT_BYTES, &size, &problem);
+    if (!text) {
         warn(&logs->inventory->warnings, "UNREADABLE", "%s", problem.message);
-    for (size_t number = 1; ok && text && (line = csv_next_line(&rest)); number++) {
-        struct aie_log_entry entry;
-        tks_status status = aie_log_parse(line, &entry, &logs->inventory->arena);
-        if (status != TKS_ERROR_INPUT)
-            ok = status == TKS_OK && add_entry(logs, &entry, process_end);
-        else if (*text_trim(line))
-            warn(&logs->inventory->warnings, "LOG_DAMAGED", "%s:%zu: the line is damaged, and is skipped", path,
-                 number);
+        return problem.status != TKS_ERROR_MEMORY;
     }
+    replace_zeros(text, size); /* a power cut leaves blocks of them, and a later line may follow */
+    bool ok = read_lines(logs, input.name, text);
     free(text);
     return ok;
 }
@@ -103,16 +125,28 @@ static int by_run_and_time(const void *left, const void *right)
     return compare_start(left, b->entry.slot, b->entry.uid, b->time);
 }
 
-static void describe(struct aie_run *run, const struct made *made, const struct start *start)
+/* A name in other letter case will do, unless one is exact. */
+static const struct aie_script_file *script_called(const struct aie_script_file *files, const char *name)
 {
-    const char *kernel = start && start->entry.kernel ? start->entry.kernel : made->kernel;
+    const struct aie_script_file *found = NULL;
+    for (const struct aie_script_file *file = files; file; file = file->next) {
+        const char *file_name = path_name(file->input.name);
+        if (text_equal(file_name, name))
+            return file;
+        if (!found && strcasecmp(file_name, name) == 0)
+            found = file;
+    }
+    return found;
+}
+
+static void describe(struct aie_run *run, const struct creation *creation, const struct start *start)
+{
+    const char *kernel = start && start->entry.kernel ? start->entry.kernel : creation->kernel;
     run->info.kernel = kernel ? kernel : "";
-    for (const struct aie_script_file *file = run->scripts; file; file = file->next)
-        if (run->info.script ? text_equal(path_name(file->path), made->script)
-                             : strcasecmp(path_name(file->path), made->script) == 0)
-            run->info.script = file->path;
+    run->logged_script = script_called(run->scripts, creation->script);
+    run->info.script = run->logged_script ? run->logged_script->input.name : NULL;
     /* Another process's script must not stand in for one that is gone. */
-    if (run->script_is_certain && !run->info.script)
+    if (run->script_is_certain && !run->logged_script)
         run->scripts = NULL;
     if (!start)
         return;
@@ -137,29 +171,29 @@ static bool claim_start(struct logs *logs, struct aie_run *run)
     PARTITION_POINT(at, count, i, compare_start(&starts[i], run->info.slot, run->info.uid, run->time) < 0);
     while (at < count && starts[at].claimed && is_near(&starts[at], run, run->time, LATEST_START))
         at++;
-    if (at == count || !is_near(&starts[at], run, run->time, LATEST_START) || starts[at].made->time > run->time)
+    if (at == count || !is_near(&starts[at], run, run->time, LATEST_START) || starts[at].creation->time > run->time)
         return false;
     starts[at].claimed = run->script_is_certain = true;
     for (size_t i = at ? at - 1 : 0; i <= at + 1 && i < count; i++)
-        if (starts[i].made != starts[at].made && is_near(&starts[i], run, starts[at].time, RIVAL_DISTANCE))
+        if (starts[i].creation != starts[at].creation && is_near(&starts[i], run, starts[at].time, RIVAL_DISTANCE))
             run->script_is_certain = false;
-    describe(run, starts[at].made, &starts[at]);
+    describe(run, starts[at].creation, &starts[at]);
     return true;
 }
 
 /* A run in a runlist has no start hook. It belongs to the process that made such a run last before it. */
 static void pair_without_start(const struct logs *logs, struct aie_run *run)
 {
-    int64_t key[] = {run->info.slot, run->info.uid};
-    const struct made *first = map_get(&logs->made, key, sizeof key), *latest = NULL;
-    for (const struct made *made = first; made; made = made->next)
-        if (made->time <= run->time && (!latest || made->time > latest->time))
-            latest = made;
+    struct aie_run_key key = {run->info.slot, run->info.uid};
+    const struct creation *first = map_get(&logs->creations, &key, sizeof key), *latest = NULL;
+    for (const struct creation *creation = first; creation; creation = creation->next)
+        if (creation->time <= run->time && (!latest || creation->time > latest->time))
+            latest = creation;
     if (!latest)
         return;
     run->script_is_certain = *latest->process_end >= run->time;
-    for (const struct made *made = first; made; made = made->next)
-        if (made != latest && made->time <= run->time && *made->process_end >= latest->time)
+    for (const struct creation *creation = first; creation; creation = creation->next)
+        if (creation != latest && creation->time <= run->time && *creation->process_end >= latest->time)
             run->script_is_certain = false;
     describe(run, latest, NULL);
 }
@@ -168,20 +202,21 @@ static bool add_run_without_result(struct aie_inventory *inventory, struct aie_f
                                    const struct start *start)
 {
     struct aie_run run = {.folder = folder};
-    const char *name = arena_format(&inventory->arena, "dtrace_dump_ctx_%u_run_%u_%.26s", start->entry.slot,
+    const char *name = arena_format(&inventory->arena, AIE_RESULT_PREFIX "_ctx_%u_run_%u_%.26s", start->entry.slot,
                                     start->entry.uid, start->entry.time.text);
     if (!name || !aie_run_from_name(&run, name, &inventory->arena))
         return false;
-    describe(&run, start->made, start);
+    describe(&run, start->creation, start);
     return ARRAY_PUSH(&inventory->runs, run);
 }
 
-bool aie_pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder)
+/* Gives the folder's runs what its logs say, and adds the starts that left no result. */
+static bool pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder)
 {
     struct logs logs = {.inventory = inventory};
     bool ok = true;
     for (size_t i = 0; ok && i < folder->logs.count; i++)
-        ok = read_log(&logs, folder->logs.items[i].path);
+        ok = read_log(&logs, folder->logs.items[i]);
     ARRAY_SORT(&logs.starts, by_run_and_time);
     for (size_t i = 0; ok && i < folder->runs.count; i++) {
         struct aie_run *run = &inventory->runs.items[folder->runs.items[i]];
@@ -191,6 +226,44 @@ bool aie_pair_with_logs(struct aie_inventory *inventory, struct aie_folder *fold
     for (size_t i = 0; ok && folder->whole && i < logs.starts.count; i++)
         ok = logs.starts.items[i].claimed || add_run_without_result(inventory, folder, &logs.starts.items[i]);
     free(logs.starts.items);
-    map_free(&logs.made);
+    map_free(&logs.creations);
     return ok;
+}
+
+/* Runs without a time come last. */
+static int by_start(const void *left, const void *right)
+{
+    const struct aie_run *a = left, *b = right;
+    if (a->time != b->time)
+        return COMPARE((uint64_t)a->time, (uint64_t)b->time);
+    if (a->info.uid != b->info.uid)
+        return COMPARE(a->info.uid, b->info.uid);
+    int order = strcmp(a->folder->name, b->folder->name);
+    return order ? order : strcmp(a->info.name, b->info.name);
+}
+
+static const struct aie_script_file *scripts_for(const struct aie_run *run, const struct aie_folder *folder)
+{
+    if (run->info.slot < 0)
+        return folder->only_script;
+    struct aie_run_key key = {run->info.slot, run->info.uid};
+    return map_get(&folder->scripts, &key, sizeof key);
+}
+
+bool aie_pair_runs(struct aie_inventory *inventory, const struct aie_folder *script_folder)
+{
+    ARRAY_SORT(&inventory->runs, by_start);
+    for (size_t i = 0; i < inventory->runs.count; i++) {
+        struct aie_run *run = &inventory->runs.items[i];
+        run->scripts = scripts_for(run, script_folder ? script_folder : run->folder);
+        if (!ARRAY_PUSH(&run->folder->runs, i))
+            return false;
+    }
+    for (size_t i = 0; i < inventory->folders.count; i++) {
+        struct aie_folder *folder = inventory->folders.items[i];
+        if (folder->logs.count > 0 && !pair_with_logs(inventory, folder))
+            return false;
+    }
+    ARRAY_SORT(&inventory->runs, by_start);
+    return true;
 }

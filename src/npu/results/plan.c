@@ -58,7 +58,7 @@ static bool add_counters(struct aie_plan *plan, struct aie_unit *unit, const str
         if (find_counter(unit, counter.address) < unit->counters.count)
             continue;
         if (unit->counters.count == AIE_MAX_UNIT_COUNTERS)
-            return fail(error, TKS_ERROR_INPUT, "%s: uC %u reads more than the limit of %d registers", script->path,
+            return fail(error, TKS_ERROR_INPUT, "%s: uC %u reads more than the limit of %d registers", script->name,
                         unit->uc, AIE_MAX_UNIT_COUNTERS);
         size_t *place = id_map_obtain(&unit->counter_places, counter.address, &plan->script.arena, sizeof *place);
         if (!place || !ARRAY_PUSH(&unit->counters, counter))
@@ -67,7 +67,7 @@ static bool add_counters(struct aie_plan *plan, struct aie_unit *unit, const str
     }
     return !group || group->count == reads ||
            fail(error, TKS_ERROR_INPUT, "%s:%u: this probe reads %zu counters, and the metadata lists %zu",
-                script->path, block->line, reads, group->count);
+                script->name, block->line, reads, group->count);
 }
 
 static const uint32_t *map_counters(struct aie_script *script, const struct aie_unit *unit,
@@ -117,7 +117,7 @@ static bool check_size(const struct aie_plan *plan, tks_error *error)
         places += (uint64_t)plan->units.items[i].points.count * plan->units.items[i].counters.count;
     return (places <= MAX_COUNTER_PLACES && plan->layers.count <= AIE_MAX_LAYERS) ||
            fail(error, TKS_ERROR_INPUT, "%s passes the limit of %d layers, or of %d probes times their uC's counters",
-                plan->script.path, AIE_MAX_LAYERS, MAX_COUNTER_PLACES);
+                plan->script.name, AIE_MAX_LAYERS, MAX_COUNTER_PLACES);
 }
 
 static bool map_all_counters(struct aie_plan *plan, tks_error *error)
@@ -185,7 +185,7 @@ static bool add_layers(struct aie_plan *plan, struct warnings *warnings)
             warn(warnings, "LAYERS_GUESSED",
                  "%s: its uCs have different numbers of timestamps, so lining their layers up by position is a guess; "
                  "--elf gives their ids",
-                 plan->script.path);
+                 plan->script.name);
         for (size_t i = 0; ok && i < unit->points.count && plan->layers.count <= AIE_MAX_LAYERS; i++) {
             const struct aie_point *point = &unit->points.items[i];
             const char *file = aie_block_of(&plan->script, point->probe)->file;
@@ -210,18 +210,18 @@ static bool require_usable(struct aie_script *script, struct warnings *warnings,
         else if (text_equal(finding->code, "METADATA"))
             finding->severity = TKS_AIE_FATAL;
         else if (text_equal(finding->code, "UNKNOWN_PLACE"))
-            warn(warnings, finding->code, "%s:%u: %s. Is this the ELF that ran?", script->path, finding->line,
+            warn(warnings, finding->code, "%s:%u: %s. Is this the ELF that ran?", script->name, finding->line,
                  finding->message);
     }
     return aie_script_require_sound(script, error);
 }
 
-bool aie_plan_make(struct aie_plan *plan, const char *path, char *text, const struct aie_elf *elf,
+bool aie_plan_make(struct aie_plan *plan, const char *name, char *text, const struct aie_elf *elf,
                    struct warnings *warnings, tks_error *error)
 {
     *plan = (struct aie_plan){.bound = elf != NULL};
     struct aie_script *script = &plan->script;
-    return aie_script_parse(script, path, text, error) &&
+    return aie_script_parse(script, name, text, error) &&
            (!elf || aie_script_bind_elf(script, elf, NULL, warnings, error)) && aie_script_check(script, error) &&
            require_usable(script, warnings, error) &&
            (!script->metadata || aie_metadata_parse(&plan->metadata, script->metadata, error)) &&

@@ -51,7 +51,7 @@ struct aie_plan {
 };
 
 /* `elf` may be NULL. `text` is overwritten. Call aie_plan_free() also after a failure. */
-bool aie_plan_make(struct aie_plan *plan, const char *path, char *text, const struct aie_elf *elf,
+bool aie_plan_make(struct aie_plan *plan, const char *name, char *text, const struct aie_elf *elf,
                    struct warnings *warnings, tks_error *error);
 void aie_plan_free(struct aie_plan *plan);
 

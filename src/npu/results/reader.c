@@ -1,6 +1,9 @@
 #include "npu/results/reader.h"
 
+#include "npu/results/locate.h"
 #include "npu/results/match.h"
+#include "npu/results/pairing.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -73,8 +76,9 @@ bool aie_reader_read(struct aie_reader *reader, aie_reading_fn *visit, void *use
     for (size_t i = 0; i < count; i++)
         total += reader->inventory.runs.items[i].size;
     warnings_copy(&reader->warnings, &reader->inventory.warnings);
-    struct aie_matcher matcher = {
-        .elf = reader->elf.path ? &reader->elf : NULL, .script = reader->script, .warnings = &reader->warnings};
+    struct aie_matcher matcher = {.elf = reader->elf.name ? &reader->elf : NULL,
+                                  .script = reader->script.name ? &reader->script : NULL,
+                                  .warnings = &reader->warnings};
     for (size_t i = 0; ok && i < count; i++) {
         done += reader->inventory.runs.items[i].size;
         struct aie_match chosen = {0};
@@ -92,33 +96,51 @@ bool aie_reader_read(struct aie_reader *reader, aie_reading_fn *visit, void *use
     return ok && (usable > 0 || fail(error, TKS_ERROR_INPUT, "%s", first_problem ? first_problem : "there is no run"));
 }
 
-static bool prepare(struct aie_reader *reader, const char *const *paths, size_t count, tks_error *error)
+static bool open_elf(struct aie_reader *reader, tks_error *error)
+{
+    const char *path = arena_string(&reader->inventory.arena, reader->options.elf);
+    if (!path)
+        return fail_memory(error);
+    if (!aie_elf_open(&reader->elf, input_of_file(path), error))
+        return false;
+    if (!aie_elf_find(&reader->elf, NULL, ".dump")) {
+        warn(&reader->inventory.warnings, "NO_DUMP", "%s has no .dump section, so it cannot name the layers", path);
+        aie_elf_close(&reader->elf);
+    }
+    return true;
+}
+
+/* What is wrong with the options is said before anything about the results. */
+static bool take_options(struct aie_reader *reader, tks_error *error)
 {
     const tks_options *options = &reader->options;
-    struct arena *arena = &reader->inventory.arena;
     reader->clock_mhz = options->clock_mhz != 0 ? options->clock_mhz : DEFAULT_CLOCK_MHZ;
     if (!(reader->clock_mhz >= 1 && reader->clock_mhz <= MAX_CLOCK_MHZ))
         return fail(error, TKS_ERROR_ARGUMENT, "the clock must be from 1 to %.0f MHz", MAX_CLOCK_MHZ);
-    const char *script = options->ct ? arena_string(arena, options->ct) : NULL;
-    const char *elf = options->elf ? arena_string(arena, options->elf) : NULL;
-    if ((options->ct && !script) || (options->elf && !elf))
-        return fail_memory(error);
-    if (script && access(script, R_OK) != 0)
-        return fail_errno(error, "open", script);
-    if (elf && !aie_elf_open(&reader->elf, elf, error))
-        return false;
-    if (elf && !aie_elf_find(&reader->elf, NULL, ".dump")) {
-        warn(&reader->inventory.warnings, "NO_DUMP", "%s has no .dump section, so it cannot name the layers", elf);
-        aie_elf_close(&reader->elf);
-    }
-    reader->script = script && !path_is_folder(script) ? script : NULL;
-    for (size_t i = 0; i < count; i++)
-        if (!aie_inventory_add(&reader->inventory, paths[i], error))
-            return false;
-    return aie_inventory_finish(&reader->inventory, reader->script ? NULL : script, error);
+    if (options->ct && access(options->ct, R_OK) != 0)
+        return fail_errno(error, "open", options->ct);
+    return !options->elf || open_elf(reader, error);
 }
 
-struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const tks_options *options, tks_error *error)
+/* The option `ct` names the script of all runs, or a folder in which to look for that of each. */
+static bool pair_runs(struct aie_reader *reader, tks_error *error)
+{
+    const char *given = reader->options.ct;
+    const struct aie_folder *script_folder = NULL;
+    if (given && path_is_folder(given)) {
+        script_folder = aie_locate_folder(&reader->inventory, given, error);
+        if (!script_folder)
+            return false;
+    } else if (given) {
+        const char *path = arena_string(&reader->inventory.arena, given);
+        if (!path)
+            return fail_memory(error);
+        reader->script = input_of_file(path);
+    }
+    return aie_pair_runs(&reader->inventory, script_folder) || fail_memory(error);
+}
+
+static struct aie_reader *new_reader(const tks_options *options, tks_error *error)
 {
     struct aie_reader *reader = calloc(1, sizeof *reader);
     if (!reader) {
@@ -126,7 +148,33 @@ struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const
         return NULL;
     }
     reader->options = *options;
-    if (prepare(reader, paths, count, error))
+    if (take_options(reader, error))
+        return reader;
+    aie_reader_close(reader);
+    return NULL;
+}
+
+struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const tks_options *options, tks_error *error)
+{
+    struct aie_reader *reader = new_reader(options, error);
+    if (!reader)
+        return NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = aie_locate_results(&reader->inventory, paths[i], error);
+    if (ok && pair_runs(reader, error))
+        return reader;
+    aie_reader_close(reader);
+    return NULL;
+}
+
+struct aie_reader *aie_reader_open_inputs(const char *container, const struct input *inputs, size_t count,
+                                          const tks_options *options, tks_error *error)
+{
+    struct aie_reader *reader = new_reader(options, error);
+    if (!reader)
+        return NULL;
+    if (aie_inventory_add_inputs(&reader->inventory, container, inputs, count, error) && pair_runs(reader, error))
         return reader;
     aie_reader_close(reader);
     return NULL;
@@ -135,7 +183,6 @@ struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const
 void aie_reader_close(struct aie_reader *reader)
 {
     aie_elf_close(&reader->elf);
-
     aie_inventory_free(&reader->inventory);
     free(reader);
 }

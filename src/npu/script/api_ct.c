@@ -22,7 +22,7 @@ static bool begin(struct call *call, const tks_aie_source *source)
     *call = (struct call){0};
     if (!copy_sized(&call->source, sizeof call->source, source, &call->failure))
         return false;
-    return !call->source.elf || (aie_elf_open(&call->elf, call->source.elf, &call->failure) &&
+    return !call->source.elf || (aie_elf_open(&call->elf, input_of_file(call->source.elf), &call->failure) &&
                                  aie_elf_require_kernel(&call->elf, call->source.kernel, &call->failure));
 }
 
@@ -78,7 +78,7 @@ tks_status tks_aie_locations(const tks_aie_source *source, location_fn *visit, t
         ok = aie_code_from_elf(&code, &call.elf, instance, AIE_KEEP_TIMESTAMPS, &call.failure) &&
              visit_locations(&call, instance, &code, visit);
         if (ok && code.origin == AIE_FROM_WALK)
-            warn(&call.warnings, "NO_DUMP", "%s %s", code.path, aie_code_why_unmapped(&code));
+            warn(&call.warnings, "NO_DUMP", "%s %s", code.name, aie_code_why_unmapped(&code));
         aie_code_free(&code);
     }
     return end(&call, error);
@@ -104,9 +104,10 @@ static bool choose_counters(struct call *call, struct ct_job *job)
     const tks_aie_ct_options *options = &job->options;
     struct aie_geometry geometry = aie_ve2;
     struct aie_settings settings = {0};
-    if ((options->ini && !aie_ini_read(options->ini, &settings, &call->arena, &call->warnings, &call->failure)) ||
-        (options->counters &&
-         !aie_counter_file_read(options->counters, options->dialect, &geometry, &job->setup, &call->failure)))
+    if ((options->ini &&
+         !aie_ini_read(input_of_file(options->ini), &settings, &call->arena, &call->warnings, &call->failure)) ||
+        (options->counters && !aie_counter_file_read(input_of_file(options->counters), options->dialect, &geometry,
+                                                     &job->setup, &call->failure)))
         return false;
     if (job->setup.counters.count > 0)
         return true;
@@ -163,7 +164,7 @@ static bool add_csv_file(struct call *call, struct ct_job *job)
     if (!call->source.csv)
         return fail(&call->failure, TKS_ERROR_INPUT, "no instance in %s can be traced", call->source.elf);
     struct aie_code code;
-    bool ok = aie_code_from_csv(&code, call->source.csv, &call->warnings, &call->failure);
+    bool ok = aie_code_from_csv(&code, input_of_file(call->source.csv), &call->warnings, &call->failure);
     code.is_aie4 = aie_elf_is_aie4(&call->elf);
     ok = ok && add_file(call, job, &code, "");
     aie_code_free(&code);
@@ -215,9 +216,9 @@ static bool load_script(struct call *call, const char *path, struct aie_script *
     const tks_aie_source *source = &call->source;
     struct aie_code code = {0};
     bool ok = require(call, path && !source->elf != !source->map, "give a script, and either its ELF or its map") &&
-              aie_script_read(script, path, &call->failure) &&
+              aie_script_read(script, input_of_file(path), &call->failure) &&
               (source->elf ? aie_script_bind_elf(script, &call->elf, source->kernel, &call->warnings, &call->failure)
-                           : aie_code_from_map(&code, source->map, &call->failure) &&
+                           : aie_code_from_map(&code, input_of_file(source->map), &call->failure) &&
                                  aie_script_bind(script, &code, &call->failure)) &&
               aie_script_check(script, &call->failure);
     aie_code_free(&code);

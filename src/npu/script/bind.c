@@ -140,8 +140,8 @@ bool aie_script_bind_elf(struct aie_script *script, const struct aie_elf *elf, c
             continue;
         if (tried * (script->probes.count + script->name_bytes / NAME_BYTES_PER_LOOKUP) > MAX_LOOKUPS) {
             ok = fail(error, TKS_ERROR_INPUT,
-                      "trying %s on each instance of %s passes the limit of %d look-ups; give --kernel", script->path,
-                      elf->path, MAX_LOOKUPS);
+                      "trying %s on each instance of %s passes the limit of %d look-ups; give --kernel", script->name,
+                      elf->name, MAX_LOOKUPS);
             break;
         }
         struct aie_code code;
@@ -158,10 +158,10 @@ bool aie_script_bind_elf(struct aie_script *script, const struct aie_elf *elf, c
         }
     }
     if (ok && best.origin == AIE_FROM_WALK)
-        ok = fail(error, TKS_ERROR_INPUT, "%s %s", elf->path, aie_code_why_unmapped(&best));
+        ok = fail(error, TKS_ERROR_INPUT, "%s %s", elf->name, aie_code_why_unmapped(&best));
     if (ok && tried > 1)
         warn(warnings, "INSTANCE_GUESSED", "%s has several instances; as a guess, %s is taken for %s, which fits best",
-             elf->path, script->path, best.label);
+             elf->name, script->name, best.label);
     if (ok && !script->kernel[0])
         ok = (script->kernel = arena_string(&script->arena, best.label)) || fail_memory(error);
     ok = ok && aie_script_bind(script, &best, error);

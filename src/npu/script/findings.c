@@ -29,7 +29,7 @@ bool aie_script_require_sound(const struct aie_script *script, tks_error *error)
     for (size_t i = 0; i < script->findings.count; i++) {
         const tks_aie_finding *finding = &script->findings.items[i];
         if (finding->severity == TKS_AIE_FATAL)
-            return fail(error, TKS_ERROR_INPUT, "%s:%u: %s; %s", script->path, finding->line, finding->message,
+            return fail(error, TKS_ERROR_INPUT, "%s:%u: %s; %s", script->name, finding->line, finding->message,
                         finding->remedy);
     }
     return true;

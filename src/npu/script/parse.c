@@ -172,10 +172,10 @@ static void finish(struct parser *parser)
     }
 }
 
-bool aie_script_parse(struct aie_script *script, const char *path, char *text, tks_error *error)
+bool aie_script_parse(struct aie_script *script, const char *name, char *text, tks_error *error)
 {
     *script = (struct aie_script){.kernel = ""};
-    script->out_of_memory = !(script->path = arena_string(&script->arena, path));
+    script->out_of_memory = !(script->name = arena_string(&script->arena, name));
     struct parser parser = {.script = script};
     for (char *line; !script->out_of_memory && !script->is_cut_off && (line = csv_next_line(&text));) {
         parser.line++;
@@ -190,17 +190,17 @@ bool aie_script_parse(struct aie_script *script, const char *path, char *text, t
     return !script->out_of_memory || fail_memory(error);
 }
 
-bool aie_script_read(struct aie_script *script, const char *path, tks_error *error)
+bool aie_script_read(struct aie_script *script, struct input input, tks_error *error)
 {
-    bool was_converted;
+    bool had_mark;
     *script = (struct aie_script){0};
-    char *text = input_read_lines(input_of_file(path), AIE_MAX_SCRIPT_BYTES, &was_converted, error);
+    char *text = input_read_lines(input, AIE_MAX_SCRIPT_BYTES, &had_mark, error);
     if (!text)
         return false;
     bool only_returns = strchr(text, '\r') && !strchr(text, '\n');
-    bool ok = aie_script_parse(script, path, text, error);
+    bool ok = aie_script_parse(script, input.name, text, error);
     free(text);
-    if (ok && (was_converted || only_returns))
+    if (ok && (had_mark || only_returns))
         aie_find(script, TKS_AIE_WRONG, 1, "ENCODING", "save it as UTF-8 without a mark, with LF or CRLF",
                  "XRT cannot read a script with a byte-order mark, in UTF-16, or whose lines end in CR alone");
     return ok;

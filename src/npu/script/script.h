@@ -82,7 +82,7 @@ struct aie_probe {
 
 /* Zeroed is empty. Call aie_script_free() also after a failure. */
 struct aie_script {
-    const char *path;
+    const char *name;   /* of its input, for messages */
     const char *kernel; /* that it was written for, or "" */
     bool synthetic;
     ARRAY(struct aie_statement) statements;
@@ -99,8 +99,8 @@ struct aie_script {
 };
 
 /* Faults in the text become findings; these fail only if it cannot be read at all. `text` is overwritten. */
-bool aie_script_read(struct aie_script *script, const char *path, tks_error *error);
-bool aie_script_parse(struct aie_script *script, const char *path, char *text, tks_error *error);
+bool aie_script_read(struct aie_script *script, struct input input, tks_error *error);
+bool aie_script_parse(struct aie_script *script, const char *name, char *text, tks_error *error);
 void aie_script_free(struct aie_script *script);
 
 /* Finds each jprobe in the code, and drops those that are not there. */

@@ -16,7 +16,7 @@ struct listed {
 };
 
 struct reader {
-    const char *path;
+    const char *input_name;
     struct aie_geometry *geometry;
     struct arena *arena;
     struct listed current;
@@ -43,7 +43,7 @@ static bool take_number(const struct reader *reader, const struct json_item *ite
     bool whole = item->kind == JSON_IS_INTEGER || (item->kind == JSON_IS_STRING && text_to_u64(item->text, &number));
     *value = (uint32_t)number;
     return (whole && number <= highest) ||
-           fail(error, TKS_ERROR_INPUT, "%s: \"%s\" must be a whole number from 0 to %u", reader->path,
+           fail(error, TKS_ERROR_INPUT, "%s: \"%s\" must be a whole number from 0 to %u", reader->input_name,
                 item->path[item->depth - 1].key, highest);
 }
 
@@ -77,7 +77,7 @@ static bool take_field(struct reader *reader, const struct json_item *item, tks_
     counter->module = aie_module_named(item->text, strlen(item->text));
     return counter->module < AIE_MODULE_COUNT ||
            fail(error, TKS_ERROR_INPUT, "%s: the module \"%s\" is none of interface_tile, aie, aie_memory, memory_tile",
-                reader->path, item->text);
+                reader->input_name, item->text);
 }
 
 static bool take_item(struct reader *reader, const struct json_item *item, tks_error *error)
@@ -101,10 +101,10 @@ static bool take_item(struct reader *reader, const struct json_item *item, tks_e
     if (!is_in(item, "counters", 2))
         return true;
     if (listed.fields != 4)
-        return fail(error, TKS_ERROR_INPUT, "%s: counter %zu needs a column, row, counter and module", reader->path,
-                    reader->counters.count + 1);
+        return fail(error, TKS_ERROR_INPUT, "%s: counter %zu needs a column, row, counter and module",
+                    reader->input_name, reader->counters.count + 1);
     if (reader->counters.count == AIE_MAX_COUNTERS)
-        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d counters", reader->path,
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d counters", reader->input_name,
                     AIE_MAX_COUNTERS);
     return ARRAY_PUSH(&reader->counters, listed) || fail_memory(error);
 }
@@ -131,13 +131,13 @@ static void describe(struct aie_counter *counter, uint32_t payload, tks_aie_dial
     }
 }
 
-bool aie_counter_file_read(const char *path, tks_aie_dialect dialect, struct aie_geometry *geometry,
+bool aie_counter_file_read(struct input input, tks_aie_dialect dialect, struct aie_geometry *geometry,
                            struct aie_setup *setup, tks_error *error)
 {
-    struct reader reader = {.path = path, .geometry = geometry, .arena = &setup->arena};
-    bool ok = json_read(input_of_file(path), 0, visit, &reader, error);
+    struct reader reader = {.input_name = input.name, .geometry = geometry, .arena = &setup->arena};
+    bool ok = json_read(input, 0, visit, &reader, error);
     if (ok && reader.counters.count == 0 && !reader.has_geometry)
-        ok = fail(error, TKS_ERROR_INPUT, "%s has no \"counters\" list", path);
+        ok = fail(error, TKS_ERROR_INPUT, "%s has no \"counters\" list", input.name);
     for (size_t i = 0; ok && i < reader.counters.count; i++) {
         struct aie_counter counter = reader.counters.items[i].counter;
         counter.metric_set = reader.sets[counter.column][counter.row];

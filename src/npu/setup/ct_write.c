@@ -45,14 +45,14 @@ static bool choose_places(struct writer *writer)
         if (name[strspn(name, AIE_FILE_LETTERS)]) {
             warn(writer->warnings, "NOT_PROBED",
                  "%s: the timestamps in %s are left out: a probe's file name may hold only letters, digits, _, . and /",
-                 writer->code->path, name);
+                 writer->code->name, name);
             continue;
         }
         uintptr_t key[] = {(uintptr_t)place->source, place->line};
         struct map_entry *entry = map_put(&taken, key, sizeof key);
         if (entry && entry->value)
             warn(writer->warnings, "NOT_PROBED", "%s: uC %u has line %u of %s more than once; XRT probes only the last",
-                 writer->code->path, place->uc, place->line, name);
+                 writer->code->name, place->uc, place->line, name);
         else if ((ok = entry != NULL))
             entry->value = (void *)(places[--first_kept] = place);
     }
@@ -241,9 +241,9 @@ static void write_probes(const struct writer *writer, const struct unit *unit)
 bool aie_ct_require_places(const struct aie_code *code, tks_error *error)
 {
     if (code->origin == AIE_FROM_WALK)
-        return fail(error, TKS_ERROR_INPUT, "%s %s", code->path, aie_code_why_unmapped(code));
+        return fail(error, TKS_ERROR_INPUT, "%s %s", code->name, aie_code_why_unmapped(code));
     return code->places.count > 0 ||
-           fail(error, TKS_ERROR_INPUT, "%s has no SAVE_TIMESTAMPS%s%s, so there are no layers to measure", code->path,
+           fail(error, TKS_ERROR_INPUT, "%s has no SAVE_TIMESTAMPS%s%s, so there are no layers to measure", code->name,
                 code->label[0] ? " in " : "", code->label);
 }
 
@@ -253,13 +253,13 @@ static bool plan(struct writer *writer, tks_error *error)
     if (code->is_aie4)
         return fail(error, TKS_ERROR_INPUT,
                     "%s is an ELF for AIE4; the counters and metric sets are VE2's, whose registers lie elsewhere",
-                    code->path);
+                    code->name);
     if (!aie_ct_require_places(code, error))
         return false;
     if (!choose_places(writer) || !make_units(writer))
         return fail_memory(error);
     if (writer->units.count == 0)
-        return fail(error, TKS_ERROR_INPUT, "%s has no SAVE_TIMESTAMPS that a probe can name", code->path);
+        return fail(error, TKS_ERROR_INPUT, "%s has no SAVE_TIMESTAMPS that a probe can name", code->name);
     give_ids(writer);
     return true;
 }
@@ -279,7 +279,7 @@ bool aie_ct_write(const struct aie_code *code, const struct aie_setup *setup, tk
         out_text(out, "\nend\n{\n    ts_end = timestamp32()\n}\n");
         ok = (!out->failed || fail_memory(error)) &&
              (out->text.count <= AIE_MAX_SCRIPT_BYTES ||
-              fail(error, TKS_ERROR_INPUT, "the script for %s would be larger than the limit of %d MiB", code->path,
+              fail(error, TKS_ERROR_INPUT, "the script for %s would be larger than the limit of %d MiB", code->name,
                    AIE_MAX_SCRIPT_BYTES >> 20));
     }
     free(writer.places.items);

@@ -37,7 +37,7 @@ static const struct known_key {
 };
 
 struct reader {
-    const char *path, *section;
+    const char *input_name, *section;
     size_t line;
     struct map seen; /* sections and keys */
     struct aie_settings *settings;
@@ -46,7 +46,7 @@ struct reader {
 };
 
 #define MISREAD(reader, format, ...)                                                                                   \
-    warn((reader)->warnings, "INI_MISREAD", "%s:%zu: " format, (reader)->path, (reader)->line, __VA_ARGS__)
+    warn((reader)->warnings, "INI_MISREAD", "%s:%zu: " format, (reader)->input_name, (reader)->line, __VA_ARGS__)
 
 static bool note_name(struct reader *reader, const char *what, const char *name)
 {
@@ -121,7 +121,8 @@ static const struct known_key *find_key(struct reader *reader, const char *name,
         }
     }
     if (is_ours)
-        warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: there is no setting %s", reader->path, reader->line, name);
+        warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: there is no setting %s", reader->input_name, reader->line,
+             name);
     return NULL;
 }
 
@@ -138,7 +139,7 @@ static bool read_key(struct reader *reader, const char *short_name, char *value)
     if (key->type == IS_FLAG)
         check_flag(reader, key->name, value);
     else if (key->type == IS_UNUSED)
-        warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: %s has no effect", reader->path, reader->line, name);
+        warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: %s has no effect", reader->input_name, reader->line, name);
     else if (text_equal(key->name, AIE_KEY_RUNTIME_CONFIG))
         reader->settings->runtime_config = value;
     else if (text_equal(key->name, AIE_KEY_INTERFACE_METRICS))
@@ -166,23 +167,33 @@ static bool read_line(struct reader *reader, char *line)
     return note_name(reader, "section", arena_format(reader->arena, "[%s]", reader->section));
 }
 
-bool aie_ini_read(const char *path, struct aie_settings *settings, struct arena *arena, struct warnings *warnings,
+static bool read_lines(struct reader *reader, char *text)
+{
+    char *line;
+    while ((line = csv_next_line(&text))) {
+        if (!read_line(reader, text_trim(line)))
+            return false;
+        reader->line++;
+    }
+    return true;
+}
+
+bool aie_ini_read(struct input input, struct aie_settings *settings, struct arena *arena, struct warnings *warnings,
                   tks_error *error)
 {
-    bool was_converted, ok = true;
-    char *text = input_read_lines(input_of_file(path), MAX_INI_BYTES, &was_converted, error), *rest = text, *line;
+    bool had_mark;
+    char *text = input_read_lines(input, MAX_INI_BYTES, &had_mark, error);
     if (!text)
         return false;
     struct reader reader = {
-        .path = path, .section = "", .line = 1, .settings = settings, .arena = arena, .warnings = warnings};
-    if (was_converted)
+        .input_name = input.name, .section = "", .line = 1, .settings = settings, .arena = arena, .warnings = warnings};
+    if (had_mark)
         MISREAD(&reader, "the file has a byte-order mark or is UTF-16, %s; save it as plain UTF-8", DROPS_FILE);
     if (strchr(text, '\r') && !strchr(text, '\n'))
         MISREAD(&reader, "lines end in %s alone, so XRT sees only one; save the file with LF or CRLF", "CR");
-    for (; ok && (line = csv_next_line(&rest)); reader.line++)
-        ok = read_line(&reader, text_trim(line)) || fail_memory(error);
+    bool ok = read_lines(&reader, text) || fail_memory(error);
     if (ok && reader.seen.count == 0)
-        warn(warnings, "INI_EMPTY", "%s has no settings, so the default metric set is used", path);
+        warn(warnings, "INI_EMPTY", "%s has no settings, so the default metric set is used", input.name);
     map_free(&reader.seen);
     free(text);
     return ok;

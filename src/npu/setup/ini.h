@@ -4,9 +4,10 @@
 #define NPU_SETUP_INI_H
 
 #include "npu/setup/settings.h"
+#include "os/input.h"
 
 /* The values go in `arena`. */
-bool aie_ini_read(const char *path, struct aie_settings *settings, struct arena *arena, struct warnings *warnings,
+bool aie_ini_read(struct input input, struct aie_settings *settings, struct arena *arena, struct warnings *warnings,
                   tks_error *error);
 
 #endif

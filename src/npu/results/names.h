@@ -1,0 +1,24 @@
+/* What the names of XRT's files, and of the plugin's, say. Letter case does not matter. */
+#ifndef NPU_RESULTS_NAMES_H
+#define NPU_RESULTS_NAMES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define AIE_RESULT_PREFIX "dtrace_dump"
+
+bool aie_has_result_extension(const char *name);
+bool aie_is_result_name(const char *name);
+bool aie_is_log_name(const char *name);
+/* A script or a log. */
+bool aie_is_companion_name(const char *name);
+
+/* Names a run within one process. */
+struct aie_run_key {
+    int64_t slot, uid;
+};
+
+/* Finds "_ctx_<slot>_run_<uid>", and returns what follows it, or NULL. */
+const char *aie_run_key_in(const char *name, struct aie_run_key *key);
+
+#endif
