@@ -37,7 +37,7 @@ bool gpu_only_tokenize(const char *path, tks_error *error)
 {
     struct att_source source;
     struct att_header header;
-    if (!att_source_open(&source, path, error))
+    if (!att_source_open(&source, input_of_file(path), error))
         return false;
     bool is_trace = att_header_parse(load64(source.window.at), &header);
     if (is_trace && header.isa == AMDGPU_GFX9)

@@ -85,7 +85,7 @@ void att_search_find_results(struct att_search *search, struct warnings *warning
         if (search->results && att_results_lacks_agent(search->results, capture->info.agent)) {
             search->results = NULL;
             search->overwritten =
-                arena_format(&search->arena, "%s knows no agent %" PRIu64, file->path, capture->info.agent);
+                arena_format(&search->arena, "%s knows no agent %" PRIu64, file->input.name, capture->info.agent);
             search->out_of_memory |= !search->overwritten;
         }
     }
@@ -104,10 +104,10 @@ void att_search_find_results(struct att_search *search, struct warnings *warning
     }
 }
 
-static void read_own_listing(struct att_search *search, const char *path, struct warnings *warnings)
+static void read_own_listing(struct att_search *search, struct input input, struct warnings *warnings)
 {
     tks_error error;
-    if (att_listing_read(&search->own_listing, path, &search->library->program, warnings, &error))
+    if (att_listing_read(&search->own_listing, input, &search->library->program, warnings, &error))
         return;
     search->out_of_memory |= error.status == TKS_ERROR_MEMORY;
     warn(warnings, error.status == TKS_ERROR_IO ? "UNREADABLE" : "DAMAGED", "%s", error.message);
@@ -123,7 +123,7 @@ const struct att_listing *att_search_own_listing(struct att_search *search, stru
     const struct att_capture *capture = search->capture;
     for (size_t i = 0; i < COUNT_OF(capture->own_listings) && listing->rows.count == 0; i++) {
         att_listing_free(listing);
-        if (capture->own_listings[i])
+        if (capture->own_listings[i].name)
             read_own_listing(search, capture->own_listings[i], warnings);
     }
     return listing;
@@ -171,17 +171,17 @@ static enum rank rank_of(const struct att_capture *capture, const struct att_fil
 static void add_file(struct att_search *search, const struct att_file *file, enum rank rank, att_candidates *candidates)
 {
     struct att_candidate candidate = {
-        .path = file->path, .id = file->name.object_id, .is_expected = rank <= OWN_BESIDE || rank == OWN_NESTED};
+        .input = file->input, .id = file->name.object_id, .is_expected = rank <= OWN_BESIDE || rank == OWN_NESTED};
     if (rank == FOREIGN)
         att_search_distrust(search, &candidate, ATT_DOUBTED,
                             "%s may be another process's: it is not beside the trace under the prefix \"%s\"",
-                            file->path, search->capture->info.process);
+                            file->input.name, search->capture->info.process);
     else if (rank == OWN_BESIDE && search->overwritten)
         att_search_distrust(search, &candidate, ATT_DOUBTED, "%s may have been overwritten by another process: %s",
-                            file->path, search->overwritten);
+                            file->input.name, search->overwritten);
     else if (!candidate.id && !file->named_by_user)
         att_search_distrust(search, &candidate, ATT_DOUBTED, "%s is a guess: its name has no code object id",
-                            file->path);
+                            file->input.name);
     search->out_of_memory |= !ARRAY_PUSH(candidates, candidate);
 }
 
@@ -193,9 +193,10 @@ static void add_original(struct att_search *search, uint64_t id, att_candidates 
     att_uri_parse(listed ? listed->uri : "", &uri);
     if (uri.path[0] != '/')
         return;
-    struct att_candidate candidate = {
-        .path = arena_string(&search->arena, uri.path), .offset = uri.offset, .size = uri.size, .id = id};
-    search->out_of_memory |= !candidate.path || !ARRAY_PUSH(candidates, candidate);
+    const char *path = arena_string(&search->arena, uri.path);
+    struct input part = input_of_part(path, input_of_file(path), uri.offset, uri.size ? uri.size : UINT64_MAX);
+    struct att_candidate candidate = {.input = part, .id = id, .is_embedded = uri.offset != 0};
+    search->out_of_memory |= !path || !ARRAY_PUSH(candidates, candidate);
 }
 
 static void add_if_ranked(struct att_search *search, const struct att_file *file, uint64_t id, enum rank rank,
@@ -257,10 +258,10 @@ static void check_size(struct att_search *search, struct att_candidate *candidat
 {
     if (expected == 0 || actual == expected || candidate->trust > ATT_DOUBTED)
         return;
-    bool is_last_resort = candidate->trust == ATT_TRUSTED && candidate->id && !candidate->offset;
+    bool is_last_resort = candidate->trust == ATT_TRUSTED && candidate->id && !candidate->is_embedded;
     att_search_distrust(search, candidate, is_last_resort ? ATT_WRONG_SIZE : ATT_REJECTED,
                         "%s is not the code object that ran: it %s %" PRIu64 " bytes, and %s says %" PRIu64,
-                        candidate->path, what, actual, witness, expected);
+                        candidate->input.name, what, actual, witness, expected);
 }
 
 void att_search_inspect(struct att_search *search, struct att_candidate *candidate, uint64_t id, enum amdgpu_isa isa,
@@ -271,7 +272,7 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
     candidate->inspected = true;
     tks_error error;
     const struct amdgpu_object *object = candidate->object =
-        att_library_object(search->library, candidate->path, candidate->offset, candidate->size, &error);
+        att_library_object(search->library, candidate->input, &error);
     if (!object) {
         search->out_of_memory |= error.status == TKS_ERROR_MEMORY;
         att_search_distrust(search, candidate, ATT_REJECTED, "%s", error.message);
@@ -281,7 +282,7 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
         search->library->disassembler.chip ? search->library->disassembler.chip : object->chip;
     if (chip && isa && chip->isa != isa)
         att_search_distrust(search, candidate, ATT_REJECTED, "%s is code for %s, but the trace is from a %s GPU",
-                            candidate->path, chip->name, amdgpu_isa_name(isa));
+                            candidate->input.name, chip->name, amdgpu_isa_name(isa));
     /* A loader may state whole pages. */
     bool is_rounded_up =
         load && load->size % AMDGPU_PAGE_BYTES == 0 && load->size - object->memory_size < AMDGPU_PAGE_BYTES;
@@ -295,7 +296,7 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
             att_search_distrust(search, candidate, ATT_DOUBTED,
                                 "%s may be from another run: the results file and the trace disagree on where it was "
                                 "loaded",
-                                candidate->path);
+                                candidate->input.name);
     } else if (listed && candidate->is_expected) {
         struct att_uri uri;
         att_uri_parse(listed->uri, &uri);

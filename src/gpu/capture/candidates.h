@@ -16,10 +16,10 @@ enum att_trust {
 };
 
 struct att_candidate {
-    const char *path;
-    uint64_t offset, size; /* its part of that file; both 0 for all of it */
-    uint64_t id;           /* from its name; 0 if that has none */
-    bool is_expected;      /* the user expects it to be used, so its rejection is worth a warning */
+    struct input input;
+    uint64_t id;      /* from its name; 0 if that has none */
+    bool is_expected; /* the user expects it to be used, so its rejection is worth a warning */
+    bool is_embedded; /* it is a part of a program or a library, so its name says nothing of it */
     bool inspected, used;
     const struct amdgpu_object *object; /* once it is inspected */
     enum att_trust trust;

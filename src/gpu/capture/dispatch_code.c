@@ -39,7 +39,8 @@ struct lookup {
     const struct att_query *query;
     bool wants_instructions; /* otherwise a symbol is enough */
     const struct amdgpu_function *function;
-    const char *symbol, *path;
+    const char *symbol;
+    const char *file; /* the name of the source that has it */
     const char *unreadable_object;
     tks_error why_unreadable;
 };
@@ -55,17 +56,17 @@ static bool try_listing(struct lookup *lookup, const struct att_listing *listing
         warn(&lookup->code->warnings, "CODE_MISMATCH",
              "%s lacks the instructions after 0x%" PRIx64
              ", so costs may be on the wrong ones. Give the listing with all its rows",
-             listing->path, listing->gap_address);
+             listing->input.name, listing->gap_address);
     lookup->function = function;
     lookup->symbol = function->info.symbol;
-    lookup->path = listing->path;
+    lookup->file = listing->input.name;
     return true;
 }
 
 static bool is_named_for(const struct att_listing *listing, const tks_gpu_dispatch *dispatch)
 {
     struct att_name name = {0};
-    att_parse_decoded_name(listing->path, &name);
+    att_parse_decoded_name(listing->input.name, &name);
     return name.dispatch == dispatch->number && name.agent == dispatch->agent;
 }
 
@@ -99,7 +100,7 @@ static const struct amdgpu_symbol *find_symbol(struct lookup *lookup, struct att
     if (!candidate->used)
         att_search_distrust(search, candidate, ATT_REJECTED,
                             "%s is not the code object that ran: waves start at 0x%" PRIx64 ", where it has no kernel",
-                            candidate->path, query->pc.address);
+                            candidate->input.name, query->pc.address);
     return NULL;
 }
 
@@ -124,7 +125,7 @@ static bool try_object(struct lookup *lookup, struct att_candidate *candidate, c
                                                 symbol, &lookup->why_unreadable);
         if (!lookup->function) {
             code->search.out_of_memory |= lookup->why_unreadable.status == TKS_ERROR_MEMORY;
-            lookup->unreadable_object = candidate->path;
+            lookup->unreadable_object = candidate->input.name;
             return false;
         }
     }
@@ -135,7 +136,7 @@ static bool try_object(struct lookup *lookup, struct att_candidate *candidate, c
              candidate->reason);
     candidate->used = true;
     lookup->symbol = symbol->name;
-    lookup->path = candidate->path;
+    lookup->file = candidate->input.name;
     return true;
 }
 
@@ -163,7 +164,7 @@ static bool try_objects(struct lookup *lookup, att_candidates *candidates, enum 
             warn(&lookup->code->warnings, "CODE_MISMATCH",
                  "%s and %s both fit the trace and hold different code, so neither is used. Name a folder with only "
                  "the right one with --code-objects",
-                 best->path, candidate->path);
+                 best->input.name, candidate->input.name);
             return false;
         }
         if (!best) {
@@ -237,12 +238,12 @@ static void warn_of_missing_code(const struct lookup *lookup)
              listing_hint);
 }
 
-static void note_use(struct att_code *code, const char *path)
+static void note_use(struct att_code *code, const char *file)
 {
     for (size_t i = 0; i < code->files_used.count; i++)
-        if (code->files_used.items[i] == path)
+        if (code->files_used.items[i] == file)
             return;
-    code->search.out_of_memory |= !ARRAY_PUSH(&code->files_used, path);
+    code->search.out_of_memory |= !ARRAY_PUSH(&code->files_used, file);
 }
 
 struct att_place att_code_find(struct att_code *code, const struct att_query *query)
@@ -251,13 +252,13 @@ struct att_place att_code_find(struct att_code *code, const struct att_query *qu
     struct att_place place = {0};
     lock_and_prepare(code);
     if (look_up(&lookup)) {
-        note_use(code, lookup.path);
+        note_use(code, lookup.file);
         place.index = amdgpu_function_find(lookup.function, query->pc.address);
         place.function = place.index == TKS_NO_INSTRUCTION ? NULL : lookup.function;
         if (!place.function && query->purpose != ATT_WALK_ON)
             warn(&code->warnings, "CODE_MISMATCH",
                  "waves run an instruction at 0x%" PRIx64 ", and %s has none that starts there", query->pc.address,
-                 lookup.path);
+                 lookup.file);
     } else if (query->purpose != ATT_WALK_ON) {
         warn_of_missing_code(&lookup);
     }
@@ -310,7 +311,7 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
         chip = amdgpu_chip_by_name(agent->name);
     const att_candidates *candidates = chip ? NULL : att_search_candidates(&code->search, 0, AMDGPU_ISA_UNKNOWN);
     for (size_t i = 0; !chip && candidates && i < candidates->count && candidates->items[i].is_expected; i++) {
-        const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].path, 0, 0, NULL);
+        const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].input, NULL);
         chip = object && object->chip && (!isa || object->chip->isa == isa) ? object->chip : NULL;
     }
     unlock(code);

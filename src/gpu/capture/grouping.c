@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "gpu/capture/exported.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -70,7 +71,7 @@ static int by_dispatch_then_engine(const void *left, const void *right)
     order = order ? order : COMPARE(a->name.engine, b->name.engine);
     order = order ? order : COMPARE(a->name.kind, b->name.kind);
     order = order ? order : COMPARE(a->name.sequence, b->name.sequence);
-    return order ? order : strcmp(a->path, b->path);
+    return order ? order : strcmp(a->input.name, b->input.name);
 }
 
 static struct att_capture new_capture(tks_gpu_form form, const char *path, const struct att_name *name,
@@ -106,14 +107,14 @@ static bool group_streams(struct grouping *grouping)
 /* The capture that a ui_output folder or stats CSV in `folder` is another form of: the nearest one with its agent and
  * dispatch that has no such listing yet. */
 static struct att_capture *find_twin(struct grouping *grouping, const struct att_name *name, const char *folder,
-                                     size_t listing)
+                                     enum att_own_listing listing)
 {
     struct att_inventory *inventory = grouping->inventory;
     struct att_capture *twin = NULL;
     for (const struct link *link = first_numbered(grouping, name->agent, name->dispatch); link && name->dispatch;
          link = link->next) {
         struct att_capture *capture = &inventory->captures.items[link->capture];
-        if (listing == 0 ? capture->decoded_folder : capture->own_listings[listing])
+        if (listing == ATT_OWN_CODE_JSON ? capture->decoded_folder : capture->own_listings[listing].name)
             continue;
         if (att_folders_are_nested(capture->info.path, folder))
             return capture;
@@ -158,10 +159,11 @@ static bool add_decoded_folder(struct grouping *grouping, const struct att_file 
     capture.info.bytes = 0;
     for (size_t i = 0; i < count; i++)
         capture.info.bytes += files[i].size;
-    struct att_capture *twin = parent && !exports ? find_twin(grouping, &name, parent, 0) : NULL;
+    struct att_capture *twin = parent && !exports ? find_twin(grouping, &name, parent, ATT_OWN_CODE_JSON) : NULL;
     struct att_capture *owner = twin ? twin : &capture;
     owner->decoded_folder = folder;
-    owner->own_listings[0] = code ? code->path : NULL;
+    if (code)
+        owner->own_listings[ATT_OWN_CODE_JSON] = code->input;
     return parent && (twin || add_capture(grouping, capture));
 }
 
@@ -179,11 +181,11 @@ static bool group_decoded(struct grouping *grouping, bool exports)
     return true;
 }
 
-static bool add_totals(struct grouping *grouping, const char *path, const struct att_name *name, uint64_t size)
+static bool add_totals(struct grouping *grouping, const struct att_file *stats)
 {
-    struct att_capture capture = new_capture(TKS_GPU_TOTALS, path, name, "");
-    capture.info.bytes = size;
-    capture.own_listings[1] = path;
+    struct att_capture capture = new_capture(TKS_GPU_TOTALS, stats->input.name, &stats->name, "");
+    capture.info.bytes = stats->size;
+    capture.own_listings[ATT_OWN_STATS_CSV] = stats->input;
     return add_capture(grouping, capture);
 }
 
@@ -191,11 +193,12 @@ static bool add_totals(struct grouping *grouping, const char *path, const struct
 static struct att_capture *find_folder_of_stats(struct grouping *grouping, const struct att_file *stats)
 {
     struct att_inventory *inventory = grouping->inventory;
-    const char *name = path_name(stats->path) + strlen("stats_");
+    const char *name = path_name(stats->input.name) + strlen("stats_");
     size_t length = strlen(name) - strlen(".csv");
     for (const struct link *link = map_get(&grouping->by_folder_name.chains, name, length); link; link = link->next) {
         struct att_capture *capture = &inventory->captures.items[link->capture];
-        if (att_folders_are_nested(capture->decoded_folder, stats->folder) && !capture->own_listings[1])
+        if (att_folders_are_nested(capture->decoded_folder, stats->folder) &&
+            !capture->own_listings[ATT_OWN_STATS_CSV].name)
             return capture;
     }
     return NULL;
@@ -211,11 +214,11 @@ static bool group_stats(struct grouping *grouping)
     }
     for (size_t i = 0; i < inventory->stats.count; i++) {
         const struct att_file *file = &inventory->stats.items[i];
-        struct att_capture *twin = find_twin(grouping, &file->name, file->folder, 1);
+        struct att_capture *twin = find_twin(grouping, &file->name, file->folder, ATT_OWN_STATS_CSV);
         twin = twin ? twin : find_folder_of_stats(grouping, file);
         if (twin)
-            twin->own_listings[1] = file->path;
-        else if (!add_totals(grouping, file->path, &file->name, file->size))
+            twin->own_listings[ATT_OWN_STATS_CSV] = file->input;
+        else if (!add_totals(grouping, file))
             return false;
     }
     return true;
@@ -235,10 +238,10 @@ static bool find_listings_above(struct arena *arena, struct att_capture *capture
             return false;
         if (!capture->decoded_folder && access(code, F_OK) == 0) {
             capture->decoded_folder = decoded;
-            capture->own_listings[0] = code;
+            capture->own_listings[ATT_OWN_CODE_JSON] = input_of_file(code);
         }
-        if (!capture->own_listings[1] && access(stats, F_OK) == 0)
-            capture->own_listings[1] = stats;
+        if (!capture->own_listings[ATT_OWN_STATS_CSV].name && access(stats, F_OK) == 0)
+            capture->own_listings[ATT_OWN_STATS_CSV] = input_of_file(stats);
     }
     return true;
 }

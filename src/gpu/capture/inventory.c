@@ -2,22 +2,20 @@
 
 #include <string.h>
 
-bool att_inventory_add(struct att_inventory *inventory, struct folder_file found, struct att_name name,
-                       bool named_by_user)
+bool att_inventory_add(struct att_inventory *inventory, struct att_file file)
 {
     att_files *const lists[] = {[ATT_STREAM_FILE] = &inventory->streams,
                                 [ATT_OBJECT_FILE] = &inventory->objects,
                                 [ATT_RESULTS_DB] = &inventory->results,
                                 [ATT_RESULTS_JSON] = &inventory->results,
                                 [ATT_STATS_CSV] = &inventory->stats};
-    att_files *list = name.kind < COUNT_OF(lists) ? lists[name.kind] : &inventory->decoded_parts;
-    if (name.engine > ATT_MAX_ENGINE)
+    att_files *list = file.name.kind < COUNT_OF(lists) ? lists[file.name.kind] : &inventory->decoded_parts;
+    if (file.name.engine > ATT_MAX_ENGINE)
         warn(&inventory->warnings, "TOO_MANY", "%s names an engine above the limit of %d, and shows as that",
-             found.path, ATT_MAX_ENGINE);
-    name.engine = MIN(name.engine, ATT_MAX_ENGINE);
-    const char *prefix = arena_text(&inventory->arena, found.name, name.prefix_length);
-    return prefix && ARRAY_PUSH(list, (struct att_file){found.path, found.folder, prefix, found.size, name,
-                                                        named_by_user, false});
+             file.input.name, ATT_MAX_ENGINE);
+    file.name.engine = MIN(file.name.engine, ATT_MAX_ENGINE);
+    file.prefix = arena_text(&inventory->arena, path_name(file.input.name), file.name.prefix_length);
+    return file.prefix && ARRAY_PUSH(list, file);
 }
 
 void att_capture_free(struct att_capture *capture)

@@ -5,14 +5,17 @@
 #include "gpu/capture/file_name.h"
 #include "gpu/code/chip.h"
 #include "os/folder.h"
+#include "os/input.h"
 #include "tickscope/gpu.h"
 
 enum { ATT_MAX_ENGINE = 4095 };
 
+/* It need not be a file of its own, but it is named as one: the input's name is its folder, a slash and a file name. */
 struct att_file {
-    const char *path, *folder;
+    struct input input;
+    const char *folder; /* one pointer for all files of a folder */
     const char *prefix;
-    uint64_t size;
+    uint64_t size; /* as it is stored, which sets a stream's work budget */
     struct att_name name;
     bool named_by_user; /* it lies in a --code-objects folder */
     bool named_itself;  /* that flag names this very file */
@@ -27,13 +30,16 @@ struct att_engine {
     uint64_t occupancy_offset, realtime_offset; /* of its rows in those two shared files; 0 if it has none */
 };
 
+/* In the order in which they are preferred. */
+enum att_own_listing { ATT_OWN_CODE_JSON, ATT_OWN_STATS_CSV, ATT_OWN_LISTINGS };
+
 struct att_capture {
     tks_gpu_dispatch info;
     bool prefix_names_process;
     ARRAY(struct att_engine) engines;
     const struct att_file *files; /* of a ui_output folder: all of it */
     size_t file_count;
-    const char *own_listings[2]; /* its code.json and its stats CSV; either may be NULL */
+    struct input own_listings[ATT_OWN_LISTINGS]; /* one that it lacks has no name */
     const char *decoded_folder;  /* its ui_output folder, also beside raw files; NULL if there is none */
     struct att_decoded *decoded; /* see decoded.h */
     struct warnings warnings;    /* from finding it */
@@ -47,9 +53,8 @@ struct att_inventory {
     struct arena arena;
 };
 
-/* False when memory runs out. */
-bool att_inventory_add(struct att_inventory *inventory, struct folder_file found, struct att_name name,
-                       bool named_by_user);
+/* Sets the file's `prefix` itself. What the file points to must outlive the inventory. False when memory runs out. */
+bool att_inventory_add(struct att_inventory *inventory, struct att_file file);
 void att_capture_free(struct att_capture *capture);
 void att_inventory_free(struct att_inventory *inventory);
 

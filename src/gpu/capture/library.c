@@ -18,6 +18,18 @@ static struct outcome *outcome_for(struct map *map, const void *key, size_t key_
     return entry ? entry->value : NULL;
 }
 
+/* Inputs are told apart by where their bytes lie, since a container may give two of them one name. */
+static struct outcome *outcome_for_input(struct map *map, const struct input *input)
+{
+    uint64_t place[] = {(uintptr_t)input->packed, (uintptr_t)input->memory, input->offset, input->size};
+    struct out key = {0};
+    out_bytes(&key, place, sizeof place);
+    out_text(&key, input->path ? input->path : "");
+    struct outcome *outcome = key.failed ? NULL : outcome_for(map, key.text.items, key.text.count);
+    out_free(&key);
+    return outcome;
+}
+
 static bool is_new(const struct outcome *outcome)
 {
     return outcome && !outcome->value && outcome->status == TKS_OK;
@@ -43,17 +55,12 @@ static void *value_of(const struct outcome *outcome, tks_error *error)
     return NULL;
 }
 
-const struct amdgpu_object *att_library_object(struct att_library *library, const char *path, uint64_t offset,
-                                               uint64_t size, tks_error *error)
+const struct amdgpu_object *att_library_object(struct att_library *library, struct input input, tks_error *error)
 {
-    struct out key = {0};
-    out_bytes(&key, (uint64_t[]){offset, size}, 2 * sizeof(uint64_t));
-    out_text(&key, path);
-    struct outcome *outcome = key.failed ? NULL : outcome_for(&library->objects, key.text.items, key.text.count);
-    out_free(&key);
+    struct outcome *outcome = outcome_for_input(&library->objects, &input);
     tks_error problem;
     if (is_new(outcome))
-        remember(&library->objects, outcome, amdgpu_object_open(path, offset, size, &problem), &problem);
+        remember(&library->objects, outcome, amdgpu_object_open(input, &problem), &problem);
     return value_of(outcome, error);
 }
 
@@ -64,7 +71,7 @@ static struct att_results *read_results(struct att_library *library, const struc
         fail_memory(error);
         return NULL;
     }
-    if ((file->name.kind == ATT_RESULTS_DB ? att_results_read_db : att_results_read_json)(results, file->path, error))
+    if ((file->name.kind == ATT_RESULTS_DB ? att_results_read_db : att_results_read_json)(results, file->input, error))
         return results;
     /* Each code object stands alone. Part of the other two lists would mislead. */
     results->agents.count = results->kernels.count = 0;
@@ -78,7 +85,7 @@ static struct att_results *read_results(struct att_library *library, const struc
 const struct att_results *att_library_results(struct att_library *library, const struct att_file *file,
                                               tks_error *error)
 {
-    struct outcome *outcome = outcome_for(&library->results, file->path, strlen(file->path));
+    struct outcome *outcome = outcome_for_input(&library->results, &file->input);
     tks_error problem;
     if (is_new(outcome))
         remember(&library->results, outcome, read_results(library, file, &problem), &problem);

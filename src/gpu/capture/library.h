@@ -24,8 +24,7 @@ struct att_library {
 };
 
 /* The caller of these holds the lock. A failure is remembered, and given again. */
-const struct amdgpu_object *att_library_object(struct att_library *library, const char *path, uint64_t offset,
-                                               uint64_t size, tks_error *error);
+const struct amdgpu_object *att_library_object(struct att_library *library, struct input input, tks_error *error);
 const struct att_results *att_library_results(struct att_library *library, const struct att_file *file,
                                               tks_error *error);
 const struct amdgpu_function *att_library_function(struct att_library *library, const struct amdgpu_object *object,

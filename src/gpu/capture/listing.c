@@ -55,7 +55,7 @@ bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program
                      char *text, char *source, tks_error *error)
 {
     if ((listing->is_too_long = listing->rows.count == ATT_MAX_LISTING_ROWS))
-        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d rows", listing->path,
+        return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d rows", listing->input.name,
                     ATT_MAX_LISTING_ROWS);
     row.text = amdgpu_program_text(program, with_plain_spaces(text));
     row.instruction = TKS_NO_INSTRUCTION;
@@ -122,7 +122,7 @@ static bool check_addresses_differ(const struct att_listing *listing, tks_error 
             return fail(error, TKS_ERROR_INPUT,
                         "%s has two different instructions at 0x%" PRIx64 " of code object %" PRIu64
                         "; a listing must be of one process",
-                        listing->path, row->address, row->object);
+                        listing->input.name, row->address, row->object);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #define GPU_CAPTURE_LISTING_H
 
 #include "gpu/code/program.h"
+#include "os/input.h"
 #include "tickscope/gpu_stats.h"
 
 struct att_listing_row {
@@ -18,7 +19,7 @@ enum { ATT_MAX_LISTING_ROWS = 2000000 };
 
 /* Zeroed is empty. */
 struct att_listing {
-    const char *path;
+    struct input input;                              /* it has no name until one is read */
     ARRAY(struct att_listing_row) rows;              /* by object and address */
     ARRAY(const struct amdgpu_function *) functions; /* likewise */
     uint64_t gap_address; /* of the first instruction that runs on into rows that are not there, or 0 */

@@ -59,7 +59,7 @@ static bool read_row(struct att_listing *listing, struct amdgpu_program *program
     /* Some writers drop an empty last field. At the very end of the file, that is more likely a cut number. */
     bool may_lack_source = has_line_end && layout->places[SOURCE] + 1 == layout->field_count;
     if (cut || count + may_lack_source < layout->field_count)
-        return fail(error, TKS_ERROR_INPUT, "%s, line %zu: the row is cut short", listing->path, line_number);
+        return fail(error, TKS_ERROR_INPUT, "%s, line %zu: the row is cut short", listing->input.name, line_number);
     uint64_t numbers[COLUMN_COUNT] = {0};
     char *texts[COLUMN_COUNT];
     for (size_t column = 0; column < COLUMN_COUNT; column++) {
@@ -67,10 +67,10 @@ static bool read_row(struct att_listing *listing, struct amdgpu_program *program
         texts[column] = present ? fields[layout->places[column]] : none;
         if (present && column != INSTRUCTION && column != SOURCE && !csv_whole_number(texts[column], &numbers[column]))
             return fail(error, TKS_ERROR_INPUT, "%s, line %zu: %s is \"%.40s\", not a whole number in plain digits",
-                        listing->path, line_number, column_names[column], texts[column]);
+                        listing->input.name, line_number, column_names[column], texts[column]);
     }
     if (!texts[INSTRUCTION][0])
-        return fail(error, TKS_ERROR_INPUT, "%s, line %zu: Instruction is empty", listing->path, line_number);
+        return fail(error, TKS_ERROR_INPUT, "%s, line %zu: Instruction is empty", listing->input.name, line_number);
     struct att_listing_row row = {
         .object = numbers[OBJECT],
         .address = numbers[ADDRESS],
@@ -100,7 +100,7 @@ static bool read_lines(struct att_listing *listing, struct amdgpu_program *progr
         return fail(error, TKS_ERROR_INPUT,
                     "%s is not a listing: expected a code.json, or a stats CSV with the columns CodeObj, Vaddr and "
                     "Instruction",
-                    listing->path);
+                    listing->input.name);
     for (size_t column = IDLE; column >= HITS; column--)
         if (layout.places[column] == ABSENT)
             listing->missing_total = column_names[column];
@@ -130,11 +130,11 @@ bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *pr
                           tks_error *error)
 {
     size_t length;
-    char *text = input_read_text(input_of_file(listing->path), MAX_CSV_BYTES, &length, error);
+    char *text = input_read_text(listing->input, MAX_CSV_BYTES, &length, error);
     size_t readable = text ? strlen(text) : 0;
     bool ok = text && read_lines(listing, program, text, warnings, error) &&
               (readable == length ||
-               fail(error, TKS_ERROR_INPUT, "%s has a zero byte at offset %zu", listing->path, readable));
+               fail(error, TKS_ERROR_INPUT, "%s has a zero byte at offset %zu", listing->input.name, readable));
     free(text);
     return ok;
 }

@@ -34,7 +34,7 @@ static bool end_row(struct reading *reading, size_t index, tks_error *error)
     const unsigned needed = 1u << TEXT | 1u << LINE | 1u << OBJECT | 1u << ADDRESS;
     if ((reading->members_seen & needed) != needed)
         return fail(error, TKS_ERROR_INPUT, "%s: row %zu is not [text, _, line, source, code object, address, ...]",
-                    reading->listing->path, index);
+                    reading->listing->input.name, index);
     static const char *const totals[] = {"Hit", "Latency", "Stall", "Idle"};
     for (unsigned member = HITS; member <= IDLE && !reading->listing->missing_total; member++)
         if (!(reading->members_seen >> member & 1))
@@ -70,9 +70,9 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
 bool att_listing_read_json(struct att_listing *listing, struct amdgpu_program *program, tks_error *error)
 {
     struct reading reading = {.listing = listing, .program = program};
-    bool ok = json_read(input_of_file(listing->path), 0, visit, &reading, error) &&
+    bool ok = json_read(listing->input, 0, visit, &reading, error) &&
               (reading.has_code ||
-               fail(error, TKS_ERROR_INPUT, "%s is not a listing: it has no \"code\" member", listing->path));
+               fail(error, TKS_ERROR_INPUT, "%s is not a listing: it has no \"code\" member", listing->input.name));
     out_free(&reading.text);
     out_free(&reading.source);
     return ok;

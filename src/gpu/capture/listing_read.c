@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-static bool starts_as_json(const char *path, bool *is_json, tks_error *error)
+static bool starts_as_json(struct input input, bool *is_json, tks_error *error)
 {
     struct window window;
-    if (!window_open_text(&window, input_of_file(path), error))
+    if (!window_open_text(&window, input, error))
         return false;
     const char *start = (const char *)window.at;
     *is_json = start[strspn(start, " \t\r\n")] == '{';
@@ -17,11 +17,11 @@ static bool starts_as_json(const char *path, bool *is_json, tks_error *error)
     return true;
 }
 
-bool att_listing_read(struct att_listing *listing, const char *path, struct amdgpu_program *program,
+bool att_listing_read(struct att_listing *listing, struct input input, struct amdgpu_program *program,
                       struct warnings *warnings, tks_error *error)
 {
-    listing->path = path;
-    if (!starts_as_json(path, &listing->is_json, error))
+    listing->input = input;
+    if (!starts_as_json(input, &listing->is_json, error))
         return false;
     tks_error problem;
     bool is_whole = listing->is_json ? att_listing_read_json(listing, program, &problem)

@@ -27,7 +27,7 @@ static void count_compiled_kernels(struct kernel_census *census, struct att_sear
         const struct att_candidate *candidate = &candidates->items[i];
         tks_error error;
         const struct amdgpu_object *object =
-            candidate->trust == trust ? att_library_object(search->library, candidate->path, 0, 0, &error) : NULL;
+            candidate->trust == trust ? att_library_object(search->library, candidate->input, &error) : NULL;
         if (!object && candidate->is_expected && candidate->trust == trust)
             warn(warnings, "CODE_MISMATCH", "%s. It is not used", error.message);
         for (size_t k = 0; object && k < object->symbols.count; k++) {

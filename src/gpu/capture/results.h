@@ -3,6 +3,7 @@
 #define GPU_CAPTURE_RESULTS_H
 
 #include "base/arena.h"
+#include "os/input.h"
 
 struct att_results_agent {
     uint64_t handle; /* the <agent> of file names; 0 if not known */
@@ -30,8 +31,9 @@ struct att_results {
     struct arena arena;
 };
 
-bool att_results_read_db(struct att_results *results, const char *path, tks_error *error);
-bool att_results_read_json(struct att_results *results, const char *path, tks_error *error);
+/* A database that is not a file of its own is read into memory, and may have at most 1 GiB. */
+bool att_results_read_db(struct att_results *results, struct input input, tks_error *error);
+bool att_results_read_json(struct att_results *results, struct input input, tks_error *error);
 void att_results_free(struct att_results *results);
 
 /* These return NULL if there is none. */

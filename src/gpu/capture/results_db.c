@@ -1,12 +1,21 @@
 #include "gpu/capture/results.h"
 
 #include "base/out.h"
+#include "os/window.h"
 
 #include <ctype.h>
 #include <sqlite3.h>
 
 /* A stranger's database must not keep us busy: this many thousand SQLite steps are some seconds. */
 enum { MAX_THOUSAND_STEPS = 200000, MAX_VALUE_BYTES = 64 << 20 };
+enum { MAX_BYTES_IN_MEMORY = 1 << 30 };
+
+/* SQLite reads a file of its own in place. Anything else it gets as a copy in memory. */
+struct database {
+    const char *path;
+    char *copy;
+    uint64_t copy_size;
+};
 
 static uint64_t number(sqlite3_stmt *row, int column)
 {
@@ -112,11 +121,44 @@ static int open_untouched(const char *path, sqlite3 **db)
     return status;
 }
 
-static int read_database(struct att_results *results, const char *path, bool is_cut)
+static int open_database(const struct database *database, sqlite3 **db)
+{
+    if (!database->copy)
+        return open_untouched(database->path, db);
+    int status = sqlite3_open_v2(":memory:", db, SQLITE_OPEN_READWRITE, NULL);
+    if (status != SQLITE_OK)
+        return status;
+    sqlite3_int64 size = (sqlite3_int64)database->copy_size;
+    return sqlite3_deserialize(*db, "main", (unsigned char *)database->copy, size, size, SQLITE_DESERIALIZE_READONLY);
+}
+
+/* SQLite refuses a database in memory whose header asks for a write-ahead log. */
+static void drop_log_mode(struct database *database)
+{
+    enum { WRITE_VERSION_AT = 18, READ_VERSION_AT = 19, WITHOUT_LOG = 1, WITH_LOG = 2 };
+    if (database->copy_size > READ_VERSION_AT && database->copy[READ_VERSION_AT] == WITH_LOG)
+        database->copy[WRITE_VERSION_AT] = database->copy[READ_VERSION_AT] = WITHOUT_LOG;
+}
+
+static bool copy_database(struct database *database, struct input input, tks_error *error)
+{
+    struct window window;
+    if (!window_open(&window, input, error))
+        return false;
+    database->copy_size = window.file_size;
+    database->copy = window_take(&window, window.file_size, MAX_BYTES_IN_MEMORY, error);
+    window_close(&window);
+    if (!database->copy)
+        return false;
+    drop_log_mode(database);
+    return true;
+}
+
+static int read_database(struct att_results *results, const struct database *database, bool is_cut)
 {
     sqlite3 *db = NULL;
     unsigned thousand_steps = 0;
-    int status = open_untouched(path, &db);
+    int status = open_database(database, &db);
     if (status == SQLITE_OK) {
         sqlite3_limit(db, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
         sqlite3_progress_handler(db, 1000, count_steps, &thousand_steps);
@@ -134,14 +176,19 @@ static int read_database(struct att_results *results, const char *path, bool is_
     return status;
 }
 
-bool att_results_read_db(struct att_results *results, const char *path, tks_error *error)
+bool att_results_read_db(struct att_results *results, struct input input, tks_error *error)
 {
-    int status = read_database(results, path, false);
+    struct database database = {.path = input.path};
+    bool is_whole_file = input.path && input.offset == 0 && input.size == UINT64_MAX;
+    if (!is_whole_file && !copy_database(&database, input, error))
+        return false;
+    int status = read_database(results, &database, false);
     if (status == SQLITE_CORRUPT && results->objects.count == 0)
-        read_database(results, path, true);
+        read_database(results, &database, true);
+    free(database.copy);
     if (status == SQLITE_NOMEM)
         return fail_memory(error);
     return status == SQLITE_OK ||
-           fail(error, TKS_ERROR_INPUT, "%s is not a usable results database (%s)", path,
+           fail(error, TKS_ERROR_INPUT, "%s is not a usable results database (%s)", input.name,
                 status == SQLITE_NOTFOUND ? "it has no rocpd_info_code_object table" : sqlite3_errstr(status));
 }

@@ -5,7 +5,7 @@
 #define TOOL "rocprofiler-sdk-tool/*/"
 
 struct reading {
-    const char *path;
+    const char *name;
     struct att_results *results;
     struct att_results_agent agent;
     struct att_results_object object;
@@ -76,7 +76,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
         reading->kernel = (struct att_results_kernel){.symbol = ""};
     }
     if (!take_number(reading, item)) {
-        fail(error, TKS_ERROR_INPUT, "%s: a \"%s\" is not a whole number", reading->path,
+        fail(error, TKS_ERROR_INPUT, "%s: a \"%s\" is not a whole number", reading->name,
              item->path[item->depth - 1].key);
         return JSON_FAILED;
     }
@@ -89,9 +89,10 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     return reading->lists_read == 3 ? JSON_DONE : JSON_GO_ON;
 }
 
-bool att_results_read_json(struct att_results *results, const char *path, tks_error *error)
+bool att_results_read_json(struct att_results *results, struct input input, tks_error *error)
 {
-    struct reading reading = {.path = path, .results = results};
-    return json_read(input_of_file(path), 0, visit, &reading, error) &&
-           (reading.lists_read > 0 || fail(error, TKS_ERROR_INPUT, "%s is not a results file of rocprofv3", path));
+    struct reading reading = {.name = input.name, .results = results};
+    if (!json_read(input, 0, visit, &reading, error))
+        return false;
+    return reading.lists_read > 0 || fail(error, TKS_ERROR_INPUT, "%s is not a results file of rocprofv3", input.name);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "gpu/capture/grouping.h"
 #include "gpu/capture/sniff.h"
+#include "os/folder.h"
 #include "os/unpack.h"
 
 static bool is_known_name(const char *name)
@@ -14,6 +15,22 @@ static bool is_known_name(const char *name)
 static bool is_object_name(const char *name)
 {
     return att_parse_name(name).kind == ATT_OBJECT_FILE;
+}
+
+static bool is_surely_stream(const char *path, tks_error *error)
+{
+    return att_is_surely_stream(input_of_file(path), error);
+}
+
+static bool add_file(struct att_inventory *inventory, struct folder_file found, struct att_name name,
+                     bool named_by_user)
+{
+    struct att_file file = {.input = input_of_file(found.path),
+                            .folder = found.folder,
+                            .size = found.size,
+                            .name = name,
+                            .named_by_user = named_by_user};
+    return att_inventory_add(inventory, file);
 }
 
 /* The path that a stream had, if only its ending was changed; else its own. NULL when memory runs out. */
@@ -46,9 +63,8 @@ static bool add_files(struct att_inventory *inventory, folder_files found, enum 
         if (!ok || entry->value)
             continue;
         entry->value = inventory;
-        ok = att_inventory_add(inventory, file,
-                               origin == RENAMED_STREAMS ? name_of_stream(path) : att_parse_name(file.name),
-                               origin == NAMED_BY_USER);
+        ok = add_file(inventory, file, origin == RENAMED_STREAMS ? name_of_stream(path) : att_parse_name(file.name),
+                      origin == NAMED_BY_USER);
     }
     map_free(&unpacked_paths);
     return ok || fail_memory(error);
@@ -73,9 +89,8 @@ static bool scan_folder(struct att_inventory *inventory, const char *folder, tks
     if (inventory->captures.count > 0)
         return true;
     folder_files found = {0};
-    bool ok =
-        folder_list_sniffed(folder, att_is_surely_stream, &inventory->arena, &found, &inventory->warnings, error) &&
-        add_files(inventory, found, RENAMED_STREAMS, error) && att_group_files(inventory, error);
+    bool ok = folder_list_sniffed(folder, is_surely_stream, &inventory->arena, &found, &inventory->warnings, error) &&
+              add_files(inventory, found, RENAMED_STREAMS, error) && att_group_files(inventory, error);
     free(found.items);
     return ok;
 }
@@ -83,7 +98,7 @@ static bool scan_folder(struct att_inventory *inventory, const char *folder, tks
 /* A stream stands for its whole dispatch, and for nothing else in its folder. */
 static bool scan_beside_stream(struct att_inventory *inventory, struct folder_file given, tks_error *error)
 {
-    if (!att_inventory_add(inventory, given, name_of_stream(given.path), false))
+    if (!add_file(inventory, given, name_of_stream(given.path), false))
         return fail_memory(error);
     if (!add_folder(inventory, given.folder, 0, BY_NAME, error))
         return false;
@@ -106,7 +121,7 @@ static bool look_at(struct att_inventory *inventory, const char *path, struct fo
     if (!file->path || !file->folder)
         return fail_memory(error);
     file->name = path_name(file->path);
-    return att_sniff(path, &file->size, content, error);
+    return att_sniff(input_of_file(path), &file->size, content, error);
 }
 
 static bool scan_file(struct att_inventory *inventory, const char *path, tks_error *error)
@@ -120,8 +135,7 @@ static bool scan_file(struct att_inventory *inventory, const char *path, tks_err
         return scan_beside_stream(inventory, given, error);
     if (content == ATT_CONTENT_LISTING || (content == ATT_CONTENT_FOREIGN && name.kind == ATT_CODE_JSON)) {
         name.kind = ATT_STATS_CSV;
-        return (att_inventory_add(inventory, given, name, false) || fail_memory(error)) &&
-               att_group_files(inventory, error);
+        return (add_file(inventory, given, name, false) || fail_memory(error)) && att_group_files(inventory, error);
     }
     if (name.kind > ATT_CODE_JSON)
         return add_folder(inventory, given.folder, 0, BY_NAME, error) && att_group_files(inventory, error);
@@ -143,7 +157,7 @@ bool att_inventory_add_objects(struct att_inventory *inventory, const char *path
         return fail(error, TKS_ERROR_INPUT, "%s is neither a folder nor a code object (an ELF file)", path);
     struct att_name name = att_parse_name(file.name);
     name = name.kind == ATT_OBJECT_FILE ? name : (struct att_name){ATT_OBJECT_FILE, .tag = ""};
-    if (!att_inventory_add(inventory, file, name, true))
+    if (!add_file(inventory, file, name, true))
         return fail_memory(error);
     return ARRAY_LAST(&inventory->objects)->named_itself = true;
 }
@@ -160,13 +174,13 @@ bool att_recognises(const char *path, tks_error *error)
     enum att_content content;
     if (!path_is_folder(path))
         return is_known_name(path_name(path)) ||
-               (att_sniff(path, &size, &content, error) && content <= ATT_CONTENT_LISTING);
+               (att_sniff(input_of_file(path), &size, &content, error) && content <= ATT_CONTENT_LISTING);
     return folder_holds(path, is_trace_name, error);
 }
 
 bool att_holds_renamed(const char *folder, tks_error *error)
 {
-    return folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, att_is_surely_stream, error);
+    return folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, is_surely_stream, error);
 }
 
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error)

@@ -10,10 +10,10 @@ struct start {
     uint64_t stored_size;
 };
 
-static bool read_start(const char *path, struct start *start, tks_error *error)
+static bool read_start(struct input input, struct start *start, tks_error *error)
 {
     struct window window;
-    if (!window_open_unpacked(&window, input_of_file(path), error))
+    if (!window_open_unpacked(&window, input, error))
         return false;
     memcpy(start->bytes, window.at, sizeof start->bytes);
     start->stored_size = window_stored_size(&window);
@@ -21,37 +21,37 @@ static bool read_start(const char *path, struct start *start, tks_error *error)
     return true;
 }
 
-static bool is_listing(const char *path)
+static bool is_listing(struct input input)
 {
     struct window window;
     char start[4096] = "";
-    if (!window_open_text(&window, input_of_file(path), NULL))
+    if (!window_open_text(&window, input, NULL))
         return false;
     memcpy(start, window.at, MIN((size_t)(window.end - window.at), sizeof start - 1));
     window_close(&window);
     return text_holds_any_case(start, "vaddr") || text_holds_any_case(start, "\"code\"");
 }
 
-bool att_sniff(const char *path, uint64_t *size, enum att_content *content, tks_error *error)
+bool att_sniff(struct input input, uint64_t *size, enum att_content *content, tks_error *error)
 {
     struct start start;
     struct att_header header;
-    if (!read_start(path, &start, error))
+    if (!read_start(input, &start, error))
         return false;
     *size = start.stored_size;
     *content = att_header_parse(load64(start.bytes), &header)    ? ATT_CONTENT_STREAM
                : memcmp(start.bytes, "\177ELF", 4) == 0          ? ATT_CONTENT_CODE_OBJECT
                : memcmp(start.bytes, "SQLite format 3", 15) == 0 ? ATT_CONTENT_DATABASE
-               : is_listing(path)                                ? ATT_CONTENT_LISTING
+               : is_listing(input)                               ? ATT_CONTENT_LISTING
                                                                  : ATT_CONTENT_FOREIGN;
     return true;
 }
 
 /* Two bytes make a gfx9 header, and many a dump of numbers starts with them. */
-bool att_is_surely_stream(const char *path, tks_error *error)
+bool att_is_surely_stream(struct input input, tks_error *error)
 {
     struct start start;
     struct att_header header;
-    return read_start(path, &start, error) && att_header_parse(load64(start.bytes), &header) &&
+    return read_start(input, &start, error) && att_header_parse(load64(start.bytes), &header) &&
            (header.isa != AMDGPU_GFX9 || (header.simd_mask && bits(load64(start.bytes), 33, 63) == 0));
 }

@@ -2,7 +2,7 @@
 #ifndef GPU_CAPTURE_SNIFF_H
 #define GPU_CAPTURE_SNIFF_H
 
-#include "os/folder.h"
+#include "os/input.h"
 
 enum att_content {
     ATT_CONTENT_STREAM,
@@ -13,9 +13,9 @@ enum att_content {
 };
 
 /* `*size` is the file's as it is stored. */
-bool att_sniff(const char *path, uint64_t *size, enum att_content *content, tks_error *error);
+bool att_sniff(struct input input, uint64_t *size, enum att_content *content, tks_error *error);
 
 /* Stricter, for a file that the user did not name. */
-folder_sniff_fn att_is_surely_stream;
+bool att_is_surely_stream(struct input input, tks_error *error);
 
 #endif

@@ -4,19 +4,19 @@
 
 #include <libelf.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { CHUNK_BYTES = 16 * 1024 };
 /* Disassembling takes far more time and memory than its input, so compressed code may not grow as far as a trace. */
 enum { FREE_UNPACKED_BYTES = 2 << 20, MAX_GROWTH = 100 };
 
-static bool read_chunks(const struct amdgpu_image *image, int descriptor, size_t from, size_t to, tks_error *error)
+static bool read_chunks(const struct amdgpu_image *image, struct input_reader *reader, size_t from, size_t to,
+                        tks_error *error)
 {
     for (size_t chunk = from / CHUNK_BYTES, end; chunk * CHUNK_BYTES < to; chunk = end + 1) {
         for (end = chunk; end * CHUNK_BYTES < to && !image->is_read[end];)
             end++;
         size_t at = chunk * CHUNK_BYTES, size = MIN(end * CHUNK_BYTES, image->size) - at;
-        if (!file_read_exactly(descriptor, image->bytes + at, size, image->offset + at, image->path, error))
+        if (!input_read_exactly(reader, image->bytes + at, size, at, error))
             return false;
         memset(image->is_read + chunk, true, end - chunk);
     }
@@ -28,13 +28,13 @@ static bool holds(const struct amdgpu_image *image, uint64_t offset, uint64_t si
     return offset <= image->size && size <= image->size - offset;
 }
 
-static bool read_all_but_code(const struct amdgpu_image *image, int descriptor, tks_error *error)
+static bool read_all_but_code(const struct amdgpu_image *image, struct input_reader *reader, tks_error *error)
 {
     Elf64_Ehdr header = {0};
     memcpy(&header, image->bytes, MIN(sizeof header, image->size));
     size_t table_size = header.e_shnum * sizeof(Elf64_Shdr);
     bool has_table = header.e_ident[EI_CLASS] == ELFCLASS64 && holds(image, header.e_shoff, table_size);
-    if (has_table && !read_chunks(image, descriptor, header.e_shoff, header.e_shoff + table_size, error))
+    if (has_table && !read_chunks(image, reader, header.e_shoff, header.e_shoff + table_size, error))
         return false;
     Elf64_Shdr code = {0}, section;
     for (size_t at = 0; has_table && at < table_size; at += sizeof section) {
@@ -43,68 +43,90 @@ static bool read_all_but_code(const struct amdgpu_image *image, int descriptor, 
             holds(image, section.sh_offset, section.sh_size))
             code = section;
     }
-    return read_chunks(image, descriptor, 0, code.sh_offset, error) &&
-           read_chunks(image, descriptor, code.sh_offset + code.sh_size, image->size, error);
+    return read_chunks(image, reader, 0, code.sh_offset, error) &&
+           read_chunks(image, reader, code.sh_offset + code.sh_size, image->size, error);
 }
 
 static bool check_magic(const struct amdgpu_image *image, const uint8_t *start, size_t size, tks_error *error)
 {
     return (size >= SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0) ||
-           fail(error, TKS_ERROR_INPUT, "%s is not an ELF file", image->path);
+           fail(error, TKS_ERROR_INPUT, "%s is not an ELF file", image->input.name);
 }
 
+static bool read_to_end(struct amdgpu_image *image, struct window *window, uint64_t stored_size, tks_error *error)
+{
+    ARRAY(uint8_t) bytes = {0};
+    for (size_t size; (size = window_fill(window, 1)) > 0; window->at += size) {
+        if (bytes.count >= FREE_UNPACKED_BYTES + MAX_GROWTH * stored_size)
+            return fail(error, TKS_ERROR_INPUT,
+                        "%s grows by more than the limit of %d times; unpack it yourself if you trust it", window->name,
+                        MAX_GROWTH);
+        if (!ARRAY_APPEND(&bytes, window->at, size))
+            return fail_memory(error);
+        image->bytes = bytes.items;
+        image->size = bytes.count;
+    }
+    if (!window_check(window, error))
+        return false;
+    struct unpack_ending ending = window_unpack_ending(window);
+    return ending.kind == UNPACK_WHOLE || fail(error, TKS_ERROR_INPUT, "%s: %s", window->name, ending.text);
+}
+
+/* Compressed bytes cannot be read out of order, so all are read at once. */
 static bool unpack(struct amdgpu_image *image, uint64_t stored_size, tks_error *error)
 {
     struct window window;
-    if (!window_open_unpacked(&window, input_of_file(image->path), error))
+    if (!window_open_unpacked(&window, image->input, error))
         return false;
-    ARRAY(uint8_t) bytes = {0};
-    bool ok = check_magic(image, window.at, (size_t)(window.end - window.at), error);
-    for (size_t size; ok && (size = window_fill(&window, 1)) > 0; window.at += size)
-        ok = bytes.count < FREE_UNPACKED_BYTES + MAX_GROWTH * stored_size
-                 ? ARRAY_APPEND(&bytes, window.at, size) || fail_memory(error)
-                 : fail(error, TKS_ERROR_INPUT,
-                        "%s grows by more than the limit of %d times; unpack it yourself if you trust it", image->path,
-                        MAX_GROWTH);
-    struct unpack_ending ending = window_unpack_ending(&window);
-    ok = ok && window_check(&window, error) &&
-         (ending.kind == UNPACK_WHOLE || fail(error, TKS_ERROR_INPUT, "%s: %s", image->path, ending.text));
+    image->was_compressed = true;
+    bool ok = check_magic(image, window.at, (size_t)(window.end - window.at), error) &&
+              read_to_end(image, &window, stored_size, error);
     window_close(&window);
-    *image = (struct amdgpu_image){image->path, .bytes = bytes.items, bytes.count, .was_compressed = true};
     return ok;
 }
 
-static bool read_image(struct amdgpu_image *image, int descriptor, uint64_t file_size, tks_error *error)
+static bool check_size(const struct input_reader *reader, tks_error *error)
 {
-    if (image->size == 0 && image->offset < file_size)
-        image->size = file_size - image->offset;
-    if (image->offset >= file_size || image->size > file_size - image->offset)
-        return fail(error, TKS_ERROR_INPUT, "%s is %s", image->path, file_size ? "cut short" : "empty");
-    uint8_t start[SELFMAG];
-    size_t start_size = MIN(sizeof start, image->size);
-    if (!file_read_exactly(descriptor, start, start_size, image->offset, image->path, error))
+    const struct input *input = &reader->input;
+    if (reader->size == 0 && input->offset == 0)
+        return fail(error, TKS_ERROR_INPUT, "%s is empty", input->name);
+    bool states_size = input->size < UINT64_MAX - input->offset;
+    if (reader->size == 0 || (states_size && reader->size < input->size))
+        return fail(error, TKS_ERROR_INPUT, "%s is cut short", input->name);
+    return true;
+}
+
+static bool read_image(struct amdgpu_image *image, struct input_reader *reader, tks_error *error)
+{
+    if (!check_size(reader, error))
         return false;
-    if (image->size == file_size && unpack_format_of(start, start_size) != UNPACK_NONE)
-        return unpack(image, file_size, error);
+    if (image->input.packed)
+        return unpack(image, input_packed_size(reader), error);
+    uint8_t start[SELFMAG];
+    size_t start_size = MIN(sizeof start, reader->size);
+    if (!input_read_exactly(reader, start, start_size, 0, error))
+        return false;
+    if (unpack_format_of(start, start_size) != UNPACK_NONE)
+        return unpack(image, reader->size, error);
     if (!check_magic(image, start, start_size, error))
         return false;
+    image->size = reader->size;
     /* Pages that are never written take no memory. */
     image->bytes = calloc(image->size, 1);
     image->is_read = calloc(image->size / CHUNK_BYTES + 1, sizeof(bool));
     if (!image->bytes || !image->is_read)
         return fail_memory(error);
-    return read_chunks(image, descriptor, 0, 1, error) && read_all_but_code(image, descriptor, error);
+    return read_chunks(image, reader, 0, 1, error) && read_all_but_code(image, reader, error);
 }
 
-bool amdgpu_image_open(struct amdgpu_image *image, const char *path, uint64_t offset, uint64_t size, tks_error *error)
+bool amdgpu_image_open(struct amdgpu_image *image, struct input input, tks_error *error)
 {
-    *image = (struct amdgpu_image){path, offset, .size = size};
-    uint64_t file_size;
-    int descriptor = file_open_regular(path, &file_size, error);
-    if (descriptor < 0)
+    *image = (struct amdgpu_image){.input = input};
+    struct input_reader reader;
+    if (!input_open(&reader, input, error))
         return false;
-    bool ok = read_image(image, descriptor, file_size, error);
-    close(descriptor);
+    bool ok = read_image(image, &reader, error);
+    input_close(&reader);
     return ok;
 }
 
@@ -115,12 +137,11 @@ bool amdgpu_image_read(const struct amdgpu_image *image, const uint8_t *bytes, s
         !memchr(image->is_read + first, false, (from + size - 1) / CHUNK_BYTES - first + 1))
         return true;
     /* A trace can have more code objects than a process may have open files. */
-    uint64_t file_size;
-    int descriptor = file_open_regular(image->path, &file_size, error);
-    if (descriptor < 0)
+    struct input_reader reader;
+    if (!input_open(&reader, image->input, error))
         return false;
-    bool ok = read_chunks(image, descriptor, from, from + size, error);
-    close(descriptor);
+    bool ok = read_chunks(image, &reader, from, from + size, error);
+    input_close(&reader);
     return ok;
 }
 

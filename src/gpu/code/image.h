@@ -3,20 +3,19 @@
 #ifndef GPU_CODE_IMAGE_H
 #define GPU_CODE_IMAGE_H
 
-#include "base/error.h"
+#include "os/input.h"
 
 struct amdgpu_image {
-    const char *path;
-    uint64_t offset; /* in that file */
+    struct input input;
     uint8_t *bytes;
     size_t size;
     bool was_compressed;
     bool *is_read; /* for each chunk; NULL if all are */
 };
 
-/* Opens the `size` bytes at `offset` of a file; size 0 is all that follows. A whole file may be compressed. Fails
- * unless they start as an ELF file does. `path` must outlive the image, which needs freeing in any case. */
-bool amdgpu_image_open(struct amdgpu_image *image, const char *path, uint64_t offset, uint64_t size, tks_error *error);
+/* The input may be compressed. Fails unless it starts as an ELF file does, and for a part that reaches past the end of
+ * its file. The image needs freeing in any case. */
+bool amdgpu_image_open(struct amdgpu_image *image, struct input input, tks_error *error);
 /* Makes sure that these bytes of the image are read. */
 bool amdgpu_image_read(const struct amdgpu_image *image, const uint8_t *bytes, size_t size, tks_error *error);
 void amdgpu_image_free(struct amdgpu_image *image);

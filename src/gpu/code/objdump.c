@@ -83,7 +83,8 @@ static bool parse_line(char *line, struct objdump_line *parsed)
 bool objdump_run(const char *program, const struct amdgpu_object *object, const struct amdgpu_chip *chip,
                  uint64_t start_address, uint64_t end, struct objdump_output *output, tks_error *error)
 {
-    if (object->image.offset != 0 || object->image.was_compressed)
+    const struct input *input = &object->image.input;
+    if (!input->path || input->offset != 0 || object->image.was_compressed)
         return fail(error, TKS_ERROR_INPUT,
                     "llvm-objdump cannot read a code object that is compressed or inside another file");
     char from[48], to[48], processor[48], file[4096];
@@ -91,7 +92,7 @@ bool objdump_run(const char *program, const struct amdgpu_object *object, const 
     snprintf(to, sizeof to, "--stop-address=%" PRIu64, end);
     snprintf(processor, sizeof processor, "--mcpu=%s", chip ? chip->name : "");
     /* A name that starts with '-' or '@' must not be taken for options. */
-    snprintf(file, sizeof file, "%s%s", object->path[0] == '/' ? "" : "./", object->path);
+    snprintf(file, sizeof file, "%s%s", input->path[0] == '/' ? "" : "./", input->path);
     char *const arguments[] = {
         (char *)program, "--disassemble", "--disassemble-zeroes", from, to, file, chip ? processor : NULL, NULL};
     output->lines.count = output->text.count = 0;

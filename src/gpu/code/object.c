@@ -12,7 +12,7 @@ typedef ARRAY(struct amdgpu_symbol) symbol_list;
 
 static bool fail_damaged(const struct amdgpu_object *object, tks_error *error)
 {
-    return fail(error, TKS_ERROR_INPUT, "%s is a damaged or cut ELF file", object->path);
+    return fail(error, TKS_ERROR_INPUT, "%s is a damaged or cut ELF file", object->image.input.name);
 }
 
 static bool read_headers(struct amdgpu_object *object, tks_error *error)
@@ -24,7 +24,7 @@ static bool read_headers(struct amdgpu_object *object, tks_error *error)
     if (!object->elf || !gelf_getehdr(object->elf, &header) || elf_getphdrnum(object->elf, &segment_count) != 0)
         return fail_damaged(object, error);
     if (header.e_machine != MACHINE_AMDGPU)
-        return fail(error, TKS_ERROR_INPUT, "%s is an ELF file, but not for an AMD GPU", object->path);
+        return fail(error, TKS_ERROR_INPUT, "%s is an ELF file, but not for an AMD GPU", object->image.input.name);
     object->elf_machine = header.e_flags & 0xff;
     object->chip = amdgpu_chip_by_machine(object->elf_machine);
     for (size_t i = 0; i < segment_count; i++) {
@@ -148,21 +148,32 @@ static bool read_symbols(struct amdgpu_object *object, tks_error *error)
     return true;
 }
 
-struct amdgpu_object *amdgpu_object_open(const char *path, uint64_t offset, uint64_t size, tks_error *error)
+static bool read_object(struct amdgpu_object *object, struct input input, tks_error *error)
+{
+    struct input kept = input;
+    kept.name = arena_string(&object->arena, input.name);
+    kept.path = input.path ? arena_string(&object->arena, input.path) : NULL;
+    if (!kept.name || (input.path && !kept.path))
+        return fail_memory(error);
+    if (!amdgpu_image_open(&object->image, kept, error))
+        return false;
+    if (!read_headers(object, error) || !read_symbols(object, error))
+        return false;
+    object->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
+    return true;
+}
+
+struct amdgpu_object *amdgpu_object_open(struct input input, tks_error *error)
 {
     struct amdgpu_object *object = calloc(1, sizeof *object);
-    if (!object || !(object->path = arena_string(&object->arena, path))) {
-        free(object);
+    if (!object) {
         fail_memory(error);
         return NULL;
     }
-    if (!amdgpu_image_open(&object->image, object->path, offset, size, error) || !read_headers(object, error) ||
-        !read_symbols(object, error)) {
-        amdgpu_object_close(object);
-        return NULL;
-    }
-    object->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
-    return object;
+    if (read_object(object, input, error))
+        return object;
+    amdgpu_object_close(object);
+    return NULL;
 }
 
 void amdgpu_object_close(struct amdgpu_object *object)

@@ -20,7 +20,6 @@ struct amdgpu_symbol {
 };
 
 struct amdgpu_object {
-    const char *path;
     struct amdgpu_image image;
     uint64_t memory_size; /* what it takes when loaded */
     unsigned elf_machine;
@@ -33,8 +32,8 @@ struct amdgpu_object {
     struct arena arena;
 };
 
-/* `offset` and `size` are as for amdgpu_image_open(). */
-struct amdgpu_object *amdgpu_object_open(const char *path, uint64_t offset, uint64_t size, tks_error *error);
+/* It keeps copies of the input's name and path. Memory and packed data must outlive the object. */
+struct amdgpu_object *amdgpu_object_open(struct input input, tks_error *error);
 void amdgpu_object_close(struct amdgpu_object *object);
 
 /* NULL if there is no code at `address`. */

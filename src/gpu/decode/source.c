@@ -5,13 +5,13 @@
 /* Real padding is a few dozen bytes, so a whole block of zeros is a hole. */
 enum { HOLE_BLOCK = 256 };
 
-bool att_source_open(struct att_source *source, const char *path, tks_error *error)
+bool att_source_open(struct att_source *source, struct input input, tks_error *error)
 {
     source->ahead = NULL;
     source->checked_to = 0;
     source->found = (struct att_source_status){0};
     source->failure.status = TKS_OK;
-    return window_open_unpacked(&source->window, input_of_file(path), error);
+    return window_open_unpacked(&source->window, input, error);
 }
 
 void att_source_close(struct att_source *source)

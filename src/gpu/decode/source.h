@@ -1,4 +1,4 @@
-/* The bytes of one .att file, which may be compressed. Reading and tokenizing can run ahead of the rest on another
+/* The bytes of one stream, which may be compressed. Reading and tokenizing can run ahead of the rest on another
  * thread, so they tell no one: what they find travels with each block of tokens. */
 #ifndef GPU_DECODE_SOURCE_H
 #define GPU_DECODE_SOURCE_H
@@ -27,8 +27,7 @@ struct att_source {
     tks_error failure; /* it ends the file early */
 };
 
-/* `path` must outlive the source. */
-bool att_source_open(struct att_source *source, const char *path, tks_error *error);
+bool att_source_open(struct att_source *source, struct input input, tks_error *error);
 void att_source_close(struct att_source *source);
 
 /* Makes at least `wanted` bytes available in the window, unless the file ends first, and returns how many there are. */

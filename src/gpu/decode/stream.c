@@ -30,7 +30,7 @@ void att_stream_run(struct att_stream *stream, struct pipeline pipeline)
 void att_stream_damaged(struct att_stream *stream, uint64_t offset, const char *what)
 {
     if (!stream->damaged)
-        warn(&stream->sink->warnings, "DAMAGED", "%s, offset %" PRIu64 ": %s", stream->path, offset, what);
+        warn(&stream->sink->warnings, "DAMAGED", "%s, offset %" PRIu64 ": %s", stream->name, offset, what);
     stream->damaged = true;
 }
 
@@ -40,7 +40,7 @@ void att_stream_data_lost(struct att_stream *stream, uint64_t offset)
         warn(&stream->sink->warnings, "DATA_LOST",
              "%s, near offset %" PRIu64 ": the GPU dropped trace packets, so records are missing. Trace fewer "
              "engines or SIMDs, or sample counters less often",
-             stream->path, offset);
+             stream->name, offset);
     stream->data_lost = true;
 }
 
@@ -156,23 +156,23 @@ static void warn_of_limits(const struct att_stream *stream)
         warn(warnings, "TOO_MANY",
              "%s unpacks to more than the limit of %d records for each stored byte, so reading stops at offset %" PRIu64
              "; unpack it yourself if you trust it",
-             stream->path, ATT_WORK_PER_STORED_BYTE, stream->found.offset);
+             stream->name, ATT_WORK_PER_STORED_BYTE, stream->found.offset);
     if (stream->overfilled_wave)
         warn(warnings, "TOO_MANY",
              "%s: a wave waits for a token, such as a jump's target, beyond the limit of %d records; those have no "
              "instruction",
-             stream->path, ATT_MAX_HELD_RECORDS);
+             stream->name, ATT_MAX_HELD_RECORDS);
     if (stream->registers.loads.overflowed)
         warn(warnings, "TOO_MANY", "%s loads more than the limit of %d code objects; the later ones are not known",
-             stream->path, ATT_MAX_LOADS);
+             stream->name, ATT_MAX_LOADS);
     if (stream->sink->tally.kernels.count == ATT_MAX_KERNELS)
-        warn(warnings, "TOO_MANY", "%s reaches the limit of %d kernels; later ones are not listed", stream->path,
+        warn(warnings, "TOO_MANY", "%s reaches the limit of %d kernels; later ones are not listed", stream->name,
              ATT_MAX_KERNELS);
     if (stream->stitcher.ran_out)
         warn(warnings, "TOO_MANY",
              "%s: the code has more than the limit of %d instructions without a record for each with one, so the "
              "later records have no instruction",
-             stream->path, ATT_PASSES_PER_RECORD);
+             stream->name, ATT_PASSES_PER_RECORD);
 }
 
 void att_stream_finish(struct att_stream *stream)

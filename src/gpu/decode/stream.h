@@ -13,7 +13,7 @@ struct att_stream {
     struct att_header header;
     bool rules_0_1_6;
     bool stitches, keeps_spans;
-    const char *path;
+    const char *name; /* for messages */
     atomic_uint *spare_threads;
     struct att_registers registers;
     struct att_locator locator;

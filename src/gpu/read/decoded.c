@@ -16,7 +16,7 @@ struct reading {
     struct att_sink *sink;
     struct kernel *kernels; /* one for each of the folder's kernel names */
     struct map functions;   /* of the listing, by symbol and by name */
-    const char *path, *rows_key;
+    const char *name, *rows_key;
     tks_gpu_event_kind kind;
     uint8_t wgp;
 };
@@ -141,7 +141,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     if (item->kind == JSON_IS_ARRAY && json_at(item, reading->rows_key))
         return JSON_ROWS;
     if (item->kind == JSON_IS_ROW && !take_row(reading, item->row, item->row_length)) {
-        fail(error, TKS_ERROR_INPUT, "%s: row %zu makes no sense", reading->path, item->path[item->depth - 1].index);
+        fail(error, TKS_ERROR_INPUT, "%s: row %zu makes no sense", reading->name, item->path[item->depth - 1].index);
         return JSON_FAILED;
     }
     return att_sink_ok(reading->sink) ? JSON_GO_ON : JSON_DONE;
@@ -160,11 +160,11 @@ static enum json_verdict find_wgp(void *user, const struct json_item *item, tks_
 static void read_rows(struct reading *reading, const struct att_file *file, uint64_t offset, const char *rows_key,
                       tks_gpu_event_kind kind)
 {
-    reading->path = file->path;
+    reading->name = file->input.name;
     reading->rows_key = rows_key;
     reading->kind = kind;
     tks_error error;
-    if (!json_read(input_of_file(file->path), offset, visit, reading, &error))
+    if (!json_read(file->input, offset, visit, reading, &error))
         att_sink_file_failed(reading->sink, &error);
 }
 
@@ -175,7 +175,7 @@ static void read_engine_file(struct reading *reading, const struct att_file *fil
     } else if (file->name.kind == ATT_SHADER_DATA_JSON) {
         read_rows(reading, file, 0, "records", TKS_GPU_SHADER_DATA);
     } else if (file->name.kind == ATT_OTHER_SIMD_JSON) {
-        json_read(input_of_file(file->path), 0, find_wgp, &reading->wgp, NULL); /* it comes after the rows */
+        json_read(file->input, 0, find_wgp, &reading->wgp, NULL); /* it comes after the rows */
         read_rows(reading, file, 0, "instructions", TKS_GPU_OTHER_SIMD);
     }
 }

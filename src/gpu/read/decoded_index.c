@@ -1,6 +1,7 @@
 #include "gpu/read/decoded.h"
 
 #include "base/text.h"
+#include "os/folder.h"
 #include "text/json_read.h"
 
 struct indexing {
@@ -83,7 +84,7 @@ static bool read_part(struct indexing *indexing, enum att_file_kind kind)
     const struct att_file *file = att_capture_part(indexing->capture, kind);
     tks_error error;
     indexing->reading = kind;
-    if (!file || json_read(input_of_file(file->path), 0, visit, indexing, &error))
+    if (!file || json_read(file->input, 0, visit, indexing, &error))
         return true;
     warn(&indexing->capture->warnings, error.status == TKS_ERROR_IO ? "UNREADABLE" : "DAMAGED", "%s", error.message);
     return error.status != TKS_ERROR_MEMORY;
@@ -96,7 +97,7 @@ static bool assign_files(struct indexing *indexing)
     for (const struct att_file *file = capture->files; file < capture->files + capture->file_count; file++) {
         if (file->name.kind < ATT_WAVE_JSON)
             continue;
-        const char *name = path_name(file->path);
+        const char *name = path_name(file->input.name);
         struct att_engine *engine = engine_numbered(capture, file->name.engine);
         struct map_entry *entry = map_put(&indexing->present, name, strlen(name));
         if (!engine || !entry)
@@ -124,7 +125,8 @@ static void judge_waves(const struct indexing *indexing)
     bool has_waves = att_capture_part(capture, ATT_WAVE_JSON) != NULL;
     bool says_empty =
         att_capture_part(capture, ATT_FILENAMES_JSON) && !indexing->listed_waves && !indexing->is_pc_sampling;
-    if (!has_waves && !says_empty && (capture->own_listings[0] || capture->own_listings[1])) {
+    bool has_listing = capture->own_listings[ATT_OWN_CODE_JSON].name || capture->own_listings[ATT_OWN_STATS_CSV].name;
+    if (!has_waves && !says_empty && has_listing) {
         capture->info.form = TKS_GPU_TOTALS;
         capture->engines.count = 0;
     }

@@ -8,7 +8,7 @@ enum { TIME, CATEGORY, STALL, DURATION, LINE, RECORD_MEMBERS };
 
 struct reading {
     struct att_sink *sink;
-    const char *path;
+    struct input input;
     uint32_t *instructions; /* by line, plus 1 */
     size_t line_count;
     bool scalars_only, has_sought_scalars;
@@ -65,7 +65,7 @@ static enum json_verdict take_row(struct reading *reading, const struct json_ite
     if (reading->scalars_only)
         return JSON_GO_ON;
     if (reading->in_timeline ? !take_span(reading, item) : !take_record(reading, item)) {
-        fail(error, TKS_ERROR_INPUT, "%s: row %zu of \"%s\" makes no sense", reading->path, item->path[2].index,
+        fail(error, TKS_ERROR_INPUT, "%s: row %zu of \"%s\" makes no sense", reading->input.name, item->path[2].index,
              item->path[1].key);
         return JSON_FAILED;
     }
@@ -107,7 +107,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
     /* Pieces need these two, which rocprofv3 writes first. Another writer may not. */
     if (!reading->has_sought_scalars && reading->piece.first && !(reading->has_begin && reading->has_cu)) {
         reading->scalars_only = reading->has_sought_scalars = true;
-        json_read(input_of_file(reading->path), 0, visit, reading, NULL);
+        json_read(reading->input, 0, visit, reading, NULL);
         reading->scalars_only = false;
     }
     reading->in_timeline = text_equal(key, "timeline");
@@ -117,7 +117,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
 static void read_wave(struct reading *reading, const struct att_file *file)
 {
     uint8_t simd = (uint8_t)file->name.simd, slot = (uint8_t)file->name.slot;
-    reading->path = file->path;
+    reading->input = file->input;
     reading->has_begin = reading->has_cu = reading->has_end = reading->has_sought_scalars = false;
     reading->latest_end = 0;
     reading->piece = (tks_gpu_piece){.simd = simd,
@@ -127,8 +127,9 @@ static void read_wave(struct reading *reading, const struct att_file *file)
                                      .records = reading->records,
                                      .spans = reading->spans};
     tks_error error;
-    bool ok = json_read(input_of_file(file->path), 0, visit, reading, &error) &&
-              (reading->has_begin || fail(&error, TKS_ERROR_INPUT, "%s holds no wave with a \"begin\"", file->path));
+    bool ok =
+        json_read(file->input, 0, visit, reading, &error) &&
+        (reading->has_begin || fail(&error, TKS_ERROR_INPUT, "%s holds no wave with a \"begin\"", file->input.name));
     if (!ok)
         att_sink_file_failed(reading->sink, &error);
     if (!reading->has_begin && reading->piece.first && reading->piece.record_count == 0)

@@ -26,21 +26,21 @@ static void warn_of_early_end(const struct att_stream *stream)
 {
     static const char *const advice = "It was cut short, or the trace buffer filled up: try a larger --att-buffer-size";
     struct warnings *warnings = &stream->sink->warnings;
-    const char *path = stream->path;
+    const char *name = stream->name;
     const struct att_source_status *found = &stream->found;
     uint64_t end = found->hole_size ? found->hole_offset : found->offset;
     if (found->hole_size > 0)
         warn(warnings, "ZERO_FILLED",
-             "%s holds only zeros from about offset %" PRIu64 " on; whatever was there is lost", path, end);
+             "%s holds only zeros from about offset %" PRIu64 " on; whatever was there is lost", name, end);
     if (found->ends_inside_token)
-        warn(warnings, "CUT", "%s is cut short: it ends inside a token, at offset %" PRIu64, path, found->offset);
+        warn(warnings, "CUT", "%s is cut short: it ends inside a token, at offset %" PRIu64, name, found->offset);
     if (stream->incomplete_waves > 0)
-        warn(warnings, "WAVE_INCOMPLETE", "%s: %" PRIu64 " traced wave%s no end%s. %s", path, stream->incomplete_waves,
+        warn(warnings, "WAVE_INCOMPLETE", "%s: %" PRIu64 " traced wave%s no end%s. %s", name, stream->incomplete_waves,
              stream->incomplete_waves == 1 ? " has" : "s have",
              stream->data_lost || stream->damaged ? "" : " before the data stops",
              stream->data_lost || stream->damaged ? "Their last records are missing" : advice);
     else if (stream->running_waves > 0 && !stream->data_lost && !stream->damaged && !found->ends_inside_token)
-        warn(warnings, "CUT", "%s ends at offset %" PRIu64 " with %" PRId64 " wave%s still running. %s", path, end,
+        warn(warnings, "CUT", "%s ends at offset %" PRIu64 " with %" PRId64 " wave%s still running. %s", name, end,
              stream->running_waves, stream->running_waves == 1 ? "" : "s", advice);
 }
 
@@ -125,13 +125,13 @@ void att_raw_read(const struct att_file *file, struct att_code *code, struct att
         .rules_0_1_6 = options.rules != TKS_GPU_RULES_0_1_7,
         .stitches = options.stitches,
         .keeps_spans = sink->visitor->flags & TKS_GPU_WANT_SPANS,
-        .path = file->path,
+        .name = file->input.name,
         .stored_size = file->size,
         .spare_threads = options.spare_threads,
     };
     struct att_source source;
     tks_error error;
-    if (!att_source_open(&source, file->path, &error)) {
+    if (!att_source_open(&source, file->input, &error)) {
         att_sink_file_failed(sink, &error);
         return;
     }

@@ -38,7 +38,7 @@ static tks_gpu_engine describe_engine(const struct job *job)
 {
     bool is_raw = job->capture->info.form == TKS_GPU_RAW;
     return (tks_gpu_engine){&job->capture->info, job->engine->number,
-                            is_raw ? job->engine->files->path : job->capture->info.path};
+                            is_raw ? job->engine->files->input.name : job->capture->info.path};
 }
 
 static void read_engine(void *context, size_t index)

@@ -13,7 +13,7 @@ static bool add_listing(struct att_reader *reader, const char *path, tks_error *
     if (!kept_path || !ARRAY_PUSH(&library->listings, (struct att_listing){0}))
         return fail_memory(error);
     struct att_listing *listing = ARRAY_LAST(&library->listings);
-    if (!att_listing_read(listing, kept_path, &library->program, &reader->inventory.warnings, error))
+    if (!att_listing_read(listing, input_of_file(kept_path), &library->program, &reader->inventory.warnings, error))
         return false;
     if (listing->functions.count == 0)
         warn(&reader->inventory.warnings, "NO_CODE", "the listing %s has no instructions", path);
@@ -80,7 +80,7 @@ enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatc
     struct att_header header = {.isa = capture->decoded ? capture->decoded->isa : AMDGPU_ISA_UNKNOWN};
     struct window window;
     for (size_t i = 0; capture->info.form == TKS_GPU_RAW && i < capture->engines.count && !header.isa; i++) {
-        if (window_open_unpacked(&window, input_of_file(capture->engines.items[i].files->path), NULL)) {
+        if (window_open_unpacked(&window, capture->engines.items[i].files->input, NULL)) {
             att_header_parse(load64(window.at), &header);
             window_close(&window);
         }

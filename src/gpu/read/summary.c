@@ -48,7 +48,7 @@ static void check_decoded_waves(struct att_summary *summary, const struct att_co
         warn(&summary->warnings, "NO_CODE",
              "%s has no usable code.json, so its records have timing but no instruction. Copy that file there, or give "
              "it with --listing%s",
-             capture->info.path, listing->path ? ". The stats CSV alone gives the totals" : "");
+             capture->info.path, listing->input.name ? ". The stats CSV alone gives the totals" : "");
         return;
     }
     uint64_t hits = 0;
@@ -59,7 +59,7 @@ static void check_decoded_waves(struct att_summary *summary, const struct att_co
         warn(&summary->warnings, "CUT",
              "%s counts %" PRIu64 " instructions, and the wave files hold %" PRIu64
              ": some are missing, and their cycles are not counted",
-             listing->path, hits, info->records);
+             listing->input.name, hits, info->records);
 }
 
 /* A listing has the functions that ran, of which the kernel is the first. */
@@ -72,17 +72,17 @@ static void take_own_listing(struct att_summary *summary, struct att_code *code)
             summary->warnings.out_of_memory |=
                 !att_count_kernel(&summary->kernels, listing->functions.items[i]->info.name, 0);
     if (listing->rows.count > 0)
-        summary->warnings.out_of_memory |= !ARRAY_PUSH(&code->files_used, listing->path);
+        summary->warnings.out_of_memory |= !ARRAY_PUSH(&code->files_used, listing->input.name);
     if (dispatch->form != TKS_GPU_TOTALS) {
         check_decoded_waves(summary, code, listing);
-        summary->info.usable |= listing->path && dispatch->engine_count == 0;
+        summary->info.usable |= listing->input.name && dispatch->engine_count == 0;
         return;
     }
     summary->recorded = listing;
-    summary->info.usable = listing->path != NULL;
+    summary->info.usable = listing->input.name != NULL;
     if (listing->missing_total && listing->rows.count > 0)
-        warn(&summary->warnings, "NO_TOTALS", "%s has no %s column; totals that it lacks show as 0", listing->path,
-             listing->missing_total);
+        warn(&summary->warnings, "NO_TOTALS", "%s has no %s column; totals that it lacks show as 0",
+             listing->input.name, listing->missing_total);
     if (listing->is_pc_sampling)
         warn(&summary->warnings, "PC_SAMPLING",
              "%s is from PC sampling, not a thread trace: it has no waves, and its totals count samples, not cycles",

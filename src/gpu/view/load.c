@@ -163,11 +163,12 @@ static void set_up(struct loader *loader)
     const struct att_capture *capture = loader->capture;
     struct model *model = loader->model;
     ARRAY(const char *) files = {0};
-    bool ok =
-        capture->info.form != TKS_GPU_TOTALS || ARRAY_PUSH(&files, capture->own_listings[!capture->own_listings[0]]);
+    const char *code_json = capture->own_listings[ATT_OWN_CODE_JSON].name;
+    const char *listing = code_json ? code_json : capture->own_listings[ATT_OWN_STATS_CSV].name;
+    bool ok = capture->info.form != TKS_GPU_TOTALS || ARRAY_PUSH(&files, listing);
     for (size_t i = 0; i < capture->engines.count; i++)
         for (size_t k = 0; ok && k < capture->engines.items[i].file_count; k++)
-            ok = ARRAY_PUSH(&files, capture->engines.items[i].files[k].path);
+            ok = ARRAY_PUSH(&files, capture->engines.items[i].files[k].input.name);
     struct model_setup setup = {MODEL_CYCLES,
                                 files.items,
                                 files.count,

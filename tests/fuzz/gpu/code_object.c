@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     /* It stays, since loading LLVM takes longer than a run. */
     static struct amdgpu_disassembler disassembler;
     fuzz_save("kernel.out", data, size);
-    struct amdgpu_object *object = amdgpu_object_open("kernel.out", 0, 0, NULL);
+    struct amdgpu_object *object = amdgpu_object_open(input_of_file("kernel.out"), NULL);
     struct amdgpu_program program = {0};
     for (size_t i = 0; object && i < MIN(object->symbols.count, MOST_SYMBOLS); i++) {
         const struct amdgpu_symbol *symbol = &object->symbols.items[i];

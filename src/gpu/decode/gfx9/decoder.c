@@ -301,7 +301,7 @@ void att_gfx9_decode(struct att_stream *stream, struct att_source *source)
         if (wave->dropped_issues)
             warn(&stream->sink->warnings, "TOO_MANY",
                  "%s: a wave has more than the limit of %d issues that no token identifies; the oldest stay UNFINISHED",
-                 stream->path, GFX9_QUEUE);
+                 stream->name, GFX9_QUEUE);
         att_wave_free(&wave->wave);
     }
     gfx9_counters_finish(&decoder->counters, stream->sink);
