@@ -33,7 +33,7 @@ def allowed_includes(root: Path) -> dict[str, set[str]]:
         allowed |= stacked([*parts_of(family), family.name], BELOW_FAMILIES)
     # Above the families, each is known only as a struct trace_family.
     allowed |= stacked(ABOVE_FAMILIES, [*BELOW_FAMILIES, "formats"])
-    allowed |= stacked(["cli"], [*BELOW_FAMILIES, *ABOVE_FAMILIES])
+    allowed |= stacked(["cli"], [*BELOW_FAMILIES, "formats", *ABOVE_FAMILIES])
     allowed |= stacked(["xrt"], PLUGIN_MAY_BORROW)
     return allowed
 
@@ -61,7 +61,9 @@ def violations(root: Path) -> list[str]:
                 included = layer_of(Path(header), allowed)
                 is_ours = quote == '"' or included in allowed
                 is_page_text = header == PAGE_TEXT and layer.endswith("/report")
-                if is_ours and included not in allowed[layer] and not is_page_text:
+                # A family's own commands, in cli/FAMILY/, may print its reports.
+                is_own_report = layer == "cli" and included == f"{path.parent.name}/report"
+                if is_ours and included not in allowed[layer] and not is_page_text and not is_own_report:
                     found.append(f"{name}: {layer}/ may not include {included}/")
     return found
 

@@ -50,6 +50,9 @@ typedef struct tks_options {
     const char *ct;   /* the CT script that made them, where it does not lie beside them */
     const char *elf;  /* the control code, whose annotations name the layers */
     double clock_mhz; /* of the array */
+
+    /* For Apple traces: nanoseconds per tick, for a file that does not say. */
+    uint32_t timebase_numerator, timebase_denominator;
 } tks_options;
 
 /* Finds what the file or folder at `path` holds. Records are decoded only by the functions that read them.

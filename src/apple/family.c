@@ -15,6 +15,21 @@ static void close_trace(void *state)
     free(opened);
 }
 
+/* Keeps what a later pass needs. False when memory runs out. */
+static bool remember(struct kdebug_trace *opened, const char *path, const char *file, const tks_options *options)
+{
+    opened->location.path = arena_string(&opened->arena, path);
+    opened->file = arena_string(&opened->arena, file);
+    opened->options = (tks_kdebug_options){.user = options->user,
+                                           .on_warning = options->on_warning,
+                                           .on_progress = options->on_progress,
+                                           .timebase_numerator = options->timebase_numerator,
+                                           .timebase_denominator = options->timebase_denominator};
+    if (options->codes)
+        opened->options.codes = arena_string(&opened->arena, options->codes);
+    return opened->location.path && opened->file && (opened->options.codes || !options->codes);
+}
+
 static void *open_trace(const char *path, const tks_options *options, tks_error *error)
 {
     tks_kdebug *pass =
@@ -22,19 +37,13 @@ static void *open_trace(const char *path, const tks_options *options, tks_error 
     if (!pass)
         return NULL;
     struct kdebug_trace *opened = calloc(1, sizeof *opened);
-    if (opened)
-        opened->file = arena_string(&opened->arena, pass->source.name);
+    bool ok = opened && remember(opened, path, pass->source.name, options);
     tks_kdebug_close(pass);
-    if (!opened || !opened->file || !(opened->location.path = arena_string(&opened->arena, path)) ||
-        (options->codes && !(opened->options.codes = arena_string(&opened->arena, options->codes)))) {
-        close_trace(opened);
-        fail_memory(error);
-        return NULL;
-    }
-    opened->options.user = options->user;
-    opened->options.on_warning = options->on_warning;
-    opened->options.on_progress = options->on_progress;
-    return opened;
+    if (ok)
+        return opened;
+    close_trace(opened);
+    fail_memory(error);
+    return NULL;
 }
 
 static void list_files(const void *state, void (*visit)(void *user, const char *path), void *user)
@@ -52,7 +61,6 @@ static bool load(void *state, size_t view, struct model *model, tks_error *error
     return pass && kdebug_load(pass, model, error);
 }
 
-extern const struct family_tools apple_tools;
 static const struct family_viewer viewer = {.load = load};
 
 const struct trace_family apple_family = {
@@ -82,5 +90,4 @@ const struct trace_family apple_family = {
     .has_choice_of_stacks = true,
     .reports = &apple_reports,
     .viewer = &viewer,
-    .tools = &apple_tools,
 };

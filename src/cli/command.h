@@ -3,7 +3,7 @@
 #define CLI_COMMAND_H
 
 #include "base/arena.h"
-#include "base/out.h"
+#include "family/family.h"
 #include "tickscope/tickscope.h"
 
 enum exit_status { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2 };
@@ -27,7 +27,7 @@ enum { MAX_OPERANDS = 2, MAX_FLAG_GROUPS = 4 };
 
 struct given_flag {
     const struct flag *flag;
-    const struct cli_kind *kind; /* whose flag it is; NULL for the command's own */
+    const struct trace_family *family; /* whose flag it is; NULL for the command's own */
     const char *text;
     uint64_t number; /* for a choice, its place in the list */
 };
@@ -35,8 +35,9 @@ struct given_flag {
 struct arguments {
     const struct command *command;
     ARRAY(const char *) operands;
-    ARRAY(struct given_flag) flags;
-    bool out_of_memory; /* in the order given */
+    ARRAY(struct given_flag) flags; /* in the order given */
+    bool wants_help;                /* nothing else was checked then */
+    bool out_of_memory;
 };
 
 struct command {
@@ -45,32 +46,21 @@ struct command {
     const char *summary;
     const char *details;                       /* whole lines, or NULL */
     const struct flag *flags[MAX_FLAG_GROUPS]; /* each group ends with a flag without a name */
-    bool reads_any_trace;                      /* so it also takes the flags of every kind */
+    /* Whether it reads the traces of a family, and so also takes that family's flags. NULL if it opens no trace. */
+    bool (*reads)(const struct trace_family *family);
     const char *examples;
+    /* Fills in the texts that depend on what was built in. May be NULL. */
+    void (*prepare)(void);
     enum exit_status (*run)(const struct arguments *arguments);
 };
 
-extern const struct command view_command, info_command, stats_command, dump_command, export_command, serve_command,
-    mcp_command;
+extern const struct command view_command, info_command, stats_command, dump_command, export_command, explain_command,
+    diff_command, serve_command, mcp_command;
 
-/* All commands, one after the other; NULL past the last. */
-const struct command *command_at(size_t index);
-
-/* Every command takes these. */
-extern const struct flag common_flags[];
-
-struct flag_group {
-    const struct flag *flags;    /* may be NULL */
-    const struct cli_kind *kind; /* whose flags they are; NULL for the command's own */
-};
-
-/* All flags of a command: its own, those of every command, then those of each kind. Counting up, stop at false. */
-bool flag_group_at(const struct command *command, size_t index, struct flag_group *group);
+bool reads_any_family(const struct trace_family *family);
 
 /* Whether the first word of its name is `word`. */
 bool command_starts_with(const struct command *command, const char *word);
-/* Whether commands start with this word, as with "kdebug". */
-bool is_command_group(const char *word);
 
 /* Walks words that '|' separates: `for (struct word word = {.rest = list}; next_word(&word);)`. */
 struct word {
@@ -80,9 +70,6 @@ struct word {
 bool next_word(struct word *word);
 
 bool is_repeated(const char *operand_name);
-
-/* Prints what is wrong and returns false. `*wants_help` means that nothing else was checked. */
-bool parse_arguments(const struct command *command, char **words, struct arguments *arguments, bool *wants_help);
 
 /* The last value given for a flag; NULL, or `otherwise`, if there is none. */
 const char *flag_text(const struct arguments *arguments, const char *name);

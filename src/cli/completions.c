@@ -1,9 +1,7 @@
 #include "cli/completions.h"
 
+#include "api/families.h"
 #include "base/text.h"
-#include "cli/console.h"
-#include "cli/help.h"
-#include "cli/kinds.h"
 
 #include <stdio.h>
 
@@ -72,15 +70,18 @@ struct values flag_values(const struct flag *flag)
     return flag->type == FLAG_CHOICE ? choices_of(flag->value) : (struct values){.files = flag->type == FLAG_PATH};
 }
 
-/* In a kind's help, each table's name starts a line that is indented by four. */
+/* In a family's help, each table's name starts a line that is indented by four. */
 static struct values table_names(void)
 {
     static const char start[] = "\n    ";
     struct values values = {0};
-    for (const struct cli_kind *const *kind = cli_kinds; *kind; kind++)
-        for (const char *at = (*kind)->tables; (at = strstr(at, start));)
-            if (*(at += strlen(start)) != ' ')
+    for (size_t i = 0; i < family_count(); i++) {
+        for (const char *at = strstr(family_at(i)->tables_help, start); at; at = strstr(at, start)) {
+            at += strlen(start);
+            if (*at != ' ')
                 add_choice(&values, at, (int)strcspn(at, " \n"));
+        }
+    }
     return values;
 }
 
@@ -102,27 +103,3 @@ void write_escaped(struct out *out, const char *text, const char *special, const
             out_char(out, *text);
     }
 }
-
-static enum exit_status run(const struct arguments *arguments)
-{
-    const char *shell = operand(arguments, 0);
-    void (*write)(struct out *) = text_equal(shell, "bash")   ? write_bash_completions
-                                  : text_equal(shell, "zsh")  ? write_zsh_completions
-                                  : text_equal(shell, "fish") ? write_fish_completions
-                                                              : NULL;
-    if (!write)
-        return usage_error(arguments->command, "there are completions for bash, zsh and fish, not \"%s\"", shell);
-    write(console_out());
-    return EXIT_DONE;
-}
-
-const struct command completions_command = {
-    .name = "completions",
-    .operands = {"bash|zsh|fish"},
-    .summary = "Print a shell's completion script",
-    .details = "The Debian package and `cmake --install` put these where the shells look for them.\n",
-    .examples = "  source <(tickscope completions bash)\n"
-                "  source <(tickscope completions zsh)      after compinit\n"
-                "  tickscope completions fish | source\n",
-    .run = run,
-};

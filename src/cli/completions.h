@@ -2,7 +2,7 @@
 #ifndef CLI_COMPLETIONS_H
 #define CLI_COMPLETIONS_H
 
-#include "cli/command.h"
+#include "cli/registry.h"
 
 void write_bash_completions(struct out *out);
 void write_zsh_completions(struct out *out);

@@ -72,8 +72,7 @@ void write_bash_completions(struct out *out)
 {
     out_text(out, "# Made by `tickscope completions bash`.\n_tickscope_table() {\n  case $1 in\n");
     for_each_group(out, write_names);
-    const struct command *command;
-    for (size_t i = 0; (command = command_at(i)); i++)
-        write_command(out, command);
+    for (size_t i = 0; command_at(i); i++)
+        write_command(out, command_at(i));
     out_text(out, DRIVER);
 }

@@ -65,7 +65,6 @@ void write_fish_completions(struct out *out)
                   "complete -c tickscope -f\n"
                   "complete -c tickscope -l help -d 'list the commands or flags'\n");
     for_each_group(out, write_names);
-    const struct command *command;
-    for (size_t i = 0; (command = command_at(i)); i++)
-        write_command(out, command);
+    for (size_t i = 0; command_at(i); i++)
+        write_command(out, command_at(i));
 }

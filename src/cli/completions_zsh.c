@@ -56,9 +56,8 @@ void write_zsh_completions(struct out *out)
     out_text(out, "#compdef tickscope\n# Made by `tickscope completions zsh`.\n"
                   "_tickscope() {\n  local -a names\n  case \"${words[2,CURRENT-1]} \" in\n");
     for_each_group(out, write_names);
-    const struct command *command;
-    for (size_t i = 0; (command = command_at(i)); i++)
-        write_command(out, command);
+    for (size_t i = 0; command_at(i); i++)
+        write_command(out, command_at(i));
     out_text(out, "  esac\n}\n\n"
                   "if [[ $funcstack[1] == _tickscope && $zsh_eval_context[-1] == loadautofunc ]]; then\n"
                   "  _tickscope \"$@\"\nelse\n  compdef _tickscope tickscope\nfi\n");

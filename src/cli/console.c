@@ -84,16 +84,6 @@ bool console_has_colour(void)
     return has_colour(STDOUT_FILENO);
 }
 
-void console_style(enum style style)
-{
-    static const char *const codes[] = {"\033[0m", "\033[1m", "\033[2m", "\033[31m"};
-    static int enabled = -1;
-    if (enabled < 0)
-        enabled = console_has_colour();
-    if (enabled)
-        out_text(console_out(), codes[style]);
-}
-
 size_t console_width(void)
 {
     struct winsize size;

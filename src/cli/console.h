@@ -10,12 +10,8 @@ tks_write_fn console_write;
 /* Flushes the output. A failed write changes the status, unless the reader has just left. */
 enum exit_status console_finish(enum exit_status status);
 
-enum style { STYLE_PLAIN, STYLE_BOLD, STYLE_DIM, STYLE_HOT };
-
 /* Whether standard output is a terminal and NO_COLOR is not set. */
 bool console_has_colour(void);
-/* Switches the style of standard output, if it has colour. */
-void console_style(enum style style);
 /* The terminal's width, or 0 if standard output is none. */
 size_t console_width(void);
 

@@ -1,8 +1,8 @@
 #include "cli/open_trace.h"
 
-static tks_status print_table(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+static bool print_table(tks_trace *trace, const struct arguments *arguments, tks_error *error)
 {
-    return tks_dump(trace, operand(arguments, 1), console_write, NULL, error);
+    return tks_dump(trace, operand(arguments, 1), console_write, NULL, error) == TKS_OK;
 }
 
 static enum exit_status run(const struct arguments *arguments)
@@ -14,7 +14,7 @@ const struct command dump_command = {
     .name = "dump",
     .operands = {"PATH", "TABLE"},
     .summary = "Print the records of a trace as sorted CSV",
-    .reads_any_trace = true,
+    .reads = reads_any_family,
     .examples = "  tickscope dump capture waves\n"
                 "  tickscope dump capture records --dispatch 6 > records.csv\n",
     .run = run,

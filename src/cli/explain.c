@@ -1,16 +1,20 @@
-#include "base/text.h"
-#include "cli/gpu/describe.h"
-#include "cli/open_trace.h"
+#include "cli/report.h"
 
-static tks_status print_explanation(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+static bool has_explanations(const struct trace_family *family)
 {
-    tks_gpu_report_options options = report_options_from_flags(arguments);
-    for (size_t i = 0; i < arguments->flags.count; i++) {
-        const struct given_flag *given = &arguments->flags.items[i];
-        if (text_equal(given->flag->name, "--show") && given->number > 0)
-            options.show |= given->number == 1 ? TKS_GPU_SHOW_ALL : 1u << (given->number - 2);
-    }
-    return tks_gpu_explain(trace, &options, console_write, NULL, error);
+    return reports_of(family)->explain != NULL;
+}
+
+static bool print_explanation(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+{
+    struct arena arena = {0};
+    struct report_request request = request_from_flags(arguments);
+    request.shown = flag_texts(arguments, "--show", &arena, &request.shown_count);
+    if (!request.shown)
+        return fail_memory(error);
+    bool ok = report_explanation(trace, &request, console_sink(), error);
+    arena_free(&arena);
+    return ok;
 }
 
 static enum exit_status run(const struct arguments *arguments)
@@ -32,8 +36,9 @@ const struct command explain_command = {
     .summary = "Say what slows a GPU kernel down, and what to try",
     .details = "Gives every cycle of every traced wave one cause, then lists the findings that matter most.\n"
                "A cycle is exposed if its SIMD did no other useful work meanwhile; findings rank by that.\n"
-               "PATH is a rocprofv3 --att folder, one of its .att files, or a ui_output folder.\n",
-    .flags = {flags, gpu_trace_flags},
+               "A stats CSV is not enough for this, since it has no waves.\n",
+    .flags = {flags},
+    .reads = has_explanations,
     .examples = "  tickscope explain capture\n"
                 "  tickscope explain capture --kernel gemm --show waits --show iteration\n",
     .run = run,

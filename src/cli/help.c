@@ -1,6 +1,7 @@
 #include "cli/help.h"
 
-#include "cli/kinds.h"
+#include "base/text.h"
+#include "cli/registry.h"
 
 enum { HELP_INDENT = 30 };
 
@@ -41,11 +42,12 @@ void write_command_help(struct out *out, const struct command *command)
     out_format(out, " [flags]\n\n%s.\n\n", command->summary);
     if (command->details)
         out_format(out, "%s\n", command->details);
+    bool takes_table = command->operands[1] && text_equal(command->operands[1], "TABLE");
     struct flag_group group;
     for (size_t i = 0; flag_group_at(command, i, &group); i++) {
-        if (group.kind)
-            out_format(out, "\n%s:\n%s%s", group.kind->title, group.kind->inputs,
-                       command == &dump_command ? group.kind->tables : "");
+        const struct trace_family *family = group.family;
+        if (family)
+            out_format(out, "\n%s:\n%s%s", family->title, family->inputs_help, takes_table ? family->tables_help : "");
         for (const struct flag *flag = group.flags; flag && flag->name; flag++)
             write_flag_help(out, flag);
     }

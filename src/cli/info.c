@@ -1,8 +1,9 @@
-#include "cli/open_trace.h"
+#include "cli/report.h"
 
-static tks_status print_info(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+static bool print_info(tks_trace *trace, const struct arguments *arguments, tks_error *error)
 {
-    return cli_kind_of(trace)->info(trace, arguments, error);
+    const struct report_request request = request_from_flags(arguments);
+    return report_info(trace, &request, console_sink(), error);
 }
 
 static enum exit_status run(const struct arguments *arguments)
@@ -17,7 +18,7 @@ const struct command info_command = {
     .operands = {"PATH"},
     .summary = "Say what a trace holds, and why a capture is empty",
     .flags = {flags},
-    .reads_any_trace = true,
+    .reads = reads_any_family,
     .examples = "  tickscope info capture\n"
                 "  tickscope info capture --kernel gemm --format json\n",
     .run = run,

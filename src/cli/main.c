@@ -1,41 +1,38 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/help.h"
-#include "cli/kinds.h"
+#include "cli/parse.h"
+#include "cli/registry.h"
 
 #include <signal.h>
 
-/* --help lists these first, then those of each kind, then the ones for other programs. */
-static const struct command *const general_commands[] = {&view_command, &info_command,   &stats_command,
-                                                         &dump_command, &export_command, NULL};
-static const struct command *const support_commands[] = {&mcp_command, &serve_command, &completions_command,
-                                                         &manual_command, NULL};
-
-/* Counts `*index` down along the list. */
-static const struct command *take_from(const struct command *const *list, size_t *index)
+static void register_all(void)
 {
-    for (; list && *list; list++)
-        if ((*index)-- == 0)
-            return *list;
-    return NULL;
-}
-
-const struct command *command_at(size_t index)
-{
-    const struct command *command = take_from(general_commands, &index);
-    for (const struct cli_kind *const *kind = cli_kinds; !command && *kind; kind++)
-        command = take_from((*kind)->commands, &index);
-    return command ? command : take_from(support_commands, &index);
+    register_commands((const struct command *const[]){&view_command, &info_command, &stats_command, &dump_command,
+                                                      &export_command, &explain_command, &diff_command, NULL});
+#ifdef TICKSCOPE_GPU
+    register_family(&gpu_cli);
+#endif
+#ifdef TICKSCOPE_KDEBUG
+    register_family(&apple_cli);
+#endif
+#ifdef TICKSCOPE_AIE
+    register_family(&npu_cli);
+#endif
+    register_commands(
+        (const struct command *const[]){&mcp_command, &serve_command, &completions_command, &manual_command, NULL});
 }
 
 /* Sets `*rest` to the words after the command's name. */
 static const struct command *find_command(char **words, char ***rest)
 {
-    const struct command *command;
-    for (size_t i = 0; words[0] && (command = command_at(i)); i++) {
-        const char *second = strchr(command->name, ' ');
-        *rest = words + (second ? 2 : 1);
-        if (command_starts_with(command, words[0]) && (!second || (words[1] && text_equal(second + 1, words[1]))))
+    for (size_t i = 0; words[0] && command_at(i); i++) {
+        const struct command *command = command_at(i);
+        if (!command_starts_with(command, words[0]))
+            continue;
+        const char *space = strchr(command->name, ' ');
+        *rest = words + (space ? 2 : 1);
+        if (!space || (words[1] && text_equal(space + 1, words[1])))
             return command;
     }
     return NULL;
@@ -43,18 +40,17 @@ static const struct command *find_command(char **words, char ***rest)
 
 static enum exit_status run_command(const struct command *command, char **words, bool wants_help)
 {
-    struct arguments arguments = {0};
+    struct arguments arguments = {.wants_help = wants_help};
     enum exit_status status = EXIT_DONE;
-    if (!parse_arguments(command, words, &arguments, &wants_help))
+    if (!parse_arguments(command, words, &arguments))
         status = arguments.out_of_memory ? EXIT_FAILED : EXIT_USAGE;
-    else if (wants_help)
+    else if (arguments.wants_help)
         write_command_help(console_out(), command);
     else
         status = command->run(&arguments);
     if (status == EXIT_DONE && flag_text(&arguments, "--strict") && console_warning_count() > 0)
         status = EXIT_FAILED;
-    free(arguments.operands.items);
-    free(arguments.flags.items);
+    arguments_free(&arguments);
     return status;
 }
 
@@ -68,8 +64,10 @@ static enum exit_status run(char **words)
     if (!words[0])
         return usage_error(NULL, "a command is missing, as in `tickscope stats FOLDER`");
     bool wants_help = is_help(words[0]);
+    if (wants_help)
+        words++;
     char **rest;
-    const struct command *command = find_command(words += wants_help, &rest);
+    const struct command *command = find_command(words, &rest);
     if (command)
         return run_command(command, rest, wants_help);
     bool is_group = words[0] && is_command_group(words[0]);
@@ -101,5 +99,6 @@ int main(int count, char **words)
     keep_buffers_between_files();
     signal(SIGXFSZ, SIG_IGN); /* a limit on file sizes shows as a failed write */
     signal(SIGPIPE, SIG_IGN); /* a closed pipe shows as a failed write, and ends the program quietly */
+    register_all();
     return (int)console_finish(run(words + (count > 0)));
 }

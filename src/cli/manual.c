@@ -1,7 +1,8 @@
 /* The man page. */
+#include "api/families.h"
 #include "cli/console.h"
 #include "cli/help.h"
-#include "cli/kinds.h"
+#include "cli/registry.h"
 
 /* Starts at the beginning of a line, or in the middle of one that is no request. */
 static void write_roff(struct out *out, const char *text)
@@ -63,7 +64,7 @@ static void write_command(struct out *out, const struct command *command)
     }
     out_char(out, '\n');
     write_roff(out, command->summary);
-    out_text(out, command->reads_any_trace ? ".\nAlso takes the flags under TRACES.\n" : ".\n");
+    out_text(out, command->reads ? ".\nAlso takes the flags under TRACES.\n" : ".\n");
     if (command->details)
         write_block(out, command->details);
     for (size_t group = 0; group < MAX_FLAG_GROUPS; group++)
@@ -79,17 +80,18 @@ static enum exit_status run(const struct arguments *arguments)
     out_format(out, ".TH TICKSCOPE 1 \"\" \"Tickscope %s\"\n.ad l\n.nh\n", tks_version());
     write_line(out, ".SH NAME\ntickscope \\- ", program_summary);
     out_text(out, ".SH SYNOPSIS\n.B tickscope\n.I COMMAND PATH\n.RI [ flags ]\n.SH COMMANDS\n");
-    const struct command *command;
-    for (size_t i = 0; (command = command_at(i)); i++)
-        write_command(out, command);
+    for (size_t i = 0; command_at(i); i++)
+        write_command(out, command_at(i));
     out_text(out, ".SH FLAGS OF EVERY COMMAND\n");
     write_flags(out, common_flags);
     out_text(out, ".SH TRACES\nTABLE is the second argument of \\fBtickscope dump\\fR.\n");
-    for (const struct cli_kind *const *kind = cli_kinds; *kind; kind++) {
-        write_line(out, ".SS ", (*kind)->title);
-        write_lines(out, (*kind)->inputs);
-        write_block(out, (*kind)->tables);
-        write_flags(out, (*kind)->flags);
+    for (size_t i = 0; i < family_count(); i++) {
+        const struct trace_family *family = family_at(i);
+        write_line(out, ".SS ", family->title);
+        write_lines(out, family->inputs_help);
+        write_block(out, family->tables_help);
+        if (cli_of(family))
+            write_flags(out, cli_of(family)->flags);
     }
     out_text(out, ".SH EXIT STATUS\n"
                   ".TP\n0\nDone, perhaps with warnings.\n"

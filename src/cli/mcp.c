@@ -22,7 +22,7 @@ const struct command mcp_command = {
     .summary = "Answer an AI assistant's questions about traces",
     .details = "A Model Context Protocol server on standard input and output. Its client starts it.\n",
     .flags = {flags},
-    .reads_any_trace = true,
+    .reads = reads_any_family,
     .examples = "  tickscope mcp\n"
                 "  tickscope mcp --source-root ~/kernels\n",
     .run = run,

@@ -1,5 +1,8 @@
 #include "cli/open_trace.h"
 
+#include "api/families.h"
+#include "cli/registry.h"
+
 enum { MAX_THREADS = 1024 };
 
 bool options_from_flags(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error)
@@ -11,20 +14,22 @@ bool options_from_flags(const struct arguments *arguments, struct arena *arena, 
                              .threads = (unsigned)MIN(threads, MAX_THREADS),
                              .on_warning = console_warning,
                              .on_progress = console_progress};
-    for (const struct cli_kind *const *kind = cli_kinds; *kind; kind++)
-        if (!(*kind)->set_options(arguments, arena, options, error))
+    for (size_t i = 0; i < family_count(); i++) {
+        const struct family_cli *cli = cli_of(family_at(i));
+        if (cli && !cli->set_options(arguments, arena, options, error))
             return false;
+    }
     return true;
 }
 
-/* A flag of another kind of trace would be ignored, and the user would take the result for filtered. */
+/* A flag of another family would be ignored, and the user would take the result for filtered. */
 static bool check_flags_apply(const struct arguments *arguments, const tks_trace *trace, tks_error *error)
 {
     for (size_t i = 0; i < arguments->flags.count; i++) {
         const struct given_flag *given = &arguments->flags.items[i];
-        if (given->kind && given->kind != cli_kind_of(trace))
+        if (given->family && given->family != trace->family)
             return fail(error, TKS_ERROR_ARGUMENT, "%s is for %s, and this is not one", given->flag->name,
-                        given->kind->title);
+                        given->family->title);
     }
     return true;
 }
@@ -43,11 +48,11 @@ tks_trace *open_operand(const struct arguments *arguments, size_t index, tks_err
     return NULL;
 }
 
-enum exit_status with_trace(const struct arguments *arguments, print_fn *use)
+enum exit_status with_trace(const struct arguments *arguments, use_trace_fn *use)
 {
     tks_error error;
     tks_trace *trace = open_operand(arguments, 0, &error);
-    bool ok = trace && use(trace, arguments, &error) == TKS_OK;
+    bool ok = trace && use(trace, arguments, &error);
     tks_close(trace);
     return ok ? EXIT_DONE : console_error(arguments->command, &error);
 }

@@ -1,30 +1,43 @@
-/* What each kind of trace adds to the command line. */
-#ifndef CLI_KINDS_H
-#define CLI_KINDS_H
+/* The commands and the families' flags of this build. main() registers them before anything else runs. */
+#ifndef CLI_REGISTRY_H
+#define CLI_REGISTRY_H
 
 #include "cli/command.h"
 
-typedef tks_status print_fn(tks_trace *trace, const struct arguments *arguments, tks_error *error);
-
-struct cli_kind {
+/* What a family adds to the command line. One that needs no flags or commands of its own has none of these. */
+struct family_cli {
     tks_trace_kind kind;
-    const char *title;        /* of its flags in --help */
-    const char *inputs;       /* for --help: what PATH can be, as whole lines */
-    const char *tables;       /* for --help: those of `dump`, as whole lines */
-    const struct flag *flags; /* of every command that reads it */
+    const struct flag *flags; /* of every command that reads its traces */
     /* Sets its fields of `options` from those flags. Lists go in `arena`. */
     bool (*set_options)(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error);
-    /* The same for what only an export needs; may be NULL. */
-    bool (*set_export_options)(const struct arguments *arguments, tks_export_options *options, tks_error *error);
-    print_fn *info, *stats;
     const struct command *const *commands; /* its own, such as "kdebug kevents", up to a NULL; may be NULL */
 };
 
-extern const struct cli_kind gpu_cli, kdebug_cli, aie_cli;
+extern const struct family_cli gpu_cli, apple_cli, npu_cli;
 
-/* Those of this build, up to a NULL. */
-extern const struct cli_kind *const cli_kinds[];
+/* --help lists commands in the order in which they were registered. The list ends with a NULL. A command that can
+ * read no family of this build is left out. */
+void register_commands(const struct command *const *list);
+void register_family(const struct family_cli *cli);
 
-const struct cli_kind *cli_kind_of(const tks_trace *trace);
+/* NULL past the last. */
+const struct command *command_at(size_t index);
+/* Whether commands start with this word, as with "kdebug". */
+bool is_command_group(const char *word);
+
+/* NULL if it has none. */
+const struct family_cli *cli_of(const struct trace_family *family);
+
+/* Every command takes these. */
+extern const struct flag common_flags[];
+
+struct flag_group {
+    const struct flag *flags;          /* may be NULL */
+    const struct trace_family *family; /* whose flags they are; NULL for the command's own */
+};
+
+/* All flags of a command: its own, those of every command, then those of each family that it reads. Counting up, stop
+ * at false. */
+bool flag_group_at(const struct command *command, size_t index, struct flag_group *group);
 
 #endif

@@ -21,7 +21,7 @@ const struct command serve_command = {
     .summary = "Answer the viewer inside an editor",
     .details = "The VS Code extension runs this. Its protocol is private, and changes between releases.\n",
     .flags = {flags, viewer_flags},
-    .reads_any_trace = true,
+    .reads = reads_any_family,
     .examples = "  tickscope serve --stdio\n",
     .run = run,
 };

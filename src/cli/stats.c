@@ -1,8 +1,9 @@
-#include "cli/open_trace.h"
+#include "cli/report.h"
 
-static tks_status print_stats(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+static bool print_stats(tks_trace *trace, const struct arguments *arguments, tks_error *error)
 {
-    return cli_kind_of(trace)->stats(trace, arguments, error);
+    const struct report_request request = request_from_flags(arguments);
+    return report_stats(trace, &request, console_sink(), error);
 }
 
 static enum exit_status run(const struct arguments *arguments)
@@ -26,7 +27,7 @@ const struct command stats_command = {
                "  Stall     the part of that before it could issue\n"
                "  Idle      the gap before it\n",
     .flags = {flags},
-    .reads_any_trace = true,
+    .reads = reads_any_family,
     .examples = "  tickscope stats capture\n"
                 "  tickscope stats capture --kernel gemm --by line\n"
                 "  tickscope stats capture --dispatch 6 --format csv > stats.csv\n",

@@ -107,7 +107,7 @@ const struct command view_command = {
     .summary = "Show a trace in the browser",
     .details = "Prints the viewer's URL, and serves it until Ctrl+C. Press ? in the viewer for its keys.\n",
     .flags = {flags, viewer_flags},
-    .reads_any_trace = true,
+    .reads = reads_any_family,
     .examples = "  tickscope view capture\n"
                 "  tickscope view capture --source-root ~/kernels\n"
                 "  tickscope view after --baseline before\n"

@@ -26,8 +26,34 @@ const char *page_format(struct page *page, const char *format, ...)
     return text;
 }
 
+static void end_verbatim(struct page *page)
+{
+    page->failed |= page->verbatim.failed;
+    if (page->verbatim.text.count == 0)
+        return;
+    const char *text = out_string(&page->verbatim);
+    struct page_block block = {PAGE_VERBATIM, .emphasis = page->emphasis};
+    block.text = text ? arena_string(&page->arena, text) : NULL;
+    page->failed |= !block.text || !ARRAY_PUSH(&page->blocks, block);
+    page->verbatim.text.count = 0;
+}
+
+void page_emphasise(struct page *page, enum page_emphasis emphasis)
+{
+    if (emphasis != page->emphasis)
+        end_verbatim(page);
+    page->emphasis = emphasis;
+}
+
+bool page_finish(struct page *page)
+{
+    end_verbatim(page);
+    return !page->failed;
+}
+
 struct page_block *page_add(struct page *page, enum page_kind kind, const char *format, ...)
 {
+    end_verbatim(page);
     va_list arguments;
     va_start(arguments, format);
     struct page_block block = {kind, .text = format_list(page, format, arguments)};
@@ -91,6 +117,7 @@ const uint32_t *page_rank(struct page *page, size_t count, double (*weight)(cons
 void page_free(struct page *page)
 {
     free(page->blocks.items);
+    out_free(&page->verbatim);
     arena_free(&page->arena);
     *page = (struct page){0};
 }

@@ -1,9 +1,10 @@
 /* A report for people, as blocks of text and tables. The terminal, the MCP server and the viewer all show these, so
- * they agree. Zeroed is empty. Lack of memory is remembered, so check `failed` once, at the end. */
+ * they agree. Zeroed is empty. Lack of memory is remembered, and page_finish() tells of it. */
 #ifndef FAMILY_PAGE_H
 #define FAMILY_PAGE_H
 
 #include "base/arena.h"
+#include "base/out.h"
 
 enum page_kind {
     PAGE_TITLE,
@@ -13,7 +14,11 @@ enum page_kind {
     PAGE_CODE,  /* one line that is not wrapped */
     PAGE_TABLE, /* its text is the headings; rows follow it */
     PAGE_ROW,
+    PAGE_VERBATIM, /* laid out already, with its own spaces and line ends. Consecutive ones run on */
 };
+
+/* How a stretch of verbatim text stands out, where there is colour. */
+enum page_emphasis { PAGE_PLAIN, PAGE_STRONG, PAGE_FAINT, PAGE_ALARM };
 
 /* Where a block leads in the viewer. Only the family knows what the members stand for: its viewer turns them into a
  * label and a stretch of a track. Either of the two may be missing. */
@@ -29,6 +34,7 @@ struct page_block {
     const char *text;  /* tabs separate a row's cells */
     const char *sides; /* of a table: 'l' or 'r' for each column, or 'c' for code */
     const char *tone;  /* "low", "medium", "high", "better", "worse" or NULL */
+    enum page_emphasis emphasis;
     unsigned indent;
     struct page_link link;
     double bar, low, high; /* of a row: a value to draw and its range, on one scale within the table */
@@ -37,6 +43,9 @@ struct page_block {
 struct page {
     ARRAY(struct page_block) blocks;
     struct page_block spare; /* stands in for a block that could not be added */
+    /* For text whose columns the family lays out itself. What is written here becomes a verbatim block. */
+    struct out verbatim;
+    enum page_emphasis emphasis; /* of that text */
     struct arena arena;
     bool failed;
 };
@@ -46,6 +55,11 @@ PRINTF_LIKE(3) struct page_block *page_add(struct page *page, enum page_kind kin
 struct page_block *page_table(struct page *page, const char *sides, const char *headings);
 /* Says how many rows a table left out, if any. */
 void page_rest(struct page *page, size_t shown, size_t count);
+
+/* Ends the verbatim text so far, and gives what follows this emphasis. */
+void page_emphasise(struct page *page, enum page_emphasis emphasis);
+/* Call this before the blocks are read. False if memory ran out at any time. */
+bool page_finish(struct page *page);
 
 /* Texts that last as long as the page. */
 PRINTF_LIKE(2) const char *page_format(struct page *page, const char *format, ...);

@@ -16,7 +16,7 @@ void write_slice_place(struct json_writer *json, const struct model_track *track
 
 void write_page_blocks(struct json_writer *json, const struct page *page, write_link_fn *write_link, const void *user)
 {
-    static const char *const kinds[] = {"title", "heading", "finding", "text", "code", "table", "row"};
+    static const char *const kinds[] = {"title", "heading", "finding", "text", "code", "table", "row", "verbatim"};
     for (size_t i = 0; i < page->blocks.count; i++) {
         const struct page_block *block = &page->blocks.items[i];
         jw_object(json, NULL);

@@ -32,7 +32,7 @@ size_t tool_top(const struct tool_call *call)
 
 bool tool_answer_with(struct tool_call *call, struct page *page)
 {
-    bool ok = !page->failed || fail_memory(call->error);
+    bool ok = page_finish(page) || fail_memory(call->error);
     if (ok)
         call->sink->take_page(call->sink->user, page);
     page_free(page);

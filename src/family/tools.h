@@ -21,7 +21,7 @@ struct tool_call {
     struct tool_trace *open;
     struct members arguments; /* checked against the tool's parameters */
     struct out *answer;
-    struct report_sink *sink; /* adds pages to the answer, and stops once that is sure to be cut */
+    struct report_sink *sink; /* for tool_answer_with() */
     tks_error *error;
 };
 

@@ -1,19 +1,14 @@
 #include "query/common_tools.h"
 
 #include "api/families.h"
+#include "api/reports.h"
+#include "formats/page_text.h"
 #include "query/toolbox.h"
-#include "tickscope/gpu_explain.h"
 
 static const struct family_tools *tools_of(const struct trace_family *family)
 {
     static const struct family_tools none;
     return family->tools ? family->tools : &none;
-}
-
-static const struct family_reports *reports_of(const struct trace_family *family)
-{
-    static const struct family_reports none;
-    return family->reports ? family->reports : &none;
 }
 
 bool family_has_tool(const struct trace_family *family, const struct tool *tool)
@@ -24,7 +19,7 @@ bool family_has_tool(const struct trace_family *family, const struct tool *tool)
     if (tool == &findings_tool)
         return tools->findings || reports_of(family)->explain;
     if (tool == &diff_tool)
-        return reports_of(family)->diff != NULL || family->kind == TKS_TRACE_GPU;
+        return reports_of(family)->diff != NULL;
     for (const struct tool *own = tools->own; own && own->name; own++)
         if (own == tool)
             return true;
@@ -71,13 +66,24 @@ bool tool_prepare(struct tool_call *call, const struct tool *tool)
     return !pick_view || pick_view(call);
 }
 
-/* `report` may be NULL. One that stops because the answer is full has not failed. */
+/* A report that stops because the answer is full has not failed. */
+static bool end_report(struct tool_call *call, struct out *text, tks_error *failure)
+{
+    out_close(text, failure);
+    return tool_has_written(error_hand_over(failure, call->error));
+}
+
+/* `report` may be NULL. */
 static bool answer_with_report(struct tool_call *call, report_fn *report)
 {
     const struct report_request request = {.top = tool_top(call)};
-    if (!report || report(call->open->trace, &request, call->sink, call->error))
-        return true;
-    return tool_has_written(call->error->status);
+    struct out text = {.write = tool_write, .user = call->answer};
+    struct text_pages pages = {.out = &text};
+    struct report_sink sink = text_pages_sink(&pages);
+    tks_error failure = {0};
+    if (report)
+        report(call->open->trace, &request, &sink, &failure);
+    return end_report(call, &text, &failure);
 }
 
 static bool tool_open(struct tool_call *call)
@@ -107,21 +113,14 @@ static bool tool_findings(struct tool_call *call)
 
 static bool compare(struct tool_call *call, tks_trace *before, tks_trace *after)
 {
-    const struct family_reports *reports = reports_of(before->family);
-#ifdef TICKSCOPE_GPU
-    tks_gpu_report_options options = {sizeof options, .top = tool_top(call)};
-    if (!reports->diff)
-        return tool_has_written(tks_gpu_diff(before, after, &options, tool_write, call->answer, NULL, call->error));
-#endif
-    if (!reports->diff)
-        return fail(call->error, TKS_ERROR_ARGUMENT, "%s cannot be compared", before->family->title);
-    if (!trace_require_kind(after, tks_kind(before), call->error))
-        return false;
     const struct report_request request = {.top = tool_top(call)};
+    struct out text = {.write = tool_write, .user = call->answer};
+    struct text_pages pages = {.out = &text};
+    struct report_sink sink = text_pages_sink(&pages);
+    tks_error failure = {0};
     double slowdown;
-    if (reports->diff(before, after, &request, call->sink, &slowdown, call->error))
-        return true;
-    return tool_has_written(call->error->status);
+    report_diff(before, after, &request, &sink, &slowdown, &failure);
+    return end_report(call, &text, &failure);
 }
 
 static bool tool_diff(struct tool_call *call)

@@ -1,8 +1,8 @@
 #include "query/report_analyses.h"
 
+#include "api/reports.h"
 #include "base/text.h"
 #include "family/reply.h"
-#include "family/reports.h"
 
 /* A page is gone once a report has given it, so each section is kept as the JSON of its blocks. */
 struct section {
@@ -32,9 +32,8 @@ static void keep_text(struct section *section, const char *start, const char *en
 {
     struct page page = {0};
     page_add(&page, PAGE_TEXT, "%s%s", start, end);
-    keep_page(section, &page);
-    section->blocks.failed |= page.failed;
-    page_free(&page);
+    if (!report_give_page(&section->sink, &page, NULL))
+        section->blocks.failed = true;
 }
 
 static void compare(struct section *section, tks_trace *trace, const struct analysis_wish *wish)
@@ -49,7 +48,7 @@ static void compare(struct section *section, tks_trace *trace, const struct anal
         keep_text(section, BASELINE_UNUSABLE, wish->baseline_failure->message);
     else if (!wish->baseline)
         keep_text(section, BASELINE_MISSING, "");
-    else if (!reports->diff(wish->baseline, trace, &request, &section->sink, &slowdown, &failure))
+    else if (!report_diff(wish->baseline, trace, &request, &section->sink, &slowdown, &failure))
         keep_text(section, BASELINE_UNUSABLE, failure.message);
 }
 
@@ -72,7 +71,7 @@ static void *run_reports(tks_trace *trace, struct model *model, const struct ana
     begin_section(&kept->diff);
     const struct report_request request = {0};
     tks_error failure = {0};
-    if (!trace->family->reports->explain(trace, &request, &kept->findings.sink, &failure))
+    if (!report_explanation(trace, &request, &kept->findings.sink, &failure))
         keep_text(&kept->findings, failure.message, "");
     compare(&kept->diff, trace, wish);
     if (kept->findings.blocks.failed || kept->diff.blocks.failed)

@@ -134,7 +134,7 @@ static void cut(struct out *answer)
 static bool add_page(void *user, const struct page *page)
 {
     struct out *answer = user;
-    out_page(answer, page);
+    out_page(answer, page, false);
     return answer->text.count <= TOOL_MAX_ANSWER_BYTES;
 }
 

@@ -34,6 +34,10 @@ tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_optio
         return NULL;
     const struct kdebug_trace *opened = trace->state;
     options.codes = options.codes ? options.codes : opened->options.codes;
+    if (!options.timebase_numerator && !options.timebase_denominator) {
+        options.timebase_numerator = opened->options.timebase_numerator;
+        options.timebase_denominator = opened->options.timebase_denominator;
+    }
     if (!options.on_warning && !options.on_progress) {
         options.user = opened->options.user;
         options.on_warning = opened->options.on_warning;

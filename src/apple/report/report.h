@@ -3,6 +3,7 @@
 #define APPLE_REPORT_REPORT_H
 
 #include "apple/events/pass.h"
+#include "apple/report/figures.h"
 #include "text/json_write.h"
 #include "text/layout.h"
 #include "tickscope/kdebug_report.h"
@@ -20,7 +21,7 @@ kdebug_report_fn kdebug_print_kevents, kdebug_print_traces, kdebug_print_callsta
 kdebug_report_fn kdebug_print_document, kdebug_print_chunks, kdebug_print_info, kdebug_print_stats;
 kdebug_report_fn kdebug_print_cpu_trace, kdebug_print_cpu_trace_bug_report;
 
-/* A line of JSON each, from kdebug_json_lines.c. */
+/* A line of JSON each, from json_lines.c. */
 void kdebug_write_record_json(struct kdebug_report *report, const tks_kdebug_record *record);
 void kdebug_write_event_json(struct kdebug_report *report, const struct kdebug_event *event, bool has_stack);
 void kdebug_write_log_json(struct kdebug_report *report, const tks_kdebug_log *log);
@@ -29,14 +30,5 @@ void kdebug_write_log_json(struct kdebug_report *report, const tks_kdebug_log *l
 void kdebug_write_value(struct out *out, const struct kdebug_value *value, size_t margin);
 /* The same as a member of an open object. NULL gives null. */
 void kdebug_write_member(struct json_writer *json, const char *key, const struct kdebug_value *value);
-
-struct kdebug_figure {
-    char text[96];
-};
-
-/* "12.35 ms", "41.2%" and a date with its zone, in ISO 8601. */
-struct kdebug_figure kdebug_duration_text(uint64_t nanoseconds);
-struct kdebug_figure kdebug_share_text(uint64_t part, uint64_t whole);
-struct kdebug_figure kdebug_date_text(int64_t microseconds, int32_t minutes_west);
 
 #endif

@@ -1,7 +1,8 @@
 #include "cli/apple/run.h"
 
+#include "apple/report/reports.h"
 #include "base/text.h"
-#include "cli/console.h"
+#include "cli/report.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -35,21 +36,31 @@ static bool parse_list(const struct arguments *arguments, const char *name, stru
     return true;
 }
 
-static bool parse_timebase(const char *text, struct arena *arena, tks_kdebug_options *options, tks_error *error)
+static bool parse_positive(const char *text, uint32_t *value)
 {
-    char *copy = arena_string(arena, text), *slash = copy ? strchr(copy, '/') : NULL;
-    if (!copy)
+    uint64_t number;
+    if (!text_to_u64(text, &number) || number == 0 || number > UINT32_MAX)
+        return false;
+    *value = (uint32_t)number;
+    return true;
+}
+
+bool kdebug_timebase_from_flags(const struct arguments *arguments, struct arena *arena, uint32_t *numerator,
+                                uint32_t *denominator, tks_error *error)
+{
+    const char *text = flag_text(arguments, "--timebase");
+    if (!text)
+        return true;
+    char *above = arena_string(arena, text);
+    if (!above)
         return fail_memory(error);
+    char *slash = strchr(above, '/');
+    const char *below = slash ? slash + 1 : "1";
     if (slash)
         *slash = '\0';
-    uint64_t numerator, denominator = 1;
-    if (!text_to_u64(copy, &numerator) || (slash && !text_to_u64(slash + 1, &denominator)) ||
-        numerator - 1 >= UINT32_MAX || denominator - 1 >= UINT32_MAX)
-        return fail(error, TKS_ERROR_ARGUMENT, "--timebase takes nanoseconds per tick, such as 125/3, not \"%s\"",
-                    text);
-    options->timebase_numerator = (uint32_t)numerator;
-    options->timebase_denominator = (uint32_t)denominator;
-    return true;
+    if (parse_positive(above, numerator) && parse_positive(below, denominator))
+        return true;
+    return fail(error, TKS_ERROR_ARGUMENT, "--timebase takes nanoseconds per tick, such as 125/3, not \"%s\"", text);
 }
 
 static bool reading_options(const struct arguments *arguments, struct arena *arena, tks_kdebug_options *options,
@@ -66,21 +77,10 @@ static bool reading_options(const struct arguments *arguments, struct arena *are
                                     .from = flag_text(arguments, "--from"),
                                     .to = flag_text(arguments, "--to"),
                                     .start_time = flag_text(arguments, "--start-time")};
-    const char *timebase = flag_text(arguments, "--timebase");
     return parse_list(arguments, KDEBUG_CLASS_FLAG, arena, &options->classes, &options->class_count, error) &&
            parse_list(arguments, KDEBUG_SUBCLASS_FLAG, arena, &options->subclasses, &options->subclass_count, error) &&
-           (!timebase || parse_timebase(timebase, arena, options, error));
-}
-
-bool kdebug_set_export_options(const struct arguments *arguments, tks_export_options *options, tks_error *error)
-{
-    struct arena arena = {0};
-    tks_kdebug_options reading;
-    bool ok = reading_options(arguments, &arena, &reading, error);
-    options->timebase_numerator = reading.timebase_numerator;
-    options->timebase_denominator = reading.timebase_denominator;
-    arena_free(&arena);
-    return ok;
+           kdebug_timebase_from_flags(arguments, arena, &options->timebase_numerator, &options->timebase_denominator,
+                                      error);
 }
 
 /* Of a flag and its opposite, the later one counts. */
@@ -93,29 +93,27 @@ static bool switched_on(const struct arguments *arguments, const char *on, const
     return otherwise;
 }
 
+/* As in pykdebugparser, a negative count is no limit. */
+static bool set_count(const char *count, tks_kdebug_report_options *options, tks_error *error)
+{
+    options->has_limit = count[0] != '-';
+    if (text_to_u64(options->has_limit ? count : count + 1, &options->limit))
+        return true;
+    return fail(error, TKS_ERROR_ARGUMENT, "%s takes a whole number, not \"%s\"", KDEBUG_COUNT_FLAG, count);
+}
+
 static bool printing_options(const struct arguments *arguments, tks_kdebug_report_kind kind,
                              tks_kdebug_report_options *options, tks_error *error)
 {
-    const char *format = flag_text(arguments, "--format"), *count = flag_text(arguments, KDEBUG_COUNT_FLAG);
-    int initial = format ? tolower((unsigned char)format[0]) : 't';
-    uint64_t top = flag_number(arguments, "--top", 0);
-    *options = (tks_kdebug_report_options){
-        .size = sizeof *options,
-        .kind = kind,
-        .format = initial == 'j'   ? TKS_KDEBUG_JSON
-                  : initial == 'c' ? TKS_KDEBUG_CSV
-                                   : TKS_KDEBUG_TEXT,
-        .time =
-            flag_text(arguments, "--time") ? TKS_KDEBUG_TIME_TICKS + (unsigned)flag_number(arguments, "--time", 0) : 0,
-        .show_tid = switched_on(arguments, "--show-tid", "--no-show-tid", false),
-        .show_cpu = flag_text(arguments, "--show-cpu"),
-        .colour = switched_on(arguments, "--color", "--no-color", console_has_colour()),
-        .has_limit = count ? count[0] != '-' : flag_text(arguments, "--top") != NULL,
-        .limit = top ? top : UINT64_MAX};
-    if (flag_text(arguments, "--by"))
-        return fail(error, TKS_ERROR_ARGUMENT, "--by is for AMD GPU thread traces, and this is not one");
-    return !count || text_to_u64(count + (count[0] == '-'), &options->limit) ||
-           fail(error, TKS_ERROR_ARGUMENT, "%s takes a whole number, not \"%s\"", KDEBUG_COUNT_FLAG, count);
+    const struct report_request request = request_from_flags(arguments);
+    *options = apple_report_options(kind, &request);
+    options->show_tid = switched_on(arguments, "--show-tid", "--no-show-tid", false);
+    options->show_cpu = flag_text(arguments, "--show-cpu");
+    options->colour = switched_on(arguments, "--color", "--no-color", console_has_colour());
+    if (flag_text(arguments, "--time"))
+        options->time = TKS_KDEBUG_TIME_TICKS + (unsigned)flag_number(arguments, "--time", 0);
+    const char *count = flag_text(arguments, KDEBUG_COUNT_FLAG);
+    return !count || set_count(count, options, error);
 }
 
 static ptrdiff_t read_standard_input(void *user, void *bytes, size_t capacity)
@@ -129,41 +127,45 @@ static ptrdiff_t read_standard_input(void *user, void *bytes, size_t capacity)
     }
 }
 
-static tks_kdebug *open_input(const tks_trace *trace, const struct arguments *arguments, tks_error *error)
+/* A file on standard input can be looked ahead in, like any other. */
+static bool input_is_whole_file(void)
+{
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    return lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 && access("/dev/stdin", R_OK) == 0;
+}
+
+static tks_kdebug *open_path(const char *path, const tks_kdebug_options *options, tks_error *error)
+{
+    if (!text_equal(path, "-"))
+        return tks_kdebug_open(path, options, error);
+    if (input_is_whole_file())
+        return tks_kdebug_open("/dev/stdin", options, error);
+    return tks_kdebug_open_stream(read_standard_input, NULL, options, error);
+}
+
+static tks_kdebug *open_input(const struct arguments *arguments, tks_error *error)
 {
     struct arena arena = {0};
     tks_kdebug_options options;
     tks_kdebug *pass = NULL;
-    const char *path = operand(arguments, 0);
-    /* A file on standard input can be looked ahead in, like any other. */
-    struct stat status;
-    if (text_equal(path, "-") && fstat(STDIN_FILENO, &status) == 0 && S_ISREG(status.st_mode) &&
-        lseek(STDIN_FILENO, 0, SEEK_CUR) == 0 && access("/dev/stdin", R_OK) == 0)
-        path = "/dev/stdin";
     if (reading_options(arguments, &arena, &options, error))
-        pass = trace                   ? tks_kdebug_open_trace(trace, &options, error)
-               : text_equal(path, "-") ? tks_kdebug_open_stream(read_standard_input, NULL, &options, error)
-                                       : tks_kdebug_open(path, &options, error);
+        pass = open_path(operand(arguments, 0), &options, error);
     arena_free(&arena);
     return pass;
-}
-
-tks_status kdebug_report_on(tks_trace *trace, const struct arguments *arguments, tks_kdebug_report_kind kind,
-                            tks_error *error)
-{
-    tks_kdebug_report_options options;
-    tks_kdebug *pass = printing_options(arguments, kind, &options, error) ? open_input(trace, arguments, error) : NULL;
-    tks_status status = pass ? tks_kdebug_report(pass, &options, console_write, NULL, error) : error->status;
-    tks_kdebug_close(pass);
-
-    return status;
 }
 
 enum exit_status kdebug_run_report(const struct arguments *arguments, tks_kdebug_report_kind kind)
 {
     tks_error error = {0};
-    return kdebug_report_on(NULL, arguments, kind, &error) == TKS_OK ? EXIT_DONE
-                                                                     : console_error(arguments->command, &error);
+    tks_kdebug_report_options options;
+    if (!printing_options(arguments, kind, &options, &error))
+        return console_error(arguments->command, &error);
+    tks_kdebug *pass = open_input(arguments, &error);
+    bool ok = pass && tks_kdebug_report(pass, &options, console_write, NULL, &error) == TKS_OK;
+    tks_kdebug_close(pass);
+    return ok ? EXIT_DONE : console_error(arguments->command, &error);
 }
 
 enum exit_status kdebug_run_extract(const struct arguments *arguments)
@@ -172,7 +174,7 @@ enum exit_status kdebug_run_extract(const struct arguments *arguments)
     if (!folder || !folder[0])
         return usage_error(arguments->command, "-o DIR is missing");
     tks_error error = {0};
-    tks_kdebug *pass = open_input(NULL, arguments, &error);
+    tks_kdebug *pass = open_input(arguments, &error);
     bool ok = pass && tks_kdebug_extract(pass, folder, console_write, NULL, &error) == TKS_OK;
     tks_kdebug_close(pass);
 

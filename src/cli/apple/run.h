@@ -2,7 +2,7 @@
 #ifndef CLI_APPLE_RUN_H
 #define CLI_APPLE_RUN_H
 
-#include "cli/kinds.h"
+#include "cli/registry.h"
 
 /* The names of the flags that have two spellings. */
 #define KDEBUG_COUNT_FLAG "-c|--count"
@@ -16,8 +16,8 @@ extern const struct command *const kdebug_commands[];
 enum exit_status kdebug_run_report(const struct arguments *arguments, tks_kdebug_report_kind kind);
 enum exit_status kdebug_run_extract(const struct arguments *arguments);
 
-bool kdebug_set_export_options(const struct arguments *arguments, tks_export_options *options, tks_error *error);
-tks_status kdebug_report_on(tks_trace *trace, const struct arguments *arguments, tks_kdebug_report_kind kind,
-                            tks_error *error);
+/* Leaves the two as they are without --timebase. */
+bool kdebug_timebase_from_flags(const struct arguments *arguments, struct arena *arena, uint32_t *numerator,
+                                uint32_t *denominator, tks_error *error);
 
 #endif

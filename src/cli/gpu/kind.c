@@ -1,6 +1,6 @@
-#include "cli/gpu/describe.h"
+#include "cli/registry.h"
 
-const struct flag gpu_trace_flags[] = {
+static const struct flag flags[] = {
     {"--dispatch", FLAG_NUMBER, "N", "only this dispatch; may be repeated"},
     {"--kernel", FLAG_TEXT, "REGEX", "only dispatches of kernels that match, or have this very name"},
     {"--code-objects", FLAG_PATH, "DIR", "also look for code objects here (or in one file); may be repeated"},
@@ -23,25 +23,4 @@ static bool set_options(const struct arguments *arguments, struct arena *arena, 
     return (options->dispatches && options->code_object_folders && options->listings) || fail_memory(error);
 }
 
-static const struct command *const commands[] = {&explain_command, &diff_command, NULL};
-
-const struct cli_kind gpu_cli = {
-    .kind = TKS_TRACE_GPU,
-    .title = "AMD GPU thread traces",
-    .inputs = "  PATH is a rocprofv3 --att folder (every capture below it), one .att file (its whole\n"
-              "  dispatch), a ui_output folder or a stats CSV.\n",
-    .tables = "  TABLE is one of:\n"
-              "    records      each executed instruction of the traced waves\n"
-              "    waves        each traced wave, with its cycles in each state\n"
-              "    occupancy    each start and end of a wave, on every CU\n"
-              "    perf         performance counter samples\n"
-              "    realtime     readings of the reference clock\n"
-              "    other_simd   memory instructions of the neighbouring SIMD (RDNA3 on)\n"
-              "    shaderdata   values written by s_ttracedata\n"
-              "    waits        each memory operation that an executed wait was for\n",
-    .flags = gpu_trace_flags,
-    .set_options = set_options,
-    .info = gpu_print_info,
-    .stats = gpu_print_stats,
-    .commands = commands,
-};
+const struct family_cli gpu_cli = {.kind = TKS_TRACE_GPU, .flags = flags, .set_options = set_options};

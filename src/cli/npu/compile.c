@@ -4,7 +4,7 @@ enum { DEFAULT_ADDRESS = 0x200000 };
 
 static enum exit_status run(const struct arguments *arguments)
 {
-    tks_aie_source source = aie_source_from_flags(arguments, NULL);
+    tks_aie_source source = aie_source_from_flags(arguments);
     const char *output = flag_text(arguments, "-o|--output");
     if (!source.elf == !source.map)
         return usage_error(arguments->command, "give either --elf or --map");

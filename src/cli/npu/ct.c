@@ -14,7 +14,7 @@ static enum exit_status run(const struct arguments *arguments)
     const struct command *command = arguments->command;
     uint64_t slot = flag_number(arguments, "--slot", 0), uid = flag_number(arguments, "--run", 0);
     uint64_t columns = flag_number(arguments, "--columns", 0);
-    tks_aie_source source = aie_source_from_flags(arguments, NULL);
+    tks_aie_source source = aie_source_from_flags(arguments);
     tks_aie_ct_options options = {.size = sizeof options,
                                   .folder = flag_text(arguments, "-o|--output"),
                                   .ini = flag_text(arguments, "--ini"),

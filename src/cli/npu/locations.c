@@ -1,95 +1,19 @@
-#include "base/text.h"
 #include "cli/npu/commands.h"
-
-#include <inttypes.h>
-
-enum format { TEXT, JSON };
-
-struct printer {
-    enum format format;
-    struct json_writer json;
-    struct out instance; /* the one whose heading was printed last */
-    size_t count;
-};
-
-static void write_json(struct json_writer *json, const tks_aie_location *location)
-{
-    jw_object(json, NULL);
-    jw_string(json, "kernel", location->kernel);
-    jw_string(json, "instance", location->instance);
-    jw_u64(json, "uc", location->uc);
-    jw_known(json, "id", location->id);
-    jw_string(json, "file", location->file);
-    jw_known(json, "line", location->file ? (int64_t)location->line : -1);
-    jw_u64(json, "page", location->page);
-    jw_u64(json, "offset", location->offset);
-    jw_string(json, "name", location->name);
-    jw_string(json, "description", location->description);
-    jw_end_object(json);
-}
-
-static void write_text(struct printer *printer, const tks_aie_location *location)
-{
-    struct out *out = console_out(), instance = {0};
-    out_format(&instance, "%s:%s\n", location->kernel, location->instance);
-    const char *now = out_string(&instance), *before = out_string(&printer->instance);
-    out->failed |= !now || !before;
-    if (now && before && !text_equal(now, before))
-        out_format(out, "%s%s uC         id  page offset  source\n", printer->count ? "\n" : "",
-                   location->kernel[0] ? now : "");
-    out_free(&printer->instance);
-    printer->instance = instance;
-    out_format(out, "%3u ", location->uc);
-    if (location->id >= 0)
-        out_format(out, "%10" PRId64, location->id);
-    else
-        out_format(out, "%10s", "-");
-    out_format(out, " %5u %6u  ", location->page, location->offset);
-    if (location->file)
-        out_format(out, "%s:%u", location->file, location->line);
-    out_format(out, "%s%s%s\n", location->file ? "" : "-", location->name ? "  " : "",
-               location->name ? location->name : "");
-}
-
-static void open_json(struct printer *printer)
-{
-    if (printer->count > 0)
-        return;
-    jw_object(&printer->json, NULL);
-    jw_array(&printer->json, "locations");
-}
-
-static bool print_location(void *user, const tks_aie_location *location)
-{
-    struct printer *printer = user;
-    if (printer->format == JSON) {
-        open_json(printer);
-        write_json(&printer->json, location);
-    } else {
-        write_text(printer, location);
-    }
-    printer->count++;
-    return !console_out()->failed;
-}
+#include "cli/report.h"
+#include "npu/report/code.h"
 
 static enum exit_status run(const struct arguments *arguments)
 {
-    struct printer printer = {.format = (enum format)flag_number(arguments, "--format", TEXT),
-                              .json = {.out = console_out(), .indented_levels = 2}};
-    tks_aie_source source = aie_source_from_flags(arguments, &printer);
+    tks_aie_source source = aie_source_from_flags(arguments);
     source.elf = operand(arguments, 0);
+    bool as_json = format_from_flags(arguments) == REPORT_JSON;
+    size_t count;
     tks_error error;
-    bool ok = tks_aie_locations(&source, print_location, &error) == TKS_OK;
-    out_free(&printer.instance);
-    if (printer.format == JSON && (ok || printer.count > 0)) {
-        open_json(&printer);
-        jw_end_array(&printer.json);
-        jw_end_object(&printer.json);
-        out_char(console_out(), '\n');
-    } else if (ok && printer.count == 0) {
+    if (!npu_write_locations(source, as_json, console_out(), &count, &error))
+        return console_error(arguments->command, &error);
+    if (count == 0 && !as_json)
         console_note("the control code has no SAVE_TIMESTAMPS");
-    }
-    return ok ? EXIT_DONE : console_error(arguments->command, &error);
+    return EXIT_DONE;
 }
 
 static const struct flag flags[] = {

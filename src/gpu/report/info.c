@@ -1,26 +1,30 @@
-#include "cli/console.h"
-#include "cli/gpu/describe.h"
+/* `info`: what each dispatch holds. */
+#include "gpu/read/dispatch_title.h"
+#include "gpu/report/page.h"
+#include "gpu/report/reports.h"
 
 #include <inttypes.h>
 
-enum format { TEXT, JSON };
 enum { VALUE_COLUMN = 12 };
 
 struct printer {
-    size_t printed;
+    const struct report_request *request;
+    struct report_sink *sink;
     bool explained_all; /* each dispatch so far is empty, and the output says why */
+    tks_error failure;
 };
 
-static struct out *begin_line(const char *label)
+/* Returns `out`, for the value. */
+static struct out *begin_line(struct out *out, const char *label)
 {
-    out_format(console_out(), "  %-*s", VALUE_COLUMN - 2, label);
-    return console_out();
+    out_format(out, "  %-*s", VALUE_COLUMN - 2, label);
+    return out;
 }
 
-static void write_origin(const tks_gpu_dispatch *dispatch)
+static void write_origin(struct out *out, const tks_gpu_dispatch *dispatch)
 {
     static const char *const forms[] = {"raw", "decoded", "totals only, no records"};
-    struct out *out = begin_line("from");
+    begin_line(out, "from");
     out_printable(out, dispatch->path);
     out_format(out, " (%s, %s bytes", forms[dispatch->form], grouped((int64_t)dispatch->bytes).text);
     if (dispatch->process[0]) {
@@ -32,12 +36,12 @@ static void write_origin(const tks_gpu_dispatch *dispatch)
     out_text(out, ")\n");
 }
 
-static void write_counts(const tks_gpu_summary *summary)
+static void write_counts(struct out *out, const tks_gpu_summary *summary)
 {
-    out_format(begin_line("engines"), "%zu, %zu with traced waves\n", summary->dispatch->engine_count,
+    out_format(begin_line(out, "engines"), "%zu, %zu with traced waves\n", summary->dispatch->engine_count,
                summary->engines_with_waves);
-    out_format(begin_line("waves"), "%s traced\n", grouped((int64_t)summary->waves).text);
-    struct out *out = begin_line("records");
+    out_format(begin_line(out, "waves"), "%s traced\n", grouped((int64_t)summary->waves).text);
+    begin_line(out, "records");
     out_text(out, grouped((int64_t)summary->records).text);
     if (summary->placed_records < summary->records)
         out_format(out, ", %s without an instruction",
@@ -55,55 +59,59 @@ static void write_counts(const tks_gpu_summary *summary)
         if (!others[i].rows)
             continue;
         out_text(out, any ? ", " : "\n");
-        out_format(any ? out : begin_line("events"), "%s %s", grouped((int64_t)others[i].rows).text, others[i].table);
+        out_format(any ? out : begin_line(out, "events"), "%s %s", grouped((int64_t)others[i].rows).text,
+                   others[i].table);
         any = true;
     }
     out_char(out, '\n');
 }
 
-static void write_text(const tks_gpu_summary *summary)
+static void lay_out(struct page *page, const tks_gpu_summary *summary, size_t width)
 {
-    write_dispatch_title(summary, console_width());
+    struct out *out = &page->verbatim;
+    page_dispatch_line(page, summary, width);
     for (size_t i = 0; i < summary->kernel_count && summary->kernel_count > 1; i++)
-        out_format(begin_line(i ? "" : "kernels"), "%s\n", summary->kernels[i]);
-    write_origin(summary->dispatch);
-    out_format(begin_line("chip"), "%s\n", chip_label(summary));
+        out_format(begin_line(out, i ? "" : "kernels"), "%s\n", summary->kernels[i]);
+    write_origin(out, summary->dispatch);
+    out_format(begin_line(out, "chip"), "%s\n", chip_label(summary));
     if (summary->dispatch->form != TKS_GPU_TOTALS)
-        write_counts(summary);
+        write_counts(out, summary);
     for (size_t i = 0; i < summary->code_file_count; i++) {
-        out_printable(begin_line(i ? "" : "code"), summary->code_files[i]);
-        out_char(console_out(), '\n');
+        out_printable(begin_line(out, i ? "" : "code"), summary->code_files[i]);
+        out_char(out, '\n');
     }
     if (summary->load_address_guessed)
-        out_text(begin_line("note"),
+        out_text(begin_line(out, "note"),
                  "the load address is a guess: the trace has none, and this is the only kernel at hand\n");
-    struct out *out = begin_line("warnings");
+    begin_line(out, "warnings");
     for (size_t i = 0; i < summary->warning_count; i++)
         out_format(out, "%s%s", i ? ", " : "", summary->warnings[i]->code);
     out_text(out, summary->warning_count ? "\n" : "none\n");
     if (summary->why_empty) {
-        begin_line("empty");
-        out_wrapped(console_out(), summary->why_empty, VALUE_COLUMN);
+        begin_line(out, "empty");
+        out_wrapped(out, summary->why_empty, VALUE_COLUMN);
     }
 }
 
-static bool print_dispatch(void *user, const tks_gpu_summary *summary)
+static bool give_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct printer *printer = user;
+    struct page page = {0};
     printer->explained_all &= summary->why_empty != NULL;
-    out_text(console_out(), printer->printed ? "\n" : "");
-    write_text(summary);
-    printer->printed++;
-    return out_flush(console_out());
+    lay_out(&page, summary, printer->request->width);
+    return report_give_page(printer->sink, &page, &printer->failure);
 }
 
-tks_status gpu_print_info(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+bool gpu_report_info(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
 {
-    if (flag_number(arguments, "--format", TEXT) == JSON)
-        return tks_gpu_info_json(trace, console_write, NULL, error);
-    struct printer printer = {.explained_all = true};
-    tks_gpu_visitor visitor = {.size = sizeof visitor, .user = &printer, .end_dispatch = print_dispatch};
-    tks_status status = tks_gpu_read(trace, &visitor, error);
-    /* Saying why a capture failed is this command's job. */
-    return status == TKS_ERROR_INPUT && printer.explained_all ? TKS_OK : status;
+    if (request->format == REPORT_JSON)
+        return tks_gpu_info_json(trace, report_write, sink, error) == TKS_OK;
+    struct printer printer = {request, sink, .explained_all = true};
+    tks_gpu_visitor visitor = {.size = sizeof visitor, .user = &printer, .end_dispatch = give_dispatch};
+    tks_error failure = {0};
+    tks_gpu_read(trace, &visitor, &failure);
+    /* Saying why a capture failed is this report's job. */
+    if (failure.status == TKS_ERROR_INPUT && printer.explained_all)
+        return true;
+    return error_hand_over(printer.failure.status ? &printer.failure : &failure, error) == TKS_OK;
 }

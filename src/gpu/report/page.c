@@ -81,3 +81,11 @@ const char *page_dispatch(struct page *page, const tks_gpu_summary *summary)
     out_free(&title);
     return text;
 }
+
+void page_dispatch_line(struct page *page, const tks_gpu_summary *summary, size_t width)
+{
+    page_emphasise(page, PAGE_STRONG);
+    out_dispatch_title(&page->verbatim, summary->dispatch, summary, width);
+    page_emphasise(page, PAGE_PLAIN);
+    out_char(&page->verbatim, '\n');
+}

@@ -1,57 +1,53 @@
-/* The public functions that write explanations, loops and diffs. */
+/* Explanations, loops and diffs, for all dispatches of a trace. */
 #include "gpu/report/report.h"
 
-#include "formats/page_text.h"
 #include "gpu/analysis/explain.h"
+#include "gpu/report/reports.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <strings.h>
 
-/* It begins with its first entry, so that unusable input gives no output. */
+/* It has an entry for each dispatch or kernel. It begins with the first, so that unusable input gives no output. */
 struct report {
-    tks_gpu_report_options options;
-    struct out out;
-    struct json_writer json;
-    const char *list; /* the key of its entries */
+    struct report_sink *sink;
+    enum report_format format;
+    size_t top;
+    unsigned show; /* TKS_GPU_SHOW_* */
     bool only_loops;
+    const char *list; /* the key of its entries */
+
+    struct json_writer json;
     size_t entries;
     double slowdown;
-    bool out_of_memory;
-    tks_error why_none; /* of the first entry that was passed over */
+    tks_error why_none;     /* of the first entry that was passed over */
+    tks_error page_failure; /* why an entry stopped the analysis */
 };
-
-static bool is_json(const struct report *report)
-{
-    return report->options.format == TKS_GPU_JSON;
-}
 
 static void begin_entry(struct report *report)
 {
-    if (is_json(report) && report->entries == 0) {
-        report->json = (struct json_writer){.out = &report->out, .indented_levels = 4};
+    report->entries++;
+    if (report->format != REPORT_JSON)
+        return;
+    if (report->entries == 1) {
+        report->json = (struct json_writer){.out = report->sink->out, .indented_levels = 4};
         jw_object(&report->json, NULL);
         jw_string(&report->json, "kind", "thread trace");
         if (report->only_loops)
             jw_string(&report->json, "by", "loop");
         jw_array(&report->json, report->list);
     }
-    if (is_json(report))
-        jw_object(&report->json, NULL);
-    else if (report->options.format == TKS_GPU_TEXT && report->entries > 0)
-        out_char(&report->out, '\n');
-    report->entries++;
+    jw_object(&report->json, NULL);
 }
 
-/* Frees the page, which only text fills. */
+/* JSON and CSV leave the page empty. */
 static bool end_entry(struct report *report, struct page *page)
 {
-    if (is_json(report))
+    if (report->format == REPORT_PAGES)
+        return report_give_page(report->sink, page, &report->page_failure);
+    if (report->format == REPORT_JSON)
         jw_end_object(&report->json);
-    report->out_of_memory = page->failed;
-    if (!page->failed)
-        out_page(&report->out, page);
-    page_free(page);
-    return out_flush(&report->out) && !report->out_of_memory;
+    return out_flush(report->sink->out);
 }
 
 static void write_efficiency(struct out *out, double efficiency)
@@ -64,7 +60,7 @@ static void write_efficiency(struct out *out, double efficiency)
 
 static void write_loops_csv(struct report *report, const struct gpu_explanation *explanation)
 {
-    struct out *out = &report->out;
+    struct out *out = report->sink->out;
     if (report->entries == 1)
         out_text(out, "\"Dispatch\",\"Loop\",\"Depth\",\"Main\",\"CodeObj\",\"Vaddr\",\"Entries\",\"Iterations\","
                       "\"Instructions\","
@@ -100,9 +96,9 @@ static void lay_out(struct page *page, const struct report *report, const struct
         return;
     if (!report->only_loops) {
         page_budget(page, explanation);
-        page_findings(page, explanation, report->options.top);
+        page_findings(page, explanation, report->top);
     }
-    page_tables(page, explanation, report->only_loops ? TKS_GPU_SHOW_LOOPS : report->options.show, report->options.top);
+    page_tables(page, explanation, report->only_loops ? TKS_GPU_SHOW_LOOPS : report->show, report->top);
 }
 
 static bool add_explanation(void *user, struct gpu_explanation *explanation)
@@ -110,9 +106,9 @@ static bool add_explanation(void *user, struct gpu_explanation *explanation)
     struct report *report = user;
     struct page page = {0};
     begin_entry(report);
-    if (is_json(report))
+    if (report->format == REPORT_JSON)
         (report->only_loops ? write_loops_json : write_explanation_json)(&report->json, explanation);
-    else if (report->options.format == TKS_GPU_CSV)
+    else if (report->format == REPORT_CSV)
         write_loops_csv(report, explanation);
     else
         lay_out(&page, report, explanation);
@@ -121,24 +117,15 @@ static bool add_explanation(void *user, struct gpu_explanation *explanation)
     return ok;
 }
 
-static bool begin_report(struct report *report, const tks_gpu_report_options *options, tks_error *error)
+/* `failure` is how the analysis ended. */
+static bool end_report(struct report *report, const tks_error *failure, tks_error *error)
 {
-    return copy_sized(&report->options, sizeof report->options, options, error) &&
-           ((report->out.write && report->options.format <= (report->only_loops ? TKS_GPU_CSV : TKS_GPU_JSON)) ||
-            fail(error, TKS_ERROR_ARGUMENT, "a report needs a function that writes, and a format that it comes in"));
-}
-
-static tks_status end_report(struct report *document, tks_error *failure, tks_error *error)
-{
-    if (is_json(document) && document->entries > 0) {
-        jw_end_array(&document->json);
-        jw_end_object(&document->json);
-        out_char(&document->out, '\n');
+    if (report->format == REPORT_JSON && report->entries > 0) {
+        jw_end_array(&report->json);
+        jw_end_object(&report->json);
+        out_char(report->sink->out, '\n');
     }
-    if (document->out_of_memory)
-        fail_memory(failure);
-    out_close(&document->out, failure);
-    return error_hand_over(failure, error);
+    return error_hand_over(report->page_failure.status ? &report->page_failure : failure, error) == TKS_OK;
 }
 
 static bool has_records(const tks_trace *trace, tks_error *error)
@@ -153,27 +140,13 @@ static bool has_records(const tks_trace *trace, tks_error *error)
                               tks_gpu_dispatch_at(trace, 0)->path);
 }
 
-static tks_status explain(tks_trace *trace, const tks_gpu_report_options *options, struct report report,
-                          tks_error *error)
+static bool explain(tks_trace *trace, struct report report, tks_error *error)
 {
     tks_error failure = {0};
-    if (begin_report(&report, options, &failure) && has_records(trace, &failure))
+    report.list = "dispatches";
+    if (has_records(trace, &failure))
         gpu_explain(trace, &(struct gpu_explain_request){.user = &report, .take = add_explanation}, &failure);
     return end_report(&report, &failure, error);
-}
-
-tks_status tks_gpu_explain(tks_trace *trace, const tks_gpu_report_options *options, tks_write_fn *write, void *user,
-                           tks_error *error)
-{
-    return explain(trace, options, (struct report){.out = {.write = write, .user = user}, .list = "dispatches"}, error);
-}
-
-tks_status tks_gpu_loops(tks_trace *trace, const tks_gpu_report_options *options, tks_write_fn *write, void *user,
-                         tks_error *error)
-{
-    return explain(trace, options,
-                   (struct report){.out = {.write = write, .user = user}, .list = "dispatches", .only_loops = true},
-                   error);
 }
 
 /* Stops at the first pair that can be compared: without one, the whole diff fails. */
@@ -190,33 +163,76 @@ static bool add_diff(void *user, const struct gpu_diff *diff)
     struct report *report = user;
     struct page page = {0};
     begin_entry(report);
-    if (is_json(report))
+    if (report->format == REPORT_JSON)
         write_diff_json(&report->json, diff);
     else
-        page_diff(&page, diff, report->options.top);
+        page_diff(&page, diff, report->top);
     if (!diff->why_not && gpu_diff_is_real(diff))
         report->slowdown = MAX(report->slowdown, diff->change);
     return end_entry(report, &page);
 }
 
-tks_status tks_gpu_diff(tks_trace *before, tks_trace *after, const tks_gpu_report_options *options, tks_write_fn *write,
-                        void *user, double *slowdown, tks_error *error)
+static bool explain_both(tks_trace *before, tks_trace *after, gpu_explanations sides[SIDES], tks_error *error)
 {
-    struct report report = {.out = {.write = write, .user = user}, .list = "kernels"};
+    if (!has_records(before, error) || !has_records(after, error))
+        return false;
+    return gpu_explain_all(before, &sides[BEFORE], error) && gpu_explain_all(after, &sides[AFTER], error);
+}
+
+static void add_diffs(struct report *report, gpu_explanations sides[SIDES], tks_error *failure)
+{
+    if (gpu_compare_all(sides, note_unrelated, report, failure)) {
+        *failure = report->why_none;
+    } else if (failure->status == TKS_ERROR_STOPPED) {
+        *failure = (tks_error){0};
+        gpu_compare_all(sides, add_diff, report, failure);
+    }
+}
+
+static struct report report_for(const struct report_request *request, struct report_sink *sink)
+{
+    return (struct report){.sink = sink, .format = request->format, .top = request->top};
+}
+
+bool gpu_report_diff(tks_trace *before, tks_trace *after, const struct report_request *request,
+                     struct report_sink *sink, double *slowdown, tks_error *error)
+{
+    struct report report = report_for(request, sink);
+    report.list = "kernels";
     gpu_explanations sides[SIDES] = {0};
     tks_error failure = {0};
-    if (begin_report(&report, options, &failure) && has_records(before, &failure) && has_records(after, &failure) &&
-        gpu_explain_all(before, &sides[BEFORE], &failure) && gpu_explain_all(after, &sides[AFTER], &failure)) {
-        if (gpu_compare_all(sides, note_unrelated, &report, &failure)) {
-            failure = report.why_none;
-        } else if (failure.status == TKS_ERROR_STOPPED) {
-            failure = (tks_error){0};
-            gpu_compare_all(sides, add_diff, &report, &failure);
-        }
-    }
+    if (explain_both(before, after, sides, &failure))
+        add_diffs(&report, sides, &failure);
     gpu_explanations_free(&sides[BEFORE]);
     gpu_explanations_free(&sides[AFTER]);
-    if (slowdown)
-        *slowdown = report.slowdown;
+    *slowdown = report.slowdown;
     return end_report(&report, &failure, error);
+}
+
+bool gpu_report_loops(tks_trace *trace, const struct report_request *request, struct report_sink *sink,
+                      tks_error *error)
+{
+    struct report report = report_for(request, sink);
+    report.only_loops = true;
+    return explain(trace, report, error);
+}
+
+const char *const gpu_table_names[GPU_TABLE_COUNT] = {"loops",  "iteration", "matrix",   "waits",
+                                                      "stalls", "barriers",  "occupancy"};
+
+static unsigned tables_named(const char *name)
+{
+    for (unsigned i = 0; i < GPU_TABLE_COUNT; i++)
+        if (strcasecmp(name, gpu_table_names[i]) == 0)
+            return 1u << i;
+    return strcasecmp(name, "all") == 0 ? TKS_GPU_SHOW_ALL : 0;
+}
+
+bool gpu_report_explanation(tks_trace *trace, const struct report_request *request, struct report_sink *sink,
+                            tks_error *error)
+{
+    struct report report = report_for(request, sink);
+    for (size_t i = 0; i < request->shown_count; i++)
+        report.show |= tables_named(request->shown[i]);
+    return explain(trace, report, error);
 }

@@ -7,8 +7,10 @@
 #include "text/json_write.h"
 #include "tickscope/gpu_explain.h"
 
-enum { GPU_DEFAULT_FINDINGS = 5, GPU_DEFAULT_ROWS = 10 };
+enum { GPU_DEFAULT_FINDINGS = 5, GPU_DEFAULT_ROWS = 10, GPU_TABLE_COUNT = 7 };
 
+/* In the order of the TKS_GPU_SHOW_* bits. */
+extern const char *const gpu_table_names[GPU_TABLE_COUNT];
 extern const char *const gpu_severities[];
 extern const char *const amdgpu_limit_names[AMDGPU_LIMIT_COUNT];
 

@@ -4,6 +4,12 @@
 
 #include "family/reports.h"
 
+report_fn gpu_report_info, gpu_report_stats, gpu_report_explanation;
+/* `stats --by loop`, which comes from the explanation. */
+report_fn gpu_report_loops;
+bool gpu_report_diff(tks_trace *before, tks_trace *after, const struct report_request *request,
+                     struct report_sink *sink, double *slowdown, tks_error *error);
+
 extern const struct family_reports gpu_reports;
 
 #endif

@@ -1,28 +1,19 @@
-#include "cli/console.h"
-#include "cli/gpu/describe.h"
-#include "cli/gpu/stats_print.h"
+/* `stats`: where the cycles of each dispatch went. */
+#include "gpu/report/stats.h"
 
-enum format { TEXT, CSV, JSON };
-enum { DEFAULT_TOP = 20, BY_LOOP = TKS_GPU_BY_FUNCTION + 1 };
+#include "gpu/report/reports.h"
+
+#include <strings.h>
+
+enum { DEFAULT_TOP = 20 };
 
 struct printer {
-    enum format format;
-    tks_gpu_grouping by;
-    size_t top;
     const tks_trace *trace;
-    size_t printed, dispatches_added;
-    bool out_of_memory;
+    struct report_sink *sink;
+    struct stats_layout layout;
+    size_t dispatches_added;
+    tks_error failure;
 };
-
-/* CSV has no place for it. */
-static bool note_emptiness(void *user, const tks_gpu_summary *summary)
-{
-    struct printer *printer = user;
-    if (printer->format == CSV && summary->usable && summary->why_empty)
-        console_note(summary->why_empty);
-    printer->dispatches_added += summary->usable && !summary->why_empty;
-    return true;
-}
 
 /* Dispatches are sorted by number. */
 static bool shares_its_number(const tks_trace *trace, const tks_gpu_dispatch *dispatch)
@@ -32,45 +23,69 @@ static bool shares_its_number(const tks_trace *trace, const tks_gpu_dispatch *di
     return (before && before->number == dispatch->number) || (after && after->number == dispatch->number);
 }
 
-static bool print_table(void *user, const tks_gpu_stats_table *table)
+static bool give_page(void *user, const tks_gpu_stats_table *table)
+{
+    struct printer *printer = user;
+    if (!table->summary->usable)
+        return true;
+    struct page page = {0};
+    printer->layout.with_path = shares_its_number(printer->trace, table->summary->dispatch);
+    page_stats(&page, table, printer->layout);
+    return report_give_page(printer->sink, &page, &printer->failure);
+}
+
+/* CSV has no place to say why a dispatch is empty. */
+static bool note_emptiness(void *user, const tks_gpu_summary *summary)
+{
+    struct printer *printer = user;
+    if (summary->usable && summary->why_empty)
+        report_note(printer->sink, summary->why_empty);
+    printer->dispatches_added += summary->usable && !summary->why_empty;
+    return true;
+}
+
+static bool give_csv(void *user, const tks_gpu_stats_table *table)
 {
     struct printer *printer = user;
     if (table->summary && !table->summary->usable)
         return true;
-    if (printer->format == CSV) {
-        printer->out_of_memory = !write_stats_csv(table, printer->by);
-        if (printer->dispatches_added > 1)
-            console_note("the CSV adds up several dispatches; --dispatch N picks one");
-    } else {
-        out_text(console_out(), printer->printed ? "\n" : "");
-        printer->out_of_memory =
-            !write_stats_text(table, printer->by, printer->top,
-                              table->summary && shares_its_number(printer->trace, table->summary->dispatch));
-    }
-    printer->printed++;
-    return !printer->out_of_memory && out_flush(console_out());
+    if (!write_stats_csv(printer->sink->out, table, printer->layout.by))
+        return fail_memory(&printer->failure);
+    if (printer->dispatches_added > 1)
+        report_note(printer->sink, "the CSV adds up several dispatches; --dispatch N picks one");
+    return out_flush(printer->sink->out);
 }
 
-tks_status gpu_print_stats(tks_trace *trace, const struct arguments *arguments, tks_error *error)
+static bool is_by(const struct report_request *request, const char *subject)
 {
-    struct printer printer = {.format = (enum format)flag_number(arguments, "--format", TEXT),
-                              .by = (tks_gpu_grouping)flag_number(arguments, "--by", TKS_GPU_BY_INSTRUCTION),
-                              .top = flag_number(arguments, "--top", DEFAULT_TOP),
-                              .trace = trace};
-    if (flag_number(arguments, "--by", 0) == BY_LOOP) {
-        static const tks_gpu_format formats[] = {[TEXT] = TKS_GPU_TEXT, [CSV] = TKS_GPU_CSV, [JSON] = TKS_GPU_JSON};
-        tks_gpu_report_options options = {sizeof options, formats[printer.format],
-                                          .top = printer.top ? printer.top : SIZE_MAX};
-        return tks_gpu_loops(trace, &options, console_write, NULL, error);
+    return request->by && strcasecmp(request->by, subject) == 0;
+}
+
+static tks_gpu_grouping grouping_of(const struct report_request *request)
+{
+    if (is_by(request, "line"))
+        return TKS_GPU_BY_LINE;
+    return is_by(request, "function") ? TKS_GPU_BY_FUNCTION : TKS_GPU_BY_INSTRUCTION;
+}
+
+bool gpu_report_stats(tks_trace *trace, const struct report_request *request, struct report_sink *sink,
+                      tks_error *error)
+{
+    size_t top = request->top ? request->top : DEFAULT_TOP;
+    if (is_by(request, "loop"))
+        return gpu_report_loops(trace, &(struct report_request){request->format, .top = top}, sink, error);
+    tks_gpu_grouping by = grouping_of(request);
+    if (request->format == REPORT_JSON)
+        return tks_gpu_stats_json(trace, by, report_write, sink, error) == TKS_OK;
+
+    struct printer printer = {trace, sink, .layout = {by, top, .width = request->width}};
+    tks_gpu_stats_request stats = {.size = sizeof stats, .by = by, .user = &printer, .on_table = give_page};
+    if (request->format == REPORT_CSV) {
+        stats.combine = true;
+        stats.on_table = give_csv;
+        stats.on_dispatch = note_emptiness;
     }
-    if (printer.format == JSON)
-        return tks_gpu_stats_json(trace, printer.by, console_write, NULL, error);
-    tks_gpu_stats_request request = {.size = sizeof request,
-                                     .by = printer.by,
-                                     .combine = printer.format == CSV,
-                                     .user = &printer,
-                                     .on_table = print_table,
-                                     .on_dispatch = note_emptiness};
-    tks_status status = tks_gpu_stats(trace, &request, error);
-    return printer.out_of_memory && !fail_memory(error) ? TKS_ERROR_MEMORY : status;
+    tks_error failure = {0};
+    tks_gpu_stats(trace, &stats, &failure);
+    return error_hand_over(printer.failure.status ? &printer.failure : &failure, error) == TKS_OK;
 }

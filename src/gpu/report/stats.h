@@ -1,11 +1,19 @@
-/* The text and CSV forms of `stats`. */
-#ifndef CLI_GPU_STATS_PRINT_H
-#define CLI_GPU_STATS_PRINT_H
+/* A table of `stats`, as a page and as CSV. */
+#ifndef GPU_REPORT_STATS_H
+#define GPU_REPORT_STATS_H
 
-#include "tickscope/tickscope.h"
+#include "family/page.h"
+#include "tickscope/gpu_stats.h"
 
-/* The `top` rows by latency; 0 is all. False when memory runs out. */
-bool write_stats_text(const tks_gpu_stats_table *table, tks_gpu_grouping by, size_t top, bool with_path);
-bool write_stats_csv(const tks_gpu_stats_table *table, tks_gpu_grouping by);
+struct stats_layout {
+    tks_gpu_grouping by;
+    size_t top;     /* the rows with the most latency */
+    size_t width;   /* of a line; 0 if that is not known */
+    bool with_path; /* the dispatch's number does not tell it from another */
+};
+
+void page_stats(struct page *page, const tks_gpu_stats_table *table, struct stats_layout layout);
+/* False when memory runs out. */
+bool write_stats_csv(struct out *out, const tks_gpu_stats_table *table, tks_gpu_grouping by);
 
 #endif

@@ -1,7 +1,6 @@
+#include "gpu/report/stats.h"
+
 #include "base/text.h"
-#include "cli/console.h"
-#include "cli/gpu/describe.h"
-#include "cli/gpu/stats_print.h"
 #include "gpu/code/source_text.h"
 
 #include <inttypes.h>
@@ -52,7 +51,7 @@ static void write_csv_row(struct out *out, struct out *scratch, const tks_gpu_st
     out_char(out, '\n');
 }
 
-bool write_stats_csv(const tks_gpu_stats_table *table, tks_gpu_grouping by)
+bool write_stats_csv(struct out *out, const tks_gpu_stats_table *table, tks_gpu_grouping by)
 {
     static const char *const headers[] = {
         [TKS_GPU_BY_INSTRUCTION] = "CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source\n",
@@ -60,9 +59,9 @@ bool write_stats_csv(const tks_gpu_stats_table *table, tks_gpu_grouping by)
         [TKS_GPU_BY_FUNCTION] = "CodeObj,Vaddr,Function,Hitcount,Latency,Stall,Idle\n",
     };
     struct out scratch = {0};
-    out_text(console_out(), headers[by]);
+    out_text(out, headers[by]);
     for (size_t i = 0; i < table->row_count; i++)
-        write_csv_row(console_out(), &scratch, &table->rows[i], by);
+        write_csv_row(out, &scratch, &table->rows[i], by);
     bool ok = !scratch.failed;
     out_free(&scratch);
     return ok;

@@ -1,7 +1,8 @@
+#include "gpu/report/stats.h"
+
 #include "base/text.h"
-#include "cli/console.h"
-#include "cli/gpu/describe.h"
-#include "cli/gpu/stats_print.h"
+#include "gpu/read/dispatch_title.h"
+#include "gpu/report/page.h"
 #include "os/folder.h"
 
 #include <inttypes.h>
@@ -20,12 +21,12 @@ struct entry {
 
 struct line {
     const char *cells[COLUMN_COUNT];
-    bool is_hot;
+    enum page_emphasis emphasis;
 };
 
 struct sheet {
     const tks_gpu_stats_table *table;
-    tks_gpu_grouping by;
+    struct stats_layout layout;
     bool has_several_objects;
     ARRAY(struct entry) entries;
     ARRAY(struct line) lines;
@@ -83,9 +84,9 @@ static void describe_entry(struct sheet *sheet, const struct entry *entry, struc
     struct arena *arena = &sheet->arena;
     if (!instruction) {
         line->cells[TEXT] = arena_format(arena, "%s (instruction not known)", tks_gpu_category_name(entry->category));
-    } else if (sheet->by == TKS_GPU_BY_LINE) {
+    } else if (sheet->layout.by == TKS_GPU_BY_LINE) {
         line->cells[TEXT] = source_cell(arena, instruction->source, true);
-    } else if (sheet->by == TKS_GPU_BY_FUNCTION) {
+    } else if (sheet->layout.by == TKS_GPU_BY_FUNCTION) {
         line->cells[TEXT] = instruction->function->name[0] ? instruction->function->name : "(no symbol)";
     } else {
         line->cells[ADDRESS] = sheet->has_several_objects
@@ -106,7 +107,7 @@ static struct line line_of(struct sheet *sheet, tks_gpu_totals totals)
                           arena_string(arena, grouped(totals.idle).text),
                           arena_string(arena, grouped((int64_t)totals.hits).text),
                           arena_format(arena, "%.1f", (double)totals.latency / (double)totals.hits), "", "", ""},
-                         share >= HOT_PERCENT};
+                         share >= HOT_PERCENT ? PAGE_ALARM : PAGE_PLAIN};
 }
 
 static bool add_line(struct sheet *sheet, struct line line)
@@ -130,18 +131,18 @@ static bool add_rest(struct sheet *sheet, size_t shown)
         sums[3] += (uint64_t)totals->idle;
     }
     struct line line = line_of(sheet, (tks_gpu_totals){sums[0], (int64_t)sums[1], (int64_t)sums[2], (int64_t)sums[3]});
-    line.is_hot = false;
+    line.emphasis = PAGE_PLAIN;
     line.cells[TEXT] = arena_format(&sheet->arena, "%zu more (--top 0 shows all)", sheet->entries.count - shown);
     return add_line(sheet, line);
 }
 
-static bool lay_out(struct sheet *sheet, size_t top)
+static bool lay_out(struct sheet *sheet)
 {
     static const char *const subjects[] = {"Instruction", "Line", "Function"};
-    bool ok = add_line(
-        sheet,
-        (struct line){{"Share", "Latency", "Stall", "Idle", "Hits", "Per hit", "", subjects[sheet->by], ""}, false});
-    size_t shown = top == 0 ? sheet->entries.count : MIN(top, sheet->entries.count);
+    bool ok = add_line(sheet, (struct line){{"Share", "Latency", "Stall", "Idle", "Hits", "Per hit", "",
+                                             subjects[sheet->layout.by], ""},
+                                            PAGE_FAINT});
+    size_t shown = MIN(sheet->layout.top, sheet->entries.count);
     for (size_t i = 0; ok && i < shown; i++) {
         struct line line = line_of(sheet, sheet->entries.items[i].totals);
         describe_entry(sheet, &sheet->entries.items[i], &line);
@@ -159,8 +160,9 @@ static bool lay_out(struct sheet *sheet, size_t top)
         others += column != TEXT && sheet->widths[column] ? sheet->widths[column] + 2 : 0;
     }
     /* Only an instruction is cut to fit: the end of a path or a name tells it from its neighbours. */
-    if (sheet->by == TKS_GPU_BY_INSTRUCTION && console_width()) {
-        size_t room = console_width() > others + 2 ? console_width() - others - 2 : 0;
+    size_t width = sheet->layout.width;
+    if (sheet->layout.by == TKS_GPU_BY_INSTRUCTION && width) {
+        size_t room = width - MIN(width, others + 2);
         sheet->widths[TEXT] = MIN(sheet->widths[TEXT], MAX(room, MIN_TEXT_WIDTH));
     } else if (sheet->widths[SOURCE]) {
         sheet->widths[TEXT] = MIN(sheet->widths[TEXT], MAX_TEXT_WIDTH);
@@ -168,28 +170,28 @@ static bool lay_out(struct sheet *sheet, size_t top)
     return true;
 }
 
-static void write_line(const struct sheet *sheet, const struct line *line, bool is_heading)
+static void write_line(struct page *page, const struct sheet *sheet, const struct line *line)
 {
-    struct out *out = console_out();
-    console_style(is_heading ? STYLE_DIM : line->is_hot ? STYLE_HOT : STYLE_PLAIN);
+    struct out *out = &page->verbatim;
+    page_emphasise(page, line->emphasis);
     for (size_t column = 0; column < TEXT; column++)
         if (sheet->widths[column])
             out_format(out, "  %*s", (int)sheet->widths[column], line->cells[column]);
     out_text(out, "  ");
-    size_t written = out_clipped(console_out(), line->cells[TEXT], sheet->widths[TEXT]);
+    size_t written = out_clipped(out, line->cells[TEXT], sheet->widths[TEXT]);
     if (line->cells[SOURCE][0]) {
         out_repeat(out, ' ', sheet->widths[TEXT] - MIN(written, sheet->widths[TEXT]) + 2);
         out_text(out, line->cells[SOURCE]);
     }
-    console_style(STYLE_PLAIN);
+    page_emphasise(page, PAGE_PLAIN);
     out_char(out, '\n');
 }
 
-static void write_heading(const tks_gpu_stats_table *table, bool with_path)
+static void write_heading(struct page *page, const tks_gpu_stats_table *table, struct stats_layout layout)
 {
     const tks_gpu_summary *summary = table->summary;
-    struct out *out = console_out();
-    write_dispatch_title(summary, console_width() ? console_width() : TITLE_WIDTH);
+    struct out *out = &page->verbatim;
+    page_dispatch_line(page, summary, layout.width ? layout.width : TITLE_WIDTH);
     out_format(out, "  %s", chip_label(summary));
     if (summary->dispatch->form != TKS_GPU_TOTALS)
         out_format(out, ", %s wave%s", grouped((int64_t)summary->waves).text, summary->waves == 1 ? "" : "s");
@@ -198,42 +200,41 @@ static void write_heading(const tks_gpu_stats_table *table, bool with_path)
         out_text(out, ", prefix ");
         out_printable(out, summary->dispatch->process);
     }
-    if (with_path) {
+    if (layout.with_path) {
         out_text(out, ", in ");
         out_printable(out, summary->dispatch->path);
     }
     out_text(out, summary->load_address_guessed ? ", load address guessed\n" : "\n");
     if (summary->why_empty) {
         out_text(out, "  ");
-        out_wrapped(console_out(), summary->why_empty, 2);
+        out_wrapped(out, summary->why_empty, 2);
     } else {
         out_format(out, "  %s cycles of latency (%.0f%% of it stall), and %s idle between instructions\n",
                    grouped(table->total.latency).text, percent(table->total.stall, table->total.latency),
                    grouped(table->total.idle).text);
     }
     if (summary->warning_count > 0) {
-        console_style(STYLE_HOT);
+        page_emphasise(page, PAGE_ALARM);
         out_format(out, "  Incomplete or in doubt: see the warning%s on standard error",
                    summary->warning_count == 1 ? "" : "s");
-        console_style(STYLE_PLAIN);
+        page_emphasise(page, PAGE_PLAIN);
         out_char(out, '\n');
     }
 }
 
-bool write_stats_text(const tks_gpu_stats_table *table, tks_gpu_grouping by, size_t top, bool with_path)
+void page_stats(struct page *page, const tks_gpu_stats_table *table, struct stats_layout layout)
 {
-    struct sheet sheet = {.table = table, .by = by};
-    bool ok = rank(&sheet) && lay_out(&sheet, top);
-    write_heading(table, with_path);
-    if (ok && sheet.entries.count > 0) {
-        out_char(console_out(), '\n');
+    struct sheet sheet = {.table = table, .layout = layout};
+    page->failed |= !rank(&sheet) || !lay_out(&sheet);
+    write_heading(page, table, layout);
+    if (!page->failed && sheet.entries.count > 0) {
+        out_char(&page->verbatim, '\n');
         for (size_t i = 0; i < sheet.lines.count; i++)
-            write_line(&sheet, &sheet.lines.items[i], i == 0);
+            write_line(page, &sheet, &sheet.lines.items[i]);
     }
-    if (by == TKS_GPU_BY_LINE && table->row_count == 1 && !table->rows->instruction->source)
-        out_text(console_out(), "\n  The code has no line table: compile it with -g or -gline-tables-only.\n");
+    if (layout.by == TKS_GPU_BY_LINE && table->row_count == 1 && !table->rows->instruction->source)
+        out_text(&page->verbatim, "\n  The code has no line table: compile it with -g or -gline-tables-only.\n");
     free(sheet.entries.items);
     free(sheet.lines.items);
     arena_free(&sheet.arena);
-    return ok;
 }

@@ -1,3 +1,80 @@
 #include "npu/report/reports.h"
 
-const struct family_reports npu_reports = {0};
+#include "npu/report/text.h"
+
+enum { DEFAULT_TOP = 20 };
+
+/* This follows the report on the other results, so that one bad file loses nothing else. */
+static bool check_all_usable(const tks_aie_report *report, tks_error *error)
+{
+    size_t unusable = 0;
+    const char *first_problem = NULL;
+    for (size_t i = 0; i < report->run_count; i++) {
+        const char *problem = report->runs[i]->problem;
+        unusable += problem != NULL;
+        if (!first_problem)
+            first_problem = problem;
+    }
+    if (unusable == 0)
+        return true;
+    return fail(error, TKS_ERROR_INPUT, "%zu of %zu results could not be used: %s", unusable, report->run_count,
+                first_problem);
+}
+
+static bool give_runs(const tks_aie_report *report, enum report_format format, struct report_sink *sink,
+                      tks_error *error)
+{
+    if (format == REPORT_JSON)
+        return tks_aie_report_write(report, TKS_AIE_JSON_RUNS, report_write, sink, error) == TKS_OK;
+    struct page page = {0};
+    aie_page_assumptions(&page, report);
+    aie_page_runs(&page, report, false);
+    return report_give_page(sink, &page, error);
+}
+
+static bool info(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
+{
+    const tks_aie_report_options options = {.size = sizeof options, .grouping = TKS_AIE_RUNS_ONLY};
+    tks_aie_report *report = tks_aie_report_read(trace, &options, error);
+    if (!report)
+        return false;
+    bool ok = give_runs(report, request->format, sink, error) && check_all_usable(report, error);
+    tks_aie_report_free(report);
+    return ok;
+}
+
+static bool give_layers(const tks_aie_report *report, const struct report_request *request, struct report_sink *sink,
+                        tks_error *error)
+{
+    if (request->format != REPORT_PAGES) {
+        tks_aie_format format = request->format == REPORT_JSON ? TKS_AIE_JSON : TKS_AIE_CSV;
+        return tks_aie_report_write(report, format, report_write, sink, error) == TKS_OK;
+    }
+    struct page page = {0};
+    aie_page_assumptions(&page, report);
+    aie_page_layers(&page, report, request->top ? request->top : SIZE_MAX);
+    aie_page_runs(&page, report, true);
+    return report_give_page(sink, &page, error);
+}
+
+bool npu_report_layers(tks_trace *trace, const tks_aie_report_options *options, const struct report_request *request,
+                       struct report_sink *sink, tks_error *error)
+{
+    tks_aie_report *report = tks_aie_report_read(trace, options, error);
+    if (!report)
+        return false;
+    bool ok = give_layers(report, request, sink, error) && check_all_usable(report, error);
+    tks_aie_report_free(report);
+    return ok;
+}
+
+static bool stats(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
+{
+    if (request->by)
+        return fail(error, TKS_ERROR_ARGUMENT, "--by is for thread traces; NPU results are always by layer");
+    struct report_request limited = *request;
+    limited.top = request->top ? request->top : DEFAULT_TOP;
+    return npu_report_layers(trace, NULL, &limited, sink, error);
+}
+
+const struct family_reports npu_reports = {.info = info, .stats = stats};

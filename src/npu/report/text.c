@@ -1,5 +1,5 @@
-/* The report for people. */
-#include "cli/npu/commands.h"
+#include "npu/report/text.h"
+
 #include "text/layout.h"
 
 #include <math.h>
@@ -8,14 +8,15 @@ enum { LONGEST_NAME = 32, LISTED_OUTLIERS = 10, VERDICTS = TKS_AIE_ON_CHIP_BOUND
 
 /* The layers to print, with their places in the program. */
 struct listing {
+    struct page *page;
     const tks_aie_program *program;
     const tks_aie_layer *const **rows;
     size_t count, name_width;
 };
 
-void aie_write_assumptions(const tks_aie_report *report)
+void aie_page_assumptions(struct page *page, const tks_aie_report *report)
 {
-    struct out *out = console_out();
+    struct out *out = &page->verbatim;
     if (report->synthetic)
         out_text(out, "SYNTHETIC DATA: these results are made up, not measured.\n");
     out_format(out, "Assumed: timestamps count a %.10g MHz clock, and a port moves %u bits a cycle.\n",
@@ -25,58 +26,66 @@ void aie_write_assumptions(const tks_aie_report *report)
                       "cycles, channel by channel.\n");
 }
 
-static void write_number(int width, int decimals, double value, const char *unit)
+static void write_number(struct out *out, int width, int decimals, double value, const char *unit)
 {
     if (isfinite(value))
-        out_format(console_out(), " %*.*f%s", width - (int)strlen(unit), decimals, value, unit);
+        out_format(out, " %*.*f%s", width - (int)strlen(unit), decimals, value, unit);
     else
-        out_format(console_out(), " %*s", width, "-");
+        out_format(out, " %*s", width, "-");
 }
 
-static void write_share(int width, double share)
+static void write_share(struct out *out, int width, double share)
 {
-    write_number(width, 0, 100 * share, "%");
+    write_number(out, width, 0, 100 * share, "%");
 }
 
 static void write_heading(const struct listing *listing, const char *columns)
 {
-    console_style(STYLE_BOLD);
-    out_format(console_out(), "\n    # %-*s%s", (int)listing->name_width, "Layer", columns);
-    console_style(STYLE_PLAIN);
-    out_char(console_out(), '\n');
+    struct out *out = &listing->page->verbatim;
+    page_emphasise(listing->page, PAGE_STRONG);
+    out_format(out, "\n    # %-*s%s", (int)listing->name_width, "Layer", columns);
+    page_emphasise(listing->page, PAGE_PLAIN);
+    out_char(out, '\n');
 }
 
 static const tks_aie_layer *begin_row(const struct listing *listing, size_t row)
 {
+    struct out *out = &listing->page->verbatim;
     const tks_aie_layer *layer = *listing->rows[row];
-    out_format(console_out(), "%5td ", listing->rows[row] - listing->program->layers);
-    size_t written = out_clipped(console_out(), layer->name, listing->name_width);
-    out_repeat(console_out(), ' ', listing->name_width - written);
+    out_format(out, "%5td ", listing->rows[row] - listing->program->layers);
+    size_t written = out_clipped(out, layer->name, listing->name_width);
+    out_repeat(out, ' ', listing->name_width - written);
     return layer;
+}
+
+static enum page_emphasis emphasis_of(tks_aie_verdict verdict)
+{
+    if (verdict == TKS_AIE_NO_VERDICT)
+        return PAGE_FAINT;
+    return verdict == TKS_AIE_COMPUTE_BOUND ? PAGE_PLAIN : PAGE_ALARM;
 }
 
 static void write_layers(const struct listing *listing)
 {
-    struct out *out = console_out();
+    struct out *out = &listing->page->verbatim;
     write_heading(listing, "    Time us Spread Read GB/s Write GB/s  Bound by");
     for (size_t row = 0; row < listing->count; row++) {
         const tks_aie_layer *layer = begin_row(listing, row);
         const tks_aie_traffic *read = layer->read[TKS_AIE_BOTH_CHANNELS], *write = layer->write[TKS_AIE_BOTH_CHANNELS];
-        write_number(10, 2, 1e6 * layer->seconds, "");
-        write_number(6, 1, layer->runs > 1 ? 100 * layer->deviation_seconds / layer->seconds : NAN, "%");
-        write_number(9, 2, read ? read->gb_per_second : NAN, "");
-        write_number(10, 2, write ? write->gb_per_second : NAN, "");
-        console_style(layer->verdict == TKS_AIE_NO_VERDICT      ? STYLE_DIM
-                      : layer->verdict == TKS_AIE_COMPUTE_BOUND ? STYLE_PLAIN
-                                                                : STYLE_HOT);
+        write_number(out, 10, 2, 1e6 * layer->seconds, "");
+        write_number(out, 6, 1, layer->runs > 1 ? 100 * layer->deviation_seconds / layer->seconds : NAN, "%");
+        write_number(out, 9, 2, read ? read->gb_per_second : NAN, "");
+        write_number(out, 10, 2, write ? write->gb_per_second : NAN, "");
+        page_emphasise(listing->page, emphasis_of(layer->verdict));
         out_format(out, "  %s: %s", layer->runs ? tks_aie_verdict_name(layer->verdict) : "missing", layer->reason);
-        console_style(STYLE_PLAIN);
+        page_emphasise(listing->page, PAGE_PLAIN);
         out_char(out, '\n');
     }
 }
 
 static void write_ports(const struct listing *listing)
 {
+    struct out *out = &listing->page->verbatim;
     bool any = false;
     for (size_t row = 0; row < listing->count; row++) {
         const tks_aie_layer *layer = *listing->rows[row];
@@ -89,22 +98,23 @@ static void write_ports(const struct listing *listing)
                               " Channel         Bytes    GB/s  Util Running Stalled  Lock Starved Backpressure");
             any = true;
             begin_row(listing, row);
-            out_format(console_out(), " %-5s %zu %13s", port < 2 ? "read" : "write", port % 2,
+            out_format(out, " %-5s %zu %13s", port < 2 ? "read" : "write", port % 2,
                        isfinite(traffic->bytes) ? grouped(llround(traffic->bytes)).text : "-");
-            write_number(7, 2, traffic->gb_per_second, "");
-            write_share(5, traffic->utilisation);
-            write_share(7, traffic->running);
-            write_share(7, traffic->stalled);
-            write_share(5, traffic->lock);
-            write_share(7, traffic->starvation);
-            write_share(12, traffic->backpressure);
-            out_char(console_out(), '\n');
+            write_number(out, 7, 2, traffic->gb_per_second, "");
+            write_share(out, 5, traffic->utilisation);
+            write_share(out, 7, traffic->running);
+            write_share(out, 7, traffic->stalled);
+            write_share(out, 5, traffic->lock);
+            write_share(out, 7, traffic->starvation);
+            write_share(out, 12, traffic->backpressure);
+            out_char(out, '\n');
         }
     }
 }
 
 static void write_cores(const struct listing *listing)
 {
+    struct out *out = &listing->page->verbatim;
     bool any = false;
     for (size_t row = 0; row < listing->count; row++) {
         const tks_aie_core *core = (*listing->rows[row])->core;
@@ -114,18 +124,18 @@ static void write_cores(const struct listing *listing)
             write_heading(listing, " Core computes  Stalled on: memory stream cascade   lock");
         any = true;
         begin_row(listing, row);
-        write_share(13, core->compute);
-        write_share(19, core->memory_stall);
-        write_share(6, core->stream_stall);
-        write_share(7, core->cascade_stall);
-        write_share(6, core->lock_stall);
-        out_char(console_out(), '\n');
+        write_share(out, 13, core->compute);
+        write_share(out, 19, core->memory_stall);
+        write_share(out, 6, core->stream_stall);
+        write_share(out, 7, core->cascade_stall);
+        write_share(out, 6, core->lock_stall);
+        out_char(out, '\n');
     }
 }
 
 static void write_outliers(const struct listing *listing, const tks_aie_report *report)
 {
-    struct out *out = console_out();
+    struct out *out = &listing->page->verbatim;
     size_t listed = 0;
     for (size_t row = 0; row < listing->count; row++) {
         const tks_aie_layer *layer = *listing->rows[row];
@@ -134,9 +144,9 @@ static void write_outliers(const struct listing *listing, const tks_aie_report *
         if (listed == 1)
             write_heading(listing, "  Median us     Min us     Max us  Outliers");
         begin_row(listing, row);
-        write_number(10, 2, 1e6 * layer->seconds, "");
-        write_number(10, 2, 1e6 * layer->min_seconds, "");
-        write_number(10, 2, 1e6 * layer->max_seconds, "");
+        write_number(out, 10, 2, 1e6 * layer->seconds, "");
+        write_number(out, 10, 2, 1e6 * layer->min_seconds, "");
+        write_number(out, 10, 2, 1e6 * layer->max_seconds, "");
         out_format(out, "  %s", report->runs[layer->outliers[0]]->name);
         if (layer->outlier_count > 1)
             out_format(out, " and %zu more", layer->outlier_count - 1);
@@ -146,9 +156,10 @@ static void write_outliers(const struct listing *listing, const tks_aie_report *
         out_format(out, "      %zu more layers have outliers; --format json lists all.\n", listed - LISTED_OUTLIERS);
 }
 
-static void write_summary(const tks_aie_program *program, const tks_aie_report *report)
+static void write_summary(const struct listing *listing, const tks_aie_report *report)
 {
-    struct out *out = console_out();
+    const tks_aie_program *program = listing->program;
+    struct out *out = &listing->page->verbatim;
     double seconds[VERDICTS] = {0}, total = 0;
     size_t counts[VERDICTS] = {0};
     bool channels[4] = {0};
@@ -160,14 +171,14 @@ static void write_summary(const tks_aie_program *program, const tks_aie_report *
         for (size_t port = 0; port < 4; port++)
             channels[port] |= (port < 2 ? layer->read : layer->write)[port % 2] != NULL;
     }
-    console_style(STYLE_BOLD);
+    page_emphasise(listing->page, PAGE_STRONG);
     out_format(out, "\n%s%s%zu layer%s, %.2f us, ", program->kernel, program->kernel[0] ? ": " : "",
                program->layer_count, program->layer_count == 1 ? "" : "s", 1e6 * total);
     if (program->run_count == 1)
         out_format(out, "from %s", report->runs[program->runs[0]]->name);
     else
         out_format(out, "medians of %zu runs", program->run_count);
-    console_style(STYLE_PLAIN);
+    page_emphasise(listing->page, PAGE_PLAIN);
     out_text(out, program->layer_count ? "\n" : "\n  A layer needs two probes on one uC that each take a timestamp.\n");
     for (size_t i = 1; i <= VERDICTS; i++) {
         size_t verdict = i % VERDICTS;
@@ -192,40 +203,45 @@ static int longest_first(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
-void aie_write_layers_text(const tks_aie_report *report, size_t top)
+static void write_program(struct page *page, const tks_aie_program *program, const tks_aie_report *report, size_t top)
 {
-    for (size_t p = 0; p < report->program_count; p++) {
-        const tks_aie_program *program = report->programs[p];
-        struct listing listing = {program, calloc(program->layer_count + 1, sizeof *listing.rows), program->layer_count,
-                                  strlen("Layer")};
-        console_out()->failed |= !listing.rows;
-        for (size_t i = 0; listing.rows && i < program->layer_count; i++) {
-            listing.rows[i] = &program->layers[i];
-            listing.name_width = MAX(listing.name_width, MIN(strlen(program->layers[i]->name), LONGEST_NAME));
-        }
-        write_summary(program, report);
-        if (listing.rows && top > 0 && top < listing.count) {
-            array_sort(listing.rows, listing.count, sizeof *listing.rows, longest_first);
-            listing.count = top;
-            out_format(console_out(), "  only the %zu longest layers follow\n", top);
-        }
-        if (listing.rows && listing.count > 0) {
-            write_layers(&listing);
-            write_ports(&listing);
-            write_cores(&listing);
-            write_outliers(&listing, report);
-        }
-        free(listing.rows);
+    struct listing listing = {page, program, .count = program->layer_count, .name_width = strlen("Layer")};
+    listing.rows = calloc(program->layer_count + 1, sizeof *listing.rows);
+    if (!listing.rows) {
+        page->failed = true;
+        return;
     }
+    for (size_t i = 0; i < program->layer_count; i++) {
+        listing.rows[i] = &program->layers[i];
+        listing.name_width = MAX(listing.name_width, MIN(strlen(program->layers[i]->name), LONGEST_NAME));
+    }
+    write_summary(&listing, report);
+    if (top < listing.count) {
+        array_sort(listing.rows, listing.count, sizeof *listing.rows, longest_first);
+        listing.count = top;
+        out_format(&page->verbatim, "  only the %zu longest layers follow\n", top);
+    }
+    if (listing.count > 0) {
+        write_layers(&listing);
+        write_ports(&listing);
+        write_cores(&listing);
+        write_outliers(&listing, report);
+    }
+    free(listing.rows);
 }
 
-static void write_run(const tks_aie_run *run)
+void aie_page_layers(struct page *page, const tks_aie_report *report, size_t top)
 {
-    struct out *out = console_out();
+    for (size_t i = 0; i < report->program_count; i++)
+        write_program(page, report->programs[i], report, top);
+}
+
+static void write_run(struct out *out, const tks_aie_run *run)
+{
     out_format(out, "%-26s", run->started ? run->started : run->name);
-    write_number(5, 0, run->slot < 0 ? NAN : (double)run->slot, "");
-    write_number(5, 0, run->uid < 0 ? NAN : (double)run->uid, "");
-    write_number(10, 2, 1e6 * run->seconds, "");
+    write_number(out, 5, 0, run->slot < 0 ? NAN : (double)run->slot, "");
+    write_number(out, 5, 0, run->uid < 0 ? NAN : (double)run->uid, "");
+    write_number(out, 10, 2, 1e6 * run->seconds, "");
     out_format(out, "  %s%s%s", run->kernel, run->kernel[0] ? " " : "",
                run->outcome ? tks_aie_outcome_name(run->outcome) : "outcome unknown");
     if (run->outcome == TKS_AIE_FAILED)
@@ -237,21 +253,27 @@ static void write_run(const tks_aie_run *run)
     out_char(out, '\n');
 }
 
-void aie_write_runs_text(const tks_aie_report *report, bool only_faulty)
+static bool is_faulty(const tks_aie_run *run)
 {
+    bool lacks_result = !run->path || run->problem;
+    return run->outcome > TKS_AIE_COMPLETED || lacks_result || run->silent_probes > 0;
+}
+
+void aie_page_runs(struct page *page, const tks_aie_report *report, bool only_faulty)
+{
+    struct out *out = &page->verbatim;
     bool any = false;
     for (size_t i = 0; i < report->run_count; i++) {
         const tks_aie_run *run = report->runs[i];
-        if (only_faulty && run->outcome <= TKS_AIE_COMPLETED && run->path && !run->problem && !run->silent_probes)
+        if (only_faulty && !is_faulty(run))
             continue;
         if (!any) {
-            console_style(STYLE_BOLD);
-            out_format(console_out(), "\n%-26s  Slot   Run    Time us  Outcome",
-                       only_faulty ? "Runs with faults" : "Started");
-            console_style(STYLE_PLAIN);
-            out_char(console_out(), '\n');
+            page_emphasise(page, PAGE_STRONG);
+            out_format(out, "\n%-26s  Slot   Run    Time us  Outcome", only_faulty ? "Runs with faults" : "Started");
+            page_emphasise(page, PAGE_PLAIN);
+            out_char(out, '\n');
         }
         any = true;
-        write_run(run);
+        write_run(out, run);
     }
 }

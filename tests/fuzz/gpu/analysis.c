@@ -117,7 +117,7 @@ static void write_all(const struct gpu_explanation *before, const struct gpu_exp
         page_findings(&page, before, SIZE_MAX);
         page_tables(&page, before, TKS_GPU_SHOW_ALL, 3);
     }
-    out_page(&out, &page);
+    out_page(&out, &page, false);
     jw_object(&json, NULL);
     write_explanation_json(&json, before);
     write_diff_json(&json, &diff);

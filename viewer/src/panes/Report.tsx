@@ -63,12 +63,19 @@ function Table({ table, rows }: { table: Block; rows: Block[] }): JSX.Element {
   );
 }
 
+/** The blocks from `start` on, for as long as they are of this kind. */
+function runOf(blocks: Block[], start: number, wanted: Block['kind']): Block[] {
+  const end = blocks.findIndex(({ kind }, each) => each >= start && kind !== wanted);
+  return blocks.slice(start, end < 0 ? undefined : end);
+}
+
 function layOut(blocks: Block[]): JSX.Element[] {
   return blocks.flatMap((block, at) => {
     if (block.kind === 'row') return [];
-    if (block.kind === 'table') {
-      const end = blocks.findIndex(({ kind }, each) => each > at && kind !== 'row');
-      return <Table key={at} table={block} rows={blocks.slice(at + 1, end < 0 ? undefined : end)} />;
+    if (block.kind === 'table') return <Table key={at} table={block} rows={runOf(blocks, at + 1, 'row')} />;
+    if (block.kind === 'verbatim') {
+      if (blocks[at - 1]?.kind === 'verbatim') return [];
+      return <pre key={at}>{runOf(blocks, at, 'verbatim').map(({ text }) => text)}</pre>;
     }
     const Tag = block.kind === 'text' || block.kind === 'code' ? 'p' : 'h2';
     return (

@@ -140,7 +140,7 @@ export interface Link {
 
 /** A piece of a report. A table's text is its headings, and its rows follow it; tabs separate cells. */
 export interface Block {
-  kind: 'title' | 'heading' | 'finding' | 'text' | 'code' | 'table' | 'row';
+  kind: 'title' | 'heading' | 'finding' | 'text' | 'code' | 'table' | 'row' | 'verbatim';
   text: string;
   /** Of a table, for each column: `l` for text, `r` for numbers, `c` for code. */
   sides: string;
