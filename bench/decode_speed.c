@@ -163,8 +163,9 @@ int main(int count, char **words)
     if (count == 3 && !amd_decoder_load(&bench.amd, words[2]))
         return 1;
     tks_error error;
-    if ((bench.trace = open_trace(words[1], 1, &error)) && (bench.on_two_threads = open_trace(words[1], 2, &error)) &&
-        prepare(&bench, &error) && measure(&bench, &error))
+    bench.trace = open_trace(words[1], 1, &error);
+    bench.on_two_threads = bench.trace ? open_trace(words[1], 2, &error) : NULL;
+    if (bench.on_two_threads && prepare(&bench, &error) && measure(&bench, &error))
         return 0;
     fprintf(stderr, "error: %s\n", error.message);
     return 1;

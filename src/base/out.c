@@ -45,7 +45,8 @@ void out_format_list(struct out *out, const char *format, va_list arguments)
         va_copy(copy, arguments);
         int length = vsnprintf(out->text.items + out->text.count, room, format, copy);
         va_end(copy);
-        if ((needed = (size_t)MAX(length, 0) + 1) <= room) {
+        needed = (size_t)MAX(length, 0) + 1;
+        if (needed <= room) {
             out->text.count += needed - 1;
             return;
         }

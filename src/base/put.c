@@ -85,12 +85,16 @@ char *put_uuid(char *at, const uint8_t uuid[16])
 char *put_escaped(char *at, const void *bytes, size_t size, const char *kept)
 {
     for (const char *text = bytes, *end = text + size; text < end;) {
-        size_t length;
         if (*text >= ' ' && *text <= '~') {
             *at++ = *text++;
-        } else if (!*text) {
+            continue;
+        }
+        if (!*text) {
             text++;
-        } else if ((length = strchr(kept, *text) ? 1 : text_printable_length(text, (size_t)(end - text))) > 0) {
+            continue;
+        }
+        size_t length = strchr(kept, *text) ? 1 : text_printable_length(text, (size_t)(end - text));
+        if (length > 0) {
             at = put_bytes(at, text, length);
             text += length;
         } else {

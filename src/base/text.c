@@ -9,8 +9,8 @@ bool text_holds_any_case(const char *text, const char *part)
 {
     size_t length = strlen(part);
     char firsts[] = {(char)tolower((unsigned char)part[0]), (char)toupper((unsigned char)part[0]), '\0'};
-    for (; length > 0 && (text = strpbrk(text, firsts)); text++)
-        if (strncasecmp(text, part, length) == 0)
+    for (const char *at = strpbrk(text, firsts); at; at = strpbrk(at + 1, firsts))
+        if (strncasecmp(at, part, length) == 0)
             return true;
     return length == 0;
 }

@@ -56,7 +56,8 @@ const struct command diff_command = {
     .operands = {"BEFORE", "AFTER"},
     .summary = "Say whether a change to a GPU kernel helped, and where",
     .details = "Compares cycles per iteration of the main loop, or per wave where there is no loop. The noise is\n"
-               "the 95% confidence interval of the difference. Dispatches pair up by kernel name.\n",
+               "the 95% confidence interval of the difference. Dispatches pair up by kernel name.\n"
+               "BEFORE and AFTER are each a PATH as described below, but not a stats CSV.\n",
     .flags = {flags},
     .reads = has_diffs,
     .examples = "  tickscope diff before after\n"

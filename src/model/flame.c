@@ -34,7 +34,11 @@ void model_flame_add(struct model *model, struct model_flame *flame, const int64
     flame->nodes.items[0].total += value;
     uint32_t node = 0;
     size_t i = 0;
-    for (; i < depth && (node = flame_child(flame, node, labels[i])); i++)
+    for (; i < depth; i++) {
+        node = flame_child(flame, node, labels[i]);
+        if (node == 0)
+            break;
         flame->nodes.items[node].total += value;
+    }
     end_change(model, i == depth);
 }

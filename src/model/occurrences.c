@@ -127,8 +127,10 @@ bool model_occurrences(const struct model *model, size_t label, const struct mod
     struct bound low, high = {0};
     slices->count = 0;
     bool ok = label_set_begin(&census.labels, model->labels.count) && label_set_add(&census.labels, label) &&
-              find_sources(&census, model, track, &low, &high) &&
-              (first >= MIN(end, high.count) || list_page(&census, first, MIN(end, high.count), low, high));
+              find_sources(&census, model, track, &low, &high);
+    end = MIN(end, high.count);
+    if (ok && first < end)
+        ok = list_page(&census, first, end, low, high);
     *total = high.count;
     label_set_free(&census.labels);
     free(census.sources.items);

@@ -80,8 +80,9 @@ static bool may_hold_match(struct series_walk *walk, const struct summary_node *
 {
     struct search *search = (struct search *)walk;
     const struct model_level *level = model_level(search->track, search->level);
-    if ((end - first > SERIES_BLOCK_ITEMS && (node->start < walk->from || node->end > walk->to)) ||
-        (search->match >= first && search->match < end))
+    bool reaches_outside = node->start < walk->from || node->end > walk->to;
+    bool holds_last_match = search->match >= first && search->match < end;
+    if (holds_last_match || (reaches_outside && end - first > SERIES_BLOCK_ITEMS))
         return true;
     size_t match;
     if (!sums_find(&level->sums, &level->series, first, end, search->labels, walk->backwards, &match))

@@ -22,7 +22,9 @@ static NEVER_INLINE struct running_page *start_changing(struct sums *sums, size_
         if (!ARRAY_PUSH(&sums->running, NULL))
             return NULL;
     struct running_page **page = &sums->running.items[number];
-    if (!*page && !(*page = calloc(1, sizeof **page)))
+    if (!*page)
+        *page = calloc(1, sizeof **page);
+    if (!*page)
         return NULL;
     (*page)->has_changed = true;
     sums->changed_pages++;
@@ -65,7 +67,9 @@ static ALWAYS_INLINE void add_items_loop(struct sums *sums, const struct item_co
     for (size_t i = 0, length; i < items->count; i += length) {
         size_t number = (size_t)items->label[i] / PAGE_LABELS, row = (size_t)items->label[i] % PAGE_LABELS;
         struct running_page *page = number < sums->running.count ? sums->running.items[number] : NULL;
-        if ((!page || !page->has_changed) && !(page = start_changing(sums, number)))
+        if (!page || !page->has_changed)
+            page = start_changing(sums, number);
+        if (!page)
             return;
         length = run_length(items->label + i, MIN(items->count - i, PAGE_LABELS - row));
         add_run(page, row, items, i, length);
@@ -122,7 +126,8 @@ bool sums_keep(struct sums *sums, size_t count, struct slab *slab)
         pages[i] = page_of(checkpoint_at(sums, sums->checkpoints.count), i);
         if (!running || !running->has_changed)
             continue;
-        if (!(pages[i] = pack_page(running, slab)))
+        pages[i] = pack_page(running, slab);
+        if (!pages[i])
             return false;
         running->has_changed = false;
     }

@@ -10,7 +10,8 @@ static bool add_levels(struct model_track *track, size_t count)
     bool ok = true;
     while (ok && track->levels.count < count) {
         struct model_level *level = arena_alloc(&model->arena, sizeof *level);
-        if ((ok = level && ARRAY_PUSH(&track->levels, level)))
+        ok = level && ARRAY_PUSH(&track->levels, level);
+        if (ok)
             level->series.is_counter = track->spec.kind == MODEL_COUNTER;
     }
     end_change(model, ok);
@@ -41,8 +42,9 @@ static bool grow_pending(struct model_level *level, size_t needed)
 static ALWAYS_INLINE struct item_columns find_room(struct model_track *track, size_t level_index, size_t wanted)
 {
     struct item_columns room = {0};
-    if (!track || wanted == 0 || level_index >= MODEL_MAX_LEVELS ||
-        (level_index >= track->levels.count && !add_levels(track, level_index + 1)))
+    if (!track || wanted == 0 || level_index >= MODEL_MAX_LEVELS)
+        return room;
+    if (level_index >= track->levels.count && !add_levels(track, level_index + 1))
         return room;
     struct model_level *level = track->levels.items[level_index];
     size_t used = level->pending.count, count = MIN(wanted, SERIES_BLOCK_ITEMS - used);

@@ -43,9 +43,10 @@ static bool complete(struct atomic_file *file, bool durable)
     struct stat old;
     if (file->is_staged && stat(file->path, &old) == 0 && S_ISREG(old.st_mode))
         fchmod(file->descriptor, old.st_mode & 0777);
-    return (!durable || fsync(file->descriptor) == 0) &&
-           (!file->is_staged || file->staged_name ||
-            staging_name_file(file->descriptor, file->path, &file->staged_name));
+    if (durable && fsync(file->descriptor) != 0)
+        return false;
+    bool lacks_name = file->is_staged && !file->staged_name;
+    return !lacks_name || staging_name_file(file->descriptor, file->path, &file->staged_name);
 }
 
 static void release(struct atomic_file *file, bool removes)

@@ -54,8 +54,11 @@ bool atomic_folder_commit(struct atomic_folder *folder, tks_error *error)
     struct stat old;
     if (stat(folder->path, &old) == 0)
         fchmod(folder->descriptor, old.st_mode & 07777);
-    bool ok = rename(folder->staged_name, folder->path) == 0 ||
-              ((errno == ENOTEMPTY || errno == EEXIST) && exchange(folder)) || fail_errno(error, "write", folder->path);
+    bool ok = rename(folder->staged_name, folder->path) == 0;
+    if (!ok && (errno == ENOTEMPTY || errno == EEXIST))
+        ok = exchange(folder);
+    if (!ok)
+        fail_errno(error, "write", folder->path);
     atomic_folder_abandon(folder);
     return ok;
 }

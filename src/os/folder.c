@@ -152,6 +152,14 @@ bool folder_holds_sniffed(const char *folder, unsigned depth, folder_sniff_fn *a
     return find_one((struct listing){is_any_name, .accepts = accepts}, folder, depth, error);
 }
 
+static bool make_folder(const char *path)
+{
+    if (path_is_folder(path) || mkdir(path, 0777) == 0)
+        return true;
+    /* Another process may have made it in between. */
+    return errno == EEXIST && path_is_folder(path);
+}
+
 bool folder_create(const char *path, tks_error *error)
 {
     char *part = strdup(path);
@@ -162,8 +170,7 @@ bool folder_create(const char *path, tks_error *error)
         if (path[i] && (i == 0 || path[i] != '/'))
             continue;
         part[i] = '\0';
-        ok = path_is_folder(part) || mkdir(part, 0777) == 0 || (errno == EEXIST && path_is_folder(part)) ||
-             fail_errno(error, "create the folder", part);
+        ok = make_folder(part) || fail_errno(error, "create the folder", part);
         part[i] = path[i];
     }
     free(part);

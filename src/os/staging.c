@@ -50,7 +50,8 @@ static int create_named(const char *destination, char **name, int (*create)(cons
     for (int tries = 0; tried && tries < MAX_NAME_TRIES; tries++) {
         snprintf(tried, capacity, "%.*s%s%ld-%u.tmp", (int)(path_name(destination) - destination), destination,
                  name_start().text, (long)getpid(), serial++);
-        if ((result = create(tried, source)) >= 0 || errno != EEXIST)
+        result = create(tried, source);
+        if (result >= 0 || errno != EEXIST)
             break;
     }
     int problem = errno;
@@ -166,8 +167,9 @@ static void remove_if_abandoned(const char *name)
 static bool names_dead_process(const char *name, const char *start)
 {
     long process = text_starts(name, start) ? strtol(name + strlen(start), NULL, 10) : 0;
-    return process > 0 && process <= INT32_MAX && text_ends_any_case(name, ".tmp") && getpgid((pid_t)process) < 0 &&
-           errno == ESRCH;
+    if (process <= 0 || process > INT32_MAX || !text_ends_any_case(name, ".tmp"))
+        return false;
+    return getpgid((pid_t)process) < 0 && errno == ESRCH;
 }
 
 void staging_sweep(const char *destination)

@@ -177,7 +177,10 @@ static void write_flows(struct frame *frame, const bool *is_shown)
         bool leaves = is_shown[flows[i].from_track->id] && (double)flows[i].from_time >= frame->raster.from;
         bool arrives = is_shown[flows[i].to_track->id] && (double)flows[i].to_time >= frame->raster.from &&
                        (double)flows[i].to_time <= frame->raster.to;
-        if ((leaves || arrives) && !(too_many = count == MAX_FLOWS))
+        if (!leaves && !arrives)
+            continue;
+        too_many = count == MAX_FLOWS;
+        if (!too_many)
             found[count++] = &flows[i];
     }
     jw_bool(json, "hidesFlows", too_many);

@@ -28,9 +28,11 @@ static bool hash_file(const char *path, uint64_t *hash, tks_error *error)
     uint8_t sample[SAMPLE_BYTES];
     size_t length = (size_t)MIN(size, sizeof sample);
     bool ok = true;
-    for (uint64_t i = 0; ok && i < SAMPLES; i++)
-        if ((ok = file_read_exactly(descriptor, sample, length, (size - length) * i / (SAMPLES - 1), path, error)))
+    for (uint64_t i = 0; ok && i < SAMPLES; i++) {
+        ok = file_read_exactly(descriptor, sample, length, (size - length) * i / (SAMPLES - 1), path, error);
+        if (ok)
             *hash = stable_hash(*hash, sample, length);
+    }
     close(descriptor);
     return ok;
 }

@@ -81,8 +81,9 @@ static bool order_rows(struct request *request, const struct model_table *table,
     char *words = strdup(filter);
     struct out scratch = {0};
     bool ok = words != NULL;
-    for (char *space = words; ok && (space = strchr(space, ' '));)
-        *space++ = '\0';
+    for (size_t i = 0; ok && filter[i]; i++)
+        if (filter[i] == ' ')
+            words[i] = '\0';
     for (size_t row = 0; ok && row < table->row_count; row++)
         ok = !row_matches(table, row, words, words + strlen(filter), &scratch) ||
              ARRAY_APPEND(&memo->value, &row, sizeof row);

@@ -50,7 +50,8 @@ uint64_t jc_number(struct json_cursor *json, uint64_t highest)
     bool has_digits = at > json->at;
     if (at[0] == '.' && at[1] == '0')
         at += 1 + strspn(at + 1, "0");
-    json->failed = !has_digits || overflow || value > highest || (quoted && *at != '"');
+    bool lacks_quote = quoted && *at != '"';
+    json->failed = !has_digits || overflow || value > highest || lacks_quote;
     if (json->failed)
         return 0;
     json->at = at + quoted;
@@ -62,9 +63,7 @@ static void skip_scalar(struct json_cursor *json)
     static const char *const words[] = {"true", "false", "null"};
     const char *at = json->at + (*json->at == '-');
     if (*at >= '0' && *at <= '9') {
-        while ((*at >= '0' && *at <= '9') || *at == '.' || *at == 'e' || *at == 'E' || *at == '+' || *at == '-')
-            at++;
-        json->at = at;
+        json->at = at + strspn(at, "0123456789.eE+-");
         return;
     }
     for (size_t i = 0; i < COUNT_OF(words); i++) {

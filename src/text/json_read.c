@@ -172,11 +172,13 @@ static const uint8_t *scan_row(const uint8_t *at, struct json_item *item)
         return NULL;
     size_t count = 0;
     do {
-        const uint8_t *first = at = skip_space(at + 1);
+        at = skip_space(at + 1);
+        const uint8_t *first = at;
         uint64_t value = 0;
         for (unsigned digit; (digit = *at - (unsigned)'0') < 10; at++)
             value = value * 10 + digit;
-        if (at == first || at - first > 18 || (*first == '0' && at - first > 1) || count == JSON_MAX_ROW)
+        bool has_leading_zero = *first == '0' && at - first > 1;
+        if (at == first || at - first > 18 || has_leading_zero || count == JSON_MAX_ROW)
             return NULL;
         item->row[count++] = (int64_t)value;
     } while (*at == ',');
@@ -240,7 +242,10 @@ static bool parse(struct reader *reader, yajl_handle parser)
     struct window *window = &reader->window;
     bool is_in_string = false;
     size_t token_bytes = 0;
-    for (size_t size; !reader->done && !reader->failed && (size = window_fill(window, 1)) > 0;) {
+    while (!reader->done && !reader->failed) {
+        size_t size = window_fill(window, 1);
+        if (size == 0)
+            break;
         size = piece_size(window->at, size, is_in_string);
         reader->item.offset = window_offset(window) + size - 1;
         reader->opened = JSON_GO_ON;

@@ -175,9 +175,10 @@ void kdebug_print_document(struct kdebug_report *report)
 /* Of a chunk of unknown kind, by its first bytes. */
 static bool looks_like_a_document(tks_kdebug *pass, const struct kdebug_chunk *chunk)
 {
-    const uint8_t *const *at = &pass->source.at;
-    return chunk->length >= 8 && chunk->length <= KDEBUG_MAX_PAYLOAD && kdebug_source_fill(&pass->source, 8) >= 8 &&
-           (memcmp(*at, "bplist00", 8) == 0 || memcmp(*at, "<?xml", 5) == 0 || memcmp(*at, "{\"", 2) == 0);
+    if (chunk->length < 8 || chunk->length > KDEBUG_MAX_PAYLOAD || kdebug_source_fill(&pass->source, 8) < 8)
+        return false;
+    const uint8_t *start = pass->source.at;
+    return memcmp(start, "bplist00", 8) == 0 || memcmp(start, "<?xml", 5) == 0 || memcmp(start, "{\"", 2) == 0;
 }
 
 static void write_content(struct json_writer *json, tks_kdebug *pass, const struct kdebug_chunk *chunk)

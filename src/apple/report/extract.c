@@ -29,9 +29,12 @@ struct extraction {
 static bool is_plain_path(const char *key)
 {
     size_t steps = 0, size = strlen(key);
-    for (size_t i = 0, length; i < size; i += length)
-        if (key[i] == '\\' || !(length = text_printable_length(key + i, size - i)))
+    for (size_t i = 0; i < size;) {
+        size_t length = text_printable_length(key + i, size - i);
+        if (length == 0 || key[i] == '\\')
             return false;
+        i += length;
+    }
     for (const char *step = key;; step += strcspn(step, "/") + 1) {
         size_t length = strcspn(step, "/");
         if (length <= strspn(step, ".") || length > MAX_STEP || ++steps > MAX_STEPS)
@@ -47,15 +50,20 @@ static bool claim(struct extraction *job, const char *path)
     char lower[MAX_PATH + 1];
     for (size_t i = 0;; i++) {
         bool is_last = !path[i];
+        lower[i] = (char)tolower((unsigned char)path[i]);
+        if (!is_last && path[i] != '/')
+            continue;
         size_t known = job->taken.count;
-        struct map_entry *entry = is_last || path[i] == '/' ? map_put(&job->taken, lower, i) : NULL;
-        if ((is_last || path[i] == '/') && (!entry || entry->value || (is_last && job->taken.count == known)))
-            return entry ? false : kdebug_fail_memory(&job->pass->source);
+        struct map_entry *entry = map_put(&job->taken, lower, i);
+        if (!entry)
+            return kdebug_fail_memory(&job->pass->source);
+        bool is_a_file = entry->value != NULL, is_new = job->taken.count > known;
+        if (is_a_file || (is_last && !is_new))
+            return false;
         if (is_last) {
             entry->value = job;
             return true;
         }
-        lower[i] = (char)tolower((unsigned char)path[i]);
     }
 }
 
@@ -81,7 +89,8 @@ static void choose_path(struct extraction *job, size_t index, char *path)
 static int open_parent(int root, char **path)
 {
     int folder = dup(root);
-    for (char *slash; folder >= 0 && (slash = strchr(*path, '/')); *path = slash + 1) {
+    while (folder >= 0 && strchr(*path, '/')) {
+        char *slash = strchr(*path, '/');
         *slash = '\0';
         int inner = mkdirat(folder, *path, 0777) == 0 || errno == EEXIST
                         ? openat(folder, *path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
@@ -90,6 +99,7 @@ static int open_parent(int root, char **path)
         *slash = '/';
         close(folder);
         folder = inner;
+        *path = slash + 1;
         errno = cause;
     }
     return folder;

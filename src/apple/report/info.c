@@ -170,7 +170,8 @@ void kdebug_print_info(struct kdebug_report *report)
     while (kdebug_next_event(pass))
         continue;
     pass->hook_user = NULL;
-    if (!(survey.sorted = id_map_sorted(&survey.chunks, &pass->arena, by_tag)))
+    survey.sorted = id_map_sorted(&survey.chunks, &pass->arena, by_tag);
+    if (!survey.sorted)
         kdebug_fail_memory(&pass->source);
     else if (kdebug_can_report(&pass->source))
         (report->options.format == TKS_KDEBUG_JSON ? write_json : write_text)(report->out, &survey, pass);

@@ -257,7 +257,10 @@ static void write_callstack(struct kdebug_report *report, const struct kdebug_ev
     char *at = put_begin(report->out, MAX_PREFIX);
     if (at)
         put_end(report->out, put_text(put_event_prefix(at, report, event), "\n"));
-    for (size_t i = 0; i < decoder->frames.count && (at = put_begin(report->out, i + MAX_PREFIX)); i++) {
+    for (size_t i = 0; i < decoder->frames.count; i++) {
+        at = put_begin(report->out, i + MAX_PREFIX);
+        if (!at)
+            return;
         const tks_kdebug_frame *frame = &decoder->frames.items[i];
         at = (char *)memset(at, ' ', i) + i;
         if (frame->has_image)
@@ -272,9 +275,10 @@ static void print_events(struct kdebug_report *report, bool only_stacks)
     tks_kdebug *pass = report->pass;
     bool is_json = report->options.format == TKS_KDEBUG_JSON;
     pass->decoder.tracks_images = only_stacks;
-    const struct kdebug_event *event;
-    for (uint64_t left = report->options.limit;
-         left > 0 && !report->out->failed && (event = kdebug_next_event(pass)) && check_time_form(report);) {
+    for (uint64_t left = report->options.limit; left > 0 && !report->out->failed;) {
+        const struct kdebug_event *event = kdebug_next_event(pass);
+        if (!event || !check_time_form(report))
+            return;
         if (only_stacks && !kdebug_resolve_stack(&pass->decoder, event))
             continue;
         left--;
@@ -325,8 +329,13 @@ void kdebug_print_logs(struct kdebug_report *report)
     kdebug_logs_read(report->pass);
     if (report->options.time == TKS_KDEBUG_TIME_RELATIVE && !check_time_form(report))
         return;
-    const tks_kdebug_log *log;
-    for (uint64_t left = report->options.limit;
-         left > 0 && !report->out->failed && (log = kdebug_logs_next(report->pass)); left--)
-        (report->options.format == TKS_KDEBUG_JSON ? kdebug_write_log_json : write_log)(report, log);
+    for (uint64_t left = report->options.limit; left > 0 && !report->out->failed; left--) {
+        const tks_kdebug_log *log = kdebug_logs_next(report->pass);
+        if (!log)
+            return;
+        if (report->options.format == TKS_KDEBUG_JSON)
+            kdebug_write_log_json(report, log);
+        else
+            write_log(report, log);
+    }
 }
