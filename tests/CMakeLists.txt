@@ -13,6 +13,7 @@ foreach(source ${unit_tests})
   endif()
 endforeach()
 
+add_subdirectory(extension)
 add_subdirectory(fuzz)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(faults)

@@ -16,7 +16,8 @@ uint64_t timeline_add_track(struct timeline_sink *sink, struct timeline_track tr
 {
     if (!track.id)
         track.id = ++sink->track_count;
-    sink->writer->track(sink->user, &track);
+    if (sink->writer->track)
+        sink->writer->track(sink->user, &track);
     return track.id;
 }
 
@@ -46,7 +47,8 @@ static uint32_t number_of(struct timeline_sink *sink, struct timeline_text text)
         fail_memory(&sink->job->failure);
         return 0;
     }
-    sink->writer->text(sink->user, number, &text);
+    if (sink->writer->text)
+        sink->writer->text(sink->user, number, &text);
     return number;
 }
 
@@ -96,7 +98,7 @@ void timeline_slice(struct timeline_sink *sink, struct timeline_row *row, int64_
     start = MAX(start, 0);
     end = MAX(end, start);
     uint64_t track = take_track(sink, row, start, end);
-    if (track)
+    if (track && sink->writer->slice)
         sink->writer->slice(sink->user, track, start, end, event);
 }
 
@@ -105,18 +107,20 @@ void timeline_instant(struct timeline_sink *sink, struct timeline_row *row, int6
 {
     time = MAX(time, 0);
     uint64_t track = take_track(sink, row, time, time);
-    if (track)
+    if (track && sink->writer->instant)
         sink->writer->instant(sink->user, track, time, event);
 }
 
 void timeline_count(struct timeline_sink *sink, uint64_t track, int64_t time, int64_t value)
 {
-    sink->writer->count(sink->user, track, MAX(time, 0), value);
+    if (sink->writer->count)
+        sink->writer->count(sink->user, track, MAX(time, 0), value);
 }
 
 void timeline_measure(struct timeline_sink *sink, uint64_t track, int64_t time, double value)
 {
-    sink->writer->measure(sink->user, track, MAX(time, 0), value);
+    if (sink->writer->measure)
+        sink->writer->measure(sink->user, track, MAX(time, 0), value);
 }
 
 void timeline_row_free(struct timeline_row *row)

@@ -45,7 +45,7 @@ struct timeline_event {
 /* The format's side. */
 
 /* A track or a text comes before its first use, and texts are numbered from 1 as they come. The slices of one track do
- * not overlap. What a call points to is gone after it. */
+ * not overlap. What a call points to is gone after it. A format leaves out what it has no use for. */
 struct timeline_writer {
     void (*track)(void *user, const struct timeline_track *track);
     void (*text)(void *user, uint32_t number, const struct timeline_text *text);

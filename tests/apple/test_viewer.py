@@ -16,6 +16,7 @@ from apple.writer import (
     logs_chunks,
     pack_marks,
     pack_ranges,
+    v1,
 )
 from apple.writer.demo import demo
 from viewer_client import viewer
@@ -178,3 +179,13 @@ def test_the_demo_fills_every_pane_and_says_that_it_is_synthetic(tmp_path):
         status = client.ask("status")
         assert (status["state"], len(status["tables"]), len(status["flames"])) == ("done", 6, 2)
         assert "synthetic" in notes(client) and not any(note["isWarning"] for note in status["notes"])
+
+
+def test_a_given_timebase_replaces_the_guess(tmp_path):
+    trace = save(tmp_path, v1(Recorder(step=24).enter(3).leave(3).records))
+    for flags, duration in ([], 1000), (["--timebase", "2/1"], 48):
+        with viewer(trace, *flags) as client:
+            assert [each["duration"] for track in client.tracks("slices") for each in client.slices(track)] == [
+                duration
+            ]
+            assert any("--timebase" in note["text"] for note in client.ask("status")["notes"]) == (not flags)

@@ -189,3 +189,13 @@ def test_each_allocation_write_and_thread_may_fail(tmp_path):
                 if replies != clean and not re.search(faults.CAUSES[site.partition("-")[0]], f"{replies[-1:]}{said}"):
                     problems.append(f"TICKSCOPE_FAULT={fault} {trace.name}: {str(replies[-1:])[:300]} {said}")
     assert not problems, "\n".join(problems)
+
+
+def test_without_any_thread_a_trace_loads_between_requests(tmp_path):
+    put(tmp_path / "decoded/k.hip", "source")
+    put_decoded(tmp_path / "decoded", {"code.json": code_json(listing_rows(file="k.hip"))})
+    with_threads, _, sites = run_with(tmp_path, tmp_path / "decoded")
+    first_thread = next(site for site in sites if site.startswith("thread"))
+    replies, said, failed_sites = run_with(tmp_path, tmp_path / "decoded", first_thread + "+")
+    assert failed_sites and not said
+    assert replies == with_threads
