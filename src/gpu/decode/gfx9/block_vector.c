@@ -1,4 +1,4 @@
-/* The vector twins of the loops in gfx9_block.c. */
+/* The vector twins of the loops in block.c. */
 #include "gpu/decode/gfx9/block.h"
 
 #include "base/vector.h"

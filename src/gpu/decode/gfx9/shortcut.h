@@ -1,5 +1,5 @@
 /* The fast path for gfx9 waves. It takes an INST token together with its issue, so that the record is written once and
- * never open, and it branches only on rare outcomes. The results are those of gfx9_wave.h. */
+ * never open, and it branches only on rare outcomes. The results are those of gfx9/wave.h. */
 #ifndef GPU_DECODE_GFX9_SHORTCUT_H
 #define GPU_DECODE_GFX9_SHORTCUT_H
 
