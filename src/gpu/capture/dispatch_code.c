@@ -147,14 +147,16 @@ static bool have_same_code(const struct amdgpu_symbol *a, const struct amdgpu_sy
 
 static bool try_objects(struct lookup *lookup, att_candidates *candidates, enum att_trust trust)
 {
-    struct att_candidate *best = NULL;
-    const struct amdgpu_symbol *best_symbol = NULL;
+    /* Once one file has served for a code object, no other may. */
     for (size_t i = 0; i < candidates->count; i++) {
         struct att_candidate *candidate = &candidates->items[i];
-        if (candidate->used)
-            return candidate->trust == trust && (best_symbol = symbol_in(lookup, candidate)) &&
-                   try_object(lookup, candidate, best_symbol);
+        if (!candidate->used)
+            continue;
+        const struct amdgpu_symbol *symbol = candidate->trust == trust ? symbol_in(lookup, candidate) : NULL;
+        return symbol && try_object(lookup, candidate, symbol);
     }
+    struct att_candidate *best = NULL;
+    const struct amdgpu_symbol *best_symbol = NULL;
     for (size_t i = 0; i < candidates->count && !(best && best->is_expected); i++) {
         struct att_candidate *candidate = &candidates->items[i];
         const struct amdgpu_symbol *symbol = candidate->trust <= trust ? symbol_in(lookup, candidate) : NULL;

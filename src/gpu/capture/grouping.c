@@ -234,7 +234,8 @@ static bool find_listings_above(struct arena *arena, struct att_capture *capture
         const char *decoded = name ? path_join(arena, folder, name) : NULL;
         const char *code = decoded ? path_join(arena, decoded, "code.json") : NULL;
         const char *stats = code ? arena_format(arena, "%s/stats_%s.csv", folder, name) : NULL;
-        if (!stats || !(folder = path_join(arena, folder, "..")))
+        folder = stats ? path_join(arena, folder, "..") : NULL;
+        if (!folder)
             return false;
         if (!capture->decoded_folder && access(code, F_OK) == 0) {
             capture->decoded_folder = decoded;
@@ -255,11 +256,24 @@ static int by_number_then_path(const void *left, const void *right)
     return order ? order : COMPARE(a->agent, b->agent);
 }
 
+/* Each form looks for its twin among those before it, so the order matters. */
+static bool group_all_forms(struct grouping *grouping)
+{
+    if (!group_streams(grouping))
+        return false;
+    if (!group_decoded(grouping, false))
+        return false;
+    if (!group_decoded(grouping, true))
+        return false;
+    if (!group_stats(grouping))
+        return false;
+    return !grouping->by_number.out_of_memory && !grouping->by_folder_name.out_of_memory;
+}
+
 bool att_group_files(struct att_inventory *inventory, tks_error *error)
 {
     struct grouping grouping = {.inventory = inventory};
-    bool ok = group_streams(&grouping) && group_decoded(&grouping, false) && group_decoded(&grouping, true) &&
-              group_stats(&grouping) && !grouping.by_number.out_of_memory && !grouping.by_folder_name.out_of_memory;
+    bool ok = group_all_forms(&grouping);
     map_free(&grouping.by_number.chains);
     map_free(&grouping.by_folder_name.chains);
     for (size_t i = 0; ok && i < inventory->captures.count; i++)

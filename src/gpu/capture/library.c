@@ -71,12 +71,15 @@ static struct att_results *read_results(struct att_library *library, const struc
         fail_memory(error);
         return NULL;
     }
-    if ((file->name.kind == ATT_RESULTS_DB ? att_results_read_db : att_results_read_json)(results, file->input, error))
+    bool is_whole = file->name.kind == ATT_RESULTS_DB ? att_results_read_db(results, file->input, error)
+                                                      : att_results_read_json(results, file->input, error);
+    if (is_whole)
         return results;
     /* Each code object stands alone. Part of the other two lists would mislead. */
     results->agents.count = results->kernels.count = 0;
-    if (error->status != TKS_ERROR_MEMORY && results->objects.count > 0 &&
-        (results->damage = arena_string(&results->arena, error->message)))
+    if (error->status != TKS_ERROR_MEMORY && results->objects.count > 0)
+        results->damage = arena_string(&results->arena, error->message);
+    if (results->damage)
         return results;
     att_results_free(results);
     return NULL;

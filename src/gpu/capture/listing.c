@@ -1,6 +1,7 @@
 #include "gpu/capture/listing.h"
 
 #include "base/text.h"
+#include "gpu/code/operands.h"
 #include "gpu/code/source_text.h"
 
 #include <inttypes.h>
@@ -19,7 +20,8 @@ static bool parse_source(struct amdgpu_program *program, char *source, const tks
     size_t count = 0;
     for (char *next = source; next && *next && count < MAX_INLINED_FRAMES;) {
         frames[count++] = next;
-        if ((next = strstr(next, arrow))) {
+        next = strstr(next, arrow);
+        if (next) {
             *next = '\0';
             next += strlen(arrow);
         }
@@ -54,14 +56,17 @@ static const char *with_plain_spaces(char *text)
 bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program, struct att_listing_row row,
                      char *text, char *source, tks_error *error)
 {
-    if ((listing->is_too_long = listing->rows.count == ATT_MAX_LISTING_ROWS))
+    listing->is_too_long = listing->rows.count == ATT_MAX_LISTING_ROWS;
+    if (listing->is_too_long)
         return fail(error, TKS_ERROR_INPUT, "%s has more than the limit of %d rows", listing->input.name,
                     ATT_MAX_LISTING_ROWS);
     row.text = amdgpu_program_text(program, with_plain_spaces(text));
     row.instruction = TKS_NO_INSTRUCTION;
-    return (row.text && (is_label(&row) || parse_source(program, source, &row.source)) &&
-            ARRAY_PUSH(&listing->rows, row)) ||
-           fail_memory(error);
+    if (!row.text)
+        return fail_memory(error);
+    if (!is_label(&row) && !parse_source(program, source, &row.source))
+        return fail_memory(error);
+    return ARRAY_PUSH(&listing->rows, row) || fail_memory(error);
 }
 
 /* People sort these files in spreadsheets. */
@@ -76,8 +81,8 @@ static int by_address_labels_first(const void *left, const void *right)
 
 static bool must_run_on(const char *text)
 {
-    return amdgpu_classify(text).class != AMDGPU_BRANCH && !text_starts(text, "s_endpgm") &&
-           !text_starts(text, "s_setpc") && !text_starts(text, "s_set_pc") && !text_starts(text, "s_code_end");
+    return amdgpu_classify(text).class != AMDGPU_BRANCH &&
+           !amdgpu_starts_with_any(text, "s_endpgm|s_setpc|s_set_pc|s_code_end");
 }
 
 /* Makes a function of the rows from `*next` to the next label or code object. */

@@ -88,15 +88,35 @@ static bool is_comment(const char *line, const struct layout *layout)
     return line[0] == '#' && (line[1] == ' ' || line[1] == layout->separator || separators + 2 < layout->field_count);
 }
 
+/* Moves `*text` past the header. Returns its line's number, or 0 if there is none. */
+static size_t skip_to_rows(char **text, struct layout *layout)
+{
+    for (size_t line_number = 1; line_number <= MAX_LINES_BEFORE_HEADER; line_number++) {
+        const char *line = csv_next_line(text);
+        if (!line)
+            break;
+        if (find_header(line, layout))
+            return line_number;
+    }
+    return 0;
+}
+
+/* Files that were joined repeat their header. */
+static bool holds_no_row(const char *line, const struct layout *layout)
+{
+    bool is_blank = !line[strspn(line, CSV_SEPARATORS " \"\x1a")];
+    if (is_blank || is_comment(line, layout))
+        return true;
+    struct layout repeated;
+    return !isdigit((unsigned char)line[0]) && find_header(line, &repeated);
+}
+
 static bool read_lines(struct att_listing *listing, struct amdgpu_program *program, char *text,
                        struct warnings *warnings, tks_error *error)
 {
     struct layout layout;
-    size_t line_number = 1, bad_rows = 0;
-    char *line;
-    while ((line = csv_next_line(&text)) && line_number <= MAX_LINES_BEFORE_HEADER && !find_header(line, &layout))
-        line_number++;
-    if (!line || line_number > MAX_LINES_BEFORE_HEADER)
+    size_t line_number = skip_to_rows(&text, &layout);
+    if (line_number == 0)
         return fail(error, TKS_ERROR_INPUT,
                     "%s is not a listing: expected a code.json, or a stats CSV with the columns CodeObj, Vaddr and "
                     "Instruction",
@@ -105,21 +125,25 @@ static bool read_lines(struct att_listing *listing, struct amdgpu_program *progr
         if (layout.places[column] == ABSENT)
             listing->missing_total = column_names[column];
     tks_error first = {0}, problem;
-    while ((line = csv_next_line(&text))) {
+    size_t bad_rows = 0;
+    for (char *line; (line = csv_next_line(&text));) {
         line_number++;
         bool has_line_end = text > line + strlen(line);
-        struct layout repeated;
-        bool is_blank = !line[strspn(line, CSV_SEPARATORS " \"\x1a")] || is_comment(line, &layout);
-        if (is_blank || (!isdigit((unsigned char)line[0]) && find_header(line, &repeated)) ||
+        if (holds_no_row(line, &layout) ||
             read_row(listing, program, &layout, line, line_number, has_line_end, &problem))
             continue;
-        if (problem.status == TKS_ERROR_MEMORY || listing->is_too_long)
-            return !error_hand_over(&problem, error);
-        first = bad_rows++ ? first : problem;
+        if (problem.status == TKS_ERROR_MEMORY || listing->is_too_long) {
+            error_hand_over(&problem, error);
+            return false;
+        }
+        if (bad_rows == 0)
+            first = problem;
+        bad_rows++;
     }
     if (bad_rows > listing->rows.count) {
         listing->rows.count = 0;
-        return !error_hand_over(&first, error);
+        error_hand_over(&first, error);
+        return false;
     }
     if (bad_rows > 0)
         warn(warnings, "DAMAGED", "%s; %zu row%s left out", first.message, bad_rows, bad_rows == 1 ? " is" : "s are");
@@ -131,10 +155,12 @@ bool att_listing_read_csv(struct att_listing *listing, struct amdgpu_program *pr
 {
     size_t length;
     char *text = input_read_text(listing->input, MAX_CSV_BYTES, &length, error);
-    size_t readable = text ? strlen(text) : 0;
-    bool ok = text && read_lines(listing, program, text, warnings, error) &&
-              (readable == length ||
-               fail(error, TKS_ERROR_INPUT, "%s has a zero byte at offset %zu", listing->input.name, readable));
+    if (!text)
+        return false;
+    size_t readable = strlen(text);
+    bool ok = read_lines(listing, program, text, warnings, error);
+    if (ok && readable < length)
+        ok = fail(error, TKS_ERROR_INPUT, "%s has a zero byte at offset %zu", listing->input.name, readable);
     free(text);
     return ok;
 }

@@ -70,9 +70,9 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
 bool att_listing_read_json(struct att_listing *listing, struct amdgpu_program *program, tks_error *error)
 {
     struct reading reading = {.listing = listing, .program = program};
-    bool ok = json_read(listing->input, 0, visit, &reading, error) &&
-              (reading.has_code ||
-               fail(error, TKS_ERROR_INPUT, "%s is not a listing: it has no \"code\" member", listing->input.name));
+    bool ok = json_read(listing->input, 0, visit, &reading, error);
+    if (ok && !reading.has_code)
+        ok = fail(error, TKS_ERROR_INPUT, "%s is not a listing: it has no \"code\" member", listing->input.name);
     out_free(&reading.text);
     out_free(&reading.source);
     return ok;

@@ -78,8 +78,10 @@ static int read_table(sqlite3 *db, const struct table *table, const char *name, 
         status = query ? sqlite3_prepare_v2(db, query, -1, &rows, NULL) : SQLITE_NOMEM;
         sqlite3_free(query);
     }
-    while (status == SQLITE_OK && (status = sqlite3_step(rows)) == SQLITE_ROW)
-        status = table->add(results, rows) ? SQLITE_OK : SQLITE_NOMEM;
+    if (status == SQLITE_OK)
+        status = sqlite3_step(rows);
+    while (status == SQLITE_ROW)
+        status = table->add(results, rows) ? sqlite3_step(rows) : SQLITE_NOMEM;
     sqlite3_finalize(rows);
     return status == SQLITE_DONE ? SQLITE_OK : status;
 }
@@ -92,14 +94,19 @@ static int read_matching_tables(sqlite3 *db, const struct table *table, struct a
         db, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name GLOB ?", -1, &names, NULL);
     if (status == SQLITE_OK)
         status = sqlite3_bind_text(names, 1, table->name, -1, SQLITE_STATIC);
+    if (status == SQLITE_OK)
+        status = sqlite3_step(names);
     bool found = false;
-    while (status == SQLITE_OK && (status = sqlite3_step(names)) == SQLITE_ROW) {
+    while (status == SQLITE_ROW) {
         status = read_table(db, table, text(names, 0), results);
         found |= status == SQLITE_OK;
-        status = status == SQLITE_ERROR ? SQLITE_OK : status;
+        if (status == SQLITE_OK || status == SQLITE_ERROR)
+            status = sqlite3_step(names);
     }
     sqlite3_finalize(names);
-    return status != SQLITE_DONE ? status : found ? SQLITE_OK : SQLITE_NOTFOUND;
+    if (status != SQLITE_DONE)
+        return status;
+    return found ? SQLITE_OK : SQLITE_NOTFOUND;
 }
 
 static int count_steps(void *thousands)

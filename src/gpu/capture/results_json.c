@@ -41,12 +41,18 @@ static bool take_number(struct reading *reading, const struct json_item *item)
 static bool take_string(struct reading *reading, const struct json_item *item)
 {
     struct att_results *results = reading->results;
-    if (json_at(item, TOOL "agents/*/name"))
-        return (reading->agent.name = arena_string(&results->arena, item->text)) != NULL;
-    if (json_at(item, TOOL "code_objects/*/uri"))
-        return (reading->object.uri = arena_string(&results->arena, item->text)) != NULL;
-    if (json_at(item, TOOL "kernel_symbols/*/kernel_name"))
-        return (reading->kernel.symbol = att_results_kernel_symbol(results, item->text)) != NULL;
+    if (json_at(item, TOOL "agents/*/name")) {
+        reading->agent.name = arena_string(&results->arena, item->text);
+        return reading->agent.name != NULL;
+    }
+    if (json_at(item, TOOL "code_objects/*/uri")) {
+        reading->object.uri = arena_string(&results->arena, item->text);
+        return reading->object.uri != NULL;
+    }
+    if (json_at(item, TOOL "kernel_symbols/*/kernel_name")) {
+        reading->kernel.symbol = att_results_kernel_symbol(results, item->text);
+        return reading->kernel.symbol != NULL;
+    }
     return true;
 }
 

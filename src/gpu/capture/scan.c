@@ -135,7 +135,9 @@ static bool scan_file(struct att_inventory *inventory, const char *path, tks_err
         return scan_beside_stream(inventory, given, error);
     if (content == ATT_CONTENT_LISTING || (content == ATT_CONTENT_FOREIGN && name.kind == ATT_CODE_JSON)) {
         name.kind = ATT_STATS_CSV;
-        return (add_file(inventory, given, name, false) || fail_memory(error)) && att_group_files(inventory, error);
+        if (!add_file(inventory, given, name, false))
+            return fail_memory(error);
+        return att_group_files(inventory, error);
     }
     if (name.kind > ATT_CODE_JSON)
         return add_folder(inventory, given.folder, 0, BY_NAME, error) && att_group_files(inventory, error);
@@ -159,7 +161,8 @@ bool att_inventory_add_objects(struct att_inventory *inventory, const char *path
     name = name.kind == ATT_OBJECT_FILE ? name : (struct att_name){ATT_OBJECT_FILE, .tag = ""};
     if (!add_file(inventory, file, name, true))
         return fail_memory(error);
-    return ARRAY_LAST(&inventory->objects)->named_itself = true;
+    ARRAY_LAST(&inventory->objects)->named_itself = true;
+    return true;
 }
 
 static bool is_trace_name(const char *name)
@@ -186,7 +189,8 @@ bool att_holds_renamed(const char *folder, tks_error *error)
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error)
 {
     bool is_folder = path_is_folder(path);
-    if (!(is_folder ? scan_folder : scan_file)(inventory, path, error))
+    bool scanned = is_folder ? scan_folder(inventory, path, error) : scan_file(inventory, path, error);
+    if (!scanned)
         return false;
     return inventory->captures.count > 0 ||
            fail(error, TKS_ERROR_INPUT,

@@ -52,6 +52,10 @@ bool att_is_surely_stream(struct input input, tks_error *error)
 {
     struct start start;
     struct att_header header;
-    return read_start(input, &start, error) && att_header_parse(load64(start.bytes), &header) &&
-           (header.isa != AMDGPU_GFX9 || (header.simd_mask && bits(load64(start.bytes), 33, 63) == 0));
+    if (!read_start(input, &start, error))
+        return false;
+    uint64_t word = load64(start.bytes);
+    if (!att_header_parse(word, &header))
+        return false;
+    return header.isa != AMDGPU_GFX9 || (header.simd_mask && bits(word, 33, 63) == 0);
 }

@@ -97,7 +97,9 @@ static unsigned vop2_constant_words(enum amdgpu_isa isa, unsigned op)
         return op == 23 || op == 24 || op == 36 || op == 37;
     if (isa == AMDGPU_GFX1250 && (op == 35 || op == 36))
         return 2;
-    return op == 44 || op == 45 || op == 55 || op == 56 || (isa == AMDGPU_GFX10 && (op == 32 || op == 33));
+    if (isa == AMDGPU_GFX10 && (op == 32 || op == 33))
+        return 1;
+    return op == 44 || op == 45 || op == 55 || op == 56;
 }
 
 static unsigned extra_words(enum amdgpu_isa isa, enum extra extra, uint32_t word, uint32_t next)

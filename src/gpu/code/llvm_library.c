@@ -96,8 +96,12 @@ static bool search(struct llvm_library *llvm, const struct amdgpu_chip *chip, tk
 struct llvm_library *llvm_library_open(const char *path, const struct amdgpu_chip *chip, tks_error *error)
 {
     struct llvm_library *llvm = calloc(1, sizeof *llvm);
+    if (!llvm) {
+        fail_memory(error);
+        return NULL;
+    }
     pthread_mutex_lock(&setup_lock);
-    bool ok = !llvm ? fail_memory(error) : path ? load(llvm, path, chip, error) : search(llvm, chip, error);
+    bool ok = path ? load(llvm, path, chip, error) : search(llvm, chip, error);
     pthread_mutex_unlock(&setup_lock);
     if (ok)
         return llvm;

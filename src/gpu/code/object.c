@@ -38,9 +38,11 @@ static bool read_headers(struct amdgpu_object *object, tks_error *error)
 /* NULL unless the section has its bytes in the file. */
 static const uint8_t *section_bytes(const struct amdgpu_object *object, Elf_Scn *section, GElf_Shdr *header)
 {
-    if (!section || !gelf_getshdr(section, header) || header->sh_type != SHT_PROGBITS ||
-        header->sh_offset > object->image.size || header->sh_size > object->image.size - header->sh_offset ||
-        header->sh_addr > UINT64_MAX - header->sh_size)
+    if (!section || !gelf_getshdr(section, header) || header->sh_type != SHT_PROGBITS)
+        return NULL;
+    if (header->sh_offset > object->image.size || header->sh_size > object->image.size - header->sh_offset)
+        return NULL;
+    if (header->sh_addr > UINT64_MAX - header->sh_size)
         return NULL;
     return object->image.bytes + header->sh_offset;
 }
@@ -127,15 +129,22 @@ static bool cover_section(struct amdgpu_object *object, Elf_Scn *section, const 
     return true;
 }
 
+static bool cover_sections(struct amdgpu_object *object, symbol_list *found, tks_error *error)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));)
+        if (!read_symbol_table(object, section, found, error))
+            return false;
+    ARRAY_SORT(found, by_address_then_largest);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));)
+        if (!cover_section(object, section, found))
+            return fail_memory(error);
+    return true;
+}
+
 static bool read_symbols(struct amdgpu_object *object, tks_error *error)
 {
     symbol_list found = {0};
-    bool ok = true;
-    for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(object->elf, section));)
-        ok = read_symbol_table(object, section, &found, error);
-    ARRAY_SORT(&found, by_address_then_largest);
-    for (Elf_Scn *section = NULL; ok && (section = elf_nextscn(object->elf, section));)
-        ok = cover_section(object, section, &found) || fail_memory(error);
+    bool ok = cover_sections(object, &found, error);
     free(found.items);
     if (!ok)
         return false;
@@ -143,8 +152,11 @@ static bool read_symbols(struct amdgpu_object *object, tks_error *error)
         return fail_damaged(object, error);
     ARRAY_SORT(&object->symbols, by_address_then_largest);
     bool has_descriptors = object->kernel_count > 0;
-    for (size_t i = 0; i < object->symbols.count && !has_descriptors; i++)
-        object->kernel_count += object->symbols.items[i].is_kernel = object->symbols.items[i].name[0] != '\0';
+    for (size_t i = 0; i < object->symbols.count && !has_descriptors; i++) {
+        struct amdgpu_symbol *symbol = &object->symbols.items[i];
+        symbol->is_kernel = symbol->name[0] != '\0';
+        object->kernel_count += symbol->is_kernel;
+    }
     return true;
 }
 

@@ -39,10 +39,15 @@ static bool writes_no_operand(const char *text)
     /* From RDNA on, v_cmpx writes only EXEC, and names two operands. */
     if (text_starts(text, "v_cmpx"))
         return strchr(text, ',') == strrchr(text, ',');
-    return amdgpu_mnemonic_has(text, "store") || amdgpu_mnemonic_has(text, "prefetch") ||
-           amdgpu_mnemonic_has(text, "_lds") || text_ends_any_case(text, " lds") || strstr(text, " lds ") ||
-           (text_starts(text, "s_sendmsg") && !amdgpu_mnemonic_has(text, "_rtn")) ||
-           amdgpu_starts_with_any(text,
+    if (amdgpu_mnemonic_has(text, "store") || amdgpu_mnemonic_has(text, "prefetch"))
+        return true;
+    bool loads_into_lds =
+        amdgpu_mnemonic_has(text, "_lds") || text_ends_any_case(text, " lds") || strstr(text, " lds ");
+    if (loads_into_lds)
+        return true;
+    if (text_starts(text, "s_sendmsg"))
+        return !amdgpu_mnemonic_has(text, "_rtn");
+    return amdgpu_starts_with_any(text,
                                   "s_cmp|s_bitcmp|s_cbranch|s_setpc|s_set_pc|s_rfe|s_wait|s_setreg|s_barrier|s_sleep|"
                                   "s_set_gpr|s_dcache|s_atc|exp |export|tensor_");
 }

@@ -13,7 +13,10 @@ const char *amdgpu_program_text(struct amdgpu_program *program, const char *text
     struct map_entry *entry = map_put(&program->texts, text, length);
     if (!entry)
         return NULL;
-    if (!entry->value && (entry->value = arena_text(&program->arena, text, length)))
+    if (entry->value)
+        return entry->value;
+    entry->value = arena_text(&program->arena, text, length);
+    if (entry->value)
         text_clean(entry->value, length);
     return entry->value;
 }
@@ -84,9 +87,12 @@ static struct amdgpu_function *new_function(struct amdgpu_program *program, uint
         .instructions = arena_copy(&program->arena, instructions->items, count * sizeof(tks_gpu_instruction)),
         .steps = arena_alloc(&program->arena, (count + 1) * sizeof(struct amdgpu_step)),
     };
+    if (!function.info.symbol || !function.info.name || !function.instructions || !function.steps)
+        return NULL;
+    if (count > MAX_INSTRUCTIONS - program->instruction_count)
+        return NULL;
     struct amdgpu_function *kept = arena_copy(&program->arena, &function, sizeof function);
-    if (!kept || !function.info.symbol || !function.info.name || !function.instructions || !function.steps ||
-        count > MAX_INSTRUCTIONS - program->instruction_count || !ARRAY_PUSH(&program->functions, kept))
+    if (!kept || !ARRAY_PUSH(&program->functions, kept))
         return NULL;
     make_steps(kept);
     program->instruction_count += (uint32_t)count;

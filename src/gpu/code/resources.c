@@ -127,9 +127,11 @@ static bool find_metadata(const struct amdgpu_object *object, const char *name, 
         GElf_Shdr header;
         Elf_Data *data =
             gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE ? elf_getdata(section, NULL) : NULL;
+        if (!data)
+            continue;
         GElf_Nhdr note;
         size_t name_at, start;
-        for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name_at, &start)) > 0;) {
+        for (size_t at = 0; (at = gelf_getnote(data, at, &note, &name_at, &start)) > 0;) {
             const uint8_t *bytes = (const uint8_t *)data->d_buf + start;
             if (note.n_type == NOTE_METADATA &&
                 find_in_note((struct cursor){bytes, bytes + note.n_descsz}, name, kernel))
@@ -161,7 +163,8 @@ bool amdgpu_read_resources(const struct amdgpu_object *object, uint64_t address,
 static unsigned registers_named(const char *text, char file)
 {
     unsigned long count = 0;
-    for (const char *at = strchr(text, ' '); at && (at = strchr(at + 1, file));) {
+    const char *operands = text + strcspn(text, " ");
+    for (const char *at = strchr(operands, file); at; at = strchr(at + 1, file)) {
         const char *last = at[1] == '[' ? at + 1 + strcspn(at + 1, ":]") : at;
         if (!isalnum((unsigned char)at[-1]) && at[-1] != '_' && *last && isdigit((unsigned char)last[1]))
             count = MAX(count, MIN(strtoul(last + 1, NULL, 10), MAX_REGISTERS) + 1);

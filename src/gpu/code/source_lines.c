@@ -101,8 +101,10 @@ static bool search_unit(struct search *search, Dwarf_Die *unit)
         Dwarf_Line *row = dwarf_getsrc_die(unit, instruction->address);
         const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
         int line;
-        if (file && dwarf_lineno(row, &line) == 0 &&
-            !(instruction->source = make_frame(search, file, (uint32_t)line, search->scopes[i])))
+        if (!file || dwarf_lineno(row, &line) != 0)
+            continue;
+        instruction->source = make_frame(search, file, (uint32_t)line, search->scopes[i]);
+        if (!instruction->source)
             return false;
     }
     return true;

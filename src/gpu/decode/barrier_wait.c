@@ -8,9 +8,11 @@ static bool could_be(const struct att_stitcher *stitcher, unsigned class, unsign
     unsigned expected = stitcher->category[class];
     if (class == AMDGPU_BRANCH)
         return category == TKS_GPU_JUMP || category == TKS_GPU_NEXT;
-    return category == expected || (stitcher->plain_fits[class] >> category & 1) ||
-           (category == TKS_GPU_MESSAGE && expected == TKS_GPU_IMMED) ||
-           (category == TKS_GPU_IMMED && att_stitch_is_skippable(expected));
+    if (category == expected || (stitcher->plain_fits[class] >> category & 1))
+        return true;
+    if (category == TKS_GPU_MESSAGE)
+        return expected == TKS_GPU_IMMED;
+    return category == TKS_GPU_IMMED && att_stitch_is_skippable(expected);
 }
 
 /* Tests whether the IMMED at `first` belongs to an instruction after the barrier. Stepping over every other record is

@@ -43,14 +43,17 @@ static bool take_filenames(struct indexing *indexing, const struct json_item *it
         indexing->is_pc_sampling = item->integer;
     if (item->kind != JSON_IS_STRING)
         return true;
-    if (json_at(item, "counter_names/*"))
-        return ARRAY_PUSH(&indexing->counters, keep_name(indexing, item->text)) && *ARRAY_LAST(&indexing->counters);
+    if (json_at(item, "counter_names/*")) {
+        const char *name = keep_name(indexing, item->text);
+        return name && ARRAY_PUSH(&indexing->counters, name);
+    }
     if (!json_at(item, "wave_filenames/*/*/*/*/*"))
         return true;
     indexing->listed_waves++;
     if (map_get(&indexing->present, item->text, strlen(item->text)) || indexing->missing_waves++ > 0)
         return true;
-    return (indexing->first_missing = arena_string(indexing->arena, item->text)) != NULL;
+    indexing->first_missing = arena_string(indexing->arena, item->text);
+    return indexing->first_missing != NULL;
 }
 
 /* occupancy.json and realtime.json hold all engines. Each engine notes where its rows are, to read only those. */
@@ -76,7 +79,10 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
         const char *name = keep_name(indexing, item->text);
         ok = name && ARRAY_PUSH(&indexing->kernels, (struct att_kernel_name){number, name});
     }
-    return ok || fail_memory(error) ? JSON_GO_ON : JSON_FAILED;
+    if (ok)
+        return JSON_GO_ON;
+    fail_memory(error);
+    return JSON_FAILED;
 }
 
 static bool read_part(struct indexing *indexing, enum att_file_kind kind)
@@ -137,23 +143,35 @@ static void judge_waves(const struct indexing *indexing)
                                                   : "their cycles are not counted");
 }
 
+static bool index_folder(struct indexing *indexing)
+{
+    static const enum att_file_kind shared_parts[] = {ATT_FILENAMES_JSON, ATT_OCCUPANCY_JSON, ATT_REALTIME_JSON};
+    if (!assign_files(indexing))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(shared_parts); i++)
+        if (!read_part(indexing, shared_parts[i]))
+            return false;
+    ARRAY_SORT(&indexing->capture->engines, by_number);
+    ARRAY_SORT(&indexing->kernels, by_kernel_number);
+    judge_waves(indexing);
+
+    struct att_decoded *decoded = indexing->decoded;
+    decoded->counter_name_count = indexing->counters.count;
+    decoded->kernel_name_count = indexing->kernels.count;
+    decoded->counter_names =
+        arena_copy(indexing->arena, indexing->counters.items, indexing->counters.count * sizeof(char *));
+    decoded->kernel_names =
+        arena_copy(indexing->arena, indexing->kernels.items, indexing->kernels.count * sizeof *indexing->kernels.items);
+    return decoded->counter_names && decoded->kernel_names;
+}
+
 bool att_decoded_index(struct att_capture *capture, struct arena *arena)
 {
-    struct att_decoded *decoded = capture->decoded = arena_alloc(arena, sizeof *decoded);
-    struct indexing indexing = {.capture = capture, .decoded = decoded, .arena = arena};
-    bool ok = decoded && assign_files(&indexing) && read_part(&indexing, ATT_FILENAMES_JSON) &&
-              read_part(&indexing, ATT_OCCUPANCY_JSON) && read_part(&indexing, ATT_REALTIME_JSON);
-    if (ok) {
-        ARRAY_SORT(&capture->engines, by_number);
-        ARRAY_SORT(&indexing.kernels, by_kernel_number);
-        judge_waves(&indexing);
-        decoded->counter_name_count = indexing.counters.count;
-        decoded->kernel_name_count = indexing.kernels.count;
-        decoded->counter_names = arena_copy(arena, indexing.counters.items, indexing.counters.count * sizeof(char *));
-        decoded->kernel_names =
-            arena_copy(arena, indexing.kernels.items, indexing.kernels.count * sizeof *indexing.kernels.items);
-        ok = decoded->counter_names && decoded->kernel_names;
-    }
+    capture->decoded = arena_alloc(arena, sizeof *capture->decoded);
+    if (!capture->decoded)
+        return false;
+    struct indexing indexing = {.capture = capture, .decoded = capture->decoded, .arena = arena};
+    bool ok = index_folder(&indexing);
     map_free(&indexing.present);
     free(indexing.counters.items);
     free(indexing.kernels.items);

@@ -127,9 +127,9 @@ static void read_wave(struct reading *reading, const struct att_file *file)
                                      .records = reading->records,
                                      .spans = reading->spans};
     tks_error error;
-    bool ok =
-        json_read(file->input, 0, visit, reading, &error) &&
-        (reading->has_begin || fail(&error, TKS_ERROR_INPUT, "%s holds no wave with a \"begin\"", file->input.name));
+    bool ok = json_read(file->input, 0, visit, reading, &error);
+    if (ok && !reading->has_begin)
+        ok = fail(&error, TKS_ERROR_INPUT, "%s holds no wave with a \"begin\"", file->input.name);
     if (!ok)
         att_sink_file_failed(reading->sink, &error);
     if (!reading->has_begin && reading->piece.first && reading->piece.record_count == 0)

@@ -46,14 +46,20 @@ static void read_engine(void *context, size_t index)
     struct read *read = context;
     const tks_gpu_visitor *visitor = read->visitor;
     struct job *job = &read->jobs.items[index];
-    if (!job->engine || !(job->sink = calloc(1, sizeof *job->sink)))
+    if (!job->engine)
+        return;
+    job->sink = calloc(1, sizeof *job->sink);
+    if (!job->sink)
         return;
     struct att_sink *sink = job->sink;
     *sink = (struct att_sink){.visitor = visitor, .state = visitor->user, .progress = &read->progress};
     tks_gpu_engine engine = describe_engine(job);
-    if (visitor->begin_engine && !(job->has_state = visitor->begin_engine(visitor->user, &engine, &sink->state))) {
-        fail_stopped(&sink->failure);
-        return;
+    if (visitor->begin_engine) {
+        job->has_state = visitor->begin_engine(visitor->user, &engine, &sink->state);
+        if (!job->has_state) {
+            fail_stopped(&sink->failure);
+            return;
+        }
     }
     struct att_raw_options options = {read->reader->options.rules, .stitches = !read->names_only, &read->spare_threads};
     if (job->capture->info.form == TKS_GPU_RAW)

@@ -26,9 +26,13 @@ static bool set_up_code(struct att_reader *reader, const tks_options *options, t
     if (options->rules > TKS_GPU_RULES_0_1_7)
         return fail(error, TKS_ERROR_ARGUMENT, "unknown timing rules");
     const char *llvm = options->llvm ? options->llvm : getenv("TICKSCOPE_LLVM");
-    if (llvm && llvm[0] && !(disassembler->llvm = arena_string(&reader->inventory.arena, llvm)))
-        return fail_memory(error);
-    if (options->chip && !(disassembler->chip = amdgpu_chip_by_name(options->chip)))
+    if (llvm && llvm[0]) {
+        disassembler->llvm = arena_string(&reader->inventory.arena, llvm);
+        if (!disassembler->llvm)
+            return fail_memory(error);
+    }
+    disassembler->chip = options->chip ? amdgpu_chip_by_name(options->chip) : NULL;
+    if (options->chip && !disassembler->chip)
         return fail(error, TKS_ERROR_ARGUMENT, "\"%s\" is not a known chip; expected a name such as gfx942",
                     options->chip);
     for (size_t i = 0; i < options->code_object_folder_count; i++)

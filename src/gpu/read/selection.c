@@ -93,8 +93,9 @@ struct kernel_filter {
 /* People also paste names, whose brackets and stars are not meant as a pattern. */
 static bool matches_kernel(const struct kernel_filter *filter, const char *name)
 {
-    return (filter->has_pattern && regexec(&filter->pattern, name, 0, NULL, 0) == 0) || strstr(name, filter->text) ||
-           (filter->demangled && text_equal(name, filter->demangled));
+    if (filter->has_pattern && regexec(&filter->pattern, name, 0, NULL, 0) == 0)
+        return true;
+    return strstr(name, filter->text) || (filter->demangled && text_equal(name, filter->demangled));
 }
 
 static bool match_kernels(void *user, const tks_gpu_summary *summary)
@@ -156,9 +157,11 @@ static bool index_captures(struct att_inventory *inventory, tks_error *error)
 bool att_select_captures(struct att_reader *reader, const tks_options *options, tks_error *error)
 {
     bool *keep = calloc(reader->inventory.captures.count, sizeof *keep);
-    bool ok = (keep || fail_memory(error)) && select_by_number(&reader->inventory, options, keep, error) &&
-              index_captures(&reader->inventory, error) &&
-              (!options->kernel || select_by_kernel(reader, options->kernel, keep, error));
+    if (!keep)
+        return fail_memory(error);
+    bool ok = select_by_number(&reader->inventory, options, keep, error) && index_captures(&reader->inventory, error);
+    if (ok && options->kernel)
+        ok = select_by_kernel(reader, options->kernel, keep, error);
     free(keep);
     return ok;
 }

@@ -156,9 +156,11 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     warnings_copy(&summary->warnings, &code->warnings);
     warn_of_fit(summary, code);
     bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
-    if (info->records == 0 && !has_totals &&
-        (info->usable || (summary->zero_files && summary->zero_files == capture->engines.count)))
-        summary->warnings.out_of_memory |= !(info->why_empty = att_why_empty(summary));
+    bool is_all_zero = summary->zero_files > 0 && summary->zero_files == capture->engines.count;
+    if (info->records == 0 && !has_totals && (info->usable || is_all_zero)) {
+        info->why_empty = att_why_empty(summary);
+        summary->warnings.out_of_memory |= !info->why_empty;
+    }
     info->warnings = (const tks_warning *const *)summary->warnings.list.items;
     info->warning_count = summary->warnings.list.count;
 }
