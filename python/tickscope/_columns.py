@@ -30,7 +30,7 @@ SMALL = {"se", "cu", "simd", "slot"}
 # Columns that differ from their namesakes in other tables.
 EXCEPTIONS = {("occupancy", "start"): "i8", ("unitmarks", "time"): "u8", ("unitmarks", "range_index"): "u8"}
 
-# The layouts of native/gpu_records.c, and tks_kdebug_record.
+# The layouts of native/gpu/records.c, and tks_kdebug_record.
 RUN_FIELDS = ("dispatch_index", "se", "cu", "simd", "slot", "wave_begin", "wave", "index", "count")
 RUN = np.dtype([("dispatch", "u8"), *((name, "i8") for name in RUN_FIELDS)])
 ROW_FIELDS = ("time", "duration", "stall", "category", "code_object", "vaddr")

@@ -1,4 +1,4 @@
-"""The analyses behind `explain` and `stats --by loop`. test_gpu_findings.py has the findings."""
+"""The analyses behind `explain` and `stats --by loop`. test_findings.py has the findings."""
 
 import json
 import random
