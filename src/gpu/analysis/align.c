@@ -103,23 +103,36 @@ struct sighting {
     uint32_t counts[SIDES], at[SIDES];
 };
 
+/* NULL when memory runs out. */
+static struct sighting *sighting_of(struct map *sequences, uint64_t sequence)
+{
+    struct map_entry *entry = map_put(sequences, &sequence, sizeof sequence);
+    if (!entry)
+        return NULL;
+    if (!entry->value)
+        entry->value = arena_alloc(&sequences->keys, sizeof(struct sighting));
+    return entry->value;
+}
+
+static bool count_sequences(const struct aligner *aligner, struct part part, struct map *sequences)
+{
+    for (enum gpu_side side = 0; side < SIDES; side++) {
+        for (uint32_t at = part.begin[side]; at + ANCHOR_LENGTH <= part.end[side]; at++) {
+            struct sighting *sighting = sighting_of(sequences, sequence_at(&aligner->traits[side][at]));
+            if (!sighting)
+                return false;
+            sighting->counts[side]++;
+            sighting->at[side] = at;
+        }
+    }
+    return true;
+}
+
 /* Moves `cut` from the middle to the nearest sequence of instructions that each side has just once. */
 static bool find_anchor(const struct aligner *aligner, struct part part, uint32_t cut[SIDES])
 {
     struct map sequences = {0};
-    bool ok = true;
-    for (enum gpu_side side = 0; side < SIDES; side++)
-        for (uint32_t at = part.begin[side]; ok && at + ANCHOR_LENGTH <= part.end[side]; at++) {
-            struct map_entry *entry =
-                map_put(&sequences, &(uint64_t){sequence_at(&aligner->traits[side][at])}, sizeof(uint64_t));
-            if (entry && !entry->value)
-                entry->value = arena_alloc(&sequences.keys, sizeof(struct sighting));
-            struct sighting *sighting = entry ? entry->value : NULL;
-            if ((ok = sighting != NULL)) {
-                sighting->counts[side]++;
-                sighting->at[side] = at;
-            }
-        }
+    bool ok = count_sequences(aligner, part, &sequences);
     uint32_t middle = cut[BEFORE], reach = (part.end[BEFORE] - part.begin[BEFORE]) / 4;
     for (uint32_t step = 0; ok && step < 2 * reach && reach >= ANCHOR_LENGTH; step++) {
         uint32_t at = step % 2 ? middle - step / 2 - 1 : middle + step / 2;
@@ -172,7 +185,8 @@ static bool pair_moved(struct aligner *aligner, const uint32_t counts[SIDES], bo
         if (aligner->partners[BEFORE][row] != GPU_NONE)
             continue;
         uint32_t *first = waiting_list(&lists, &aligner->traits[BEFORE][row], by_line);
-        if ((ok = first != NULL)) {
+        ok = first != NULL;
+        if (ok) {
             next[row] = *first;
             *first = row;
         }
@@ -181,7 +195,8 @@ static bool pair_moved(struct aligner *aligner, const uint32_t counts[SIDES], bo
         if (aligner->partners[AFTER][row] != GPU_NONE)
             continue;
         uint32_t *first = waiting_list(&lists, &aligner->traits[AFTER][row], by_line);
-        if ((ok = first != NULL) && *first != GPU_NONE) {
+        ok = first != NULL;
+        if (ok && *first != GPU_NONE) {
             pair_up(aligner, *first, row);
             aligner->traits[BEFORE][*first].has_moved = aligner->traits[AFTER][row].has_moved = true;
             *first = next[*first];
@@ -211,23 +226,41 @@ static bool list_pairs(const struct aligner *aligner, const uint32_t counts[SIDE
     return ok;
 }
 
+/* The rows without an instruction come last, and are left out of `count`. */
+static bool describe_side(struct aligner *aligner, enum gpu_side side, const struct gpu_explanation *explanation,
+                          uint32_t *count)
+{
+    aligner->traits[side] = calloc(explanation->rows.count + 1, sizeof(struct traits));
+    aligner->partners[side] = calloc(explanation->rows.count + 1, sizeof(uint32_t));
+    if (!aligner->traits[side] || !aligner->partners[side])
+        return false;
+    uint32_t row = 0;
+    for (; row < explanation->rows.count && explanation->rows.items[row].instruction; row++) {
+        aligner->traits[side][row] = traits_of(explanation, row);
+        aligner->partners[side][row] = GPU_NONE;
+    }
+    *count = row;
+    return true;
+}
+
+static bool align_sides(struct aligner *aligner, const struct gpu_explanation *const sides[SIDES], gpu_pairs *pairs)
+{
+    struct part all = {0};
+    for (enum gpu_side side = 0; side < SIDES; side++)
+        if (!describe_side(aligner, side, sides[side], &all.end[side]))
+            return false;
+    if (!align_part(aligner, all))
+        return false;
+    /* What has moved pairs within its source line first. */
+    if (!pair_moved(aligner, all.end, true) || !pair_moved(aligner, all.end, false))
+        return false;
+    return list_pairs(aligner, all.end, pairs);
+}
+
 bool gpu_align(const struct gpu_explanation *const sides[SIDES], gpu_pairs *pairs)
 {
     struct aligner aligner = {0};
-    struct part all = {0};
-    bool ok = true;
-    for (enum gpu_side side = 0; side < SIDES; side++) {
-        size_t count = sides[side]->rows.count;
-        aligner.traits[side] = calloc(count + 1, sizeof(struct traits));
-        aligner.partners[side] = calloc(count + 1, sizeof(uint32_t));
-        ok = ok && aligner.traits[side] && aligner.partners[side];
-        for (uint32_t row = 0; ok && row < count && sides[side]->rows.items[row].instruction; all.end[side] = ++row) {
-            aligner.traits[side][row] = traits_of(sides[side], row);
-            aligner.partners[side][row] = GPU_NONE;
-        }
-    }
-    ok = ok && align_part(&aligner, all) && pair_moved(&aligner, all.end, true) &&
-         pair_moved(&aligner, all.end, false) && list_pairs(&aligner, all.end, pairs);
+    bool ok = align_sides(&aligner, sides, pairs);
     for (enum gpu_side side = 0; side < SIDES; side++) {
         free(aligner.traits[side]);
         free(aligner.partners[side]);

@@ -40,9 +40,13 @@ static int by_arrival(const void *left, const void *right)
 static int64_t add_vote(struct meetings *meetings, struct vote vote, int64_t weight)
 {
     struct map_entry *entry = map_put(&meetings->votes, &vote, sizeof vote);
-    if (!entry || (!entry->value && !(entry->value = arena_alloc(&meetings->votes.keys, sizeof(int64_t)))))
+    if (entry && !entry->value)
+        entry->value = arena_alloc(&meetings->votes.keys, sizeof(int64_t));
+    if (!entry || !entry->value)
         return -1;
-    return *(int64_t *)entry->value += weight;
+    int64_t *sum = entry->value;
+    *sum += weight;
+    return *sum;
 }
 
 static bool blame_last(struct meetings *meetings, uint32_t index, const struct arrival *first,
@@ -150,8 +154,10 @@ bool gpu_measure_barriers(struct gpu_run *run)
         ok = !is_barrier || ARRAY_PUSH(&explanation->barriers,
                                        (struct gpu_barrier){row, .culprit = GPU_NONE, .culprit_producer = GPU_NONE});
     }
-    for (size_t first = 0, end; ok && explanation->barriers.count && first < explanation->waves.count; first = end)
-        ok = measure_cu(&meetings, first, end = gpu_cu_end(explanation, first), run->isa == AMDGPU_GFX9 ? 8 : 16);
+    for (size_t first = 0, end; ok && explanation->barriers.count && first < explanation->waves.count; first = end) {
+        end = gpu_cu_end(explanation, first);
+        ok = measure_cu(&meetings, first, end, run->isa == AMDGPU_GFX9 ? 8 : 16);
+    }
     /* Only on gfx9 are all SIMDs of a CU traced. */
     unsigned *usual = &explanation->occupancy.group_waves;
     for (unsigned size = 1; run->isa == AMDGPU_GFX9 && size <= GPU_MAX_ARRIVALS; size++)

@@ -20,9 +20,12 @@ struct gpu_calls {
 /* Goes on in `function`. If that is on the stack, the wave has returned to it. */
 static inline struct gpu_call *gpu_calls_enter(struct gpu_calls *calls, const tks_gpu_function *function)
 {
-    for (unsigned depth = calls->depth; depth > 0; depth--)
-        if (calls->frames[depth - 1].function == function)
-            return &calls->frames[(calls->depth = depth) - 1];
+    for (unsigned depth = calls->depth; depth > 0; depth--) {
+        if (calls->frames[depth - 1].function == function) {
+            calls->depth = depth;
+            return &calls->frames[depth - 1];
+        }
+    }
     calls->depth += calls->depth < GPU_MAX_CALL_DEPTH;
     calls->frames[calls->depth - 1] = (struct gpu_call){function, GPU_NONE};
     return &calls->frames[calls->depth - 1];

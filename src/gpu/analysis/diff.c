@@ -16,9 +16,17 @@ static const struct gpu_loop *main_loop(const struct gpu_diff *diff, enum gpu_si
     return &diff->sides[side]->loops.items[diff->sides[side]->main_loop];
 }
 
+/* These two return false if the text is NULL, which it is when memory ran out for it. */
 static bool add_note(struct gpu_diff *diff, const char *note)
 {
-    return (diff->notes[diff->note_count++] = note) != NULL;
+    diff->notes[diff->note_count++] = note;
+    return note != NULL;
+}
+
+static bool set_why_not(struct gpu_diff *diff, const char *reason)
+{
+    diff->why_not = reason;
+    return reason != NULL;
 }
 
 static bool check_related(struct gpu_diff *diff)
@@ -35,20 +43,22 @@ static bool check_related(struct gpu_diff *diff)
     if (!counts[BEFORE] || !counts[AFTER]) {
         if (same_name)
             return add_note(diff, "The instructions of a side are not known, so only whole waves are compared.");
-        diff->why_not =
+        const char *reason =
             arena_format(&diff->arena,
                          "\"%.200s\" and \"%.200s\" may be unrelated, and without their instructions there is no "
                          "telling. Give their code with --code-objects or --listing.",
                          names[BEFORE], names[AFTER]);
-        return diff->why_not != NULL;
+        return set_why_not(diff, reason);
     }
     diff->similarity = ratio(2 * (int64_t)in_order, (int64_t)(counts[BEFORE] + counts[AFTER]));
-    return diff->similarity >= (same_name ? least_similarity_by_name : least_similarity) ||
-           (diff->why_not =
-                arena_format(&diff->arena,
-                             "\"%.200s\" and \"%.200s\" look unrelated: only %.0f%% of their instructions pair up. "
-                             "Pick two builds of one kernel with --kernel or --dispatch.",
-                             names[BEFORE], names[AFTER], 100 * diff->similarity));
+    if (diff->similarity >= (same_name ? least_similarity_by_name : least_similarity))
+        return true;
+    const char *reason =
+        arena_format(&diff->arena,
+                     "\"%.200s\" and \"%.200s\" look unrelated: only %.0f%% of their instructions pair up. "
+                     "Pick two builds of one kernel with --kernel or --dispatch.",
+                     names[BEFORE], names[AFTER], 100 * diff->similarity);
+    return set_why_not(diff, reason);
 }
 
 static bool differ(double factor, double tolerance)
@@ -70,13 +80,12 @@ static double products_of(const struct gpu_explanation *explanation)
 /* An iteration that does twice the work may take twice as long. */
 static bool weigh_work(struct gpu_diff *diff)
 {
-    double matrix[SIDES], instructions[SIDES], trips[SIDES], sharers[SIDES];
+    double matrix[SIDES], instructions[SIDES], trips[SIDES];
     for (enum gpu_side side = 0; side < SIDES; side++) {
         const struct gpu_loop *loop = main_loop(diff, side);
         matrix[side] = products_of(diff->sides[side]) / (double)loop->iterations;
         instructions[side] = ratio(loop->sums.instructions, loop->iterations);
         trips[side] = ratio(loop->iterations, (int64_t)loop->waves.count);
-        sharers[side] = ratio(loop->sums.cycles, loop->simd_cycles);
     }
     double growth = instructions[AFTER] / instructions[BEFORE], fewer = trips[BEFORE] / trips[AFTER];
     const char *how = NULL;
@@ -89,26 +98,35 @@ static bool weigh_work(struct gpu_diff *diff)
         diff->work = fewer;
         how = "the number of iterations in a wave";
     }
-    if (how &&
-        !add_note(diff, arena_format(&diff->arena,
+    if (how)
+        return add_note(diff,
+                        arena_format(&diff->arena,
                                      "The work per iteration changed: by %s, an iteration now does %.3g times as much. "
                                      "The main loop's cycles after are divided by that.",
-                                     how, diff->work)))
-        return false;
-    if (!how && differ(growth, 0.02) &&
-        !add_note(diff,
-                  arena_format(&diff->arena, "The work per iteration changed: %.1f instructions before, %.1f after.",
-                               instructions[BEFORE], instructions[AFTER])))
-        return false;
-    return !differ(sharers[AFTER] / sharers[BEFORE], 0.25) || sharers[BEFORE] == 0 || sharers[AFTER] == 0 ||
-           add_note(diff,
+                                     how, diff->work));
+    if (!differ(growth, 0.02))
+        return true;
+    return add_note(diff,
+                    arena_format(&diff->arena, "The work per iteration changed: %.1f instructions before, %.1f after.",
+                                 instructions[BEFORE], instructions[AFTER]));
+}
+
+/* Where more waves share a SIMD, each may be slower while the SIMD gets more done. */
+static bool note_sharing(struct gpu_diff *diff)
+{
+    double sharers[SIDES], period[SIDES];
+    for (enum gpu_side side = 0; side < SIDES; side++) {
+        const struct gpu_loop *loop = main_loop(diff, side);
+        sharers[side] = ratio(loop->sums.cycles, loop->simd_cycles);
+        period[side] = ratio(loop->simd_cycles, loop->iterations);
+    }
+    if (sharers[BEFORE] == 0 || sharers[AFTER] == 0 || !differ(sharers[AFTER] / sharers[BEFORE], 0.25))
+        return true;
+    return add_note(diff,
                     arena_format(&diff->arena,
                                  "A SIMD ran the loop for %.1f waves at a time before and %.1f after, so it finished "
                                  "an iteration every %.1f cycles before and every %.1f after.",
-                                 sharers[BEFORE], sharers[AFTER],
-                                 ratio(main_loop(diff, BEFORE)->simd_cycles, main_loop(diff, BEFORE)->iterations),
-                                 ratio(main_loop(diff, AFTER)->simd_cycles, main_loop(diff, AFTER)->iterations) /
-                                     diff->work));
+                                 sharers[BEFORE], sharers[AFTER], period[BEFORE], period[AFTER] / diff->work));
 }
 
 /* The variance of a mean, and the degrees of freedom that it was found with. */
@@ -159,13 +177,21 @@ static double half_interval(const struct gpu_diff *diff)
            student(variance * variance / (a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom));
 }
 
+/* Whether iterations or whole waves are compared. */
+static bool choose_unit(struct gpu_diff *diff)
+{
+    bool has_loop[] = {diff->sides[BEFORE]->main_loop != GPU_NONE, diff->sides[AFTER]->main_loop != GPU_NONE};
+    diff->per_iteration = has_loop[BEFORE] && has_loop[AFTER];
+    if (diff->per_iteration)
+        return weigh_work(diff) && note_sharing(diff);
+    if (has_loop[BEFORE] || has_loop[AFTER])
+        return add_note(diff, "Only one side has a main loop, so whole waves are compared.");
+    return true;
+}
+
 static bool measure(struct gpu_diff *diff)
 {
-    bool loops[] = {diff->sides[BEFORE]->main_loop != GPU_NONE, diff->sides[AFTER]->main_loop != GPU_NONE};
-    diff->per_iteration = loops[BEFORE] && loops[AFTER];
-    if (diff->per_iteration ? !weigh_work(diff)
-                            : loops[BEFORE] != loops[AFTER] &&
-                                  !add_note(diff, "Only one side has a main loop, so whole waves are compared."))
+    if (!choose_unit(diff))
         return false;
     for (enum gpu_side side = 0; side < SIDES; side++) {
         const struct gpu_explanation *explanation = diff->sides[side];
@@ -184,8 +210,11 @@ static bool measure(struct gpu_diff *diff)
     diff->noise = 100 * half_interval(diff) / base;
     const tks_gpu_summary *a = &diff->sides[BEFORE]->summary, *b = &diff->sides[AFTER]->summary;
     bool other_chip = !text_equal(a->family, b->family) || (a->chip[0] && b->chip[0] && !text_equal(a->chip, b->chip));
-    return (!other_chip || add_note(diff, "The two ran on different chips.")) &&
-           (!isnan(diff->noise) || add_note(diff, "A side has a single sample, so the noise is not known."));
+    if (other_chip)
+        add_note(diff, "The two ran on different chips.");
+    if (isnan(diff->noise))
+        add_note(diff, "A side has a single sample, so the noise is not known.");
+    return true;
 }
 
 bool gpu_diff_is_real(const struct gpu_diff *diff)
@@ -196,12 +225,17 @@ bool gpu_diff_is_real(const struct gpu_diff *diff)
 bool gpu_compare(const struct gpu_explanation *before, const struct gpu_explanation *after, struct gpu_diff *diff)
 {
     *diff = (struct gpu_diff){{before, after}, .similarity = NAN, .work = 1};
-    if (before->why_empty || after->why_empty)
-        return (diff->why_not = arena_format(&diff->arena, "There is nothing to compare in the capture %s. %s",
-                                             before->why_empty ? "before" : "after",
-                                             before->why_empty ? before->why_empty : after->why_empty)) != NULL;
-    return gpu_align(diff->sides, &diff->pairs) && check_related(diff) &&
-           (diff->why_not || (measure(diff) && gpu_compare_code(diff)));
+    if (before->why_empty || after->why_empty) {
+        const char *side = before->why_empty ? "before" : "after";
+        const char *why = before->why_empty ? before->why_empty : after->why_empty;
+        return set_why_not(diff,
+                           arena_format(&diff->arena, "There is nothing to compare in the capture %s. %s", side, why));
+    }
+    if (!gpu_align(diff->sides, &diff->pairs) || !check_related(diff))
+        return false;
+    if (diff->why_not)
+        return true;
+    return measure(diff) && gpu_compare_code(diff);
 }
 
 void gpu_diff_free(struct gpu_diff *diff)

@@ -127,7 +127,11 @@ static uint32_t add_line(struct gpu_diff *diff, struct line_pairing *pairing, en
 static struct majority *votes_of(const struct gpu_diff *diff, struct line_pairing *pairing, uint32_t row)
 {
     uint32_t *first = line_index(&pairing->firsts, source_of(diff, BEFORE, row), in_main_loop(diff, BEFORE, row));
-    return first ? &pairing->votes[*first = *first == GPU_NONE ? row : *first] : NULL;
+    if (!first)
+        return NULL;
+    if (*first == GPU_NONE)
+        *first = row;
+    return &pairing->votes[*first];
 }
 
 /* An edit moves lines, so a line before counts towards the line after that has most of its instructions' partners. */

@@ -97,11 +97,16 @@ static bool take_events(void *state, tks_gpu_event_kind kind, const void *events
     return check_memory(engine->collector, ok);
 }
 
-static struct gpu_explanation *current(struct collector *collector)
+/* Of the dispatch in hand. NULL when memory runs out. */
+static struct gpu_explanation *current_explanation(struct collector *collector)
 {
-    if (!collector->run.explanation && (collector->run.explanation = calloc(1, sizeof(struct gpu_explanation))))
-        collector->run.explanation->main_loop = GPU_NONE;
-    return collector->run.explanation;
+    if (collector->run.explanation)
+        return collector->run.explanation;
+    struct gpu_explanation *explanation = calloc(1, sizeof *explanation);
+    if (explanation)
+        explanation->main_loop = GPU_NONE;
+    collector->run.explanation = explanation;
+    return explanation;
 }
 
 static bool end_engine(void *user, const tks_gpu_engine *described, void *state)
@@ -109,7 +114,7 @@ static bool end_engine(void *user, const tks_gpu_engine *described, void *state)
     (void)described;
     struct collector *collector = user;
     struct engine *engine = state;
-    struct gpu_explanation *explanation = current(collector);
+    struct gpu_explanation *explanation = current_explanation(collector);
     if (!explanation || !ARRAY_APPEND(&collector->run.neighbours, engine->neighbours.items, engine->neighbours.count) ||
         !ARRAY_APPEND(&explanation->waves, engine->waves.items, engine->waves.count))
         return check_memory(collector, false);
@@ -133,7 +138,10 @@ static void free_engine(void *state)
 
 static bool keep_text(struct arena *arena, const char **text)
 {
-    return !*text || (*text = arena_string(arena, *text));
+    if (!*text)
+        return true;
+    *text = arena_string(arena, *text);
+    return *text != NULL;
 }
 
 static bool keep_texts(struct arena *arena, const char *const **texts, size_t count)
@@ -146,21 +154,32 @@ static bool keep_texts(struct arena *arena, const char *const **texts, size_t co
     return ok;
 }
 
+static bool keep_warnings(struct arena *arena, tks_gpu_summary *summary)
+{
+    const tks_warning **kept = arena_alloc(arena, (summary->warning_count + 1) * sizeof *kept);
+    if (!kept)
+        return false;
+    for (size_t i = 0; i < summary->warning_count; i++) {
+        tks_warning *warning = arena_copy(arena, summary->warnings[i], sizeof *warning);
+        if (!warning || !keep_text(arena, &warning->message))
+            return false;
+        kept[i] = warning;
+    }
+    summary->warnings = kept;
+    return true;
+}
+
 /* The reader's summary is gone after the callback. */
 static bool keep_summary(struct gpu_explanation *explanation, const tks_gpu_summary *given)
 {
     struct arena *arena = &explanation->arena;
     tks_gpu_summary *summary = &explanation->summary;
     *summary = *given;
-    const tks_warning **warnings = arena_alloc(arena, (given->warning_count + 1) * sizeof *warnings);
-    summary->warnings = warnings;
-    for (size_t i = 0; warnings && i < given->warning_count; i++) {
-        tks_warning *warning = arena_copy(arena, given->warnings[i], sizeof *warning);
-        if (!(warnings[i] = warning) || !keep_text(arena, &warning->message))
-            return false;
-    }
-    return warnings && keep_text(arena, &summary->chip) && keep_text(arena, &summary->why_empty) &&
-           keep_texts(arena, &summary->kernels, summary->kernel_count) &&
+    if (!keep_warnings(arena, summary))
+        return false;
+    if (!keep_text(arena, &summary->chip) || !keep_text(arena, &summary->why_empty))
+        return false;
+    return keep_texts(arena, &summary->kernels, summary->kernel_count) &&
            keep_texts(arena, &summary->code_files, summary->code_file_count) &&
            keep_texts(arena, &summary->counter_names, summary->counter_name_count);
 }
@@ -224,13 +243,17 @@ static bool analyse(struct collector *collector)
     while (run->isa != AMDGPU_ISA_UNKNOWN && !text_equal(amdgpu_isa_name(run->isa), summary->family))
         run->isa--;
     run->chip = amdgpu_chip_by_name(summary->chip);
-    return gpu_run_passes(run) || (!run->stopped && check_memory(collector, false));
+    if (gpu_run_passes(run))
+        return true;
+    if (!run->stopped)
+        collector->out_of_memory = true;
+    return false;
 }
 
 static bool end_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct collector *collector = user;
-    struct gpu_explanation *explanation = current(collector);
+    struct gpu_explanation *explanation = current_explanation(collector);
     if (!check_memory(collector, explanation && keep_summary(explanation, summary)) || !analyse(collector))
         return false;
     for (size_t i = 0; i < explanation->waves.count; i++) {
@@ -272,5 +295,7 @@ bool gpu_explain(tks_trace *trace, const struct gpu_explain_request *request, tk
                     GPU_EXPLAIN_MAX_RECORDS);
     if (collector.failure.status)
         error_hand_over(&collector.failure, error);
-    return collector.out_of_memory ? fail_memory(error) : ok;
+    if (collector.out_of_memory)
+        return fail_memory(error);
+    return ok;
 }

@@ -176,30 +176,47 @@ static void examine_all(struct claims *claims)
     }
 }
 
+static bool describe_spills(struct gpu_explanation *explanation, struct gpu_finding *finding)
+{
+    const struct amdgpu_resources *resources = &explanation->occupancy.resources;
+    if (!resources->vgpr_spills && !resources->sgpr_spills && !resources->scratch_bytes)
+        return true;
+    finding->detail = arena_format(&explanation->arena,
+                                   "The compiler spilled %u vector and %u scalar registers, and each work-item "
+                                   "has %u bytes of scratch memory.",
+                                   resources->vgpr_spills, resources->sgpr_spills, resources->scratch_bytes);
+    return finding->detail != NULL;
+}
+
+static bool add_notes(struct claims *claims)
+{
+    for (size_t i = 0; i < claims->finding.evidence_count; i++) {
+        struct gpu_evidence *evidence = &claims->finding.evidence[i];
+        if (claims->links[i])
+            evidence->note = link_note(claims->explanation, claims->links[i]);
+        else if (claims->rule->cause == CAUSE_BARRIER)
+            evidence->note = barrier_note(claims->explanation, evidence);
+        else
+            continue;
+        if (!evidence->note)
+            return false;
+    }
+    return true;
+}
+
 static bool apply(struct gpu_explanation *explanation, const struct rule *rule)
 {
     struct claims claims = {explanation, rule, .finding = {rule->key, rule->title, .advice = rule->advice}};
     struct gpu_finding *finding = &claims.finding;
-    const struct amdgpu_resources *resources = &explanation->occupancy.resources;
     examine_all(&claims);
-    if (rule->matches == is_spill && (resources->vgpr_spills || resources->sgpr_spills || resources->scratch_bytes) &&
-        !(finding->detail = arena_format(&explanation->arena,
-                                         "The compiler spilled %u vector and %u scalar registers, and each work-item "
-                                         "has %u bytes of scratch memory.",
-                                         resources->vgpr_spills, resources->sgpr_spills, resources->scratch_bytes)))
+    if (rule->matches == is_spill && !describe_spills(explanation, finding))
         return false;
     double percent = 100 * ratio(claims.cycles, explanation->total.cycles);
     if (!finding->detail && (finding->cost.cycles == 0 || percent < rule->least_percent))
         return true;
     if (rule->high_percent > 0 && 100 * ratio(finding->cost.cycles, explanation->total.cycles) >= rule->high_percent)
         finding->severity = SEVERITY_HIGH;
-    for (size_t i = 0; i < finding->evidence_count; i++) {
-        struct gpu_evidence *evidence = &finding->evidence[i];
-        if (claims.links[i] ? !(evidence->note = link_note(explanation, claims.links[i]))
-                            : rule->cause == CAUSE_BARRIER && !(evidence->note = barrier_note(explanation, evidence)))
-            return false;
-    }
-    return gpu_add_finding(explanation, *finding);
+    return add_notes(&claims) && gpu_add_finding(explanation, *finding);
 }
 
 bool gpu_add_rule_findings(struct gpu_explanation *explanation)

@@ -19,8 +19,10 @@ static bool find_matrix_runs(struct gpu_explanation *explanation)
         struct gpu_evidence *added = gpu_add_evidence(
             &finding, (struct gpu_evidence){
                           i, GPU_NONE, {row->cost.not_overlapped, row->cost.not_overlapped}, .place = row->worst});
-        if (added && !(added->note = arena_format(&explanation->arena, "the first of %s in a row",
-                                                  grouped(row->cost.matrix_run).text)))
+        if (!added)
+            continue;
+        added->note = arena_format(&explanation->arena, "the first of %s in a row", grouped(row->cost.matrix_run).text);
+        if (!added->note)
             return false;
     }
     return finding.evidence_count == 0 || gpu_add_finding(explanation, finding);
@@ -44,9 +46,8 @@ static bool find_uneven_waves(struct gpu_explanation *explanation)
                      "their time above the median.",
                      grouped(count).text, grouped((int64_t)explanation->waves.count).text, grouped(median).text,
                      grouped(explanation->lifetimes.most).text),
-        "Look at the longest wave. If it runs more instructions, share out the work evenly; if it waits longer, look "
-        "at "
-        "what it waits for.",
+        "Look at the longest wave. If it runs more instructions, share out the work evenly; if it waits longer, "
+        "look at what it waits for.",
         .cost = {excess, excess},
         .place = explanation->longest_wave};
     /* Its cycles also have causes of their own, so they count only as far as wave time is exposed. */
@@ -113,6 +114,11 @@ static bool find_tail(struct gpu_explanation *explanation)
 
 bool gpu_add_shape_findings(struct gpu_explanation *explanation)
 {
-    return find_matrix_runs(explanation) && find_uneven_waves(explanation) && find_low_occupancy(explanation) &&
-           find_short_waves(explanation) && find_tail(explanation);
+    static bool (*const finders[])(struct gpu_explanation *) = {
+        find_matrix_runs, find_uneven_waves, find_low_occupancy, find_short_waves, find_tail,
+    };
+    for (size_t i = 0; i < COUNT_OF(finders); i++)
+        if (!finders[i](explanation))
+            return false;
+    return true;
 }

@@ -116,7 +116,8 @@ static bool search(struct forest *forest, uint32_t start, uint32_t parent)
         }
         if (node->low == node->number && !close_set(forest, row, parent))
             return false;
-        if ((row = node->caller) != GPU_NONE)
+        row = node->caller;
+        if (row != GPU_NONE)
             forest->nodes[row].low = MIN(forest->nodes[row].low, node->low);
     }
     return true;

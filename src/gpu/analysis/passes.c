@@ -47,15 +47,15 @@ static bool run_halves(struct gpu_run *run)
     pipes.explanation = &copy;
     struct half halves[HALVES] = {{.run = &pipes}, {.run = run}};
     bool is_shared = !run->request->mark && explanation->summary.records >= LEAST_RECORDS_FOR_TWO;
-    bool ok = ARRAY_APPEND(&copy.rows, explanation->rows.items, explanation->rows.count) &&
-              ARRAY_APPEND(&copy.links, explanation->links.items, explanation->links.count) &&
-              parallel_run(&(struct parallel_jobs){.count = HALVES,
-                                                   .threads = is_shared ? run->reader->options.threads : 1,
-                                                   .lead = HALVES,
-                                                   .context = halves,
-                                                   .work = run_half,
-                                                   .collect = has_succeeded}) &&
-              halves[PIPES].ok && halves[PATHS].ok;
+    struct parallel_jobs jobs = {.count = HALVES,
+                                 .threads = is_shared ? run->reader->options.threads : 1,
+                                 .lead = HALVES,
+                                 .context = halves,
+                                 .work = run_half,
+                                 .collect = has_succeeded};
+    bool is_copied = ARRAY_APPEND(&copy.rows, explanation->rows.items, explanation->rows.count) &&
+                     ARRAY_APPEND(&copy.links, explanation->links.items, explanation->links.count);
+    bool ok = is_copied && parallel_run(&jobs) && halves[PIPES].ok && halves[PATHS].ok;
     run->stopped |= pipes.stopped;
     if (ok)
         take_pipes(explanation, &copy);

@@ -162,11 +162,13 @@ static bool fill_pipes(struct pipe_replay *replay, size_t first, size_t end)
         }
         struct cursor cursor = replay->heap.items[0];
         ok = feed(replay, &cursor);
-        replace_first(
-            replay, move_on(explanation, &cursor, cursor.step + 1) ? cursor : replay->heap.items[--replay->heap.count]);
+        if (!move_on(explanation, &cursor, cursor.step + 1))
+            cursor = replay->heap.items[--replay->heap.count];
+        replace_first(replay, cursor);
     }
-    return ok && feed_neighbours(replay, INT64_MAX) &&
-           coverage_unite(&pipes[PIPES_TO_VECTOR], &pipes[PIPE_MATRIX], &pipes[PIPE_VECTOR]) &&
+    if (!ok || !feed_neighbours(replay, INT64_MAX))
+        return false;
+    return coverage_unite(&pipes[PIPES_TO_VECTOR], &pipes[PIPE_MATRIX], &pipes[PIPE_VECTOR]) &&
            coverage_unite(&pipes[PIPES_TO_MEMORY], &pipes[PIPES_TO_VECTOR], &pipes[PIPE_MEMORY]) &&
            coverage_unite(&pipes[PIPES_TO_SCALAR], &pipes[PIPES_TO_MEMORY], &pipes[PIPE_SCALAR]);
 }
@@ -200,8 +202,10 @@ bool gpu_measure_pipes(struct gpu_run *run)
         in_order++;
     if (in_order < run->neighbours.count)
         ARRAY_SORT(&run->neighbours, by_cu_and_time);
-    for (size_t first = 0, end; ok && first < explanation->waves.count; first = end)
-        ok = measure_simd(&replay, first, end = gpu_simd_end(explanation, first));
+    for (size_t first = 0, end; ok && first < explanation->waves.count; first = end) {
+        end = gpu_simd_end(explanation, first);
+        ok = measure_simd(&replay, first, end);
+    }
     for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
         explanation->total = tally_sum(explanation->total, explanation->budget[cause]);
     for (size_t i = 0; i < explanation->links.count; i++) {

@@ -23,14 +23,17 @@ static struct function_rows *function_of(struct numbering *numbering, uint32_t i
 {
     const struct amdgpu_function *function = att_reader_function_of(numbering->run->reader, instruction);
     struct map_entry *entry = map_put(&numbering->by_function, &function->info.first_instruction, sizeof(uint32_t));
-    if (!entry || entry->value)
-        return entry ? entry->value : NULL;
+    if (!entry)
+        return NULL;
+    if (entry->value)
+        return entry->value;
     struct function_rows *added =
         arena_alloc(&numbering->by_function.keys, sizeof *added + function->info.instruction_count * sizeof(uint32_t));
     if (!added || !ARRAY_PUSH(&numbering->functions, added))
         return NULL;
     added->function = function;
-    return entry->value = added;
+    entry->value = added;
+    return added;
 }
 
 /* NULL when memory runs out. */
@@ -184,7 +187,8 @@ bool gpu_make_rows_and_steps(struct gpu_run *run)
         const struct gpu_wave *wave = &explanation->waves.items[i];
         for (size_t k = 0; ok && k < wave->step_count; k++) {
             uint32_t *hits = slot_of(&numbering, wave->steps[k].row);
-            if ((ok = hits != NULL))
+            ok = hits != NULL;
+            if (ok)
                 ++*hits;
         }
     }

@@ -46,7 +46,8 @@ void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave 
             uint8_t cause = parts.causes[part];
             if (cycles <= 0)
                 continue;
-            if ((activity->causes[cause] += cycles) > activity->causes[activity->cause])
+            activity->causes[cause] += cycles;
+            if (activity->causes[cause] > activity->causes[activity->cause])
                 activity->cause = cause;
             if (cycles >= longest_cycles[cause]) {
                 longest_cycles[cause] = (uint32_t)MIN(cycles, UINT32_MAX);
@@ -61,7 +62,8 @@ void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave 
         if (step == wave->steps || parts.times[0] <= since)
             break;
     }
-    if ((step = longest[activity->cause])) {
+    step = longest[activity->cause];
+    if (step) {
         const struct gpu_link *link = step_link(explanation, step);
         activity->row = step->row;
         activity->producer = link && link->cause == activity->cause ? link->producer : GPU_NONE;

@@ -96,10 +96,14 @@ void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave 
 size_t gpu_cu_end(const struct gpu_explanation *explanation, size_t first);
 size_t gpu_simd_end(const struct gpu_explanation *explanation, size_t first);
 
+/* Hands a mark to its taker, if there is one. False if that stops the run. */
 static inline bool gpu_mark(struct gpu_run *run, struct gpu_mark mark)
 {
     const struct gpu_explain_request *request = run->request;
-    return !request->mark || !(run->stopped = !request->mark(request->user, run->explanation, &mark));
+    if (!request->mark)
+        return true;
+    run->stopped = !request->mark(request->user, run->explanation, &mark);
+    return !run->stopped;
 }
 
 /* Runs the passes below. Each returns false if memory ran out or the run was stopped. */

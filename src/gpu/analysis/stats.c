@@ -94,7 +94,8 @@ static bool add_row(stats_rows *rows, struct map *groups, tks_gpu_grouping by, t
         totals_add(&rows->items[*(size_t *)group->value].totals, row.totals);
         return true;
     }
-    return (group->value = arena_copy(&groups->keys, &rows->count, sizeof rows->count)) && ARRAY_PUSH(rows, row);
+    group->value = arena_copy(&groups->keys, &rows->count, sizeof rows->count);
+    return group->value && ARRAY_PUSH(rows, row);
 }
 
 static bool make_rows(struct totals *totals, tks_gpu_grouping by, stats_rows *rows)

@@ -3,8 +3,10 @@
 static struct function_totals *totals_of(struct totals *totals, const struct amdgpu_function *function)
 {
     struct map_entry *entry = map_put(&totals->by_function, &function->info.first_instruction, sizeof(uint32_t));
-    if (!entry || entry->value)
-        return entry ? entry->value : NULL;
+    if (!entry)
+        return NULL;
+    if (entry->value)
+        return entry->value;
     struct function_totals *added =
         calloc(1, sizeof *added + function->info.instruction_count * sizeof(tks_gpu_totals));
     if (!added || !ARRAY_PUSH(&totals->functions, added)) {
@@ -12,7 +14,8 @@ static struct function_totals *totals_of(struct totals *totals, const struct amd
         return NULL;
     }
     added->function = function;
-    return entry->value = added;
+    entry->value = added;
+    return added;
 }
 
 /* Adds the records that lie in one function, up to the first that does not. Returns how many those are. */

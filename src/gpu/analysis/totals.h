@@ -35,7 +35,8 @@ static inline int64_t busy_take(struct busy_until *until, const tks_gpu_record *
 {
     bool is_placed = record->instruction != TKS_NO_INSTRUCTION;
     int64_t busy = is_placed ? until->placed : MAX(until->placed, until->unplaced);
-    *(is_placed ? &until->placed : &until->unplaced) = MAX(busy, record->time + record->duration);
+    int64_t *own = is_placed ? &until->placed : &until->unplaced;
+    *own = MAX(busy, record->time + record->duration);
     return MAX(record->time, busy) - busy;
 }
 

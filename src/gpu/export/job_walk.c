@@ -7,10 +7,10 @@
 /* The wave that has a lane. Its id is 0 until something of it lies in the range. */
 struct walk_lane {
     struct walk_wave wave;
-    uint64_t position;
+    uint64_t position; /* of its next record */
     struct busy_until busy;
-    int64_t latest_end; /* of its records in the range */
-    int64_t spans_end;
+    int64_t latest_end;             /* of its records in the range */
+    int64_t spans_end;              /* where its next span starts */
     ARRAY(tks_gpu_span) held_spans; /* the last before `spans_end`, while the wave's begin is not settled */
 };
 
@@ -30,6 +30,7 @@ static struct code_row *row_of(struct gpu_walk *walk, uint32_t instruction)
     return row;
 }
 
+/* Cuts the span to the range. */
 static void give_span(struct gpu_walk *walk, const struct walk_lane *lane, int64_t start, tks_gpu_span span)
 {
     if (export_has_range(walk->job)) {
@@ -42,9 +43,10 @@ static void give_span(struct gpu_walk *walk, const struct walk_lane *lane, int64
     walk->writer->span(walk->user, &lane->wave, span);
 }
 
+/* The wave has reached the range: it gets its id and its begin, and the spans that waited for those are given. */
 static void admit_wave(struct gpu_walk *walk, struct walk_lane *lane, int64_t begin)
 {
-    lane->wave.id = ++walk->waves;
+    lane->wave.id = ++walk->wave_count;
     lane->wave.begin = lane->latest_end = begin;
     lane->busy.placed = MAX(lane->busy.placed, begin);
     int64_t start = lane->spans_end;
@@ -84,17 +86,17 @@ static void link_step(struct gpu_walk *walk, size_t lane, struct walk_step *step
 
 static void take_record(struct gpu_walk *walk, struct walk_lane *lane, const tks_gpu_record *record)
 {
-    bool is_taken = is_in_range(walk, record->time);
-    if (is_taken && !lane->wave.id)
+    bool lies_in_range = is_in_range(walk, record->time);
+    if (lies_in_range && !lane->wave.id)
         admit_wave(walk, lane, MAX(walk->from, lane->busy.placed));
     struct walk_step step = {.record = record,
                              .row = row_of(walk, record->instruction),
-                             .id = is_taken ? ++walk->steps : 0,
+                             .id = lies_in_range ? ++walk->step_count : 0,
                              .position = lane->position++,
                              .idle = busy_take(&lane->busy, record)};
     if (step.row && walk->writer->step)
         link_step(walk, lane->wave.lane, &step);
-    if (!is_taken)
+    if (!lies_in_range)
         return;
     totals_add(step.row ? &step.row->totals : &walk->unplaced[record->category],
                (tks_gpu_totals){1, record->duration, record->stall, step.idle});
@@ -149,7 +151,7 @@ static bool take_piece(void *user, const tks_gpu_piece *piece)
 
 static void give_event(struct gpu_walk *walk, tks_gpu_event_kind kind, const void *event)
 {
-    walk->events += kind != TKS_GPU_REALTIME;
+    walk->event_count += kind != TKS_GPU_REALTIME;
     walk->writer->event(walk->user, kind, event);
 }
 
@@ -171,11 +173,14 @@ static void take_occupancy(struct gpu_walk *walk, tks_gpu_occupancy event)
 {
     if (event.time >= walk->from && !walk->has_entered_range)
         enter_range(walk);
-    tks_gpu_occupancy **residents = &walk->residents[event.cu];
-    if (event.time >= walk->to ||
-        !export_has_memory(walk->job, *residents || (*residents = calloc(TKS_GPU_LANES, sizeof event))))
+    if (event.time >= walk->to)
         return;
-    tks_gpu_occupancy *resident = &(*residents)[(event.simd * 32u + event.slot) % TKS_GPU_LANES];
+    if (!walk->residents[event.cu])
+        walk->residents[event.cu] = calloc(TKS_GPU_LANES, sizeof event);
+    if (!export_has_memory(walk->job, walk->residents[event.cu]))
+        return;
+    tks_gpu_occupancy *resident = &walk->residents[event.cu][(event.simd * 32u + event.slot) % TKS_GPU_LANES];
+    /* 1 or -1, or 0 if the start or the end between the two is missing. */
     uint32_t change = (uint32_t)event.start - resident->start;
     walk->running += change;
     walk->running_on[event.cu] += change;
@@ -217,7 +222,7 @@ static void enter_dispatch(struct gpu_walk *walk, const tks_gpu_dispatch *dispat
     executed_code_free(&walk->code);
     memset(walk->unplaced, 0, sizeof walk->unplaced);
     walk->dispatch = dispatch;
-    walk->dispatches++;
+    walk->dispatch_count++;
     walk->isa = att_dispatch_isa(gpu_reader(walk->job->trace), dispatch->index);
     walk->replay.isa = walk->isa;
     if (walk->writer->begin_dispatch)
@@ -252,6 +257,16 @@ static bool needs_records(const struct gpu_walk *walk)
     return walk->writer->needs_records || export_has_range(walk->job);
 }
 
+static void add_recorded_totals(struct gpu_walk *walk, const struct att_listing *recorded)
+{
+    for (size_t i = 0; i < recorded->rows.count; i++) {
+        const struct att_listing_row *given = &recorded->rows.items[i];
+        struct code_row *row = row_of(walk, given->instruction);
+        if (row)
+            totals_add(&row->totals, given->totals);
+    }
+}
+
 static bool end_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct gpu_walk *walk = user;
@@ -259,12 +274,8 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     if (recorded && needs_records(walk))
         return true;
     enter_dispatch(walk, summary->dispatch);
-    for (size_t i = 0; recorded && i < recorded->rows.count; i++) {
-        const struct att_listing_row *given = &recorded->rows.items[i];
-        struct code_row *row = row_of(walk, given->instruction);
-        if (row)
-            totals_add(&row->totals, given->totals);
-    }
+    if (recorded)
+        add_recorded_totals(walk, recorded);
     if (summary->why_empty)
         export_warn(walk->job, "NO_RECORDS", "dispatch %" PRIu64 " in %s has no instructions. %s",
                     summary->dispatch->number, summary->dispatch->path, summary->why_empty);
@@ -281,6 +292,18 @@ static bool read_cycles(const char *text, int64_t *cycles, tks_error *error)
                     text);
     *cycles = (int64_t)value;
     return true;
+}
+
+static void free_walk(struct gpu_walk *walk)
+{
+    executed_code_free(&walk->code);
+    forget_residents(walk);
+    for (size_t i = 0; i < TKS_GPU_LANES; i++) {
+        if (walk->lanes[i])
+            free(walk->lanes[i]->held_spans.items);
+        free(walk->lanes[i]);
+    }
+    wait_replay_free(&walk->replay);
 }
 
 bool gpu_walk_run(struct gpu_walk *walk)
@@ -300,18 +323,10 @@ bool gpu_walk_run(struct gpu_walk *walk)
     tks_error error;
     if (tks_gpu_read(job->trace, &visitor, &error) != TKS_OK)
         export_fail_with(job, &error);
-    if (walk->dispatches == 0 && export_ok(job))
+    if (walk->dispatch_count == 0 && export_ok(job))
         fail(&job->failure, TKS_ERROR_INPUT,
              "the input has only totals per instruction, and no times. Export it as sqlite or folded, with no range");
-    export_check_range(job, walk->waves + walk->events > 0);
-
-    executed_code_free(&walk->code);
-    forget_residents(walk);
-    for (size_t i = 0; i < TKS_GPU_LANES; i++) {
-        if (walk->lanes[i])
-            free(walk->lanes[i]->held_spans.items);
-        free(walk->lanes[i]);
-    }
-    wait_replay_free(&walk->replay);
+    export_check_range(job, walk->wave_count + walk->event_count > 0);
+    free_walk(walk);
     return export_ok(job);
 }

@@ -18,6 +18,7 @@ struct walk_wave {
     uint64_t records, placed_records; /* in the range */
 };
 
+/* One executed instruction. */
 struct walk_step {
     const tks_gpu_record *record;
     struct code_row *row; /* NULL if its instruction is not known */
@@ -53,18 +54,19 @@ struct gpu_walk {
     enum amdgpu_isa isa;
     unsigned engine;
     struct executed_code code;
-    tks_gpu_totals unplaced[TKS_GPU_UNFINISHED + 1];
-    uint32_t running, running_on[GPU_MAX_CUS]; /* waves, after the last occupancy event */
+    tks_gpu_totals unplaced[TKS_GPU_UNFINISHED + 1]; /* of records without an instruction, by category */
+    uint32_t running, running_on[GPU_MAX_CUS];       /* waves, after the last occupancy event */
 
     /* The walk's own: */
     int64_t from, to;
-    uint64_t waves, steps, events, dispatches;
+    uint64_t wave_count, step_count, event_count, dispatch_count; /* in the range, so far */
     struct walk_lane *lanes[TKS_GPU_LANES];
     struct wait_replay replay;
     tks_gpu_occupancy *residents[GPU_MAX_CUS]; /* the start of the wave in each of a CU's lanes */
     bool has_entered_range;
 };
 
+/* Reads the trace into the writer, and frees what the walk holds. False if the job has failed. */
 bool gpu_walk_run(struct gpu_walk *walk);
 
 static inline const struct att_capture *gpu_walk_capture(const struct gpu_walk *walk)

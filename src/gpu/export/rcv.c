@@ -26,7 +26,19 @@ static void write_object(struct rcv *rcv, const char *key, struct spool *spool)
     jw_end_object(&rcv->json);
 }
 
-/* Several processes can have one agent and dispatch. */
+/* Several processes can have one agent and dispatch. Those of one number are listed together. */
+static size_t count_earlier_twins(tks_trace *trace, const tks_gpu_dispatch *dispatch)
+{
+    size_t twins = 0;
+    for (size_t index = dispatch->index; index > 0; index--) {
+        const tks_gpu_dispatch *other = tks_gpu_dispatch_at(trace, index - 1);
+        if (other->number != dispatch->number)
+            break;
+        twins += other->agent == dispatch->agent;
+    }
+    return twins;
+}
+
 static void begin_dispatch(void *user)
 {
     struct rcv *rcv = user;
@@ -35,10 +47,7 @@ static void begin_dispatch(void *user)
     rcv_begin_events(rcv);
     if (tks_gpu_dispatch_count(job->trace) == 1)
         return;
-    size_t twins = 0;
-    for (const tks_gpu_dispatch *other = dispatch;
-         other->index > 0 && (other = tks_gpu_dispatch_at(job->trace, other->index - 1))->number == dispatch->number;)
-        twins += other->agent == dispatch->agent;
+    size_t twins = count_earlier_twins(job->trace, dispatch);
     char suffix[24] = "";
     if (twins > 0)
         snprintf(suffix, sizeof suffix, "_%zu", twins + 1);

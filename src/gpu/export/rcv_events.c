@@ -6,11 +6,14 @@
 /* Kernel 0 is the unknown one. */
 static int64_t kernel_number(struct rcv *rcv, struct rcv_kernel kernel)
 {
-    struct map_entry *entry = map_put(&rcv->kernel_numbers, &kernel, sizeof kernel);
-    int64_t next = (int64_t)rcv->kernels.count;
-    if (entry && !entry->value && ARRAY_PUSH(&rcv->kernels, kernel))
-        entry->value = arena_copy(&rcv->kernel_numbers.keys, &next, sizeof next);
-    return entry && entry->value ? *(const int64_t *)entry->value : fail_memory(&rcv->walk.job->failure);
+    uint32_t *number = map_index(&rcv->kernel_numbers, &kernel, sizeof kernel);
+    if (!export_has_memory(rcv->walk.job, number))
+        return 0;
+    if (*number == UINT32_MAX) {
+        *number = (uint32_t)rcv->kernels.count;
+        export_has_memory(rcv->walk.job, ARRAY_PUSH(&rcv->kernels, kernel));
+    }
+    return *number;
 }
 
 void rcv_begin_events(struct rcv *rcv)
@@ -45,7 +48,8 @@ void rcv_add_event(void *user, tks_gpu_event_kind kind, const void *event)
         end += record->cycles;
     }
     events->begin = events->count ? MIN(events->begin, time) : time;
-    events->end = events->count++ ? MAX(events->end, end) : end;
+    events->end = events->count ? MAX(events->end, end) : end;
+    events->count++;
 }
 
 /* To a file that all engines share. */
@@ -77,22 +81,26 @@ struct table_file {
     bool names_wgp;
 };
 
-static const struct table_file shader_data_file = {"shaderdata_",
-                                                   "shaderdata",
-                                                   "records",
-                                                   "records_count",
-                                                   "records_schema",
-                                                   {"time", "value", "cu", "simd", "wave_id", "flags"},
-                                                   6,
-                                                   false};
-static const struct table_file other_simd_file = {"other_simd_se",
-                                                  "OTHER_SIMD_INSTRUCTIONS",
-                                                  "instructions",
-                                                  "instructions_count",
-                                                  "instructions_schema",
-                                                  {"time", "duration", "category"},
-                                                  3,
-                                                  true};
+static const struct table_file shader_data_file = {
+    .prefix = "shaderdata_",
+    .type = "shaderdata",
+    .rows_key = "records",
+    .count_key = "records_count",
+    .schema_key = "records_schema",
+    .columns = {"time", "value", "cu", "simd", "wave_id", "flags"},
+    .column_count = 6,
+};
+
+static const struct table_file other_simd_file = {
+    .prefix = "other_simd_se",
+    .type = "OTHER_SIMD_INSTRUCTIONS",
+    .rows_key = "instructions",
+    .count_key = "instructions_count",
+    .schema_key = "instructions_schema",
+    .columns = {"time", "duration", "category"},
+    .column_count = 3,
+    .names_wgp = true,
+};
 
 static void write_table(struct rcv *rcv, const struct table_file *file, struct rcv_events *events, struct spool *names)
 {

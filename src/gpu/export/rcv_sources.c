@@ -28,11 +28,12 @@ static void copy_file(struct rcv *rcv, const struct folder_file *file)
         return;
     }
     struct out *out = rcv_open_file(rcv, "%s", file->name);
-    for (uint64_t done = 0;
-         out && done < size && export_copy(job, descriptor, done, MIN(size - done, STEP_BYTES), file->path, out);)
-        done += STEP_BYTES;
-    if (out)
+    if (out) {
+        for (uint64_t done = 0; done < size; done += STEP_BYTES)
+            if (!export_copy(job, descriptor, done, MIN(size - done, STEP_BYTES), file->path, out))
+                break;
         rcv_close_file(rcv);
+    }
     close(descriptor);
 }
 

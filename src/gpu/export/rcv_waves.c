@@ -22,7 +22,8 @@ static void add_waits(struct rcv *rcv, struct spool *waits, const struct walk_st
             if (out) {
                 out_text(out, ",[");
             } else {
-                out_char(out = spool_item(waits, &rcv->scratch), '[');
+                out = spool_item(waits, &rcv->scratch);
+                out_char(out, '[');
                 out_u64(out, step->row->number);
                 out_text(out, ",[[");
             }
@@ -65,7 +66,8 @@ static struct rcv_slot *slot_of(struct rcv *rcv, const struct walk_wave *wave)
     }
     slot->place = place;
     memmove(&rcv->slots.items[at + 1], &rcv->slots.items[at], (rcv->slots.count - 1 - at) * sizeof slot);
-    return rcv->slots.items[at] = slot;
+    rcv->slots.items[at] = slot;
+    return slot;
 }
 
 void rcv_write_wave(void *user, const struct walk_wave *wave)

@@ -20,8 +20,10 @@ static bool spill(void *user, const char *bytes, size_t length)
     struct spool *spool = user;
     struct spool_file *file = spool->file;
     struct export_job *job = file->job;
-    if (!file->is_open)
-        file->is_open = (file->descriptor = staging_create_scratch(job->path)) >= 0;
+    if (!file->is_open) {
+        file->descriptor = staging_create_scratch(job->path);
+        file->is_open = file->descriptor >= 0;
+    }
     for (size_t done = 0; done < length; done += BLOCK_BYTES) {
         struct spool_block block = {take_offset(file), MIN(length - done, BLOCK_BYTES)};
         if (!file->is_open || !file_write_at(file->descriptor, bytes + done, block.size, block.offset))
@@ -54,8 +56,9 @@ void spool_drain(struct spool *spool, struct out *to)
 {
     if (spool->out.failed && export_ok(spool->file->job))
         fail_memory(&spool->file->job->failure);
-    for (size_t i = 0; i < spool->blocks.count && read_back(spool->file, spool->blocks.items[i], to); i++)
-        continue;
+    for (size_t i = 0; i < spool->blocks.count; i++)
+        if (!read_back(spool->file, spool->blocks.items[i], to))
+            break;
     out_bytes(to, spool->out.text.items, spool->out.text.count);
     spool->blocks.count = spool->out.text.count = 0;
 }

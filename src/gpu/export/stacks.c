@@ -11,6 +11,7 @@ struct stacks {
     struct stack_sink *sink;
 };
 
+/* Pushes the inlined calls, the outermost first. */
 static void add_source(struct stack_sink *sink, const tks_source_frame *frame)
 {
     if (!frame)
@@ -24,36 +25,41 @@ static void add_source(struct stack_sink *sink, const tks_source_frame *frame)
         stacks_push(sink, "%s %s", function, path_name(frame->file));
 }
 
+static void add_function(struct stack_sink *sink, const struct executed_function *function, bool synthetic)
+{
+    const tks_gpu_function *info = &function->code->info;
+    for (uint32_t i = 0; i < info->instruction_count; i++) {
+        const struct code_row *row = &function->rows[i];
+        if (row->totals.latency <= 0)
+            continue;
+        stacks_begin(sink, synthetic);
+        stacks_push(sink, "%s", info->name);
+        add_source(sink, row->instruction->source);
+        stacks_push(sink, "%s @0x%" PRIx64, row->instruction->text, row->instruction->address);
+        stacks_add(sink, row->totals.latency);
+    }
+}
+
 static void add_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct stacks *stacks = user;
     struct stack_sink *sink = stacks->sink;
-    for (size_t i = 0; i < stacks->walk.code.functions.count; i++) {
-        const struct executed_function *function = stacks->walk.code.functions.items[i];
-        const tks_gpu_function *info = &function->code->info;
-        for (const struct code_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
-            if (row->totals.latency <= 0)
-                continue;
-            stacks_begin(sink, summary->dispatch->synthetic);
-            stacks_push(sink, "%s", info->name);
-            add_source(sink, row->instruction->source);
-            stacks_push(sink, "%s @0x%" PRIx64, row->instruction->text, row->instruction->address);
-            stacks_add(sink, row->totals.latency);
-        }
-    }
-    for (unsigned category = 0; category < COUNT_OF(stacks->walk.unplaced); category++) {
-        stacks_begin(sink, summary->dispatch->synthetic);
+    const struct gpu_walk *walk = &stacks->walk;
+    bool synthetic = summary->dispatch->synthetic;
+    for (size_t i = 0; i < walk->code.functions.count; i++)
+        add_function(sink, walk->code.functions.items[i], synthetic);
+    for (unsigned category = 0; category < COUNT_OF(walk->unplaced); category++) {
+        stacks_begin(sink, synthetic);
         stacks_push(sink, "unknown code");
         stacks_push(sink, "%s", tks_gpu_category_name(category));
-        stacks_add(sink, stacks->walk.unplaced[category].latency);
+        stacks_add(sink, walk->unplaced[category].latency);
     }
 }
 
 void gpu_walk_stacks(struct stack_sink *sink)
 {
-    struct export_job *job = sink->job;
     static const struct gpu_writer writer = {.end_dispatch = add_dispatch};
-    struct stacks stacks = {.walk = {.job = job, .writer = &writer, .user = &stacks}, .sink = sink};
+    struct stacks stacks = {.walk = {.job = sink->job, .writer = &writer, .user = &stacks}, .sink = sink};
     gpu_walk_run(&stacks.walk);
     stacks_end(sink, "no instruction took any cycles");
 }

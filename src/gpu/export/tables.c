@@ -93,7 +93,8 @@ static void add_step(void *user, const struct walk_wave *wave, const struct walk
 
 static void add_span(void *user, const struct walk_wave *wave, tks_gpu_span span)
 {
-    int64_t *cycles = &((struct tables *)user)->cycles[wave->lane][span.state];
+    struct tables *tables = user;
+    int64_t *cycles = &tables->cycles[wave->lane][span.state];
     *cycles = wrapping_add(*cycles, span.cycles);
 }
 
@@ -125,22 +126,26 @@ static void add_event(void *user, tks_gpu_event_kind kind, const void *event)
     tables_add_row(tables->sink, EVENTS + (size_t)kind, cells, count);
 }
 
+static void add_instruction(struct tables *tables, const struct code_row *row, struct cell function_id)
+{
+    const tks_source_frame *frame = row->instruction->source;
+    const char *source = source_text(&tables->source, frame, true);
+    if (!export_has_memory(tables->walk.job, source))
+        return;
+    TABLES_ADD(tables->sink, INSTRUCTIONS, INTEGER(tables->first_row + row->number), function_id,
+               INTEGER(row->instruction->address), TEXT(row->instruction->text), TEXT(frame ? frame->file : NULL),
+               INTEGER_IF(frame && frame->line >= 0, frame->line), TEXT_IF_ANY(source), INTEGER(row->totals.hits),
+               INTEGER(row->totals.latency), INTEGER(row->totals.stall), INTEGER(row->totals.idle));
+}
+
 static void add_function(struct tables *tables, const struct executed_function *function)
 {
     const tks_gpu_function *info = &function->code->info;
     struct cell id = INTEGER(tables->first_row + function->number);
     TABLES_ADD(tables->sink, FUNCTIONS, id, dispatch_id(tables), TEXT(info->name), TEXT(info->symbol),
                INTEGER(info->code_object), INTEGER(info->address));
-    for (const struct code_row *row = function->rows; row < function->rows + info->instruction_count; row++) {
-        const tks_source_frame *frame = row->instruction->source;
-        const char *source = source_text(&tables->source, frame, true);
-        if (export_has_memory(tables->walk.job, source))
-            TABLES_ADD(tables->sink, INSTRUCTIONS, INTEGER(tables->first_row + row->number), id,
-                       INTEGER(row->instruction->address), TEXT(row->instruction->text),
-                       TEXT(frame ? frame->file : NULL), INTEGER_IF(frame && frame->line >= 0, frame->line),
-                       TEXT_IF_ANY(source), INTEGER(row->totals.hits), INTEGER(row->totals.latency),
-                       INTEGER(row->totals.stall), INTEGER(row->totals.idle));
-    }
+    for (uint32_t i = 0; i < info->instruction_count; i++)
+        add_instruction(tables, &function->rows[i], id);
 }
 
 static void add_dispatch(void *user, const tks_gpu_summary *summary)

@@ -14,14 +14,15 @@ struct lane {
     struct timeline_row waves, instructions;
 };
 
+/* Its tracks are added at their first use, and are 0 until then. */
 struct engine {
-    uint64_t track, occupancy, cus, counters;
+    uint64_t track, occupancy, cu_group, counter_group;
     int64_t occupancy_time;
     uint64_t cu_tracks[GPU_MAX_CUS];
-    struct map counter_tracks;
+    struct map counter_tracks; /* by CU and bank: a track for each counter */
     struct lane lanes[TKS_GPU_LANES];
     struct timeline_row other_simd, shader_data;
-    struct arena names;
+    struct arena names; /* of tracks */
 };
 
 struct timeline {
@@ -29,18 +30,21 @@ struct timeline {
     struct timeline_sink *sink;
     uint64_t dispatch_track;
     struct engine engine;
+    /* The sink's numbers for texts that each record needs: */
     uint32_t category_names[TKS_GPU_UNFINISHED + 1], categories[TKS_GPU_UNFINISHED + 1];
     uint32_t stall_key, address_key;
 };
 
 /* Memory that runs out fails the job, so any text will do. */
-#define NAME(timeline, ...) or_empty(timeline, arena_format(&(timeline)->engine.names, __VA_ARGS__))
-
-static const char *or_empty(struct timeline *timeline, const char *name)
+static const char *name_or_empty(struct timeline *timeline, const char *name)
 {
     return export_has_memory(timeline->walk.job, name) ? name : "";
 }
 
+/* Formats a name that lasts until the engine ends. */
+#define NAME(timeline, ...) name_or_empty(timeline, arena_format(&(timeline)->engine.names, __VA_ARGS__))
+
+/* The top bit of a CU's number is its shader array. */
 static const char *cu_name(struct timeline *timeline, unsigned cu)
 {
     return NAME(timeline, "%s%s %u", cu >= 128 ? "SA1 " : "", timeline->walk.isa > AMDGPU_GFX9 ? "WGP" : "CU",
@@ -53,10 +57,11 @@ static struct timeline_track dispatch_process(const struct timeline *timeline, c
         .id = timeline->dispatch_track, .name = name, .pid = (int32_t)timeline->walk.dispatch->index + 1};
 }
 
+/* Its kernel is known only at its end, so that is when the process gets its name. */
 static void begin_dispatch(void *user)
 {
     struct timeline *timeline = user;
-    timeline->dispatch_track = 0;
+    timeline->dispatch_track = 0; /* asks for a new track */
     timeline->dispatch_track = timeline_add_track(timeline->sink, dispatch_process(timeline, NULL));
 }
 
@@ -83,14 +88,18 @@ static uint64_t engine_track(struct timeline *timeline)
     return timeline->engine.track;
 }
 
-static struct timeline_track in_engine(struct timeline *timeline, const char *name, uint32_t rank, const char *unit)
+static struct timeline_track track_in_engine(struct timeline *timeline, const char *name, uint32_t rank,
+                                             const char *unit)
 {
     return (struct timeline_track){.parent = engine_track(timeline), .name = name, .rank = rank, .unit = unit};
 }
 
-static uint64_t obtain(struct timeline *timeline, uint64_t *track, const char *name, uint32_t rank, const char *unit)
+static uint64_t add_track_once(struct timeline *timeline, uint64_t *track, const char *name, uint32_t rank,
+                               const char *unit)
 {
-    return *track ? *track : (*track = timeline_add_track(timeline->sink, in_engine(timeline, name, rank, unit)));
+    if (!*track)
+        *track = timeline_add_track(timeline->sink, track_in_engine(timeline, name, rank, unit));
+    return *track;
 }
 
 static struct lane *lane_of(struct timeline *timeline, const struct walk_wave *wave)
@@ -99,8 +108,8 @@ static struct lane *lane_of(struct timeline *timeline, const struct walk_wave *w
     if (!lane->waves.track.name) {
         uint32_t rank = RANK_LANES + 2 * (wave->simd * 256u + wave->slot);
         const char *name = NAME(timeline, "SIMD %u slot %u", wave->simd, wave->slot);
-        lane->waves.track = in_engine(timeline, NAME(timeline, "%s waves", name), rank, NULL);
-        lane->instructions.track = in_engine(timeline, name, rank + 1, NULL);
+        lane->waves.track = track_in_engine(timeline, NAME(timeline, "%s waves", name), rank, NULL);
+        lane->instructions.track = track_in_engine(timeline, name, rank + 1, NULL);
     }
     return lane;
 }
@@ -166,22 +175,26 @@ static void add_wave(void *user, const struct walk_wave *wave)
                                             .argument_count = COUNT_OF(arguments)});
 }
 
+static uint64_t cu_track(struct timeline *timeline, unsigned cu)
+{
+    struct engine *engine = &timeline->engine;
+    if (!engine->cu_tracks[cu]) {
+        uint64_t group = add_track_once(timeline, &engine->cu_group, "Occupancy by CU", RANK_CUS, NULL);
+        struct timeline_track track = {.parent = group, .name = cu_name(timeline, cu), .rank = cu + 1, .unit = "waves"};
+        engine->cu_tracks[cu] = timeline_add_track(timeline->sink, track);
+    }
+    return engine->cu_tracks[cu];
+}
+
 static void add_occupancy(struct timeline *timeline, const tks_gpu_occupancy *event)
 {
     struct engine *engine = &timeline->engine;
-    struct timeline_sink *sink = timeline->sink;
+    const struct gpu_walk *walk = &timeline->walk;
     /* A reader sorts by time, and the counts hold only in the order in which they were made. */
-    int64_t time = engine->occupancy_time = MAX(engine->occupancy_time, event->time);
-    timeline_count(sink, obtain(timeline, &engine->occupancy, "occupancy", RANK_OCCUPANCY, "waves"), time,
-                   timeline->walk.running);
-    uint64_t *cu = &engine->cu_tracks[event->cu];
-    if (!*cu)
-        *cu = timeline_add_track(
-            sink, (struct timeline_track){.parent = obtain(timeline, &engine->cus, "Occupancy by CU", RANK_CUS, NULL),
-                                          .name = cu_name(timeline, event->cu),
-                                          .rank = event->cu + 1u,
-                                          .unit = "waves"});
-    timeline_count(sink, *cu, time, timeline->walk.running_on[event->cu]);
+    engine->occupancy_time = MAX(engine->occupancy_time, event->time);
+    uint64_t whole = add_track_once(timeline, &engine->occupancy, "occupancy", RANK_OCCUPANCY, "waves");
+    timeline_count(timeline->sink, whole, engine->occupancy_time, walk->running);
+    timeline_count(timeline->sink, cu_track(timeline, event->cu), engine->occupancy_time, walk->running_on[event->cu]);
 }
 
 static uint64_t add_counter_track(struct timeline *timeline, unsigned cu, unsigned counter)
@@ -190,7 +203,7 @@ static uint64_t add_counter_track(struct timeline *timeline, unsigned cu, unsign
     const char *name = decoded && counter < decoded->counter_name_count
                            ? NAME(timeline, "CU %u %s", cu, decoded->counter_names[counter])
                            : NAME(timeline, "CU %u counter %u", cu, counter);
-    uint64_t group = obtain(timeline, &timeline->engine.counters, "Counters", RANK_COUNTERS, NULL);
+    uint64_t group = add_track_once(timeline, &timeline->engine.counter_group, "Counters", RANK_COUNTERS, NULL);
     return timeline_add_track(timeline->sink,
                               (struct timeline_track){.parent = group,
                                                       .name = name,
@@ -199,17 +212,27 @@ static uint64_t add_counter_track(struct timeline *timeline, unsigned cu, unsign
                                                       .unit = "per sample"});
 }
 
+/* NULL when memory runs out. */
+static uint64_t *tracks_of_bank(struct map *banks, const tks_gpu_counters *sample)
+{
+    const uint8_t key[] = {sample->cu, sample->bank};
+    struct map_entry *bank = map_put(banks, key, sizeof key);
+    if (!bank)
+        return NULL;
+    if (!bank->value)
+        bank->value = arena_alloc(&banks->keys, COUNTERS_IN_BANK * sizeof(uint64_t));
+    return bank->value;
+}
+
 static void add_counters(struct timeline *timeline, const tks_gpu_counters *sample)
 {
-    struct map *banks = &timeline->engine.counter_tracks;
-    struct map_entry *bank = map_put(banks, (uint8_t[]){sample->cu, sample->bank}, 2);
-    if (bank && !bank->value)
-        bank->value = arena_alloc(&banks->keys, COUNTERS_IN_BANK * sizeof(uint64_t));
-    uint64_t *tracks = bank ? bank->value : NULL;
+    uint64_t *tracks = tracks_of_bank(&timeline->engine.counter_tracks, sample);
     if (!export_has_memory(timeline->walk.job, tracks))
         return;
+    unsigned first_counter = sample->bank * (unsigned)COUNTERS_IN_BANK;
     for (unsigned i = 0; i < COUNTERS_IN_BANK; i++) {
-        tracks[i] = tracks[i] ? tracks[i] : add_counter_track(timeline, sample->cu, sample->bank * 4u + i);
+        if (!tracks[i])
+            tracks[i] = add_counter_track(timeline, sample->cu, first_counter + i);
         timeline_count(timeline->sink, tracks[i], sample->time, sample->counts[i]);
     }
 }
@@ -218,7 +241,7 @@ static void add_shader_data(struct timeline *timeline, const tks_gpu_shader_data
 {
     struct timeline_sink *sink = timeline->sink;
     struct timeline_row *row = &timeline->engine.shader_data;
-    row->track = in_engine(timeline, "shader data", RANK_SHADER_DATA, NULL);
+    row->track = track_in_engine(timeline, "shader data", RANK_SHADER_DATA, NULL);
     const struct timeline_argument arguments[] = {{timeline_key(sink, "value"), (int64_t)data->value, NULL},
                                                   {timeline_key(sink, "cu"), data->cu, NULL},
                                                   {timeline_key(sink, "simd"), data->simd, NULL},
@@ -233,7 +256,7 @@ static void add_shader_data(struct timeline *timeline, const tks_gpu_shader_data
 static void add_other_simd(struct timeline *timeline, const tks_gpu_other_simd *record)
 {
     struct timeline_row *row = &timeline->engine.other_simd;
-    row->track = in_engine(timeline, "other SIMD", RANK_OTHER_SIMD, NULL);
+    row->track = track_in_engine(timeline, "other SIMD", RANK_OTHER_SIMD, NULL);
     timeline_slice(timeline->sink, row, record->time, record->time + record->cycles,
                    &(struct timeline_event){.name = timeline->category_names[MIN(record->category, TKS_GPU_UNFINISHED)],
                                             .category = timeline_category(timeline->sink, "other SIMD")});
@@ -267,7 +290,6 @@ static void forget_engine(void *user)
 
 void gpu_walk_timeline(struct timeline_sink *sink)
 {
-    struct export_job *job = sink->job;
     static const struct gpu_writer writer = {.begin_dispatch = begin_dispatch,
                                              .step = add_step,
                                              .end_wave = add_wave,
@@ -277,10 +299,10 @@ void gpu_walk_timeline(struct timeline_sink *sink)
                                              .needs_records = true};
     struct timeline *timeline = calloc(1, sizeof *timeline);
     if (!timeline) {
-        fail_memory(&job->failure);
+        fail_memory(&sink->job->failure);
         return;
     }
-    timeline->walk = (struct gpu_walk){.job = job, .writer = &writer, .user = timeline};
+    timeline->walk = (struct gpu_walk){.job = sink->job, .writer = &writer, .user = timeline};
     timeline->sink = sink;
     for (unsigned i = 0; i < COUNT_OF(timeline->categories); i++) {
         timeline->category_names[i] = timeline_name(sink, tks_gpu_category_name(i));

@@ -86,9 +86,11 @@ static bool write_section(struct request *request)
     jw_end_array(json);
     jw_known(json, "mainLoop",
              explanation && explanation->main_loop != GPU_NONE ? (int64_t)explanation->main_loop : -1);
-    bool ok = !page.failed || fail_memory(request->error);
+    bool out_of_memory = page.failed;
     page_free(&page);
-    return ok;
+    if (out_of_memory)
+        return fail_memory(request->error);
+    return true;
 }
 
 static const struct report_section sections[] = {

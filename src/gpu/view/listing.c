@@ -117,7 +117,9 @@ bool query_code(struct request *request)
     jw_end_array(json);
     free(frames.list.items);
     map_free(&frames.numbers);
-    return !frames.failed || fail_memory(request->error);
+    if (frames.failed)
+        return fail_memory(request->error);
+    return true;
 }
 
 /* For each label, five doubles: hits, latency, stall, idle and its usual style. */
@@ -145,7 +147,9 @@ bool query_lane_counts(struct request *request)
     const struct model *model = request->model;
     size_t lane_count = MIN(request_list_length(request, "tracks"), MAX_COUNTED_LANES);
     tks_gpu_totals *totals = malloc(model->labels.count * sizeof *totals);
-    for (size_t i = 0; totals && i < lane_count; i++) {
+    if (!totals)
+        return fail_memory(request->error);
+    for (size_t i = 0; i < lane_count; i++) {
         const struct model_track *lane = request_list_track(request, "tracks", i);
         memset(totals, 0, model->labels.count * sizeof *totals);
         if (lane)
@@ -154,9 +158,8 @@ bool query_lane_counts(struct request *request)
             out_bytes(&request->binary, &(uint32_t){(uint32_t)MIN(totals[label].hits, UINT32_MAX)}, sizeof(uint32_t));
     }
     jw_u64(&request->json, "labelCount", model->labels.count);
-    bool ok = totals != NULL;
     free(totals);
-    return ok || fail_memory(request->error);
+    return true;
 }
 
 bool query_occurrences(struct request *request)
@@ -183,5 +186,7 @@ bool query_occurrences(struct request *request)
     }
     jw_end_array(json);
     free(slices.items);
-    return ok || fail_memory(request->error);
+    if (!ok)
+        return fail_memory(request->error);
+    return true;
 }

@@ -239,9 +239,11 @@ static bool name_by_summary(void *user, const tks_gpu_summary *summary)
 bool gpu_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, struct out *name)
 {
     const tks_gpu_dispatch *info = &reader->inventory.captures.items[dispatch].info;
+    if (!reads) {
+        write_name(info, NULL, name);
+        return true;
+    }
     tks_gpu_visitor visitor = {.user = name, .end_dispatch = name_by_summary, .only = info};
     tks_error error;
-    if (!reads)
-        write_name(info, NULL, name);
-    return !reads || att_reader_read(reader, &visitor, true, &error) || error.status == TKS_ERROR_INPUT;
+    return att_reader_read(reader, &visitor, true, &error) || error.status == TKS_ERROR_INPUT;
 }

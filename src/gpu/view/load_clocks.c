@@ -1,6 +1,5 @@
-#include "gpu/view/load_engine.h"
-
 /* Each engine counts cycles from its own origin. Samples of the shared reference clock say where the origins lie. */
+#include "gpu/view/load_engine.h"
 
 static double ticks_between(tks_gpu_realtime from, tks_gpu_realtime to)
 {

@@ -1,3 +1,4 @@
+/* The tooltips of a thread trace's items. */
 #include "base/bytes.h"
 #include "gpu/view/load_engine.h"
 #include "os/folder.h"

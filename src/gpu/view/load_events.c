@@ -1,3 +1,4 @@
+/* Fills the tracks of occupancy, counters, shader data and the other SIMD. */
 #include "gpu/read/decoded.h"
 #include "gpu/view/load_engine.h"
 
@@ -121,7 +122,8 @@ static void add_counters(struct engine_load *engine, const tks_gpu_counters *sam
     int64_t duration = gap > 0 ? gap : engine->counter_interval;
     for (unsigned i = 0; i < 4; i++) {
         struct model_track **track = &engine->counters[series * 4 + i];
-        *track = *track ? *track : add_counter_track(engine, sample->cu, sample->bank % 4u * 4 + i);
+        if (!*track)
+            *track = add_counter_track(engine, sample->cu, sample->bank % 4u * 4 + i);
         model_add(*track, 0, (struct model_item){sample->time - duration, duration, .detail = sample->counts[i]});
     }
     *last = sample->time;

@@ -1,3 +1,4 @@
+/* Fills a lane for each wave slot, with its instructions, states and waves. */
 #include "gpu/view/load_engine.h"
 
 #include <stdio.h>
@@ -89,7 +90,10 @@ static size_t fill_known(const struct engine_load *engine, struct lane *lane, co
 static void fill_instructions(struct engine_load *engine, struct lane *lane, const tks_gpu_record *records,
                               struct item_columns to)
 {
-    for (size_t at = 0; (at = fill_known(engine, lane, records, to, at)) < to.count;) {
+    for (size_t at = 0; at < to.count;) {
+        at = fill_known(engine, lane, records, to, at);
+        if (at == to.count)
+            break;
         const tks_gpu_record *record = &records[at];
         if (record->instruction != TKS_NO_INSTRUCTION && load_looks(engine, record->instruction))
             continue;
@@ -107,11 +111,13 @@ static void fill_instructions(struct engine_load *engine, struct lane *lane, con
 
 static void add_instructions(struct engine_load *engine, struct lane *lane, const tks_gpu_piece *piece)
 {
-    struct item_columns room;
-    for (size_t done = 0; (room = model_room(lane->track, LANE_INSTRUCTIONS, piece->record_count - done)).count;
-         done += room.count) {
+    for (size_t done = 0; done < piece->record_count;) {
+        struct item_columns room = model_room(lane->track, LANE_INSTRUCTIONS, piece->record_count - done);
+        if (room.count == 0)
+            break;
         fill_instructions(engine, lane, piece->records + done, room);
         model_add_filled(lane->track, LANE_INSTRUCTIONS, room.count);
+        done += room.count;
     }
     lane->count += piece->record_count;
 }
@@ -120,8 +126,10 @@ static void add_spans(struct lane *lane, const tks_gpu_piece *piece)
 {
     const tks_gpu_span *span = piece->spans;
     int64_t time = lane->spans_end;
-    struct item_columns room;
-    for (size_t left = piece->span_count; (room = model_room(lane->track, LANE_STATES, left)).count;) {
+    for (size_t left = piece->span_count; left > 0;) {
+        struct item_columns room = model_room(lane->track, LANE_STATES, left);
+        if (room.count == 0)
+            break;
         size_t filled = 0;
         for (; left > 0 && filled < room.count; left--, span++) {
             prefetch(span, READ_AHEAD_BYTES);

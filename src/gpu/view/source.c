@@ -124,7 +124,9 @@ bool query_source(struct request *request)
         return refuse_request(request);
     struct arena arena = {0};
     write_source(request, &arena, frame->file);
-    bool ok = !arena.failed || fail_memory(request->error);
+    bool out_of_memory = arena.failed;
     arena_free(&arena);
-    return ok;
+    if (out_of_memory)
+        return fail_memory(request->error);
+    return true;
 }

@@ -94,12 +94,13 @@ static bool tool_waits(struct tool_call *call)
 static bool tool_table(struct tool_call *call)
 {
     const char *name = tool_text(call, "name", "");
-    unsigned table = text_equal(name, "matrix")      ? TKS_GPU_SHOW_MATRIX
-                     : text_equal(name, "barriers")  ? TKS_GPU_SHOW_BARRIERS
-                     : text_equal(name, "occupancy") ? TKS_GPU_SHOW_OCCUPANCY
-                                                     : 0;
-    return table ? show(call, table)
-                 : fail(call->error, TKS_ERROR_ARGUMENT, "\"name\" must be matrix, barriers or occupancy");
+    if (text_equal(name, "matrix"))
+        return show(call, TKS_GPU_SHOW_MATRIX);
+    if (text_equal(name, "barriers"))
+        return show(call, TKS_GPU_SHOW_BARRIERS);
+    if (text_equal(name, "occupancy"))
+        return show(call, TKS_GPU_SHOW_OCCUPANCY);
+    return fail(call->error, TKS_ERROR_ARGUMENT, "\"name\" must be matrix, barriers or occupancy");
 }
 
 static bool tool_loops(struct tool_call *call)
