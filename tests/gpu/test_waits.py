@@ -34,9 +34,9 @@ def links_of_dump(rows):
     return sorted((row["counter"], *(int(row[name]) for name in columns)) for row in rows)
 
 
-def links_of_sqlite(folder):
+def links_of_sqlite(folder, *flags):
     return sorted(
-        sqlite(folder)(
+        sqlite(folder, *flags)(
             "SELECT counter, begin_time, w.position, o.position, count, certain FROM waits "
             "JOIN records w ON w.id = waits.wait JOIN records o ON o.id = operation JOIN waves ON waves.id = w.wave"
         )
@@ -92,3 +92,10 @@ def test_all_agree_on_a_random_loop(tmp_path, chip, seed):
             assert (wait["vaddr"], wait["producer"]["vaddr"]) in retired
             blamed[wait["vaddr"]] += wait["count"]
     assert blamed == Counter(executions.values())
+
+
+def test_an_operation_before_the_range_gets_no_link(tmp_path):
+    source = f"{LOAD}\n{LOAD} ! gap=200\ns_waitcnt vmcnt(1)\ns_waitcnt vmcnt(0)\ns_endpgm"
+    folder = put_timed(tmp_path / "capture", source)
+    assert links_of_sqlite(folder) == [("vmcnt", 100, 2, 0, 1, 1), ("vmcnt", 100, 3, 1, 0, 1)]
+    assert links_of_sqlite(folder, "--from", 200) == [("vmcnt", 200, 3, 1, 0, 1)]
