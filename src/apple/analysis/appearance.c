@@ -17,8 +17,9 @@ enum kdebug_category kdebug_category_of(const struct kdebug_event *event)
                                         : CATEGORY_MACH_CALL;
     if (role == ROLE_FAULT || role == ROLE_SAMPLE)
         return role == ROLE_FAULT ? CATEGORY_FAULT : CATEGORY_SAMPLE;
-    bool is_plumbing = id >> 24 == CLASS_TRACE || id >> 24 == CLASS_KPERF || id >> 16 == SUBCLASS_SCHEDULER ||
-                       role == ROLE_FAULT_ADDRESS || role == ROLE_IMAGE_PATH;
+    if (role == ROLE_FAULT_ADDRESS || role == ROLE_IMAGE_PATH)
+        return CATEGORY_PLUMBING;
+    bool is_plumbing = id >> 24 == CLASS_TRACE || id >> 24 == CLASS_KPERF || id >> 16 == SUBCLASS_SCHEDULER;
     return is_plumbing ? CATEGORY_PLUMBING : CATEGORY_OTHER;
 }
 

@@ -26,10 +26,15 @@ bool kdebug_totals_add_span(struct kdebug_totals *totals, tks_kdebug *pass, cons
     const struct kdebug_selection *selection = &pass->selection;
     uint64_t start = MAX(span->start, selection->first_tick);
     uint64_t end = span->end > selection->last_tick ? selection->last_tick + 1 : span->end;
-    if (start > end || (start == end && span->start < span->end) || (selection->has_tid && span->tid != selection->tid))
+    /* A run that takes no time counts, but not one of which the range leaves nothing. */
+    bool is_outside = start > end || (start == end && span->start < span->end);
+    if (is_outside || (selection->has_tid && span->tid != selection->tid))
         return true;
     struct kdebug_cpu_total *total = id_map_obtain(&totals->by_thread, span->tid, &totals->arena, sizeof *total);
-    if (!total || !(total->thread = kdebug_thread(&pass->threads, span->tid)))
+    if (!total)
+        return false;
+    total->thread = kdebug_thread(&pass->threads, span->tid);
+    if (!total->thread)
         return false;
     total->time += end - start;
     total->switches++;

@@ -61,7 +61,10 @@ static struct cpu_node *child_of(struct cpu_profile *profile, struct cpu_node *p
         return entry ? entry->value : NULL;
     struct cpu_node *node =
         arena_copy(&profile->arena, &(struct cpu_node){.address = address, .parent = parent}, sizeof *node);
-    return entry->value = node && ARRAY_PUSH(&profile->nodes, node) ? node : NULL;
+    if (!node || !ARRAY_PUSH(&profile->nodes, node))
+        return NULL;
+    entry->value = node;
+    return node;
 }
 
 static bool enter(struct walk *walk, uint64_t address, uint64_t time)
@@ -71,7 +74,8 @@ static bool enter(struct walk *walk, uint64_t address, uint64_t time)
         return true;
     }
     struct frame *frame = &walk->stack[walk->depth];
-    frame->call = (struct cpu_call){.address = address, .start = time, .cycles = walk->cycles, .depth = walk->depth++};
+    frame->call = (struct cpu_call){.address = address, .start = time, .cycles = walk->cycles, .depth = walk->depth};
+    walk->depth++;
     if (!walk->profile)
         return true;
     frame->node = child_of(walk->profile, frame == walk->stack ? &walk->profile->root : frame[-1].node, address);
@@ -116,6 +120,19 @@ static bool count_range(struct walk *walk, const struct cpu_range *range)
     return true;
 }
 
+/* Leaves and enters calls as the step from `last` to `range` says. */
+static bool follow_stack(struct walk *walk, const struct cpu_range *last, const struct cpu_range *range, uint64_t time)
+{
+    /* Apple's reader stops at a range without instructions, so the stack is taken as lost there. */
+    if (range->instructions == 0)
+        return leave_all(walk, time);
+    if (walk->depth > 0 && cpu_range_returns(last) && !leave(walk, time))
+        return false;
+    if (walk->depth == 0 || cpu_range_calls(last))
+        return enter(walk, range->address, time);
+    return true;
+}
+
 static bool walk_set(struct walk *walk)
 {
     struct cpu_range range, last = {0};
@@ -123,12 +140,9 @@ static bool walk_set(struct walk *walk)
         uint64_t time = walk->on_call ? time_of(&walk->timer, index) : 0;
         if (!cpu_next_range(&walk->ranges, &range))
             return leave_all(walk, time);
-        /* Apple's reader stops at a range without instructions, so the stack is taken as lost there. */
-        bool ok = range.instructions == 0
-                      ? leave_all(walk, time)
-                      : (walk->depth == 0 || !cpu_range_returns(&last) || leave(walk, time)) &&
-                            ((walk->depth > 0 && !cpu_range_calls(&last)) || enter(walk, range.address, time));
-        if (!ok || (walk->profile && !count_range(walk, &range)))
+        if (!follow_stack(walk, &last, &range, time))
+            return false;
+        if (walk->profile && !count_range(walk, &range))
             return false;
         walk->cycles += range.cycles;
         walk->timer.cycles += range.cycles;
@@ -226,7 +240,8 @@ bool cpu_profile_build(struct cpu_profile *profile, const struct cpu_trace *trac
 {
     if (!walk_sets(trace, pass, profile, NULL, NULL))
         return false;
-    if (!(profile->hot = id_map_sorted(&profile->spots, &profile->arena, hotter_first)))
+    profile->hot = id_map_sorted(&profile->spots, &profile->arena, hotter_first);
+    if (!profile->hot)
         return kdebug_fail_memory(&pass->source);
     profile->hot_count = profile->spots.count;
     profile->pid = best_fitting_process(profile, &pass->decoder.images);

@@ -92,7 +92,8 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
     selection->process.pid = INT64_MIN;
     if (process && text_to_u64(process + (process[0] == '-'), &pid) && pid <= INT32_MAX)
         selection->process.pid = process[0] == '-' ? -(int64_t)pid : (int64_t)pid;
-    if (process && !(selection->process.name = arena_string(arena, process)))
+    selection->process.name = process ? arena_string(arena, process) : NULL;
+    if (process && !selection->process.name)
         return fail_memory(error);
 
     selection->has_classes = options->class_count + options->subclass_count > 0;
@@ -100,7 +101,8 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
     if (!selection->is_active)
         return true;
     selection->uses_vectors = cpu_has_vectors();
-    if (!(selection->uses = arena_alloc(arena, KDEBUG_SIEVE_TABLE_BYTES)))
+    selection->uses = arena_alloc(arena, KDEBUG_SIEVE_TABLE_BYTES);
+    if (!selection->uses)
         return fail_memory(error);
     return set_uses(selection->uses, options, error) && set_moment(&selection->from, options->from, error) &&
            set_moment(&selection->to, options->to, error);

@@ -29,10 +29,11 @@ static void end_row(struct out *out, char *end)
 static void dump_events(tks_kdebug *pass, struct out *out)
 {
     out_text(out, "timestamp,cpu,tid,debugid,arg1,arg2,arg3,arg4\n");
-    char *at;
     while (!out->failed && kdebug_next_batch(pass)) {
-        for (const tks_kdebug_record *record = pass->records;
-             record < pass->records + pass->count && (at = put_begin(out, MAX_ROW)); record++) {
+        for (const tks_kdebug_record *record = pass->records; record < pass->records + pass->count; record++) {
+            char *at = put_begin(out, MAX_ROW);
+            if (!at)
+                return;
             at = put_number(put_number(put_number(at, record->timestamp), record->cpu), record->tid);
             at = put_text(put_hex_digits(put_text(at, "0x"), record->debugid, 8), ",");
             for (size_t i = 0; i < COUNT_OF(record->arguments); i++)
@@ -83,8 +84,10 @@ static void dump_timeline(tks_kdebug *pass, struct out *out)
         continue;
     ARRAY_SORT(&timeline->spans, by_cpu_and_time);
     out_text(out, "cpu,tid,pid,start,end\n");
-    char *at;
-    for (size_t i = 0; i < timeline->spans.count && (at = put_begin(out, MAX_ROW)); i++) {
+    for (size_t i = 0; i < timeline->spans.count; i++) {
+        char *at = put_begin(out, MAX_ROW);
+        if (!at)
+            break;
         const struct kdebug_span *span = &timeline->spans.items[i];
         const struct kdebug_process *process = kdebug_process_of(&pass->threads, span->tid);
         at = put_number(put_number(at, span->cpu), span->tid);
@@ -112,8 +115,10 @@ static void dump_chunks(tks_kdebug *pass, struct out *out)
 static void write_ranges(struct cpu_reader *reader, struct out *out)
 {
     struct cpu_range range;
-    char *at;
-    for (uint64_t index = 0; cpu_next_range(reader, &range) && (at = put_begin(out, MAX_ROW)); index++) {
+    for (uint64_t index = 0; cpu_next_range(reader, &range); index++) {
+        char *at = put_begin(out, MAX_ROW);
+        if (!at)
+            return;
         at = put_number(put_register(put_number(at, index), range.address), range.instructions);
         end_row(out, put_number(put_number(put_number(at, range.cycles), range.ending), range.high_bits));
     }
@@ -122,8 +127,12 @@ static void write_ranges(struct cpu_reader *reader, struct out *out)
 static void write_marks(struct cpu_reader *reader, struct out *out)
 {
     struct cpu_mark mark;
-    for (char *at; cpu_next_mark(reader, &mark) && (at = put_begin(out, MAX_ROW));)
+    while (cpu_next_mark(reader, &mark)) {
+        char *at = put_begin(out, MAX_ROW);
+        if (!at)
+            return;
         end_row(out, put_number(put_number(put_number(at, mark.unknown), mark.range_index), mark.time));
+    }
 }
 
 /* Also of sets that fail a check, so that one can see why. */

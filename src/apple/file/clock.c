@@ -28,7 +28,8 @@ bool kdebug_clock_offer_wall_time(struct kdebug_clock *clock, uint64_t seconds, 
     if (clock->has_wall_time || !seconds || seconds > (uint64_t)LAST_SECOND)
         return false;
     clock->wall_microseconds = (int64_t)seconds * MILLION + microseconds;
-    return clock->has_wall_time = true;
+    clock->has_wall_time = true;
+    return true;
 }
 
 void kdebug_clock_set_origin(struct kdebug_clock *clock, uint64_t timestamp)
@@ -92,25 +93,54 @@ char *put_seconds(char *at, int64_t nanoseconds)
     return put_fixed(put_i64(at, llabs(nanoseconds / BILLION)), '.', llabs(nanoseconds % BILLION), 9);
 }
 
-static bool parse_date(const char *text, int64_t *microseconds)
+/* "2025-07-24", as days since 1970. */
+static bool take_day(const char **text, int64_t *days)
 {
-    int64_t year, month, day, hour = 0, minute = 0, second = 0, zone_hours = 0, zone_minutes = 0;
-    if (!text_take_number(&text, 0, 1970, 9999, &year) || !text_take_number(&text, '-', 1, 12, &month))
+    int64_t year, month, day;
+    if (!text_take_number(text, 0, 1970, 9999, &year) || !text_take_number(text, '-', 1, 12, &month))
         return false;
     int64_t month_length = day_number(year + month / 12, month % 12 + 1, 1) - day_number(year, month, 1);
-    if (!text_take_number(&text, '-', 1, month_length, &day))
+    if (!text_take_number(text, '-', 1, month_length, &day))
         return false;
-    if (*text && !(strchr(" Tt", *text) && text_take_number(&text, *text, 0, 23, &hour) &&
-                   text_take_number(&text, ':', 0, 59, &minute) &&
-                   (*text != ':' || text_take_number(&text, ':', 0, 60, &second))))
+    *days = day_number(year, month, day) - day_number(1970, 1, 1);
+    return true;
+}
+
+/* "09:40" after one letter, which the caller has checked. */
+static bool take_hours_and_minutes(const char **text, int64_t *minutes)
+{
+    int64_t hour, minute;
+    if (!text_take_number(text, **text, 0, 23, &hour) || !text_take_number(text, ':', 0, 59, &minute))
         return false;
-    int64_t fraction = text_take_fraction(&text, MILLION), east = *text == '-' ? -1 : 1;
-    if ((*text == '+' || *text == '-') &&
-        !(text_take_number(&text, *text, 0, 23, &zone_hours) && text_take_number(&text, ':', 0, 59, &zone_minutes)))
+    *minutes = hour * 60 + minute;
+    return true;
+}
+
+/* " 09:40" or "T09:40:00". */
+static bool take_time_of_day(const char **text, int64_t *seconds)
+{
+    int64_t minutes, second = 0;
+    if (!strchr(" Tt", **text) || !take_hours_and_minutes(text, &minutes))
         return false;
-    int64_t days = day_number(year, month, day) - day_number(1970, 1, 1);
-    int64_t minutes = (days * 24 + hour - east * zone_hours) * 60 + minute - east * zone_minutes;
-    *microseconds = (minutes * 60 + second) * MILLION + fraction;
+    if (**text == ':' && !text_take_number(text, ':', 0, 60, &second))
+        return false;
+    *seconds = minutes * 60 + second;
+    return true;
+}
+
+static bool parse_date(const char *text, int64_t *microseconds)
+{
+    int64_t days, seconds = 0, zone_minutes = 0;
+    if (!take_day(&text, &days))
+        return false;
+    if (*text && !take_time_of_day(&text, &seconds))
+        return false;
+    int64_t fraction = text_take_fraction(&text, MILLION);
+    char zone_sign = *text;
+    if ((zone_sign == '+' || zone_sign == '-') && !take_hours_and_minutes(&text, &zone_minutes))
+        return false;
+    int64_t minutes_east = zone_sign == '-' ? -zone_minutes : zone_minutes;
+    *microseconds = ((days * 24 * 60 - minutes_east) * 60 + seconds) * MILLION + fraction;
     return !*text || strcasecmp(text, "Z") == 0;
 }
 

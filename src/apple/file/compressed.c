@@ -35,13 +35,17 @@ const uint8_t *kdebug_expand(struct kdebug_history *history, const uint8_t *at, 
     unsigned control = load16(at);
     const uint64_t *reference = history->fields[(history->newest - (control >> 12)) % KDEBUG_HISTORY];
     uint64_t elapsed, fields[KDEBUG_COMPRESSED_FIELDS];
-    if (!(at = read_varint(at + 2, end, false, &elapsed)))
+    at = read_varint(at + 2, end, false, &elapsed);
+    if (!at)
         return NULL;
     for (unsigned i = 0; i < KDEBUG_COMPRESSED_FIELDS; i++) {
         enum mode mode = control >> 2 * i & 3;
         uint64_t change = 0;
-        if (mode == CHANGED && !(at = read_varint(at, end, true, &change)))
-            return NULL;
+        if (mode == CHANGED) {
+            at = read_varint(at, end, true, &change);
+            if (!at)
+                return NULL;
+        }
         fields[i] = mode == ZERO ? 0 : mode == OTHER_END ? reference[i] ^ 3 : reference[i] + change;
     }
     history->timestamp += elapsed;

@@ -82,7 +82,8 @@ static int add_text(void *user, const unsigned char *bytes, size_t size)
 static int set_key(void *user, const unsigned char *bytes, size_t size)
 {
     struct builder *builder = user;
-    return (builder->key = copy_text(builder, bytes, size)) != NULL;
+    builder->key = copy_text(builder, bytes, size);
+    return builder->key != NULL;
 }
 
 static int begin_object(void *builder)

@@ -129,6 +129,15 @@ static bool is_negative(plist_t node, uint64_t number)
 
 static struct kdebug_value *convert(plist_t node, struct arena *arena);
 
+static struct kdebug_value *convert_member(plist_t node, const char *key, bool needs_key, struct arena *arena)
+{
+    struct kdebug_value *member = convert(node, arena);
+    if (!member || !needs_key)
+        return member;
+    member->key = arena_string(arena, key ? key : "");
+    return member->key ? member : NULL;
+}
+
 static bool convert_members(plist_t node, struct kdebug_value *value, struct arena *arena)
 {
     void *iterator = NULL;
@@ -141,8 +150,10 @@ static bool convert_members(plist_t node, struct kdebug_value *value, struct are
             plist_array_next_item(node, iterator, &member);
         else
             plist_dict_next_item(node, iterator, &key, &member);
-        ok = !member || ((*tail = convert(member, arena)) &&
-                         (value->kind == VALUE_LIST || ((*tail)->key = arena_string(arena, key ? key : ""))));
+        if (member) {
+            *tail = convert_member(member, key, value->kind == VALUE_OBJECT, arena);
+            ok = *tail != NULL;
+        }
         free(key);
         if (!member || !ok)
             break;
@@ -166,7 +177,8 @@ static struct kdebug_value *convert(plist_t node, struct arena *arena)
         const char *bytes = type == PLIST_STRING ? plist_get_string_ptr(node, &size) : plist_get_data_ptr(node, &size);
         value->kind = type == PLIST_STRING ? VALUE_TEXT : VALUE_BYTES;
         value->size = !bytes ? 0 : (uint32_t)(type == PLIST_STRING ? strlen(bytes) : size);
-        return (value->bytes = arena_text(arena, bytes ? bytes : "", value->size)) ? value : NULL;
+        value->bytes = arena_text(arena, bytes ? bytes : "", value->size);
+        return value->bytes ? value : NULL;
     }
     if (type == PLIST_BOOLEAN) {
         *value = (struct kdebug_value){.kind = VALUE_BOOL, .number = plist_bool_val_is_true(node) != 0};

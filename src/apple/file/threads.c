@@ -57,8 +57,13 @@ bool kdebug_process_rename(const struct kdebug_threads *all, struct kdebug_proce
 struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid)
 {
     struct kdebug_process *process = id_map_get(&all->processes, (uint32_t)pid);
-    if (process || !kdebug_remember(all->source, ENTRY_COST, "processes") || !(process = calloc(1, sizeof *process)))
+    if (process)
         return process;
+    if (!kdebug_remember(all->source, ENTRY_COST, "processes"))
+        return NULL;
+    process = calloc(1, sizeof *process);
+    if (!process)
+        return NULL;
     process->pid = pid;
     if (kdebug_process_rename(all, process, "") && id_map_set(&all->processes, (uint32_t)pid, process))
         return process;
@@ -72,7 +77,11 @@ bool kdebug_thread_join(struct kdebug_threads *all, uint64_t tid, int32_t pid)
     if (pid == KDEBUG_NO_PID)
         return true;
     struct kdebug_thread *thread = kdebug_thread(all, tid);
-    return thread && (kdebug_pid(thread->process) == pid || (thread->process = kdebug_process(all, pid)));
+    if (!thread)
+        return false;
+    if (kdebug_pid(thread->process) != pid)
+        thread->process = kdebug_process(all, pid);
+    return thread->process != NULL;
 }
 
 bool kdebug_thread_rename(const struct kdebug_threads *all, struct kdebug_thread *thread, const char *name)
@@ -81,7 +90,8 @@ bool kdebug_thread_rename(const struct kdebug_threads *all, struct kdebug_thread
         return false;
     all->source->memory_budget += thread->name ? strlen(thread->name) : 0;
     free(thread->name);
-    return (thread->name = strdup(name));
+    thread->name = strdup(name);
+    return thread->name != NULL;
 }
 
 bool kdebug_threads_add_entry(struct kdebug_threads *all, const uint8_t *entry, size_t word, bool only_if_new)
@@ -91,7 +101,10 @@ bool kdebug_threads_add_entry(struct kdebug_threads *all, const uint8_t *entry, 
     const char *bytes = (const char *)entry + word + 4;
     char name[MAP_NAME_BYTES * PUT_ESCAPED_GROWTH + 1];
     *put_escaped(name, bytes, strnlen(bytes, MAP_NAME_BYTES), "") = '\0';
-    if ((!tid && !pid && !name[0]) || pid == KDEBUG_NO_PID || (only_if_new && kdebug_process_of(all, tid)))
+    bool is_unused = !tid && !pid && !name[0];
+    if (is_unused || pid == KDEBUG_NO_PID)
+        return true;
+    if (only_if_new && kdebug_process_of(all, tid))
         return true;
     /* The kernel writes 1 for itself, because 0 marks an unused entry. */
     if (pid == 1 && text_equal(name, "kernel_task"))

@@ -73,7 +73,9 @@ struct kdebug_thread *kdebug_other_thread(struct kdebug_threads *all, uint64_t t
 struct kdebug_process *kdebug_process(struct kdebug_threads *all, int32_t pid);
 static inline struct kdebug_thread *kdebug_thread(struct kdebug_threads *all, uint64_t tid)
 {
-    return all->recent && all->recent->tid == tid ? all->recent : (all->recent = kdebug_other_thread(all, tid));
+    if (!all->recent || all->recent->tid != tid)
+        all->recent = kdebug_other_thread(all, tid);
+    return all->recent;
 }
 
 /* KDEBUG_NO_PID changes nothing. */

@@ -9,13 +9,19 @@ struct name {
     char text[];
 };
 
+static bool has_text(const struct name *name, const char *text, size_t length)
+{
+    return strncmp(name->text, text, length) == 0 && name->text[length] == '\0';
+}
+
 bool kdebug_codes_set_name(struct kdebug_codes *codes, uint32_t id, const char *text, size_t length,
                            enum kdebug_name_origin origin)
 {
     const struct name *old = id_map_get(&codes->names, id);
     length = MIN(length, KDEBUG_MAX_NAME);
-    if (old &&
-        (old->origin > origin || (old->origin == origin && !strncmp(old->text, text, length) && !old->text[length])))
+    if (old && old->origin > origin)
+        return true;
+    if (old && old->origin == origin && has_text(old, text, length))
         return true;
     struct name *name = arena_alloc(&codes->arena, sizeof *name + length + 1);
     if (!name)
@@ -65,6 +71,13 @@ static bool add_calls(struct kdebug_codes *codes, uint32_t base, const struct kd
     return !call->name;
 }
 
+static bool add_tables(struct kdebug_codes *codes, const struct kdebug_name_run *names,
+                       const struct kdebug_call *bsd_calls, const struct kdebug_call *mach_calls, bool is_extra)
+{
+    return add_runs(codes, names) && add_calls(codes, KDEBUG_BSD_CALLS, bsd_calls, is_extra) &&
+           add_calls(codes, KDEBUG_MACH_CALLS, mach_calls, is_extra);
+}
+
 static bool compile_tables(struct kdebug_codes *codes, bool all)
 {
     for (const struct kdebug_event_kind *kind = kdebug_event_kinds; kind->id; kind++) {
@@ -72,11 +85,9 @@ static bool compile_tables(struct kdebug_codes *codes, bool all)
         if (!signature || !id_map_set(&codes->signatures, kind->id, signature))
             return false;
     }
-    return add_runs(codes, kdebug_common_names) && add_calls(codes, KDEBUG_BSD_CALLS, kdebug_bsd_calls, false) &&
-           add_calls(codes, KDEBUG_MACH_CALLS, kdebug_mach_calls, false) &&
-           (!all ||
-            (add_runs(codes, kdebug_extra_names) && add_calls(codes, KDEBUG_BSD_CALLS, kdebug_extra_bsd_calls, true) &&
-             add_calls(codes, KDEBUG_MACH_CALLS, kdebug_extra_mach_calls, true)));
+    if (!add_tables(codes, kdebug_common_names, kdebug_bsd_calls, kdebug_mach_calls, false))
+        return false;
+    return !all || add_tables(codes, kdebug_extra_names, kdebug_extra_bsd_calls, kdebug_extra_mach_calls, true);
 }
 
 /* Compiled at first use and then shared by all passes, since that takes longer than reading a small trace. */

@@ -71,7 +71,9 @@ static bool add_prototype(struct kdebug_codes *codes, uint16_t number, const cha
         }
         if (own && is_same && known->result)
             own->result = known->result; /* the trace does not give its type */
-        ok = own && (own->prototype = arena_string(&codes->arena, out_string(&prototype)));
+        if (own)
+            own->prototype = arena_string(&codes->arena, out_string(&prototype));
+        ok = own && own->prototype;
     }
     out_free(&prototype);
     out_free(&forms);

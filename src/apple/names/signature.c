@@ -92,7 +92,10 @@ struct kdebug_signature *kdebug_compile_event(const struct kdebug_event_kind *ki
 {
     struct kdebug_signature *signature =
         arena_copy(arena, &(struct kdebug_signature){.role = kind->role}, sizeof *signature);
-    return signature && (!kind->text || (signature->pieces = compile(kind->text, signature, arena))) ? signature : NULL;
+    if (!signature || !kind->text)
+        return signature;
+    signature->pieces = compile(kind->text, signature, arena);
+    return signature->pieces ? signature : NULL;
 }
 
 struct kdebug_signature *kdebug_compile_call(const struct kdebug_call *call, enum kdebug_role role, struct arena *arena)
@@ -117,5 +120,8 @@ struct kdebug_signature *kdebug_compile_call(const struct kdebug_call *call, enu
         return NULL;
     signature->call = call->name;
     signature->never_returns = !call->result;
-    return !call->result || (signature->result = compile(call->result, signature, arena)) ? signature : NULL;
+    if (signature->never_returns)
+        return signature;
+    signature->result = compile(call->result, signature, arena);
+    return signature->result ? signature : NULL;
 }
