@@ -35,7 +35,8 @@ static const char *claim_name(const char *folder, uint32_t slot, uint32_t uid, s
         if (tries > 0)
             snprintf(suffix, sizeof suffix, tries > 1 ? "pid%ld_%d" : "pid%ld", (long)getpid(), tries);
         const char *name = aie_ct_name(arena, TKS_AIE_DIALECT_HEAD, slot, uid, suffix);
-        if (!name || !(path = path_join(arena, folder, name))) {
+        path = name ? path_join(arena, folder, name) : NULL;
+        if (!path) {
             fail_memory(error);
             return NULL;
         }
@@ -84,8 +85,9 @@ void plugin_record(const struct aie_log_entry *entry)
     struct out line = {0};
     aie_log_write(&line, entry);
     int descriptor = line.failed ? -1 : open(name, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if ((descriptor < 0 || write(descriptor, line.text.items, line.text.count) != (ssize_t)line.text.count) &&
-        !atomic_flag_test_and_set(&complained)) {
+    bool was_written =
+        descriptor >= 0 && write(descriptor, line.text.items, line.text.count) == (ssize_t)line.text.count;
+    if (!was_written && !atomic_flag_test_and_set(&complained)) {
         tks_error error;
         fail_errno(&error, "write", name);
         plugin_warn("%s; the report will not know how the runs ended", error.message);

@@ -63,7 +63,8 @@ static struct context *find_or_add_context(void *key)
     struct context **link = link_to(key);
     if (*link || !key || !shim_flag(AIE_KEY_ENABLE))
         return *link;
-    if (!(*link = calloc(1, sizeof **link))) {
+    *link = calloc(1, sizeof **link);
+    if (!*link) {
         plugin_warn("a context's runs may not be traced: out of memory");
         return NULL;
     }
@@ -95,8 +96,8 @@ static const char *write_text(struct context *context, const struct aie_code *co
     struct warnings warnings = {0};
     struct out out = {0};
     bool ok = code && aie_ct_require_places(code, error);
-    if (!ok && access(TKS_AIE_USUAL_CSV, F_OK) == 0 &&
-        (ok = aie_code_from_csv(&listed, input_of_file(TKS_AIE_USUAL_CSV), &warnings, error))) {
+    if (!ok && access(TKS_AIE_USUAL_CSV, F_OK) == 0) {
+        ok = aie_code_from_csv(&listed, input_of_file(TKS_AIE_USUAL_CSV), &warnings, error);
         listed.is_aie4 = code && code->is_aie4;
         code = &listed;
     }
@@ -156,28 +157,41 @@ static void make_script(struct context *context, const struct plugin_program *pr
     if (program->codes.count > 0)
         fail(&error, TKS_ERROR_INPUT, "its ELF has no kernel of that name");
     unsigned columns = shim_columns(context->key);
-    if (!(script->text = write_text(context, code, columns ? columns : program->columns, &error)))
+    script->text = write_text(context, code, columns ? columns : program->columns, &error);
+    if (!script->text)
         plugin_warn("runs of %s are not traced: %s", name, error.message);
     if (!script->text && script->provisional)
         script->text = aie_empty_script;
 }
 
 /* A failure is remembered too, so it is told once. NULL when memory runs out. */
-static const struct script *find_script(struct context *context, const void *elf, const char *name)
+static const struct script *obtain_script(struct context *context, const void *elf, const char *name)
 {
     unsigned failures = shim_memory_failures();
     uint64_t key[] = {plugin_identify(elf), hash_bytes(0, name, strlen(name))};
     struct map_entry *entry = map_put(&context->scripts, key, sizeof key);
-    if (entry && !entry->value && (entry->value = arena_alloc(&context->arena, sizeof(struct script)))) {
-        make_script(context, plugin_program(elf, key[0]), name, entry->value);
-        /* It would have been made with defaults in place of the user's settings. */
-        if (shim_memory_failures() != failures || !((const struct script *)entry->value)->label)
-            entry->value = NULL;
+    if (!entry)
+        return NULL;
+    struct script *script = entry->value;
+    if (!script) {
+        script = arena_alloc(&context->arena, sizeof *script);
+        if (!script)
+            return NULL;
+        make_script(context, plugin_program(elf, key[0]), name, script);
     }
-    if (entry && entry->value && shim_memory_failures() == failures)
-        return entry->value;
-    plugin_warn("a run of %s is not traced: out of memory", name);
-    return NULL;
+    /* It may be another ELF's, or have been made with defaults in place of the user's settings. */
+    if (shim_memory_failures() != failures || !script->label)
+        return NULL;
+    entry->value = script;
+    return script;
+}
+
+static const struct script *find_script(struct context *context, const void *elf, const char *name)
+{
+    const struct script *script = obtain_script(context, elf, name);
+    if (!script)
+        plugin_warn("a run of %s is not traced: out of memory", name);
+    return script;
 }
 
 /* Other plugins submit kernels of their own. */
@@ -188,7 +202,11 @@ static bool is_the_users(const char *kernel)
 
 static bool learn_slot(struct context *context)
 {
-    if (!context->has_slot && !(context->traced = context->has_slot = shim_slot(context->key, &context->slot)))
+    if (context->has_slot)
+        return true;
+    context->has_slot = shim_slot(context->key, &context->slot);
+    context->traced = context->has_slot;
+    if (!context->has_slot)
         plugin_warn("a context's runs are not traced: this XRT does not tell its slot");
     return context->has_slot;
 }
@@ -202,14 +220,22 @@ static bool attach(void *run, uint32_t uid, const char *path)
     return ok;
 }
 
+/* False when memory runs out. */
+static bool add_pending(struct context *context, uint32_t uid, struct pending pending)
+{
+    struct map_entry *entry = map_put(&context->pending, &uid, sizeof uid);
+    pending.path = arena_string(&context->arena, pending.path);
+    if (!entry || !pending.path)
+        return false;
+    entry->value = arena_copy(&context->arena, &pending, sizeof pending);
+    return entry->value != NULL;
+}
+
 static void note_run(struct context *context, uint32_t uid, struct pending pending)
 {
     pthread_mutex_lock(&lock);
     context->has_runs = true;
-    struct map_entry *entry = pending.script->provisional ? map_put(&context->pending, &uid, sizeof uid) : NULL;
-    if (entry && (pending.path = arena_string(&context->arena, pending.path)))
-        entry->value = arena_copy(&context->arena, &pending, sizeof pending);
-    if (pending.script->provisional && !(entry && entry->value))
+    if (pending.script->provisional && !add_pending(context, uid, pending))
         plugin_warn("run %u does not get the script of its instance: out of memory", uid);
     pthread_mutex_unlock(&lock);
 }

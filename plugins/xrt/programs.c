@@ -70,7 +70,8 @@ static void parse(struct plugin_program *program, const void *source)
     if (!ok && (error->status != TKS_ERROR_INPUT || !elf.os_abi)) {
         aie_elf_close(&elf);
         tks_error of_file = *error, of_copy;
-        if (!(ok = aie_elf_adopt(&elf, shim_elf_os_abi(source), shim_elf_section, source, &of_copy)))
+        ok = aie_elf_adopt(&elf, shim_elf_os_abi(source), shim_elf_section, source, &of_copy);
+        if (!ok)
             fail(error, of_copy.status, "%s%s%s", of_file.message, of_file.status ? "; and " : "", of_copy.message);
     }
     program->columns = elf.columns;

@@ -100,7 +100,9 @@ struct aie_tally *aie_tally_layers(const struct aie_reading *reading)
 
 static double share_of(const struct aie_cycles *cycles)
 {
-    return !cycles->captured ? NAN : cycles->elapsed == 0 ? 0 * cycles->counted : cycles->counted / cycles->elapsed;
+    if (!cycles->captured || isnan(cycles->counted))
+        return NAN;
+    return cycles->elapsed == 0 ? 0 : cycles->counted / cycles->elapsed;
 }
 
 static tks_aie_traffic traffic_of(const struct aie_port_tally *port, double seconds, unsigned stream_bits)

@@ -51,15 +51,18 @@ static struct group *find_group(struct gathering *gathering, const struct aie_re
     if (!entry || entry->value)
         return entry ? entry->value : NULL;
     struct group *group = entry->value = arena_alloc(arena, sizeof *group);
-    if (!group || !(group->layers = arena_alloc(arena, plan->layers.count * sizeof *group->layers)) ||
-        !(group->captured = arena_alloc(arena, plan->layers.count * sizeof *group->captured)) ||
-        !ARRAY_PUSH(&gathering->groups, group))
+    if (!group)
+        return NULL;
+    group->layers = arena_alloc(arena, plan->layers.count * sizeof *group->layers);
+    group->captured = arena_alloc(arena, plan->layers.count * sizeof *group->captured);
+    if (!group->layers || !group->captured || !ARRAY_PUSH(&gathering->groups, group))
         return NULL;
     group->kernel = reading->info.kernel;
     group->layer_count = plan->layers.count;
     for (size_t i = 0; i < plan->layers.count; i++) {
         group->layers[i].id = plan->layers.items[i].id;
-        if (!(group->layers[i].name = arena_string(arena, plan->layers.items[i].name)))
+        group->layers[i].name = arena_string(arena, plan->layers.items[i].name);
+        if (!group->layers[i].name)
             return NULL;
     }
     return group;
@@ -192,7 +195,8 @@ static bool finish_layer(struct arena *arena, const struct group *group, size_t 
     layer->core = captured->core ? &medians->measure.core : NULL;
     char reason[128];
     layer->verdict = aie_judge(&medians->measure, reason, sizeof reason);
-    return (layer->reason = arena_string(arena, reason)) != NULL;
+    layer->reason = arena_string(arena, reason);
+    return layer->reason != NULL;
 }
 
 static bool finish_group(struct builder *builder, const struct group *group)
@@ -202,8 +206,12 @@ static bool finish_group(struct builder *builder, const struct group *group)
     tks_aie_program program = {group->kernel, arena_copy(arena, group->runs.items, group->runs.count * sizeof(size_t)),
                                group->runs.count, layers, group->layer_count};
     const tks_aie_program *kept = arena_copy(arena, &program, sizeof program);
+    if (!layers || !program.runs || !kept)
+        return false;
+    if (!ARRAY_PUSH(&builder->programs, kept))
+        return false;
     double *scratch = calloc(group->runs.count + 1, sizeof *scratch);
-    bool ok = layers && program.runs && kept && scratch && ARRAY_PUSH(&builder->programs, kept);
+    bool ok = scratch != NULL;
     for (size_t i = 0; ok && i < group->layer_count; i++) {
         layers[i] = &group->layers[i];
         ok = finish_layer(arena, group, i, scratch);

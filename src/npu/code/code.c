@@ -38,7 +38,8 @@ const struct aie_source *aie_code_add_source(struct aie_code *code, uint32_t uc,
     path = (const char *)entry->key + sizeof uc;
     *source = (struct aie_source){.path = path, .probe_name = path_name(path), .uc = uc};
     make_key(&key, uc, source->probe_name);
-    if (!(entry = map_put(&code->base_names, key.bytes, key.size)))
+    entry = map_put(&code->base_names, key.bytes, key.size);
+    if (!entry)
         return NULL;
     struct aie_source *namesake = entry->value;
     if (namesake) {

@@ -11,8 +11,12 @@ static bool unpack(uint32_t method, struct unpack_input from, char *to, size_t s
     if (!unpacker)
         return false;
     size_t made = 0;
-    for (size_t got; made <= size && (got = unpacker_read(unpacker, (uint8_t *)to + made, size + 1 - made)) > 0;)
+    while (made <= size) {
+        size_t got = unpacker_read(unpacker, (uint8_t *)to + made, size + 1 - made);
+        if (got == 0)
+            break;
         made += got;
+    }
     struct unpack_ending ending = unpacker_ending(unpacker);
     unpacker_close(unpacker);
     if (ending.kind == UNPACK_NO_MEMORY)
@@ -34,9 +38,13 @@ char *aie_decompress(const uint8_t *packed, size_t packed_size, size_t *size, co
         return NULL;
     }
     char *bytes = calloc(*size + 1, 1);
+    if (!bytes) {
+        fail_memory(error);
+        return NULL;
+    }
     struct unpack_input input = {.bytes = packed + AIE_COMPRESSION_HEADER,
                                  .size = packed_size - AIE_COMPRESSION_HEADER};
-    if (bytes ? unpack(method, input, bytes, *size, what, error) : fail_memory(error))
+    if (unpack(method, input, bytes, *size, what, error))
         return bytes;
     free(bytes);
     return NULL;

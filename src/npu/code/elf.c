@@ -46,21 +46,38 @@ static bool read_at(const struct aie_elf *elf, void *bytes, size_t size, uint64_
     return input_read_exactly(elf->reader, bytes, size, offset, error);
 }
 
-char *aie_elf_read(const struct aie_elf *elf, const struct aie_section *section, size_t *size, tks_error *error)
+static char *read_stored(const struct aie_elf *elf, const struct aie_section *section, size_t *size, tks_error *error)
 {
     *size = section->size;
-    char *bytes = elf->fetch ? elf->fetch(elf->source, section->name, size) : calloc(*size + 1, 1);
-    if (!bytes && elf->fetch)
-        fail(error, TKS_ERROR_IO, "cannot read the section %s of %s", section->name, elf->name);
-    else if (!bytes)
+    if (elf->fetch) {
+        char *fetched = elf->fetch(elf->source, section->name, size);
+        if (!fetched)
+            fail(error, TKS_ERROR_IO, "cannot read the section %s of %s", section->name, elf->name);
+        return fetched;
+    }
+    char *bytes = calloc(*size + 1, 1);
+    if (!bytes) {
         fail_memory(error);
-    if (!bytes || (!elf->fetch && !read_at(elf, bytes, *size, section->offset, error))) {
-        free(bytes);
         return NULL;
     }
+    if (read_at(elf, bytes, *size, section->offset, error))
+        return bytes;
+    free(bytes);
+    return NULL;
+}
+
+static bool is_compressed(const struct aie_elf *elf, const struct aie_section *section, const char *bytes, size_t size)
+{
+    if (!elf->fetch)
+        return section->flags & AIE_SECTION_COMPRESSED;
     /* XRT hands out no flags, but JSON never holds the zero bytes of a compression header. */
-    bool looks_packed = elf->fetch && text_starts(section->name, ".dump") && *size > 4 && !bytes[2] && !bytes[3];
-    if (!looks_packed && !(section->flags & AIE_SECTION_COMPRESSED))
+    return text_starts(section->name, ".dump") && size > 4 && memcmp(bytes + 2, "\0\0", 2) == 0;
+}
+
+char *aie_elf_read(const struct aie_elf *elf, const struct aie_section *section, size_t *size, tks_error *error)
+{
+    char *bytes = read_stored(elf, section, size, error);
+    if (!bytes || !is_compressed(elf, section, bytes, *size))
         return bytes;
     char what[sizeof error->message];
     snprintf(what, sizeof what, "the section %s of %s", section->name, elf->name);
@@ -146,9 +163,13 @@ static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t f
         return false;
     uint64_t total = 0;
     for (const uint8_t *at = headers; at < headers + size; at += sizeof first) {
-        struct aie_section section = {
-            "",   load32(at + 4), load32(at + 8), load32(at + 16), load32(at + 20), load32(at + 24), load32(at + 28),
-            false};
+        struct aie_section section = {.name = "",
+                                      .type = load32(at + 4),
+                                      .flags = load32(at + 8),
+                                      .offset = load32(at + 16),
+                                      .size = load32(at + 20),
+                                      .link = load32(at + 24),
+                                      .info = load32(at + 28)};
         if (section.type == TYPE_NOBITS || at == headers)
             section.offset = section.size = 0;
         total += section.size;
@@ -206,19 +227,29 @@ static bool add_instance(struct aie_elf *elf, const struct symbols *symbols, siz
     return (instance.label && instance.sections && ARRAY_PUSH(&elf->instances, instance)) || fail_memory(error);
 }
 
+/* A group is a word of flags, then the numbers of its sections. */
+static bool add_group(struct aie_elf *elf, const struct symbols *symbols, const struct aie_section *section,
+                      tks_error *error)
+{
+    struct table group;
+    if (!read_table(elf, section, &group, error))
+        return false;
+    const uint32_t *words = (const uint32_t *)(void *)group.bytes;
+    size_t count = group.size / sizeof *words;
+    bool ok = count > 0 ? add_instance(elf, symbols, section->info, words + 1, count - 1, error)
+                        : damaged(elf, "a group is empty", error);
+    free(group.bytes);
+    return ok;
+}
+
 static bool add_groups(struct aie_elf *elf, const struct symbols *symbols, tks_error *error)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < elf->sections.count; i++) {
+    for (size_t i = 0; i < elf->sections.count; i++) {
         const struct aie_section *section = &elf->sections.items[i];
-        struct table group = {0};
-        if (section->type == TYPE_GROUP && (ok = read_table(elf, section, &group, error)))
-            ok = group.size >= 4 ? add_instance(elf, symbols, section->info, (const uint32_t *)(void *)group.bytes + 1,
-                                                group.size / 4 - 1, error)
-                                 : damaged(elf, "a group is empty", error);
-        free(group.bytes);
+        if (section->type == TYPE_GROUP && !add_group(elf, symbols, section, error))
+            return false;
     }
-    return ok;
+    return true;
 }
 
 /* Without section headers, go by aiebu's numbering: the k-th instance symbol owns .dump.k. */
@@ -247,26 +278,41 @@ static bool add_only_program(struct aie_elf *elf, tks_error *error)
            fail_memory(error);
 }
 
-static bool find_instances(struct aie_elf *elf, tks_error *error)
+static bool add_named_instances(struct aie_elf *elf, tks_error *error)
 {
-    const struct aie_section *entries = aie_elf_find(elf, NULL, ".symtab"), *names = aie_elf_find(elf, NULL, ".strtab");
+    const struct aie_section *entries = aie_elf_find(elf, NULL, ".symtab");
+    const struct aie_section *names = aie_elf_find(elf, NULL, ".strtab");
+    if (!entries || !names)
+        return true;
+    if (elf->fetch && !aie_elf_find(elf, NULL, ".group"))
+        return true;
     struct symbols symbols = {0};
-    elf->has_dwarf = aie_elf_find(elf, NULL, ".debug_line") != NULL;
-    bool ok = true;
-    if (entries && names && (!elf->fetch || aie_elf_find(elf, NULL, ".group")))
-        ok = read_table(elf, entries, &symbols.entries, error) && read_table(elf, names, &symbols.names, error) &&
-             (elf->fetch ? add_numbered_dumps : add_groups)(elf, &symbols, error);
+    bool ok = read_table(elf, entries, &symbols.entries, error) && read_table(elf, names, &symbols.names, error);
+    if (ok)
+        ok = elf->fetch ? add_numbered_dumps(elf, &symbols, error) : add_groups(elf, &symbols, error);
     free(symbols.entries.bytes);
     free(symbols.names.bytes);
-    return ok && (elf->instances.count > 0 || add_only_program(elf, error));
+    return ok;
+}
+
+static bool find_instances(struct aie_elf *elf, tks_error *error)
+{
+    elf->has_dwarf = aie_elf_find(elf, NULL, ".debug_line") != NULL;
+    if (!add_named_instances(elf, error))
+        return false;
+    return elf->instances.count > 0 || add_only_program(elf, error);
 }
 
 static bool read_columns(struct aie_elf *elf, tks_error *error)
 {
     const struct aie_section *section = aie_elf_find(elf, NULL, ".note.xrt.configuration");
+    if (!section)
+        return true;
+    /* XRT may not hand out a note, and the partition's width can be had from elsewhere. */
+    bool is_optional = elf->fetch != NULL;
     struct table note;
-    if (!section || !read_table(elf, section, &note, elf->fetch ? NULL : error))
-        return !section || elf->fetch;
+    if (!read_table(elf, section, &note, is_optional ? NULL : error))
+        return is_optional;
     const uint8_t *at = (const uint8_t *)note.bytes;
     if (note.size >= 20 && load32(at + 8) == NOTE_COLUMNS && memcmp(at + 12, "XRT", 4) == 0)
         elf->columns = load32(at + 16);

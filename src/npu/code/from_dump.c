@@ -136,15 +136,17 @@ static bool add_entry(struct scan *scan, const struct entry *entry)
     if (!entry->has_line || !read_operation(entry->operation, &place))
         return true;
     /* Every instruction's file counts, since any of them can make a base name ambiguous. */
-    if (!(place.source = source_of(scan, entry)))
+    place.source = source_of(scan, entry);
+    if (!place.source)
         return fail_memory(&scan->failure);
     if (!place.saves_timestamps && scan->keep != AIE_KEEP_ALL)
         return true;
     if (entry->annotation_id.text) {
         struct arena *arena = &scan->code->arena;
-        if (!(place.annotation_id = span_copy(entry->annotation_id, arena)) ||
-            !(place.name = span_copy(entry->name, arena)) ||
-            !(place.description = span_copy(entry->description, arena)))
+        place.annotation_id = span_copy(entry->annotation_id, arena);
+        place.name = span_copy(entry->name, arena);
+        place.description = span_copy(entry->description, arena);
+        if (!place.annotation_id || !place.name || !place.description)
             return fail_memory(&scan->failure);
     }
     return aie_code_add_place(scan->code, place, &scan->failure);

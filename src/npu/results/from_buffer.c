@@ -22,8 +22,11 @@ static void find_slots(struct aie_plan *plan, const struct aie_control_buffer *b
 static bool prepare(struct aie_plan *plan, tks_error *error)
 {
     struct aie_control_buffer buffer;
-    bool ok = aie_compile(&plan->script, 0, &buffer, error) &&
-              ((plan->slots = calloc(plan->value_count + 1, sizeof *plan->slots)) || fail_memory(error));
+    bool ok = aie_compile(&plan->script, 0, &buffer, error);
+    if (ok) {
+        plan->slots = calloc(plan->value_count + 1, sizeof *plan->slots);
+        ok = plan->slots || fail_memory(error);
+    }
     if (ok) {
         find_slots(plan, &buffer);
         plan->blank = buffer.words.items;

@@ -15,7 +15,8 @@ static bool index_probes(struct aie_plan *plan)
             continue;
         const char *text = aie_probe_name(&plan->script, probe, &name);
         struct map_entry *entry = text ? map_put(&plan->probe_names, text, strlen(text)) : NULL;
-        if ((ok = entry != NULL))
+        ok = entry != NULL;
+        if (ok)
             entry->value = probe;
     }
     out_free(&name);
@@ -60,8 +61,10 @@ static bool read_probe(const struct aie_result *result, const struct aie_plan *p
     const struct aie_script *script = &plan->script;
     struct json_span name = jc_key(json);
     const struct aie_probe *probe = find_probe(plan, name);
-    if (json->failed || !probe)
-        return json->failed || does_not_fit(result, plan, "probe", name, error);
+    if (json->failed)
+        return true; /* the caller says what is damaged */
+    if (!probe)
+        return does_not_fit(result, plan, "probe", name, error);
     const struct aie_block *block = aie_block_of(script, probe);
     size_t hint = 0;
     if (jc_peek(json) == 'n') {

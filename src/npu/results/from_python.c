@@ -22,28 +22,38 @@ struct body {
     struct aie_metadata metadata;
 };
 
-static bool read_body(const struct aie_result *result, struct body *body, tks_error *error)
+/* False when memory runs out. */
+static bool split_body(struct body *body)
 {
-    char *rest = body->text = strdup(result->bytes), *text;
+    char *rest = body->text, *line;
     bool inside = false;
-    for (size_t number = 1; rest && (text = csv_next_line(&rest)); number++) {
-        text = text_trim(text);
+    for (size_t number = 1; (line = csv_next_line(&rest)); number++) {
+        const char *text = text_trim(line);
         if (!inside)
             inside = text_starts(text, "if __name__");
         else if (*text == '#')
             aie_metadata_take_line(&body->metadata_text, text);
         else if (*text && !ARRAY_PUSH(&body->lines, (struct line){text, number}))
-            rest = NULL;
+            return false;
     }
+    return true;
+}
+
+static bool read_body(const struct aie_result *result, struct body *body, tks_error *error)
+{
+    body->text = strdup(result->bytes);
+    if (!body->text || !split_body(body))
+        return fail_memory(error);
     const char *json = out_string(&body->metadata_text.json);
-    if (!rest || !json)
+    if (!json)
         return fail_memory(error);
     if (body->lines.count == 0 || !text_equal(ARRAY_LAST(&body->lines)->text, "sys.exit(0)"))
         return fail(error, TKS_ERROR_INPUT, "%s is cut short: it does not end with sys.exit(0)", result->name);
     body->lines.count--;
     tks_error why;
-    return !body->metadata_text.inside || aie_metadata_parse(&body->metadata, json, &why) ||
-           fail(error, why.status, "%s: %s", result->name, why.message);
+    if (body->metadata_text.inside && !aie_metadata_parse(&body->metadata, json, &why))
+        return fail(error, why.status, "%s: %s", result->name, why.message);
+    return true;
 }
 
 static void free_body(struct body *body)
@@ -81,7 +91,8 @@ static bool take_statement(struct body *body, const struct aie_statement *statem
         while (statement->action == AIE_DO_PRINT && body->next - before < MOST_LINES_BEFORE_PRINT &&
                (assigned(body, "probename") || assigned(body, "operation")))
             body->next++;
-        if (!(found = text_equal(next_line(body), statement->text)))
+        found = text_equal(next_line(body), statement->text);
+        if (!found)
             body->next = before;
     }
     body->next += found;
@@ -97,36 +108,55 @@ static bool take_probe(struct body *body, const struct aie_plan *plan, uint32_t 
     return found;
 }
 
-/* Begin, each uC's probes in script order, end. Returns how many are not there. */
+/* A result has begin, then each uC's probes in script order, then end. */
+enum stage { STAGE_BEGIN, STAGE_PLACES, STAGE_END, STAGE_COUNT };
+
+static enum stage stage_of(enum aie_probe_type type)
+{
+    if (type == AIE_BEGIN)
+        return STAGE_BEGIN;
+    return type == AIE_END ? STAGE_END : STAGE_PLACES;
+}
+
+/* Returns how many probes between begin and end are not there. */
 static size_t take_probes(struct body *body, const struct aie_plan *plan, uint32_t *values)
 {
     size_t absent = 0;
-    for (int stage = 0; stage < 3; stage++) {
+    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
         for (size_t i = 0; i < plan->script.probes.count; i++) {
             const struct aie_probe *probe = &plan->script.probes.items[plan->order[i]];
-            enum aie_probe_type type = aie_block_of(&plan->script, probe)->type;
-            if (!probe->dropped && stage == (type == AIE_BEGIN ? 0 : type == AIE_END ? 2 : 1))
-                absent += !take_probe(body, plan, plan->order[i], values) && stage == 1;
+            if (probe->dropped || stage_of(aie_block_of(&plan->script, probe)->type) != stage)
+                continue;
+            bool found = take_probe(body, plan, plan->order[i], values);
+            if (!found && stage == STAGE_PLACES)
+                absent++;
         }
     }
     return absent;
 }
 
-bool aie_read_python(const struct aie_result *result, struct aie_plan *plan, uint32_t *values, tks_error *error)
+static bool take_values(const struct aie_result *result, struct body *body, const struct aie_plan *plan,
+                        uint32_t *values, tks_error *error)
 {
-    struct body body = {0};
-    bool ok = read_body(result, &body, error) &&
-              (aie_metadata_equal(&body.metadata, &plan->metadata) ||
-               fail(error, TKS_ERROR_INPUT, "%s was not made by %s: their counter metadata differ", result->name,
-                    plan->script.name));
-    size_t absent = ok ? take_probes(&body, plan, values) : 0;
-    if (ok && body.next < body.lines.count)
-        ok = fail(error, TKS_ERROR_INPUT, "%s:%zu: the result is damaged, or was not made by %s: `%.80s` is unexpected",
-                  result->name, body.lines.items[body.next].number, plan->script.name, next_line(&body));
-    if (ok && absent > 0)
+    if (!aie_metadata_equal(&body->metadata, &plan->metadata))
+        return fail(error, TKS_ERROR_INPUT, "%s was not made by %s: their counter metadata differ", result->name,
+                    plan->script.name);
+    size_t absent = take_probes(body, plan, values);
+    if (body->next < body->lines.count)
+        return fail(error, TKS_ERROR_INPUT,
+                    "%s:%zu: the result is damaged, or was not made by %s: `%.80s` is unexpected", result->name,
+                    body->lines.items[body->next].number, plan->script.name, next_line(body));
+    if (absent > 0)
         warn(result->warnings, "LAYERS_GUESSED",
              "%s lacks %zu probes of its script, and a Python result does not say which; as a guess, they are the last",
              result->name, absent);
+    return true;
+}
+
+bool aie_read_python(const struct aie_result *result, struct aie_plan *plan, uint32_t *values, tks_error *error)
+{
+    struct body body = {0};
+    bool ok = read_body(result, &body, error) && take_values(result, &body, plan, values, error);
     free_body(&body);
     return ok;
 }
@@ -184,10 +214,10 @@ bool aie_recover_script(const struct aie_result *result, const struct aie_code *
                         tks_error *error)
 {
     struct body body = {0};
-    bool ok = read_body(result, &body, error) &&
-              (body.metadata.groups.count > 0 ||
-               fail(error, TKS_ERROR_INPUT, "%s has no CT file beside it and no counter metadata in it; give --ct",
-                    result->name));
+    bool ok = read_body(result, &body, error);
+    if (ok && body.metadata.groups.count == 0)
+        ok = fail(error, TKS_ERROR_INPUT, "%s has no CT file beside it and no counter metadata in it; give --ct",
+                  result->name);
     if (ok) {
         out_text(script, "begin\n{\nts_start = timestamp32()\n@blockopen\n# " AIE_METADATA_BEGIN "\n# ");
         for (const char *at = body.metadata_text.json.text.items; *at; at++)

@@ -119,7 +119,8 @@ static bool try_plan(const struct aie_run *run, const struct aie_result *result,
                      tks_error *error)
 {
     size_t count = attempt->plan->value_count;
-    if (!(attempt->values = malloc((count + 1) * sizeof *attempt->values)))
+    attempt->values = malloc((count + 1) * sizeof *attempt->values);
+    if (!attempt->values)
         return fail_memory(error);
     for (size_t i = 0; i < count; i++)
         attempt->values[i] = AIE_UNFILLED;
@@ -133,24 +134,40 @@ static bool try_plan(const struct aie_run *run, const struct aie_result *result,
     return false;
 }
 
+/* Only an ELF with one instance can name the layers of a result that has no script. */
+static bool load_only_code(struct aie_matcher *matcher, tks_error *error)
+{
+    const struct aie_elf *elf = matcher->elf;
+    bool is_loaded = matcher->only_code.name != NULL;
+    if (is_loaded || !elf || elf->instances.count != 1)
+        return true;
+    if (aie_code_from_elf(&matcher->only_code, elf, elf->instances.items, AIE_KEEP_TIMESTAMPS, error))
+        return true;
+    aie_code_free(&matcher->only_code);
+    return false;
+}
+
+static struct aie_plan *recover_plan(struct aie_matcher *matcher, const struct aie_result *result, tks_error *error)
+{
+    if (!load_only_code(matcher, error))
+        return NULL;
+    struct out script = {0};
+    struct aie_plan *plan = NULL;
+    if (aie_recover_script(result, &matcher->only_code, &script, error))
+        plan = usable_plan(learn_plan(matcher, result->name, script.text.items, true), error);
+    out_free(&script);
+    return plan;
+}
+
 static bool try_recovered(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
                           struct aie_match *chosen, tks_error *error)
 {
-    struct out script = {0};
-    const struct aie_elf *elf = matcher->elf;
-    if (elf && elf->instances.count == 1 && !matcher->only_code.name &&
-        !aie_code_from_elf(&matcher->only_code, elf, elf->instances.items, AIE_KEEP_TIMESTAMPS, error)) {
-        aie_code_free(&matcher->only_code);
+    chosen->plan = recover_plan(matcher, result, error);
+    if (!chosen->plan || !try_plan(run, result, chosen, error))
         return false;
-    }
-    bool ok = aie_recover_script(result, &matcher->only_code, &script, error) &&
-              (chosen->plan = usable_plan(learn_plan(matcher, result->name, script.text.items, true), error)) &&
-              try_plan(run, result, chosen, error);
-    out_free(&script);
-    if (ok)
-        warn(matcher->warnings, "NO_SCRIPT",
-             "%s has no CT file beside it. Its own metadata is used, so its uCs and places are a guess", result->name);
-    return ok;
+    warn(matcher->warnings, "NO_SCRIPT",
+         "%s has no CT file beside it. Its own metadata is used, so its uCs and places are a guess", result->name);
+    return true;
 }
 
 /* Where several scripts have the run's slot and uid, only one may fit, or the log may prefer one. */
@@ -214,19 +231,30 @@ static uint64_t probes_of(const struct aie_plan *plan)
     return count;
 }
 
+static bool match_result(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
+                         struct aie_match *match, tks_error *error)
+{
+    if (result->size == 0)
+        return fail(error, TKS_ERROR_INPUT, "%s is empty", result->name);
+    if (!find_values(matcher, run, result, match, error))
+        return false;
+    return count_probes(matcher, probes_of(match->plan), result->name, error);
+}
+
 bool aie_match_run(struct aie_matcher *matcher, const struct aie_run *run, struct aie_match *match, tks_error *error)
 {
     if (run->info.problem)
         return fail(error, TKS_ERROR_INPUT, "%s", run->info.problem);
-    struct aie_result result = {.name = run->info.path, .warnings = matcher->warnings};
-    if (run->form == AIE_COALESCED &&
-        !(result.name = arena_format(&matcher->arena, "%s in %s", run->info.name, run->info.path)))
+    struct aie_result result = {.name = run->input.name, .warnings = matcher->warnings};
+    if (run->form == AIE_COALESCED)
+        result.name = arena_format(&matcher->arena, "%s in %s", run->info.name, run->input.name);
+    if (!result.name)
         return fail_memory(error);
     char *bytes = load_result(matcher, run, &result.size, error);
+    if (!bytes)
+        return false;
     result.bytes = bytes;
-    bool ok = bytes && (result.size > 0 || fail(error, TKS_ERROR_INPUT, "%s is empty", result.name)) &&
-              find_values(matcher, run, &result, match, error) &&
-              count_probes(matcher, probes_of(match->plan), result.name, error);
+    bool ok = match_result(matcher, run, &result, match, error);
     free(bytes);
     return ok;
 }

@@ -19,14 +19,17 @@ static bool number_values(struct aie_plan *plan, tks_error *error)
     const struct aie_script *script = &plan->script;
     plan->start_time = plan->end_time = AIE_NONE;
     plan->first_values = calloc(script->probes.count + 1, sizeof *plan->first_values);
-    if (!plan->first_values || !(plan->order = aie_probes_by_uc(script)))
+    plan->order = aie_probes_by_uc(script);
+    if (!plan->first_values || !plan->order)
         return fail_memory(error);
     for (size_t i = 0; i < script->probes.count; i++) {
         const struct aie_block *block = aie_block_of(script, &script->probes.items[i]);
         const struct aie_statement *time = block->type <= AIE_END ? find_timestamp(script, block) : NULL;
         plan->first_values[i] = (uint32_t)plan->value_count;
-        if (time)
-            *(block->type == AIE_BEGIN ? &plan->start_time : &plan->end_time) = plan->first_values[i] + time->scalar;
+        if (time && block->type == AIE_BEGIN)
+            plan->start_time = plan->first_values[i] + time->scalar;
+        if (time && block->type == AIE_END)
+            plan->end_time = plan->first_values[i] + time->scalar;
         plan->value_count += script->probes.items[i].dropped ? 0 : block->scalar_count;
     }
     return true;
@@ -92,8 +95,10 @@ static bool add_units(struct aie_plan *plan, tks_error *error)
     const struct aie_statement *time = NULL;
     for (size_t i = 0; i < script->probes.count; i++) {
         const struct aie_probe *probe = &script->probes.items[plan->order[i]];
-        if (block != aie_block_of(script, probe))
-            time = find_timestamp(script, block = aie_block_of(script, probe));
+        if (block != aie_block_of(script, probe)) {
+            block = aie_block_of(script, probe);
+            time = find_timestamp(script, block);
+        }
         if (probe->dropped || block->type != AIE_JPROBE || !time)
             continue;
         if ((plan->units.count == 0 || ARRAY_LAST(&plan->units)->uc != probe->uc) &&
@@ -147,27 +152,40 @@ static bool all_have_ids(const struct aie_plan *plan)
 
 /* The intervals of different uCs are one layer if they lie between the same two ids, and equally many such intervals
  * came before. Without ids they are matched by position. */
-static bool assign_layer(struct aie_plan *plan, struct map *layers, const struct aie_unit *unit, size_t index,
+struct layer_key {
+    uint32_t from, to, repeat;
+};
+
+struct layer_maps {
+    struct map repeats; /* by `from`, `to` and uC: the last `repeat` that was given out */
+    struct map layers;  /* by struct layer_key: the index in the plan */
+};
+
+static bool assign_layer(struct aie_plan *plan, struct layer_maps *maps, const struct aie_unit *unit, size_t index,
                          bool by_id)
 {
     struct aie_point *point = &unit->points.items[index];
     const struct aie_probe *probe = point->probe;
-    uint32_t count_key[] = {by_id ? probe->id : (uint32_t)index, by_id ? point[1].probe->id : 0, unit->uc, 0};
-    struct map_entry *entry = map_put(layers, count_key, sizeof count_key);
-    if (!entry || (!entry->value && !(entry->value = arena_alloc(&layers->keys, sizeof(uint32_t)))))
+    struct layer_key key = {.from = (uint32_t)index};
+    if (by_id)
+        key = (struct layer_key){.from = probe->id, .to = point[1].probe->id};
+    uint32_t repeat_key[] = {key.from, key.to, unit->uc};
+    uint32_t *repeat = map_index(&maps->repeats, repeat_key, sizeof repeat_key);
+    if (!repeat)
         return false;
-    uint32_t key[] = {count_key[0], count_key[1], (*(uint32_t *)entry->value)++};
-    if (!(entry = map_put(layers, key, sizeof key)))
+    *repeat = *repeat == UINT32_MAX ? 0 : *repeat + 1;
+    key.repeat = *repeat;
+    uint32_t *known = map_index(&maps->layers, &key, sizeof key);
+    if (!known)
         return false;
-    if (!entry->value) {
-        struct aie_layer layer = {.name = arena_format(&plan->script.arena, "layer %u", key[0]),
+    if (*known == UINT32_MAX) {
+        struct aie_layer layer = {.name = arena_format(&plan->script.arena, "layer %u", key.from),
                                   .id = by_id ? (int64_t)probe->id : -1};
-        entry->value = point;
-        point->layer = (uint32_t)plan->layers.count;
+        *known = (uint32_t)plan->layers.count;
         if (!layer.name || !ARRAY_PUSH(&plan->layers, layer))
             return false;
     }
-    point->layer = ((const struct aie_point *)entry->value)->layer;
+    point->layer = *known;
     struct aie_layer *layer = &plan->layers.items[point->layer];
     if (probe->name && !layer->annotated)
         *layer = (struct aie_layer){probe->name, layer->id, true};
@@ -176,7 +194,7 @@ static bool assign_layer(struct aie_plan *plan, struct map *layers, const struct
 
 static bool add_layers(struct aie_plan *plan, struct warnings *warnings)
 {
-    struct map layers = {0};
+    struct layer_maps maps = {0};
     bool by_id = all_have_ids(plan), ok = true;
     plan->signature = hash_bytes(0, plan->script.kernel, strlen(plan->script.kernel));
     for (size_t u = 0; ok && u < plan->units.count; u++) {
@@ -189,14 +207,15 @@ static bool add_layers(struct aie_plan *plan, struct warnings *warnings)
         for (size_t i = 0; ok && i < unit->points.count && plan->layers.count <= AIE_MAX_LAYERS; i++) {
             const struct aie_point *point = &unit->points.items[i];
             const char *file = aie_block_of(&plan->script, point->probe)->file;
-            ok = i + 1 == unit->points.count || assign_layer(plan, &layers, unit, i, by_id);
+            ok = i + 1 == unit->points.count || assign_layer(plan, &maps, unit, i, by_id);
             uint32_t place[] = {unit->uc, point->probe->number, point->layer};
             const char *name = point->probe->name ? point->probe->name : "";
             plan->signature = hash_bytes(hash_bytes(plan->signature, file, strlen(file)), place, sizeof place);
             plan->signature = hash_bytes(plan->signature, name, strlen(name));
         }
     }
-    map_free(&layers);
+    map_free(&maps.repeats);
+    map_free(&maps.layers);
     return ok;
 }
 
@@ -221,12 +240,19 @@ bool aie_plan_make(struct aie_plan *plan, const char *name, char *text, const st
 {
     *plan = (struct aie_plan){.bound = elf != NULL};
     struct aie_script *script = &plan->script;
-    return aie_script_parse(script, name, text, error) &&
-           (!elf || aie_script_bind_elf(script, elf, NULL, warnings, error)) && aie_script_check(script, error) &&
-           require_usable(script, warnings, error) &&
-           (!script->metadata || aie_metadata_parse(&plan->metadata, script->metadata, error)) &&
-           number_values(plan, error) && add_units(plan, error) && (add_layers(plan, warnings) || fail_memory(error)) &&
-           check_size(plan, error) && map_all_counters(plan, error);
+    if (!aie_script_parse(script, name, text, error))
+        return false;
+    if (elf && !aie_script_bind_elf(script, elf, NULL, warnings, error))
+        return false;
+    if (!aie_script_check(script, error) || !require_usable(script, warnings, error))
+        return false;
+    if (script->metadata && !aie_metadata_parse(&plan->metadata, script->metadata, error))
+        return false;
+    if (!number_values(plan, error) || !add_units(plan, error))
+        return false;
+    if (!add_layers(plan, warnings))
+        return fail_memory(error);
+    return check_size(plan, error) && map_all_counters(plan, error);
 }
 
 void aie_plan_free(struct aie_plan *plan)

@@ -10,7 +10,7 @@
 
 static const double DEFAULT_CLOCK_MHZ = 1250, MAX_CLOCK_MHZ = 100000;
 
-static bool describe(struct aie_reader *reader, struct aie_reading *reading)
+static bool describe_run(struct aie_reader *reader, struct aie_reading *reading)
 {
     const struct aie_plan *plan = reading->plan;
     tks_aie_run *info = &reading->info;
@@ -28,8 +28,10 @@ static bool describe(struct aie_reader *reader, struct aie_reading *reading)
         }
     }
     info->seconds = aie_run_ticks(reading) / (reader->clock_mhz * 1e6);
-    if (!strchr(info->kernel, ':') && plan->script.kernel[0] &&
-        !(info->kernel = arena_string(&reader->inventory.arena, plan->script.kernel)))
+    /* A log may know only the kernel, where the script also knows the instance. */
+    if (!strchr(info->kernel, ':') && plan->script.kernel[0])
+        info->kernel = arena_string(&reader->inventory.arena, plan->script.kernel);
+    if (!info->kernel)
         return false;
     if (info->silent_probes > 0)
         warn(&reader->warnings, "PROBES_SILENT", "%s: %zu of %zu probes did not fire, so their layers are missing%s",
@@ -48,22 +50,26 @@ static bool read_run(struct aie_reader *reader, struct aie_matcher *matcher, siz
 {
     const struct aie_run *run = &reader->inventory.runs.items[index];
     *reading = (struct aie_reading){.info = run->info, .index = index, .time = run->time};
-    tks_error problem = {0};
     if (!run->info.path) {
         warn(&reader->warnings, "NO_RESULT", "run %" PRId64 " of slot %" PRId64 " started at %s and left no result",
              run->info.uid, run->info.slot, run->info.started);
-    } else if (aie_match_run(matcher, run, chosen, &problem)) {
+        return true;
+    }
+    tks_error problem = {0};
+    if (aie_match_run(matcher, run, chosen, &problem)) {
         reading->plan = chosen->plan;
         reading->values = chosen->values;
         reading->info.script = chosen->script;
-        return describe(reader, reading) || fail_memory(error);
-    } else if (aie_matcher_is_spent(matcher)) {
-        return error_hand_over(&problem, error) == TKS_OK;
-    } else if (problem.status == TKS_ERROR_MEMORY ||
-               !(reading->info.problem = arena_string(&reader->inventory.arena, problem.message))) {
-        return fail_memory(error);
+        return describe_run(reader, reading) || fail_memory(error);
     }
-    return true;
+    if (aie_matcher_is_spent(matcher)) {
+        error_hand_over(&problem, error);
+        return false;
+    }
+    if (problem.status == TKS_ERROR_MEMORY)
+        return fail_memory(error);
+    reading->info.problem = arena_string(&reader->inventory.arena, problem.message);
+    return reading->info.problem || fail_memory(error);
 }
 
 bool aie_reader_read(struct aie_reader *reader, aie_reading_fn *visit, void *user, tks_error *error)
@@ -83,17 +89,21 @@ bool aie_reader_read(struct aie_reader *reader, aie_reading_fn *visit, void *use
         done += reader->inventory.runs.items[i].size;
         struct aie_match chosen = {0};
         struct aie_reading reading;
-        ok = read_run(reader, &matcher, i, &chosen, &reading, error) && visit(user, &reading, error) &&
-             (!options->on_progress || options->on_progress(options->user, done, total) || fail_stopped(error));
+        ok = read_run(reader, &matcher, i, &chosen, &reading, error) && visit(user, &reading, error);
+        if (ok && options->on_progress && !options->on_progress(options->user, done, total))
+            ok = fail_stopped(error);
         free(chosen.values);
         usable += reading.plan != NULL;
         if (reading.info.problem && count > 1)
             warn(&reader->warnings, "RESULT_UNUSABLE", "%s", reading.info.problem);
         first_problem = first_problem ? first_problem : reading.info.problem;
     }
-    ok = (warnings_deliver(&reader->warnings, options->on_warning, options->user) || fail_memory(error)) && ok;
+    if (!warnings_deliver(&reader->warnings, options->on_warning, options->user))
+        ok = fail_memory(error);
     aie_matcher_free(&matcher);
-    return ok && (usable > 0 || fail(error, TKS_ERROR_INPUT, "%s", first_problem ? first_problem : "there is no run"));
+    if (ok && usable == 0)
+        return fail(error, TKS_ERROR_INPUT, "%s", first_problem ? first_problem : "there is no run");
+    return ok;
 }
 
 static bool open_elf(struct aie_reader *reader, tks_error *error)

@@ -75,7 +75,7 @@ static void bind_probe(struct aie_script *script, struct aie_probe *probe, const
     probe->id = place->id;
     probe->name = NULL;
     if (place->name && place->name[0])
-        script->out_of_memory |= !(probe->name = arena_string(&script->arena, place->name));
+        probe->name = aie_script_keep(script, place->name);
 }
 
 bool aie_script_bind(struct aie_script *script, const struct aie_code *code, tks_error *error)
@@ -127,44 +127,58 @@ static bool names_instance(const struct aie_elf *elf, const char *label)
     return false;
 }
 
+struct best_fit {
+    struct aie_code code;
+    size_t score, tried;
+};
+
+static bool try_instance(const struct aie_script *script, const struct aie_elf *elf,
+                         const struct aie_instance *instance, struct best_fit *best, tks_error *error)
+{
+    if (best->tried * (script->probes.count + script->name_bytes / NAME_BYTES_PER_LOOKUP) > MAX_LOOKUPS)
+        return fail(error, TKS_ERROR_INPUT,
+                    "trying %s on each instance of %s passes the limit of %d look-ups; give --kernel", script->name,
+                    elf->name, MAX_LOOKUPS);
+    best->tried++;
+    struct aie_code code;
+    size_t score = 1;
+    bool ok = aie_code_from_elf(&code, elf, instance, AIE_KEEP_ALL, error);
+    if (ok && elf->instances.count > 1)
+        ok = score_fit(script, &code, &score) || fail_memory(error);
+    if (!ok || score <= best->score) {
+        aie_code_free(&code);
+        return ok;
+    }
+    aie_code_free(&best->code);
+    best->code = code;
+    best->score = score;
+    return true;
+}
+
+static bool bind_best(struct aie_script *script, const struct aie_elf *elf, const struct best_fit *best,
+                      struct warnings *warnings, tks_error *error)
+{
+    if (best->code.origin == AIE_FROM_WALK)
+        return fail(error, TKS_ERROR_INPUT, "%s %s", elf->name, aie_code_why_unmapped(&best->code));
+    if (best->tried > 1)
+        warn(warnings, "INSTANCE_GUESSED", "%s has several instances; as a guess, %s is taken for %s, which fits best",
+             elf->name, script->name, best->code.label);
+    if (!script->kernel[0])
+        script->kernel = aie_script_keep(script, best->code.label);
+    return aie_script_bind(script, &best->code, error);
+}
+
 bool aie_script_bind_elf(struct aie_script *script, const struct aie_elf *elf, const char *kernel,
                          struct warnings *warnings, tks_error *error)
 {
     if (!kernel && names_instance(elf, script->kernel))
         kernel = script->kernel;
-    struct aie_code best = {0};
-    size_t best_score = 0, tried = 0;
+    struct best_fit best = {0};
     bool ok = aie_elf_require_kernel(elf, kernel, error);
-    for (size_t i = 0; ok && i < elf->instances.count; i++) {
-        if (!aie_instance_matches(&elf->instances.items[i], kernel))
-            continue;
-        if (tried * (script->probes.count + script->name_bytes / NAME_BYTES_PER_LOOKUP) > MAX_LOOKUPS) {
-            ok = fail(error, TKS_ERROR_INPUT,
-                      "trying %s on each instance of %s passes the limit of %d look-ups; give --kernel", script->name,
-                      elf->name, MAX_LOOKUPS);
-            break;
-        }
-        struct aie_code code;
-        size_t score = 1;
-        tried++;
-        ok = aie_code_from_elf(&code, elf, &elf->instances.items[i], AIE_KEEP_ALL, error) &&
-             (elf->instances.count == 1 || score_fit(script, &code, &score) || fail_memory(error));
-        if (ok && score > best_score) {
-            aie_code_free(&best);
-            best = code;
-            best_score = score;
-        } else {
-            aie_code_free(&code);
-        }
-    }
-    if (ok && best.origin == AIE_FROM_WALK)
-        ok = fail(error, TKS_ERROR_INPUT, "%s %s", elf->name, aie_code_why_unmapped(&best));
-    if (ok && tried > 1)
-        warn(warnings, "INSTANCE_GUESSED", "%s has several instances; as a guess, %s is taken for %s, which fits best",
-             elf->name, script->name, best.label);
-    if (ok && !script->kernel[0])
-        ok = (script->kernel = arena_string(&script->arena, best.label)) || fail_memory(error);
-    ok = ok && aie_script_bind(script, &best, error);
-    aie_code_free(&best);
+    for (size_t i = 0; ok && i < elf->instances.count; i++)
+        if (aie_instance_matches(&elf->instances.items[i], kernel))
+            ok = try_instance(script, elf, &elf->instances.items[i], &best, error);
+    ok = ok && bind_best(script, elf, &best, warnings, error);
+    aie_code_free(&best.code);
     return ok;
 }

@@ -45,7 +45,8 @@ static void check_variables(struct aie_script *script, struct aie_block *block)
             continue;
         struct map_entry *entry = map_put(&seen, statement->variable, strlen(statement->variable));
         script->out_of_memory |= !entry;
-        if ((block->repeats_variable = entry && entry->value))
+        block->repeats_variable = entry && entry->value;
+        if (block->repeats_variable)
             aie_find(script, TKS_AIE_DOUBTFUL, statement->line, "REPEATED_VARIABLE",
                      "give each its own name, or ask XRT for Python results",
                      "`%s` is set more than once in this probe, and JSON results keep only its last value",

@@ -21,7 +21,8 @@ bool aie_metadata_take_line(struct aie_metadata_text *text, const char *line)
     text->ended = text_equal(line, AIE_METADATA_END);
     if (text->inside && !text->ended)
         out_format(&text->json, "%s\n", line);
-    return text->inside = true;
+    text->inside = true;
+    return true;
 }
 
 static void read_text_field(struct json_span key, struct json_span text, struct entry *entry)
@@ -82,7 +83,8 @@ static void fill_gaps(struct aie_metadata *metadata, const struct entry *entry, 
         return;
     counter->channel = 0;
     for (const struct aie_counter *other = counter; other > metadata->counters.items;) {
-        if ((--other)->column != counter->column || counter - other > 8)
+        other--;
+        if (other->column != counter->column || counter - other > 8)
             break;
         if (other->module == counter->module && other->direction == counter->direction &&
             other->event == counter->event)
@@ -103,7 +105,8 @@ static bool read_list(struct reader *reader, struct json_cursor *json, bool is_g
     JC_EACH(json, "[]")
     {
         struct entry entry = read_entry(json);
-        json->failed |= reader->is_too_large = reader->entries.count == AIE_MAX_COUNTERS;
+        reader->is_too_large = reader->entries.count == AIE_MAX_COUNTERS;
+        json->failed |= reader->is_too_large;
         if (is_group &&
             !(ARRAY_PUSH(&reader->entries, entry) && ARRAY_PUSH(&reader->metadata->counters, entry.counter)))
             return false;
@@ -131,33 +134,41 @@ static bool read_member(struct reader *reader, struct json_cursor *json, tks_err
     if (aie_metadata_group(metadata, group.id))
         return fail(error, TKS_ERROR_INPUT,
                     "the counter metadata has the key \"%u\" twice, as if instances were merged", group.id);
-    json->failed |= reader->is_too_large = metadata->groups.count == MAX_GROUPS;
+    reader->is_too_large = metadata->groups.count == MAX_GROUPS;
+    json->failed |= reader->is_too_large;
     bool ok = read_list(reader, json, true);
     group.count = metadata->counters.count - group.first;
     return (ok && ARRAY_PUSH(&metadata->groups, group)) || fail_memory(error);
+}
+
+static bool read_members(struct reader *reader, const char *text, tks_error *error)
+{
+    struct json_cursor json = {.at = text, .end = text + strlen(text)};
+    JC_EACH(&json, "{}")
+    {
+        if (!read_member(reader, &json, error))
+            return false;
+    }
+    if (reader->is_too_large)
+        return fail(error, TKS_ERROR_INPUT, "the counter metadata passes the limit of %d lists or %d counters",
+                    MAX_GROUPS, AIE_MAX_COUNTERS);
+    if (!jc_finish(&json))
+        return fail(error, TKS_ERROR_INPUT, "the counter metadata is %s",
+                    jc_fault(&json, (uint64_t)(json.at - text)).text);
+    return true;
 }
 
 bool aie_metadata_parse(struct aie_metadata *metadata, const char *text, tks_error *error)
 {
     *metadata = (struct aie_metadata){0};
     struct reader reader = {.metadata = metadata};
-    struct json_cursor json = {.at = text, .end = text + strlen(text)};
-    bool ok = true;
-    JC_EACH(&json, "{}")
-    {
-        if (!(ok = read_member(&reader, &json, error)))
-            break;
-    }
-    ok = ok && (!reader.is_too_large ||
-                fail(error, TKS_ERROR_INPUT, "the counter metadata passes the limit of %d lists or %d counters",
-                     MAX_GROUPS, AIE_MAX_COUNTERS));
-    ok = ok && (jc_finish(&json) || fail(error, TKS_ERROR_INPUT, "the counter metadata is %s",
-                                         jc_fault(&json, (uint64_t)(json.at - text)).text));
+    bool ok = read_members(&reader, text, error);
     for (size_t i = 0; ok && i < reader.entries.count; i++) {
         struct aie_counter *counter = &metadata->counters.items[i];
-        reader.entries.items[i].counts_other |=
-            !!map_get(&reader.other_sets, &counter->address, sizeof counter->address);
-        fill_gaps(metadata, &reader.entries.items[i], counter);
+        struct entry *entry = &reader.entries.items[i];
+        if (map_get(&reader.other_sets, &counter->address, sizeof counter->address))
+            entry->counts_other = true;
+        fill_gaps(metadata, entry, counter);
     }
     free(reader.entries.items);
     map_free(&reader.other_sets);

@@ -33,7 +33,7 @@ static void read_comment(struct parser *parser, char *text)
     text_clean(text, strlen(text));
     script->synthetic |= text_starts(text, AIE_SYNTHETIC_COMMENT);
     if (text_starts(text, AIE_KERNEL_COMMENT))
-        script->out_of_memory |= !(script->kernel = arena_string(&script->arena, text + strlen(AIE_KERNEL_COMMENT)));
+        script->kernel = aie_script_keep(script, text + strlen(AIE_KERNEL_COMMENT));
     if (!text_starts(text, AIE_LAYER_COMMENT))
         return;
     char *id, *name;
@@ -41,8 +41,8 @@ static void read_comment(struct parser *parser, char *text)
     note.id = (uint32_t)strtoul(id, &name, 10);
     if (name == id)
         return;
-    note.name = *name ? arena_string(&script->arena, text_trim(name)) : NULL;
-    script->out_of_memory |= (*name && !note.name) || !ARRAY_PUSH(&parser->notes, note);
+    note.name = *name ? aie_script_keep(script, text_trim(name)) : NULL;
+    script->out_of_memory |= !ARRAY_PUSH(&parser->notes, note);
 }
 
 static int by_line(const void *a, const void *b)
@@ -113,9 +113,11 @@ static void read_statements(struct parser *parser, char *text)
     }
     char *rest;
     for (char *part = strtok_r(text, ";", &rest); part && !parser->script->is_cut_off;
-         part = strtok_r(NULL, ";", &rest))
-        if (*(part = text_trim(part)))
-            aie_parse_statement(parser->script, parser->line, part);
+         part = strtok_r(NULL, ";", &rest)) {
+        char *statement = text_trim(part);
+        if (*statement)
+            aie_parse_statement(parser->script, parser->line, statement);
+    }
 }
 
 static void read_python(struct parser *parser, const char *text)
@@ -168,22 +170,27 @@ static void finish(struct parser *parser)
                  "add `}`, and see whether the file was cut short", "this probe has no final `}`");
     if (script->metadata_line) {
         const char *json = out_string(&parser->metadata.json);
-        script->out_of_memory |= !json || !(script->metadata = arena_string(&script->arena, json));
+        script->out_of_memory |= !json;
+        script->metadata = json ? aie_script_keep(script, json) : NULL;
     }
 }
 
 bool aie_script_parse(struct aie_script *script, const char *name, char *text, tks_error *error)
 {
     *script = (struct aie_script){.kernel = ""};
-    script->out_of_memory = !(script->name = arena_string(&script->arena, name));
+    script->name = aie_script_keep(script, name);
     struct parser parser = {.script = script};
-    for (char *line; !script->out_of_memory && !script->is_cut_off && (line = csv_next_line(&text));) {
+    while (!script->out_of_memory && !script->is_cut_off) {
+        char *line = csv_next_line(&text);
+        if (!line) {
+            finish(&parser);
+            break;
+        }
         parser.line++;
-        if (*(line = text_trim(line)))
+        line = text_trim(line);
+        if (*line)
             read_line(&parser, line);
     }
-    if (!script->out_of_memory && !script->is_cut_off)
-        finish(&parser);
     out_free(&parser.declaration);
     out_free(&parser.metadata.json);
     free(parser.notes.items);

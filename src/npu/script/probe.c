@@ -39,7 +39,10 @@ static char *read_list(struct aie_script *script, char *text, uint32_t highest, 
         if (!text || range.first > range.last)
             return NULL;
         script->out_of_memory |= !ARRAY_PUSH(list, range);
-        if (*text != ',' || !*++text || *text == ':')
+        if (*text != ',')
+            break;
+        text++;
+        if (!*text || *text == ':')
             break;
     }
     return text;
@@ -69,12 +72,14 @@ static void expand_on_uc(struct aie_script *script, uint32_t uc, const ranges *n
 
 static void expand(struct aie_script *script, struct aie_block *block, const ranges *ucs, const ranges *numbers)
 {
-    if (script->probes.count + list_size(ucs) * list_size(numbers) > MAX_PROBES) {
+    uint64_t count = list_size(ucs) * list_size(numbers);
+    if (script->probes.count + count > MAX_PROBES) {
         aie_find(script, TKS_AIE_FATAL, block->line, "TOO_MANY_PROBES", "narrow the ranges",
                  "the script expands to more than the limit of %d probes", MAX_PROBES);
         return;
     }
-    if ((script->name_bytes += list_size(ucs) * list_size(numbers) * strlen(block->file)) > MAX_NAME_BYTES) {
+    script->name_bytes += count * strlen(block->file);
+    if (script->name_bytes > MAX_NAME_BYTES) {
         aie_find(script, TKS_AIE_FATAL, block->line, "TOO_MANY_PROBES", "narrow the ranges",
                  "the names of the probes take more than the limit of %d MiB", MAX_NAME_BYTES >> 20);
         return;
@@ -146,8 +151,10 @@ bool aie_parse_header(struct aie_script *script, uint32_t line, char *text)
         block.type++;
     if (block.type == COUNT_OF(types) || text[length + strspn(text + length, " \t")] == '=')
         return false;
-    if (!ARRAY_PUSH(&script->blocks, block))
-        return script->out_of_memory = true;
+    if (!ARRAY_PUSH(&script->blocks, block)) {
+        script->out_of_memory = true;
+        return true;
+    }
     ranges ucs = {0}, numbers = {0};
     char *rest = read_fields(script, ARRAY_LAST(&script->blocks), text + length, &ucs, &numbers);
     rest = rest ? rest + strspn(rest, " \t") : NULL;

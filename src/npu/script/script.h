@@ -131,6 +131,14 @@ const char *aie_probe_name(const struct aie_script *script, const struct aie_pro
 /* New indices of all probes: by uC, then in script order. NULL when memory runs out. */
 uint32_t *aie_probes_by_uc(const struct aie_script *script);
 
+/* A copy that lasts as long as the script. If that gives NULL, the script is marked as out of memory. */
+static inline const char *aie_script_keep(struct aie_script *script, const char *text)
+{
+    const char *copy = arena_string(&script->arena, text);
+    script->out_of_memory |= !copy;
+    return copy;
+}
+
 /* For the parts of the parser and the checker. `code` and `remedy` must outlive the script. */
 PRINTF_LIKE(6)
 void aie_find(struct aie_script *script, tks_aie_severity severity, uint32_t line, const char *code, const char *remedy,

@@ -111,7 +111,8 @@ static bool read_operand(struct aie_script *script, struct aie_statement *statem
 
 static void use_buffer(struct aie_script *script, struct aie_statement *statement, const char *name, size_t length)
 {
-    if (!(statement->buffer = map_get(&script->buffers, name, length)))
+    statement->buffer = map_get(&script->buffers, name, length);
+    if (!statement->buffer)
         aie_find(script, TKS_AIE_FATAL, statement->line, "UNKNOWN_BUFFER", "declare it first, like buf[4] = {0}",
                  "XRT rejects the buffer `%.*s`, which is not declared", (int)MIN(length, 100), name);
 }
@@ -174,7 +175,7 @@ static bool read_action(struct aie_script *script, const struct form *form, stru
     if (call->target && form->action == AIE_DO_READ_MEM)
         statement->buffer = map_get(&script->buffers, call->target, strlen(call->target));
     if (call->target)
-        script->out_of_memory |= !(statement->variable = arena_string(&script->arena, call->target));
+        statement->variable = aie_script_keep(script, call->target);
     return !*rest;
 }
 
@@ -228,6 +229,20 @@ static const struct form *nearest_form(const char *name, size_t *distance)
     return nearest;
 }
 
+/* The parenthesis that closes this one, or else the text's end. */
+static char *find_closer(char *opener)
+{
+    size_t depth = 0;
+    char *at = opener;
+    for (; *at; at++) {
+        depth += *at == '(';
+        depth -= *at == ')';
+        if (depth == 0)
+            break;
+    }
+    return at;
+}
+
 /* Fills as much of `call` as the text has. */
 static void split_call(char *text, struct call *call)
 {
@@ -237,11 +252,10 @@ static void split_call(char *text, struct call *call)
         call->target = text_trim(text);
         text = text_trim(mark + 1);
     }
-    char *opener = text + strspn(text, WORD_LETTERS), *closer = opener;
+    char *opener = text + strspn(text, WORD_LETTERS);
     if (opener == text || *opener != '(')
         return;
-    for (size_t depth = 0; *closer && (depth += (size_t)((*closer == '(') - (*closer == ')'))) > 0;)
-        closer++;
+    char *closer = find_closer(opener);
     *call = (struct call){call->target, text, opener + 1, *closer ? text_trim(closer + 1) : NULL};
     *opener = *closer = '\0';
 }
@@ -290,6 +304,19 @@ static void read_other(struct aie_script *script, const struct call *call, const
                  "XRT takes `%.100s` for Python, so nothing is read", text);
 }
 
+static bool read_whole_action(struct aie_script *script, const struct form *form, struct call *call,
+                              struct aie_statement *statement)
+{
+    bool ends_with_call = call->tail && !*call->tail;
+    if (ends_with_call && read_action(script, form, call, statement))
+        return true;
+    bool has_comment = call->tail && *call->tail == '#';
+    aie_find(script, TKS_AIE_FATAL, statement->line, "SYNTAX",
+             has_comment ? "put the comment on a line of its own" : form->usage, "`%.100s` is not a valid %s action",
+             statement->text, form->name);
+    return false;
+}
+
 void aie_parse_statement(struct aie_script *script, uint32_t line, char *text)
 {
     char *original = strdup(text);
@@ -303,13 +330,10 @@ void aie_parse_statement(struct aie_script *script, uint32_t line, char *text)
     split_call(text, &call);
     const struct form *form = call.name ? nearest_form(call.name, &distance) : NULL;
     bool ok = true;
-    if (!form || distance > 0) {
+    if (!form || distance > 0)
         read_other(script, &call, form, &statement);
-    } else if (!(ok = call.tail && !*call.tail && read_action(script, form, &call, &statement))) {
-        aie_find(script, TKS_AIE_FATAL, line, "SYNTAX",
-                 call.tail && *call.tail == '#' ? "put the comment on a line of its own" : form->usage,
-                 "`%.100s` is not a valid %s action", original, form->name);
-    }
+    else
+        ok = read_whole_action(script, form, &call, &statement);
     if (ok) {
         check_action(script, &statement);
         aie_add_statement(script, statement);
@@ -324,11 +348,13 @@ static bool read_values(struct aie_script *script, char *list, struct aie_buffer
         return false;
     list[size - 1] = '\0';
     uint32_t *words = arena_alloc(&script->arena, buffer->length * sizeof *words);
-    script->out_of_memory |= !(buffer->words = words);
+    script->out_of_memory |= !words;
+    buffer->words = words;
     char *rest;
     for (char *item = strtok_r(list + 1, ",", &rest); words && item; item = strtok_r(NULL, ",", &rest)) {
         uint64_t value;
-        if (!*(item = text_trim(item)))
+        item = text_trim(item);
+        if (!*item)
             continue;
         if (count == buffer->length || !parse_number(item, 0, &value))
             return false;
@@ -337,17 +363,27 @@ static bool read_values(struct aie_script *script, char *list, struct aie_buffer
     return count == buffer->length;
 }
 
+/* Cuts "name[N] = values" down to the name. */
+static bool read_buffer(struct aie_script *script, char *text, struct aie_buffer *buffer)
+{
+    char *equals = strchr(text, '=');
+    if (!equals)
+        return false;
+    *equals = '\0';
+    char *values = text_trim(equals + 1);
+    if (!split_length(text_trim(text), &buffer->length))
+        return false;
+    return text_equal(values, "{0}") || read_values(script, values, buffer);
+}
+
 void aie_parse_declaration(struct aie_script *script, uint32_t line, char *text)
 {
     struct aie_buffer *buffer = arena_alloc(&script->arena, sizeof *buffer);
-    script->out_of_memory |= !buffer;
-    char *values = strchr(text, '=');
-    if (values) {
-        *values = '\0';
-        values = text_trim(values + 1);
+    if (!buffer) {
+        script->out_of_memory = true;
+        return;
     }
-    if (!buffer || !values || !split_length(text_trim(text), &buffer->length) ||
-        (!text_equal(values, "{0}") && !read_values(script, values, buffer))) {
+    if (!read_buffer(script, text, buffer)) {
         aie_find(script, TKS_AIE_FATAL, line, "SYNTAX", "write buf[N] = {0}, or buf[N] = [...] with exactly N numbers",
                  "XRT rejects this declaration of a buffer");
         return;

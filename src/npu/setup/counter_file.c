@@ -69,8 +69,10 @@ static bool take_field(struct reader *reader, const struct json_item *item, tks_
     }
     if (is_named(key, "payload"))
         return take_number(reader, item, UINT32_MAX, &reader->current.payload, error);
-    if (item->kind == JSON_IS_STRING && is_named(key, "metric_set"))
-        return (counter->metric_set = arena_string(reader->arena, item->text)) || fail_memory(error);
+    if (item->kind == JSON_IS_STRING && is_named(key, "metric_set")) {
+        counter->metric_set = arena_string(reader->arena, item->text);
+        return counter->metric_set || fail_memory(error);
+    }
     if (item->kind != JSON_IS_STRING || !is_named(key, "module"))
         return true;
     reader->current.fields++;

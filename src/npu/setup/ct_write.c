@@ -50,11 +50,15 @@ static bool choose_places(struct writer *writer)
         }
         uintptr_t key[] = {(uintptr_t)place->source, place->line};
         struct map_entry *entry = map_put(&taken, key, sizeof key);
-        if (entry && entry->value)
+        if (!entry) {
+            ok = false;
+        } else if (entry->value) {
             warn(writer->warnings, "NOT_PROBED", "%s: uC %u has line %u of %s more than once; XRT probes only the last",
                  writer->code->name, place->uc, place->line, name);
-        else if ((ok = entry != NULL))
-            entry->value = (void *)(places[--first_kept] = place);
+        } else {
+            entry->value = (void *)place;
+            places[--first_kept] = place;
+        }
     }
     map_free(&taken);
     writer->places.count = count;

@@ -64,8 +64,12 @@ static bool note_name(struct reader *reader, const char *what, const char *name)
 static bool starts_comment(const char *value, const char *at, enum value_type type)
 {
     bool after_space = at > value && isspace((unsigned char)at[-1]);
-    if (*at != ';' || type != IS_LIST)
-        return (*at == '#' || *at == ';' || text_starts(at, "//")) && (after_space || (type != IS_TEXT && *at != '/'));
+    if (text_starts(at, "//"))
+        return after_space;
+    if (*at != '#' && *at != ';')
+        return false;
+    if (*at == '#' || type != IS_LIST)
+        return after_space || type != IS_TEXT;
     const char *word = at + 1 + strspn(at + 1, " \t");
     size_t length = strncasecmp(word, "all", 3) == 0 ? 3 : strspn(word, "0123456789");
     if (!*word || word[length + strspn(word + length, " \t")] == ':')
@@ -134,7 +138,8 @@ static bool read_key(struct reader *reader, const char *short_name, char *value)
     const struct known_key *key = find_key(reader, name, short_name);
     if (!key)
         return true;
-    if (!(value = arena_string(reader->arena, plain_value(reader, key, value))))
+    value = arena_string(reader->arena, plain_value(reader, key, value));
+    if (!value)
         return false;
     if (key->type == IS_FLAG)
         check_flag(reader, key->name, value);

@@ -79,7 +79,8 @@ tks_status aie_log_parse(const char *line, struct aie_log_entry *entry, struct a
             memcpy(entry->time.text, time.text, MIN(time.length, sizeof entry->time.text - 1));
         } else if (span_is(key, "kernel") || span_is(key, "ct")) {
             const char **text = span_is(key, "ct") ? &entry->script : &entry->kernel;
-            if (!(*text = span_copy(jc_string(&json), arena)))
+            *text = span_copy(jc_string(&json), arena);
+            if (!*text)
                 return TKS_ERROR_MEMORY;
         } else {
             jc_skip(&json);

@@ -31,7 +31,8 @@ static size_t split_fields(char *text, char **fields)
     for (char *next = text; next; count++) {
         if (count < MAX_FIELDS)
             fields[count] = next;
-        if ((next = strchr(next, ':')))
+        next = strchr(next, ':');
+        if (next)
             *next++ = '\0';
     }
     return count;
@@ -163,10 +164,14 @@ bool aie_settings_apply(const struct aie_settings *settings, const struct aie_ge
     struct setting core = {AIE_KEY_CORE_METRICS, or_default(settings->core_metrics, "off")};
     if (columns == 0 || columns > AIE_MAX_COLUMNS)
         return fail(error, TKS_ERROR_INPUT, "a partition has 1 to %d columns, not %u", AIE_MAX_COLUMNS, columns);
-    return read_runtime_config(or_default(settings->runtime_config, "{}"), &interface, &core, &setup->arena, error) &&
-           add_interface_tiles(interface, geometry, columns, setup, warnings, error) &&
-           add_core(core, geometry, setup, error) &&
-           (setup->counters.count > 0 ||
-            fail(error, TKS_ERROR_INPUT, "%s: \"%s\" leaves no column of the partition with counters to read",
-                 interface.key, interface.value));
+    if (!read_runtime_config(or_default(settings->runtime_config, "{}"), &interface, &core, &setup->arena, error))
+        return false;
+    if (!add_interface_tiles(interface, geometry, columns, setup, warnings, error))
+        return false;
+    if (!add_core(core, geometry, setup, error))
+        return false;
+    if (setup->counters.count == 0)
+        return fail(error, TKS_ERROR_INPUT, "%s: \"%s\" leaves no column of the partition with counters to read",
+                    interface.key, interface.value);
+    return true;
 }

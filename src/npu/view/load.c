@@ -111,7 +111,8 @@ static struct model_track *find_track(struct loader *loader, unsigned number, co
         spec.scale = (gauge->unit[0] == '%' ? 100.0 : 1.0) / counter_steps;
         spec.style = model_style(loader->model, gauge->name, gauge->color, false);
     }
-    return entry->value = model_add_track(loader->model, spec);
+    entry->value = model_add_track(loader->model, spec);
+    return entry->value;
 }
 
 static bool keep_layer(struct view *view, size_t run, const struct aie_walked_layer *walked)
