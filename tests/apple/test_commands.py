@@ -186,6 +186,8 @@ def test_names_come_from_the_user_then_the_trace_then_us(tmp_path):
         b'"2199000c","Mine"\r',
         b"0x2199000c;Mine",
         "0x2199000c Mine\r\n".encode("utf-16"),
+        "0x2199000c Mine\n".encode("utf-32"),
+        b"Mine,0x2199000c",
     ],
 )
 def test_a_codes_file_as_people_save_it(text, tmp_path):
@@ -196,6 +198,8 @@ def test_a_codes_file_as_people_save_it(text, tmp_path):
 def test_a_bad_codes_file(tmp_path):
     flags = ["--codes", save(tmp_path, b"hello\n", "codes")]
     assert "names no event" in kdebug(tmp_path, closes(), "kevents", *flags, status=1).err
+    save(tmp_path, "0x4 A\n".encode("utf-16-le"), "codes")
+    assert "Save it as UTF-8" in kdebug(tmp_path, closes(), "kevents", *flags, status=1).err
     save(tmp_path, b"0x4 A\nhello\n", "codes")
     assert "first line 2 [BAD_CODES]" in kdebug(tmp_path, closes(), "kevents", *flags).err
 

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "npu/results/names.h"
 #include "os/text_input.h"
 #include "text/json_cursor.h"
 
@@ -29,6 +30,17 @@ static enum aie_form form_of_text(const char *start, size_t size)
     return text_starts(json.at, "dtrace_dump") ? AIE_COALESCED : AIE_NOT_A_RESULT;
 }
 
+/* Any file may be asked for its form. That it is not text is a fault only if its name says that it should be. */
+static bool open_as_text(struct window *window, struct input input, tks_error *error)
+{
+    tks_error problem;
+    if (window_open_text(window, input, &problem))
+        return true;
+    if (problem.status != TKS_ERROR_INPUT || aie_has_text_result_extension(input.name))
+        error_hand_over(&problem, error);
+    return false;
+}
+
 enum aie_form aie_result_form(struct input input, tks_error *error)
 {
     struct window window;
@@ -38,7 +50,7 @@ enum aie_form aie_result_form(struct input input, tks_error *error)
     window_close(&window);
     if (is_buffer)
         return AIE_BUFFER;
-    if (!window_open_text(&window, input, error))
+    if (!open_as_text(&window, input, error))
         return AIE_NOT_A_RESULT;
     /* Any amount of white space may come first. */
     while (window_fill(&window, SNIFFED_BYTES) > 0 && *window.at && strchr(" \t\r\n", *window.at))

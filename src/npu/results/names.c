@@ -11,9 +11,14 @@ static bool starts_any_case(const char *text, const char *prefix)
     return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool aie_has_text_result_extension(const char *name)
+{
+    return text_ends_any_case(name, ".json") || text_ends_any_case(name, ".py");
+}
+
 bool aie_has_result_extension(const char *name)
 {
-    return text_ends_any_case(name, ".json") || text_ends_any_case(name, ".py") || text_ends_any_case(name, ".bin");
+    return aie_has_text_result_extension(name) || text_ends_any_case(name, ".bin");
 }
 
 bool aie_is_result_name(const char *name)

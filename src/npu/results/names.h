@@ -7,6 +7,9 @@
 
 #define AIE_RESULT_PREFIX "dtrace_dump"
 
+/* JSON or Python. */
+bool aie_has_text_result_extension(const char *name);
+/* One of those, or a control buffer. */
 bool aie_has_result_extension(const char *name);
 bool aie_is_result_name(const char *name);
 bool aie_is_log_name(const char *name);

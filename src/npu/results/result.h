@@ -23,7 +23,7 @@ aie_result_fn aie_read_json, aie_read_python, aie_read_buffer;
 bool aie_recover_script(const struct aie_result *result, const struct aie_code *code, struct out *script,
                         tks_error *error);
 
-/* By its first bytes. Also fills `error` if it cannot read them. */
+/* By its first bytes. Also fills `error` if it cannot read them, or if a .json or .py is not text. */
 enum aie_form aie_result_form(struct input input, tks_error *error);
 
 #endif
