@@ -79,8 +79,9 @@ static void write_link(struct json_writer *json, const struct model_track *lane,
 static struct wait_use_cache *cached_uses(struct request *request)
 {
     struct memo *memo = request->family_memo;
+    size_t size = request->model->labels.count * sizeof(struct wait_use_cache);
     if (!memo_holds(request, memo, "") || !memo->value.items)
-        memo->value.items = calloc(request->model->labels.count * sizeof(struct wait_use_cache), 1);
+        memo->value.items = calloc(size, 1);
     return (struct wait_use_cache *)memo->value.items;
 }
 
