@@ -56,7 +56,24 @@ static enum exit_status run_command(const struct command *command, char **words,
 
 static bool is_help(const char *word)
 {
-    return word && (text_equal(word, "--help") || text_equal(word, "-h") || text_equal(word, "help"));
+    return text_equal(word, "--help") || text_equal(word, "-h") || text_equal(word, "help");
+}
+
+/* For words that name no command, and do not start with a wish for help. */
+static enum exit_status run_without_command(const char *first, const char *second)
+{
+    if (text_equal(first, "--version")) {
+        out_format(console_out(), "tickscope %s\n", tks_version());
+        return EXIT_DONE;
+    }
+    if (!is_command_group(first))
+        return usage_error(NULL, "there is no command \"%s\"", first);
+    if (!second)
+        return usage_error(NULL, "a command must follow \"%s\": `tickscope %s --help` lists them", first, first);
+    if (!is_help(second))
+        return usage_error(NULL, "there is no command \"%s %s\"", first, second);
+    write_overview(console_out(), first);
+    return EXIT_DONE;
 }
 
 static enum exit_status run(char **words)
@@ -64,22 +81,15 @@ static enum exit_status run(char **words)
     if (!words[0])
         return usage_error(NULL, "a command is missing, as in `tickscope stats FOLDER`");
     bool wants_help = is_help(words[0]);
-    if (wants_help)
-        words++;
+    char **name = wants_help ? words + 1 : words;
     char **rest;
-    const struct command *command = find_command(words, &rest);
+    const struct command *command = find_command(name, &rest);
     if (command)
         return run_command(command, rest, wants_help);
-    bool is_group = words[0] && is_command_group(words[0]);
-    if (wants_help || (is_group && is_help(words[1])))
-        write_overview(console_out(), is_group ? words[0] : NULL);
-    else if (text_equal(words[0], "--version"))
-        out_format(console_out(), "tickscope %s\n", tks_version());
-    else if (is_group && !words[1])
-        return usage_error(NULL, "a command must follow \"%s\": `tickscope %s --help` lists them", words[0], words[0]);
-    else
-        return usage_error(NULL, "there is no command \"%s%s%s\"", words[0], is_group && words[1] ? " " : "",
-                           is_group && words[1] ? words[1] : "");
+    if (!wants_help)
+        return run_without_command(words[0], words[1]);
+    bool is_group = name[0] && is_command_group(name[0]);
+    write_overview(console_out(), is_group ? name[0] : NULL);
     return EXIT_DONE;
 }
 
