@@ -25,16 +25,16 @@ static void list_files(const void *state, void (*visit)(void *user, const char *
     const att_files *const lists[] = {&inventory->streams, &inventory->stats, &inventory->objects, &inventory->results};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (size_t k = 0; k < lists[i]->count; k++)
-            visit(user, lists[i]->items[k].input.path);
+            visit(user, input_holding_file(&lists[i]->items[k].input));
     for (size_t i = 0; i < inventory->captures.count; i++) {
         const struct att_capture *capture = &inventory->captures.items[i];
         for (size_t k = 0; k < capture->file_count; k++)
-            visit(user, capture->files[k].input.path);
+            visit(user, input_holding_file(&capture->files[k].input));
         for (size_t k = 0; k < COUNT_OF(capture->own_listings); k++)
-            visit(user, capture->own_listings[k].path);
+            visit(user, input_holding_file(&capture->own_listings[k]));
     }
     for (size_t i = 0; i < reader->library.listings.count; i++)
-        visit(user, reader->library.listings.items[i].input.path);
+        visit(user, input_holding_file(&reader->library.listings.items[i].input));
 }
 
 static bool load(void *state, size_t view, struct model *model, tks_error *error)

@@ -46,6 +46,13 @@ struct input input_of_member(const char *name, const struct input *packed, enum 
     return (struct input){.name = name, .packed = packed, .size = size, .format = format, .unpacked_size = size};
 }
 
+const char *input_holding_file(const struct input *input)
+{
+    while (input->packed)
+        input = input->packed;
+    return input->path;
+}
+
 static size_t read_packed(void *user, uint8_t *bytes, size_t capacity)
 {
     struct input_unpacking *unpacking = user;

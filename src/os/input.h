@@ -28,6 +28,9 @@ struct input input_of_part(const char *name, struct input whole, uint64_t offset
  * memory: a read behind the last one unpacks it again from its start. With UNPACK_NONE it is a part of `packed`. */
 struct input input_of_member(const char *name, const struct input *packed, enum unpack_format format, uint64_t size);
 
+/* The file that holds its bytes, at whatever depth; NULL if they lie in memory. */
+const char *input_holding_file(const struct input *input);
+
 /* An input that is open. One thread at a time may use it, and it may be moved. */
 struct input_reader {
     struct input input;

@@ -114,7 +114,9 @@ static void every_kind_gives_the_same_bytes(void **state)
             struct blob packed = pack(content, member_formats[i]);
             struct unit_file archive = write_padded(packed);
             struct input stored = input_of_part("archive", input_of_file(archive.path), PADDING, packed.size);
-            assert_whole_and_parts(input_of_member("member", &stored, member_formats[i], content.size), content, &seed);
+            struct input member = input_of_member("member", &stored, member_formats[i], content.size);
+            assert_whole_and_parts(member, content, &seed);
+            assert_string_equal(input_holding_file(&member), archive.path);
             unlink(archive.path);
             free(packed.bytes);
         }
