@@ -87,7 +87,7 @@ static bool check_start(const struct window *window, tks_error *error)
     if (!zero || memcmp(zero, "\0\0\0\0", 4) == 0)
         return true;
     return fail(error, TKS_ERROR_INPUT,
-                "%s is not UTF-8 and has no byte-order mark: it has a zero byte at offset %td. Save it as UTF-8",
+                "%s is not text: it has a zero byte at offset %td. Save it as UTF-8; UTF-16 needs a byte-order mark",
                 window->name, zero - window->at);
 }
 

@@ -115,3 +115,10 @@ def test_a_listing_whose_rows_were_filtered_is_not_walked_silently(tmp_path):
     rows[2][1] += 400
     result = stats(put_stream(tmp_path), "--listing", put(tmp_path / "some.csv", stats_csv(rows[:3])))
     assert result.codes == {"CODE_MISMATCH"} and f"lacks the instructions after {rows[1][1]:#x}" in result.err
+
+
+@pytest.mark.parametrize("name", ["saved.txt", "stats_ui_output_agent_7_dispatch_1.csv"])
+def test_utf_16_without_a_mark_is_refused_with_the_remedy(name, tmp_path):
+    listing = put(tmp_path / name, stats_csv().encode("utf-16-le"))
+    assert "Save it as UTF-8" in stats(listing, status=1).err
+    assert "Save it as UTF-8" in stats(put_stream(tmp_path / "capture"), "--listing", listing, status=1).err

@@ -74,7 +74,7 @@ def test_utf_16_without_a_mark_is_refused_with_the_remedy(folder, name, encoding
     (folder / name).write_text((folder / name).read_text(), encoding)
     status = 0 if name.endswith(".jsonl") else 1  # a report can do without the log
     message = tickscope("aie", *READERS[name], cwd=folder, status=status).err
-    assert f"{name} is not UTF-8" in message and "Save it as UTF-8" in message
+    assert f"{name} is not text" in message and "Save it as UTF-8" in message
 
 
 @pytest.fixture
@@ -104,4 +104,4 @@ def test_a_damaged_buffer_is_not_taken_for_text(renamed):
 
 def test_a_renamed_result_without_a_mark_is_not_passed_over(renamed):
     (renamed / "second.json").write_text((renamed / "mine.json").read_text(), "utf-16-le")
-    assert "second.json is not UTF-8" in tickscope("aie", "report", renamed, status=1).err
+    assert "second.json is not text" in tickscope("aie", "report", renamed, status=1).err

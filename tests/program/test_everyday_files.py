@@ -78,7 +78,8 @@ READERS = {
 SAVED_AS = [
     lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    lambda text: text.replace("\n", "\r").encode("utf-16-be"),
+    lambda text: ("\ufeff" + text.replace("\n", "\r")).encode("utf-16-be"),
+    lambda text: text.encode("utf-32"),
     lambda text: ("\n" * 600 + text.replace("\n", " \t\n\n").rstrip()).encode(),
 ]
 

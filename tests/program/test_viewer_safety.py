@@ -83,3 +83,12 @@ def test_a_saved_copy_must_be_a_plain_file_of_the_capture(tmp_path):
     for copy, text in [("source_0_k.hip", "saved"), ("source_1_k.hip", None), ("source_2/../../../secret.txt", None)]:
         put(decoded / "snapshots.json", json.dumps({"/": {"src": {"..": {"k.hip": copy}}}}))
         assert source_of(decoded.parent, "/src/../k.hip") == text
+
+
+def test_a_source_is_converted_only_if_a_mark_names_its_encoding(tmp_path):
+    source = put(tmp_path / "k.hip", "// Größe".encode("utf-16"))
+    assert source_of(tmp_path, source) == "// Größe"
+    put(source, "// Größe".encode("utf-16-le"))
+    with viewer(tmp_path) as client:
+        reply = client.ask("source", label=client.ask("code")["functions"][0]["firstLabel"], depth=1)
+        assert "Save it as UTF-8" in str(reply)

@@ -133,7 +133,9 @@ static bool scan_file(struct att_inventory *inventory, const char *path, tks_err
     struct att_name name = att_parse_name(given.name);
     if (content == ATT_CONTENT_STREAM || name.kind == ATT_STREAM_FILE)
         return scan_beside_stream(inventory, given, error);
-    if (content == ATT_CONTENT_LISTING || (content == ATT_CONTENT_FOREIGN && name.kind == ATT_CODE_JSON)) {
+    /* If it only has the name of one, the listing's reader says what is wrong with it. */
+    bool is_named_as_listing = name.kind == ATT_CODE_JSON || name.kind == ATT_STATS_CSV;
+    if (content == ATT_CONTENT_LISTING || (content == ATT_CONTENT_FOREIGN && is_named_as_listing)) {
         name.kind = ATT_STATS_CSV;
         if (!add_file(inventory, given, name, false))
             return fail_memory(error);

@@ -57,8 +57,8 @@ static void other_text_gets_a_message_that_says_why(void **state)
         struct bytes bytes;
         const char *message;
     } cases[] = {
-        {BYTES("z\0y\0"), "saved is not UTF-8 and has no byte-order mark"},
-        {BYTES("\0z\0y"), "saved is not UTF-8 and has no byte-order mark"},
+        {BYTES("z\0y\0"), "saved is not text: it has a zero byte at offset 1. Save it as UTF-8"},
+        {BYTES("\0z\0y"), "at offset 0. Save it as UTF-8; UTF-16 needs a byte-order mark"},
         {BYTES("\xff\xfez\0y"), "UTF-16LE by its byte-order mark, but is cut short in a character at offset 4"},
         {BYTES("\xff\xfez\0\x42\xdey\0"), "UTF-16LE by its byte-order mark, but has an invalid character at offset 4"},
     };
