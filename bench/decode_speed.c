@@ -2,6 +2,7 @@
  * JSON. Both have their instructions disassembled already. We read the files and add up the statistics; AMD's decoder
  * has the files in memory, and callbacks that only count waves. */
 #include "amd_decoder.h"
+#include "cli/allocator.h"
 #include "gpu_floors.h"
 #include "os/window.h"
 
@@ -159,6 +160,7 @@ int main(int count, char **words)
         fputs("usage: decode_speed TRACE [LIBROCPROF_TRACE_DECODER]\n", stderr);
         return 2;
     }
+    keep_buffers_between_files();
     static struct bench bench;
     if (count == 3 && !amd_decoder_load(&bench.amd, words[2]))
         return 1;

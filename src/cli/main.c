@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cli/allocator.h"
 #include "cli/console.h"
 #include "cli/help.h"
 #include "cli/parse.h"
@@ -91,17 +92,6 @@ static enum exit_status run(char **words)
     bool is_group = name[0] && is_command_group(name[0]);
     write_overview(console_out(), is_group ? name[0] : NULL);
     return EXIT_DONE;
-}
-
-/* glibc gives freed memory back to the system beyond twice the largest block freed so far, at first 128 kB. Every
- * file of a dispatch would then fault its buffers in anew, which takes a fifth of the time of a small one. Freeing one
- * large block raises that limit and, unlike mallopt(), lets it go on rising. This holds for the whole process, so it is
- * for the program to do and not for the library. */
-static void keep_buffers_between_files(void)
-{
-    enum { KEPT_BUFFER_BYTES = 4 << 20 };
-    void *volatile block = malloc(KEPT_BUFFER_BYTES / 2);
-    free(block);
 }
 
 int main(int count, char **words)
