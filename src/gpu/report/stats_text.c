@@ -8,7 +8,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { TITLE_WIDTH = 160, MIN_TEXT_WIDTH = 24, MAX_TEXT_WIDTH = 72, HOT_PERCENT = 10 };
+enum { TITLE_WIDTH = 160, MIN_TEXT_WIDTH = 24, MAX_TEXT_WIDTH = 72 };
+static const double HOT_PERCENT = 10;
 enum column { SHARE, LATENCY, STALL, IDLE, HITS, PER_HIT, ADDRESS, TEXT, SOURCE, COLUMN_COUNT };
 
 /* A row of the table, or the records of one category that have no instruction. */
