@@ -331,8 +331,11 @@ static void sniffing(void **state)
     }
 }
 
-int main(void)
+/* An argument names a case to skip. */
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        cmocka_set_skip_filter(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_stream_and_its_code_object, free_storage),
         cmocka_unit_test_teardown(a_stream_and_its_stats_csv, free_storage),
