@@ -1,5 +1,5 @@
 /* The order of the passes. The pipes take as long as the waves' paths, and neither needs the other. */
-#include "gpu/analysis/findings.h"
+#include "gpu/analysis/findings/findings.h"
 #include "gpu/analysis/run.h"
 #include "os/parallel.h"
 

@@ -2,7 +2,7 @@
 #ifndef GPU_REPORT_REPORT_H
 #define GPU_REPORT_REPORT_H
 
-#include "gpu/analysis/diff.h"
+#include "gpu/analysis/diff/diff.h"
 #include "gpu/report/page.h"
 #include "text/json_write.h"
 #include "tickscope/gpu_explain.h"

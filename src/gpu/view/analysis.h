@@ -3,7 +3,7 @@
 #define GPU_VIEW_ANALYSIS_H
 
 #include "family/viewer.h"
-#include "gpu/analysis/diff.h"
+#include "gpu/analysis/diff/diff.h"
 #include "gpu/analysis/explain.h"
 
 /* A lane, and the tracks that the analyses draw for it. */

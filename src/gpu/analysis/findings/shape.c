@@ -1,5 +1,5 @@
 /* Findings about the shape of a kernel or its launch, whose cost is not one cause of the budget. */
-#include "gpu/analysis/findings.h"
+#include "gpu/analysis/findings/findings.h"
 #include "text/layout.h"
 
 enum { LOW_OCCUPANCY = 2, TAIL_LEAST_WAVES = 8 };

@@ -1,8 +1,8 @@
 /* What changed between two runs of a kernel. docs/analysis.md gives the method. */
-#ifndef GPU_ANALYSIS_DIFF_H
-#define GPU_ANALYSIS_DIFF_H
+#ifndef GPU_ANALYSIS_DIFF_DIFF_H
+#define GPU_ANALYSIS_DIFF_DIFF_H
 
-#include "gpu/analysis/align.h"
+#include "gpu/analysis/diff/align.h"
 
 /* Cycles of one source line on both sides. */
 struct gpu_line_change {

@@ -1,4 +1,4 @@
-#include "gpu/analysis/diff.h"
+#include "gpu/analysis/diff/diff.h"
 
 #include "base/text.h"
 #include "gpu/code/matrix.h"

@@ -1,6 +1,6 @@
 /* Pairs the executed instructions of two builds of a kernel, whatever their addresses and registers. */
-#ifndef GPU_ANALYSIS_ALIGN_H
-#define GPU_ANALYSIS_ALIGN_H
+#ifndef GPU_ANALYSIS_DIFF_ALIGN_H
+#define GPU_ANALYSIS_DIFF_ALIGN_H
 
 #include "gpu/analysis/explanation.h"
 

@@ -1,6 +1,6 @@
 /* Where two runs differ: by instruction, loop and source line. */
 #include "base/map.h"
-#include "gpu/analysis/diff.h"
+#include "gpu/analysis/diff/diff.h"
 #include "os/folder.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Chooses which dispatches of two traces to compare. */
 #include "base/map.h"
-#include "gpu/analysis/diff.h"
+#include "gpu/analysis/diff/diff.h"
 #include "gpu/analysis/explain.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "gpu/analysis/findings.h"
+#include "gpu/analysis/findings/findings.h"
 
 /* Of exposed cycles, the shares from which a finding has these severities. */
 static const double medium_percent = 2, high_percent = 10;

@@ -1,4 +1,4 @@
-#include "gpu/analysis/align.h"
+#include "gpu/analysis/diff/align.h"
 
 #include "base/map.h"
 #include "os/folder.h"

@@ -1,5 +1,5 @@
 /* Findings that claim cycles of the budget. docs/analysis.md lists the rules. */
-#include "gpu/analysis/findings.h"
+#include "gpu/analysis/findings/findings.h"
 
 #include "base/text.h"
 #include "text/layout.h"

@@ -1,6 +1,6 @@
 /* Collects findings with their evidence, and ranks them. */
-#ifndef GPU_ANALYSIS_FINDINGS_H
-#define GPU_ANALYSIS_FINDINGS_H
+#ifndef GPU_ANALYSIS_FINDINGS_FINDINGS_H
+#define GPU_ANALYSIS_FINDINGS_FINDINGS_H
 
 #include "gpu/analysis/run.h"
 
@@ -11,7 +11,7 @@ struct gpu_evidence *gpu_add_evidence(struct gpu_finding *finding, struct gpu_ev
 bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding finding);
 void gpu_rank_findings(struct gpu_explanation *explanation);
 
-/* From findings_shape.c and findings_rules.c. False when memory runs out. */
+/* From shape.c and rules.c. False when memory runs out. */
 bool gpu_add_shape_findings(struct gpu_explanation *explanation);
 bool gpu_add_rule_findings(struct gpu_explanation *explanation);
 
