@@ -75,6 +75,16 @@ typedef struct tks_gpu_span {
     uint8_t state; /* tks_gpu_state */
 } tks_gpu_span;
 
+/* What a raw stream says of how a wave was launched. Zeroed is nothing. */
+typedef struct tks_gpu_launch {
+    uint16_t workgroup_size; /* in work-items; 0 if not known */
+    uint16_t lds_blocks;     /* of its workgroup, with what the launch adds. The size of a block depends on the chip */
+    bool has_lds;
+    uint8_t vgpr_blocks; /* its vector registers, likewise; 0 if not known */
+    bool has_workgroup;  /* only on gfx9, and only for workgroups of several waves */
+    uint8_t workgroup;   /* its place on the CU, which a later workgroup uses again */
+} tks_gpu_launch;
+
 #define TKS_GPU_LANES 128
 
 /* The next part of one wave. A wave's pieces come in order, mixed with those of other waves. */
@@ -95,6 +105,7 @@ typedef struct tks_gpu_piece {
     size_t record_count;
     const tks_gpu_span *spans; /* with TKS_GPU_WANT_SPANS; they need not cover the same time as `records` */
     size_t span_count;
+    tks_gpu_launch launch;
 } tks_gpu_piece;
 
 /* A wave starts or ends, on any CU. */

@@ -1,5 +1,6 @@
-/* Why a kernel takes the time that it does, and what changed between two runs. docs/analysis.md describes the
- * analyses and the members of their JSON. Memory grows with the largest dispatch: 35 to 70 bytes for each record. */
+/* Why a kernel takes the time that it does, and what changed between two runs. docs/analysis.md and docs/diff.md
+ * describe the analyses and the members of their JSON. Memory grows with the largest dispatch: 35 to 70 bytes for each
+ * record. */
 #ifndef TICKSCOPE_GPU_EXPLAIN_H
 #define TICKSCOPE_GPU_EXPLAIN_H
 
@@ -20,7 +21,10 @@ enum {
     TKS_GPU_SHOW_STALLS = 1 << 4,
     TKS_GPU_SHOW_BARRIERS = 1 << 5,
     TKS_GPU_SHOW_OCCUPANCY = 1 << 6,
-    TKS_GPU_SHOW_ALL = (1 << 7) - 1,
+    TKS_GPU_SHOW_BOUNDS = 1 << 7,
+    TKS_GPU_SHOW_COUNTERS = 1 << 8,
+    TKS_GPU_SHOW_MARKERS = 1 << 9,
+    TKS_GPU_SHOW_ALL = (1 << 10) - 1,
 };
 
 typedef struct tks_gpu_report_options {
@@ -42,5 +46,10 @@ TKS_API tks_status tks_gpu_loops(tks_trace *trace, const tks_gpu_report_options 
  * related kernels. */
 TKS_API tks_status tks_gpu_diff(tks_trace *before, tks_trace *after, const tks_gpu_report_options *options,
                                 tks_write_fn *write, void *user, double *slowdown, tks_error *error);
+
+/* Writes what `tickscope diff` prints for three or more paths: a table across the traces, the oldest first. A slowdown
+ * is against the version before, or against the first. Fails like tks_gpu_diff(). */
+TKS_API tks_status tks_gpu_versions(tks_trace *const *traces, size_t count, const tks_gpu_report_options *options,
+                                    tks_write_fn *write, void *user, double *slowdown, tks_error *error);
 
 #endif

@@ -44,6 +44,10 @@ def of_diff(report: Row) -> list[Row]:
     ]
 
 
+def of_versions(report: Row) -> list[Row]:
+    return [flattened(version) for kernel in report["kernels"] for version in kernel["versions"]]
+
+
 def of_layers(report: Row) -> list[Row]:
     """With the names of `tickscope aie report --format csv`."""
     caveats = {name: report[name] for name in ("assumed_clock_mhz", "assumed_stream_bits", "synthetic", "guessed")}

@@ -155,7 +155,7 @@ class Trace:
         return self._document(_native.gpu_document, "explain")
 
     def findings(self) -> list[Row]:
-        """What to look at first in each dispatch of a thread trace, as flat rows, the costliest first."""
+        """What to look at first in each dispatch of a thread trace, as flat rows, the most promising first."""
         return _rows.of_dispatches(self.explain(), "findings")
 
     def loops(self) -> list[Row]:
@@ -274,12 +274,14 @@ class Trace:
         return dict(self._kdebug_reader().document(name))
 
 
-def diff(before: Trace | Path, after: Trace | Path) -> list[Row]:
+def diff(before: Trace | Path, after: Trace | Path, *later: Trace | Path) -> list[Row]:
     """The `kernels` of `tickscope diff --format json`: a row for each pair of dispatches of two thread traces.
 
-    The callbacks of `before` serve both.
+    With `later` traces, a flat row for each version of each dispatch. The callbacks of `before` serve all.
     """
-    first, second = (each if isinstance(each, Trace) else Trace(each) for each in (before, after))
-    for trace in (first, second):
+    first, *others = (each if isinstance(each, Trace) else Trace(each) for each in (before, after, *later))
+    for trace in (first, *others):
         trace._need_gpu("diff")
-    return _rows.of_diff(first._document(_native.gpu_diff, second))
+    if later:
+        return _rows.of_versions(first._document(_native.gpu_versions, *others))
+    return _rows.of_diff(first._document(_native.gpu_diff, *others))

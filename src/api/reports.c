@@ -52,14 +52,36 @@ bool report_explanation(tks_trace *trace, const struct report_request *request, 
     return explain ? explain(trace, request, sink, error) : fail_no_analysis(false, error);
 }
 
-bool report_diff(tks_trace *before, tks_trace *after, const struct report_request *request, struct report_sink *sink,
-                 double *slowdown, tks_error *error)
+static bool check_comparable(const tks_trace *before, const tks_trace *after, tks_error *error)
 {
-    *slowdown = 0;
     if (!reports_of(before->family)->diff || !reports_of(after->family)->diff)
         return fail_no_analysis(true, error);
     if (before->family != after->family)
         return fail(error, TKS_ERROR_ARGUMENT, "%s cannot be compared with %s", before->family->title,
                     after->family->title);
+    return true;
+}
+
+bool report_diff(tks_trace *before, tks_trace *after, const struct report_request *request, struct report_sink *sink,
+                 double *slowdown, tks_error *error)
+{
+    *slowdown = 0;
+    if (!check_comparable(before, after, error))
+        return false;
     return before->family->reports->diff(before, after, request, sink, slowdown, error);
+}
+
+bool report_comparison(tks_trace *const *traces, size_t count, const struct report_request *request,
+                       struct report_sink *sink, double *slowdown, tks_error *error)
+{
+    if (count == 2)
+        return report_diff(traces[0], traces[1], request, sink, slowdown, error);
+    *slowdown = 0;
+    for (size_t i = 1; i < count; i++)
+        if (!check_comparable(traces[0], traces[i], error))
+            return false;
+    const struct trace_family *family = traces[0]->family;
+    if (!family->reports->versions)
+        return fail(error, TKS_ERROR_ARGUMENT, "%s can be compared only two at a time", family->title);
+    return family->reports->versions(traces, count, request, sink, slowdown, error);
 }

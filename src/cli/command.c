@@ -38,7 +38,7 @@ bool command_starts_with(const struct command *command, const char *word)
 
 bool is_repeated(const char *operand_name)
 {
-    return text_ends_any_case(operand_name, "...");
+    return strstr(operand_name, "...") != NULL;
 }
 
 static const struct given_flag *last_given(const struct arguments *arguments, const char *name)

@@ -23,7 +23,7 @@ struct flag {
     const char *help;
 };
 
-enum { MAX_OPERANDS = 2, MAX_FLAG_GROUPS = 4 };
+enum { MAX_OPERANDS = 3, MAX_FLAG_GROUPS = 4 };
 
 struct given_flag {
     const struct flag *flag;
@@ -42,7 +42,7 @@ struct arguments {
 
 struct command {
     const char *name;                   /* one word or two */
-    const char *operands[MAX_OPERANDS]; /* their names. The last may be "[OPTIONAL]" or "REPEATED..." */
+    const char *operands[MAX_OPERANDS]; /* their names. The last may be "[OPTIONAL]", "REPEATED..." or "[BOTH...]" */
     const char *summary;
     const char *details;                       /* whole lines, or NULL */
     const struct flag *flags[MAX_FLAG_GROUPS]; /* each group ends with a flag without a name */

@@ -62,7 +62,7 @@ enum exit_status console_finish(enum exit_status status)
     if (interruption)
         raise(interruption);
     if (ok || write_errno == EPIPE)
-        return ok ? status : EXIT_DONE;
+        return status;
     fprintf(stderr, "error: cannot write the output: %s\n", strerror(write_errno ? write_errno : ENOMEM));
     return EXIT_FAILED;
 }
@@ -122,9 +122,10 @@ enum exit_status console_error(const struct command *command, const tks_error *e
 {
     if (error->status == TKS_ERROR_ARGUMENT)
         return usage_error(command, "%s", error->message);
-    /* Only a failed write stops a read, and console_finish() reports that. */
-    if (error->status != TKS_ERROR_STOPPED)
-        write_message("error", "\033[1;31m", error->message, NULL);
+    /* Only a failed write stops a read. console_finish() reports that, unless the reader has just seen enough. */
+    if (error->status == TKS_ERROR_STOPPED)
+        return write_errno == EPIPE ? EXIT_DONE : EXIT_FAILED;
+    write_message("error", "\033[1;31m", error->message, NULL);
     return EXIT_FAILED;
 }
 

@@ -18,14 +18,21 @@ static bool has_diffs(const struct trace_family *family)
 
 static bool print_diff(const struct arguments *arguments, double *slowdown, tks_error *error)
 {
-    tks_trace *before = open_operand(arguments, 0, error);
-    if (!before)
-        return false;
-    tks_trace *after = open_operand(arguments, 1, error);
+    size_t count = arguments->operands.count;
+    tks_trace **traces = (tks_trace **)calloc(count, sizeof *traces);
+    if (!traces)
+        return fail_memory(error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        traces[i] = open_operand(arguments, i, error);
+        ok = traces[i] != NULL;
+    }
     const struct report_request request = request_from_flags(arguments);
-    bool ok = after && report_diff(before, after, &request, console_sink(), slowdown, error);
-    tks_close(before);
-    tks_close(after);
+    if (ok)
+        ok = report_comparison(traces, count, &request, console_sink(), slowdown, error);
+    for (size_t i = 0; i < count; i++)
+        tks_close(traces[i]);
+    free((void *)traces);
     return ok;
 }
 
@@ -37,8 +44,10 @@ static enum exit_status run(const struct arguments *arguments)
         return usage_error(arguments->command, "--fail-above takes a percentage of 0 or more, such as 2 or 0.5");
     tks_error error;
     bool ok = print_diff(arguments, &slowdown, &error);
+    /* A reader that stops early, as `head` does, must not open the gate. */
+    bool has_verdict = ok || error.status == TKS_ERROR_STOPPED;
     /* A slowdown of just the limit passes, however it was rounded. */
-    if (ok && slowdown > limit + 1e-9)
+    if (has_verdict && slowdown > limit + 1e-9)
         ok = fail(&error, TKS_ERROR_INPUT, "a kernel is %.2f%% slower, beyond both the noise and --fail-above %g",
                   slowdown, limit);
     return ok ? EXIT_DONE : console_error(arguments->command, &error);
@@ -53,14 +62,15 @@ static const struct flag flags[] = {
 
 const struct command diff_command = {
     .name = "diff",
-    .operands = {"BEFORE", "AFTER"},
+    .operands = {"BEFORE", "AFTER", "[LATER...]"},
     .summary = "Say whether a change to a GPU kernel helped, and where",
-    .details = "Compares cycles per iteration of the main loop, or per wave where there is no loop. The noise is\n"
-               "the 95% confidence interval of the difference. Dispatches pair up by kernel name.\n"
-               "BEFORE and AFTER are each a PATH as described below, but not a stats CSV.\n",
+    .details = "Compares the time that each dispatch took, and then the cycles of the traced waves by cause, loop,\n"
+               "source line and instruction. Dispatches pair up by kernel name and GPU. With three or more paths it\n"
+               "prints a table across the versions. Each is a PATH as described below, but not a stats CSV.\n",
     .flags = {flags},
     .reads = has_diffs,
     .examples = "  tickscope diff before after\n"
+                "  tickscope diff v1 v2 v3 v4\n"
                 "  tickscope diff baseline capture --kernel gemm --fail-above 2\n",
     .run = run,
 };

@@ -24,7 +24,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--format", FLAG_CHOICE, "text|json", "the JSON holds every table in full"},
-    {"--show", FLAG_CHOICE, "none|all|loops|iteration|matrix|waits|stalls|barriers|occupancy",
+    {"--show", FLAG_CHOICE, "none|all|loops|iteration|matrix|waits|stalls|barriers|occupancy|bounds|counters|markers",
      "add this table to the text; may be repeated"},
     {"--top", FLAG_NUMBER, "N", "findings and rows of a table (default 5 and 10; 0 is all)"},
     {0},
@@ -34,8 +34,9 @@ const struct command explain_command = {
     .name = "explain",
     .operands = {"PATH"},
     .summary = "Say what slows a GPU kernel down, and what to try",
-    .details = "Gives every cycle of every traced wave one cause, then lists the findings that matter most.\n"
-               "A cycle is exposed if its SIMD did no other useful work meanwhile; findings rank by that.\n"
+    .details = "Says what bounds the main loop, gives every cycle of every traced wave one cause, and lists findings.\n"
+               "They rank by their ceiling: the most that a fix can gain, by a replay of the recorded waves.\n"
+               "A cycle is exposed if its SIMD did no other useful work meanwhile.\n"
                "A stats CSV is not enough for this, since it has no waves.\n",
     .flags = {flags},
     .reads = has_explanations,

@@ -96,7 +96,8 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--port", FLAG_NUMBER, "N", "listen on this port of 127.0.0.1 (default 0: any free one)"},
-    {"--baseline", FLAG_PATH, "PATH", "compare a thread trace with this earlier one"},
+    {"--baseline", FLAG_PATH, "PATH",
+     "compare a thread trace with this earlier one; repeat it, oldest first, for several"},
     {"--no-open", FLAG_SWITCH, NULL, "only print the URL"},
     {0},
 };

@@ -11,10 +11,10 @@ const struct flag viewer_flags[] = {
 bool viewer_options_from_flags(const struct arguments *arguments, struct arena *arena, struct query_options *options,
                                tks_error *error)
 {
-    *options = (struct query_options){.baseline = flag_text(arguments, "--baseline"),
-                                      .item_limit = flag_number(arguments, "--max-events", 0)};
+    *options = (struct query_options){.item_limit = flag_number(arguments, "--max-events", 0)};
     options->source_roots = flag_texts(arguments, "--source-root", arena, &options->source_root_count);
-    if (!options->source_roots)
+    options->baselines = flag_texts(arguments, "--baseline", arena, &options->baseline_count);
+    if (!options->source_roots || !options->baselines)
         return fail_memory(error);
     for (size_t i = 0; i < options->source_root_count; i++)
         if (!path_is_folder(options->source_roots[i]))

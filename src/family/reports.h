@@ -41,9 +41,13 @@ typedef bool report_fn(tks_trace *trace, const struct report_request *request, s
 /* Each is NULL if the family does not have it. */
 struct family_reports {
     report_fn *info, *stats, *explain;
-    /* Both traces are of this family. Sets `*slowdown` to the largest that is beyond the noise, in percent, or to 0. */
+    /* Both traces are of this family. Sets `*slowdown` to the largest that is beyond the noise, in percent, or to 0.
+     * It does so also if the sink stops the report. */
     bool (*diff)(tks_trace *before, tks_trace *after, const struct report_request *request, struct report_sink *sink,
                  double *slowdown, tks_error *error);
+    /* Likewise, for a table across three or more traces, the oldest first. */
+    bool (*versions)(tks_trace *const *traces, size_t count, const struct report_request *request,
+                     struct report_sink *sink, double *slowdown, tks_error *error);
 };
 
 #endif

@@ -8,8 +8,10 @@
 struct analysis_wish {
     size_t view;
     bool is_asked_for; /* by the user, and not just part of loading */
-    /* If the user named a baseline, one of these is set. The trace is of the same family, and outlives the analysis. */
-    tks_trace *baseline;
+    /* The baselines that the user named, the oldest first. They are of the same family, and outlive the analysis. If
+     * one cannot be opened, there are none, and the failure is set. */
+    tks_trace *const *baselines;
+    size_t baseline_count;
     const tks_error *baseline_failure;
 };
 

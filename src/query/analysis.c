@@ -29,8 +29,11 @@ bool query_baseline(struct request *request)
     if (!session->is_for_editor)
         return refuse_request(request);
     const char *path = arena_string(&session->arena, request_text(request, "path"));
-    if (!path)
+    const char *const *paths =
+        path ? (const char *const *)arena_copy(&session->arena, (const void *)&path, sizeof path) : NULL;
+    if (!paths)
         return fail_memory(request->error);
-    session->options.baseline = path;
+    session->options.baselines = paths;
+    session->options.baseline_count = 1;
     return session_select_view(session, session->view, request->error);
 }

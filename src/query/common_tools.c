@@ -111,7 +111,9 @@ static bool tool_findings(struct tool_call *call)
     return own ? own(call) : answer_with_report(call, reports_of(family)->explain);
 }
 
-static bool compare(struct tool_call *call, tks_trace *before, tks_trace *after)
+typedef ARRAY(tks_trace *) traces;
+
+static bool compare(struct tool_call *call, const traces *versions)
 {
     const struct report_request request = {.top = tool_top(call)};
     struct out text = {.write = tool_write, .user = call->answer};
@@ -119,19 +121,43 @@ static bool compare(struct tool_call *call, tks_trace *before, tks_trace *after)
     struct report_sink sink = text_pages_sink(&pages);
     tks_error failure = {0};
     double slowdown;
-    report_diff(before, after, &request, &sink, &slowdown, &failure);
+    report_comparison(versions->items, versions->count, &request, &sink, &slowdown, &failure);
     return end_report(call, &text, &failure);
+}
+
+static bool open_version(struct tool_call *call, const char *path, traces *versions)
+{
+    if (!ARRAY_RESERVE(versions, versions->count + 1))
+        return fail_memory(call->error);
+    tks_trace *trace = toolbox_open_other(call, path);
+    if (trace)
+        versions->items[versions->count++] = trace;
+    return trace != NULL;
+}
+
+static bool open_later_versions(struct tool_call *call, traces *versions)
+{
+    char *paths = strdup(tool_text(call, "later", ""));
+    if (!paths)
+        return fail_memory(call->error);
+    bool ok = true;
+    char *rest;
+    for (char *path = strtok_r(paths, "\r\n", &rest); ok && path; path = strtok_r(NULL, "\r\n", &rest))
+        ok = open_version(call, path, versions);
+    free(paths);
+    return ok;
 }
 
 static bool tool_diff(struct tool_call *call)
 {
-    tks_trace *before = toolbox_open_other(call, tool_text(call, "before", ""));
-    if (!before)
-        return false;
-    tks_trace *after = toolbox_open_other(call, tool_text(call, "after", ""));
-    bool ok = after && compare(call, before, after);
-    tks_close(before);
-    tks_close(after);
+    traces versions = {0};
+    bool ok = open_version(call, tool_text(call, "before", ""), &versions) &&
+              open_version(call, tool_text(call, "after", ""), &versions);
+    if (ok)
+        ok = open_later_versions(call, &versions) && compare(call, &versions);
+    for (size_t i = 0; i < versions.count; i++)
+        tks_close(versions.items[i]);
+    free((void *)versions.items);
     return ok;
 }
 
@@ -149,19 +175,19 @@ const struct tool current_tool = {
     toolbox_open_current,
     {NULL}};
 
-const struct tool summary_tool = {
-    "summary",
-    "Where the time went. GPU: the budget of wave time by cause, the main loop and occupancy. Apple: processes, "
-    "system calls and CPU time. NPU: a CSV row for each layer, with what bounds it.",
-    tool_summary,
-    {&tool_path_parameter, &tool_dispatch_parameter}};
+const struct tool summary_tool = {"summary",
+                                  "Where the time went. GPU: what bounds the kernel, the budget of wave time by cause, "
+                                  "the main loop and occupancy. Apple: processes, "
+                                  "system calls and CPU time. NPU: a CSV row for each layer, with what bounds it.",
+                                  tool_summary,
+                                  {&tool_path_parameter, &tool_dispatch_parameter}};
 
-const struct tool findings_tool = {
-    "findings",
-    "What slows a GPU kernel down, most important first, each with its evidence and what to try. A cycle is "
-    "exposed if its SIMD did no other useful work.",
-    tool_findings,
-    {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}};
+const struct tool findings_tool = {"findings",
+                                   "What slows a GPU kernel down, most important first, each with its evidence, what "
+                                   "to try, and the most that a fix can gain. A cycle is "
+                                   "exposed if its SIMD did no other useful work.",
+                                   tool_findings,
+                                   {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}};
 
 const struct tool diff_tool = {
     "diff",
@@ -169,4 +195,8 @@ const struct tool diff_tool = {
     "instruction.",
     tool_diff,
     {&(const struct tool_parameter){"before", TOOL_TEXT, "The earlier capture.", true},
-     &(const struct tool_parameter){"after", TOOL_TEXT, "The later capture.", true}, &tool_top_parameter}};
+     &(const struct tool_parameter){"after", TOOL_TEXT, "The later capture.", true},
+     &(const struct tool_parameter){
+         "later", TOOL_TEXT,
+         "Still later captures, a path on each line. The answer is then a table across all versions.", false},
+     &tool_top_parameter}};

@@ -15,8 +15,9 @@ struct query_options {
     tks_options trace;
     const char *const *source_roots; /* where source files may be read, besides the trace's own folder */
     size_t source_root_count;
-    const char *baseline; /* a trace to compare with, or NULL */
-    uint64_t item_limit;  /* 0: none */
+    const char *const *baselines; /* traces to compare with, the oldest first */
+    size_t baseline_count;
+    uint64_t item_limit; /* 0: none */
 };
 
 /* One trace, and the view of it that is loaded or loading. It starts no thread: its host takes its steps, either

@@ -46,9 +46,10 @@ static void compare(struct section *section, tks_trace *trace, const struct anal
         keep_text(section, trace->family->title, " cannot be compared.");
     else if (wish->baseline_failure)
         keep_text(section, BASELINE_UNUSABLE, wish->baseline_failure->message);
-    else if (!wish->baseline)
+    else if (wish->baseline_count == 0)
         keep_text(section, BASELINE_MISSING, "");
-    else if (!report_diff(wish->baseline, trace, &request, &section->sink, &slowdown, &failure))
+    else if (!report_diff(wish->baselines[wish->baseline_count - 1], trace, &request, &section->sink, &slowdown,
+                          &failure))
         keep_text(section, BASELINE_UNUSABLE, failure.message);
 }
 

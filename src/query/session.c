@@ -49,7 +49,9 @@ void session_free_analysis(const struct query_session *session, struct session_a
 {
     if (analysis->result)
         session->analyses->free(analysis->result);
-    tks_close(analysis->baseline);
+    for (size_t i = 0; i < analysis->baselines.count; i++)
+        tks_close(analysis->baselines.items[i]);
+    free((void *)analysis->baselines.items);
     *analysis = (struct session_analysis){0};
 }
 

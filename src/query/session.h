@@ -13,7 +13,7 @@ enum model_work { WORK_NONE, WORK_LOAD, WORK_ANALYSE, WORK_ANALYSE_AS_ASKED };
 /* What the analyses made of a model. Zeroed is none. */
 struct session_analysis {
     void *result;
-    tks_trace *baseline;
+    ARRAY(tks_trace *) baselines;
 };
 
 struct query_session {

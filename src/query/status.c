@@ -108,7 +108,7 @@ bool query_status(struct request *request)
     jw_u64(json, "view", session->view);
     jw_strings(json, "views", (const char *const *)session->view_names, session->view_count);
     jw_bool(json, "isNaming", session->views_named < session->view_count);
-    jw_bool(json, "hasBaseline", session->options.baseline != NULL);
+    jw_bool(json, "hasBaseline", session->options.baseline_count > 0);
     jw_string(json, "unit", model->setup.unit == MODEL_CYCLES ? "cycles" : "ns");
     jw_i64(json, "start", all.start);
     jw_i64(json, "end", all.end);

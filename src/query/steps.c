@@ -44,28 +44,37 @@ static void load_view(struct query_session *session)
         session_schedule(session, WORK_ANALYSE);
 }
 
-static tks_trace *open_baseline(struct query_session *session, const char *path, tks_error *error)
+static bool open_baselines(struct query_session *session, const char *const *paths, size_t count,
+                           struct session_analysis *analysis, tks_error *error)
 {
+    if (!ARRAY_RESERVE(&analysis->baselines, count))
+        return fail_memory(error);
     tks_options options = session_trace_options(session);
-    tks_trace *baseline = tks_open(path, &options, error);
-    if (!baseline || trace_require_kind(baseline, tks_kind(session->trace), error))
-        return baseline;
-    tks_close(baseline);
-    return NULL;
+    for (size_t i = 0; i < count; i++) {
+        tks_trace *baseline = tks_open(paths[i], &options, error);
+        if (!baseline)
+            return false;
+        analysis->baselines.items[analysis->baselines.count++] = baseline;
+        if (!trace_require_kind(baseline, tks_kind(session->trace), error))
+            return false;
+    }
+    return true;
 }
 
 static void analyse_view(struct query_session *session)
 {
     struct analysis_wish wish = {.view = session->view, .is_asked_for = session->work == WORK_ANALYSE_AS_ASKED};
-    const char *baseline_path = session->options.baseline;
+    const char *const *baseline_paths = session->options.baselines;
+    size_t baseline_count = session->options.baseline_count;
     struct model *model = begin_work_on_model(session);
     struct session_analysis analysis = {0};
     tks_error baseline_failure = {0};
     session->is_analysing = true;
-    if (baseline_path) {
-        analysis.baseline = open_baseline(session, baseline_path, &baseline_failure);
-        wish.baseline = analysis.baseline;
-        wish.baseline_failure = analysis.baseline ? NULL : &baseline_failure;
+    if (open_baselines(session, baseline_paths, baseline_count, &analysis, &baseline_failure)) {
+        wish.baselines = analysis.baselines.items;
+        wish.baseline_count = baseline_count;
+    } else {
+        wish.baseline_failure = &baseline_failure;
     }
     analysis.result = session->analyses->run(session->trace, model, &wish);
     session->is_analysing = false;

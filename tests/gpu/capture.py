@@ -109,7 +109,7 @@ def put_decoded(parent, changes=None, agent=7, dispatch=1, dumps=json.dumps):
     return folder
 
 
-def put_results(folder, form, prefix="synthetic", agent=7, uri=None, load_address=LOAD_ADDRESS, symbol="scale"):
+def put_results(folder, form, prefix="synthetic", agent=7, uri=None, load_address=LOAD_ADDRESS, symbol="scale", node=2):
     """A results file, `form` "db" or "json". It lists code object 1 after another one."""
     uri = uri or f"memory://1#offset=0x1000&size={len(code().image)}"
     objects = [(9, "memory://1#offset=0x10&size=64", 0x1000, 0x1000), (1, uri, load_address, code().load_size)]
@@ -117,7 +117,7 @@ def put_results(folder, form, prefix="synthetic", agent=7, uri=None, load_addres
     offset = {"kernel_code_entry_byte_offset": entry() - 0x40}
     if form == "json":
         tool = {
-            "agents": [{"id": {"handle": agent}, "name": "gfx950"}],
+            "agents": [{"id": {"handle": agent}, "name": "gfx950", "node_id": node}],
             "code_objects": [
                 {"code_object_id": number, "uri": where, "load_base": base, "load_size": size, "load_delta": base}
                 for number, where, base, size in [(0, "", 0, 0), *objects]
@@ -129,7 +129,7 @@ def put_results(folder, form, prefix="synthetic", agent=7, uri=None, load_addres
         return put(path, json.dumps({"rocprofiler-sdk-tool": [tool]}))
     tables = {
         "code_object": ("id, uri, load_base, load_size, load_delta", [(*row, row[2]) for row in objects]),
-        "agent": ("id, name, extdata", [(2, "gfx950", json.dumps({"id": {"handle": agent}}))]),
+        "agent": ("id, name, extdata", [(node, "gfx950", json.dumps({"id": {"handle": agent}}))]),
         "kernel_symbol": (
             "code_object_id, kernel_name, kernel_object, extdata",
             [(1, f"{symbol}.kd", descriptor, json.dumps(offset))],

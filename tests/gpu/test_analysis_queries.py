@@ -82,3 +82,21 @@ def test_tools_follow_the_editor_and_show_source(tmp_path):
     )
     assert source.splitlines()[-1].split() == ["400", "392", "6", "s_waitcnt", "vmcnt(1)", "!", "?[2J"]
     assert current == "Range: 1 to 2" and "s_endpgm" in listing and "(main)" in loops and "400 cycles" in findings
+
+
+def test_the_viewer_has_the_verdict_the_ceilings_and_the_new_tables(tmp_path):
+    with viewer(put_timed(tmp_path, KERNEL)) as client:
+        texts = lambda section: [block.get("text", "") for block in client.ask("report", section=section)["blocks"]]  # noqa: E731
+        assert texts("findings")[0].startswith("The main loop is bound by waiting for memory")
+        assert any(text.startswith("Ceiling: at most") for text in texts("findings"))
+        assert [texts(section)[0] for section in ("bounds", "markers")] == ["Bounds", "Cycles by marker"]
+
+
+def test_an_assistant_gets_bounds_and_a_table_across_versions(tmp_path):
+    paths = [str(put_timed(tmp_path / x, KERNEL.replace("200", x))) for x in ("200", "100", "400", "800")]
+    later = "\r\n".join(paths[2:]) + "\n"
+    table = message("tools/call", id=1, params={"name": "table", "arguments": {"name": "bounds", "path": paths[0]}})
+    replies = converse([table, call("findings"), call("diff", before=paths[0], after=paths[1], later=later)])
+    bounds, found, versions = (reply["result"]["content"][0]["text"] for reply in replies)
+    assert "Least cycles" in bounds and "is bound by" in found and "Ceiling" in found
+    assert "Version 4" in versions and "Since first" in versions

@@ -40,8 +40,10 @@ def test_a_planted_slowdown_is_found_and_fails(tmp_path):
     assert [(entry["line"], entry["change"]) for entry in changed(kernel, "lines")] == [(14, 20)]
     assert [entry["after"]["instruction"] for entry in changed(kernel, "instructions")] == [WAIT]
     result = tickscope("diff", before, after, "--fail-above", "9.5%", status=1)
-    assert "10.0% slower" in result.out and "10.00% slower" in result.err and "(synthetic)" in result.out
-    assert "9.1% faster" in tickscope("diff", after, before, "--fail-above", "0").out
+    # The dispatch also has 12 cycles outside its loop.
+    assert (kernel["time_before"], kernel["time_after"]) == (2012, 2212)
+    assert "9.9% slower" in result.out and "9.94% slower" in result.err and "(synthetic)" in result.out
+    assert "9.0% faster" in tickscope("diff", after, before, "--fail-above", "0").out
     tickscope("diff", before, after, "--fail-above", "10")
     tickscope("diff", before, after)
 
@@ -159,7 +161,7 @@ def test_where_two_real_builds_differ(tmp_path):
     before, after = (copy_case(f"gfx950-mxfp4-{x}", tmp_path / x) for x in ("gemm", "pingpong"))
     kernel = compared(before, after)
     new = [x["after"]["instruction"] for x in kernel["instructions"] if not x["before"] and x["per"] == "iteration"]
-    assert kernel["verdict"] == "faster" and "s_barrier" in new
+    assert kernel["verdict"] == "same" and "s_barrier" in new
     assert re.search(
         r"-[\d.]+ .* stalled at a memory instruction\n +\+[\d.]+ .* waiting at a barrier",
         tickscope("diff", before, after).out,

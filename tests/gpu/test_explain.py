@@ -9,16 +9,12 @@ from collections import Counter
 import pytest
 
 from gpu.capture import put, put_capture, put_decoded, stats_csv, wave_json
-from gpu.timed import ADD, DS_READ, LOAD, MFMA, Wave, budget, check_sums, explained, looped, put_timed, times
+from gpu.timed import ADD, DS_READ, LOAD, MFMA, Wave, budget, check_sums, explained, looped, pick, put_timed, times
 from gpu.writer import write_demo
 from support import CORPUS, copy_case, needs_code_objects, needs_corpus, tickscope
 
 WAIT = "s_waitcnt vmcnt(0)"
 CASES = [case for kind in ("att", "rocprofv3") for case in sorted(CORPUS.glob(f"{kind}/*/"))] if CORPUS else []
-
-
-def pick(entry, *keys):
-    return tuple(entry[key] for key in keys)
 
 
 def test_every_cycle_has_one_cause(tmp_path):
@@ -313,4 +309,5 @@ def test_a_real_gemm(tmp_path):
         2,
         8,
     )
-    assert pick(dispatch["findings"][0], "finding", "cycles") == ("barriers", budget(dispatch)["barrier"])
+    assert dispatch["findings"][0]["finding"] == "ping_pong"
+    assert dispatch["findings"][0]["cycles"] > 0.9 * budget(dispatch)["barrier"]

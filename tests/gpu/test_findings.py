@@ -2,7 +2,7 @@
 
 import pytest
 
-from gpu.timed import ADD, DS_READ, LOAD, MFMA, WMMA, Wave, explained, looped, put_timed, times
+from gpu.timed import ADD, DS_READ, LOAD, MFMA, WMMA, Wave, explained, findings, looped, put_timed, times
 from support import tickscope
 
 WORK = times(20, ADD)
@@ -22,10 +22,6 @@ STALLS = {
     "lds_issue": ("{work}\n{read} ! stall=STALL\n{work}", 120, "ds_"),
     "vector_stalls": ("{work}\nv_exp_f32 v0, v0 ! stall=STALL", 120, "v_exp"),
 }
-
-
-def findings(folder):
-    return {finding["finding"]: finding for finding in explained(folder)["findings"]}
 
 
 def check(tmp_path, key, cost, sick, healthy, **options):

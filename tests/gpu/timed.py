@@ -2,12 +2,15 @@
 
 A kernel is assembly in which `!` adds Python keywords to a line. `stall` and `gap` are cycles, and a conditional branch
 is taken while `taken` holds. Each may use `wave`, the wave's number, and `n`, how often the wave has run the line.
-`call="NAME"` names the target of an s_swappc. Without a stall, an instruction takes one tick: 4 cycles on gfx9, else 1.
+`call="NAME"` names the target of an s_swappc, and `value` what an s_ttracedata writes. Without a stall, an instruction
+takes one tick: 4 cycles on gfx9, else 1.
 """
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+
+import pytest
 
 from gpu.writer import parse_script, write_script
 from support import tickscope
@@ -37,6 +40,7 @@ class Wave:
     launch: int = 0
     exit: int = 4
     cu: int | None = None  # another CU than the traced one
+    workgroup: int = 0  # on gfx9, its start says so
     runs: Counter = field(default_factory=Counter)
 
 
@@ -73,7 +77,7 @@ class _Kernel:
     def run(self, number, wave):
         """Yields the time at each barrier, and is sent that of its release."""
         time, at, returns = wave.begin + wave.launch, 0, []
-        self.say(wave, wave.begin, "wave_start")
+        self.say(wave, wave.begin, f"wave_start workgroup={wave.workgroup}" if self.is_gfx9 else "wave_start")
         while wave.cu is None:
             text, notes = self.lines[at]
             notes = eval(notes, {"wave": number, "n": wave.runs[at]})
@@ -91,7 +95,9 @@ class _Kernel:
                 time = yield time
                 if not self.is_gfx11:
                     self.say(wave, time - self.tick, "immed")
-            elif re.match("s_wait|s_nop|s_sleep", text):
+            elif re.match("s_wait|s_nop|s_sleep|s_ttracedata", text):
+                if "value" in notes:
+                    self.say(wave, time, f"shaderdata data={notes['value']}")
                 time += max(stall - self.tick, 0) if self.is_gfx9 else stall
                 self.say(wave, time, "immed")
                 time += self.tick
@@ -121,10 +127,14 @@ def _descriptor(chip, vgprs, lds, scratch):
     )
 
 
-def put_timed(folder, source, waves=None, chip="gfx950", vgprs=16, lds=0, scratch=0, name="kernel"):
-    """The waves form one workgroup, and leave a barrier two ticks after the last has arrived."""
+def put_timed(folder, source, waves=None, chip="gfx950", vgprs=16, lds=0, scratch=0, name="kernel", first=""):
+    """The waves of a workgroup leave a barrier two ticks after the last has arrived.
+
+    `first` has statements of the trace writer that come before the waves.
+    """
     kernel = _Kernel(chip, source)
-    runs = {kernel.run(number, wave): None for number, wave in enumerate(waves or [Wave()])}
+    workgroups = {kernel.run(number, wave): wave.workgroup for number, wave in enumerate(waves or [Wave()])}
+    runs = dict.fromkeys(workgroups)
     while runs:
         arrivals = {}
         for run, release in runs.items():
@@ -132,11 +142,12 @@ def put_timed(folder, source, waves=None, chip="gfx950", vgprs=16, lds=0, scratc
                 arrivals[run] = run.send(release)
             except StopIteration:
                 continue
-        runs = dict.fromkeys(arrivals, max(arrivals.values(), default=0) + 2 * kernel.tick)
+        last = {workgroups[run]: time for run, time in sorted(arrivals.items(), key=lambda arrival: arrival[1])}
+        runs = {run: last[workgroups[run]] + 2 * kernel.tick for run in arrivals}
     trace = "\n".join(f"@{time} {statement}" for time, statement in sorted(kernel.events, key=lambda event: event[0]))
     code = "\n".join(["function kernel", _descriptor(chip, vgprs, lds, scratch), *kernel.assembly])
     code = re.sub(r"\b(function|amdhsa_kernel) kernel\b", rf"\1 {name}", code)
-    script = f"chip {chip}\n[kernel]\n{code}\n[trace]\nsignature; load 1; dispatch {name}\n{trace}"
+    script = f"chip {chip}\n[kernel]\n{code}\n[trace]\nsignature; load 1; dispatch {name}\n{first}\n{trace}"
     folder.mkdir(parents=True, exist_ok=True)
     write_script(parse_script(script), folder)
     return folder
@@ -146,6 +157,19 @@ def explained(folder, *flags):
     (dispatch,) = tickscope("explain", folder, "--format", "json", "--strict", *flags).json["dispatches"]
     check_sums(dispatch)
     return dispatch
+
+
+def findings(folder):
+    return {finding["finding"]: finding for finding in explained(folder)["findings"]}
+
+
+def pick(entry, *keys):
+    return tuple(entry[key] for key in keys)
+
+
+def simds(count=4):
+    """A wave on each."""
+    return [Wave(simd=i) for i in range(count)]
 
 
 def budget(dispatch):
@@ -162,5 +186,9 @@ def check_sums(dispatch):
     assert total - causes.get("launch", 0) - causes.get("exit", 0) <= in_instructions <= total - causes.get("launch", 0)
     assert pipe["busy"] + pipe["bubbles"] + pipe["edges"] == pipe["cycles"]
     assert sum(pipe["causes"].values()) == pipe["bubbles"]
+    for loop in dispatch["loops"]:
+        assert all(0 <= (least or 0) <= loop["cycles_per_iteration"] + 1e-6 for least in loop["least_cycles"].values())
+    gains = [x["gain_at_most_percent"] for x in dispatch["findings"] if x["gain_at_most_percent"] is not None]
+    assert all(0 <= gain <= 100 for gain in gains) and gains == pytest.approx(sorted(gains, reverse=True), abs=1e-5)
     for cause in ("wait_memory", "wait_lds", "wait_scalar"):
         assert sum(wait["cycles"] for wait in dispatch["waits"] if wait["cause"] == cause) == causes.get(cause, 0)

@@ -156,6 +156,12 @@ def test_diff(demos, tmp_path):
     )
     trace = tickscope.open(before)
     assert tickscope.diff(trace, trace)[0]["verdict"] == "same"
+    rows = tickscope.diff(trace, after, trace)
+    assert [(row["version"], row.get("since_previous_verdict")) for row in rows] == [
+        (1, None),
+        (2, "slower"),
+        (3, "faster"),
+    ]
     for use in (lambda other: tickscope.diff(trace, other), tickscope.Trace.findings, tickscope.Trace.loops):
         with pytest.raises(tickscope.ArgumentError, match="is for AMD GPU thread traces"):
             use(tickscope.open(demos / "aie"))

@@ -1,14 +1,11 @@
-/* Who was late to each barrier. A trace does not say which waves form a workgroup, so the waves of a CU that leave a
- * barrier at the same time are taken for one. */
-#include "gpu/analysis/run.h"
+/* Who was late to each barrier. Waves that leave a barrier at the same time are taken for one workgroup, unless their
+ * starts name different ones. */
+#include "gpu/analysis/lateness.h"
 
 /* A wave that comes last gets through in less. */
 enum { MAX_PASSAGE_CYCLES = 64 };
-
-struct arrival {
-    struct gpu_place wait;
-    const struct gpu_step *step;
-};
+/* A wave's start has three bits for its workgroup. */
+enum { WORKGROUP_NUMBERS = 8 };
 
 /* Counts towards the most of something for one barrier. */
 struct vote {
@@ -17,9 +14,12 @@ struct vote {
 
 struct meetings {
     struct gpu_explanation *explanation;
-    uint32_t *barrier_of;    /* each row */
-    int64_t *worst_lateness; /* of each barrier */
-    ARRAY(struct arrival) arrivals;
+    uint32_t *barrier_of;            /* each row */
+    int64_t *worst_lateness;         /* of each barrier */
+    int64_t (*balances)[PART_COUNT]; /* for gpu_find_delay() */
+    ARRAY(struct gpu_arrival) arrivals;
+    int64_t tolerance;
+    unsigned least_wave_size;
     struct map votes;
     int64_t group_sizes[GPU_MAX_ARRIVALS + 1];
 };
@@ -49,8 +49,8 @@ static int64_t add_vote(struct meetings *meetings, struct vote vote, int64_t wei
     return *sum;
 }
 
-static bool blame_last(struct meetings *meetings, uint32_t index, const struct arrival *first,
-                       const struct arrival *last)
+static bool blame_last(struct meetings *meetings, uint32_t index, const struct gpu_arrival *first,
+                       const struct gpu_arrival *last)
 {
     struct gpu_explanation *explanation = meetings->explanation;
     struct gpu_barrier *barrier = &explanation->barriers.items[index];
@@ -58,17 +58,10 @@ static bool blame_last(struct meetings *meetings, uint32_t index, const struct a
     int64_t lateness = last->wait.begin - first->wait.begin;
     if (lateness == 0)
         return true;
-    /* Before its own previous barrier the wave cannot have been late for this one. */
-    const struct gpu_step *earliest = last->step;
-    while (earliest != wave->steps && earliest->tried > first->wait.begin &&
-           explanation->rows.items[earliest[-1].row].kind != KIND_BARRIER)
-        earliest--;
-    int64_t since = earliest == wave->steps ? first->wait.begin : MAX(first->wait.begin, earliest[-1].tried);
-    struct gpu_activity activity;
-    gpu_activity_of(explanation, wave, last->step, since, last->wait.begin, false, &activity);
+    struct gpu_delay delay = gpu_find_delay(explanation, meetings->balances, first, last);
     int64_t times = add_vote(meetings, (struct vote){index, CAUSE_COUNT, wave->simd, wave->slot}, 1);
     int64_t cycles =
-        add_vote(meetings, (struct vote){index, activity.cause, activity.row, activity.producer}, lateness);
+        add_vote(meetings, (struct vote){index, delay.cause, delay.row, delay.producer}, MIN(delay.cycles, lateness));
     barrier->lateness += lateness;
     if (times > barrier->last_count) {
         barrier->last_count = times;
@@ -77,19 +70,45 @@ static bool blame_last(struct meetings *meetings, uint32_t index, const struct a
     }
     if (cycles > barrier->culprit_cycles) {
         barrier->culprit_cycles = cycles;
-        barrier->culprit_cause = activity.cause;
-        barrier->culprit = activity.row;
-        barrier->culprit_producer = activity.producer;
+        barrier->culprit_cause = delay.cause;
+        barrier->culprit = delay.row;
+        barrier->culprit_producer = delay.producer;
     }
     return times >= 0 && cycles >= 0;
 }
 
+/* In a ping-pong schedule, the waves that share a SIMD run a barrier apart. */
+static bool is_staggered(const struct gpu_explanation *explanation, const struct gpu_arrival *arrivals, size_t count)
+{
+    const struct gpu_wave *waves = explanation->waves.items;
+    for (size_t i = 1; i < count; i++)
+        if (waves[arrivals[i].wait.wave].simd == waves[arrivals->wait.wave].simd &&
+            arrivals[i].step->row != arrivals->step->row)
+            return true;
+    return false;
+}
+
+/* A wave's first release decides its group. */
+static void form_group(struct gpu_explanation *explanation, const struct gpu_arrival *arrivals, size_t count)
+{
+    struct gpu_wave *waves = explanation->waves.items;
+    uint32_t first = GPU_NONE;
+    for (size_t i = 0; i < count; i++)
+        if (waves[arrivals[i].wait.wave].group == GPU_NONE)
+            first = MIN(first, arrivals[i].wait.wave);
+    for (size_t i = 0; i < count; i++)
+        if (waves[arrivals[i].wait.wave].group == GPU_NONE)
+            waves[arrivals[i].wait.wave].group = first;
+}
+
 /* The waves of one release may stand at different instructions. */
-static bool add_release(struct meetings *meetings, struct arrival *arrivals, size_t count)
+static bool add_release(struct meetings *meetings, struct gpu_arrival *arrivals, size_t count)
 {
     array_sort(arrivals, count, sizeof *arrivals, by_arrival);
-    const struct arrival *last = &arrivals[count - 1];
+    const struct gpu_arrival *last = &arrivals[count - 1];
+    bool staggered = is_staggered(meetings->explanation, arrivals, count);
     meetings->group_sizes[count] += (int64_t)count;
+    form_group(meetings->explanation, arrivals, count);
     for (size_t i = 0; i < count; i++) {
         size_t earlier = 0;
         while (arrivals[earlier].step->row != arrivals[i].step->row)
@@ -99,6 +118,7 @@ static bool add_release(struct meetings *meetings, struct arrival *arrivals, siz
         uint32_t index = meetings->barrier_of[arrivals[i].step->row];
         struct gpu_barrier *barrier = &meetings->explanation->barriers.items[index];
         barrier->releases++;
+        barrier->staggered += staggered;
         if (place_cycles(arrivals[i].wait) > meetings->worst_lateness[index] || barrier->arrival_count == 0) {
             meetings->worst_lateness[index] = place_cycles(arrivals[i].wait);
             for (barrier->arrival_count = 0; barrier->arrival_count < count; barrier->arrival_count++)
@@ -112,32 +132,46 @@ static bool add_release(struct meetings *meetings, struct arrival *arrivals, siz
     return true;
 }
 
-static size_t release_size(const struct arrival *arrivals, size_t left, int64_t tolerance)
+static size_t release_size(const struct gpu_arrival *arrivals, size_t left, size_t most, int64_t tolerance)
 {
     size_t count = 1;
-    for (; count < MIN(left, GPU_MAX_ARRIVALS) && arrivals[count].wait.end - arrivals->wait.end <= tolerance; count++)
+    for (; count < MIN(left, most) && arrivals[count].wait.end - arrivals->wait.end <= tolerance; count++)
         for (size_t i = 0; i < count; i++)
             if (arrivals[i].wait.wave == arrivals[count].wait.wave)
                 return count;
     return count;
 }
 
-static bool measure_cu(struct meetings *meetings, size_t first, size_t end, int64_t tolerance)
+static bool add_arrivals(struct meetings *meetings, uint32_t index)
 {
-    const struct gpu_explanation *explanation = meetings->explanation;
-    bool ok = true;
+    const struct gpu_wave *wave = &meetings->explanation->waves.items[index];
+    for (const struct gpu_step *step = wave->steps; step != wave->steps + wave->step_count; step++) {
+        if (meetings->barrier_of[step->row] == GPU_NONE)
+            continue;
+        if (!ARRAY_PUSH(&meetings->arrivals, (struct gpu_arrival){{index, step->tried, step_end(step)}, step}))
+            return false;
+    }
+    return true;
+}
+
+/* Takes the waves of a CU whose starts name this workgroup. Where starts name none, all say 0. */
+static bool measure_workgroup(struct meetings *meetings, size_t first, size_t end, unsigned workgroup)
+{
+    const struct gpu_wave *waves = meetings->explanation->waves.items;
+    bool ok = true, runs_alone = true;
     meetings->arrivals.count = 0;
-    for (size_t i = first; i < end; i++) {
-        const struct gpu_wave *wave = &explanation->waves.items[i];
-        for (const struct gpu_step *step = wave->steps; ok && step != wave->steps + wave->step_count; step++)
-            if (meetings->barrier_of[step->row] != GPU_NONE)
-                ok =
-                    ARRAY_PUSH(&meetings->arrivals, (struct arrival){{(uint32_t)i, step->tried, step_end(step)}, step});
+    for (size_t i = first; ok && i < end; i++) {
+        if (waves[i].launch.workgroup != workgroup)
+            continue;
+        runs_alone &= waves[i].launch.workgroup_size > 0 && waves[i].launch.workgroup_size <= meetings->least_wave_size;
+        ok = add_arrivals(meetings, (uint32_t)i);
     }
     ARRAY_SORT(&meetings->arrivals, by_release);
     for (size_t at = 0, count; ok && at < meetings->arrivals.count; at += count) {
-        count = release_size(&meetings->arrivals.items[at], meetings->arrivals.count - at, tolerance);
-        ok = add_release(meetings, &meetings->arrivals.items[at], count);
+        struct gpu_arrival *arrivals = &meetings->arrivals.items[at];
+        size_t most = runs_alone ? 1 : GPU_MAX_ARRIVALS;
+        count = release_size(arrivals, meetings->arrivals.count - at, most, meetings->tolerance);
+        ok = add_release(meetings, arrivals, count);
     }
     return ok;
 }
@@ -145,9 +179,13 @@ static bool measure_cu(struct meetings *meetings, size_t first, size_t end, int6
 bool gpu_measure_barriers(struct gpu_run *run)
 {
     struct gpu_explanation *explanation = run->explanation;
-    struct meetings meetings = {explanation, calloc(explanation->rows.count, sizeof(uint32_t)),
-                                .worst_lateness = calloc(explanation->rows.count, sizeof(int64_t))};
-    bool ok = meetings.barrier_of && meetings.worst_lateness;
+    struct meetings meetings = {explanation,
+                                calloc(explanation->rows.count, sizeof(uint32_t)),
+                                .worst_lateness = calloc(explanation->rows.count, sizeof(int64_t)),
+                                .balances = calloc(explanation->rows.count, sizeof *meetings.balances),
+                                .tolerance = gpu_release_tolerance(run),
+                                .least_wave_size = run->isa == AMDGPU_GFX9 ? 64 : 32};
+    bool ok = meetings.barrier_of && meetings.worst_lateness && meetings.balances;
     for (uint32_t row = 0; ok && row < explanation->rows.count; row++) {
         bool is_barrier = explanation->rows.items[row].kind == KIND_BARRIER;
         meetings.barrier_of[row] = is_barrier ? (uint32_t)explanation->barriers.count : GPU_NONE;
@@ -156,14 +194,19 @@ bool gpu_measure_barriers(struct gpu_run *run)
     }
     for (size_t first = 0, end; ok && explanation->barriers.count && first < explanation->waves.count; first = end) {
         end = gpu_cu_end(explanation, first);
-        ok = measure_cu(&meetings, first, end, run->isa == AMDGPU_GFX9 ? 8 : 16);
+        for (unsigned workgroup = 0; ok && workgroup < WORKGROUP_NUMBERS; workgroup++)
+            ok = measure_workgroup(&meetings, first, end, workgroup);
     }
+    for (uint32_t i = 0; i < explanation->waves.count; i++)
+        if (explanation->waves.items[i].group == GPU_NONE)
+            explanation->waves.items[i].group = i;
     /* Only on gfx9 are all SIMDs of a CU traced. */
     unsigned *usual = &explanation->occupancy.group_waves;
     for (unsigned size = 1; run->isa == AMDGPU_GFX9 && size <= GPU_MAX_ARRIVALS; size++)
         *usual = meetings.group_sizes[size] > meetings.group_sizes[*usual] ? size : *usual;
     free(meetings.barrier_of);
     free(meetings.worst_lateness);
+    free(meetings.balances);
     free(meetings.arrivals.items);
     map_free(&meetings.votes);
     return ok;

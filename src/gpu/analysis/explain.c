@@ -1,12 +1,10 @@
 /* Collects each dispatch's records wave by wave, and runs the analyses on them. */
 #include "base/text.h"
-#include "gpu/analysis/run.h"
+#include "gpu/analysis/engine_events.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
 
-/* Real clocks stay far below this. Within it, no sum of cycles overflows. */
-#define MAX_TIME (INT64_C(1) << 56)
 #define MAX_SUM 0x1p62
 
 struct collector {
@@ -19,11 +17,9 @@ struct collector {
 
 struct engine {
     struct collector *collector;
-    unsigned number;
     ARRAY(struct gpu_step) lanes[TKS_GPU_LANES];
     ARRAY(struct gpu_wave) waves;
-    ARRAY(struct gpu_neighbour) neighbours;
-    gpu_wave_edges edges;
+    struct gpu_engine_events events;
 };
 
 static bool check_memory(struct collector *collector, bool ok)
@@ -31,11 +27,6 @@ static bool check_memory(struct collector *collector, bool ok)
     if (!ok)
         collector->out_of_memory = true;
     return ok;
-}
-
-static int64_t sane_time(int64_t time)
-{
-    return MAX(MIN(time, MAX_TIME), -MAX_TIME);
 }
 
 static uint32_t sane_length(int64_t cycles)
@@ -48,7 +39,7 @@ static bool begin_engine(void *user, const tks_gpu_engine *described, void **sta
     struct engine *engine = *state = calloc(1, sizeof *engine);
     if (engine) {
         engine->collector = user;
-        engine->number = described->number;
+        engine->events.engine = described->number;
     }
     return check_memory(user, engine != NULL);
 }
@@ -75,8 +66,8 @@ static bool take_piece(void *state, const tks_gpu_piece *piece)
     if (!piece->last)
         return true;
     int64_t begin = sane_time(piece->begin), end = MAX(sane_time(piece->end), begin);
-    struct gpu_wave wave = {engine->number, piece->cu, piece->simd,  piece->slot,
-                            begin,          end,       steps->items, steps->count};
+    struct gpu_wave wave = {engine->events.engine, piece->cu,    piece->simd,   piece->slot, begin, end,
+                            steps->items,          steps->count, piece->launch, GPU_NONE};
     if (!check_memory(collector, ARRAY_PUSH(&engine->waves, wave)))
         return false;
     memset(steps, 0, sizeof *steps);
@@ -86,15 +77,7 @@ static bool take_piece(void *state, const tks_gpu_piece *piece)
 static bool take_events(void *state, tks_gpu_event_kind kind, const void *events, size_t count)
 {
     struct engine *engine = state;
-    const tks_gpu_occupancy *occupancy = events;
-    const tks_gpu_other_simd *other = events;
-    bool ok = true;
-    for (size_t i = 0; ok && kind == TKS_GPU_OCCUPANCY && i < count; i++)
-        ok = ARRAY_PUSH(&engine->edges, 2 * MAX(sane_time(occupancy[i].time), 0) + (occupancy[i].start != 0));
-    for (size_t i = 0; ok && kind == TKS_GPU_OTHER_SIMD && i < count; i++)
-        ok = other[i].time != sane_time(other[i].time) ||
-             ARRAY_PUSH(&engine->neighbours, (struct gpu_neighbour){engine->number, other[i]});
-    return check_memory(engine->collector, ok);
+    return check_memory(engine->collector, gpu_keep_events(&engine->events, kind, events, count));
 }
 
 /* Of the dispatch in hand. NULL when memory runs out. */
@@ -115,11 +98,12 @@ static bool end_engine(void *user, const tks_gpu_engine *described, void *state)
     struct collector *collector = user;
     struct engine *engine = state;
     struct gpu_explanation *explanation = current_explanation(collector);
-    if (!explanation || !ARRAY_APPEND(&collector->run.neighbours, engine->neighbours.items, engine->neighbours.count) ||
-        !ARRAY_APPEND(&explanation->waves, engine->waves.items, engine->waves.count))
+    if (!explanation ||
+        !gpu_hand_over_events(&collector->run, &engine->events, engine->waves.items, engine->waves.count))
+        return check_memory(collector, false);
+    if (!ARRAY_APPEND(&explanation->waves, engine->waves.items, engine->waves.count))
         return check_memory(collector, false);
     engine->waves.count = 0;
-    gpu_add_tail(&explanation->occupancy, &engine->edges);
     return true;
 }
 
@@ -131,8 +115,7 @@ static void free_engine(void *state)
     for (size_t i = 0; i < engine->waves.count; i++)
         free(engine->waves.items[i].steps);
     free(engine->waves.items);
-    free(engine->neighbours.items);
-    free(engine->edges.items);
+    gpu_engine_events_free(&engine->events);
     free(engine);
 }
 
@@ -175,6 +158,7 @@ static bool keep_summary(struct gpu_explanation *explanation, const tks_gpu_summ
     struct arena *arena = &explanation->arena;
     tks_gpu_summary *summary = &explanation->summary;
     *summary = *given;
+    explanation->gpu_node = att_gpu_node(given);
     if (!keep_warnings(arena, summary))
         return false;
     if (!keep_text(arena, &summary->chip) || !keep_text(arena, &summary->why_empty))
@@ -263,10 +247,23 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     collector->held_records -= summary->records;
     collector->run.explanation = NULL;
     collector->run.neighbours.count = 0;
+    collector->run.markers.count = 0;
     if (summary->usable)
         return collector->request->take(collector->request->user, explanation);
     gpu_explanation_free(explanation);
     return true;
+}
+
+bool gpu_require_records(const tks_trace *trace, tks_error *error)
+{
+    size_t count = tks_gpu_dispatch_count(trace);
+    for (size_t i = 0; i < count; i++)
+        if (tks_gpu_dispatch_at(trace, i)->form != TKS_GPU_TOTALS)
+            return true;
+    return count == 0 || fail(error, TKS_ERROR_INPUT,
+                              "%s holds only totals per instruction, which `tickscope stats` shows. The analyses need "
+                              "the dispatch's .att files or its ui_output folder with wave files",
+                              tks_gpu_dispatch_at(trace, 0)->path);
 }
 
 bool gpu_explain(tks_trace *trace, const struct gpu_explain_request *request, tks_error *error)
@@ -288,6 +285,7 @@ bool gpu_explain(tks_trace *trace, const struct gpu_explain_request *request, tk
     bool ok = tks_gpu_read(trace, &visitor, error) == TKS_OK;
     gpu_explanation_free(collector.run.explanation);
     free(collector.run.neighbours.items);
+    free(collector.run.markers.items);
     if (collector.too_long)
         return fail(error, TKS_ERROR_INPUT,
                     "the analyses hold at most %d executed instructions at a time, and this trace has more. "

@@ -30,6 +30,8 @@ struct gpu_explain_request {
     bool (*mark)(void *user, const struct gpu_explanation *explanation, const struct gpu_mark *mark); /* or NULL */
 };
 
+/* Fails, and says why, if the trace holds nothing but totals. */
+bool gpu_require_records(const tks_trace *trace, tks_error *error);
 bool gpu_explain(tks_trace *trace, const struct gpu_explain_request *request, tks_error *error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "gpu/analysis/explanation.h"
 
+#include "base/text.h"
+
 #include <math.h>
 
 const struct gpu_name gpu_causes[CAUSE_COUNT] = {
@@ -26,10 +28,64 @@ const struct gpu_name gpu_causes[CAUSE_COUNT] = {
 };
 
 const struct gpu_name gpu_phases[PHASE_COUNT] = {
-    [PHASE_PROLOGUE] = {"prologue", "prologue"},           [PHASE_LOOP] = {"loops", "loops"},
-    [PHASE_BETWEEN] = {"between", "between loops"},        [PHASE_EPILOGUE] = {"epilogue", "epilogue"},
-    [PHASE_NO_LOOP] = {"no_loop", "waves without a loop"},
+    [PHASE_PROLOGUE] = {"prologue", "prologue"},         [PHASE_LOOP] = {"loops", "loops"},
+    [PHASE_BETWEEN] = {"between", "between loops"},      [PHASE_EPILOGUE] = {"epilogue", "epilogue"},
+    [PHASE_NO_LOOP] = {"no_loop", "straight-line code"},
 };
+
+const struct gpu_name gpu_units[UNIT_COUNT + 1] = {
+    [UNIT_MATRIX] = {"matrix", "matrix pipe"},
+    [UNIT_VECTOR] = {"vector", "vector pipe"},
+    [UNIT_LDS] = {"lds", "LDS"},
+    [UNIT_MEMORY] = {"memory", "memory path"},
+    [UNIT_SCALAR] = {"scalar", "scalar pipe"},
+    [UNIT_NONE] = {"latency", "latency"},
+};
+
+const struct gpu_name gpu_mixes[MIX_COUNT] = {
+    [MIX_MATRIX] = {"matrix", "matrix"}, [MIX_VECTOR] = {"vector", "vector"}, [MIX_LDS] = {"lds", "LDS"},
+    [MIX_MEMORY] = {"memory", "memory"}, [MIX_SCALAR] = {"scalar", "scalar"}, [MIX_OTHER] = {"other", "other"},
+};
+
+const struct gpu_bound *gpu_main_bound(const struct gpu_explanation *explanation)
+{
+    if (explanation->main_loop == GPU_NONE)
+        return &explanation->bound;
+    return &explanation->loops.items[explanation->main_loop].bound;
+}
+
+int64_t gpu_elapsed_cycles(const struct gpu_explanation *explanation)
+{
+    int64_t longest = 0;
+    for (size_t i = 0; i < explanation->engines.count; i++)
+        if (explanation->engines.items[i].is_whole)
+            longest = MAX(longest, explanation->engines.items[i].cycles);
+    return longest;
+}
+
+bool gpu_lacks_code(const struct gpu_explanation *explanation)
+{
+    return 2 * explanation->summary.placed_records < explanation->summary.records;
+}
+
+const char *gpu_remedy_for_code(const struct gpu_explanation *explanation)
+{
+    const tks_gpu_summary *summary = &explanation->summary;
+    for (size_t i = 0; i < summary->warning_count; i++)
+        if (text_equal(summary->warnings[i]->code, "NO_LLVM"))
+            return "The code is there, but nothing disassembled it. Let Tickscope use LLVM (see --llvm), or give the "
+                   "dispatch's code.json or stats CSV with --listing.";
+    if (summary->placed_records > 0)
+        return "The warnings say where the trace and the code parted.";
+    return "Give the kernel's code with --code-objects or --listing.";
+}
+
+bool gpu_limit_is_guessed(const struct gpu_occupancy *occupancy)
+{
+    if (occupancy->check == LIMIT_SEEN || !occupancy->vgprs_are_known)
+        return true;
+    return occupancy->lds != LDS_KNOWN && occupancy->check != LIMIT_CONFIRMED;
+}
 
 const char *gpu_kernel_of(const struct gpu_explanation *explanation)
 {
@@ -64,6 +120,8 @@ void gpu_explanation_free(struct gpu_explanation *explanation)
     for (size_t i = 0; i < explanation->loops.count; i++)
         free(explanation->loops.items[i].waves.items);
     free(explanation->waves.items);
+    free(explanation->engines.items);
+    free(explanation->regions.items);
     free(explanation->rows.items);
     free(explanation->links.items);
     free(explanation->loops.items);

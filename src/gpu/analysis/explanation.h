@@ -1,9 +1,12 @@
-/* All that the analyses say of one dispatch. docs/analysis.md defines the terms. Its size grows with the code and the
- * number of waves, and not with their length. Times are an engine's own cycles. */
+/* All that the analyses say of one dispatch. docs/analysis-method.md defines the terms. Its size grows with the code
+ * and the number of waves, and not with their length. Times are an engine's own cycles. */
 #ifndef GPU_ANALYSIS_EXPLANATION_H
 #define GPU_ANALYSIS_EXPLANATION_H
 
+#include "gpu/analysis/bound.h"
+#include "gpu/analysis/elapsed.h"
 #include "gpu/analysis/spread.h"
+#include "gpu/code/rates.h"
 #include "gpu/code/residency.h"
 #include "tickscope/gpu.h"
 
@@ -52,6 +55,7 @@ enum gpu_kind {
     KIND_COUNT,
 };
 
+/* PHASE_NO_LOOP has the waves without a loop, and straight-line code that is a kernel's main work. */
 enum gpu_phase { PHASE_PROLOGUE, PHASE_LOOP, PHASE_BETWEEN, PHASE_EPILOGUE, PHASE_NO_LOOP, PHASE_COUNT };
 
 struct gpu_name {
@@ -60,6 +64,7 @@ struct gpu_name {
 };
 
 extern const struct gpu_name gpu_causes[CAUSE_COUNT], gpu_phases[PHASE_COUNT];
+extern const struct gpu_name gpu_units[UNIT_COUNT + 1], gpu_mixes[MIX_COUNT];
 
 struct gpu_tally {
     int64_t cycles;
@@ -99,6 +104,8 @@ struct gpu_wave {
     int64_t begin, end;
     struct gpu_step *steps; /* only while the analyses run */
     size_t step_count;
+    tks_gpu_launch launch;
+    uint32_t group; /* the first of the waves that it meets at barriers, or itself */
 };
 
 /* All that the pass over the pipes says of a row. */
@@ -106,6 +113,7 @@ struct gpu_cost {
     struct gpu_tally gap, stall, issue;
     struct gpu_tally charged; /* the waits that it caused */
     int64_t bubble;           /* idle cycles of the matrix pipe */
+    int64_t paired;           /* how often it issued in one tick with another wave's vector instruction */
     int64_t matrix_run;       /* the longest run of matrix instructions that starts here */
     int64_t not_overlapped;   /* what a wave issued in the bubble after such a run, if it is long */
 };
@@ -121,6 +129,10 @@ struct gpu_row {
     struct gpu_cost cost;
     struct spread spread; /* of gap, stall and issue together */
     struct gpu_place worst;
+    struct amdgpu_work work;
+    double pipe_cycles; /* the least for which one run of it holds its own pipe */
+    /* Sums over the stretches that it ends, in which loads of its wave were in flight. */
+    double flight_cycles, flight_byte_cycles;
 };
 
 static inline struct gpu_tally row_total(const struct gpu_row *row)
@@ -164,6 +176,10 @@ struct gpu_loop {
     struct gpu_sums sums;
     int64_t own_cycles;  /* without its inner loops */
     int64_t simd_cycles; /* in which any wave of a SIMD was in it, summed over the SIMDs */
+    int64_t cu_cycles;   /* likewise for the CUs */
+    /* The least mean of an iteration that one wave kept up for half of its iterations; 0 if all ran too few. */
+    double fastest_stretch;
+    struct gpu_bound bound;
     struct spread spread;
     struct gpu_place typical, slowest[GPU_OUTLIERS];
     ARRAY(struct gpu_loop_wave) waves; /* slowest per iteration first */
@@ -176,10 +192,11 @@ struct gpu_barrier {
     uint32_t row;
     int64_t releases;
     int64_t untraced;             /* releases whose last wave is not in the trace */
+    int64_t staggered;            /* releases at which another wave of a SIMD stood at another barrier instruction */
     int64_t lateness;             /* sum over the releases, from the first arrival here to the last anywhere */
     uint8_t last_simd, last_slot; /* of the wave that was last most often */
     int64_t last_count;
-    /* What the last wave did meanwhile, where that cost most: */
+    /* Where the last wave lost most against the first, since the barrier before: */
     uint32_t culprit, culprit_producer;
     uint8_t culprit_cause;
     int64_t culprit_cycles; /* of `lateness` */
@@ -199,11 +216,21 @@ struct gpu_matrix_pipe {
 struct gpu_occupancy {
     unsigned observed; /* the most waves that one SIMD held at a time */
     unsigned group_waves;
-    bool has_descriptor; /* otherwise `resources` has only a guess of the vector registers, or nothing */
+    bool group_is_known;  /* otherwise `group_waves` is the most that a launch may ask for, or 0 */
+    bool has_descriptor;  /* otherwise `resources` has at most the vector registers and the LDS */
+    bool vgprs_are_known; /* otherwise they are a guess from the listing, or 0 */
+    enum { LDS_UNKNOWN, LDS_AT_LEAST, LDS_KNOWN } lds; /* a launch can add to what a code object asks for */
     struct amdgpu_resources resources;
     struct amdgpu_residency residency; /* 0 waves if the chip or the code is not known */
-    /* Summed over the engines, from the waves of all CUs. The tail holds under half of the peak. */
-    int64_t span, tail, peak;
+    enum {
+        LIMIT_COMPUTED,
+        LIMIT_CONFIRMED,   /* waves queued, and a SIMD held just so many */
+        LIMIT_SEEN,        /* waves queued behind a lower limit, so the LDS that is not known is taken for its cause */
+        LIMIT_UNEXPLAINED, /* likewise, but no resource accounts for it */
+    } check;
+    /* Summed over the engines; see struct gpu_engine_time. */
+    int64_t span, tail, peak, idle_end;
+    bool waves_queued;
 };
 
 /* The cycles of one source line, or of one outermost call of inlined code. */
@@ -217,7 +244,7 @@ struct gpu_group {
 typedef ARRAY(struct gpu_group) gpu_groups;
 
 enum gpu_severity { SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH };
-enum { GPU_EVIDENCE = 3 };
+enum { GPU_EVIDENCE = 4 };
 
 struct gpu_evidence {
     uint32_t row, producer;
@@ -237,12 +264,40 @@ struct gpu_finding {
     struct gpu_evidence evidence[GPU_EVIDENCE];
     size_t evidence_count;
     struct gpu_place place;
+    /* The ceiling: the share of the main loop's cycles, or without one of wave time, that a replay of the fix saves. */
+    const char *fix; /* "if ...". NULL if no replay applies, and then there is no gain */
+    double gain;
+    double replayed_gain;   /* before the pipes and the bandwidth had their say */
+    const char *gain_limit; /* what did lower it, or NULL */
+    double weight;          /* a share of the kernel's time, by which findings rank */
+};
+
+enum { GPU_MAX_COUNTERS = 16, GPU_MAX_REGIONS = 256 };
+
+/* The sum of one performance counter's samples on the traced CUs. */
+struct gpu_counter {
+    const char *name; /* NULL if the capture does not say */
+    bool was_sampled;
+    int64_t total;
+};
+
+/* What the waves did from each s_ttracedata of one value to their next, or to their end. */
+struct gpu_region {
+    uint64_t value;
+    bool is_rest; /* it stands for all values after the first GPU_MAX_REGIONS */
+    int64_t entries, cycles;
+    int64_t causes[CAUSE_COUNT];
+    struct gpu_place longest;
 };
 
 struct gpu_explanation {
     tks_gpu_summary summary;
     const char *why_empty; /* NULL if there are waves */
     bool has_several_objects;
+    uint64_t gpu_node;              /* see att_gpu_node() */
+    const struct amdgpu_chip *chip; /* from the summary, or else from the instructions; NULL if neither tells */
+    unsigned lanes;                 /* of a wave; all are taken to be active */
+    ARRAY(struct gpu_engine_time) engines;
 
     ARRAY(struct gpu_wave) waves;        /* those with records, by engine, CU, SIMD and begin */
     int64_t silent_waves, silent_cycles; /* those without, which are in nothing else here */
@@ -255,14 +310,36 @@ struct gpu_explanation {
     ARRAY(struct gpu_link) links;
     ARRAY(struct gpu_loop) loops;
     uint32_t main_loop;
+    int64_t simd_cycles, cu_cycles; /* in which a SIMD or a CU held any traced wave, summed over them */
+    struct gpu_bound bound;         /* of whole waves */
     ARRAY(struct gpu_barrier) barriers;
     struct gpu_matrix_pipe matrix;
     struct gpu_occupancy occupancy;
     gpu_groups lines, call_sites;       /* most exposed first */
-    ARRAY(struct gpu_finding) findings; /* likewise */
+    ARRAY(struct gpu_finding) findings; /* heaviest first */
+    struct gpu_counter counters[GPU_MAX_COUNTERS];
+    ARRAY(struct gpu_region) regions; /* in the order in which they were met */
     struct arena arena;
 };
 
+static inline const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+/* A text that lasts as long as the explanation. It is "" if memory ran out, which the arena remembers. */
+#define gpu_text(explanation, ...) or_empty(arena_format(&(explanation)->arena, __VA_ARGS__))
+
+/* That of the main loop, or without one that of whole waves. */
+const struct gpu_bound *gpu_main_bound(const struct gpu_explanation *explanation);
+/* From the first start of a wave to the last end, on the longest engine whose events are whole; 0 if none's are. */
+int64_t gpu_elapsed_cycles(const struct gpu_explanation *explanation);
+/* Whether so many records lack their instruction that the mix of instructions is not known. */
+bool gpu_lacks_code(const struct gpu_explanation *explanation);
+/* How to get the instructions that it lacks, as a sentence. */
+const char *gpu_remedy_for_code(const struct gpu_explanation *explanation);
+/* Whether the limit of waves on a SIMD, or what sets it, rests on something that is not known. */
+bool gpu_limit_is_guessed(const struct gpu_occupancy *occupancy);
 /* "" if none was seen. */
 const char *gpu_kernel_of(const struct gpu_explanation *explanation);
 bool gpu_loop_holds(const struct gpu_explanation *explanation, uint32_t loop, uint32_t row);

@@ -2,7 +2,7 @@
 #include "gpu/analysis/calls.h"
 #include "gpu/analysis/run.h"
 
-enum { MAX_VISITS = 4 * GPU_MAX_LOOP_DEPTH };
+enum { MAX_VISITS = 4 * GPU_MAX_LOOP_DEPTH, LEAST_STRETCH = 8 };
 static const double main_loop_percent = 10;
 
 /* A loop that the wave is in. */
@@ -14,6 +14,7 @@ struct visit {
     struct gpu_place held; /* the trip before, which a short last trip joins */
 };
 
+/* A stretch in which a wave was in a loop, or with GPU_NONE its whole life. */
 struct stay {
     uint32_t loop;
     int64_t begin, end;
@@ -28,7 +29,8 @@ struct loop_notes {
 struct walker {
     struct gpu_run *run;
     struct loop_notes *notes;
-    ARRAY(struct stay) stays; /* of one SIMD */
+    ARRAY(struct stay) stays;               /* of one CU */
+    enum gpu_phase first_phase, last_phase; /* of a wave that runs a loop */
 
     uint32_t wave;
     struct gpu_sums sums, at_phase; /* from the wave's begin to now, and to the start of this phase */
@@ -117,7 +119,8 @@ static bool enter_loops(struct walker *walker, uint32_t loop, uint32_t inside, u
     if (loop == inside)
         return true;
     if (!enter_loops(walker, loops[loop].parent, inside, call_depth) ||
-        (walker->visit_count == 0 && !end_phase(walker, walker->has_looped ? PHASE_BETWEEN : PHASE_PROLOGUE, GPU_NONE)))
+        (walker->visit_count == 0 &&
+         !end_phase(walker, walker->has_looped ? PHASE_BETWEEN : walker->first_phase, GPU_NONE)))
         return false;
     walker->has_looped = true;
     if (walker->visit_count < MAX_VISITS) {
@@ -187,7 +190,9 @@ static bool walk_wave(struct walker *walker, uint32_t index)
         if (!leave_loop(walker))
             return false;
     add_cycles(sums, CAUSE_EXIT, wave->end - now(walker));
-    return end_phase(walker, walker->has_looped ? PHASE_EPILOGUE : PHASE_NO_LOOP, GPU_NONE);
+    if (!ARRAY_PUSH(&walker->stays, (struct stay){GPU_NONE, wave->begin, wave->end}))
+        return false;
+    return end_phase(walker, walker->has_looped ? walker->last_phase : PHASE_NO_LOOP, GPU_NONE);
 }
 
 static int by_loop_and_begin(const void *left, const void *right)
@@ -196,18 +201,28 @@ static int by_loop_and_begin(const void *left, const void *right)
     return a->loop != b->loop ? COMPARE(a->loop, b->loop) : COMPARE(a->begin, b->begin);
 }
 
-static void end_simd(struct walker *walker)
+enum holder { OF_SIMD, OF_CU };
+
+static int64_t *covered_cycles(struct gpu_explanation *explanation, uint32_t index, enum holder holder)
 {
-    const struct stay *stays = walker->stays.items;
+    if (index == GPU_NONE)
+        return holder == OF_CU ? &explanation->cu_cycles : &explanation->simd_cycles;
+    struct gpu_loop *loop = &explanation->loops.items[index];
+    return holder == OF_CU ? &loop->cu_cycles : &loop->simd_cycles;
+}
+
+/* Adds the time that any of the stays from `first` on covers. */
+static void add_stays(struct walker *walker, size_t first, enum holder holder)
+{
+    struct stay *stays = walker->stays.items;
     int64_t covered_until = 0;
-    ARRAY_SORT(&walker->stays, by_loop_and_begin);
-    for (size_t i = 0; i < walker->stays.count; i++) {
-        int64_t from =
-            i > 0 && stays[i - 1].loop == stays[i].loop ? MAX(covered_until, stays[i].begin) : stays[i].begin;
+    array_sort(stays + first, walker->stays.count - first, sizeof *stays, by_loop_and_begin);
+    for (size_t i = first; i < walker->stays.count; i++) {
+        bool goes_on = i > first && stays[i - 1].loop == stays[i].loop;
+        int64_t from = goes_on ? MAX(covered_until, stays[i].begin) : stays[i].begin;
         covered_until = MAX(stays[i].end, from);
-        walker->run->explanation->loops.items[stays[i].loop].simd_cycles += covered_until - from;
+        *covered_cycles(walker->run->explanation, stays[i].loop, holder) += covered_until - from;
     }
-    walker->stays.count = 0;
 }
 
 static int slowest_first(const void *left, const void *right)
@@ -217,9 +232,31 @@ static int slowest_first(const void *left, const void *right)
     return order ? order : COMPARE(a->place.wave, b->place.wave);
 }
 
-static void sum_up(struct gpu_explanation *explanation, uint32_t index, const struct loop_notes *notes)
+/* The loop's waves must still be in the order of the notes. */
+static double fastest_stretch(const struct gpu_loop *loop, const struct loop_notes *notes)
 {
+    double fastest = 0;
+    const int64_t *cycles = notes->cycles.items;
+    for (size_t wave = 0; cycles && wave < loop->waves.count; wave++) {
+        int64_t count = loop->waves.items[wave].iterations;
+        int64_t length = MAX((count + 1) / 2, LEAST_STRETCH);
+        int64_t sum = 0;
+        for (int64_t i = 0; i < count; i++) {
+            sum += cycles[i] - (i >= length ? cycles[i - length] : 0);
+            if (i + 1 >= length && (fastest == 0 || ratio(sum, length) < fastest))
+                fastest = ratio(sum, length);
+        }
+        cycles += count;
+    }
+    return fastest;
+}
+
+static void sum_up(const struct walker *walker, uint32_t index)
+{
+    struct gpu_explanation *explanation = walker->run->explanation;
+    const struct loop_notes *notes = &walker->notes[index];
     struct gpu_loop *loop = &explanation->loops.items[index];
+    loop->fastest_stretch = fastest_stretch(loop, notes);
     loop->spread = spread_of(notes->cycles.items, notes->cycles.count);
     for (size_t wave = 0, at = 0; wave < loop->waves.count && !place_cycles(loop->typical); wave++)
         for (size_t end = at + (size_t)loop->waves.items[wave].iterations; at < end && at < notes->cycles.count; at++)
@@ -227,6 +264,8 @@ static void sum_up(struct gpu_explanation *explanation, uint32_t index, const st
                 loop->typical = (struct gpu_place){loop->waves.items[wave].place.wave, notes->begins.items[at],
                                                    notes->begins.items[at] + loop->spread.median};
     ARRAY_SORT(&loop->waves, slowest_first);
+    if (walker->first_phase == PHASE_NO_LOOP || walker->last_phase == PHASE_NO_LOOP)
+        return;
     int64_t wave_time = 0;
     for (size_t phase = 0; phase < PHASE_COUNT; phase++)
         wave_time += explanation->phases[phase].cycles;
@@ -234,6 +273,57 @@ static void sum_up(struct gpu_explanation *explanation, uint32_t index, const st
     if (loop->iterations > 0 && 100 * ratio(loop->sums.cycles, wave_time) >= main_loop_percent &&
         (*main == GPU_NONE || loop->own_cycles > explanation->loops.items[*main].own_cycles))
         *main = index;
+}
+
+/* What lies before a wave's first loop, from there to the end of its last, or after that. */
+struct third {
+    int64_t cycles, instructions;
+};
+
+static void add_third(struct third *third, int64_t cycles, size_t instructions)
+{
+    third->cycles += cycles;
+    third->instructions += (int64_t)instructions;
+}
+
+/* An unrolled kernel can have a small loop before or after its main work, which is then no epilogue or prologue. */
+static void name_outer_phases(struct walker *walker)
+{
+    const struct gpu_explanation *explanation = walker->run->explanation;
+    const struct gpu_row *rows = explanation->rows.items;
+    struct third before = {0}, middle = {0}, after = {0};
+    for (size_t i = 0; explanation->loops.count > 0 && i < explanation->waves.count; i++) {
+        const struct gpu_wave *wave = &explanation->waves.items[i];
+        size_t first = 0, end = wave->step_count;
+        while (first < end && rows[wave->steps[first].row].loop == GPU_NONE)
+            first++;
+        if (first == end)
+            continue;
+        while (rows[wave->steps[end - 1].row].loop == GPU_NONE)
+            end--;
+        int64_t entered = wave->steps[first].tried, left = step_end(&wave->steps[end - 1]);
+        add_third(&before, entered - wave->begin, first);
+        add_third(&middle, left - entered, end - first);
+        add_third(&after, wave->end - left, wave->step_count - end);
+    }
+    bool starts_with_work = before.cycles > middle.cycles + after.cycles && before.instructions > middle.instructions;
+    bool ends_with_work = after.cycles > before.cycles + middle.cycles && after.instructions > middle.instructions;
+    walker->first_phase = starts_with_work ? PHASE_NO_LOOP : PHASE_PROLOGUE;
+    walker->last_phase = ends_with_work ? PHASE_NO_LOOP : PHASE_EPILOGUE;
+}
+
+static bool walk_cu(struct walker *walker, size_t wave, size_t cu_end)
+{
+    walker->stays.count = 0;
+    while (wave < cu_end) {
+        size_t first_stay = walker->stays.count;
+        for (size_t end = gpu_simd_end(walker->run->explanation, wave); wave < end; wave++)
+            if (!walk_wave(walker, (uint32_t)wave))
+                return false;
+        add_stays(walker, first_stay, OF_SIMD);
+    }
+    add_stays(walker, 0, OF_CU);
+    return true;
 }
 
 bool gpu_measure_loops(struct gpu_run *run)
@@ -247,12 +337,14 @@ bool gpu_measure_loops(struct gpu_run *run)
              loop = explanation->loops.items[loop].parent)
             walker.notes[loop].hits += explanation->rows.items[i].hits;
     bool ok = true;
-    for (size_t wave = 0; ok && wave < explanation->waves.count; end_simd(&walker))
-        for (size_t end = gpu_simd_end(explanation, wave); ok && wave < end; wave++)
-            ok = walk_wave(&walker, (uint32_t)wave);
+    name_outer_phases(&walker);
+    for (size_t wave = 0, end; ok && wave < explanation->waves.count; wave = end) {
+        end = gpu_cu_end(explanation, wave);
+        ok = walk_cu(&walker, wave, end);
+    }
     for (uint32_t i = 0; i < explanation->loops.count; i++) {
         if (ok)
-            sum_up(explanation, i, &walker.notes[i]);
+            sum_up(&walker, i);
         free(walker.notes[i].cycles.items);
         free(walker.notes[i].begins.items);
     }

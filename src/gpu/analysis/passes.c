@@ -66,7 +66,7 @@ static bool run_halves(struct gpu_run *run)
 
 static bool make_findings(struct gpu_run *run)
 {
-    if (!gpu_add_shape_findings(run->explanation) || !gpu_add_rule_findings(run->explanation))
+    if (!gpu_add_rule_findings(run) || !gpu_add_shape_findings(run->explanation))
         return false;
     gpu_rank_findings(run->explanation);
     return true;
@@ -75,10 +75,11 @@ static bool make_findings(struct gpu_run *run)
 bool gpu_run_passes(struct gpu_run *run)
 {
     static bool (*const passes[])(struct gpu_run *) = {
-        gpu_make_rows_and_steps, gpu_blame_waits, run_halves, gpu_measure_occupancy, gpu_group_by_source, make_findings,
+        gpu_make_rows_and_steps, gpu_blame_waits,   run_halves,          gpu_measure_occupancy, gpu_measure_bounds,
+        gpu_measure_regions,     gpu_name_counters, gpu_group_by_source, make_findings,
     };
     for (size_t i = 0; i < COUNT_OF(passes); i++)
         if (!passes[i](run))
             return false;
-    return true;
+    return !run->explanation->arena.failed;
 }

@@ -16,6 +16,7 @@ struct pipe_replay {
     ARRAY(struct cursor) heap; /* earliest first */
     const struct gpu_neighbour *neighbour, *neighbours_end;
     int64_t first_matrix;
+    int64_t last_vector_issue;
 };
 
 static bool comes_first(const struct cursor *a, const struct cursor *b)
@@ -122,7 +123,12 @@ static inline bool feed(struct pipe_replay *replay, struct cursor *cursor)
                                     [KIND_MEMORY] = PIPE_MEMORY,
                                     [KIND_LDS] = PIPE_MEMORY,
                                     [KIND_SCALAR] = PIPE_SCALAR};
-    uint8_t kind = replay->run->explanation->rows.items[cursor->step->row].kind;
+    struct gpu_row *row = &replay->run->explanation->rows.items[cursor->step->row];
+    uint8_t kind = row->kind;
+    if (kind == KIND_MATRIX || kind == KIND_VECTOR) {
+        row->cost.paired += cursor->issued == replay->last_vector_issue;
+        replay->last_vector_issue = cursor->issued;
+    }
     if (kind == KIND_MATRIX)
         return feed_matrix(replay, cursor);
     return feed_neighbours(replay, cursor->issued) &&
@@ -151,6 +157,7 @@ static bool fill_pipes(struct pipe_replay *replay, size_t first, size_t end)
     const struct gpu_wave *waves = explanation->waves.items;
     coverage *pipes = replay->pipes;
     bool ok = true;
+    replay->last_vector_issue = INT64_MIN;
     replay->neighbour = neighbour_from(replay->run, &waves[first], INT64_MIN);
     replay->neighbours_end = neighbour_from(replay->run, &waves[first], INT64_MAX);
     for (size_t pipe = 0; ok && pipe < PIPES_TO_VECTOR; pipe++)

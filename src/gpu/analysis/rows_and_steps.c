@@ -82,6 +82,8 @@ static bool add_row(struct gpu_run *run, uint32_t *slot, struct gpu_row row)
 {
     row.hits = *slot;
     row.loop = GPU_NONE;
+    if (row.instruction)
+        row.work = amdgpu_work_of(row.instruction->text);
     if (row.kind == KIND_MATRIX)
         row.matrix_cycles = amdgpu_matrix_cycles(run->isa, run->chip, row.instruction->text);
     *slot = (uint32_t)run->explanation->rows.count;
@@ -147,7 +149,7 @@ static void trim_wave(struct numbering *numbering, struct gpu_wave *wave)
 {
     struct gpu_row *rows = numbering->run->explanation->rows.items;
     enum amdgpu_isa isa = numbering->run->isa;
-    uint32_t tick = isa == AMDGPU_GFX9 ? 4 : 1;
+    uint32_t tick = gpu_tick(numbering->run);
     struct gpu_step *last = NULL;
     for (const struct gpu_step *record = wave->steps; record != wave->steps + wave->step_count; record++) {
         const uint32_t *slot = slot_of(numbering, record->row);

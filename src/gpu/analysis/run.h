@@ -25,6 +25,12 @@ struct gpu_neighbour {
     tks_gpu_other_simd event;
 };
 
+/* A value that a wave of a traced CU wrote with s_ttracedata. */
+struct gpu_marker {
+    unsigned engine;
+    tks_gpu_shader_data event;
+};
+
 struct gpu_run {
     struct gpu_explanation *explanation;
     const struct gpu_explain_request *request;
@@ -32,6 +38,7 @@ struct gpu_run {
     enum amdgpu_isa isa;
     const struct amdgpu_chip *chip; /* NULL if it is not known */
     ARRAY(struct gpu_neighbour) neighbours;
+    ARRAY(struct gpu_marker) markers;
     bool stopped; /* by the taker of marks */
 };
 
@@ -116,13 +123,29 @@ bool gpu_find_loops(struct gpu_run *run);
 bool gpu_measure_loops(struct gpu_run *run);
 bool gpu_measure_barriers(struct gpu_run *run);
 bool gpu_measure_occupancy(struct gpu_run *run);
+bool gpu_measure_bounds(struct gpu_run *run);
+bool gpu_measure_regions(struct gpu_run *run);
+bool gpu_name_counters(struct gpu_run *run);
 bool gpu_group_by_source(struct gpu_run *run);
+
+/* The cycles of the fastest instruction. */
+static inline uint32_t gpu_tick(const struct gpu_run *run)
+{
+    return run->isa == AMDGPU_GFX9 ? 4 : 1;
+}
+
+/* Waves that leave a barrier within so many cycles leave it together. */
+static inline int64_t gpu_release_tolerance(const struct gpu_run *run)
+{
+    return run->isa == AMDGPU_GFX9 ? 8 : 16;
+}
+
+/* The pipe that a kind of instruction needs; UNIT_NONE for waits and the like. */
+enum gpu_unit gpu_unit_of(enum gpu_kind kind);
+/* Decides what bounds a loop or a kernel whose figures are all set, and words it. `causes` are its cycles. */
+void gpu_judge_bound(struct gpu_explanation *explanation, struct gpu_bound *bound, const int64_t causes[CAUSE_COUNT]);
 
 /* A run of this many matrix instructions leaves room for other work. */
 enum { GPU_LONG_MATRIX_RUN = 16 };
-
-/* Each start or end of a wave on any CU of one engine: twice its time, plus 1 for a start. */
-typedef ARRAY(int64_t) gpu_wave_edges;
-void gpu_add_tail(struct gpu_occupancy *occupancy, gpu_wave_edges *edges);
 
 #endif

@@ -1,4 +1,4 @@
-/* Names, for each wait that blocked, the memory instruction that it blocked on. */
+/* Names, for each wait that blocked, the memory instruction that it blocked on, and follows the loads in flight. */
 #include "gpu/analysis/run.h"
 #include "gpu/analysis/wait_replay.h"
 
@@ -151,6 +151,43 @@ static bool mark_in_flight(struct blamer *blamer, uint32_t wave, int64_t time, u
     return gpu_mark(blamer->run, (struct gpu_mark){MARK_IN_FLIGHT, {wave, time, time}, GPU_NONE, GPU_NONE, count});
 }
 
+/* The loads of one wave that are not known to have returned. */
+struct flight {
+    int64_t since;
+    unsigned bytes; /* of one lane */
+};
+
+static unsigned bytes_in_flight(const struct blamer *blamer)
+{
+    const struct amdgpu_outstanding *outstanding = blamer->replay.lanes[LANE];
+    const struct gpu_row *rows = blamer->run->explanation->rows.items;
+    unsigned bytes = 0;
+    for (unsigned left = LOADS; left; left &= left - 1) {
+        int counter = __builtin_ctz(left);
+        for (size_t i = 0; i < outstanding->counts[counter]; i++) {
+            struct amdgpu_work work = rows[outstanding->operations[counter][i].instruction].work;
+            bytes += work.access == ACCESS_LOAD ? work.bytes : 0;
+        }
+    }
+    return bytes;
+}
+
+/* For a step that the replay has just taken. */
+static void follow_flight(const struct blamer *blamer, const struct gpu_step *step, struct flight *flight)
+{
+    struct gpu_row *row = &blamer->run->explanation->rows.items[step->row];
+    bool is_load = row->work.access == ACCESS_LOAD;
+    if (!is_load && !(blamer->uses[step->row].counters.use.waits & LOADS))
+        return;
+    if (flight->bytes > 0) {
+        double cycles = (double)(step_issued(step) - flight->since);
+        row->flight_cycles += cycles;
+        row->flight_byte_cycles += cycles * flight->bytes;
+    }
+    flight->since = step_issued(step);
+    flight->bytes = is_load ? flight->bytes + row->work.bytes : bytes_in_flight(blamer);
+}
+
 static bool blame_wave(struct blamer *blamer, uint32_t index)
 {
     const struct gpu_explanation *explanation = blamer->run->explanation;
@@ -160,6 +197,7 @@ static bool blame_wave(struct blamer *blamer, uint32_t index)
         return false;
     bool draws_marks = blamer->run->request->mark != NULL;
     unsigned shown = 0;
+    struct flight flight = {0};
     for (size_t at = 0; at < wave->step_count; at++) {
         const struct gpu_step *step = &wave->steps[at];
         struct wait_step replayed = {&blamer->uses[step->row].counters.use, at, step->row};
@@ -171,6 +209,7 @@ static bool blame_wave(struct blamer *blamer, uint32_t index)
         } else {
             continue;
         }
+        follow_flight(blamer, step, &flight);
         if (draws_marks &&
             !mark_in_flight(blamer, index, step_issued(step), wait_replay_in_flight(replay, LANE, LOADS), &shown))
             return false;

@@ -320,6 +320,16 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
     return chip ? chip->name : "";
 }
 
+uint64_t att_code_gpu_node(struct att_code *code)
+{
+    lock_and_prepare(code);
+    const struct att_search *search = &code->search;
+    const struct att_results_agent *agent =
+        search->results ? att_results_agent(search->results, search->capture->info.agent) : NULL;
+    unlock(code);
+    return agent ? agent->node : 0;
+}
+
 void att_code_free(struct att_code *code)
 {
     att_search_free(&code->search);

@@ -65,6 +65,9 @@ const struct att_listing *att_code_own_listing(struct att_code *code);
 /* The chip's name, or "". */
 const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa);
 
+/* Which GPU of the machine ran the dispatch, from the results file; 0 if that is not known. */
+uint64_t att_code_gpu_node(struct att_code *code);
+
 void att_code_free(struct att_code *code);
 
 #endif

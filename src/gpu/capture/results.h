@@ -8,6 +8,8 @@
 struct att_results_agent {
     uint64_t handle; /* the <agent> of file names; 0 if not known */
     const char *name;
+    /* Its number in the machine. Unlike the handle, that is the same in every process. 0, a CPU's, if not known. */
+    uint64_t node;
 };
 
 struct att_results_object {

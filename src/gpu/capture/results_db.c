@@ -38,7 +38,7 @@ static bool add_object(struct att_results *results, sqlite3_stmt *row)
 
 static bool add_agent(struct att_results *results, sqlite3_stmt *row)
 {
-    struct att_results_agent agent = {number(row, 0), arena_string(&results->arena, text(row, 1))};
+    struct att_results_agent agent = {number(row, 0), arena_string(&results->arena, text(row, 1)), number(row, 2)};
     return agent.name && ARRAY_PUSH(&results->agents, agent);
 }
 
@@ -61,7 +61,7 @@ static const struct table {
      {"id, load_base, load_size, load_delta, uri", "id, load_base, load_size, load_delta, NULL",
       "id, load_base, load_size, NULL, NULL"},
      add_object},
-    {"rocpd_info_agent*", {EXTRA("id.handle") ", name"}, add_agent},
+    {"rocpd_info_agent*", {EXTRA("id.handle") ", name, id", EXTRA("id.handle") ", name, NULL"}, add_agent},
     {"rocpd_info_kernel_symbol*",
      {"code_object_id, kernel_name, kernel_object + " EXTRA("kernel_code_entry_byte_offset"),
       "code_object_id, kernel_name, NULL"},

@@ -22,6 +22,7 @@ static bool take_number(struct reading *reading, const struct json_item *item)
     } numbers[] = {
         {TOOL "agents/*/id/handle", &reading->agent.handle},
         {TOOL "code_objects/*/code_object_id", &reading->object.id},
+        {TOOL "agents/*/node_id", &reading->agent.node},
         {TOOL "code_objects/*/load_base", &reading->object.load_base},
         {TOOL "code_objects/*/load_size", &reading->object.load_size},
         {TOOL "code_objects/*/load_delta", &reading->object.load_delta},

@@ -28,6 +28,11 @@ bool amdgpu_atomic_returns(const char *text)
     return strstr(text, " glc") || strstr(text, " sc0") || strstr(text, "_RETURN");
 }
 
+bool amdgpu_loads_into_lds(const char *text)
+{
+    return amdgpu_mnemonic_has(text, "_lds") || text_ends_any_case(text, " lds") || strstr(text, " lds ");
+}
+
 static bool writes_no_operand(const char *text)
 {
     if (text_starts(text, "ds_"))
@@ -41,9 +46,7 @@ static bool writes_no_operand(const char *text)
         return strchr(text, ',') == strrchr(text, ',');
     if (amdgpu_mnemonic_has(text, "store") || amdgpu_mnemonic_has(text, "prefetch"))
         return true;
-    bool loads_into_lds =
-        amdgpu_mnemonic_has(text, "_lds") || text_ends_any_case(text, " lds") || strstr(text, " lds ");
-    if (loads_into_lds)
+    if (amdgpu_loads_into_lds(text))
         return true;
     if (text_starts(text, "s_sendmsg"))
         return !amdgpu_mnemonic_has(text, "_rtn");

@@ -14,6 +14,8 @@ struct amdgpu_writes {
 struct amdgpu_writes amdgpu_writes(const char *text);
 
 bool amdgpu_is_matrix(const char *text);
+/* Whether a load from memory puts its data into LDS, and not into registers. */
+bool amdgpu_loads_into_lds(const char *text);
 bool amdgpu_atomic_returns(const char *text);
 bool amdgpu_mnemonic_has(const char *text, const char *part);
 /* '|' separates the prefixes. */

@@ -13,6 +13,12 @@ static const struct register_file {
 } files[] = {{"v", NUMBERED}, {"s", NUMBERED}, {"a", NUMBERED}, {"ttmp", NUMBERED},
              {"vcc", PAIR},   {"exec", PAIR},  {"scc", SINGLE}, {"m0", SINGLE}};
 
+unsigned amdgpu_register_slot(uint32_t number)
+{
+    enum { SLOTS_IN_FILE = AMDGPU_REGISTER_SLOTS / COUNT_OF(files) };
+    return number / FILE_SIZE * SLOTS_IN_FILE + MIN(number % FILE_SIZE, SLOTS_IN_FILE - 1);
+}
+
 static bool is_in_word(char letter)
 {
     return isalnum((unsigned char)letter) || letter == '_';

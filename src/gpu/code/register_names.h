@@ -12,6 +12,10 @@ struct amdgpu_register_name {
     uint32_t first, last; /* in one numbering of all registers, so that names overlap where these do */
 };
 
+/* Real registers also have a small number each, for tables. */
+enum { AMDGPU_REGISTER_SLOTS = 8 * 1024 };
+unsigned amdgpu_register_slot(uint32_t number);
+
 /* Moves `name`, which starts zeroed, to the next one. False at the end of the text. */
 bool amdgpu_next_register(const char *text, struct amdgpu_register_name *name);
 

@@ -34,6 +34,13 @@ unsigned amdgpu_descriptor_granule(const struct amdgpu_chip *chip, unsigned wave
     return capacity_of(chip, wave_size).descriptor_granule;
 }
 
+unsigned amdgpu_lds_block_bytes(const struct amdgpu_chip *chip)
+{
+    /* gfx1250 hands LDS out in pairs of blocks. */
+    unsigned granule = capacity_of(chip, 64).lds_granule;
+    return chip->isa == AMDGPU_GFX1250 ? granule / 2 : granule;
+}
+
 static unsigned divide_up(unsigned a, unsigned b)
 {
     return a / b + (a % b > 0);
@@ -68,6 +75,9 @@ struct amdgpu_residency amdgpu_residency(const struct amdgpu_chip *chip, const s
         result.limit = *waves < result.waves_by[result.limit] ? limit : result.limit;
     }
     result.waves = result.waves_by[result.limit];
+    /* A compiler spends the registers that the LDS leaves it, so where the two agree, the LDS is the cause. */
+    if (result.limit != AMDGPU_LIMIT_SLOTS && result.waves_by[AMDGPU_LIMIT_LDS] == result.waves)
+        result.limit = AMDGPU_LIMIT_LDS;
     unsigned next_total = divide_up(result.waves * SIMDS + 1, step) * step, next = divide_up(next_total, SIMDS);
     if (next <= has.slots) {
         result.next_waves = next;

@@ -2,7 +2,8 @@
 
 #include "base/bytes.h"
 
-enum { PROGRAM_LOW = 0x0c, PROGRAM_HIGH = 0x0d };
+enum { GROUP_X = 0x07, GROUP_Z = 0x09, PROGRAM_LOW = 0x0c, PROGRAM_HIGH = 0x0d, RSRC1 = 0x12, RSRC2 = 0x13 };
+enum { MAX_GROUP_SIZE = 1024 };
 enum { SIGNATURE = 0x434f5200, OPCODE_CODE_OBJECT = 4, OPCODE_AGENT_INFO = 6 };
 enum { TAIL, SIZE_LOW, ADDRESS_LOW, ADDRESS_HIGH, SIZE_HIGH, ID_LOW, ID_HIGH };
 enum { REALTIME_KHZ, COUNTER_INTERVAL };
@@ -19,7 +20,24 @@ void att_registers_write_compute(struct att_registers *registers, unsigned queue
     if (address == PROGRAM_LOW || address == PROGRAM_HIGH) {
         registers->queues[queue].program[address - PROGRAM_LOW] = value;
         registers->translated_queues = 0;
+    } else if (address >= GROUP_X && address <= GROUP_Z) {
+        registers->queues[queue].group_sides[address - GROUP_X] = (uint16_t)bits(value, 0, 15);
+    } else if (address == RSRC1) {
+        registers->queues[queue].vgpr_blocks = (uint8_t)(bits(value, 0, 5) + 1);
+    } else if (address == RSRC2) {
+        registers->queues[queue].has_lds = true;
+        registers->queues[queue].lds_blocks = (uint16_t)bits(value, 15, 23);
     }
+}
+
+tks_gpu_launch att_registers_launch(const struct att_registers *registers, unsigned index)
+{
+    const struct att_queue *queue = &registers->queues[index];
+    uint64_t size = (uint64_t)queue->group_sides[0] * queue->group_sides[1] * queue->group_sides[2];
+    return (tks_gpu_launch){.workgroup_size = size <= MAX_GROUP_SIZE ? (uint16_t)size : 0,
+                            .has_lds = queue->has_lds,
+                            .lds_blocks = queue->lds_blocks,
+                            .vgpr_blocks = queue->vgpr_blocks};
 }
 
 static bool apply_tail(struct att_loads *loads, const struct att_queue *queue, uint32_t tail)

@@ -1,8 +1,9 @@
-/* The register writes that a stream echoes: where waves start, and the profiler's own packets in USERDATA2. */
+/* The register writes that a stream echoes: how waves are launched, and the profiler's own packets in USERDATA2. */
 #ifndef GPU_DECODE_REGISTERS_H
 #define GPU_DECODE_REGISTERS_H
 
 #include "gpu/capture/load_addresses.h"
+#include "tickscope/gpu.h"
 
 enum { ATT_USERDATA2 = 0xc342, ATT_USERDATA3 = 0xc343 };
 
@@ -10,6 +11,10 @@ struct att_queue {
     struct att_pc start; /* `program`, translated */
     uint32_t program[2]; /* these hold the low and the high word */
     uint32_t size[2], address[2], id[2];
+    uint16_t group_sides[3]; /* the work-items of a workgroup along x, y and z */
+    bool has_lds;
+    uint16_t lds_blocks;
+    uint8_t vgpr_blocks;
 };
 
 /* Zeroed is the start of a stream. */
@@ -42,6 +47,9 @@ static inline struct att_pc att_registers_program(struct att_registers *register
         att_registers_translate_program(registers, queue);
     return registers->queues[queue].start;
 }
+
+/* The launch of a wave of this queue, as far as the registers tell. */
+tks_gpu_launch att_registers_launch(const struct att_registers *registers, unsigned index);
 
 /* The target of a computed jump, which tokens give in 4-byte words. */
 struct att_pc att_registers_jump_target(struct att_registers *registers, uint64_t words);

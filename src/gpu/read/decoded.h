@@ -24,6 +24,10 @@ struct att_decoded {
  * False when memory runs out. */
 bool att_decoded_index(struct att_capture *capture, struct arena *arena);
 
+/* Gives `names` the first counters that the ui_output folder beside a capture's raw streams names, if there is one.
+ * Leaves the others as they are. False when memory runs out. */
+bool att_decoded_counter_names(const struct att_capture *capture, struct arena *arena, const char **names, size_t most);
+
 /* Streams one engine into `sink`. Without `wants_records` only its occupancy, which names the kernels. */
 void att_decoded_read(const struct att_capture *capture, const struct att_engine *engine, struct att_code *code,
                       bool wants_records, struct att_sink *sink);

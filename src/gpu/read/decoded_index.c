@@ -177,3 +177,21 @@ bool att_decoded_index(struct att_capture *capture, struct arena *arena)
     free(indexing.kernels.items);
     return ok;
 }
+
+bool att_decoded_counter_names(const struct att_capture *capture, struct arena *arena, const char **names, size_t most)
+{
+    if (!capture->decoded_folder)
+        return true;
+    const char *path = path_join(arena, capture->decoded_folder, "filenames.json");
+    if (!path)
+        return false;
+    struct att_decoded unused = {0};
+    struct indexing indexing = {.decoded = &unused, .arena = arena, .reading = ATT_FILENAMES_JSON};
+    tks_error error;
+    /* The streams need nothing from the folder, so without a usable file the counters just stay nameless. */
+    bool ok = json_read(input_of_file(path), 0, visit, &indexing, &error) || error.status != TKS_ERROR_MEMORY;
+    for (size_t i = 0; i < MIN(indexing.counters.count, most); i++)
+        names[i] = indexing.counters.items[i];
+    free(indexing.counters.items);
+    return ok;
+}

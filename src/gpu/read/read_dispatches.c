@@ -212,3 +212,8 @@ const struct att_listing *att_recorded_totals(const tks_gpu_summary *summary)
 {
     return ((const struct att_summary *)summary)->recorded;
 }
+
+uint64_t att_gpu_node(const tks_gpu_summary *summary)
+{
+    return ((const struct att_summary *)summary)->gpu_node;
+}

@@ -23,6 +23,9 @@ const struct amdgpu_function *att_reader_function_of(struct att_reader *reader, 
 /* The totals that AMD's tools recorded, if the summary is of a TKS_GPU_TOTALS dispatch. Otherwise NULL. */
 const struct att_listing *att_recorded_totals(const tks_gpu_summary *summary);
 
+/* Which GPU of the machine ran the dispatch; 0 if no results file says. The summary must be the reader's own. */
+uint64_t att_gpu_node(const tks_gpu_summary *summary);
+
 /* From the header of its first usable stream, or from its ui_output folder. */
 enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatch);
 

@@ -141,6 +141,7 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     enum amdgpu_isa isa = capture->decoded ? capture->decoded->isa : summary->header.isa;
     info->chip = att_code_chip_name(code, isa);
     info->family = amdgpu_isa_name(isa);
+    summary->gpu_node = att_code_gpu_node(code);
     if (capture->decoded) {
         info->counter_names = capture->decoded->counter_names;
         info->counter_name_count = capture->decoded->counter_name_count;

@@ -9,6 +9,7 @@
 struct att_summary {
     tks_gpu_summary info;
     const struct att_listing *recorded; /* of a TKS_GPU_TOTALS dispatch */
+    uint64_t gpu_node;
 
     struct att_header header;
     size_t zero_files;

@@ -21,17 +21,20 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
                                              page_number(page, barrier->untraced))
                                : "")
         ->indent = 1;
+    if (2 * barrier->staggered > barrier->releases)
+        page_add(page, PAGE_TEXT, "It is part of a ping-pong schedule: the other wave of a SIMD is at another barrier.")
+            ->indent = 1;
     if (barrier->lateness > 0) {
         uint32_t culprit = barrier->culprit_producer != GPU_NONE ? barrier->culprit_producer : barrier->culprit;
-        struct page_block *text =
-            page_add(page, PAGE_TEXT,
-                     "The last wave comes %.0f cycles after the first, %s times from SIMD %u slot %u. For %s of that "
-                     "time, it was mainly %s%s.",
-                     ratio(barrier->lateness, barrier->releases - barrier->untraced),
-                     page_number(page, barrier->last_count), barrier->last_simd, barrier->last_slot,
-                     page_percent(page, ratio(barrier->culprit_cycles, barrier->lateness)),
-                     gpu_causes[barrier->culprit_cause].label,
-                     culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
+        struct page_block *text = page_add(
+            page, PAGE_TEXT,
+            "The last wave comes %.0f cycles after the first, %s times from SIMD %u slot %u. Against the first, it "
+            "loses %s of that time %s%s.",
+            ratio(barrier->lateness, barrier->releases - barrier->untraced), page_number(page, barrier->last_count),
+            barrier->last_simd, barrier->last_slot,
+            page_percent(page, ratio(barrier->culprit_cycles, barrier->lateness)),
+            gpu_causes[barrier->culprit_cause].label,
+            culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
         text->indent = 1;
         text->link = gpu_link_to(explanation, culprit, (struct gpu_place){0});
     }
@@ -52,9 +55,10 @@ void page_add_barriers(const struct tables *tables)
     const uint32_t *order =
         page_rank(tables->page, tables->explanation->barriers.count, barrier_weight, tables->explanation, &count);
     page_add(tables->page, PAGE_HEADING, "Barriers");
-    page_add(tables->page, PAGE_TEXT,
-             count ? "Workgroups are a guess: the waves of a CU that leave a barrier together."
-                   : "No wave is known to have met a barrier.");
+    if (count == 0)
+        page_add(tables->page, PAGE_TEXT, "No wave is known to have met a barrier.");
+    else if (!tables->explanation->waves.items->launch.has_workgroup)
+        page_add(tables->page, PAGE_TEXT, "Workgroups are a guess: the waves of a CU that leave a barrier together.");
     for (size_t i = 0; i < MIN(count, tables->top); i++)
         add_barrier(tables, &tables->explanation->barriers.items[order[i]], i < tables->top / 3);
     page_rest(tables->page, tables->top, count);

@@ -1,4 +1,5 @@
 /* A diff, for people. */
+#include "base/text.h"
 #include "gpu/report/report.h"
 
 #include <math.h>
@@ -27,24 +28,44 @@ static struct page_link link_after(const struct gpu_diff *diff, uint32_t row)
     return row != GPU_NONE ? gpu_link_to(after, row, after->rows.items[row].worst) : (struct page_link){0};
 }
 
+const struct gpu_name gpu_verdicts[] = {
+    [VERDICT_SAME] = {"same", NULL}, [VERDICT_FASTER] = {"faster", "better"}, [VERDICT_SLOWER] = {"slower", "worse"}};
+
+static void add_time(struct page *page, const struct gpu_diff *diff)
+{
+    const struct gpu_time_change *time = &diff->time;
+    enum gpu_verdict verdict = gpu_diff_verdict(diff);
+    const char *noise = isnan(time->noise) ? "" : page_format(page, "; the noise is %.1f%%", time->noise);
+    if (diff->is_one_dispatch)
+        page_add(page, PAGE_FINDING, "No change: both sides are the same dispatch");
+    else if (verdict == VERDICT_SAME)
+        page_add(page, PAGE_FINDING, "No change in time beyond the noise: %+.1f%%%s", time->change, noise);
+    else
+        page_add(page, PAGE_FINDING, "%.1f%% %s%s", fabs(time->change), gpu_verdicts[verdict].key, noise)->tone =
+            gpu_verdicts[verdict].label;
+    if (time->measure == MEASURE_ELAPSED)
+        page_add(page, PAGE_TEXT, "The dispatch took %s cycles before and %s after, on the longest traced engine.",
+                 page_number(page, time->elapsed[BEFORE]), page_number(page, time->elapsed[AFTER]));
+    else
+        page_add(page, PAGE_TEXT,
+                 "A traced SIMD finished %s every %.1f cycles before and every %.1f after, for the same work.",
+                 diff->per_iteration ? "an iteration" : "a wave", time->cycles[BEFORE], time->cycles[AFTER]);
+}
+
 static void add_verdict(struct page *page, const struct gpu_diff *diff)
 {
-    bool is_real = gpu_diff_is_real(diff);
-    const char *noise = isnan(diff->noise) ? "" : page_format(page, "; the noise is %.1f%%", diff->noise);
-    struct page_block *verdict =
-        is_real ? page_add(page, PAGE_FINDING, "%.1f%% %s%s", fabs(diff->change),
-                           diff->change > 0 ? "slower" : "faster", noise)
-                : page_add(page, PAGE_FINDING, "No change beyond the noise: %+.1f%%%s", diff->change, noise);
-    verdict->tone = !is_real ? NULL : diff->change > 0 ? "worse" : "better";
-    page_add(page, PAGE_TEXT, "Cycles per %s: %.1f before, %.1f after%s; from %s and %s %s.",
+    add_time(page, diff);
+    for (size_t i = 0; i < diff->notes.count; i++)
+        page_add(page, PAGE_TEXT, "%s", diff->notes.items[i]);
+    const char *noise = isnan(diff->noise) ? "" : page_format(page, ", with a noise of %.1f%%", diff->noise);
+    page_add(page, PAGE_TEXT,
+             "Cycles per %s on the traced CUs: %.1f before and %.1f after%s. That is %+.1f%%%s, from %s and %s %s.",
              diff->per_iteration ? "iteration of the main loop" : "wave", diff->cycles[BEFORE], diff->cycles[AFTER],
              diff->work != 1
                  ? page_format(page, " for the same work (%.1f as it ran)", diff->cycles[AFTER] * diff->work)
                  : "",
-             page_number(page, diff->samples[BEFORE]), page_number(page, diff->samples[AFTER]),
+             diff->change, noise, page_number(page, diff->samples[BEFORE]), page_number(page, diff->samples[AFTER]),
              diff->per_iteration ? "iterations" : "waves");
-    for (size_t i = 0; i < diff->note_count; i++)
-        page_add(page, PAGE_TEXT, "%s", diff->notes[i]);
     size_t added = 0, removed = 0, moved = 0;
     for (size_t i = 0; i < diff->pairs.count; i++) {
         added += diff->pairs.items[i].rows[BEFORE] == GPU_NONE;
@@ -189,7 +210,11 @@ void page_diff(struct page *page, const struct gpu_diff *diff, size_t top)
 {
     top = top ? top : GPU_DEFAULT_ROWS;
     page_add(page, PAGE_TITLE, "%s", page_dispatch(page, &diff->sides[AFTER]->summary));
-    page_add(page, PAGE_CODE, "Before: %s", page_dispatch(page, &diff->sides[BEFORE]->summary));
+    const struct gpu_explanation *before = diff->sides[BEFORE], *after = diff->sides[AFTER];
+    page_add(page, PAGE_TEXT, "Before: %s", page_origin(page, before));
+    if (!text_equal(gpu_kernel_of(before), gpu_kernel_of(after)))
+        page_add(page, PAGE_CODE, "        %s", gpu_kernel_of(before));
+    page_add(page, PAGE_TEXT, "After:  %s", page_origin(page, after));
     if (diff->why_not) {
         page_add(page, PAGE_TEXT, "%s", diff->why_not);
         return;

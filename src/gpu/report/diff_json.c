@@ -1,4 +1,4 @@
-/* A diff as JSON. docs/analysis.md lists the members. */
+/* A diff as JSON. docs/diff.md lists the members. */
 #include "gpu/report/json.h"
 #include "gpu/report/report.h"
 
@@ -53,6 +53,20 @@ static void write_code_changes(struct json_writer *json, const struct gpu_diff *
     jw_end_array(json);
 }
 
+void write_time_json(struct json_writer *json, const struct gpu_diff *diff)
+{
+    const struct gpu_time_change *time = &diff->time;
+    jw_string(json, "verdict", gpu_verdicts[gpu_diff_verdict(diff)].key);
+    jw_double(json, "time_change_percent", time->change);
+    jw_double(json, "time_noise_percent", time->noise);
+    jw_string(json, "time_measure", time->measure == MEASURE_ELAPSED ? "elapsed" : "throughput");
+    jw_double(json, "time_before", time->cycles[BEFORE]);
+    jw_double(json, "time_after", time->cycles[AFTER]);
+    jw_known(json, "elapsed_cycles_before", time->elapsed[BEFORE] > 0 ? time->elapsed[BEFORE] : -1);
+    jw_known(json, "elapsed_cycles_after", time->elapsed[AFTER] > 0 ? time->elapsed[AFTER] : -1);
+    jw_strings(json, "notes", diff->notes.items, diff->notes.count);
+}
+
 void write_diff_json(struct json_writer *json, const struct gpu_diff *diff)
 {
     for (enum gpu_side side = 0; side < SIDES; side++) {
@@ -64,7 +78,7 @@ void write_diff_json(struct json_writer *json, const struct gpu_diff *diff)
     jw_double(json, "similarity", diff->similarity);
     if (diff->why_not)
         return;
-    jw_string(json, "verdict", !gpu_diff_is_real(diff) ? "same" : diff->change > 0 ? "slower" : "faster");
+    write_time_json(json, diff);
     jw_string(json, "per", diff->per_iteration ? "iteration" : "wave");
     write_change(json, diff->cycles[BEFORE], diff->cycles[AFTER]);
     jw_double(json, "change_percent", diff->change);
@@ -72,7 +86,6 @@ void write_diff_json(struct json_writer *json, const struct gpu_diff *diff)
     jw_double(json, "work_ratio", diff->work);
     jw_i64(json, "samples_before", diff->samples[BEFORE]);
     jw_i64(json, "samples_after", diff->samples[AFTER]);
-    jw_strings(json, "notes", diff->notes, diff->note_count);
     jw_array(json, "causes");
     for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
         jw_object(json, NULL);

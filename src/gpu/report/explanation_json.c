@@ -2,6 +2,8 @@
 #include "gpu/report/json.h"
 #include "gpu/report/report.h"
 
+#include <math.h>
+
 static void write_tally(struct json_writer *json, struct gpu_tally tally)
 {
     jw_i64(json, "cycles", tally.cycles);
@@ -104,6 +106,7 @@ void write_loop_json(struct json_writer *json, const struct gpu_explanation *exp
     jw_i64(json, "matrix_cycles", loop->sums.matrix_cycles);
     jw_double(json, "mfma_efficiency_per_wave", gpu_matrix_efficiency(loop, loop->sums.cycles));
     jw_double(json, "mfma_efficiency_per_simd", gpu_matrix_efficiency(loop, loop->simd_cycles));
+    write_bound_json(json, explanation, &loop->bound);
     write_causes(json, loop->sums.causes);
     write_place(json, "typical", explanation, loop->typical);
     jw_array(json, "outlier_iterations");
@@ -138,6 +141,7 @@ void write_head_json(struct json_writer *json, const struct gpu_explanation *exp
     tks_gpu_summary summary = explanation->summary;
     summary.why_empty = explanation->why_empty;
     write_dispatch_json(json, &summary);
+    jw_known(json, "gpu_node", explanation->gpu_node ? (int64_t)explanation->gpu_node : -1);
     jw_u64(json, "traced_waves", explanation->waves.count);
     jw_i64(json, "wave_cycles", explanation->total.cycles);
     jw_i64(json, "untraced_waves", explanation->silent_waves);
@@ -173,6 +177,11 @@ static void write_finding(struct json_writer *json, const struct gpu_explanation
     write_tally(json, finding->cost);
     jw_double(json, "share", ratio(finding->cost.cycles, finding->whole));
     jw_string(json, "share_of", finding->whole_name);
+    bool has_loop = explanation->main_loop != GPU_NONE;
+    jw_double(json, "gain_at_most_percent", finding->fix && has_loop ? 100 * finding->gain : NAN);
+    jw_double(json, "wave_gain_at_most_percent", finding->fix ? 100 * finding->weight : NAN);
+    jw_string(json, "gain_if", finding->fix);
+    jw_string(json, "gain_limited_by", finding->gain_limit);
     jw_string(json, "detail", finding->detail);
     jw_string(json, "advice", finding->advice);
     write_place(json, "place", explanation, finding->place);
@@ -250,6 +259,7 @@ static void write_barrier(struct json_writer *json, const struct gpu_explanation
     jw_i64(json, "arrivals", row->hits);
     jw_i64(json, "releases", barrier->releases);
     jw_i64(json, "releases_by_untraced_waves", barrier->untraced);
+    jw_i64(json, "staggered_releases", barrier->staggered);
     write_tally(json, row->cost.stall);
     jw_i64(json, "lateness", barrier->lateness);
     if (barrier->lateness > 0) {
@@ -271,43 +281,57 @@ static void write_barrier(struct json_writer *json, const struct gpu_explanation
     jw_end_array(json);
 }
 
-static void write_occupancy(struct json_writer *json, const struct gpu_occupancy *occupancy)
+static void write_region(struct json_writer *json, const struct gpu_explanation *explanation, uint32_t index)
 {
-    const struct amdgpu_resources *has = &occupancy->resources;
-    const struct amdgpu_residency *residency = &occupancy->residency;
-    const struct {
-        const char *key;
-        bool is_known;
-        int64_t value;
-    } members[] = {
-        {"observed_waves_per_simd", true, occupancy->observed},
-        {"waves_per_simd", residency->waves > 0, residency->waves},
-        {"waves_per_workgroup", occupancy->group_waves > 0, occupancy->group_waves},
-        {"vgprs", has->vgprs > 0, has->vgprs},
-        {"sgprs", occupancy->has_descriptor, has->sgprs},
-        {"lds_bytes", occupancy->has_descriptor, has->lds_bytes},
-        {"scratch_bytes", occupancy->has_descriptor, has->scratch_bytes},
-        {"vgpr_spills", occupancy->has_descriptor, has->vgpr_spills},
-        {"sgpr_spills", occupancy->has_descriptor, has->sgpr_spills},
-        {"next_waves_per_simd", residency->next_waves > 0, residency->next_waves},
-        {"next_vgprs", residency->next_waves > 0, residency->next_vgprs},
-        {"next_sgprs", residency->next_waves > 0, residency->next_sgprs},
-        {"next_lds_bytes", residency->next_waves > 0, residency->next_lds_bytes},
-        {"peak_waves", true, occupancy->peak},
-        {"elapsed_cycles", true, occupancy->span},
-        {"tail_cycles", true, occupancy->tail},
-    };
-    jw_object(json, "occupancy");
-    jw_bool(json, "guessed", !occupancy->has_descriptor);
-    jw_string(json, "limit", residency->waves ? amdgpu_limit_names[residency->limit] : NULL);
-    for (size_t i = 0; i < COUNT_OF(members); i++)
-        jw_known(json, members[i].key, members[i].is_known ? members[i].value : -1);
+    const struct gpu_region *region = &explanation->regions.items[index];
+    if (region->is_rest)
+        jw_string(json, "value", NULL);
+    else
+        jw_u64(json, "value", region->value);
+    jw_i64(json, "entries", region->entries);
+    jw_i64(json, "cycles", region->cycles);
+    jw_double(json, "share", ratio(region->cycles, explanation->total.cycles));
+    write_causes(json, region->causes);
+    write_place(json, "longest", explanation, region->longest);
+}
+
+static void write_counters(struct json_writer *json, const struct gpu_explanation *explanation)
+{
+    jw_array(json, "counters");
+    for (size_t i = 0; i < GPU_MAX_COUNTERS; i++) {
+        const struct gpu_counter *counter = &explanation->counters[i];
+        if (!counter->was_sampled)
+            continue;
+        jw_object(json, NULL);
+        jw_u64(json, "counter", i);
+        jw_string(json, "name", counter->name);
+        jw_i64(json, "total", counter->total);
+        jw_double(json, "per_cu_cycle", ratio(counter->total, explanation->cu_cycles));
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+}
+
+static void write_verdict(struct json_writer *json, const struct gpu_explanation *explanation)
+{
+    const struct gpu_bound *bound = gpu_main_bound(explanation);
+    jw_string(json, "bound_by", bound->is_known ? gpu_units[bound->by].key : NULL);
+    jw_string(json, "verdict", bound->verdict);
+    jw_string(json, "caveat", gpu_caveat(explanation));
+    jw_string(json, "remedy", gpu_caveat(explanation) ? gpu_remedy_for_code(explanation) : NULL);
+    if (explanation->why_empty) {
+        jw_string(json, "whole_waves", NULL);
+        return;
+    }
+    jw_object(json, "whole_waves");
+    write_bound_json(json, explanation, &explanation->bound);
     jw_end_object(json);
 }
 
 void write_explanation_json(struct json_writer *json, const struct gpu_explanation *explanation)
 {
     write_head_json(json, explanation);
+    write_verdict(json, explanation);
     jw_object(json, "lifetimes");
     write_spread(json, &explanation->lifetimes);
     jw_end_object(json);
@@ -322,9 +346,11 @@ void write_explanation_json(struct json_writer *json, const struct gpu_explanati
     jw_i64(json, "edges", explanation->matrix.edges);
     write_causes(json, explanation->matrix.causes);
     jw_end_object(json);
-    write_occupancy(json, &explanation->occupancy);
+    write_occupancy_json(json, explanation);
     write_list(json, "waits", explanation, explanation->links.count, write_wait);
     write_list(json, "barriers", explanation, explanation->barriers.count, write_barrier);
+    write_counters(json, explanation);
+    write_list(json, "regions", explanation, explanation->regions.count, write_region);
     write_list(json, "lines", explanation, explanation->lines.count, write_line);
     write_list(json, "call_sites", explanation, explanation->call_sites.count, write_call_site);
     write_list(json, "instructions", explanation, explanation->rows.count, write_instruction);

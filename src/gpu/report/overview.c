@@ -8,14 +8,17 @@ static const double least_percent = 1;
 
 const char *const gpu_severities[] = {"low", "medium", "high"};
 
-void page_heading(struct page *page, const struct gpu_explanation *explanation)
+const char *gpu_caveat(const struct gpu_explanation *explanation)
+{
+    if (explanation->summary.placed_records >= explanation->summary.records)
+        return NULL;
+    return "Among records without an instruction, matrix instructions count as vector ones and hide too little, so "
+           "the exposed shares are off. Their waits and barriers cannot be told apart, and their loops are not found.";
+}
+
+static void add_size(struct page *page, const struct gpu_explanation *explanation)
 {
     const tks_gpu_summary *summary = &explanation->summary;
-    page_add(page, PAGE_TITLE, "%s", page_dispatch(page, summary));
-    if (explanation->why_empty) {
-        page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
-        return;
-    }
     page_add(page, PAGE_TEXT, "%s, %s traced wave%s, %s instructions, %s cycles of wave time%s",
              summary->chip[0] ? summary->chip
                               : page_format(page, "%s family", summary->family[0] ? summary->family : "unknown"),
@@ -26,12 +29,38 @@ void page_heading(struct page *page, const struct gpu_explanation *explanation)
         page_add(page, PAGE_TEXT, "Left out: %s more wave%s of %s cycles, whose instructions were not traced.",
                  page_number(page, explanation->silent_waves), explanation->silent_waves == 1 ? "" : "s",
                  page_number(page, explanation->silent_cycles));
-    if (summary->placed_records < summary->records)
-        page_add(page, PAGE_TEXT,
-                 "The instructions of %s of the records are not known, so their waits cannot be told "
-                 "apart and their loops are not found.",
-                 page_percent(page,
-                              ratio((int64_t)(summary->records - summary->placed_records), (int64_t)summary->records)));
+    if (gpu_caveat(explanation)) {
+        double share = ratio((int64_t)(summary->records - summary->placed_records), (int64_t)summary->records);
+        page_add(page, PAGE_TEXT, "The instructions of %s of the records are not known. %s %s",
+                 page_percent(page, share), gpu_caveat(explanation), gpu_remedy_for_code(explanation));
+    }
+}
+
+void page_heading(struct page *page, const struct gpu_explanation *explanation)
+{
+    page_add(page, PAGE_TITLE, "%s", page_dispatch(page, &explanation->summary));
+    if (explanation->why_empty)
+        page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
+    else
+        add_size(page, explanation);
+}
+
+void page_verdict(struct page *page, const struct gpu_explanation *explanation)
+{
+    bool has_loop = explanation->main_loop != GPU_NONE;
+    struct page_block *verdict =
+        page_add(page, PAGE_TEXT, "The %s %s", has_loop ? "main loop" : "kernel", gpu_main_bound(explanation)->verdict);
+    if (has_loop) {
+        const struct gpu_loop *loop = &explanation->loops.items[explanation->main_loop];
+        verdict->link = gpu_link_to(explanation, loop->header, loop->typical);
+    }
+}
+
+void page_heading_and_verdict(struct page *page, const struct gpu_explanation *explanation)
+{
+    page_add(page, PAGE_TITLE, "%s", page_dispatch(page, &explanation->summary));
+    page_verdict(page, explanation);
+    add_size(page, explanation);
 }
 
 static double cycles_of(const void *tallies, size_t index)
@@ -121,23 +150,54 @@ static void add_evidence(struct page *page, const struct gpu_explanation *explan
         page_add(page, PAGE_TEXT, "%s", evidence->note)->indent = 6;
 }
 
-static void add_finding(struct page *page, const struct gpu_explanation *explanation, size_t index, bool in_full)
+static const char *cost_of(struct page *page, const struct gpu_finding *finding)
 {
-    const struct gpu_finding *finding = &explanation->findings.items[index];
-    const char *cost = page_format(page, "%s cycles, %s of %s; %s is exposed", page_number(page, finding->cost.cycles),
-                                   page_percent(page, ratio(finding->cost.cycles, finding->whole)), finding->whole_name,
-                                   page_percent(page, ratio(finding->cost.exposed, finding->whole)));
-    struct page_block *title = in_full ? page_add(page, PAGE_FINDING, "%zu. %s (%s)", index + 1, finding->title,
-                                                  gpu_severities[finding->severity])
-                                       : page_add(page, PAGE_TEXT, "%s: %s.", finding->title, cost);
+    return page_format(page, "%s cycles, %s of %s", page_number(page, finding->cost.cycles),
+                       page_percent(page, ratio(finding->cost.cycles, finding->whole)), finding->whole_name);
+}
+
+static const char *gain_of(struct page *page, const struct gpu_explanation *explanation,
+                           const struct gpu_finding *finding)
+{
+    return page_format(page, "at most %s of %s", page_percent(page, finding->gain),
+                       explanation->main_loop != GPU_NONE ? "the main loop's cycles" : "wave time");
+}
+
+static void mark_title(struct page_block *title, const struct gpu_explanation *explanation,
+                       const struct gpu_finding *finding)
+{
     title->tone = gpu_severities[finding->severity];
     title->link = gpu_link_to(explanation, finding->evidence_count ? finding->evidence->row : GPU_NONE, finding->place);
-    if (!in_full)
-        return;
-    page_add(page, PAGE_TEXT, "%s. %s", cost, finding->detail ? finding->detail : "")->indent = 1;
+}
+
+static void add_minor_finding(struct page *page, const struct gpu_explanation *explanation,
+                              const struct gpu_finding *finding)
+{
+    const char *worth = finding->fix ? page_format(page, "A fix can save %s.", gain_of(page, explanation, finding))
+                                     : page_format(page, "%s is exposed.",
+                                                   page_percent(page, ratio(finding->cost.exposed, finding->whole)));
+    mark_title(page_add(page, PAGE_TEXT, "%s: %s. %s", finding->title, cost_of(page, finding), worth), explanation,
+               finding);
+}
+
+static void add_finding(struct page *page, const struct gpu_explanation *explanation, size_t index)
+{
+    const struct gpu_finding *finding = &explanation->findings.items[index];
+    mark_title(
+        page_add(page, PAGE_FINDING, "%zu. %s (%s)", index + 1, finding->title, gpu_severities[finding->severity]),
+        explanation, finding);
+    page_add(page, PAGE_TEXT, "%s; %s of %s is exposed. %s", cost_of(page, finding),
+             page_percent(page, ratio(finding->cost.exposed, finding->whole)), finding->whole_name,
+             or_empty(finding->detail))
+        ->indent = 1;
     for (size_t i = 0; i < finding->evidence_count; i++)
         add_evidence(page, explanation, &finding->evidence[i]);
     page_add(page, PAGE_TEXT, "Try: %s", finding->advice)->indent = 1;
+    if (!finding->fix)
+        return;
+    const char *limit = finding->gain_limit ? page_format(page, " Then the %s is the limit.", finding->gain_limit) : "";
+    page_add(page, PAGE_TEXT, "Ceiling: %s would go %s.%s", gain_of(page, explanation, finding), finding->fix, limit)
+        ->indent = 1;
 }
 
 void page_findings(struct page *page, const struct gpu_explanation *explanation, size_t top)
@@ -148,11 +208,12 @@ void page_findings(struct page *page, const struct gpu_explanation *explanation,
         full++;
     page_add(page, PAGE_HEADING, "Findings");
     if (full == 0)
-        page_add(page, PAGE_TEXT, "Nothing stands out: no finding exposes 2%% of wave time.");
-    for (size_t i = 0; i < MIN(count, full + MAX_MINOR_FINDINGS); i++) {
-        if (i == full)
-            page_add(page, PAGE_HEADING, "Further findings");
-        add_finding(page, explanation, i, i < full);
-    }
+        page_add(page, PAGE_TEXT, "Nothing stands out: no finding is worth 2%% of wave time.");
+    for (size_t i = 0; i < full; i++)
+        add_finding(page, explanation, i);
+    if (count > full)
+        page_add(page, PAGE_HEADING, "Further findings");
+    for (size_t i = full; i < MIN(count, full + MAX_MINOR_FINDINGS); i++)
+        add_minor_finding(page, explanation, &explanation->findings.items[i]);
     page_rest(page, full + MAX_MINOR_FINDINGS, count);
 }

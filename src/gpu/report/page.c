@@ -82,6 +82,21 @@ const char *page_dispatch(struct page *page, const tks_gpu_summary *summary)
     return text;
 }
 
+const char *page_origin(struct page *page, const struct gpu_explanation *explanation)
+{
+    const tks_gpu_dispatch *dispatch = explanation->summary.dispatch;
+    const char *text = page_format(page, "%s%s", dispatch->path, dispatch->synthetic ? " (synthetic)" : "");
+    if (dispatch->number)
+        text = page_format(page, "%s, dispatch %" PRIu64, text, dispatch->number);
+    if (dispatch->process[0])
+        text = page_format(page, "%s, process %s", text, dispatch->process);
+    if (dispatch->agent)
+        text = page_format(page, "%s, agent %" PRIu64, text, dispatch->agent);
+    if (explanation->gpu_node)
+        text = page_format(page, "%s, GPU node %" PRIu64, text, explanation->gpu_node);
+    return text;
+}
+
 void page_dispatch_line(struct page *page, const tks_gpu_summary *summary, size_t width)
 {
     page_emphasise(page, PAGE_STRONG);

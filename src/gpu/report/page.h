@@ -25,7 +25,10 @@ const char *page_row_line(struct page *page, const struct gpu_explanation *expla
 const char *page_place(struct page *page, const struct gpu_explanation *explanation, struct gpu_place place);
 /* "Dispatch 6: gemm" */
 const char *page_dispatch(struct page *page, const tks_gpu_summary *summary);
-/* Adds that as a strong line of verbatim text, with the kernel's name cut to fit `width`; 0 is no limit. */
+/* "run/host, dispatch 6, process 4711, agent 26423" */
+const char *page_origin(struct page *page, const struct gpu_explanation *explanation);
+/* Adds the dispatch's title as a strong line of verbatim text, with the kernel's name cut to fit `width`; 0 is no
+ * limit. */
 void page_dispatch_line(struct page *page, const tks_gpu_summary *summary, size_t width);
 
 #endif

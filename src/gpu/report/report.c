@@ -1,4 +1,4 @@
-/* Explanations, loops and diffs, for all dispatches of a trace. */
+/* Explanations and loops, for all dispatches of a trace. */
 #include "gpu/report/report.h"
 
 #include "gpu/analysis/explain.h"
@@ -8,19 +8,16 @@
 #include <math.h>
 #include <strings.h>
 
-/* It has an entry for each dispatch or kernel. It begins with the first, so that unusable input gives no output. */
+/* It has an entry for each dispatch. It begins with the first, so that unusable input gives no output. */
 struct report {
     struct report_sink *sink;
     enum report_format format;
     size_t top;
     unsigned show; /* TKS_GPU_SHOW_* */
     bool only_loops;
-    const char *list; /* the key of its entries */
 
     struct json_writer json;
     size_t entries;
-    double slowdown;
-    tks_error why_none;     /* of the first entry that was passed over */
     tks_error page_failure; /* why an entry stopped the analysis */
 };
 
@@ -35,7 +32,7 @@ static void begin_entry(struct report *report)
         jw_string(&report->json, "kind", "thread trace");
         if (report->only_loops)
             jw_string(&report->json, "by", "loop");
-        jw_array(&report->json, report->list);
+        jw_array(&report->json, "dispatches");
     }
     jw_object(&report->json, NULL);
 }
@@ -91,14 +88,20 @@ static void write_loops_csv(struct report *report, const struct gpu_explanation 
 
 static void lay_out(struct page *page, const struct report *report, const struct gpu_explanation *explanation)
 {
-    page_heading(page, explanation);
+    if (report->only_loops || explanation->why_empty)
+        page_heading(page, explanation);
     if (explanation->why_empty)
         return;
-    if (!report->only_loops) {
-        page_budget(page, explanation);
-        page_findings(page, explanation, report->top);
+    if (report->only_loops) {
+        page_tables(page, explanation, TKS_GPU_SHOW_LOOPS, report->top);
+        return;
     }
-    page_tables(page, explanation, report->only_loops ? TKS_GPU_SHOW_LOOPS : report->show, report->top);
+    page_heading_and_verdict(page, explanation);
+    page_budget(page, explanation);
+    page_findings(page, explanation, report->top);
+    /* Whoever put markers into a kernel wants to see them. */
+    unsigned markers = explanation->regions.count > 0 ? TKS_GPU_SHOW_MARKERS : 0;
+    page_tables(page, explanation, report->show | markers, report->top);
 }
 
 static bool add_explanation(void *user, struct gpu_explanation *explanation)
@@ -128,85 +131,17 @@ static bool end_report(struct report *report, const tks_error *failure, tks_erro
     return error_hand_over(report->page_failure.status ? &report->page_failure : failure, error) == TKS_OK;
 }
 
-static bool has_records(const tks_trace *trace, tks_error *error)
-{
-    size_t count = tks_gpu_dispatch_count(trace);
-    for (size_t i = 0; i < count; i++)
-        if (tks_gpu_dispatch_at(trace, i)->form != TKS_GPU_TOTALS)
-            return true;
-    return count == 0 || fail(error, TKS_ERROR_INPUT,
-                              "%s holds only totals per instruction, which `tickscope stats` shows. The analyses need "
-                              "the dispatch's .att files or its ui_output folder with wave files",
-                              tks_gpu_dispatch_at(trace, 0)->path);
-}
-
 static bool explain(tks_trace *trace, struct report report, tks_error *error)
 {
     tks_error failure = {0};
-    report.list = "dispatches";
-    if (has_records(trace, &failure))
+    if (gpu_require_records(trace, &failure))
         gpu_explain(trace, &(struct gpu_explain_request){.user = &report, .take = add_explanation}, &failure);
     return end_report(&report, &failure, error);
-}
-
-/* Stops at the first pair that can be compared: without one, the whole diff fails. */
-static bool note_unrelated(void *user, const struct gpu_diff *diff)
-{
-    struct report *report = user;
-    if (diff->why_not && !report->why_none.status)
-        fail(&report->why_none, TKS_ERROR_INPUT, "%s", diff->why_not);
-    return diff->why_not != NULL;
-}
-
-static bool add_diff(void *user, const struct gpu_diff *diff)
-{
-    struct report *report = user;
-    struct page page = {0};
-    begin_entry(report);
-    if (report->format == REPORT_JSON)
-        write_diff_json(&report->json, diff);
-    else
-        page_diff(&page, diff, report->top);
-    if (!diff->why_not && gpu_diff_is_real(diff))
-        report->slowdown = MAX(report->slowdown, diff->change);
-    return end_entry(report, &page);
-}
-
-static bool explain_both(tks_trace *before, tks_trace *after, gpu_explanations sides[SIDES], tks_error *error)
-{
-    if (!has_records(before, error) || !has_records(after, error))
-        return false;
-    return gpu_explain_all(before, &sides[BEFORE], error) && gpu_explain_all(after, &sides[AFTER], error);
-}
-
-static void add_diffs(struct report *report, gpu_explanations sides[SIDES], tks_error *failure)
-{
-    if (gpu_compare_all(sides, note_unrelated, report, failure)) {
-        *failure = report->why_none;
-    } else if (failure->status == TKS_ERROR_STOPPED) {
-        *failure = (tks_error){0};
-        gpu_compare_all(sides, add_diff, report, failure);
-    }
 }
 
 static struct report report_for(const struct report_request *request, struct report_sink *sink)
 {
     return (struct report){.sink = sink, .format = request->format, .top = request->top};
-}
-
-bool gpu_report_diff(tks_trace *before, tks_trace *after, const struct report_request *request,
-                     struct report_sink *sink, double *slowdown, tks_error *error)
-{
-    struct report report = report_for(request, sink);
-    report.list = "kernels";
-    gpu_explanations sides[SIDES] = {0};
-    tks_error failure = {0};
-    if (explain_both(before, after, sides, &failure))
-        add_diffs(&report, sides, &failure);
-    gpu_explanations_free(&sides[BEFORE]);
-    gpu_explanations_free(&sides[AFTER]);
-    *slowdown = report.slowdown;
-    return end_report(&report, &failure, error);
 }
 
 bool gpu_report_loops(tks_trace *trace, const struct report_request *request, struct report_sink *sink,
@@ -217,8 +152,8 @@ bool gpu_report_loops(tks_trace *trace, const struct report_request *request, st
     return explain(trace, report, error);
 }
 
-const char *const gpu_table_names[GPU_TABLE_COUNT] = {"loops",  "iteration", "matrix",   "waits",
-                                                      "stalls", "barriers",  "occupancy"};
+const char *const gpu_table_names[GPU_TABLE_COUNT] = {"loops",    "iteration", "matrix", "waits",    "stalls",
+                                                      "barriers", "occupancy", "bounds", "counters", "markers"};
 
 static unsigned tables_named(const char *name)
 {

@@ -5,4 +5,5 @@ const struct family_reports gpu_reports = {
     .stats = gpu_report_stats,
     .explain = gpu_report_explanation,
     .diff = gpu_report_diff,
+    .versions = gpu_report_versions,
 };

@@ -9,6 +9,8 @@ report_fn gpu_report_info, gpu_report_stats, gpu_report_explanation;
 report_fn gpu_report_loops;
 bool gpu_report_diff(tks_trace *before, tks_trace *after, const struct report_request *request,
                      struct report_sink *sink, double *slowdown, tks_error *error);
+bool gpu_report_versions(tks_trace *const *traces, size_t count, const struct report_request *request,
+                         struct report_sink *sink, double *slowdown, tks_error *error);
 
 extern const struct family_reports gpu_reports;
 

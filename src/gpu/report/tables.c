@@ -177,8 +177,8 @@ static void add_stalls(const struct tables *tables)
 void page_tables(struct page *page, const struct gpu_explanation *explanation, unsigned show, size_t top)
 {
     static void (*const adders[])(const struct tables *) = {
-        page_add_loops, page_add_main_iteration, add_matrix,        add_waits,
-        add_stalls,     page_add_barriers,       page_add_occupancy};
+        page_add_loops,    page_add_main_iteration, add_matrix,      add_waits,         add_stalls,
+        page_add_barriers, page_add_occupancy,      page_add_bounds, page_add_counters, page_add_markers};
     for (size_t i = 0; i < COUNT_OF(adders); i++)
         if (show >> i & 1)
             adders[i](&(struct tables){page, explanation, top ? top : GPU_DEFAULT_ROWS});

@@ -28,5 +28,8 @@ void page_add_loops(const struct tables *tables);
 void page_add_main_iteration(const struct tables *tables);
 void page_add_barriers(const struct tables *tables);
 void page_add_occupancy(const struct tables *tables);
+void page_add_bounds(const struct tables *tables);
+void page_add_counters(const struct tables *tables);
+void page_add_markers(const struct tables *tables);
 
 #endif

@@ -1,7 +1,5 @@
 #include "gpu/view/analysis.h"
 
-#include "base/text.h"
-
 /* Up to here the analyses take a fraction of a second, and so are part of loading. */
 enum { MAX_UNASKED_RECORDS = 2000000 };
 
@@ -16,26 +14,40 @@ static bool draw(void *user, const struct gpu_explanation *explanation, const st
     return analysis_draw(user, explanation, mark);
 }
 
-/* The baseline's first dispatch of the same kernel, else its first with waves. */
-static const struct gpu_explanation *counterpart(const struct analysis *analysis)
+/* The user asked for a comparison, so where no dispatch pairs up, the baseline's first with waves stands in. */
+static bool compare_with_last(struct analysis *analysis)
 {
-    const struct gpu_explanation *found = NULL;
-    for (size_t i = 0; i < analysis->baselines.count; i++) {
-        const struct gpu_explanation *each = analysis->baselines.items[i];
-        if (!each->why_empty && text_equal(gpu_kernel_of(each), gpu_kernel_of(analysis->explanation)))
-            return each;
-        if (!found || (found->why_empty && !each->why_empty))
-            found = each;
+    const gpu_explanations *baseline = &analysis->versions[analysis->baseline_count - 1];
+    struct gpu_partner *partners = gpu_pair_dispatches(baseline, baseline + 1);
+    if (!partners)
+        return false;
+    struct gpu_partner partner = partners[0];
+    free(partners);
+    if (partner.index == GPU_NONE) {
+        partner.index = 0;
+        while (partner.index + 1 < baseline->count && baseline->items[partner.index]->why_empty)
+            partner.index++;
     }
-    return found;
+    return gpu_compare_partners(baseline, partner, analysis->explanation, &analysis->diff);
 }
 
-static void compare(struct analysis *analysis, tks_trace *baseline)
+static void compare(struct analysis *analysis, const struct analysis_wish *wish)
 {
-    analysis->has_baseline = true;
-    if (!gpu_explain_all(baseline, &analysis->baselines, &analysis->no_diff))
+    size_t count = wish->baseline_count;
+    analysis->versions = calloc(count + 1, sizeof *analysis->versions);
+    if (!analysis->versions) {
+        fail_memory(&analysis->no_diff);
         return;
-    if (!gpu_compare(counterpart(analysis), analysis->explanation, &analysis->diff))
+    }
+    analysis->baseline_count = count;
+    analysis->versions[count] = (gpu_explanations){&analysis->explanation, .count = 1};
+    for (size_t i = 0; i < count; i++)
+        if (!gpu_explain_all(wish->baselines[i], &analysis->versions[i], &analysis->no_diff))
+            return;
+    bool ok = compare_with_last(analysis);
+    if (ok && count > 1)
+        ok = gpu_trace_histories(analysis->versions, count + 1, &analysis->histories);
+    if (!ok)
         fail_memory(&analysis->no_diff);
 }
 
@@ -52,7 +64,7 @@ static size_t count_records(struct model *model)
 
 static bool is_wanted(struct model *model, const struct analysis_wish *wish)
 {
-    if (wish->is_asked_for || wish->baseline || wish->baseline_failure)
+    if (wish->is_asked_for || wish->baseline_count > 0 || wish->baseline_failure)
         return true;
     return !model->item_limit && count_records(model) <= MAX_UNASKED_RECORDS;
 }
@@ -68,8 +80,8 @@ void *analysis_run(tks_trace *trace, struct model *model, const struct analysis_
     if (!analysis || !analysis_survey(analysis)) {
         model->out_of_memory = true;
     } else if (gpu_explain(trace, &request, &analysis->failure)) {
-        if (wish->baseline)
-            compare(analysis, wish->baseline);
+        if (wish->baseline_count > 0)
+            compare(analysis, wish);
         else if (wish->baseline_failure)
             analysis->no_diff = *wish->baseline_failure;
     } else if (model->cancelled && !analysis->has_drawn) {
@@ -85,7 +97,10 @@ void analysis_free(void *result)
 {
     struct analysis *analysis = result;
     gpu_diff_free(&analysis->diff);
-    gpu_explanations_free(&analysis->baselines);
+    gpu_histories_free(&analysis->histories);
+    for (size_t i = 0; i < analysis->baseline_count; i++)
+        gpu_explanations_free(&analysis->versions[i]);
+    free(analysis->versions);
     gpu_explanation_free(analysis->explanation);
     map_free(&analysis->lanes);
     map_free(&analysis->first_labels);

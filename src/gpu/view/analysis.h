@@ -3,7 +3,7 @@
 #define GPU_VIEW_ANALYSIS_H
 
 #include "family/viewer.h"
-#include "gpu/analysis/diff/diff.h"
+#include "gpu/analysis/diff/dispatches.h"
 #include "gpu/analysis/explain.h"
 
 /* A lane, and the tracks that the analyses draw for it. */
@@ -19,10 +19,12 @@ struct analysis {
     struct gpu_explanation *explanation; /* NULL after a failure */
     tks_error failure;
 
-    bool has_baseline;
-    gpu_explanations baselines;
-    struct gpu_diff diff;
-    tks_error no_diff; /* why there is none, though there is a baseline */
+    /* The explanations of each baseline, and last a list that borrows the one above. NULL without a baseline. */
+    gpu_explanations *versions;
+    size_t baseline_count;
+    gpu_histories histories; /* with several baselines, one; otherwise none */
+    struct gpu_diff diff;    /* against the last baseline */
+    tks_error no_diff;       /* why there is none, though there is a baseline */
 
     struct map lanes, first_labels; /* by engine, SIMD and slot; by function */
     struct map drawn;               /* tracks that several lanes share */

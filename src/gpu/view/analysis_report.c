@@ -7,19 +7,23 @@
 
 enum { TOP_ROWS = 50, MAX_LISTED_ROWS = 4000, MAX_LOOP_CHOICES = 200 };
 
-/* The sections that are tables of `explain --show`, in the order of the TKS_GPU_SHOW_* bits. */
-static const char *const tables[] = {"loops", "iteration", "matrix", "waits", "stalls", "barriers", "occupancy"};
+static void add_diff(struct page *page, const struct analysis *analysis)
+{
+    if (analysis->histories.count > 0)
+        page_history(page, analysis->histories.items);
+    page_diff(page, &analysis->diff, TOP_ROWS / 2);
+}
 
 static void lay_out_diff(struct page *page, const struct analysis *analysis, bool side_by_side)
 {
     if (analysis->no_diff.status)
         page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", analysis->no_diff.message);
-    else if (!analysis->has_baseline)
+    else if (analysis->baseline_count == 0)
         page_add(page, PAGE_TEXT, BASELINE_MISSING);
     else if (side_by_side && !analysis->diff.why_not)
         page_aligned(page, &analysis->diff, MAX_LISTED_ROWS);
     else
-        page_diff(page, &analysis->diff, TOP_ROWS / 2);
+        add_diff(page, analysis);
 }
 
 static void lay_out(struct page *page, const struct request *request, const struct analysis *analysis)
@@ -27,7 +31,7 @@ static void lay_out(struct page *page, const struct request *request, const stru
     const struct gpu_explanation *explanation = analysis->explanation;
     const char *section = request_text(request, "section");
     size_t loop = request_index(request, "loop", explanation->main_loop), table = 0;
-    while (table < COUNT_OF(tables) && !text_equal(section, tables[table]))
+    while (table < GPU_TABLE_COUNT && !text_equal(section, gpu_table_names[table]))
         table++;
     if (explanation->why_empty) {
         page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
@@ -35,12 +39,13 @@ static void lay_out(struct page *page, const struct request *request, const stru
         lay_out_diff(page, analysis, text_equal(section, "aligned"));
     } else if (text_equal(section, "iteration") && loop < explanation->loops.count) {
         page_iteration(page, explanation, (uint32_t)loop, MAX_LISTED_ROWS);
-    } else if (table < COUNT_OF(tables)) {
+    } else if (table < GPU_TABLE_COUNT) {
         page_tables(page, explanation, 1u << table, TOP_ROWS);
     } else if (text_equal(section, "budget")) {
         page_heading(page, explanation);
         page_budget(page, explanation);
     } else {
+        page_verdict(page, explanation);
         page_findings(page, explanation, 0);
     }
 }
@@ -94,9 +99,11 @@ static bool write_section(struct request *request)
 }
 
 static const struct report_section sections[] = {
-    {"findings", "Findings"},   {"budget", "Budget"}, {"loops", "Loops"},          {"iteration", "Iteration"},
-    {"matrix", "Matrix pipe"},  {"waits", "Waits"},   {"stalls", "Stalls"},        {"barriers", "Barriers"},
-    {"occupancy", "Occupancy"}, {"diff", "Diff"},     {"aligned", "Side by side"}, {0},
+    {"findings", "Findings"},   {"bounds", "Bounds"},        {"budget", "Budget"},
+    {"loops", "Loops"},         {"iteration", "Iteration"},  {"matrix", "Matrix pipe"},
+    {"waits", "Waits"},         {"stalls", "Stalls"},        {"barriers", "Barriers"},
+    {"occupancy", "Occupancy"}, {"counters", "Counters"},    {"markers", "Markers"},
+    {"diff", "Diff"},           {"aligned", "Side by side"}, {0},
 };
 
 const struct family_analyses gpu_analyses = {sections, analysis_run, analysis_free, write_section};

@@ -62,7 +62,10 @@ static bool show(struct tool_call *call, unsigned parts)
     struct page page = {0};
     if (!explanation)
         return false;
-    page_heading(&page, explanation);
+    if (parts & (SHOW_BUDGET | SHOW_FINDINGS))
+        page_heading_and_verdict(&page, explanation);
+    else
+        page_heading(&page, explanation);
     if (parts & SHOW_BUDGET)
         page_budget(&page, explanation);
     if (parts & SHOW_FINDINGS)
@@ -91,16 +94,16 @@ static bool tool_waits(struct tool_call *call)
     return show(call, TKS_GPU_SHOW_WAITS);
 }
 
+#define TABLE_NAMES "matrix|barriers|occupancy|bounds|counters|markers"
+
 static bool tool_table(struct tool_call *call)
 {
     const char *name = tool_text(call, "name", "");
-    if (text_equal(name, "matrix"))
-        return show(call, TKS_GPU_SHOW_MATRIX);
-    if (text_equal(name, "barriers"))
-        return show(call, TKS_GPU_SHOW_BARRIERS);
-    if (text_equal(name, "occupancy"))
-        return show(call, TKS_GPU_SHOW_OCCUPANCY);
-    return fail(call->error, TKS_ERROR_ARGUMENT, "\"name\" must be matrix, barriers or occupancy");
+    for (unsigned table = 0; table < GPU_TABLE_COUNT; table++)
+        if (text_equal(name, gpu_table_names[table]) && strstr(TABLE_NAMES, name))
+            return show(call, 1u << table);
+    return fail(call->error, TKS_ERROR_ARGUMENT,
+                "\"name\" must be matrix, barriers, occupancy, bounds, counters or markers");
 }
 
 static bool tool_loops(struct tool_call *call)
@@ -136,9 +139,10 @@ static const struct tool own_tools[] = {
      tool_waits,
      {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}},
     {"table",
-     "Why a GPU kernel's matrix pipe is idle, who is late to its barriers, or what limits its occupancy.",
+     "Why a GPU kernel's matrix pipe is idle, who is late to its barriers, what limits its occupancy, what bounds each "
+     "loop, or its counter samples or marker regions.",
      tool_table,
-     {&(const struct tool_parameter){"name", TOOL_CHOICE, "matrix|barriers|occupancy", true}, &tool_path_parameter,
+     {&(const struct tool_parameter){"name", TOOL_CHOICE, TABLE_NAMES, true}, &tool_path_parameter,
       &tool_dispatch_parameter, &tool_top_parameter}},
     {"listing",
      "A GPU kernel's executed instructions with their cycles.",

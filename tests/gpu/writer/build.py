@@ -11,7 +11,17 @@ from .stream import Stream
 from .toolchain import assemble
 
 _ISSUE_STATUS = {"stall": 1, "issue": 2, "immed": 3}
-_QUEUE_STATEMENTS = {"signature", "frequency", "interval", "userdata", "load", "unload", "dispatch", "realtime"}
+_QUEUE_STATEMENTS = {
+    "signature",
+    "frequency",
+    "interval",
+    "userdata",
+    "load",
+    "unload",
+    "dispatch",
+    "launch",
+    "realtime",
+}
 # AMD's decoder treats the last bytes of an RDNA file specially; real files end in padding too.
 _PADDING = bytes(16)
 
@@ -116,6 +126,9 @@ class _Encoder:
                 if address % 256:
                     raise WriterError(f"a wave cannot start at '{place}', which is not a multiple of 256")
                 queue.dispatch(address)
+            case ["launch"]:
+                sides = option("x", 64), option("y", 1), option("z", 1)
+                queue.launch(sides, option("lds_blocks", 0), option("vgpr_blocks", 1))
             case ["load", which]:
                 object_id = number(which)
                 code = self.program.objects.get(object_id)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .stream import Stream
 
 _PROGRAM_LOW, _PROGRAM_HIGH = 0x0C, 0x0D
+_GROUP_X, _RSRC1, _RSRC2 = 0x07, 0x12, 0x13
 _USERDATA2, _USERDATA3 = 0xC342, 0xC343
 _SIGNATURE, _PROTOCOL_VERSION = 0x434F5200, 0x00080201
 _CODE_OBJECT_OPCODE, _AGENT_INFO_OPCODE = 4, 6
@@ -38,6 +39,13 @@ class Queue:
         """Sets the address at which later waves start; a multiple of 256."""
         self.compute_register(_PROGRAM_LOW, address >> 8 & _WORD)
         self.compute_register(_PROGRAM_HIGH, address >> 40)
+
+    def launch(self, sides: tuple[int, int, int], lds_blocks: int, vgpr_blocks: int) -> None:
+        """Sets the workgroup's size along x, y and z, and the resources of later waves."""
+        for axis, side in enumerate(sides):
+            self.compute_register(_GROUP_X + axis, side)
+        self.compute_register(_RSRC1, vgpr_blocks - 1)
+        self.compute_register(_RSRC2, lds_blocks << 15)
 
     def signature(self) -> None:
         self.userdata(_SIGNATURE, _PROTOCOL_VERSION)

@@ -1,7 +1,8 @@
-/* Chooses which dispatches of two traces to compare. */
+#include "gpu/analysis/diff/dispatches.h"
+
 #include "base/map.h"
-#include "gpu/analysis/diff/diff.h"
 #include "gpu/analysis/explain.h"
+#include "os/folder.h"
 
 #include <string.h>
 
@@ -22,6 +23,8 @@ static bool keep(void *user, struct gpu_explanation *explanation)
 
 bool gpu_explain_all(tks_trace *trace, gpu_explanations *all, tks_error *error)
 {
+    if (!gpu_require_records(trace, error))
+        return false;
     struct keeper keeper = {.all = all};
     bool ok = gpu_explain(trace, &(struct gpu_explain_request){.user = &keeper, .take = keep}, error);
     if (keeper.out_of_memory)
@@ -37,102 +40,132 @@ void gpu_explanations_free(gpu_explanations *all)
     *all = (gpu_explanations){0};
 }
 
-/* The only dispatch with waves, or the first if none has any. NULL if several have. */
-static const struct gpu_explanation *only_one(const gpu_explanations *all)
+/* The only dispatch with waves, or the first if none has any. GPU_NONE if several have. */
+static uint32_t only_one(const gpu_explanations *all)
 {
-    const struct gpu_explanation *found = NULL;
-    for (size_t i = 0; i < all->count; i++) {
+    uint32_t found = GPU_NONE;
+    for (uint32_t i = 0; i < all->count; i++) {
         if (all->items[i]->why_empty)
             continue;
-        if (found)
-            return NULL;
-        found = all->items[i];
+        if (found != GPU_NONE)
+            return GPU_NONE;
+        found = i;
     }
-    if (!found && all->count > 0)
-        return all->items[0];
-    return found;
+    return found == GPU_NONE && all->count > 0 ? 0 : found;
 }
 
-struct comparison {
-    bool (*take)(void *user, const struct gpu_diff *diff);
-    void *user;
-    tks_error *error;
+/* What partners share besides their kernel, from the surest on. rocprofv3 adds a random number to the agents of each
+ * process, so those of two runs agree only where another tool or the user named the files. */
+enum likeness { SAME_NODE, SAME_AGENT, SAME_FOLDER_NAME, SAME_KERNEL, LIKENESSES };
 
-    /* For each kernel, a list of its dispatches before that have waves and no partner yet. */
+struct pairing {
+    const gpu_explanations *before, *after;
+    struct gpu_partner *partners;
+    bool *is_taken; /* of each dispatch before */
+    uint32_t *next; /* of each, the next that is like it and still free */
     struct map firsts;
-    uint32_t *next;
 };
 
-static bool hand_over(const struct comparison *comparison, const struct gpu_explanation *before,
-                      const struct gpu_explanation *after)
+/* 0 if the dispatch does not have this mark. */
+static uint64_t mark_of(const struct gpu_explanation *explanation, enum likeness likeness)
 {
-    struct gpu_diff diff;
-    bool ok = true;
-    if (!gpu_compare(before, after, &diff))
-        ok = fail_memory(comparison->error);
-    else if (!comparison->take(comparison->user, &diff))
-        ok = fail_stopped(comparison->error);
-    gpu_diff_free(&diff);
-    return ok;
+    const tks_gpu_dispatch *dispatch = explanation->summary.dispatch;
+    const char *folder = path_name(dispatch->path);
+    switch (likeness) {
+    case SAME_NODE:
+        return explanation->gpu_node;
+    case SAME_AGENT:
+        return dispatch->agent;
+    case SAME_FOLDER_NAME:
+        return hash_bytes(0, folder, strlen(folder)) | 1;
+    default:
+        return 1;
+    }
 }
 
-/* NULL when memory runs out. */
-static uint32_t *first_of_kernel(struct comparison *comparison, const struct gpu_explanation *explanation)
+/* The head of the list of dispatches that are like this one. NULL when memory runs out. */
+static uint32_t *first_like(struct pairing *pairing, const struct gpu_explanation *explanation, enum likeness likeness)
 {
     const char *kernel = gpu_kernel_of(explanation);
-    return map_index(&comparison->firsts, kernel, strlen(kernel));
+    const uint64_t key[] = {likeness, mark_of(explanation, likeness), hash_bytes(0, kernel, strlen(kernel))};
+    return map_index(&pairing->firsts, key, sizeof key);
 }
 
-static bool list_by_kernel(struct comparison *comparison, const gpu_explanations *before)
+static bool pair_alike(struct pairing *pairing, enum likeness likeness)
 {
-    comparison->next = calloc(before->count + 1, sizeof *comparison->next);
-    if (!comparison->next)
-        return false;
-    for (size_t i = before->count; i-- > 0;) {
-        if (before->items[i]->why_empty)
+    for (size_t i = pairing->before->count; i-- > 0;) {
+        const struct gpu_explanation *before = pairing->before->items[i];
+        if (before->why_empty || pairing->is_taken[i] || !mark_of(before, likeness))
             continue;
-        uint32_t *first = first_of_kernel(comparison, before->items[i]);
+        uint32_t *first = first_like(pairing, before, likeness);
         if (!first)
             return false;
-        comparison->next[i] = *first;
+        pairing->next[i] = *first;
         *first = (uint32_t)i;
     }
-    return true;
-}
-
-static bool compare_by_kernel(struct comparison *comparison, const gpu_explanations sides[SIDES])
-{
-    if (!list_by_kernel(comparison, &sides[BEFORE]))
-        return fail_memory(comparison->error);
-    bool found_any = false;
-    for (size_t i = 0; i < sides[AFTER].count; i++) {
-        const struct gpu_explanation *after = sides[AFTER].items[i];
-        uint32_t *first = first_of_kernel(comparison, after);
-        if (!first)
-            return fail_memory(comparison->error);
-        if (*first == GPU_NONE || after->why_empty)
+    for (size_t i = 0; i < pairing->after->count; i++) {
+        if (pairing->after->items[i]->why_empty || pairing->partners[i].index != GPU_NONE)
             continue;
-        if (!hand_over(comparison, sides[BEFORE].items[*first], after))
+        uint32_t *first = first_like(pairing, pairing->after->items[i], likeness);
+        if (!first)
             return false;
-        *first = comparison->next[*first];
-        found_any = true;
+        if (*first == GPU_NONE)
+            continue;
+        pairing->partners[i] = (struct gpu_partner){*first, .is_guessed = likeness > SAME_AGENT};
+        pairing->is_taken[*first] = true;
+        *first = pairing->next[*first];
     }
-    if (!found_any)
-        return fail(comparison->error, TKS_ERROR_INPUT,
-                    "the two captures have no traced kernel of the same name. To compare two dispatches "
-                    "whatever their names, give an .att file or ui_output folder of each");
     return true;
 }
 
-bool gpu_compare_all(const gpu_explanations sides[SIDES], bool (*take)(void *user, const struct gpu_diff *diff),
-                     void *user, tks_error *error)
+static bool has_several_agents(const gpu_explanations *all)
 {
-    struct comparison comparison = {.take = take, .user = user, .error = error};
-    const struct gpu_explanation *before = only_one(&sides[BEFORE]), *after = only_one(&sides[AFTER]);
-    if (before && after)
-        return hand_over(&comparison, before, after);
-    bool ok = compare_by_kernel(&comparison, sides);
-    free(comparison.next);
-    map_free(&comparison.firsts);
+    for (size_t i = 1; i < all->count; i++)
+        if (all->items[i]->summary.dispatch->agent != all->items[0]->summary.dispatch->agent)
+            return true;
+    return false;
+}
+
+static bool pair_by_kernel(struct pairing *pairing)
+{
+    pairing->is_taken = calloc(pairing->before->count + 1, sizeof *pairing->is_taken);
+    pairing->next = calloc(pairing->before->count + 1, sizeof *pairing->next);
+    bool ok = pairing->is_taken && pairing->next;
+    for (enum likeness likeness = 0; ok && likeness < LIKENESSES; likeness++)
+        ok = pair_alike(pairing, likeness);
+    bool has_choice = has_several_agents(pairing->before) || has_several_agents(pairing->after);
+    for (size_t i = 0; i < pairing->after->count; i++)
+        pairing->partners[i].is_guessed &= has_choice;
+    free(pairing->is_taken);
+    free(pairing->next);
+    map_free(&pairing->firsts);
     return ok;
+}
+
+struct gpu_partner *gpu_pair_dispatches(const gpu_explanations *before, const gpu_explanations *after)
+{
+    struct pairing pairing = {before, after, .partners = calloc(after->count + 1, sizeof *pairing.partners)};
+    if (!pairing.partners)
+        return NULL;
+    for (size_t i = 0; i < after->count; i++)
+        pairing.partners[i].index = GPU_NONE;
+    uint32_t only_before = only_one(before), only_after = only_one(after);
+    if (only_before != GPU_NONE && only_after != GPU_NONE) {
+        pairing.partners[only_after].index = only_before;
+    } else if (!pair_by_kernel(&pairing)) {
+        free(pairing.partners);
+        return NULL;
+    }
+    return pairing.partners;
+}
+
+bool gpu_compare_partners(const gpu_explanations *before, struct gpu_partner partner,
+                          const struct gpu_explanation *after, struct gpu_diff *diff)
+{
+    if (!gpu_compare(before->items[partner.index], after, diff))
+        return false;
+    if (!partner.is_guessed)
+        return true;
+    return gpu_diff_note(diff, "That these two ran on the same GPU is a guess, from the names of their folders or from "
+                               "their order. The results files of rocprofv3 beside the streams would tell.");
 }

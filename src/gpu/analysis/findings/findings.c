@@ -1,6 +1,8 @@
 #include "gpu/analysis/findings/findings.h"
 
-/* Of exposed cycles, the shares from which a finding has these severities. */
+#include <math.h>
+
+/* The weights from which a finding has these severities. */
 static const double medium_percent = 2, high_percent = 10;
 
 static int by_exposure(struct gpu_tally a, struct gpu_tally b)
@@ -23,28 +25,41 @@ struct gpu_evidence *gpu_add_evidence(struct gpu_finding *finding, struct gpu_ev
     return &finding->evidence[rank];
 }
 
+void gpu_weigh_by_exposure(const struct gpu_explanation *explanation, struct gpu_finding *finding)
+{
+    if (!finding->whole) {
+        finding->whole = explanation->total.cycles;
+        finding->whole_name = "wave time";
+    }
+    finding->weight = ratio(finding->cost.exposed, finding->whole);
+}
+
 bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding finding)
 {
-    if (!finding.whole) {
-        finding.whole = explanation->total.cycles;
-        finding.whole_name = "wave time";
-    }
-    double percent = 100 * ratio(finding.cost.exposed, finding.whole);
+    double percent = 100 * finding.weight;
     finding.severity = percent < medium_percent ? SEVERITY_LOW
                        : percent < high_percent ? MAX(finding.severity, SEVERITY_MEDIUM)
                                                 : SEVERITY_HIGH;
     return ARRAY_PUSH(&explanation->findings, finding);
 }
 
-static int most_exposed_first(const void *left, const void *right)
+/* Shares that are equal on paper can differ in their last bits. */
+static int larger_first(double a, double b)
+{
+    return fabs(a - b) < 1e-9 ? 0 : COMPARE(b, a);
+}
+
+/* One limit can give several findings the same ceiling. Then the one that would gain most without it comes first. */
+static int heaviest_first(const void *left, const void *right)
 {
     const struct gpu_finding *a = left, *b = right;
-    int order = COMPARE(ratio(b->cost.exposed, b->whole), ratio(a->cost.exposed, a->whole));
-    order = order ? order : COMPARE(b->cost.cycles, a->cost.cycles);
+    int order = larger_first(a->weight, b->weight);
+    order = order ? order : larger_first(a->replayed_gain, b->replayed_gain);
+    order = order ? order : by_exposure(b->cost, a->cost);
     return order ? order : strcmp(a->key, b->key);
 }
 
 void gpu_rank_findings(struct gpu_explanation *explanation)
 {
-    ARRAY_SORT(&explanation->findings, most_exposed_first);
+    ARRAY_SORT(&explanation->findings, heaviest_first);
 }

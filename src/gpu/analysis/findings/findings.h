@@ -7,12 +7,19 @@
 /* Adds its cost to the finding's. Returns where it is kept, if it is among the most exposed. */
 struct gpu_evidence *gpu_add_evidence(struct gpu_finding *finding, struct gpu_evidence evidence);
 
-/* False when memory runs out. A finding without a `whole` is a share of wave time. */
+/* Sets the weight of a finding that has no ceiling. A finding without a `whole` is a share of wave time. */
+void gpu_weigh_by_exposure(const struct gpu_explanation *explanation, struct gpu_finding *finding);
+/* Takes a finding that has its weight. False when memory runs out. */
 bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding finding);
 void gpu_rank_findings(struct gpu_explanation *explanation);
 
-/* From shape.c and rules.c. False when memory runs out. */
+/* From ceiling.c. What is timed is the main loop, or without one the whole waves. These give its share of wave time,
+ * and the share of it that could go before a pipe or the bandwidth is the limit. */
+double gpu_timed_share(const struct gpu_explanation *explanation);
+double gpu_headroom(const struct gpu_explanation *explanation);
+
+/* From claims.c and shape.c, in the order in which they must run. False when memory runs out. */
+bool gpu_add_rule_findings(struct gpu_run *run);
 bool gpu_add_shape_findings(struct gpu_explanation *explanation);
-bool gpu_add_rule_findings(struct gpu_explanation *explanation);
 
 #endif

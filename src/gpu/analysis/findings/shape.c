@@ -1,9 +1,33 @@
 /* Findings about the shape of a kernel or its launch, whose cost is not one cause of the budget. */
+#include "base/text.h"
 #include "gpu/analysis/findings/findings.h"
 #include "text/layout.h"
 
 enum { LOW_OCCUPANCY = 2, TAIL_LEAST_WAVES = 8 };
-static const double short_waves_percent = 25, tail_percent = 25;
+static const double short_waves_percent = 25, tail_percent = 25, idle_end_percent = 10;
+/* A wave that runs this many times the usual instructions has more work, and not just less luck. */
+static const double more_work = 1.15;
+
+static bool add(struct gpu_explanation *explanation, struct gpu_finding finding)
+{
+    gpu_weigh_by_exposure(explanation, &finding);
+    return gpu_add_finding(explanation, finding);
+}
+
+static bool has_finding(const struct gpu_explanation *explanation, const char *key)
+{
+    for (size_t i = 0; i < explanation->findings.count; i++)
+        if (text_equal(explanation->findings.items[i].key, key))
+            return true;
+    return false;
+}
+
+/* At a full pipe the oldest wave goes first, so waves end one after the other though the SIMD never rests. */
+static bool waves_take_turns(const struct gpu_explanation *explanation)
+{
+    const struct gpu_bound *bound = gpu_main_bound(explanation);
+    return bound->how == BOUND_BUSY && bound->waves_per_simd > 1;
+}
 
 static bool find_matrix_runs(struct gpu_explanation *explanation)
 {
@@ -25,34 +49,88 @@ static bool find_matrix_runs(struct gpu_explanation *explanation)
         if (!added->note)
             return false;
     }
-    return finding.evidence_count == 0 || gpu_add_finding(explanation, finding);
+    return finding.evidence_count == 0 || add(explanation, finding);
+}
+
+/* The waves that live much longer than the median. */
+struct long_waves {
+    int64_t count, excess;
+    double work; /* their mean instructions, where those of the others are 1 */
+};
+
+static struct long_waves find_long_waves(const struct gpu_explanation *explanation)
+{
+    struct long_waves found = {0};
+    int64_t median = explanation->lifetimes.median, their_steps = 0, other_steps = 0;
+    for (size_t i = 0; i < explanation->waves.count; i++) {
+        const struct gpu_wave *wave = &explanation->waves.items[i];
+        if (gpu_is_outlier((double)(wave->end - wave->begin), (double)median)) {
+            found.count++;
+            found.excess += wave->end - wave->begin - median;
+            their_steps += (int64_t)wave->step_count;
+        } else {
+            other_steps += (int64_t)wave->step_count;
+        }
+    }
+    /* The median is one of the lifetimes, so there are others. */
+    found.work = ratio(their_steps, found.count) / ratio(other_steps, (int64_t)explanation->waves.count - found.count);
+    return found;
 }
 
 static bool find_uneven_waves(struct gpu_explanation *explanation)
 {
-    int64_t median = explanation->lifetimes.median, excess = 0, count = 0;
-    for (size_t i = 0; i < explanation->waves.count; i++) {
-        int64_t life = explanation->waves.items[i].end - explanation->waves.items[i].begin;
-        if (gpu_is_outlier((double)life, (double)median)) {
-            excess += life - median;
-            count++;
-        }
-    }
+    struct long_waves waves = find_long_waves(explanation);
+    bool has_more_work = waves.work >= more_work;
+    if (waves.count == 0 || (!has_more_work && waves_take_turns(explanation)))
+        return true;
     struct gpu_finding finding = {
         "uneven_waves",
-        "Some waves live much longer than others",
-        arena_format(&explanation->arena,
-                     "%s of %s waves take at least 1.3 times the median of %s cycles, and the longest %s. The cost is "
-                     "their time above the median.",
-                     grouped(count).text, grouped((int64_t)explanation->waves.count).text, grouped(median).text,
-                     grouped(explanation->lifetimes.most).text),
-        "Look at the longest wave. If it runs more instructions, share out the work evenly; if it waits longer, "
-        "look at what it waits for.",
-        .cost = {excess, excess},
+        has_more_work ? "Some waves have much more work than others" : "Some waves live much longer than others",
+        gpu_text(explanation,
+                 "%s of %s waves take at least 1.3 times the median of %s cycles, and the longest %s. They run %.1f "
+                 "times as many instructions as the others. The cost is their time above the median.",
+                 grouped(waves.count).text, grouped((int64_t)explanation->waves.count).text,
+                 grouped(explanation->lifetimes.median).text, grouped(explanation->lifetimes.most).text, waves.work),
+        has_more_work ? "Share the work out evenly: give each workgroup a long and a short part, or split the long "
+                        "parts, and start the longest first."
+                      : "Look at what the longest wave waits for.",
+        .cost = {waves.excess, waves.excess},
         .place = explanation->longest_wave};
     /* Its cycles also have causes of their own, so they count only as far as wave time is exposed. */
-    finding.cost.exposed = (int64_t)((double)excess * ratio(explanation->total.exposed, explanation->total.cycles));
-    return finding.detail && (count == 0 || gpu_add_finding(explanation, finding));
+    double exposed_share = ratio(explanation->total.exposed, explanation->total.cycles);
+    finding.cost.exposed = (int64_t)((double)waves.excess * exposed_share);
+    return add(explanation, finding);
+}
+
+static const char *describe_limit(struct gpu_explanation *explanation)
+{
+    const struct gpu_occupancy *occupancy = &explanation->occupancy;
+    const struct amdgpu_resources *has = &occupancy->resources;
+    const struct amdgpu_residency *residency = &occupancy->residency;
+    if (residency->limit != AMDGPU_LIMIT_LDS)
+        return gpu_text(
+            explanation,
+            "The kernel takes %u vector registers%s, so a SIMD holds %u of its waves; with %u it would hold %u.",
+            has->vgprs, occupancy->vgprs_are_known ? "" : " (a guess)", residency->waves, residency->next_vgprs,
+            residency->next_waves);
+    const char *registers = "";
+    if (has->vgprs > residency->next_vgprs)
+        registers = gpu_text(explanation, " That would also take %u vector registers in place of %u.",
+                             residency->next_vgprs, has->vgprs);
+    return gpu_text(explanation,
+                    "The kernel takes %s bytes of LDS, so a SIMD holds %u of its waves; with %s it would hold %u.%s",
+                    grouped(has->lds_bytes).text, residency->waves, grouped(residency->next_lds_bytes).text,
+                    residency->next_waves, registers);
+}
+
+/* What one more wave gains is an estimate, which must not rank above the best fix that a replay has measured. */
+static double most_that_waves_gain(const struct gpu_explanation *explanation)
+{
+    double best = 0;
+    for (size_t i = 0; i < explanation->findings.count; i++)
+        if (explanation->findings.items[i].fix && explanation->findings.items[i].severity > SEVERITY_LOW)
+            best = MAX(best, explanation->findings.items[i].weight);
+    return best > 0 ? best : gpu_headroom(explanation) * gpu_timed_share(explanation);
 }
 
 /* With one more wave, n + 1 waves share the waits that n have now. */
@@ -60,30 +138,31 @@ static bool find_low_occupancy(struct gpu_explanation *explanation)
 {
     const struct gpu_occupancy *occupancy = &explanation->occupancy;
     const struct amdgpu_residency *residency = &occupancy->residency;
-    if (residency->waves == 0 || residency->waves > LOW_OCCUPANCY || !residency->next_waves ||
-        occupancy->observed > residency->waves)
+    if (residency->waves == 0 || residency->waves > LOW_OCCUPANCY || !residency->next_waves)
+        return true;
+    /* More waves than the limit prove it wrong, and without code there is no telling what is a wait. */
+    if (occupancy->observed > residency->waves || gpu_lacks_code(explanation))
         return true;
     int64_t waits = 0;
     for (enum gpu_cause cause = CAUSE_WAIT_MEMORY; cause <= CAUSE_BARRIER; cause++)
         waits += explanation->budget[cause].exposed;
     waits /= residency->waves + 1;
-    bool by_lds = residency->limit == AMDGPU_LIMIT_LDS;
     struct gpu_finding finding = {
-        "occupancy", by_lds ? "LDS limits occupancy" : "Vector registers limit occupancy",
-        arena_format(&explanation->arena,
-                     "The kernel takes %s %s%s, so a SIMD holds %u of its waves; with %s it would hold %u. The cost is "
-                     "an estimate: the exposed waits that one more wave would cover.",
-                     grouped(by_lds ? occupancy->resources.lds_bytes : occupancy->resources.vgprs).text,
-                     by_lds ? "bytes of LDS" : "vector registers",
-                     occupancy->has_descriptor ? "" : " (a guess from the listing)", residency->waves,
-                     grouped(by_lds ? residency->next_lds_bytes : residency->next_vgprs).text, residency->next_waves),
+        "occupancy", residency->limit == AMDGPU_LIMIT_LDS ? "LDS limits occupancy" : "Vector registers limit occupancy",
+        gpu_text(explanation, "%s The cost is an estimate: the exposed waits that one more wave would cover.",
+                 describe_limit(explanation)),
         "Use a smaller tile or fewer buffers to fit another wave, or hide the waits within the wave by prefetching.",
         .cost = {waits, waits}};
-    return finding.detail && gpu_add_finding(explanation, finding);
+    gpu_weigh_by_exposure(explanation, &finding);
+    finding.weight = MIN(finding.weight, most_that_waves_gain(explanation));
+    return gpu_add_finding(explanation, finding);
 }
 
 static bool find_short_waves(struct gpu_explanation *explanation)
 {
+    /* Then a wave's end is long because its stores queue for memory. */
+    if (has_finding(explanation, "bandwidth"))
+        return true;
     struct gpu_finding finding = {"short_waves",
                                   "Waves spend their time starting and ending",
                                   "A wave's end includes the wait for its last stores.",
@@ -91,12 +170,17 @@ static bool find_short_waves(struct gpu_explanation *explanation)
                                   .cost = tally_sum(explanation->budget[CAUSE_LAUNCH], explanation->budget[CAUSE_EXIT]),
                                   .place = explanation->longest_wave};
     return 100 * ratio(finding.cost.cycles, explanation->total.cycles) < short_waves_percent ||
-           gpu_add_finding(explanation, finding);
+           add(explanation, finding);
 }
 
 static bool find_tail(struct gpu_explanation *explanation)
 {
     const struct gpu_occupancy *occupancy = &explanation->occupancy;
+    if (waves_take_turns(explanation) && 100 * ratio(occupancy->idle_end, occupancy->span) < idle_end_percent)
+        return true;
+    /* Where all waves start at once, the tail is just the long ones among them. */
+    if (!occupancy->waves_queued && has_finding(explanation, "uneven_waves"))
+        return true;
     /* At least half of the machine is empty in the tail. */
     struct gpu_finding finding = {
         "tail",
@@ -109,7 +193,7 @@ static bool find_tail(struct gpu_explanation *explanation)
         .whole_name = "elapsed time",
         .place = explanation->longest_wave};
     return occupancy->peak < TAIL_LEAST_WAVES || 100 * ratio(occupancy->tail, occupancy->span) < tail_percent ||
-           gpu_add_finding(explanation, finding);
+           add(explanation, finding);
 }
 
 bool gpu_add_shape_findings(struct gpu_explanation *explanation)

@@ -4,7 +4,7 @@
 #include "gpu/decode/gfx9/counters.h"
 #include "gpu/decode/gfx9/shortcut.h"
 
-enum { CUS = 16 };
+enum { CUS = 16, WAVE_SIZE = 64 };
 /* A WAVE_START with a higher count is a context switch. */
 enum { MAX_START_COUNT = 64 };
 enum { REALTIME_FOLLOWS = 5 };
@@ -55,20 +55,31 @@ static bool is_target(const struct decoder *decoder, uint64_t word)
     return bits(word, 5, 5) == 0 && bits(word, 6, 9) == decoder->stream->header.target_cu;
 }
 
+static tks_gpu_launch launch_of(const struct decoder *decoder, unsigned queue, uint64_t wave_start)
+{
+    tks_gpu_launch launch = att_registers_launch(&decoder->stream->registers, queue);
+    /* Workgroups of one wave all say 0. */
+    launch.has_workgroup = launch.workgroup_size > WAVE_SIZE;
+    launch.workgroup = launch.has_workgroup ? (uint8_t)bits(wave_start, 29, 31) : 0;
+    return launch;
+}
+
 static void on_wave_start(struct decoder *decoder, uint64_t word, int64_t time)
 {
     struct att_stream *stream = decoder->stream;
     struct att_sighting place = place_of(word, time);
-    struct att_pc start =
-        att_registers_program(&stream->registers, att_queue_index(bits(word, 18, 19), bits(word, 16, 17)));
+    unsigned queue = att_queue_index(bits(word, 18, 19), bits(word, 16, 17));
+    struct att_pc start = att_registers_program(&stream->registers, queue);
     if (is_target(decoder, word)) {
         struct gfx9_wave *wave = wave_at(decoder, place.simd, place.slot);
         if (bits(word, 22, 28) > MAX_START_COUNT) {
             gfx9_wave_switch_context(stream, wave, time);
             return;
         }
-        if (wave->mode == GFX9_ABSENT)
+        if (wave->mode == GFX9_ABSENT) {
             begin_wave(decoder, place.simd, place.slot, time, start);
+            wave->wave.piece.launch = launch_of(decoder, queue, word);
+        }
     }
     struct resident *resident = &decoder->residents[place.cu][place.simd][place.slot];
     if (!resident->running) {

@@ -130,8 +130,10 @@ static NEVER_INLINE void on_wave_start(struct decoder *decoder, struct rdna_toke
         att_queue_index(field(token.word, fields->start_pipe + 2, 1), field(token.word, fields->start_pipe, 2));
     resident->start = att_registers_program(&decoder->stream->registers, queue);
     set_running(decoder, resident, place, true);
-    if (traced_wave(decoder, place))
+    if (traced_wave(decoder, place)) {
         begin_wave(decoder, place, resident->start);
+        decoder->waves[place.slot].wave.piece.launch = att_registers_launch(&decoder->stream->registers, queue);
+    }
 }
 
 static NEVER_INLINE void on_wave_end(struct decoder *decoder, struct rdna_token token)
