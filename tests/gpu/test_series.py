@@ -93,6 +93,16 @@ def test_a_real_kernel_that_is_bound_by_vector_work():
     assert (dispatch["bound_by"], keys[0]) == ("vector", "vector_bound") and not {"tail", "uneven_waves"} & set(keys)
 
 
+@needs_code_objects
+def test_real_conflicts_and_a_real_conservative_wait():
+    found = findings(CORPUS / "att/gfx950-wave-gemm")
+    # This capture was published to show that wait.
+    assert next(iter(found)) == "lds_dma_wait"
+    # By the listing, v9 and v12 address rows of 128 bytes without a swizzle; v10 and v11 have one.
+    reads = [x["because_of"] or x for x in found["lds_conflicts"]["evidence"]]
+    assert {read["instruction"].split()[2] for read in reads} <= {"v9", "v12"}
+
+
 @needs_corpus
 def test_real_attention():
     few, many = (CORPUS / "rocprofv3" / f"mi350-attention-{x}" for x in ("4-waves", "32-waves-a"))

@@ -43,6 +43,7 @@ def test_analyses(tmp_path):
         "stats in/a --by loop --format csv",
         "diff in/a in/b",
         "diff in/a in/b --format json",
+        "diff in/a in/b in/a",
     )
 
 

@@ -32,6 +32,8 @@ test('each section shows, and a typical iteration is one click away', async () =
   await report.getByText('Where wave time goes').waitFor();
   for (const [name, sign] of [
     ['Loops', `${hex(loop.vaddr)} (main)`],
+    ['Bounds', 'Least cycles'],
+    ['Markers', 'No traced wave wrote a marker'],
     ['Matrix pipe', 'in bubbles'],
     ['Waits', 'Lead is how early'],
     ['Stalls', 'by call site'],
@@ -49,13 +51,20 @@ test('each section shows, and a typical iteration is one click away', async () =
 
 test('a baseline gives a diff and both listings', async () => {
   const viewer = await view([capture('demo'), '--baseline', capture('demo')]);
-  await viewer.root.getByText('No change beyond the noise: +0.0%').waitFor();
+  await viewer.root.getByText('No change: both sides are the same dispatch').waitFor();
   await open(viewer, 'Side by side');
   const { vaddr, instruction } = explained('demo').loops[0];
   const row = viewer.root.locator('.report tr', { hasText: hex(vaddr) }).first();
   await expect
     .poll(async () => (await row.locator('.mono').allTextContents()).join())
     .toBe([hex(vaddr), instruction, hex(vaddr), instruction].join());
+});
+
+test('several baselines give a table across versions', async () => {
+  const demo = capture('demo');
+  const viewer = await view([demo, '--baseline', demo, '--baseline', demo]);
+  await viewer.root.getByText('Since first').waitFor();
+  await expect.poll(() => viewer.root.getByRole('cell', { name: '+0.0% same' }).count()).toBe(4);
 });
 
 test('a trace that is not analysed unasked has a button', async () => {

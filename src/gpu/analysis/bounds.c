@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* On RDNA one SIMD is traced, and the other SIMD of its CU is taken to do the same. */
-enum { RDNA_SIMDS_IN_CU = 2 };
+static const double rdna_simds_in_cu = 2;
 
 enum gpu_unit gpu_unit_of(enum gpu_kind kind)
 {
@@ -108,7 +108,7 @@ static void finish_bound(struct gpu_run *run, struct gpu_bound *bound, struct sc
                                 .hbm_share = scope.hbm_share};
     add_demand(&bound->demand, &sum, ratio(1, scope.iterations));
     if (run->isa != AMDGPU_GFX9)
-        bound->waves_per_cu = RDNA_SIMDS_IN_CU * bound->waves_per_simd;
+        bound->waves_per_cu = rdna_simds_in_cu * bound->waves_per_simd;
     for (enum gpu_unit unit = 0; unit < UNIT_COUNT; unit++) {
         bool serves_cu = unit == UNIT_LDS || unit == UNIT_MEMORY;
         double sharers = serves_cu ? bound->waves_per_cu : bound->waves_per_simd;

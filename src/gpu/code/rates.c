@@ -35,7 +35,7 @@ double amdgpu_lds_bus_cycles(struct amdgpu_work work, unsigned lanes)
 {
     /* A write's data travels the same way as its address; a read's comes back on a path of its own. */
     double address_bytes = work.access == ACCESS_LDS_READ ? 0 : (double)WORD_BYTES * lanes;
-    return (bytes_moved(work, lanes) + address_bytes) / LDS_BUS;
+    return (bytes_moved(work, lanes) + address_bytes) / (double)LDS_BUS;
 }
 
 double amdgpu_cache_cycles(enum amdgpu_isa isa, struct amdgpu_work work, unsigned lanes)

@@ -39,7 +39,7 @@ static void add_time(struct page *page, const struct gpu_diff *diff)
     if (diff->is_one_dispatch)
         page_add(page, PAGE_FINDING, "No change: both sides are the same dispatch");
     else if (verdict == VERDICT_SAME)
-        page_add(page, PAGE_FINDING, "No change in time beyond the noise: %+.1f%%%s", time->change, noise);
+        page_add(page, PAGE_FINDING, "No change beyond the noise: %+.1f%%%s", time->change, noise);
     else
         page_add(page, PAGE_FINDING, "%.1f%% %s%s", fabs(time->change), gpu_verdicts[verdict].key, noise)->tone =
             gpu_verdicts[verdict].label;

@@ -7,6 +7,7 @@
 #include "gpu/report/report.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -29,6 +30,15 @@ static const char *const code[] = {"; kernel",
                                    "flat_load_dword v2, v[0:1]",
                                    "s_sleep 1",
                                    "s_wait_loadcnt_dscnt 0x100",
+                                   "buffer_load_dwordx4 v1, s[4:7], 0 offen nt lds",
+                                   "ds_read_b128 v[4:7], v0",
+                                   "ds_read_u8 v3, v0",
+                                   "v_pk_mul_f32 v[0:1], v[0:1], v[2:3]",
+                                   "v_div_scale_f32 v1, vcc, v2, v2, v3",
+                                   "v_exp_f32 v1, v1",
+                                   "v_ldexp_f32 v1, v1, v2",
+                                   "v_accvgpr_read_b32 v0, a0",
+                                   "v_mfma_scale_f32_16x16x128_f8f6f4 v[8:11], v[0:3], v[4:7], v[8:11], v0, v1",
                                    "s_endpgm",
                                    "; helper",
                                    "s_mov_b32 s0, 0",
@@ -74,7 +84,7 @@ static size_t save_wave(size_t number, const uint8_t *data, size_t size)
         int64_t stall = cycles_of(data[at + 2]), length = data[at + 3] & 63;
         time += cycles_of(data[at + 1]);
         out_format(&text, "%s[%" PRId64 ",%d,%" PRId64 ",%" PRId64 ",%zu]", at > first ? "," : "", time,
-                   data[at] / 18 % 13, stall, stall + length, data[at] % COUNT_OF(code));
+                   data[at] / 19 % 13, stall, stall + length, data[at] % COUNT_OF(code));
         time += data[at + 3] < 192 ? stall + length : 0;
     }
     out_format(&text, "],\"end\":%" PRId64 "}}", MAX(time + tail, begin));
@@ -99,6 +109,18 @@ static void check_sums(const struct gpu_explanation *explanation)
     const struct gpu_matrix_pipe *pipe = &explanation->matrix;
     FUZZ_REQUIRE(lifetimes == explanation->total.cycles && phases == lifetimes);
     FUZZ_REQUIRE(bubbles == pipe->bubbles && pipe->busy + bubbles + pipe->edges == pipe->span);
+}
+
+static void check_bounds(const struct gpu_explanation *explanation)
+{
+    const struct gpu_bound *bound = gpu_main_bound(explanation);
+    /* Only the matrix pipe's can be unknown. */
+    for (size_t unit = 0; unit < UNIT_COUNT; unit++)
+        FUZZ_REQUIRE(bound->least[unit] <= bound->cycles || (unit == UNIT_MATRIX && isnan(bound->least[unit])));
+    for (size_t i = 0; i < explanation->findings.count; i++) {
+        const struct gpu_finding *finding = &explanation->findings.items[i];
+        FUZZ_REQUIRE(finding->gain >= 0 && finding->gain <= 1 && finding->weight >= 0);
+    }
 }
 
 static void write_all(const struct gpu_explanation *before, const struct gpu_explanation *after)
@@ -139,8 +161,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     tks_error error;
     tks_trace *trace = tks_open(".", &(tks_options){.size = sizeof(tks_options), .threads = 1}, NULL);
     FUZZ_REQUIRE(trace && gpu_explain_all(trace, &all, &error) && all.count == SIDES);
-    check_sums(all.items[BEFORE]);
-    check_sums(all.items[AFTER]);
+    for (size_t side = 0; side < SIDES; side++) {
+        check_sums(all.items[side]);
+        check_bounds(all.items[side]);
+    }
     write_all(all.items[BEFORE], all.items[AFTER]);
     gpu_explanations_free(&all);
     tks_close(trace);

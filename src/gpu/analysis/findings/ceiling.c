@@ -1,7 +1,7 @@
 /* What a fix can gain at most: the replay of its edit, held above what the pipes and the bandwidth need. */
 #include "gpu/analysis/findings/rules.h"
 
-enum { WIDEST_ACCESS = 16 };
+static const double widest_access = 16;
 
 static bool is_timed(const struct gpu_explanation *explanation, uint32_t row)
 {
@@ -38,16 +38,19 @@ static double stall_saved_without_conflicts(const struct gpu_row *row, double fa
     return MIN(cycles * (1 - 1 / factor) / (double)row->cost.stall.cycles, 1);
 }
 
+/* Where waves take turns at a full pipe, one that saves hidden cycles elsewhere just queues for that pipe sooner. */
+static bool would_only_queue(const struct gpu_explanation *explanation, const struct gpu_row *row)
+{
+    return gpu_waves_take_turns(explanation) && gpu_unit_of(row->kind) != gpu_main_bound(explanation)->by;
+}
+
 static void edit_part(const struct gpu_inquiry *inquiry, enum gpu_fix fix, const struct gpu_suspect *claim,
                       struct gpu_edit *edit)
 {
     const struct gpu_row *row = &inquiry->explanation->rows.items[claim->row];
     switch (fix) {
-    case FIX_REMOVE_EXPOSED:
-        edit->saved[claim->part] = ratio(claim->cost.exposed, claim->cost.cycles);
-        break;
     case FIX_WIDEN:
-        edit->saved[claim->part] = 1 - (double)row->work.bytes / WIDEST_ACCESS;
+        edit->saved[claim->part] = 1 - row->work.bytes / widest_access;
         break;
     case FIX_CONFLICTS:
         edit->saved[claim->part] = stall_saved_without_conflicts(row, inquiry->traits[claim->row].conflict_factor);
@@ -59,6 +62,8 @@ static void edit_part(const struct gpu_inquiry *inquiry, enum gpu_fix fix, const
         break;
     default:
         edit->saved[claim->part] = 1;
+        if (fix == FIX_REMOVE_EXPOSED || would_only_queue(inquiry->explanation, row))
+            edit->saved[claim->part] = ratio(claim->cost.exposed, claim->cost.cycles);
     }
 }
 

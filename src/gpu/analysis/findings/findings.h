@@ -13,6 +13,14 @@ void gpu_weigh_by_exposure(const struct gpu_explanation *explanation, struct gpu
 bool gpu_add_finding(struct gpu_explanation *explanation, struct gpu_finding finding);
 void gpu_rank_findings(struct gpu_explanation *explanation);
 
+/* Whether several waves of a SIMD share a pipe that is full. The oldest goes first there, so they end one after the
+ * other though the SIMD never rests. */
+static inline bool gpu_waves_take_turns(const struct gpu_explanation *explanation)
+{
+    const struct gpu_bound *bound = gpu_main_bound(explanation);
+    return bound->how == BOUND_BUSY && bound->waves_per_simd > 1;
+}
+
 /* From ceiling.c. What is timed is the main loop, or without one the whole waves. These give its share of wave time,
  * and the share of it that could go before a pipe or the bandwidth is the limit. */
 double gpu_timed_share(const struct gpu_explanation *explanation);

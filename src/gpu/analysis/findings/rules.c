@@ -104,8 +104,7 @@ static bool is_dependency(const struct gpu_inquiry *inquiry, const struct gpu_su
 static bool is_in_full_vector_pipe(const struct gpu_inquiry *inquiry, const struct gpu_suspect *suspect)
 {
     const struct gpu_explanation *explanation = inquiry->explanation;
-    const struct gpu_bound *bound = gpu_main_bound(explanation);
-    if (bound->by != UNIT_VECTOR || bound->waves_per_simd <= 1)
+    if (gpu_main_bound(explanation)->by != UNIT_VECTOR || !gpu_waves_take_turns(explanation))
         return false;
     if (ratio(explanation->budget[CAUSE_STALL_VECTOR].cycles, explanation->total.cycles) < full_pipe_stall_share)
         return false;

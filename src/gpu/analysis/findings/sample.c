@@ -159,7 +159,7 @@ static bool add_groups(struct sampler *sampler, const struct gpu_wave **waves)
 {
     const struct gpu_explanation *explanation = sampler->explanation;
     size_t count = explanation->waves.count;
-    double share = MAX_SAMPLED_STEPS / (double)explanation->summary.records, due = 0;
+    double share = (double)MAX_SAMPLED_STEPS / (double)explanation->summary.records, due = 0;
     for (size_t i = 0; i < count; i++)
         waves[i] = &explanation->waves.items[i];
     array_sort((void *)waves, count, sizeof *waves, by_group);

@@ -22,13 +22,6 @@ static bool has_finding(const struct gpu_explanation *explanation, const char *k
     return false;
 }
 
-/* At a full pipe the oldest wave goes first, so waves end one after the other though the SIMD never rests. */
-static bool waves_take_turns(const struct gpu_explanation *explanation)
-{
-    const struct gpu_bound *bound = gpu_main_bound(explanation);
-    return bound->how == BOUND_BUSY && bound->waves_per_simd > 1;
-}
-
 static bool find_matrix_runs(struct gpu_explanation *explanation)
 {
     struct gpu_finding finding = {"matrix_run", "Long runs of matrix instructions hide no other work",
@@ -81,7 +74,7 @@ static bool find_uneven_waves(struct gpu_explanation *explanation)
 {
     struct long_waves waves = find_long_waves(explanation);
     bool has_more_work = waves.work >= more_work;
-    if (waves.count == 0 || (!has_more_work && waves_take_turns(explanation)))
+    if (waves.count == 0 || (!has_more_work && gpu_waves_take_turns(explanation)))
         return true;
     struct gpu_finding finding = {
         "uneven_waves",
@@ -176,7 +169,7 @@ static bool find_short_waves(struct gpu_explanation *explanation)
 static bool find_tail(struct gpu_explanation *explanation)
 {
     const struct gpu_occupancy *occupancy = &explanation->occupancy;
-    if (waves_take_turns(explanation) && 100 * ratio(occupancy->idle_end, occupancy->span) < idle_end_percent)
+    if (gpu_waves_take_turns(explanation) && 100 * ratio(occupancy->idle_end, occupancy->span) < idle_end_percent)
         return true;
     /* Where all waves start at once, the tail is just the long ones among them. */
     if (!occupancy->waves_queued && has_finding(explanation, "uneven_waves"))
