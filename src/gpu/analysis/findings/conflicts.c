@@ -117,11 +117,26 @@ static void add_intervals(struct meter *meter, const struct gpu_wave *wave)
     }
 }
 
+/* Where a CU runs many waves one after the other, the first of them are enough. */
+static int64_t end_of_first_waves(const struct gpu_explanation *explanation, size_t first, size_t end)
+{
+    double accesses = explanation->bound.demand.mix[MIX_LDS] * (double)(end - first);
+    if (accesses <= (double)MAX_ACCESSES)
+        return INT64_MAX;
+    int64_t earliest = INT64_MAX, latest = INT64_MIN;
+    for (size_t i = first; i < end; i++) {
+        earliest = MIN(earliest, explanation->waves.items[i].begin);
+        latest = MAX(latest, explanation->waves.items[i].begin);
+    }
+    int64_t starts = (int64_t)((double)(latest - earliest) * (double)MAX_ACCESSES / accesses);
+    return earliest + starts + explanation->lifetimes.most;
+}
+
 static bool measure_cu(struct meter *meter, size_t first, size_t end)
 {
     const struct gpu_wave *waves = meter->run->explanation->waves.items;
     meter->accesses.count = 0;
-    meter->until = INT64_MAX;
+    meter->until = end_of_first_waves(meter->run->explanation, first, end);
     for (size_t i = first; i < end; i++)
         if (!add_wave(meter, &waves[i], MAX_ACCESSES / MIN(end - first, GPU_MAX_ARRIVALS)))
             return false;
