@@ -1,4 +1,4 @@
-/* How long a matrix instruction holds its SIMD's matrix pipe. docs/analysis.md names the sources. */
+/* How long a matrix instruction holds its SIMD's matrix pipe. docs/analysis-method.md names the sources. */
 #ifndef GPU_CODE_MATRIX_H
 #define GPU_CODE_MATRIX_H
 

@@ -100,7 +100,7 @@ export function Report(): JSX.Element {
   const state = status.value?.state;
   return (
     <>
-      <div class="bar">
+      <div class="bar sections">
         {status.value?.sections.map(([key, title]) => (
           <button key={key} aria-pressed={key === section.value} onClick={() => (section.value = key)}>
             {title}
