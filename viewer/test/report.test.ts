@@ -33,7 +33,7 @@ test('each section shows, and a typical iteration is one click away', async () =
   for (const [name, sign] of [
     ['Loops', `${hex(loop.vaddr)} (main)`],
     ['Bounds', 'Least cycles'],
-    ['Markers', 'No traced wave wrote a marker'],
+    ['Markers', 'Cycles by marker'],
     ['Matrix pipe', 'in bubbles'],
     ['Waits', 'Lead is how early'],
     ['Stalls', 'by call site'],

@@ -188,7 +188,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       'Tickscope: Compare With Baseline',
       'Pick the earlier capture',
       `${root}/project/capture`,
-      viewer.root.getByText('No change beyond the noise'),
+      viewer.root.getByText('both sides are the same dispatch'),
     );
     await viewer.plot.click();
 
