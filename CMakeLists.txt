@@ -33,8 +33,9 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl sqlite3 zlib libzstd)
-set(library_dependencies PkgConfig::COMMON Threads::Threads ${CMAKE_DL_LIBS})
+pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl expat sqlite3 zlib libzstd minizip)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
+set(library_dependencies PkgConfig::COMMON ${IBERTY_LIBRARY} m Threads::Threads ${CMAKE_DL_LIBS})
 if(APPLE)
   list(APPEND library_dependencies iconv) # elsewhere it is part of the C library
 endif()

@@ -105,6 +105,18 @@ bool text_to_u64(const char *text, uint64_t *value)
     return true;
 }
 
+bool text_to_uuid(const char *text, uint8_t uuid[16])
+{
+    for (size_t i = 0; i < 16; i++) {
+        text += strspn(text, "-");
+        if (!isxdigit((unsigned char)text[0]) || !isxdigit((unsigned char)text[1]))
+            return false;
+        uuid[i] = (uint8_t)strtoul((const char[]){text[0], text[1], '\0'}, NULL, 16);
+        text += 2;
+    }
+    return *text == '\0';
+}
+
 char *text_put_utf8(char *to, uint32_t code)
 {
     static const uint8_t lead[] = {0, 0xc0, 0xe0, 0xf0};

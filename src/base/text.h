@@ -47,6 +47,9 @@ char *text_trim(char *text);
 /* Takes all of `text` as a decimal or 0x number. */
 bool text_to_u64(const char *text, uint64_t *value);
 
+/* Takes all of `text` as 32 hex digits, with dashes anywhere. */
+bool text_to_uuid(const char *text, uint8_t uuid[16]);
+
 /* Writes a character as at most 4 bytes, and returns their end. */
 char *text_put_utf8(char *to, uint32_t code);
 

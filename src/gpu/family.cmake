@@ -1,6 +1,5 @@
 family_option(gpu TICKSCOPE_GPU "Read AMD GPU thread traces")
 if(TICKSCOPE_GPU)
   pkg_check_modules(GPU REQUIRED IMPORTED_TARGET libelf libdw)
-  find_library(IBERTY_LIBRARY iberty REQUIRED)
-  list(APPEND library_dependencies PkgConfig::GPU ${IBERTY_LIBRARY} m)
+  list(APPEND library_dependencies PkgConfig::GPU)
 endif()

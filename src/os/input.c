@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 enum { SKIPPED_BYTES = 16 * 1024 };
 
@@ -15,7 +16,8 @@ struct input_unpacking {
     struct unpacker *unpacker;
     uint64_t packed_offset, unpacked_offset; /* how far each side has come */
     int packed_errno;                        /* of a read of `packed` that failed */
-    bool is_member;
+    bool is_member, checks_sum;
+    uint32_t checksum, stated_checksum;
     char damage[256]; /* what is wrong with the member, if the last read failed for that */
 };
 
@@ -100,6 +102,8 @@ static bool open_member(struct input_reader *reader, struct input member, tks_er
     reader->input = member;
     reader->size = member.size;
     reader->unpacking->is_member = true;
+    reader->unpacking->checks_sum = member.has_checksum;
+    reader->unpacking->stated_checksum = member.checksum;
     return true;
 }
 
@@ -142,6 +146,8 @@ static size_t unpack_next(struct input_unpacking *unpacking, uint8_t *bytes, siz
         done += got;
     }
     unpacking->unpacked_offset += done;
+    if (unpacking->checks_sum)
+        unpacking->checksum = (uint32_t)crc32_z(unpacking->checksum, bytes, done);
     return done;
 }
 
@@ -150,6 +156,7 @@ static bool unpack_up_to(struct input_unpacking *unpacking, uint64_t offset)
     if (offset < unpacking->unpacked_offset) {
         unpacker_restart(unpacking->unpacker);
         unpacking->packed_offset = unpacking->unpacked_offset = 0;
+        unpacking->checksum = 0;
     }
     while (unpacking->unpacked_offset < offset) {
         uint8_t skipped[SKIPPED_BYTES];
@@ -193,6 +200,8 @@ static void judge_member(struct input_unpacking *unpacking, uint64_t stated_size
     else if (unpacking->unpacked_offset < stated_size)
         snprintf(damage, sizeof unpacking->damage, "it unpacks to %" PRIu64 " bytes, but %" PRIu64 " are stated",
                  unpacking->unpacked_offset, stated_size);
+    else if (unpacking->checks_sum && unpacking->checksum != unpacking->stated_checksum)
+        snprintf(damage, sizeof unpacking->damage, "its checksum is wrong");
     errno = damage[0] ? EBADMSG : 0;
 }
 

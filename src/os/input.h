@@ -18,6 +18,8 @@ struct input {
 
     enum unpack_format format; /* of `packed` */
     uint64_t unpacked_size;    /* of all of `packed` */
+    bool has_checksum;         /* for a format that has none of its own */
+    uint32_t checksum;         /* the CRC-32 of all that `packed` holds */
 };
 
 struct input input_of_file(const char *path);

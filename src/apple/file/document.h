@@ -12,6 +12,7 @@ struct kdebug_value {
         VALUE_BOOL,
         VALUE_UNSIGNED,
         VALUE_NEGATIVE, /* `number` is its two's complement */
+        VALUE_UID,      /* `number` is the index of an object in a keyed archive */
         VALUE_REAL,
         VALUE_DATE, /* `number` is signed microseconds since 1970 */
         VALUE_TEXT,

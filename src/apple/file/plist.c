@@ -182,8 +182,11 @@ static struct kdebug_value *convert(plist_t node, struct arena *arena)
     }
     if (type == PLIST_BOOLEAN) {
         *value = (struct kdebug_value){.kind = VALUE_BOOL, .number = plist_bool_val_is_true(node) != 0};
-    } else if (type == PLIST_UINT || type == PLIST_UID) {
-        (type == PLIST_UINT ? plist_get_uint_val : plist_get_uid_val)(node, &value->number);
+    } else if (type == PLIST_UID) {
+        value->kind = VALUE_UID;
+        plist_get_uid_val(node, &value->number);
+    } else if (type == PLIST_UINT) {
+        plist_get_uint_val(node, &value->number);
         value->kind = is_negative(node, value->number) ? VALUE_NEGATIVE : VALUE_UNSIGNED;
     } else if (type == PLIST_REAL) {
         value->kind = VALUE_REAL;

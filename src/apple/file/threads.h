@@ -20,6 +20,7 @@ struct kdebug_thread {
     struct kdebug_process *process; /* NULL if unknown */
     char *name;                     /* may be NULL */
     bool is_idle;
+    bool is_main; /* only Instruments says so */
     /* The decoder's: */
     struct kdebug_pair *open;                /* the newest first */
     struct kdebug_process *spawned, *execed; /* whose names this thread will tell next */

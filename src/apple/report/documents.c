@@ -92,6 +92,7 @@ void kdebug_write_value(struct out *out, const struct kdebug_value *value, size_
     case VALUE_BOOL:
         out_text(out, value->number ? "true" : "false");
         break;
+    case VALUE_UID:
     case VALUE_UNSIGNED:
         out_u64(out, value->number);
         break;

@@ -1,7 +1,7 @@
 #include "gpu/code/program.h"
 
 #include "base/text.h"
-#include "gpu/code/demangle.h"
+#include "text/demangle.h"
 
 #include <errno.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/out.h"
 #include "base/text.h"
-#include "gpu/code/demangle.h"
+#include "text/demangle.h"
 #include "gpu/read/decoded.h"
 
 #include <inttypes.h>

@@ -1,0 +1,10 @@
+/* The XML that `xctrace export --xpath` writes. */
+#ifndef APPLE_INSTRUMENTS_XCTRACE_H
+#define APPLE_INSTRUMENTS_XCTRACE_H
+
+#include "apple/instruments/recording.h"
+
+/* Adds the tables of all runs. A fault after the first row is a warning, and the rows before it stay. */
+void xctrace_read(struct recording *recording);
+
+#endif

@@ -1,0 +1,87 @@
+#include "apple/symbols/archive.h"
+
+#include "base/bytes.h"
+
+#include <inttypes.h>
+
+/* Offsets in the header. The five counts are those of the tables, which follow the header in this order. */
+enum { VERSION = 0, FILE_SIZE = 4, COUNTS = 8, STRINGS_SIZE = 0x54, HEADER_BYTES = 0x60 };
+enum { SEGMENTS, SECTIONS, FUNCTIONS, INLINED, LINES, TABLE_COUNT };
+static const size_t entry_bytes[TABLE_COUNT] = {32, 24, 24, 36, 20};
+/* Offsets in an entry, after its address and size. */
+enum { SEGMENT_NAME = 16, DISPLAY_NAME = 12, RAW_NAME = 16, CALL_FILE = 24, CALL_LINE = 28, LINE_FILE = 8, LINE = 12 };
+
+struct strings {
+    const char *start;
+    uint32_t size;
+};
+
+/* An offset of 0 stands for none. */
+static const char *string_at(struct strings strings, const uint8_t *field)
+{
+    uint32_t offset = load32(field);
+    return offset > 0 && offset < strings.size && strings.start[offset] ? strings.start + offset : NULL;
+}
+
+static struct symbol_range range_of(const uint8_t *entry, size_t order)
+{
+    uint64_t start = load32(entry);
+    return (struct symbol_range){start, start + load32(entry + 4), .order = (uint32_t)order};
+}
+
+static const char *name_of(struct strings strings, const uint8_t *entry)
+{
+    const char *name = string_at(strings, entry + DISPLAY_NAME);
+    return name ? name : string_at(strings, entry + RAW_NAME);
+}
+
+static bool add_entry(struct symbol_table *table, size_t kind, const uint8_t *entry, size_t order,
+                      struct strings strings)
+{
+    struct symbol_range range = range_of(entry, order);
+    switch (kind) {
+    case SEGMENTS: {
+        struct symbol_segment segment = {.address = load64(entry), .size = load64(entry + 8)};
+        memcpy(segment.name, entry + SEGMENT_NAME, SEGMENT_NAME_BYTES);
+        return ARRAY_PUSH(&table->segments, segment);
+    }
+    case FUNCTIONS:
+        range.name = name_of(strings, entry);
+        return !range.name || ARRAY_PUSH(&table->functions, range);
+    case INLINED:
+        range.name = name_of(strings, entry);
+        range.file = string_at(strings, entry + CALL_FILE);
+        range.line = load32(entry + CALL_LINE);
+        return !range.name || ARRAY_PUSH(&table->inlined, range);
+    case LINES:
+        range.file = string_at(strings, entry + LINE_FILE);
+        range.line = load32(entry + LINE);
+        return !range.file || ARRAY_PUSH(&table->lines, range);
+    default:
+        return true;
+    }
+}
+
+bool symbol_archive_parse(const uint8_t *bytes, size_t size, struct symbol_table *table, tks_error *error)
+{
+    enum { MAX_SEGMENTS = 256 };
+    if (size < HEADER_BYTES || load32(bytes + FILE_SIZE) != size)
+        return fail(error, TKS_ERROR_INPUT, "is cut off, or is no archive of symbols");
+    uint32_t strings_size = load32(bytes + STRINGS_SIZE);
+    uint64_t stated_bytes = (uint64_t)HEADER_BYTES + strings_size;
+    for (size_t kind = 0; kind < TABLE_COUNT; kind++)
+        stated_bytes += (uint64_t)load32(bytes + COUNTS + 4 * kind) * entry_bytes[kind];
+    if (stated_bytes > size || load32(bytes + COUNTS) > MAX_SEGMENTS)
+        return fail(error, TKS_ERROR_INPUT, "has tables that do not fit it; its version is %" PRIu32,
+                    load32(bytes + VERSION));
+    const struct strings strings = {(const char *)bytes + size - strings_size, strings_size};
+    const uint8_t *entry = bytes + HEADER_BYTES;
+    for (size_t kind = 0; kind < TABLE_COUNT; kind++) {
+        size_t count = load32(bytes + COUNTS + 4 * kind);
+        for (size_t i = 0; i < count; i++, entry += entry_bytes[kind])
+            if (!add_entry(table, kind, entry, i, strings))
+                return fail_memory(error);
+    }
+    symbol_table_sort(table);
+    return true;
+}
