@@ -62,6 +62,38 @@ bool cpu_file_read(const struct cpu_files *files, const struct cpu_file *file, u
     return read_at(files, file, file->offset + from, bytes, size, source);
 }
 
+/* The size of the content without the zeros at its end. */
+static uint64_t size_before_zeros(const struct cpu_files *files, const struct cpu_file *file,
+                                  struct kdebug_source *source)
+{
+    uint8_t bytes[PAGE];
+    for (uint64_t end = file->size; end > 0;) {
+        size_t size = (size_t)MIN(sizeof bytes, end);
+        if (!cpu_file_read(files, file, end - size, bytes, size, source))
+            return file->size;
+        for (; size > 0; size--, end--)
+            if (bytes[size - 1])
+                return end;
+    }
+    return 0;
+}
+
+void cpu_file_find_blank_tail(const struct cpu_files *files, struct cpu_file *file, struct kdebug_source *source)
+{
+    size_t size = file->record_size;
+    bool is_ranges = size == CPU_RANGE_BYTES;
+    uint64_t used = size_before_zeros(files, file, source);
+    if (file->size - used < (is_ranges ? CPU_BLANK_RANGES * size : size) || file->size == size)
+        return;
+    /* If the zeros start before a record's last field, it is torn. That field has the cycles or the time. */
+    size_t last_field = is_ranges ? 8 : 16;
+    uint64_t kept = used / size + (used % size > last_field);
+    file->blank_tail = file->size - kept * size;
+    kdebug_warn(source, "NOT_RECORDS",
+                "the last %" PRIu64 " bytes of %s are left out: they are zeros, as an interrupted copy leaves them",
+                file->blank_tail, file->key);
+}
+
 /* What follows "prefix/0-" in a key. */
 static const char *kind_of(const char *key)
 {

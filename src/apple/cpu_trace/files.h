@@ -9,11 +9,14 @@
 #include <stdio.h>
 
 enum { CPU_RANGE_BYTES = 12, CPU_MARK_BYTES = 24 };
+/* An empty range stands for a gap in the recording. That this many in a row are damage is a guess. */
+enum { CPU_BLANK_RANGES = 4 };
 
 struct cpu_file {
     const char *key;       /* as the trace has it: anything but zero bytes */
     uint64_t offset, size; /* of the content in the trace */
     size_t record_size;    /* 0 unless the content is records that we know */
+    uint64_t blank_tail;   /* bytes at the end of such content that are zeros in place of records */
     bool is_compressed;
     /* Offsets in the trace. The chunk would end at `stated_end` if it were not cut. */
     uint64_t payload, header_end, first_nonzero, end, stated_end;
@@ -41,6 +44,8 @@ const char *cpu_padding_name(enum cpu_padding padding);
 bool cpu_file_is_manifest(const struct cpu_file *file);
 /* The file of the same set that is called `name`, as "0-UnitMarks.bin" is to "0-Ranges.bin"; NULL if there is none. */
 struct cpu_file *cpu_file_sibling(const struct cpu_files *files, const struct cpu_file *file, const char *name);
+/* Sets `blank_tail` of a file of whole records, and warns if there is one. */
+void cpu_file_find_blank_tail(const struct cpu_files *files, struct cpu_file *file, struct kdebug_source *source);
 /* `from` counts from the content's start. False, with an error, unless all of it was read. */
 bool cpu_file_read(const struct cpu_files *files, const struct cpu_file *file, uint64_t from, void *bytes, size_t size,
                    struct kdebug_source *source);

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 
 enum { KNOWN_MAJOR = 7, KNOWN_MINOR = 1, MAX_MANIFEST = 64 << 20, CHECKED_DEPTH = 4096 };
+/* Code seldom runs for 64 KiB without a branch, and seven in eight ranges of random bytes say that it did. */
+enum { LONG_RANGE = 16384, LONG_RANGES_IN_A_ROW = 4 };
 
 const char *cpu_check_name(enum cpu_check_kind kind)
 {
@@ -108,7 +110,7 @@ static void check_marks(struct cpu_check *check, struct cpu_set *set, struct cpu
         set->last_time = mark.time;
         falling_indices += mark.range_index < last.range_index;
         falling_times += mark.time < last.time;
-        outside += mark.range_index > set->range_count;
+        outside += mark.range_index > set->ranges->size / CPU_RANGE_BYTES;
     }
     if (set->mark_count == 0)
         conclude(check, CHECK_NOT_RUN, "there are no marks, so there are no times");
@@ -121,12 +123,48 @@ static void check_marks(struct cpu_check *check, struct cpu_set *set, struct cpu
                  set->mark_count, falling_indices, falling_times, outside);
 }
 
+/* Ranges in a row that no processor gives. */
+struct oddities {
+    uint64_t blank_run, long_run;
+    uint64_t blank, first_blank; /* of all runs that are long enough to count */
+    bool has_garbage;
+};
+
+static void note_oddities(struct oddities *odd, const struct cpu_range *range, uint64_t index)
+{
+    bool is_blank = range->address == 0 && range->instructions == 0 && range->cycles == 0;
+    odd->blank_run = is_blank ? odd->blank_run + 1 : 0;
+    odd->long_run = range->instructions > LONG_RANGE ? odd->long_run + 1 : 0;
+    odd->has_garbage |= odd->long_run >= LONG_RANGES_IN_A_ROW;
+    if (odd->blank_run < CPU_BLANK_RANGES)
+        return;
+    if (odd->blank == 0)
+        odd->first_blank = index + 1 - CPU_BLANK_RANGES;
+    odd->blank += odd->blank_run == CPU_BLANK_RANGES ? CPU_BLANK_RANGES : 1;
+}
+
+/* Blank ranges keep their places, since marks count them. They add no instruction and no cycle. */
+static void report_oddities(const struct oddities *odd, struct cpu_set *set, struct kdebug_source *source)
+{
+    if (odd->blank > 0)
+        kdebug_warn(source, "NOT_RECORDS",
+                    "%" PRIu64 " ranges of %s, from number %" PRIu64
+                    ", are zeros, as an interrupted copy leaves them; they count as a gap",
+                    odd->blank, set->ranges->key, odd->first_blank);
+    if (odd->has_garbage)
+        conclude(&set->checks[CHECK_SIZES], CHECK_FAILED,
+                 "%d ranges in a row have over %d instructions each, as garbage would", LONG_RANGES_IN_A_ROW,
+                 LONG_RANGE);
+}
+
 /* Also adds up the ranges. */
 static void check_returns(struct cpu_check *check, struct cpu_set *set, struct cpu_reader *reader)
 {
+    struct oddities odd = {0};
     uint64_t stack[CHECKED_DEPTH], top = 0, depth = 0, expected = 0, returns = 0, matches = 0;
     bool has_returned = false;
     for (struct cpu_range range; cpu_next_range(reader, &range); set->range_count++) {
+        note_oddities(&odd, &range, set->range_count);
         set->instructions += range.instructions;
         set->cycles += range.cycles;
         set->endings[range.ending]++;
@@ -146,6 +184,7 @@ static void check_returns(struct cpu_check *check, struct cpu_set *set, struct c
             depth += depth < CHECKED_DEPTH;
         }
     }
+    report_oddities(&odd, set, reader->source);
     if (returns == 0)
         conclude(check, CHECK_NOT_RUN, "no range returns from a call that was seen");
     else
@@ -185,6 +224,9 @@ void cpu_trace_finish(struct cpu_trace *trace, tks_kdebug *pass)
     for (size_t i = 0; i < files->list.count && !trace->manifest; i++)
         if (cpu_file_is_manifest(&files->list.items[i]))
             read_manifest(trace, &files->list.items[i], pass);
+    for (size_t i = 0; i < files->list.count; i++)
+        if (files->list.items[i].record_size && !files->list.items[i].is_compressed)
+            cpu_file_find_blank_tail(files, &files->list.items[i], &pass->source);
     bool has_times = false, all_inside = trace->has_ticks;
     for (size_t i = 0; i < files->list.count; i++) {
         const struct cpu_file *file = &files->list.items[i];

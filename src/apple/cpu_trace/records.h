@@ -42,7 +42,7 @@ struct cpu_reader {
 static inline const uint8_t *cpu_reader_next(struct cpu_reader *reader, size_t size)
 {
     if (reader->at == reader->held) {
-        uint64_t left = reader->file ? reader->file->size - reader->done : 0;
+        uint64_t left = reader->file ? reader->file->size - reader->file->blank_tail - reader->done : 0;
         size_t wanted = (size_t)MIN(left, sizeof reader->buffer) / size * size;
         if (!wanted ||
             !cpu_file_read(reader->files, reader->file, reader->done, reader->buffer, wanted, reader->source))

@@ -31,6 +31,13 @@ struct tks_kdebug {
 
     size_t next, count; /* in `records` */
     const tks_kdebug_record *records;
+    /* The events that are open at a gap are given up before the batch after it is decoded. */
+    struct {
+        uint64_t count;           /* of the container's gaps that have been dealt with */
+        tks_kdebug_record before; /* stands for the last record before the gap; only its time is set */
+        const tks_kdebug_record *waiting;
+        size_t waiting_count;
+    } gaps;
 
     /* What the public API hands out. */
     tks_kdebug_event event;

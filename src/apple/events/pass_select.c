@@ -52,14 +52,41 @@ static void skip_outside_range(tks_kdebug *pass)
     pass->next = (size_t)(record - pass->records);
 }
 
+/* Sets the new batch aside. Meanwhile the pass stands right after the last record before the gap. */
+static void stop_at_gap(tks_kdebug *pass)
+{
+    pass->gaps.count = pass->container.gap_count;
+    pass->gaps.before.timestamp = pass->container.time_before_gap;
+    pass->gaps.waiting = pass->records;
+    pass->gaps.waiting_count = pass->count;
+    pass->records = &pass->gaps.before;
+    pass->next = pass->count = 1;
+    kdebug_abandon_all(&pass->decoder);
+}
+
+static void go_on_after_gap(tks_kdebug *pass)
+{
+    pass->records = pass->gaps.waiting;
+    pass->count = pass->gaps.waiting_count;
+    pass->next = 0;
+    pass->gaps.waiting = NULL;
+}
+
 static void refill_for_events(tks_kdebug *pass)
 {
+    if (UNLIKELY(pass->gaps.waiting)) {
+        go_on_after_gap(pass);
+        return;
+    }
     if (!kdebug_next_batch(pass)) {
         pass->has_ended = true;
         kdebug_abandon_all(&pass->decoder);
-    } else if (pass->selection.has_tid || pass->selection.has_classes) {
-        sift(pass, kdebug_sieve_for_events(&pass->selection, pass->codes.all));
+        return;
     }
+    if (pass->selection.has_tid || pass->selection.has_classes)
+        sift(pass, kdebug_sieve_for_events(&pass->selection, pass->codes.all));
+    if (UNLIKELY(pass->gaps.count != pass->container.gap_count))
+        stop_at_gap(pass);
 }
 
 static const struct kdebug_event *decode_some(tks_kdebug *pass)

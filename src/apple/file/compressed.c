@@ -1,6 +1,6 @@
 #include "apple/file/compressed.h"
 
-#include "base/bytes.h"
+#include "apple/file/plausible.h"
 
 enum mode { ZERO, SAME, OTHER_END, CHANGED };
 
@@ -27,11 +27,24 @@ static inline const uint8_t *read_varint(const uint8_t *at, const uint8_t *end, 
     return at + size;
 }
 
+/* Each number takes as few bytes as it can, so a record all but never ends with a zero byte. One that does, and has more
+ * zeros after it or a zero written at full length, was overwritten. */
+static bool ends_in_zeros(const uint8_t *start, const uint8_t *after, const uint8_t *end)
+{
+    enum { ZERO_VARINT = 9, ZEROS_AFTER = 3 };
+    if (LIKELY(after[-1] != 0))
+        return false;
+    if (after - start > ZERO_VARINT && load64(after - ZERO_VARINT) == 0)
+        return true;
+    return end - after >= ZEROS_AFTER && load16(after) == 0 && after[2] == 0;
+}
+
 const uint8_t *kdebug_expand(struct kdebug_history *history, const uint8_t *at, const uint8_t *end,
                              tks_kdebug_record *record)
 {
     if (end - at < 2)
         return NULL;
+    const uint8_t *start = at;
     unsigned control = load16(at);
     const uint64_t *reference = history->fields[(history->newest - (control >> 12)) % KDEBUG_HISTORY];
     uint64_t elapsed, fields[KDEBUG_COMPRESSED_FIELDS];
@@ -47,6 +60,11 @@ const uint8_t *kdebug_expand(struct kdebug_history *history, const uint8_t *at, 
                 return NULL;
         }
         fields[i] = mode == ZERO ? 0 : mode == OTHER_END ? reference[i] ^ 3 : reference[i] + change;
+    }
+    bool is_blank = ends_in_zeros(start, at, end);
+    if (UNLIKELY(is_blank || fields[5] >> 32 >= KDEBUG_MAX_CPUS)) {
+        history->damage = is_blank ? KDEBUG_BLANK : KDEBUG_GARBAGE;
+        return NULL;
     }
     history->timestamp += elapsed;
     history->newest = (history->newest + 1) % KDEBUG_HISTORY;

@@ -1,8 +1,10 @@
 #include "apple/file/container.h"
 
 #include "apple/file/cut.h"
+#include "apple/file/gaps.h"
 #include "apple/file/maps.h"
 #include "apple/file/raw_header.h"
+#include "apple/file/records.h"
 #include "base/bytes.h"
 
 #include <inttypes.h>
@@ -57,12 +59,14 @@ static bool read_chunk_header(struct kdebug_container *container)
     if (!kdebug_need_bytes(container, KDEBUG_CHUNK_HEADER, "a chunk's header"))
         return false;
     const uint8_t *header = source->at;
-    source->at += KDEBUG_CHUNK_HEADER;
     if (load64(header) == 0 && load64(header + 8) == 0) {
-        if (!nest)
-            kdebug_source_skip_zeros(source, KDEBUG_CHUNK_HEADER);
+        if (nest && nest->chunk.tag == KDEBUG_V3)
+            source->at += KDEBUG_CHUNK_HEADER; /* the file header may have room to spare */
+        else
+            kdebug_skip_to_chunk(container, nest ? kdebug_chunk_end(&nest->chunk) : UINT64_MAX);
         return false;
     }
+    source->at += KDEBUG_CHUNK_HEADER;
     container->chunk = (struct kdebug_chunk){.offset = offset,
                                              .tag = load32(header),
                                              .major = load16(header + 4),
@@ -198,71 +202,6 @@ static void end_records(struct kdebug_container *container)
                     kdebug_chunk_label(&container->chunk).text, left);
 }
 
-/* The bytes at hand that belong to the records, after waiting for `wanted` if the chunk has that many. */
-static size_t record_bytes(struct kdebug_container *container, size_t wanted)
-{
-    uint64_t left = container->records_end - kdebug_source_offset(container->source);
-    size_t held = kdebug_source_fill(container->source, (size_t)MIN(wanted, left));
-    return (size_t)MIN(held, left);
-}
-
-/* From the layout of a 32-bit kernel. */
-static tks_kdebug_record widen(const uint8_t *at)
-{
-    return (tks_kdebug_record){.timestamp = load64(at) << 8 >> 8,
-                               .cpu = at[7],
-                               .arguments = {load32(at + 8), load32(at + 12), load32(at + 16), load32(at + 20)},
-                               .tid = load32(at + 24),
-                               .debugid = load32(at + 28)};
-}
-
-static size_t read_records(struct kdebug_container *container)
-{
-    tks_kdebug_record *records = container->batch;
-    size_t size = 8 * container->word;
-    size_t whole = record_bytes(container, size) / size;
-    size_t count = MIN(whole, KDEBUG_BATCH);
-    const uint8_t *at = container->source->at;
-    if (size == sizeof *records && (uintptr_t)at % _Alignof(tks_kdebug_record) == 0)
-        container->records = (const void *)at;
-    else if (size == sizeof *records)
-        memcpy(records, at, count * size);
-    else
-        for (size_t i = 0; i < count; i++)
-            records[i] = widen(at + i * size);
-    container->source->at += count * size;
-    return count;
-}
-
-/* Fills the batch from the `held` bytes at hand. */
-static size_t expand_records(struct kdebug_container *container, size_t held)
-{
-    struct kdebug_source *source = container->source;
-    const uint8_t *end = source->at + held;
-    size_t count = 0;
-    for (; count < KDEBUG_BATCH; count++) {
-        const uint8_t *next = kdebug_expand(&container->history, source->at, end, &container->batch[count]);
-        if (!next)
-            break;
-        source->at = next;
-    }
-    return count;
-}
-
-/* A record does not tell its length, so this asks for one more byte until there is a whole one. */
-static size_t read_compressed_records(struct kdebug_container *container)
-{
-    for (size_t wanted = 1;;) {
-        size_t held = record_bytes(container, wanted);
-        if (held < wanted)
-            return 0;
-        size_t count = expand_records(container, held);
-        if (count > 0)
-            return count;
-        wanted = held + 1;
-    }
-}
-
 enum kdebug_item kdebug_container_next(struct kdebug_container *container)
 {
     while (container->state != AT_END && kdebug_ok(container->source)) {
@@ -276,10 +215,7 @@ enum kdebug_item kdebug_container_next(struct kdebug_container *container)
         } else if (container->skips_records) {
             leave_chunk(container, &container->chunk);
         } else {
-            container->records = container->batch;
-            container->count =
-                container->state == IN_RECORDS ? read_records(container) : read_compressed_records(container);
-            if (container->count > 0)
+            if (kdebug_read_batch(container))
                 return KDEBUG_RECORDS;
             end_records(container);
         }

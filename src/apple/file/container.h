@@ -6,10 +6,11 @@
 #include "apple/file/clock.h"
 #include "apple/file/compressed.h"
 #include "apple/file/document.h"
+#include "apple/file/plausible.h"
 #include "apple/file/source.h"
 #include "apple/file/threads.h"
 
-enum { KDEBUG_BATCH = 512, KDEBUG_MAX_NESTING = 32, KDEBUG_MAX_CPUS = 4096, KDEBUG_MAX_PAYLOAD = 256 << 20 };
+enum { KDEBUG_BATCH = 512, KDEBUG_MAX_NESTING = 32, KDEBUG_MAX_PAYLOAD = 256 << 20 };
 
 struct kdebug_cpu {
     uint32_t number;
@@ -38,13 +39,25 @@ struct kdebug_container {
     const tks_kdebug_record *records; /* in the source's buffer if the file has them in our layout, else in `batch` */
     size_t count;
     tks_kdebug_record batch[KDEBUG_BATCH];
+    uint64_t last_time; /* of the last record that was handed out, or 0 */
+    /* Stretches that were left out as damaged. As after a loss, nothing should be paired across one. */
+    uint64_t gap_count, time_before_gap;
 
     enum { AT_CHUNK_HEADER, AT_PAYLOAD, IN_RECORDS, IN_COMPRESSED_RECORDS, AT_END } state;
     uint64_t records_end;
+    uint64_t no_message_before; /* an offset; see messages.h */
     struct kdebug_history history;
     struct kdebug_nest nests[KDEBUG_MAX_NESTING];
     unsigned nest_count;
 };
+
+/* The bytes at hand that belong to the records, after waiting for `wanted` if the chunk has that many. */
+static inline size_t kdebug_record_bytes(struct kdebug_container *container, size_t wanted)
+{
+    uint64_t left = container->records_end - kdebug_source_offset(container->source);
+    size_t held = kdebug_source_fill(container->source, (size_t)MIN(wanted, left));
+    return (size_t)MIN(held, left);
+}
 
 bool kdebug_is_magic(const uint8_t bytes[4]);
 

@@ -39,6 +39,12 @@ def v2(records: Iterable[Record], threads: Sequence[Thread] = (), word: int = 8,
     return pad(header + pack_threads(threads, word), alignment) + pack_records(records, word)
 
 
+def stackshot(items: Iterable[bytes]) -> bytes:
+    """The frame of one, as a live stream has it between records. The items mean nothing."""
+    typed = [(0x59A25807, b""), *((0x905, pad(item, 16)) for item in items), (0xF19158ED, b"")]
+    return b"".join(struct.pack("<IIQ", kind, len(data), 0) + data for kind, data in typed)
+
+
 def chunk(tag: int, payload: bytes, major: int = 0, length: int | None = None) -> bytes:
     return pad(struct.pack("<IHHQ", tag, major, 0, len(payload) if length is None else length) + payload, 8)
 

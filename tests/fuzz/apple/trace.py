@@ -11,11 +11,13 @@ from apple.writer import (
     logs_chunks,
     plist_chunk,
     records_chunk,
+    stackshot,
     thread_map_chunk,
     v1,
     v2,
     v3,
 )
+from apple.writer.container import pack_records
 from apple.writer.demo import Scene
 
 from .. import join
@@ -37,6 +39,10 @@ def seeds() -> Iterator[bytes]:
         yield v1(narrow, THREADS, word)
         yield v2(narrow, THREADS, word, alignment=64)
         yield v3(thread_map_chunk(THREADS, word), records_chunk(narrow, word), word=word)
+    for between in (plistlib.dumps([1], fmt=plistlib.FMT_BINARY), stackshot([b"item"]), bytes(200), b"garbage"):
+        yield v2(records[:4], THREADS, alignment=64) + between + pack_records(records[4:])
+    yield v2([], THREADS, alignment=1).ljust(4096, b"x") + pack_records(records[:4])
+    yield v3(threads, bytes(40), records_chunk(records[:4]))
     yield v3(threads, compressed_chunk(records), wall_time=False)
     yield gzip.compress(v3(threads, records_chunk(records)), mtime=0)
     yield v3(records_chunk(Scene(1).records[:200]))
