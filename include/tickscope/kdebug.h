@@ -18,7 +18,8 @@ typedef struct tks_kdebug_options {
     bool (*on_progress)(void *user, uint64_t done, uint64_t total); /* returns false to cancel */
     const char *codes;                                              /* a trace.codes file with more event names */
 
-    /* Also what pykdebugparser lacks: the other system calls and event names, calls that never end, kernel stacks. */
+    /* Also what pykdebugparser lacks: the other system calls and event names, calls that never end, kernel stacks,
+     * disk I/O. */
     bool all;
 
     /* Only what passes all of these is handed out. */
@@ -34,6 +35,15 @@ typedef struct tks_kdebug_options {
     /* For files that lack them; these override the file's. */
     uint32_t timebase_numerator, timebase_denominator; /* nanoseconds per tick */
     const char *start_time;                            /* the date of the first record */
+
+    /* More events to hand out, besides those of `classes` and `subclasses`. Any of these turns `all` on, and an event
+     * that they choose and no table decodes is given as its name and raw arguments. Names are the built-in ones and
+     * those of `codes`; an unknown one is a TKS_ERROR_ARGUMENT. */
+    const uint64_t *event_ids;
+    const char *const *events;   /* such as "MACH_SCHED" */
+    const char *const *syscalls; /* such as "open", which includes open_nocancel and open_dprotected_np */
+    const char *const *groups;   /* such as "fs"; docs/apple-traces.md lists them */
+    size_t event_id_count, event_count, syscall_count, group_count;
 } tks_kdebug_options;
 
 /* Gives at most `capacity` bytes, waiting only until there is one. Returns 0 at the end and -1 on failure. */
@@ -110,5 +120,12 @@ TKS_API const char *tks_kdebug_process_of(const tks_kdebug *pass, uint64_t tid, 
 /* These return false if the trace does not tell. The second gives microseconds since 1970, UTC. */
 TKS_API bool tks_kdebug_nanoseconds(const tks_kdebug *pass, uint64_t ticks, uint64_t *nanoseconds);
 TKS_API bool tks_kdebug_wall_time(const tks_kdebug *pass, uint64_t timestamp, int64_t *microseconds);
+
+/* Returns false to stop. The names are valid until tks_kdebug_list_events() returns. */
+typedef bool tks_kdebug_name_fn(void *user, uint32_t event_id, const char *name);
+/* Gives the named events that a pass with these options can hand out, sorted by name. If the options select by neither
+ * class nor event, it gives all that have a name. Fails as tks_kdebug_open(), or with TKS_ERROR_STOPPED. */
+TKS_API tks_status tks_kdebug_list_events(const tks_kdebug_options *options, tks_kdebug_name_fn *take, void *user,
+                                          tks_error *error);
 
 #endif

@@ -33,6 +33,18 @@ typedef enum tks_kdebug_time_form {
     TKS_KDEBUG_TIME_LOCAL, /* of the traced machine */
 } tks_kdebug_time_form;
 
+typedef enum tks_kdebug_match_kind {
+    TKS_KDEBUG_HOLDS, /* a line must hold each such text, */
+    TKS_KDEBUG_LACKS, /* none of these, */
+    TKS_KDEBUG_REGEX, /* and, if there are any, match one of these: POSIX extended, with \d and \D */
+} tks_kdebug_match_kind;
+
+typedef struct tks_kdebug_match {
+    tks_kdebug_match_kind kind;
+    bool ignores_case; /* of ASCII letters */
+    const char *text;
+} tks_kdebug_match;
+
 typedef struct tks_kdebug_report_options {
     size_t size;
     tks_kdebug_report_kind kind;
@@ -41,6 +53,9 @@ typedef struct tks_kdebug_report_options {
     bool show_tid, show_cpu, colour;
     bool has_limit;
     uint64_t limit; /* events of the first four kinds; rows of each table of the others */
+    /* For the first four kinds. They see an event's text without colour, whatever the format. */
+    const tks_kdebug_match *matches;
+    size_t match_count;
 } tks_kdebug_report_options;
 
 /* Uses up the pass. All that is ready is written before each wait for a stream. Fails as tks_kdebug_next_records(). */

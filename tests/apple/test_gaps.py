@@ -184,6 +184,12 @@ def test_lost_bytes_lose_one_record(length, tmp_path):
     assert events(tmp_path, data) == (rows_of(RECORDS[:100] + RECORDS[101:]), {"NOT_RECORDS"})
 
 
+@pytest.mark.parametrize("factor", [1 / 300, 1 / 200, 1 / 3, 3, 200, 300])
+def test_a_jump_in_time_is_no_damage(factor, tmp_path):
+    later = [record._replace(timestamp=int(record.timestamp * factor)) for record in RECORDS[100:]]
+    assert_reads_as(tmp_path, v2(RECORDS[:100] + later, THREADS), RECORDS[:100] + later)
+
+
 def test_a_version_2_file_with_only_zeros_after_its_map(tmp_path):
     assert events(tmp_path, v2([], THREADS) + bytes(16384)) == ([], {"NOT_RECORDS"})
 

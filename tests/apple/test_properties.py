@@ -37,6 +37,8 @@ def story(chance, steps=400):
         lambda: recorder.enter(chance.choice([3, 5, 188]), 4),
         lambda: recorder.leave(chance.choice([3, 5, 188]), errno=chance.choice([0, 2])),
         lambda: recorder.lookup("/late"),
+        lambda: recorder.disk_request(chance.randrange(3), 512),
+        lambda: recorder.disk_done(chance.randrange(3)),
         lambda: recorder.trap(47, 1).fault(0x4000, 70),
         lambda: recorder.sample(71, [0x1010] * chance.randrange(9), [0xFF00], tid=chance.choice([701, 999])),
         lambda: recorder.map_image(chance.randbytes(16), 0x1000, "/lib/a.dylib"),

@@ -1,5 +1,6 @@
 #include "apple/events/decoder.h"
 
+#include "apple/events/disk_requests.h"
 #include "apple/events/learn.h"
 #include "apple/events/pairs.h"
 #include "base/bytes.h"
@@ -8,15 +9,6 @@
 static bool holds_string(enum kdebug_role role)
 {
     return role >= ROLE_LOOKUP;
-}
-
-static void reset(struct kdebug_pair *pair, const struct kdebug_signature *signature, const tks_kdebug_record *first)
-{
-    pair->signature = signature;
-    pair->first = *first;
-    pair->text.count = pair->path_count = 0;
-    pair->has_inner = pair->user.is_present = pair->kernel.is_present = false;
-    pair->user.frames.count = pair->kernel.frames.count = 0;
 }
 
 /* The link to the thread's open event of this id, or the list's last link. */
@@ -79,7 +71,7 @@ static void begin(struct kdebug_decoder *decoder, struct kdebug_thread *thread,
     if (UNLIKELY(!decoder->spare || !thread->busy_place) && !prepare_to_begin(decoder, thread))
         return;
     struct kdebug_pair *pair = kdebug_pop_pair(&decoder->spare);
-    reset(pair, signature, record);
+    kdebug_reset_pair(pair, signature, record);
     kdebug_push_pair(signature->never_returns ? &decoder->abandoned : &thread->open, pair);
     if (holds_string(signature->role))
         add_first_string_bytes(decoder, pair);
@@ -103,7 +95,7 @@ static struct kdebug_pair *complete(struct kdebug_decoder *decoder, struct kdebu
         if (pair || function == TKS_KDEBUG_END || role == ROLE_LOOKUP || role == ROLE_GLOBAL_STRING)
             return NULL;
     }
-    reset(&decoder->single, signature, record);
+    kdebug_reset_pair(&decoder->single, signature, record);
     if (holds_string(role))
         add_first_string_bytes(decoder, &decoder->single);
     return &decoder->single;
@@ -151,8 +143,11 @@ const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const t
         const struct kdebug_signature *signature = kdebug_signature_of(decoder->codes, record->debugid);
         if (!signature)
             signature = improvise(decoder, record->debugid);
-        if (!signature)
+        if (!signature) {
+            if (UNLIKELY(record->debugid >> 16 == KDEBUG_DISK_SUBCLASS) && decoder->codes->all)
+                event = kdebug_take_disk_record(decoder, record);
             continue;
+        }
         struct kdebug_thread *thread = kdebug_thread(decoder->threads, record->tid);
         if (thread)
             event = decode(decoder, thread, signature, record);
@@ -166,6 +161,7 @@ const struct kdebug_event *kdebug_decode(struct kdebug_decoder *decoder, const t
 void kdebug_decoder_free(struct kdebug_decoder *decoder)
 {
     kdebug_free_pairs(decoder);
+    kdebug_forget_disk_requests(decoder);
     free(decoder->frames.items);
     kdebug_strings_free(&decoder->strings);
     kdebug_images_free(&decoder->images);

@@ -59,6 +59,7 @@ struct kdebug_decoder {
     ARRAY(struct kdebug_thread *) busy; /* those that have started an event since the last loss */
     ARRAY(uint64_t) ended;              /* a ring of thread ids */
     size_t oldest_ended;
+    struct id_map disk_requests; /* the records of those that wait, by buffer; not kept with `other` */
     ARRAY(tks_kdebug_frame) frames;
     char string[4 * KDEBUG_MAX_STRING + 1];
 };

@@ -1,5 +1,7 @@
 #include "apple/events/pairs.h"
 
+#include "apple/events/disk_requests.h"
+
 bool kdebug_grow_buffer(struct kdebug_decoder *decoder, void *items_field, size_t *capacity, size_t needed,
                         size_t item_size)
 {
@@ -42,6 +44,7 @@ static void retire_all(struct kdebug_decoder *decoder)
 void kdebug_abandon_all(struct kdebug_decoder *decoder)
 {
     retire_all(decoder);
+    kdebug_forget_disk_requests(decoder);
     ARRAY(struct kdebug_pair *) pairs = {0};
     while (decoder->abandoned && ARRAY_PUSH(&pairs, decoder->abandoned))
         kdebug_pop_pair(&decoder->abandoned);

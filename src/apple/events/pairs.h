@@ -17,6 +17,15 @@ static inline struct kdebug_pair *kdebug_pop_pair(struct kdebug_pair **list)
     return pair;
 }
 
+static inline void kdebug_reset_pair(struct kdebug_pair *pair, const struct kdebug_signature *signature, const tks_kdebug_record *first)
+{
+    pair->signature = signature;
+    pair->first = *first;
+    pair->text.count = pair->path_count = 0;
+    pair->has_inner = pair->user.is_present = pair->kernel.is_present = false;
+    pair->user.frames.count = pair->kernel.frames.count = 0;
+}
+
 /* For a pair whose end will not come. Some are still given as unfinished events. */
 static inline void kdebug_abandon(struct kdebug_decoder *decoder, struct kdebug_pair *pair)
 {

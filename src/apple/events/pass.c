@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MAX_CODES_FILE = 64 << 20, ORIGIN_CANDIDATES = 64, NAME_COST_PER_BYTE = 8 };
+enum { ORIGIN_CANDIDATES = 64, NAME_COST_PER_BYTE = 8 };
 
 struct kdebug_value *kdebug_chunk_document(tks_kdebug *pass, struct arena *arena, enum kdebug_need need)
 {
@@ -54,7 +54,7 @@ static bool read_codes(tks_kdebug *pass, struct input input)
 {
     tks_error *error = &pass->source.error;
     size_t size;
-    char *text = input_read_text(input, MAX_CODES_FILE, &size, error);
+    char *text = input_read_text(input, KDEBUG_MAX_CODES_FILE, &size, error);
     if (!text)
         return false;
     struct kdebug_codes_read read;
@@ -115,13 +115,13 @@ static bool set_clock(struct kdebug_clock *clock, const tks_kdebug_options *opti
 static bool start(tks_kdebug *pass, struct kdebug_location location, const tks_kdebug_options *options)
 {
     struct kdebug_source *source = &pass->source;
-    if (!source->name || !kdebug_codes_init(&pass->codes, options->all))
+    if (!source->name || !kdebug_codes_init(&pass->codes, options->all || kdebug_has_choice(options)))
         return fail_memory(&source->error);
-    if (!kdebug_selection_init(&pass->selection, options, &pass->arena, &source->error))
-        return false;
-    kdebug_threads_filter(&pass->threads, pass->selection.process);
     if (!set_clock(&pass->clock, options, &source->error) || !read_given_codes(pass, location, options))
         return false;
+    if (!kdebug_selection_init(&pass->selection, options, &pass->codes, &pass->arena, &source->error))
+        return false;
+    kdebug_threads_filter(&pass->threads, pass->selection.process);
     if (!open_location(pass, location) || !kdebug_source_start(source))
         return false;
     return kdebug_container_start(&pass->container);

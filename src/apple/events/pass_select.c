@@ -24,6 +24,17 @@ static void keep_selected_processes(tks_kdebug *pass)
     pass->count = kept;
 }
 
+/* After the sieve, which has left the records in the batch. */
+static void keep_chosen(tks_kdebug *pass)
+{
+    tks_kdebug_record *batch = pass->container.batch;
+    size_t kept = 0;
+    for (size_t i = 0; i < pass->count; i++)
+        if (kdebug_shows_id(&pass->selection, batch[i].debugid))
+            batch[kept++] = batch[i];
+    pass->count = kept;
+}
+
 bool kdebug_next_selected(tks_kdebug *pass)
 {
     if (!kdebug_next_batch(pass))
@@ -32,6 +43,8 @@ bool kdebug_next_selected(tks_kdebug *pass)
         keep_selected_processes(pass);
     if (pass->selection.is_active)
         sift(pass, kdebug_sieve_for_records(&pass->selection));
+    if (pass->selection.choice.count > 0)
+        keep_chosen(pass);
     return true;
 }
 

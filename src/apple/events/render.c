@@ -1,5 +1,7 @@
 #include "apple/events/render.h"
 
+#include "apple/events/disk.h"
+
 enum { OPEN_ACCESS = 3, OPEN_CREATE = 0x200, FILE_TYPE = 0xf000, SOCKET_LEVEL = 0xffff };
 
 static const struct kdebug_constants *constants(const char *name)
@@ -77,6 +79,21 @@ static char *put_ended_thread(char *at, const struct kdebug_thread *thread)
     if (thread && thread->process)
         at = put_i64(put_text(at, ", pid: "), thread->process->pid);
     return thread && thread->name && thread->name[0] ? put_text(put_text(at, ", name: "), thread->name) : at;
+}
+
+static char *put_name(char *at, const struct kdebug_codes *codes, uint32_t debugid)
+{
+    const char *name = kdebug_name_of(codes, debugid);
+    return name ? put_text(at, name) : put_hex(at, debugid & ~3u);
+}
+
+static char *put_raw_end(char *at, const struct kdebug_event *event)
+{
+    if (!event->last || (event->last->debugid & 3) != TKS_KDEBUG_END)
+        return at;
+    for (size_t i = 0; i < COUNT_OF(event->last->arguments); i++)
+        at = put_hex(put_text(at, i == 0 ? ", end: (" : ", "), event->last->arguments[i]);
+    return put_text(at, ")");
 }
 
 const char *kdebug_path(const struct kdebug_pair *call, size_t index)
@@ -166,6 +183,14 @@ static char *put_field(char *at, const struct kdebug_piece *piece, uint64_t valu
         return put_text(at, event->string);
     case FORM_STRING_ID:
         return put_text(at, kdebug_strings_get(&decoder->strings, value));
+    case FORM_NAME:
+        return put_name(at, decoder->codes, pair->first.debugid);
+    case FORM_REQUEST_NAME:
+        return put_name(at, decoder->codes, pair->first.debugid & ~((uint32_t)KDEBUG_DISK_DONE << 2));
+    case FORM_DEVICE:
+        return put_u64(put_text(put_u64(at, value >> 24 & 0xff), ","), value & 0xffffff);
+    case FORM_RAW_END:
+        return put_raw_end(at, event);
     default:
         return put_path(at, piece->form, pair);
     }

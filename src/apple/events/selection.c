@@ -1,5 +1,6 @@
 #include "apple/events/selection.h"
 
+#include "apple/events/disk.h"
 #include "apple/names/signature.h"
 #include "base/cpu.h"
 #include "base/text.h"
@@ -44,11 +45,11 @@ static unsigned use_of_role(const uint8_t *uses, enum kdebug_role role)
     }
 }
 
-static bool set_uses(uint8_t *uses, const tks_kdebug_options *options, tks_error *error)
+static bool set_uses(uint8_t *uses, const tks_kdebug_options *options, const struct kdebug_choice *choice, tks_error *error)
 {
     const uint8_t chosen = USE_SHOWN | USE_AS_PYKDEBUGPARSER;
     bool has_bsd = false;
-    if (options->class_count + options->subclass_count == 0)
+    if (options->class_count + options->subclass_count == 0 && !kdebug_has_choice(options))
         memset(uses, chosen, KDEBUG_SUBCLASSES);
     for (size_t i = 0; i < options->class_count; i++) {
         if (options->classes[i] > UINT8_MAX)
@@ -63,6 +64,12 @@ static bool set_uses(uint8_t *uses, const tks_kdebug_options *options, tks_error
         add_use(uses, subclass, 1, chosen);
         has_bsd |= subclass / PER_CLASS == CLASS_BSD;
     }
+    for (size_t i = 0; i < choice->count; i++)
+        if (!(uses[choice->ids[i] >> 16] & USE_SHOWN))
+            add_use(uses, choice->ids[i] >> 16, 1, USE_SHOWN | USE_IF_CHOSEN);
+    /* A request completes on any thread, and at any later time. */
+    if (uses[KDEBUG_DISK_SUBCLASS] & USE_SHOWN)
+        add_use(uses, KDEBUG_DISK_SUBCLASS, 1, USE_TEACHES);
     add_use(uses, CLASS_TRACE * PER_CLASS, PER_CLASS, USE_AS_PYKDEBUGPARSER);
     if (has_bsd)
         add_use(uses, CLASS_FILE_SYSTEM * PER_CLASS, PER_CLASS, USE_AS_PYKDEBUGPARSER);
@@ -80,8 +87,8 @@ static bool set_moment(struct kdebug_moment *moment, const char *text, tks_error
                 text);
 }
 
-bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_options *options, struct arena *arena,
-                           tks_error *error)
+bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_options *options,
+                           struct kdebug_codes *codes, struct arena *arena, tks_error *error)
 {
     uint64_t pid;
     const char *process = options->process;
@@ -96,7 +103,9 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
     if (process && !selection->process.name)
         return fail_memory(error);
 
-    selection->has_classes = options->class_count + options->subclass_count > 0;
+    if (kdebug_has_choice(options) && !kdebug_choose(&selection->choice, options, codes, arena, error))
+        return false;
+    selection->has_classes = options->class_count + options->subclass_count > 0 || kdebug_has_choice(options);
     selection->is_active = selection->has_tid || selection->has_classes || selection->has_range || process;
     if (!selection->is_active)
         return true;
@@ -104,7 +113,9 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
     selection->uses = arena_alloc(arena, KDEBUG_SIEVE_TABLE_BYTES);
     if (!selection->uses)
         return fail_memory(error);
-    return set_uses(selection->uses, options, error) && set_moment(&selection->from, options->from, error) &&
+    if (!set_uses(selection->uses, options, &selection->choice, error))
+        return false;
+    return set_moment(&selection->from, options->from, error) &&
            set_moment(&selection->to, options->to, error);
 }
 

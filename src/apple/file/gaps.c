@@ -124,14 +124,19 @@ static bool is_far_off(const struct kdebug_container *container, const tks_kdebu
     return is_usual && !kdebug_is_near(container->last_time, record->timestamp);
 }
 
-/* After bytes were added or lost, parts of two records can pass for one. */
+/* After bytes were added or lost, parts of two records can pass for one. Joined captures have jumps in time too, so
+ * only a record that goes on from the last within a thousandth counts against this one. */
 static bool is_out_of_step(struct kdebug_container *container, const tks_kdebug_record *record)
 {
     if (!is_far_off(container, record))
         return false;
-    for (size_t ahead = 1; ahead < 8 * container->word; ahead++)
-        if (fit_at(container, ahead, kdebug_source_offset(container->source)) == FITS_LAST)
+    uint64_t last_time = container->last_time, slack = last_time >> 10;
+    tks_kdebug_record shifted;
+    for (size_t ahead = 1; ahead < 8 * container->word && peek(container, ahead, &shifted); ahead++) {
+        bool goes_on = shifted.timestamp >= last_time - slack && shifted.timestamp <= last_time + slack;
+        if (goes_on && fit_at(container, ahead, kdebug_source_offset(container->source)) == FITS_LAST)
             return true;
+    }
     return false;
 }
 

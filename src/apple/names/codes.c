@@ -1,5 +1,6 @@
 #include "apple/names/codes.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 #include <pthread.h>
@@ -37,6 +38,46 @@ const char *kdebug_name_of(const struct kdebug_codes *codes, uint32_t debugid)
     const struct name *name = id_map_get(&codes->names, debugid & ~3u);
     name = name ? name : id_map_get(&codes->built_in->names, debugid & ~3u);
     return name ? name->text : NULL;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    const struct kdebug_named *x = a, *y = b;
+    int order = strcmp(x->name, y->name);
+    return order ? order : COMPARE(x->id, y->id);
+}
+
+/* Adds the names that `overrides`, which may be NULL, lacks. Returns the new end. */
+static struct kdebug_named *list_names(struct kdebug_named *end, const struct id_map *names,
+                                       const struct id_map *overrides)
+{
+    for (size_t i = 0; i < names->capacity; i++) {
+        const struct id_entry *entry = &names->entries[i];
+        if (entry->value && !(overrides && id_map_get(overrides, entry->key)))
+            *end++ = (struct kdebug_named){(uint32_t)entry->key, ((const struct name *)entry->value)->text};
+    }
+    return end;
+}
+
+const struct kdebug_named *kdebug_codes_list(const struct kdebug_codes *codes, struct arena *arena, size_t *count)
+{
+    struct kdebug_named *list = arena_alloc(arena, (codes->names.count + codes->built_in->names.count) * sizeof *list);
+    if (!list)
+        return NULL;
+    struct kdebug_named *end = list_names(list, &codes->names, NULL);
+    end = list_names(end, &codes->built_in->names, &codes->names);
+    *count = (size_t)(end - list);
+    array_sort(list, *count, sizeof *list, by_name);
+    return list;
+}
+
+bool kdebug_is_printed(const struct kdebug_codes *codes, uint32_t id)
+{
+    const struct kdebug_signature *signature = kdebug_signature_of(codes, id);
+    if (signature)
+        return signature->pieces;
+    uint32_t base = id & 0xffff0000;
+    return codes->all && (base == KDEBUG_BSD_CALLS || base == KDEBUG_MACH_CALLS || base == KDEBUG_DISK_IO);
 }
 
 static bool add_runs(struct kdebug_codes *codes, const struct kdebug_name_run *run)
@@ -85,6 +126,10 @@ static bool compile_tables(struct kdebug_codes *codes, bool all)
         if (!signature || !id_map_set(&codes->signatures, kind->id, signature))
             return false;
     }
+    codes->disk_io = kdebug_compile_event(&kdebug_disk_io_kind, &codes->arena);
+    codes->disk_completion = kdebug_compile_event(&kdebug_disk_completion_kind, &codes->arena);
+    if (!codes->disk_io || !codes->disk_completion)
+        return false;
     if (!add_tables(codes, kdebug_common_names, kdebug_bsd_calls, kdebug_mach_calls, false))
         return false;
     return !all || add_tables(codes, kdebug_extra_names, kdebug_extra_bsd_calls, kdebug_extra_mach_calls, true);

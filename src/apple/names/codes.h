@@ -6,7 +6,7 @@
 #include "apple/names/signature.h"
 #include "base/id_map.h"
 
-enum { KDEBUG_MAX_NAME = 127 };
+enum { KDEBUG_MAX_NAME = 127, KDEBUG_MAX_CODES_FILE = 64 << 20 };
 
 struct kdebug_name_run {
     uint32_t first_id;
@@ -22,6 +22,8 @@ enum kdebug_name_origin { NAME_BUILT_IN, NAME_FROM_TRACE, NAME_FROM_USER };
 struct kdebug_codes {
     struct id_map names, signatures; /* these win over the built-in ones */
     const struct kdebug_codes *built_in;
+    /* Only the built-in tables have these: for a disk request with its completion, and for a completion alone. */
+    const struct kdebug_signature *disk_io, *disk_completion;
     struct arena arena;
     bool all;
     unsigned revision; /* never 0; rises when a name changes */
@@ -48,6 +50,16 @@ bool kdebug_codes_add_names(struct kdebug_codes *codes, const char *text, size_t
                             struct kdebug_codes_read *read);
 /* Takes a trace's list of Mach system calls. */
 bool kdebug_codes_add_prototypes(struct kdebug_codes *codes, const struct kdebug_value *document);
+
+struct kdebug_named {
+    uint32_t id;
+    const char *name;
+};
+
+/* All names, sorted, as an array in `arena`. NULL when memory runs out. */
+const struct kdebug_named *kdebug_codes_list(const struct kdebug_codes *codes, struct arena *arena, size_t *count);
+/* Whether events of this id get a line. */
+bool kdebug_is_printed(const struct kdebug_codes *codes, uint32_t id);
 
 /* These return NULL if there is none. */
 const char *kdebug_name_of(const struct kdebug_codes *codes, uint32_t debugid);

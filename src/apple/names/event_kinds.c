@@ -99,3 +99,9 @@ const struct kdebug_event_kind kdebug_event_kinds[] = {
     {0x35300008, ROLE_NONE, "turnstile_complete" TURNSTILE},
     {0},
 };
+
+#define DISK_RESULT ", resid: {e2:u64}, error: {e3:int}"
+
+const struct kdebug_event_kind kdebug_disk_io_kind = {
+    KDEBUG_DISK_IO, ROLE_NONE, "{name}, dev: {1:device}, blkno: {2:hex}, size: {3:u64}" DISK_RESULT};
+const struct kdebug_event_kind kdebug_disk_completion_kind = {KDEBUG_DISK_IO, ROLE_NONE, "{request_name}" DISK_RESULT};

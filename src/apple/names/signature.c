@@ -41,6 +41,10 @@ static const struct {
     {"ended_thread", FORM_ENDED_THREAD, NULL},
     {"string", FORM_STRING, NULL},
     {"string_id", FORM_STRING_ID, NULL},
+    {"name", FORM_NAME, NULL},
+    {"request_name", FORM_REQUEST_NAME, NULL},
+    {"device", FORM_DEVICE, NULL},
+    {"raw_end", FORM_RAW_END, NULL},
 };
 
 static bool set_form(struct kdebug_piece *piece, const char *name, size_t length)

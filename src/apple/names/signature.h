@@ -10,6 +10,7 @@
 #include "base/arena.h"
 
 enum { KDEBUG_MACH_CALLS = 0x010c0000, KDEBUG_BSD_CALLS = 0x040c0000, KDEBUG_CALL_NUMBERS = 0x4000 };
+enum { KDEBUG_DISK_IO = 0x03020000 };
 
 /* What the decoder does with an event besides printing it. */
 enum kdebug_role {
@@ -62,6 +63,8 @@ struct kdebug_event_kind {
 };
 
 extern const struct kdebug_event_kind kdebug_event_kinds[];
+/* These serve every id from KDEBUG_DISK_IO on. */
+extern const struct kdebug_event_kind kdebug_disk_io_kind, kdebug_disk_completion_kind;
 
 enum kdebug_form {
     FORM_END,
@@ -94,6 +97,10 @@ enum kdebug_form {
     FORM_ENDED_THREAD,
     FORM_STRING,
     FORM_STRING_ID,
+    FORM_NAME,
+    FORM_REQUEST_NAME, /* of the disk request that a completion answers */
+    FORM_DEVICE,
+    FORM_RAW_END,
     /* From here on the form prints one of the paths that the call looked up. */
     FORM_PATH,
     FORM_SECOND_PATH,

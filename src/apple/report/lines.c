@@ -65,6 +65,24 @@ static inline char *put_process(char *at, const struct kdebug_process *process, 
     return put_padding(end, (size_t)(end - at), columns);
 }
 
+/* A report that writes an event as the matches see it. Ask is_kept() next. */
+static struct kdebug_report begin_trial(struct kdebug_report *report)
+{
+    struct kdebug_report trial = {.pass = report->pass, .out = &report->matches.line, .options = report->options};
+    trial.options.colour = false;
+    trial.out->text.count = 0;
+    return trial;
+}
+
+static bool is_kept(struct kdebug_report *report)
+{
+    struct out *line = &report->matches.line;
+    if (line->failed)
+        return kdebug_fail_memory(&report->pass->source);
+    line->text.items[line->text.count - 1] = '\0'; /* in place of the last line feed */
+    return kdebug_matches_keep(&report->matches, line->text.items);
+}
+
 /* The name and function columns of kevents, which depend on the debugid alone. */
 struct title {
     uint32_t debugid;
@@ -140,7 +158,7 @@ static inline char *put_python_bytes(char *at, const struct escape *escapes, con
     return at + 1;
 }
 
-static inline void write_kevent(struct kdebug_report *report, struct kevent_tables *tables,
+static ALWAYS_INLINE void write_kevent(struct kdebug_report *report, struct kevent_tables *tables,
                                 const tks_kdebug_record *record)
 {
     const tks_kdebug *pass = report->pass;
@@ -166,6 +184,14 @@ static inline void write_kevent(struct kdebug_report *report, struct kevent_tabl
     put_end(report->out, at + 1);
 }
 
+static NEVER_INLINE bool keeps_kevent(struct kdebug_report *report, struct kevent_tables *tables,
+                                      const tks_kdebug_record *record)
+{
+    struct kdebug_report trial = begin_trial(report);
+    write_kevent(&trial, tables, record);
+    return is_kept(report);
+}
+
 void kdebug_print_kevents(struct kdebug_report *report)
 {
     tks_kdebug *pass = report->pass;
@@ -177,13 +203,16 @@ void kdebug_print_kevents(struct kdebug_report *report)
     make_escapes(tables->escapes);
     for (uint64_t left = report->options.limit;
          left > 0 && !report->out->failed && kdebug_next_selected(pass) && check_time_form(report);) {
-        size_t count = (size_t)MIN(pass->count, left);
-        left -= count;
-        for (size_t i = 0; i < count; i++)
+        for (const tks_kdebug_record *record = pass->records, *end = record + pass->count; record < end && left > 0;
+             record++) {
+            if (UNLIKELY(report->matches.count > 0) && !keeps_kevent(report, tables, record))
+                continue;
+            left--;
             if (report->options.format == TKS_KDEBUG_JSON)
-                kdebug_write_record_json(report, &pass->records[i]);
+                kdebug_write_record_json(report, record);
             else
-                write_kevent(report, tables, &pass->records[i]);
+                write_kevent(report, tables, record);
+        }
     }
 }
 
@@ -233,7 +262,7 @@ static void write_highlighted(struct out *out, const char *text, bool has_failed
     }
 }
 
-static void write_trace(struct kdebug_report *report, const struct kdebug_event *event)
+static ALWAYS_INLINE void write_trace(struct kdebug_report *report, const struct kdebug_event *event)
 {
     tks_kdebug *pass = report->pass;
     char *at = put_begin(report->out, MAX_PREFIX + KDEBUG_MAX_TEXT);
@@ -270,6 +299,16 @@ static void write_callstack(struct kdebug_report *report, const struct kdebug_ev
     }
 }
 
+static NEVER_INLINE bool keeps_event(struct kdebug_report *report, const struct kdebug_event *event, bool as_stack)
+{
+    struct kdebug_report trial = begin_trial(report);
+    if (as_stack)
+        write_callstack(&trial, event);
+    else
+        write_trace(&trial, event);
+    return is_kept(report);
+}
+
 static void print_events(struct kdebug_report *report, bool only_stacks)
 {
     tks_kdebug *pass = report->pass;
@@ -280,6 +319,8 @@ static void print_events(struct kdebug_report *report, bool only_stacks)
         if (!event || !check_time_form(report))
             return;
         if (only_stacks && !kdebug_resolve_stack(&pass->decoder, event))
+            continue;
+        if (UNLIKELY(report->matches.count > 0) && !keeps_event(report, event, only_stacks))
             continue;
         left--;
         if (is_json)
@@ -324,15 +365,25 @@ static void write_log(struct kdebug_report *report, const tks_kdebug_log *log)
     out_char(out, '\n');
 }
 
+static bool keeps_log(struct kdebug_report *report, const tks_kdebug_log *log)
+{
+    struct kdebug_report trial = begin_trial(report);
+    write_log(&trial, log);
+    return is_kept(report);
+}
+
 void kdebug_print_logs(struct kdebug_report *report)
 {
     kdebug_logs_read(report->pass);
     if (report->options.time == TKS_KDEBUG_TIME_RELATIVE && !check_time_form(report))
         return;
-    for (uint64_t left = report->options.limit; left > 0 && !report->out->failed; left--) {
+    for (uint64_t left = report->options.limit; left > 0 && !report->out->failed;) {
         const tks_kdebug_log *log = kdebug_logs_next(report->pass);
         if (!log)
             return;
+        if (report->matches.count > 0 && !keeps_log(report, log))
+            continue;
+        left--;
         if (report->options.format == TKS_KDEBUG_JSON)
             kdebug_write_log_json(report, log);
         else

@@ -35,6 +35,16 @@ static bool take_options(tks_kdebug_report_options *options, const tks_kdebug_re
     return true;
 }
 
+static bool prepare(struct kdebug_report *report, const tks_kdebug_report_options *given)
+{
+    struct kdebug_source *source = &report->pass->source;
+    if (!take_options(&report->options, given, &source->error))
+        return false;
+    if (!kdebug_matches_init(&report->matches, report->options.matches, report->options.match_count, &source->error))
+        return false;
+    return out_make_room(report->out, OUTPUT_BYTES) || kdebug_fail_memory(source);
+}
+
 tks_status tks_kdebug_report(tks_kdebug *pass, const tks_kdebug_report_options *options, tks_write_fn *write,
                              void *user, tks_error *error)
 {
@@ -43,10 +53,10 @@ tks_status tks_kdebug_report(tks_kdebug *pass, const tks_kdebug_report_options *
     struct kdebug_report printing = {.pass = pass, .out = &out};
     source->on_pause = flush;
     source->pause_user = &out;
-    if (take_options(&printing.options, options, &source->error) &&
-        (out_make_room(&out, OUTPUT_BYTES) || kdebug_fail_memory(source)))
+    if (prepare(&printing, options))
         printers[printing.options.kind](&printing);
 
+    kdebug_matches_free(&printing.matches);
     source->on_pause = NULL;
     pass->on_chunk = NULL;
     pass->on_records = NULL;

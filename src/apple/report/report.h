@@ -4,6 +4,7 @@
 
 #include "apple/events/pass.h"
 #include "apple/report/figures.h"
+#include "apple/report/matches.h"
 #include "text/json_write.h"
 #include "text/layout.h"
 #include "tickscope/kdebug_report.h"
@@ -12,6 +13,7 @@ struct kdebug_report {
     tks_kdebug *pass;
     struct out *out;
     tks_kdebug_report_options options; /* `limit` is always set */
+    struct kdebug_matches matches;
 };
 
 /* An error stays in the pass's source, or in `out`. */

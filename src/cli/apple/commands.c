@@ -1,4 +1,4 @@
-/* `tickscope kdebug ...`. The first seven take pykdebugparser's flags. */
+/* `tickscope kdebug ...`. Those that pykdebugparser has take pykdebugparser's flags. */
 #include "cli/apple/run.h"
 
 #define FILE_HELP                                                                                                      \
@@ -14,15 +14,50 @@ static const struct flag line_flags[] = {
     {"--format", FLAG_CHOICE, "text|json", "JSON is a line per event"},
     {"--time", FLAG_CHOICE, "ticks|relative|utc|local",
      "relative is from the first record; local is the traced machine's"},
+    {KDEBUG_MATCH_FLAG, FLAG_TEXT, "TEXT", "only lines that hold this; if repeated, all of them"},
+    {KDEBUG_MATCH_ANY_CASE_FLAG, FLAG_TEXT, "TEXT", "the same, in any letter case"},
+    {KDEBUG_EXCLUDE_FLAG, FLAG_TEXT, "TEXT", "no lines that hold this; may be repeated"},
+    {KDEBUG_EXCLUDE_ANY_CASE_FLAG, FLAG_TEXT, "TEXT", "the same, in any letter case"},
+    {KDEBUG_REGEX_FLAG, FLAG_TEXT, "REGEX", "only lines that match this; if repeated, one of them"},
+    {KDEBUG_REGEX_ANY_CASE_FLAG, FLAG_TEXT, "REGEX", "the same, in any letter case"},
     {0},
 };
 
 static const struct flag record_flags[] = {
     {KDEBUG_CLASS_FLAG, FLAG_TEXT, "N", "only this class, such as 4 (BSD); may be repeated"},
     {KDEBUG_SUBCLASS_FLAG, FLAG_TEXT, "N", "or this subclass, such as 0x0140 (scheduler); may be repeated"},
-    {"--all", FLAG_SWITCH, NULL,
-     "add what pykdebugparser lacks: more calls and names, unfinished calls, kernel stacks"},
+    {"--all", FLAG_SWITCH, NULL, "add more calls and names, unfinished calls, kernel stacks and disk I/O"},
     {"--show-cpu", FLAG_SWITCH, NULL, "print the CPU"},
+    {"--codes", FLAG_PATH, "FILE", "more event names, from a trace.codes file"},
+    {0},
+};
+
+/* Each switch but --bsc and --dyld is the name of a group in the library. */
+const struct flag kdebug_choice_flags[] = {
+    {KDEBUG_SYSCALL_FLAG, FLAG_TEXT, "NAME", "or this system call, such as open, with its variants; may be repeated"},
+    {KDEBUG_EVENT_FLAG, FLAG_TEXT, "NAME", "or this event, such as MACH_SCHED; may be repeated"},
+    {"--bsc", FLAG_SWITCH, NULL, "or BSD system calls, as -sf 0x040c"},
+    {"--dyld", FLAG_SWITCH, NULL, "or dyld's events, as -cf 0x1f"},
+    {"--fs", FLAG_SWITCH, NULL, "or calls that are given a path"},
+    {"--io", FLAG_SWITCH, NULL, "or calls that are given a file descriptor"},
+    {"--net", FLAG_SWITCH, NULL, "or calls for sockets"},
+    {"--proc", FLAG_SWITCH, NULL, "or calls that start, stop and wait for processes"},
+    {"--mem", FLAG_SWITCH, NULL, "or calls that map and protect memory"},
+    {"--signal", FLAG_SWITCH, NULL, "or calls for signals"},
+    {"--cred", FLAG_SWITCH, NULL, "or calls for identities, signatures and access to tasks"},
+    {"--sync", FLAG_SWITCH, NULL, "or calls that wait and wake"},
+    {"--mach", FLAG_SWITCH, NULL, "or Mach system calls"},
+    {"--xpc", FLAG_SWITCH, NULL, "or XPC's events"},
+    {"--dispatch", FLAG_SWITCH, NULL, "or libdispatch's events"},
+    {"--runloop", FLAG_SWITCH, NULL, "or the events of run loops (which ids those have is partly a guess)"},
+    {"--disk", FLAG_SWITCH, NULL, "or disk I/O"},
+    {0},
+};
+
+static const struct flag list_flags[] = {
+    {KDEBUG_CLASS_FLAG, FLAG_TEXT, "N", "only this class; may be repeated"},
+    {KDEBUG_SUBCLASS_FLAG, FLAG_TEXT, "N", "or this subclass; may be repeated"},
+    {"--all", FLAG_SWITCH, NULL, "count in what `traces --all` adds"},
     {"--codes", FLAG_PATH, "FILE", "more event names, from a trace.codes file"},
     {0},
 };
@@ -69,7 +104,7 @@ static const struct report_command kevents = {{.name = "kdebug kevents",
                                                .operands = {"FILE"},
                                                .summary = "Print each record of an Apple trace",
                                                .details = FILE_HELP,
-                                               .flags = {line_flags, record_flags, filter_flags},
+                                               .flags = {line_flags, record_flags, kdebug_choice_flags, filter_flags},
                                                .examples =
                                                    "  tickscope kdebug kevents trace.ktrace -c 100 --show-tid\n"
                                                    "  tickscope kdebug kevents trace.ktrace -sf 0x0140 --format json\n",
@@ -80,9 +115,11 @@ static const struct report_command traces = {
     {.name = "kdebug traces",
      .operands = {"FILE"},
      .summary = "Print its system calls and other events, decoded",
-     .details = FILE_HELP "An event is printed when it ends, with the time of its start.\n",
-     .flags = {line_flags, record_flags, filter_flags},
+     .details = FILE_HELP "An event is printed when it ends, with the time of its start.\n"
+                          "-s, -e and the groups from --fs on turn --all on.\n",
+     .flags = {line_flags, record_flags, kdebug_choice_flags, filter_flags},
      .examples = "  tickscope kdebug traces trace.ktrace --all --process Safari -cf 4\n"
+                 "  tickscope kdebug traces trace.ktrace --fs --disk -m /Library -v errno\n"
                  "  tickscope kdebug traces trace.ktrace --time local --from 1.5s --to 2s\n",
      .run = run},
     TKS_KDEBUG_TRACES};
@@ -106,6 +143,18 @@ static const struct report_command logs = {
      .examples = "  tickscope kdebug logs trace.ktrace --time local\n",
      .run = run},
     TKS_KDEBUG_LOGS};
+
+static const struct command events = {
+    .name = "kdebug events",
+    .operands = {"[TEXT]"},
+    .summary = "List the names of events",
+    .details = "With flags, those that `kdebug traces` prints with the same flags; without, all that -e takes.\n"
+               "With TEXT, only the names that hold it, in any letter case.\n",
+    .flags = {list_flags, kdebug_choice_flags},
+    .examples = "  tickscope kdebug events dlsym\n"
+                "  tickscope kdebug events --fs\n",
+    .run = kdebug_run_events,
+};
 
 static const struct report_command processes = {{.name = "kdebug processes",
                                                  .operands = {"FILE"},
@@ -172,6 +221,6 @@ static const struct command extract = {
 };
 
 const struct command *const kdebug_commands[] = {
-    &kevents.command, &traces.command, &callstacks.command, &logs.command,      &processes.command, &images.command,
+    &kevents.command, &traces.command, &callstacks.command, &logs.command, &events, &processes.command, &images.command,
     &kexts.command,   &chunks.command, &stats.command,      &cpu_trace.command, &extract,           NULL,
 };

@@ -22,17 +22,52 @@ static bool parse_integer(const char *text, uint64_t *value)
     return isdigit((unsigned char)text[2]) && !*end && errno == 0;
 }
 
-static bool parse_list(const struct arguments *arguments, const char *name, struct arena *arena, const uint64_t **list,
-                       size_t *count, tks_error *error)
+/* The numbers of a flag that may be repeated, and `implied` if the switch `shorthand` was given. */
+static bool parse_list(const struct arguments *arguments, const char *name, const char *shorthand, uint64_t implied,
+                       struct arena *arena, const uint64_t **list, size_t *count, tks_error *error)
 {
     const char **texts = flag_texts(arguments, name, arena, count);
-    uint64_t *numbers = texts ? arena_alloc(arena, *count * sizeof *numbers) : NULL;
+    uint64_t *numbers = texts ? arena_alloc(arena, (*count + 1) * sizeof *numbers) : NULL;
     if (!numbers)
         return fail_memory(error);
     for (size_t i = 0; i < *count; i++)
         if (!parse_integer(texts[i], &numbers[i]))
             return fail(error, TKS_ERROR_ARGUMENT, "%s takes a whole number, not \"%s\"", name, texts[i]);
+    if (flag_text(arguments, shorthand))
+        numbers[(*count)++] = implied;
     *list = numbers;
+    return true;
+}
+
+static bool names_group(const struct flag *flag)
+{
+    if (flag->type != FLAG_SWITCH || text_equal(flag->name, "--bsc") || text_equal(flag->name, "--dyld"))
+        return false;
+    for (const struct flag *choice = kdebug_choice_flags; choice->name; choice++)
+        if (choice == flag)
+            return true;
+    return false;
+}
+
+static bool set_events(const struct arguments *arguments, struct arena *arena, tks_kdebug_options *options,
+                       tks_error *error)
+{
+    enum { CLASS_DYLD = 0x1f, SUBCLASS_BSD_CALLS = 0x040c };
+    if (!parse_list(arguments, KDEBUG_CLASS_FLAG, "--dyld", CLASS_DYLD, arena, &options->classes, &options->class_count,
+                    error))
+        return false;
+    if (!parse_list(arguments, KDEBUG_SUBCLASS_FLAG, "--bsc", SUBCLASS_BSD_CALLS, arena, &options->subclasses,
+                    &options->subclass_count, error))
+        return false;
+    options->syscalls = flag_texts(arguments, KDEBUG_SYSCALL_FLAG, arena, &options->syscall_count);
+    options->events = flag_texts(arguments, KDEBUG_EVENT_FLAG, arena, &options->event_count);
+    const char **groups = arena_alloc(arena, arguments->flags.count * sizeof *groups);
+    if (!options->syscalls || !options->events || !groups)
+        return fail_memory(error);
+    for (size_t i = 0; i < arguments->flags.count; i++)
+        if (names_group(arguments->flags.items[i].flag))
+            groups[options->group_count++] = arguments->flags.items[i].flag->name + strlen("--");
+    options->groups = groups;
     return true;
 }
 
@@ -77,8 +112,7 @@ static bool reading_options(const struct arguments *arguments, struct arena *are
                                     .from = flag_text(arguments, "--from"),
                                     .to = flag_text(arguments, "--to"),
                                     .start_time = flag_text(arguments, "--start-time")};
-    return parse_list(arguments, KDEBUG_CLASS_FLAG, arena, &options->classes, &options->class_count, error) &&
-           parse_list(arguments, KDEBUG_SUBCLASS_FLAG, arena, &options->subclasses, &options->subclass_count, error) &&
+    return set_events(arguments, arena, options, error) &&
            kdebug_timebase_from_flags(arguments, arena, &options->timebase_numerator, &options->timebase_denominator,
                                       error);
 }
@@ -102,7 +136,32 @@ static bool set_count(const char *count, tks_kdebug_report_options *options, tks
     return fail(error, TKS_ERROR_ARGUMENT, "%s takes a whole number, not \"%s\"", KDEBUG_COUNT_FLAG, count);
 }
 
-static bool printing_options(const struct arguments *arguments, tks_kdebug_report_kind kind,
+static bool set_matches(const struct arguments *arguments, struct arena *arena, tks_kdebug_report_options *options,
+                        tks_error *error)
+{
+    static const struct {
+        const char *flag;
+        tks_kdebug_match_kind kind;
+        bool ignores_case;
+    } forms[] = {
+        {KDEBUG_MATCH_FLAG, TKS_KDEBUG_HOLDS, false},   {KDEBUG_MATCH_ANY_CASE_FLAG, TKS_KDEBUG_HOLDS, true},
+        {KDEBUG_EXCLUDE_FLAG, TKS_KDEBUG_LACKS, false}, {KDEBUG_EXCLUDE_ANY_CASE_FLAG, TKS_KDEBUG_LACKS, true},
+        {KDEBUG_REGEX_FLAG, TKS_KDEBUG_REGEX, false},   {KDEBUG_REGEX_ANY_CASE_FLAG, TKS_KDEBUG_REGEX, true},
+    };
+    tks_kdebug_match *matches = arena_alloc(arena, arguments->flags.count * sizeof *matches);
+    if (!matches)
+        return fail_memory(error);
+    for (size_t i = 0; i < arguments->flags.count; i++) {
+        const struct given_flag *given = &arguments->flags.items[i];
+        for (size_t k = 0; k < COUNT_OF(forms); k++)
+            if (text_equal(given->flag->name, forms[k].flag))
+                matches[options->match_count++] = (tks_kdebug_match){forms[k].kind, forms[k].ignores_case, given->text};
+    }
+    options->matches = matches;
+    return true;
+}
+
+static bool printing_options(const struct arguments *arguments, tks_kdebug_report_kind kind, struct arena *arena,
                              tks_kdebug_report_options *options, tks_error *error)
 {
     const struct report_request request = request_from_flags(arguments);
@@ -113,7 +172,9 @@ static bool printing_options(const struct arguments *arguments, tks_kdebug_repor
     if (flag_text(arguments, "--time"))
         options->time = TKS_KDEBUG_TIME_TICKS + (unsigned)flag_number(arguments, "--time", 0);
     const char *count = flag_text(arguments, KDEBUG_COUNT_FLAG);
-    return !count || set_count(count, options, error);
+    if (count && !set_count(count, options, error))
+        return false;
+    return set_matches(arguments, arena, options, error);
 }
 
 static ptrdiff_t read_standard_input(void *user, void *bytes, size_t capacity)
@@ -159,13 +220,45 @@ static tks_kdebug *open_input(const struct arguments *arguments, tks_error *erro
 enum exit_status kdebug_run_report(const struct arguments *arguments, tks_kdebug_report_kind kind)
 {
     tks_error error = {0};
+    struct arena arena = {0};
     tks_kdebug_report_options options;
-    if (!printing_options(arguments, kind, &options, &error))
-        return console_error(arguments->command, &error);
-    tks_kdebug *pass = open_input(arguments, &error);
+    tks_kdebug *pass = NULL;
+    if (printing_options(arguments, kind, &arena, &options, &error))
+        pass = open_input(arguments, &error);
     bool ok = pass && tks_kdebug_report(pass, &options, console_write, NULL, &error) == TKS_OK;
     tks_kdebug_close(pass);
+    arena_free(&arena);
     return ok ? EXIT_DONE : console_error(arguments->command, &error);
+}
+
+struct name_list {
+    struct out out;
+    const char *part; /* that a name must hold */
+    const char *last; /* several ids may share a name */
+};
+
+static bool write_name(void *user, uint32_t event_id, const char *name)
+{
+    (void)event_id;
+    struct name_list *list = user;
+    if (text_holds_any_case(name, list->part) && !text_equal(name, list->last))
+        out_format(&list->out, "%s\n", name);
+    list->last = name;
+    return true;
+}
+
+enum exit_status kdebug_run_events(const struct arguments *arguments)
+{
+    tks_error error = {0};
+    struct arena arena = {0};
+    tks_kdebug_options options;
+    const char *part = operand(arguments, 0);
+    struct name_list list = {.out = {.write = console_write}, .part = part ? part : "", .last = ""};
+    if (reading_options(arguments, &arena, &options, &error))
+        tks_kdebug_list_events(&options, write_name, &list, &error);
+    out_close(&list.out, &error);
+    arena_free(&arena);
+    return error.status == TKS_OK ? EXIT_DONE : console_error(arguments->command, &error);
 }
 
 enum exit_status kdebug_run_extract(const struct arguments *arguments)

@@ -9,6 +9,7 @@ START, END, BOTH = 1, 2, 3
 BSD_CALLS, MACH_CALLS = 0x040C0000, 0x010C0000
 LOOKUP, GLOBAL_STRING, THREAD_NAME = 0x03010090, 0x07010000, 0x07010010
 SWITCH, WAKE, FAULT = 0x01400000, 0x01400018, 0x01300008
+DISK = 0x03020000
 WORD = 2**64 - 1
 
 
@@ -85,6 +86,13 @@ class Recorder:
 
     def trap(self, number: int, *arguments: int, result: int = 0) -> Self:
         return self.emit(MACH_CALLS + 4 * number | START, *arguments).emit(MACH_CALLS + 4 * number | END, result)
+
+    def disk_request(self, buffer: int, size: int, flags: int = 0, block: int = 0x27F, device: int = 0x03000002) -> Self:
+        """`flags` are the DKIO_ bits of xnu, such as 2 for a read."""
+        return self.emit(DISK + 4 * flags, buffer, device, block, size)
+
+    def disk_done(self, buffer: int, flags: int = 0, vnode: int = 9, left: int = 0, errno: int = 0) -> Self:
+        return self.emit(DISK + 4 * (flags | 1), buffer, vnode, left, errno)
 
     def switch(self, tid: int) -> Self:
         return self.emit(SWITCH, 0, tid, 31, 31).on(tid)

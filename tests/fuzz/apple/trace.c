@@ -32,7 +32,9 @@ static void print(tks_kdebug *pass, tks_kdebug_report_kind kind, size_t choice)
                                          .format = choice & 1 ? TKS_KDEBUG_JSON : TKS_KDEBUG_TEXT,
                                          .time = (tks_kdebug_time_form)(choice % 5),
                                          .show_tid = choice & 2,
-                                         .show_cpu = choice & 2};
+                                         .show_cpu = choice & 2,
+ .matches = &(tks_kdebug_match){TKS_KDEBUG_LACKS, true, "DEMO"},
+ .match_count = choice % 7 == 3};
     if (pass)
         tks_kdebug_report(pass, &options, fuzz_write, NULL, NULL);
     tks_kdebug_close(pass);
@@ -56,6 +58,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         filters.tid = 700;
         filters.classes = (const uint64_t[]){4, 0x25};
         filters.class_count = choice % 5 == 2 ? 2 : 0;
+        filters.groups = (const char *const[]){"disk", "fs"};
+        filters.group_count = choice == 17 ? 2 : 0;
         tks_kdebug_report_kind kind = (tks_kdebug_report_kind)(choice % TKS_KDEBUG_CPU_TRACE);
         print(choice & 8 ? tks_kdebug_open_stream(read_piece, &(struct stream){data, size}, &filters, NULL)
                          : tks_kdebug_open_trace(trace, &filters, NULL),

@@ -29,6 +29,7 @@ def short_story(word: int = 8) -> Recorder:
     recorder = Recorder(word=word).name_thread("main").map_image(bytes(range(16)), 0x1000, "/usr/lib/libdemo.dylib")
     recorder.call(5, 0, 0x601, 0o644, paths=["/a/rather/long/path/that/takes/several/records"], result=3)
     recorder.trap(47, 1, 2).fault(0x4000, 70).sample(70, [0x1010, 0x1020], [0xFF00]).wake(701).switch(701)
+    recorder.disk_request(0xB0, 4096).disk_done(0xB0).disk_done(0xB1).disk_request(0xB2, 512)
     return recorder.emit(0x07000004, 702, 72).string(0x07010004, "child").enter(3, 1)
 
 
