@@ -14,11 +14,12 @@ if(NOT APPLE)
   target_link_options(tickscope_python PRIVATE LINKER:--exclude-libs,ALL)
 endif()
 
-file(MAKE_DIRECTORY ${package})
-file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tickscope tickscope/*.py tickscope/*.pyi
-     tickscope/py.typed)
+file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tickscope tickscope/*.py
+     tickscope/*.pyi tickscope/py.typed)
 foreach(module ${modules})
+  get_filename_component(folder ./${module} DIRECTORY)
+  file(MAKE_DIRECTORY ${package}/${folder})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tickscope/${module} ${package}/${module} SYMBOLIC)
-  install(FILES tickscope/${module} DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
+  install(FILES tickscope/${module} DESTINATION ${folder} COMPONENT python EXCLUDE_FROM_ALL)
 endforeach()
 install(TARGETS tickscope_python DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)

@@ -139,7 +139,8 @@ class Reader:
     """One pass over a trace: use one of records(), events(), logs(), columns(), batches() and document().
 
     `source` is a path or a binary file object, which stays open. It is read only when all that has arrived has been
-    handed out. The options are the flags of `tickscope kdebug`; `start` and `end` are its --from and --to.
+    handed out. The options are the flags of `tickscope kdebug`; `start` and `end` are its --from and --to,
+    and `event_ids` chooses as its --event does.
     """
 
     def __init__(
@@ -151,6 +152,7 @@ class Reader:
         process: str | int | None = None,
         classes: Numbers = None,
         subclasses: Numbers = None,
+        event_ids: Numbers = None,
         start: Time = None,
         end: Time = None,
         codes: Path | None = None,
@@ -173,7 +175,8 @@ class Reader:
         if isinstance(start_time, datetime):
             start_time = start_time.astimezone(timezone.utc).isoformat()
         clock = (checked_timebase(timebase), start_time)
-        self._pass: object = _native.kdebug_open(hooks, path, encoded(codes), all, *filters, *clock)
+        chosen = packed_numbers("event_ids", event_ids)
+        self._pass: object = _native.kdebug_open(hooks, path, encoded(codes), all, *filters, *clock, chosen)
         self._hooks, self._used = hooks, False
 
     def __enter__(self) -> Reader:

@@ -60,6 +60,43 @@ static void close_pass(PyObject *capsule)
     free(pass);
 }
 
+static void set_events(tks_kdebug_options *options, struct numbers classes, struct numbers subclasses,
+                       struct numbers event_ids)
+{
+    options->classes = classes.items;
+    options->class_count = classes.count;
+    options->subclasses = subclasses.items;
+    options->subclass_count = subclasses.count;
+    options->event_ids = event_ids.items;
+    options->event_id_count = event_ids.count;
+}
+
+static bool append_name(void *list, uint32_t event_id, const char *name)
+{
+    PyObject *item = Py_BuildValue("IO&", (unsigned)event_id, text_from, name);
+    bool ok = item && PyList_Append(list, item) == 0;
+    Py_XDECREF(item);
+    return ok;
+}
+
+static PyObject *kdebug_list_events(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    const char *group;
+    struct numbers classes, subclasses, event_ids;
+    if (!PyArg_ParseTuple(arguments, "zO&O&O&", &group, take_numbers, &classes, take_numbers, &subclasses, take_numbers,
+                          &event_ids))
+        return NULL;
+    tks_kdebug_options options = {.size = sizeof options, .groups = &group, .group_count = group != NULL};
+    set_events(&options, classes, subclasses, event_ids);
+    tks_error error;
+    PyObject *names = PyList_New(0);
+    if (!names || tks_kdebug_list_events(&options, append_name, names, &error) == TKS_OK)
+        return names;
+    Py_DECREF(names);
+    return raise_error(&error);
+}
+
 static PyObject *kdebug_open(PyObject *module, PyObject *arguments)
 {
     (void)module;
@@ -68,19 +105,16 @@ static PyObject *kdebug_open(PyObject *module, PyObject *arguments)
     PyObject *hooks;
     const char *path;
     int all;
-    struct numbers tid, classes, subclasses;
-    if (!PyArg_ParseTuple(arguments, "O!O&O&pO&O&O&O&zz(II)z", &PyTuple_Type, &hooks, take_text, &path, take_text,
+    struct numbers tid, classes, subclasses, event_ids;
+    if (!PyArg_ParseTuple(arguments, "O!O&O&pO&O&O&O&zz(II)zO&", &PyTuple_Type, &hooks, take_text, &path, take_text,
                           &options.codes, &all, take_numbers, &tid, take_text, &options.process, take_numbers, &classes,
                           take_numbers, &subclasses, &options.from, &options.to, &options.timebase_numerator,
-                          &options.timebase_denominator, &options.start_time))
+                          &options.timebase_denominator, &options.start_time, take_numbers, &event_ids))
         return NULL;
     options.all = all;
     options.has_tid = tid.count > 0;
     options.tid = tid.count > 0 ? tid.items[0] : 0;
-    options.classes = classes.items;
-    options.class_count = classes.count;
-    options.subclasses = subclasses.items;
-    options.subclass_count = subclasses.count;
+    set_events(&options, classes, subclasses, event_ids);
     struct pass *pass = options.user = calloc(1, sizeof *pass);
     if (!pass)
         return PyErr_NoMemory();
@@ -264,6 +298,7 @@ static PyObject *kdebug_wall_time(PyObject *module, PyObject *arguments)
 
 PyMethodDef kdebug_functions[] = {
     {"kdebug_open", kdebug_open, METH_VARARGS, NULL},
+    {"kdebug_list_events", kdebug_list_events, METH_VARARGS, NULL},
     {"kdebug_next_records", kdebug_next_records, METH_O, NULL},
     {"kdebug_next_event", kdebug_next_event, METH_O, NULL},
     {"kdebug_next_log", kdebug_next_log, METH_O, NULL},

@@ -43,7 +43,7 @@ const struct kdebug_group kdebug_groups[] = {
               "sem_close sem_open sem_post sem_trywait sem_unlink sem_wait semwait_signal ulock_wait ulock_wait2 "
               "ulock_wake workq_kernreturn",
      .events = "MSC_mach_wait_until MSC_semaphore_signal_trap MSC_semaphore_timedwait_trap MSC_semaphore_wait_trap"},
-    {.name = "mach", .subclasses = {0x010c}},
+    {.name = "mach", .prefix = "MSC_"},
     {.name = "xpc", .prefix = "XPC_", .subclasses = {0x2900}},
     {.name = "dispatch", .prefix = "DISPATCH_", .subclasses = {0x2e02, 0x2e03}},
     /* That these two subclasses hold nothing else is a guess. */
