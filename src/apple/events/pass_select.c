@@ -24,6 +24,17 @@ static void keep_selected_processes(tks_kdebug *pass)
     pass->count = kept;
 }
 
+/* After the sieve, which has left the records in the batch. */
+static void keep_chosen(tks_kdebug *pass)
+{
+    tks_kdebug_record *batch = pass->container.batch;
+    size_t kept = 0;
+    for (size_t i = 0; i < pass->count; i++)
+        if (kdebug_shows_id(&pass->selection, batch[i].debugid))
+            batch[kept++] = batch[i];
+    pass->count = kept;
+}
+
 bool kdebug_next_selected(tks_kdebug *pass)
 {
     if (!kdebug_next_batch(pass))
@@ -32,6 +43,8 @@ bool kdebug_next_selected(tks_kdebug *pass)
         keep_selected_processes(pass);
     if (pass->selection.is_active)
         sift(pass, kdebug_sieve_for_records(&pass->selection));
+    if (pass->selection.choice.count > 0)
+        keep_chosen(pass);
     return true;
 }
 
@@ -52,14 +65,41 @@ static void skip_outside_range(tks_kdebug *pass)
     pass->next = (size_t)(record - pass->records);
 }
 
+/* Sets the new batch aside. Meanwhile the pass stands right after the last record before the gap. */
+static void stop_at_gap(tks_kdebug *pass)
+{
+    pass->gaps.count = pass->container.gap_count;
+    pass->gaps.before.timestamp = pass->container.time_before_gap;
+    pass->gaps.waiting = pass->records;
+    pass->gaps.waiting_count = pass->count;
+    pass->records = &pass->gaps.before;
+    pass->next = pass->count = 1;
+    kdebug_abandon_all(&pass->decoder);
+}
+
+static void go_on_after_gap(tks_kdebug *pass)
+{
+    pass->records = pass->gaps.waiting;
+    pass->count = pass->gaps.waiting_count;
+    pass->next = 0;
+    pass->gaps.waiting = NULL;
+}
+
 static void refill_for_events(tks_kdebug *pass)
 {
+    if (UNLIKELY(pass->gaps.waiting)) {
+        go_on_after_gap(pass);
+        return;
+    }
     if (!kdebug_next_batch(pass)) {
         pass->has_ended = true;
         kdebug_abandon_all(&pass->decoder);
-    } else if (pass->selection.has_tid || pass->selection.has_classes) {
-        sift(pass, kdebug_sieve_for_events(&pass->selection, pass->codes.all));
+        return;
     }
+    if (pass->selection.has_tid || pass->selection.has_classes)
+        sift(pass, kdebug_sieve_for_events(&pass->selection, pass->codes.all));
+    if (UNLIKELY(pass->gaps.count != pass->container.gap_count))
+        stop_at_gap(pass);
 }
 
 static const struct kdebug_event *decode_some(tks_kdebug *pass)
