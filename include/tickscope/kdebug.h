@@ -44,13 +44,18 @@ typedef struct tks_kdebug_options {
     const char *const *syscalls; /* such as "open", which includes open_nocancel and open_dprotected_np */
     const char *const *groups;   /* such as "fs"; docs/apple-traces.md lists them */
     size_t event_id_count, event_count, syscall_count, group_count;
+
+    /* As in tks_options. */
+    uint32_t run;
+    const char *const *symbols;
+    size_t symbol_count;
 } tks_kdebug_options;
 
 /* Gives at most `capacity` bytes, waiting only until there is one. Returns 0 at the end and -1 on failure. */
 typedef ptrdiff_t tks_read_fn(void *user, void *bytes, size_t capacity);
 
-/* `path` is a file, a named pipe, or an Instruments .trace folder. `options` may be NULL. These return NULL on failure:
- * TKS_ERROR_IO, TKS_ERROR_INPUT (not a kdebug trace), TKS_ERROR_ARGUMENT or TKS_ERROR_MEMORY. */
+/* `path` is a file, a named pipe, or an Instruments bundle, whose kdebug tables have nanoseconds for ticks. `options`
+ * may be NULL. These return NULL on failure: TKS_ERROR_IO, TKS_ERROR_INPUT (not a kdebug trace), TKS_ERROR_ARGUMENT or TKS_ERROR_MEMORY. */
 TKS_API tks_kdebug *tks_kdebug_open(const char *path, const tks_kdebug_options *options, tks_error *error);
 /* A new pass over an open trace. Where `options` has no `codes`, or no callbacks, those of tks_open() apply. */
 TKS_API tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_options *options, tks_error *error);
@@ -93,6 +98,9 @@ typedef struct tks_kdebug_event {
     bool has_stack;
     const tks_kdebug_frame *frames; /* innermost first */
     size_t frame_count;
+    /* The kernel ends a user stack with the link register, or on Intel with the word at the stack pointer. That is no
+     * frame, so it stands here. NULL if there is none. */
+    const tks_kdebug_frame *user_extra;
 } tks_kdebug_event;
 
 /* The next event to end. `*event` is NULL at the end. */

@@ -9,7 +9,7 @@ typedef struct tks_trace tks_trace;
 
 typedef enum tks_trace_kind {
     TKS_TRACE_GPU = 1, /* AMD GPU thread trace: gpu.h */
-    TKS_TRACE_KDEBUG,  /* Apple kdebug */
+    TKS_TRACE_KDEBUG,  /* Apple: kdebug, or what Instruments saved */
     TKS_TRACE_AIE,     /* AMD NPU results */
 } tks_trace_kind;
 
@@ -53,6 +53,9 @@ typedef struct tks_options {
 
     /* For Apple traces: nanoseconds per tick, for a file that does not say. */
     uint32_t timebase_numerator, timebase_denominator;
+    uint32_t run;               /* of an Instruments bundle; 0 is the last with data */
+    const char *const *symbols; /* Mach-O files and dSYMs, or folders that hold them at any depth */
+    size_t symbol_count;
 } tks_options;
 
 /* Finds what the file or folder at `path` holds. Records are decoded only by the functions that read them.

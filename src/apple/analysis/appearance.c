@@ -39,12 +39,31 @@ const char *kdebug_event_name(const tks_kdebug *pass, const struct kdebug_pair *
     return name ? name : spare->text;
 }
 
-struct kdebug_place kdebug_sampled_place(const tks_kdebug *pass, const struct kdebug_event *event, size_t frame)
+const struct apple_frame *kdebug_sampled_frame(tks_kdebug *pass, const struct kdebug_event *event, size_t frame)
 {
     const tks_kdebug_frame *at = &pass->decoder.frames.items[frame];
-    return kdebug_place_of(
-        at->has_image ? kdebug_images_find(&pass->decoder.images, kdebug_sampled_pid(event), at->address) : NULL,
-        at->address);
+    const struct kdebug_image *image =
+        at->has_image ? kdebug_images_find(&pass->decoder.images, kdebug_sampled_pid(event), at->address) : NULL;
+    bool is_pc = frame == 0 || at[-1].in_kernel != at->in_kernel;
+    return kdebug_frame_at(pass->namer, image, at->address, is_pc ? ADDRESS_EXACT : ADDRESS_OF_RETURN);
+}
+
+static bool push_frames(tks_kdebug *pass, const struct kdebug_event *event)
+{
+    for (size_t i = 0; i < pass->decoder.frames.count; i++)
+        if (!namer_push(pass->namer, kdebug_sampled_frame(pass, event, i)))
+            return false;
+    return true;
+}
+
+const struct apple_stack *kdebug_sampled_stack(tks_kdebug *pass, const struct kdebug_event *event)
+{
+    return push_frames(pass, event) ? namer_take_stack(pass->namer) : NULL;
+}
+
+const struct apple_stack *kdebug_lend_sampled_stack(tks_kdebug *pass, const struct kdebug_event *event)
+{
+    return push_frames(pass, event) ? namer_lend_stack(pass->namer) : NULL;
 }
 
 const char *kdebug_sampled_process(const tks_kdebug *pass, const struct kdebug_event *event)

@@ -20,8 +20,11 @@ const char *kdebug_category_name(enum kdebug_category category);
 /* "open", "MACH_SCHED", or the id, which it writes to `spare`. */
 const char *kdebug_event_name(const tks_kdebug *pass, const struct kdebug_pair *pair, struct hex_text *spare);
 
-/* These two are for the sample whose stack was resolved last. Frame 0 is the innermost. */
-struct kdebug_place kdebug_sampled_place(const tks_kdebug *pass, const struct kdebug_event *event, size_t frame);
+/* These are for the sample whose frames were resolved last. Frame 0 is the innermost. They give NULL with an error. */
+const struct apple_frame *kdebug_sampled_frame(tks_kdebug *pass, const struct kdebug_event *event, size_t frame);
+/* A stack stays in the pass's namer. One that is only lent is gone at the next call, so memory stays flat. */
+const struct apple_stack *kdebug_sampled_stack(tks_kdebug *pass, const struct kdebug_event *event);
+const struct apple_stack *kdebug_lend_sampled_stack(tks_kdebug *pass, const struct kdebug_event *event);
 const char *kdebug_sampled_process(const tks_kdebug *pass, const struct kdebug_event *event);
 
 /* "main 5001" */

@@ -257,7 +257,7 @@ const struct kdebug_image *cpu_profile_image(const struct cpu_profile *profile, 
 
 struct kdebug_place cpu_profile_place(const struct cpu_profile *profile, const tks_kdebug *pass, uint64_t address)
 {
-    return kdebug_place_of(cpu_profile_image(profile, pass, address), address);
+    return kdebug_place_of(pass->namer, cpu_profile_image(profile, pass, address), address);
 }
 
 void cpu_profile_free(struct cpu_profile *profile)

@@ -1,19 +1,6 @@
-/* The public functions that open a pass and take its records, events and logs. */
+/* The public functions that start a pass over a stream, and take its records, events and logs. */
 #include "apple/events/pass.h"
 #include "apple/events/render.h"
-#include "apple/events/trace.h"
-
-tks_kdebug *tks_kdebug_open(const char *path, const tks_kdebug_options *given, tks_error *error)
-{
-    tks_kdebug_options options;
-    if (!copy_sized(&options, sizeof options, given, error))
-        return NULL;
-    if (!path) {
-        fail(error, TKS_ERROR_ARGUMENT, "no path was given");
-        return NULL;
-    }
-    return kdebug_pass_open((struct kdebug_location){.path = path}, &options, error);
-}
 
 tks_kdebug *tks_kdebug_open_stream(tks_read_fn *read, void *user, const tks_kdebug_options *given, tks_error *error)
 {
@@ -25,25 +12,6 @@ tks_kdebug *tks_kdebug_open_stream(tks_read_fn *read, void *user, const tks_kdeb
         return NULL;
     }
     return kdebug_pass_open((struct kdebug_location){.read = read, .read_user = user}, &options, error);
-}
-
-tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_options *given, tks_error *error)
-{
-    tks_kdebug_options options;
-    if (!trace_require_kind(trace, TKS_TRACE_KDEBUG, error) || !copy_sized(&options, sizeof options, given, error))
-        return NULL;
-    const struct kdebug_trace *opened = trace->state;
-    options.codes = options.codes ? options.codes : opened->options.codes;
-    if (!options.timebase_numerator && !options.timebase_denominator) {
-        options.timebase_numerator = opened->options.timebase_numerator;
-        options.timebase_denominator = opened->options.timebase_denominator;
-    }
-    if (!options.on_warning && !options.on_progress) {
-        options.user = opened->options.user;
-        options.on_warning = opened->options.on_warning;
-        options.on_progress = opened->options.on_progress;
-    }
-    return kdebug_pass_open(opened->location, &options, error);
 }
 
 tks_status tks_kdebug_next_records(tks_kdebug *pass, const tks_kdebug_record **records, size_t *count, tks_error *error)
@@ -66,13 +34,14 @@ tks_status tks_kdebug_next_event(tks_kdebug *pass, const tks_kdebug_event **resu
     if (!text)
         return error_hand_over(&pass->source.error, error);
     *put_event(text, &pass->decoder, event) = '\0';
-    bool has_stack = kdebug_resolve_stack(&pass->decoder, event);
+    bool has_stack = kdebug_resolve_frames(&pass->decoder, event);
     pass->event = (tks_kdebug_event){.first = &event->pair->first,
                                      .last = event->last,
                                      .text = text,
                                      .has_stack = has_stack,
                                      .frames = pass->decoder.frames.items,
-                                     .frame_count = pass->decoder.frames.count};
+                                     .frame_count = pass->decoder.frames.count,
+                                     .user_extra = pass->decoder.has_user_extra ? &pass->decoder.user_extra : NULL};
     return TKS_OK;
 }
 

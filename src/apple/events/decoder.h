@@ -61,6 +61,8 @@ struct kdebug_decoder {
     size_t oldest_ended;
     struct id_map disk_requests; /* the records of those that wait, by buffer; not kept with `other` */
     ARRAY(tks_kdebug_frame) frames;
+    bool has_user_extra;
+    tks_kdebug_frame user_extra;
     char string[4 * KDEBUG_MAX_STRING + 1];
 };
 
@@ -83,8 +85,11 @@ static inline size_t kdebug_frame_count(const struct kdebug_stack *stack)
 /* A timer may sample another thread than the one that records the sample. */
 uint64_t kdebug_sampled_tid(const struct kdebug_event *event);
 int32_t kdebug_sampled_pid(const struct kdebug_event *event);
-/* Fills `decoder->frames`. False if the event has no stack. */
+/* Fills `decoder->frames` with all words of the kernel's and the user's stack. False if the event has no stack. */
 bool kdebug_resolve_stack(struct kdebug_decoder *decoder, const struct kdebug_event *event);
+/* The same without the last word of each, which is the link register or the word at the stack pointer, and no frame.
+ * That of the user's stack goes to `decoder->user_extra`. */
+bool kdebug_resolve_frames(struct kdebug_decoder *decoder, const struct kdebug_event *event);
 
 /* The errno or kern_return_t of a system call that failed, else 0. */
 int32_t kdebug_call_error(const struct kdebug_event *event);

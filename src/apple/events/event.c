@@ -41,6 +41,28 @@ bool kdebug_resolve_stack(struct kdebug_decoder *decoder, const struct kdebug_ev
     return true;
 }
 
+bool kdebug_resolve_frames(struct kdebug_decoder *decoder, const struct kdebug_event *event)
+{
+    decoder->has_user_extra = false;
+    if (!kdebug_resolve_stack(decoder, event))
+        return false;
+    tks_kdebug_frame *frames = decoder->frames.items;
+    size_t in_kernel = 0;
+    while (in_kernel < decoder->frames.count && frames[in_kernel].in_kernel)
+        in_kernel++;
+    /* A stack of one word is a pc or a continuation. One that lost records has lost its last word with them. */
+    const struct kdebug_stack *user = &event->pair->user, *kernel = &event->pair->kernel;
+    if (decoder->frames.count - in_kernel > 1 && user->stated_count <= user->frames.count) {
+        decoder->has_user_extra = true;
+        decoder->user_extra = frames[--decoder->frames.count];
+    }
+    if (in_kernel > 1 && kernel->stated_count <= kernel->frames.count) {
+        memmove(&frames[in_kernel - 1], &frames[in_kernel], (decoder->frames.count - in_kernel) * sizeof *frames);
+        decoder->frames.count--;
+    }
+    return true;
+}
+
 int32_t kdebug_call_error(const struct kdebug_event *event)
 {
     const struct kdebug_signature *signature = event->pair->signature;

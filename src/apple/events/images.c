@@ -1,6 +1,7 @@
 #include "apple/events/images.h"
 
 #include "apple/file/threads.h"
+#include "apple/symbols/readable_name.h"
 #include "base/put.h"
 #include "base/text.h"
 #include "os/folder.h"
@@ -94,9 +95,40 @@ void kdebug_images_free(struct kdebug_images *images)
     map_free(&images->paths);
 }
 
-struct kdebug_place kdebug_place_of(const struct kdebug_image *image, uint64_t address)
+const struct apple_frame *kdebug_frame_at(struct apple_namer *namer, const struct kdebug_image *image, uint64_t address,
+                                          enum address_kind kind)
+{
+    if (!image)
+        return namer_frame_at(namer, NULL, address, kind);
+    const struct apple_mapping mapping = {image->address, image->address, image->uuid, "__TEXT", image->path};
+    return namer_frame_at(namer, &mapping, address, kind);
+}
+
+static bool name_place(struct apple_namer *namer, const struct kdebug_image *image, uint64_t address,
+                       struct kdebug_place *place)
+{
+    struct symbol_hit hit;
+    if (!symbol_library_find(&namer->library, image->uuid, "__TEXT", address - image->address, &hit))
+        return false;
+    struct out name = {0};
+    out_readable_name(&name, hit.function->name);
+    if (!out_string(&name))
+        kdebug_fail_memory(namer->source);
+    size_t length = name.failed ? 0 : MIN(name.text.count, sizeof place->text - PUT_SLACK);
+    char *at = put_bytes(place->text, name.failed ? "" : name.text.items, length);
+    text_clean(place->text, (size_t)(at - place->text));
+    if (hit.offset > 0)
+        at = put_hex(put_text(at, "+"), hit.offset);
+    *at = '\0';
+    out_free(&name);
+    return true;
+}
+
+struct kdebug_place kdebug_place_of(struct apple_namer *namer, const struct kdebug_image *image, uint64_t address)
 {
     struct kdebug_place place;
+    if (image && name_place(namer, image, address, &place))
+        return place;
     char *at = place.text;
     if (image) {
         const char *name = image->path ? path_name(image->path) : "";

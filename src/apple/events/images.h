@@ -2,6 +2,7 @@
 #ifndef APPLE_EVENTS_IMAGES_H
 #define APPLE_EVENTS_IMAGES_H
 
+#include "apple/symbols/namer.h"
 #include "base/id_map.h"
 #include "base/map.h"
 
@@ -30,11 +31,16 @@ void kdebug_images_clear(struct kdebug_images *images, int32_t pid);
 const struct kdebug_image *kdebug_images_find(const struct kdebug_images *images, int32_t pid, uint64_t address);
 void kdebug_images_free(struct kdebug_images *images);
 
-/* "libdemo.dylib+0x1f40", with the UUID for an image without a path, or the bare address. */
+/* `image` may be NULL. The frame is NULL with an error. */
+const struct apple_frame *kdebug_frame_at(struct apple_namer *namer, const struct kdebug_image *image, uint64_t address,
+                                          enum address_kind kind);
+
+/* "draw+0x14" if the namer has its symbol. Otherwise "libdemo.dylib+0x1f40", with the UUID for an image without a
+ * path, or the bare address. Unlike a frame, it takes no memory. */
 struct kdebug_place {
     char text[320];
 };
 
-struct kdebug_place kdebug_place_of(const struct kdebug_image *image, uint64_t address);
+struct kdebug_place kdebug_place_of(struct apple_namer *namer, const struct kdebug_image *image, uint64_t address);
 
 #endif

@@ -82,7 +82,9 @@ static const char *name_of(struct kdebug_location location)
 {
     if (location.path)
         return location.path;
-    return location.input ? location.input->name : "input";
+    if (location.input)
+        return location.input->name;
+    return location.name ? location.name : "input";
 }
 
 static bool open_location(tks_kdebug *pass, struct kdebug_location location)
@@ -117,6 +119,13 @@ static bool start(tks_kdebug *pass, struct kdebug_location location, const tks_k
     struct kdebug_source *source = &pass->source;
     if (!source->name || !kdebug_codes_init(&pass->codes, options->all || kdebug_has_choice(options)))
         return fail_memory(&source->error);
+    if (options->run)
+        return kdebug_fail(source, TKS_ERROR_ARGUMENT, "--run is for the tables of Instruments, and this is a raw trace");
+    pass->namer = arena_alloc(&pass->arena, sizeof *pass->namer);
+    if (!pass->namer)
+        return fail_memory(&source->error);
+    if (!namer_start(pass->namer, source, options->symbols, options->symbol_count))
+        return false;
     if (!set_clock(&pass->clock, options, &source->error) || !read_given_codes(pass, location, options))
         return false;
     if (!kdebug_selection_init(&pass->selection, options, &pass->codes, &pass->arena, &source->error))
@@ -162,6 +171,10 @@ void tks_kdebug_close(tks_kdebug *pass)
     kdebug_container_free(&pass->container);
     kdebug_source_free(&pass->source);
     kdebug_close_opened(&pass->opened);
+    if (pass->namer)
+        namer_free(pass->namer);
+    if (pass->tables)
+        pass->free_tables(pass->tables);
     arena_free(&pass->arena);
     free(pass);
 }

@@ -7,6 +7,7 @@
 #include "apple/events/selection.h"
 #include "apple/file/container.h"
 #include "apple/file/locate.h"
+#include "apple/symbols/namer.h"
 #include "base/out.h"
 
 struct tks_kdebug {
@@ -19,9 +20,15 @@ struct tks_kdebug {
     struct kdebug_selection selection;
     struct kdebug_decoder decoder;
     struct kdebug_logs logs;
+    struct apple_namer *namer;
     struct arena arena; /* for whatever lasts as long as the pass */
     bool has_looked_ahead, has_ended;
     size_t origin_candidates; /* records that were tried as the origin of relative times */
+
+    /* Of a pass over the tables of Instruments, which has records and nothing else: */
+    void *tables; /* NULL for a raw trace */
+    void (*free_tables)(void *tables);
+    bool wants_stacks; /* set before the first record, it makes the tables' stacks come as samples */
 
     /* Called at each chunk's payload. To stop the pass it leaves an error in the source. */
     void (*on_chunk)(void *user, tks_kdebug *pass, const struct kdebug_chunk *chunk);
@@ -50,6 +57,7 @@ struct kdebug_location {
     const struct input *input;
     tks_read_fn *read;
     void *read_user;
+    const char *name;          /* of a stream; may be NULL */
     const struct input *codes; /* a trace.codes, or NULL; the option `codes` takes its place */
 };
 

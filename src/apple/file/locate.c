@@ -52,10 +52,15 @@ static bool is_trace_file(const char *path, tks_error *error)
     return kdebug_is_trace(input_of_file(path), error);
 }
 
+bool kdebug_folder_holds_trace(const char *folder, tks_error *error)
+{
+    return folder_holds(folder, is_trace_name, error);
+}
+
 bool kdebug_recognises(const char *path, tks_error *error)
 {
     if (path_is_folder(path))
-        return folder_holds(path, is_trace_name, error) || text_ends_any_case(path, ".trace");
+        return kdebug_folder_holds_trace(path, error) || text_ends_any_case(path, ".trace");
     return is_trace_file(path, error);
 }
 
@@ -79,8 +84,7 @@ static const char *find_in_folder(struct kdebug_source *source, const char *fold
         fail(&source->error, TKS_ERROR_IO, "%s", unreadable.list.items[0]->message);
     else if (ok && !first)
         kdebug_fail(source, TKS_ERROR_INPUT,
-                    "the folder holds no .atrc file. Instruments keeps one in Trace1.run/Attachments only if it saved "
-                    "the raw recording");
+                    "the folder holds neither the tables of Instruments nor a raw trace (.atrc, .ktrace or .tailspin)");
     if (first && files.count > 1)
         kdebug_warn(source, "SEVERAL_RUNS", "the folder holds %zu traces; reading %s. Name another to read that",
                     files.count, first);

@@ -9,6 +9,7 @@
 bool kdebug_is_trace(struct input input, tks_error *error);
 /* A regular file by its first bytes or its name; a folder by the name of a file in it. */
 bool kdebug_recognises(const char *path, tks_error *error);
+bool kdebug_folder_holds_trace(const char *folder, tks_error *error);
 bool kdebug_holds_renamed(const char *folder, tks_error *error);
 
 /* What a source reads from, while that is open. Zeroed is closed. */

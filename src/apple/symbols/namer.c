@@ -246,6 +246,19 @@ const struct apple_stack *namer_take_stack(struct apple_namer *namer)
     return stack;
 }
 
+const struct apple_stack *namer_lend_stack(struct apple_namer *namer)
+{
+    if (!namer->lent)
+        namer->lent = arena_alloc(&namer->arena, sizeof *namer->lent + APPLE_MAX_DEPTH * sizeof *namer->pending.items);
+    if (!namer->lent)
+        return no_memory(namer);
+    namer->lent->depth = (uint32_t)namer->pending.count;
+    for (size_t i = 0; i < namer->pending.count; i++)
+        namer->lent->frames[i] = namer->pending.items[i];
+    namer->pending.count = 0;
+    return namer->lent;
+}
+
 void out_stack(struct out *out, const struct apple_stack *stack, size_t most)
 {
     for (size_t i = 0; i < stack->depth && i <= most; i++) {

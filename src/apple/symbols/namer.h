@@ -18,6 +18,7 @@ struct apple_namer {
     struct map texts, functions_by_name, frames, stacks_by_frames;
     struct id_map names;                       /* from the addresses of a table's symbols to readable ones */
     ARRAY(const struct apple_frame *) pending; /* of the stack in the making */
+    struct apple_stack *lent;
     struct out scratch;
     struct arena arena;
 };
@@ -59,6 +60,9 @@ const struct apple_frame *namer_frame_named(struct apple_namer *namer, struct na
 bool namer_push(struct apple_namer *namer, const struct apple_frame *frame);
 /* Ends that stack. Equal stacks are one. */
 const struct apple_stack *namer_take_stack(struct apple_namer *namer);
+
+/* The same for a stack that is not kept. It has no number, and is gone at the next call. */
+const struct apple_stack *namer_lend_stack(struct apple_namer *namer);
 
 /* A copy that is safe to print. Equal texts are one pointer. */
 const char *namer_text(struct apple_namer *namer, const char *text);

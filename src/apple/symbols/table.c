@@ -58,6 +58,7 @@ bool symbol_table_find(const struct symbol_table *table, uint64_t address, struc
     hit->function = innermost_at(&table->functions, address, FUNCTIONS_SEARCHED);
     if (!hit->function)
         return false;
+    hit->offset = address - hit->function->start;
     hit->line = innermost_at(&table->lines, address, 1);
     hit->inlined_count = 0;
     size_t end = count_up_to(&table->inlined, address);

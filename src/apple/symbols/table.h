@@ -42,6 +42,7 @@ enum { SYMBOL_MAX_INLINED = 128 };
 /* What a table knows of one address. */
 struct symbol_hit {
     const struct symbol_range *function;
+    uint64_t offset;                                        /* from its start */
     const struct symbol_range *line;                        /* may be NULL */
     const struct symbol_range *inlined[SYMBOL_MAX_INLINED]; /* the innermost first */
     size_t inlined_count;
