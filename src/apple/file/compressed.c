@@ -27,13 +27,11 @@ static inline const uint8_t *read_varint(const uint8_t *at, const uint8_t *end, 
     return at + size;
 }
 
-/* Each number takes as few bytes as it can, so a record all but never ends with a zero byte. One that does, and has more
- * zeros after it or a zero written at full length, was overwritten. */
-static bool ends_in_zeros(const uint8_t *start, const uint8_t *after, const uint8_t *end)
+/* Each number takes as few bytes as it can, so a record all but never ends with a zero byte. For one that does: it
+ * was overwritten if more zeros follow, or if it ends with a zero that is written at full length. */
+static NEVER_INLINE bool ends_in_zeros(const uint8_t *start, const uint8_t *after, const uint8_t *end)
 {
     enum { ZERO_VARINT = 9, ZEROS_AFTER = 3 };
-    if (LIKELY(after[-1] != 0))
-        return false;
     if (after - start > ZERO_VARINT && load64(after - ZERO_VARINT) == 0)
         return true;
     return end - after >= ZEROS_AFTER && load16(after) == 0 && after[2] == 0;
@@ -61,7 +59,7 @@ const uint8_t *kdebug_expand(struct kdebug_history *history, const uint8_t *at, 
         }
         fields[i] = mode == ZERO ? 0 : mode == OTHER_END ? reference[i] ^ 3 : reference[i] + change;
     }
-    bool is_blank = ends_in_zeros(start, at, end);
+    bool is_blank = UNLIKELY(at[-1] == 0) && ends_in_zeros(start, at, end);
     if (UNLIKELY(is_blank || fields[5] >> 32 >= KDEBUG_MAX_CPUS)) {
         history->damage = is_blank ? KDEBUG_BLANK : KDEBUG_GARBAGE;
         return NULL;

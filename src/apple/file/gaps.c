@@ -20,10 +20,17 @@ static size_t count_ordinary_wide(const uint8_t *at, size_t count, uint64_t last
     if (last_time == 0 || last_time >> 56 != 0)
         return 0;
     uint64_t earliest = last_time - last_time / 2, span = 2 * last_time - earliest;
+    /* The start of a stackshot reads as a time, so that time is kept out of the range. */
+    if (KDEBUG_STACKSHOT_START - earliest <= span) {
+        bool is_ahead = KDEBUG_STACKSHOT_START > last_time;
+        earliest = is_ahead ? earliest : KDEBUG_STACKSHOT_START + 1;
+        span = (is_ahead ? KDEBUG_STACKSHOT_START - 1 : 2 * last_time) - earliest;
+    }
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++, at += sizeof(tks_kdebug_record)) {
         uint64_t time = load64(at);
         bool is_possible = (load64(at + 56) | load32(at + 52) / KDEBUG_MAX_CPUS) == 0;
-        if (UNLIKELY(time - earliest > span || !is_possible || at[51] == 0 || time == KDEBUG_STACKSHOT_START))
+        if (UNLIKELY(time - earliest > span || !is_possible || at[51] == 0))
             return i;
     }
     return count;
