@@ -160,6 +160,12 @@ def test_a_filled_buffer_and_a_coalesced_file_give_the_same(folder, tmp_path):
     filled = b"".join(piece + struct.pack("<I", value) for piece, value in zip(pieces[:-1], values, strict=True))
     (tmp_path / "filled").write_bytes(filled)
     assert tickscope("dump", tmp_path / "filled", "deltas").rows == expected
+    for kept in range(len(filled) // 2, len(filled) // 2 + 24, 4):
+        (tmp_path / "filled").write_bytes(filled[:kept].ljust(len(filled), b"\0"))
+        halved = tickscope("dump", tmp_path / "filled", "deltas")
+        measured = [row for row in halved.rows if row["counter_increase"]]
+        assert "ZERO_FILLED" in halved.codes and 0 < len(measured) < len(expected)
+        assert all(row in expected for row in measured)
     (tmp_path / "filled").write_bytes(filled[:-4])
     assert "bytes" in tickscope("dump", tmp_path / "filled", "deltas", status=1).err
     joined = "\ufeff" + json.dumps({result.stem: json.loads(result.read_text())})

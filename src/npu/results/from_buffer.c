@@ -37,6 +37,18 @@ static bool prepare(struct aie_plan *plan, tks_error *error)
     return ok;
 }
 
+/* A counter can be zero, but then the script's own words around its slot are still there. */
+static bool is_wiped(const struct aie_plan *plan, const uint8_t *bytes, size_t slot)
+{
+    enum { NEAR_WORDS = 2 };
+    if (load32(bytes + 4 * slot) != 0)
+        return false;
+    for (size_t i = slot - MIN(slot, NEAR_WORDS); i <= slot + NEAR_WORDS && i < plan->blank_words; i++)
+        if (plan->blank[i] != 0 && plan->blank[i] != AIE_UNFILLED && load32(bytes + 4 * i) == 0)
+            return true;
+    return false;
+}
+
 bool aie_read_buffer(const struct aie_result *result, struct aie_plan *plan, uint32_t *values, tks_error *error)
 {
     const char *advice = plan->bound ? "" : "; if XRT dropped some of its probes, give --elf";
@@ -50,15 +62,24 @@ bool aie_read_buffer(const struct aie_result *result, struct aie_plan *plan, uin
                     result->size, plan->script.name, size, advice);
     /* The word before a slot is an action or its address. Firmware may change some words, but not most of those. */
     const uint8_t *bytes = (const uint8_t *)result->bytes;
-    size_t changed = 0;
+    size_t changed = 0, wiped = 0;
     for (size_t i = 0; i < plan->value_count; i++) {
         size_t slot = plan->slots[i];
         if (slot == 0)
             continue;
+        if (is_wiped(plan, bytes, slot)) {
+            wiped++;
+            continue;
+        }
         values[i] = load32(bytes + 4 * slot);
         changed += plan->blank[slot - 1] != AIE_UNFILLED && plan->blank[slot - 1] != load32(bytes + 4 * (slot - 1));
     }
-    return changed <= plan->value_count / 4 ||
-           fail(error, TKS_ERROR_INPUT, "%s was not made by %s: its actions are others%s", result->name,
-                plan->script.name, advice);
+    if (changed > (plan->value_count - wiped) / 4)
+        return fail(error, TKS_ERROR_INPUT, "%s was not made by %s: its actions are others%s", result->name,
+                    plan->script.name, advice);
+    if (wiped > 0)
+        warn(result->warnings, "ZERO_FILLED",
+             "%s: %zu of %zu values lie in zeros, as an interrupted copy leaves them, and count as not captured",
+             result->name, wiped, plan->value_count);
+    return true;
 }
