@@ -61,7 +61,9 @@ STALE = {
     "random": lambda size: random.Random(size).randbytes(size),
     "zeros, then text": lambda size: bytes(size - 100) + (CODES_TEXT * 4)[:100],
     "text, then zeros": lambda size: CODES_TEXT + bytes(size - len(CODES_TEXT)),
-    "small numbers": lambda size: (struct.pack("<8Q", 5, 0, 0, 0, 0, 1, 3, 0) + bytes(64)) * (size // 128) + bytes(size % 128),
+    "small numbers": lambda size: (
+        (struct.pack("<8Q", 5, 0, 0, 0, 0, 1, 3, 0) + bytes(64)) * (size // 128) + bytes(size % 128)
+    ),
 }
 
 

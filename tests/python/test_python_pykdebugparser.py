@@ -57,7 +57,10 @@ def test_traces_are_objects():
     parser = parser_with(filter_class=[4])
     opened, closed = parser.traces(stream())
     assert str(opened) == 'open("/etc/hosts", O_RDONLY), fd: 3' and stream().read(4) == RAW_VERSION2_BYTES
-    assert [(record.func_qualifier, record.tid, record.values[0]) for record in closed.ktraces] == [(1, 701, 9), (2, 701, 9)]
+    assert [(record.func_qualifier, record.tid, record.values[0]) for record in closed.ktraces] == [
+        (1, 701, 9),
+        (2, 701, 9),
+    ]
     assert (dict(parser.threads_pids), parser.pids_names[71]) == ({700: 70, 701: 71}, "other")
     assert parser.trace_dict(closed) == list(parser.dict_traces(stream()))[1]
     assert [str(trace)[:8] for trace in parser_with(all=True, filter_class=[3]).traces(stream())][1] == "P_WrData"
@@ -116,8 +119,14 @@ def test_a_group_is_that_of_the_command_line(group, tmp_path):
 def test_selections():
     selection = parse_live_selection(bsc=True, subclass_filters=[0x140], events=["MACH_SCHED"], groups=["mem"])
     assert (selection.classes, selection.subclasses) == ([], [0x140, 0x40C])
-    assert selection.event_ids == {0x1400000} | event_eventids(group_mach_traps("mem")) and len(selection.event_ids) == 6
-    assert captured_events(parse_live_selection()) == [] and SYSCALL_GROUPS["mach"] == () and "mmap" in SYSCALL_GROUPS["mem"]
+    assert (
+        selection.event_ids == {0x1400000} | event_eventids(group_mach_traps("mem")) and len(selection.event_ids) == 6
+    )
+    assert (
+        captured_events(parse_live_selection()) == []
+        and SYSCALL_GROUPS["mach"] == ()
+        and "mmap" in SYSCALL_GROUPS["mem"]
+    )
     for kind in ("syscalls", "events", "groups"):
         with pytest.raises(ValueError, match=r"unknown \w+: nosuch"):
             parse_live_selection(**{kind: ["nosuch"]})
@@ -144,7 +153,9 @@ def test_trace_codes(tmp_path):
     ],
 )
 def test_a_line_filter_is_that_of_the_command_line(options, tmp_path):
-    flags = [word for name, texts in options.items() for text in texts for word in ("--" + name.replace("_", "-"), text)]
+    flags = [
+        word for name, texts in options.items() for text in texts for word in ("--" + name.replace("_", "-"), text)
+    ]
     wanted = cli("kdebug", "traces", save(tmp_path, trace_of(story())), *flags).out.splitlines()
     parser = parser_with(line_filter=LineFilter(**options))
     assert list(parser.formatted_traces(stream())) == wanted != [] and set(options) <= set(MATCH_HELP)

@@ -29,7 +29,7 @@ def _compiled(exact: Iterable[str], any_case: Iterable[str]) -> list[re.Pattern[
 
 
 class LineFilter:
-    """A line must hold every match and no inverted one, and fit one regex if there are any. An empty filter is false."""
+    """A line must hold every match and no inverted one, and fit one regex if there is one. An empty filter is false."""
 
     def __init__(
         self,

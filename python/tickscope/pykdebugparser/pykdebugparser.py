@@ -42,6 +42,10 @@ def _date_of(
     return datetime.fromtimestamp(microseconds / 10**6, zone)
 
 
+def _dated(clock: Callable[[int], datetime], ticks: int) -> str:
+    return _date_column(clock(ticks))
+
+
 def _trace(text: str, first: bytes, last: bytes | None) -> Trace:
     records = [first] if last is None or last == first else [first, last]
     return Trace([from_kd_buf(record) for record in records], text)
@@ -230,7 +234,7 @@ class PyKdebugParser:
             return lambda _: ""
         if clock is None:
             return "{} ".format
-        return lambda ticks: _date_column(clock(ticks))
+        return partial(_dated, clock)
 
     def _prefix(self) -> Callable[[int, int, int, str | None], str]:
         time_column = self._time_column()

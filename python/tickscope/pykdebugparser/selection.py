@@ -59,7 +59,9 @@ def parse_live_selection(
     dyld: bool = False,
 ) -> Selection:
     """All that is given adds up. Raises ValueError for an unknown name."""
-    selection = Selection(list(class_filters), list(subclass_filters), syscall_eventids(syscalls), event_eventids(events))
+    selection = Selection(
+        list(class_filters), list(subclass_filters), syscall_eventids(syscalls), event_eventids(events)
+    )
     if dyld:
         selection.classes.append(DBG_DYLD)
     if bsc:

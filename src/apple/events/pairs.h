@@ -17,7 +17,8 @@ static inline struct kdebug_pair *kdebug_pop_pair(struct kdebug_pair **list)
     return pair;
 }
 
-static inline void kdebug_reset_pair(struct kdebug_pair *pair, const struct kdebug_signature *signature, const tks_kdebug_record *first)
+static inline void kdebug_reset_pair(struct kdebug_pair *pair, const struct kdebug_signature *signature,
+                                     const tks_kdebug_record *first)
 {
     pair->signature = signature;
     pair->first = *first;

@@ -45,7 +45,8 @@ static unsigned use_of_role(const uint8_t *uses, enum kdebug_role role)
     }
 }
 
-static bool set_uses(uint8_t *uses, const tks_kdebug_options *options, const struct kdebug_choice *choice, tks_error *error)
+static bool set_uses(uint8_t *uses, const tks_kdebug_options *options, const struct kdebug_choice *choice,
+                     tks_error *error)
 {
     const uint8_t chosen = USE_SHOWN | USE_AS_PYKDEBUGPARSER;
     bool has_bsd = false;
@@ -115,8 +116,7 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
         return fail_memory(error);
     if (!set_uses(selection->uses, options, &selection->choice, error))
         return false;
-    return set_moment(&selection->from, options->from, error) &&
-           set_moment(&selection->to, options->to, error);
+    return set_moment(&selection->from, options->from, error) && set_moment(&selection->to, options->to, error);
 }
 
 void kdebug_selection_place(struct kdebug_selection *selection, const struct kdebug_clock *clock)

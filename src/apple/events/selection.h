@@ -34,8 +34,8 @@ bool kdebug_selection_init(struct kdebug_selection *selection, const tks_kdebug_
                            struct kdebug_codes *codes, struct arena *arena, tks_error *error);
 void kdebug_selection_place(struct kdebug_selection *selection, const struct kdebug_clock *clock);
 
-/* The first passes exactly the records to show, but for their process and `choice`. The second passes those that the decoder
- * needs; `all` is as in tks_kdebug_options. */
+/* The first passes exactly the records to show, but for their process and `choice`. The second passes those that the
+ * decoder needs; `all` is as in tks_kdebug_options. */
 struct kdebug_sieve kdebug_sieve_for_records(const struct kdebug_selection *selection);
 struct kdebug_sieve kdebug_sieve_for_events(const struct kdebug_selection *selection, bool all);
 
@@ -59,8 +59,8 @@ static inline bool kdebug_shows_id(const struct kdebug_selection *selection, uin
 /* All but the process, which threads.h judges. */
 static inline bool kdebug_selects(const struct kdebug_selection *selection, const tks_kdebug_record *record)
 {
-    return kdebug_shows_id(selection, record->debugid) &&
-           (!selection->has_tid || record->tid == selection->tid) && kdebug_selects_time(selection, record->timestamp);
+    return kdebug_shows_id(selection, record->debugid) && (!selection->has_tid || record->tid == selection->tid) &&
+           kdebug_selects_time(selection, record->timestamp);
 }
 
 #endif

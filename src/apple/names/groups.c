@@ -28,7 +28,7 @@ const struct kdebug_group kdebug_groups[] = {
               "munlock munlockall munmap shared_region_check_np shared_region_map_and_slide_2_np "
               "shared_region_map_and_slide_np",
      .events = "MSC_kern_mach_vm_purgable_control_trap MSC_mach_vm_allocate_trap MSC_mach_vm_deallocate_trap "
-              "MSC_mach_vm_map_trap MSC_mach_vm_protect_trap"},
+               "MSC_mach_vm_map_trap MSC_mach_vm_protect_trap"},
     {.name = "signal",
      .calls = "disable_threadsignal kill pthread_kill pthread_sigmask sigaction sigaltstack sigpending "
               "sigprocmask sigreturn sigsuspend sigwait"},

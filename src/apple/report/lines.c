@@ -159,7 +159,7 @@ static inline char *put_python_bytes(char *at, const struct escape *escapes, con
 }
 
 static ALWAYS_INLINE void write_kevent(struct kdebug_report *report, struct kevent_tables *tables,
-                                const tks_kdebug_record *record)
+                                       const tks_kdebug_record *record)
 {
     const tks_kdebug *pass = report->pass;
     struct title *title = &tables->titles[(record->debugid * UINT32_C(0x9e3779b1) >> 16) % TITLES];

@@ -221,6 +221,17 @@ static const struct command extract = {
 };
 
 const struct command *const kdebug_commands[] = {
-    &kevents.command, &traces.command, &callstacks.command, &logs.command, &events, &processes.command, &images.command,
-    &kexts.command,   &chunks.command, &stats.command,      &cpu_trace.command, &extract,           NULL,
+    &kevents.command,
+    &traces.command,
+    &callstacks.command,
+    &logs.command,
+    &events,
+    &processes.command,
+    &images.command,
+    &kexts.command,
+    &chunks.command,
+    &stats.command,
+    &cpu_trace.command,
+    &extract,
+    NULL,
 };

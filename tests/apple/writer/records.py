@@ -87,7 +87,9 @@ class Recorder:
     def trap(self, number: int, *arguments: int, result: int = 0) -> Self:
         return self.emit(MACH_CALLS + 4 * number | START, *arguments).emit(MACH_CALLS + 4 * number | END, result)
 
-    def disk_request(self, buffer: int, size: int, flags: int = 0, block: int = 0x27F, device: int = 0x03000002) -> Self:
+    def disk_request(
+        self, buffer: int, size: int, flags: int = 0, block: int = 0x27F, device: int = 0x03000002
+    ) -> Self:
         """`flags` are the DKIO_ bits of xnu, such as 2 for a read."""
         return self.emit(DISK + 4 * flags, buffer, device, block, size)
 

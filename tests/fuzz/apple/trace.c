@@ -33,8 +33,8 @@ static void print(tks_kdebug *pass, tks_kdebug_report_kind kind, size_t choice)
                                          .time = (tks_kdebug_time_form)(choice % 5),
                                          .show_tid = choice & 2,
                                          .show_cpu = choice & 2,
- .matches = &(tks_kdebug_match){TKS_KDEBUG_LACKS, true, "DEMO"},
- .match_count = choice % 7 == 3};
+                                         .matches = &(tks_kdebug_match){TKS_KDEBUG_LACKS, true, "DEMO"},
+                                         .match_count = choice % 7 == 3};
     if (pass)
         tks_kdebug_report(pass, &options, fuzz_write, NULL, NULL);
     tks_kdebug_close(pass);
