@@ -80,8 +80,8 @@ static uint64_t size_before_zeros(const struct cpu_files *files, const struct cp
 
 void cpu_file_find_blank_tail(const struct cpu_files *files, struct cpu_file *file, struct kdebug_source *source)
 {
-    size_t size = file->record_size;
-    bool is_ranges = size == CPU_RANGE_BYTES;
+    bool is_ranges = file->record_size == CPU_RANGE_BYTES;
+    size_t size = is_ranges ? CPU_RANGE_BYTES : CPU_MARK_BYTES;
     uint64_t used = size_before_zeros(files, file, source);
     if (file->size - used < (is_ranges ? CPU_BLANK_RANGES * size : size) || file->size == size)
         return;
