@@ -3,7 +3,7 @@
 #define APPLE_REPORT_REPORT_H
 
 #include "apple/events/pass.h"
-#include "apple/report/figures.h"
+#include "apple/analysis/figures.h"
 #include "apple/report/matches.h"
 #include "text/json_write.h"
 #include "text/layout.h"

@@ -53,6 +53,7 @@ bool profile_add(struct apple_profile *profile, struct new_sample sample)
     thread->weight += weight;
     profile->weight += weight;
     profile->waiting_weight += sample.is_waiting ? weight : 0;
+    profile->running_variance += sample.is_waiting ? 0 : (double)weight * (double)weight;
     return true;
 }
 

@@ -39,6 +39,7 @@ struct apple_profile {
     ARRAY(struct profile_sample) samples; /* by time, after profile_finish() */
     ARRAY(struct profile_thread *) threads;
     uint64_t weight, waiting_weight; /* the first includes the second */
+    double running_variance;         /* the sum of the squared weights of the samples that were not waiting */
 
     struct id_map threads_by_owner;
     struct arena arena;

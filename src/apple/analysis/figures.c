@@ -1,4 +1,4 @@
-#include "apple/report/figures.h"
+#include "apple/analysis/figures.h"
 
 #include "apple/file/clock.h"
 #include "base/array.h"

@@ -1,6 +1,6 @@
 /* Durations, shares and dates, as the reports write them. */
-#ifndef APPLE_REPORT_FIGURES_H
-#define APPLE_REPORT_FIGURES_H
+#ifndef APPLE_ANALYSIS_FIGURES_H
+#define APPLE_ANALYSIS_FIGURES_H
 
 #include <stdint.h>
 

@@ -1,0 +1,65 @@
+/* What `explain` says of an Apple trace. docs/instruments.md lists the findings and the members of the JSON. */
+#ifndef APPLE_REPORT_EXPLAIN_EXPLANATION_H
+#define APPLE_REPORT_EXPLAIN_EXPLANATION_H
+
+#include "apple/analysis/profile/call_tree.h"
+#include "apple/analysis/profile/ranking.h"
+#include "apple/report/profile/wording.h"
+
+enum apple_severity { APPLE_LOW, APPLE_MEDIUM, APPLE_HIGH };
+extern const char *const apple_severities[];
+
+struct apple_finding {
+    const char *key, *title, *detail, *advice;
+    enum apple_severity severity;
+    struct activity_place place; /* empty if it has none */
+    bool has_scope;
+    struct profile_scope scope; /* of the samples that show what ran */
+};
+
+/* The phases of one process up to its first that is no part of a launch. */
+struct launch {
+    ARRAY(const struct activity_phase *) phases;
+    int64_t length;
+    bool is_complete; /* a later phase follows */
+};
+
+struct apple_explanation {
+    struct activity *activity;
+    struct weighed_stacks running; /* all samples of running threads */
+    struct ranking functions;      /* of those */
+    struct launch launch;
+    ARRAY(struct apple_finding) findings; /* the most severe first */
+    struct page texts;                    /* has no blocks, but holds the findings' texts and any lack of memory */
+};
+
+/* A run of 0 is the trace's own. NULL with an error. */
+struct apple_explanation *apple_explain(const struct apple_trace *trace, uint32_t run, tks_error *error);
+/* Takes NULL. */
+void apple_explanation_free(struct apple_explanation *explanation);
+
+/* The samples of running threads in a place, and of one process unless that is NULL. */
+struct profile_scope scope_of_place(struct activity_place place, const struct kdebug_process *process);
+/* "ENOENT", or the number. It lasts as long as the page. */
+const char *page_error_name(struct page *page, const struct call_total *failure);
+
+/* From findings.c and overheads.c. */
+void apple_add_finding(struct apple_explanation *explanation, struct apple_finding finding);
+void apple_find_in_activity(struct apple_explanation *explanation);
+void apple_find_in_profile(struct apple_explanation *explanation);
+
+/* From sections.c. A link's subject is a thread, or the explanation where it has none. */
+struct apple_section {
+    const char *key, *title;
+    /* Adds nothing and returns false if the trace has nothing for it. */
+    bool (*add)(struct page *page, struct apple_explanation *explanation, size_t top);
+    const char *why_empty;
+};
+extern const struct apple_section apple_sections[]; /* up to one without a key */
+
+/* From json.c. False when memory runs out. */
+bool write_apple_explanation(struct out *out, struct apple_explanation *explanation);
+
+report_fn apple_report_explanation;
+
+#endif
