@@ -21,7 +21,7 @@ struct tool_call {
     struct tool_trace *open;
     struct members arguments; /* checked against the tool's parameters */
     struct out *answer;
-    struct report_sink *sink; /* for tool_answer_with() */
+    struct report_sink *sink; /* takes pages as the answer */
     tks_error *error;
 };
 

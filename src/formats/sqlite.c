@@ -66,7 +66,7 @@ static int is_cancelled(void *job)
 static void add_table(struct database *database, const struct table_layout *layout)
 {
     const char *options = strstr(layout->columns, "PRIMARY KEY (") ? " WITHOUT ROWID" : "";
-    if (run(database, "CREATE TABLE %s (%s)%s", layout->name, layout->columns, options))
+    if (run(database, "CREATE TABLE \"%s\" (%s)%s", layout->name, layout->columns, options))
         export_has_memory(database->job, ARRAY_PUSH(&database->tables, (struct table){.layout = layout}));
 }
 
@@ -112,7 +112,7 @@ static void begin_database(void *user, const struct table_schema *schema)
 static sqlite3_stmt *prepare_insert(struct database *database, const struct table *table)
 {
     struct out sql = {0};
-    out_format(&sql, "INSERT OR FAIL INTO %s VALUES (?", table->layout->name);
+    out_format(&sql, "INSERT OR FAIL INTO \"%s\" VALUES (?", table->layout->name);
     for (size_t i = 1; i < table->cells.count; i++)
         out_text(&sql, i % table->columns ? ",?" : "),(?");
     out_char(&sql, ')');

@@ -75,6 +75,14 @@ bool model_progress(struct model *model, uint64_t done, uint64_t total)
     return !model->cancelled && !model->out_of_memory;
 }
 
+void model_set_family_view(struct model *model, const void *view, bool has_profile)
+{
+    begin_change(model);
+    model->family_view = view;
+    model->has_profile = has_profile;
+    end_change(model, true);
+}
+
 void model_set_title(struct model *model, const char *title)
 {
     begin_change(model);

@@ -162,6 +162,8 @@ struct model {
     uint64_t revision; /* rises with each change */
 
     struct model_setup setup;
+    const void *family_view; /* what a loader has left for its family's queries, once it is complete */
+    bool has_profile;        /* those queries can give a call tree */
     const char *title;
     ARRAY(struct model_fact) facts;
     ARRAY(struct model_note) notes;
@@ -193,6 +195,8 @@ bool model_progress(struct model *model, uint64_t done, uint64_t total);
 /* Makes the last items of all tracks visible. Called for the loader, after it returns. */
 void model_finish(struct model *model);
 
+/* The view must last as long as the setup's context. */
+void model_set_family_view(struct model *model, const void *view, bool has_profile);
 void model_set_title(struct model *model, const char *title);
 /* A short fact for the toolbar, such as "waves", "48". */
 PRINTF_LIKE(3) void model_fact(struct model *model, const char *name, const char *format, ...);

@@ -72,6 +72,7 @@ static void write_panes(struct json_writer *json, const struct model *model)
         jw_end_object(json);
     }
     jw_end_array(json);
+    jw_bool(json, "hasProfile", model->has_profile);
     jw_array(json, "flames");
     for (size_t i = 0; i < model->flames.count; i++)
         jw_strings(json, NULL, (const char *[]){model->flames.items[i]->title, model->flames.items[i]->unit}, 2);

@@ -42,8 +42,9 @@ enum kdebug_switch_kind kdebug_schedule_take(struct kdebug_schedule *schedule, t
                                              const tks_kdebug_record *record, struct kdebug_span *span)
 {
     uint32_t id = record->debugid & ~3u;
-    if (id == LOST_EVENTS)
+    if (id == LOST_EVENTS || schedule->gap_count != pass->container.gap_count)
         schedule->losses++;
+    schedule->gap_count = pass->container.gap_count;
     if (id == MACH_IDLE)
         mark_idle(pass, record->tid);
     bool is_from_kperf = id == KPERF_SWITCH;

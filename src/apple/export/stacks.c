@@ -10,17 +10,25 @@ struct samples {
     bool is_synthetic;
 };
 
+void apple_push_frames(struct stack_sink *sink, const struct apple_stack *stack)
+{
+    for (size_t i = stack->depth; i-- > 0;)
+        stacks_push(sink, "%s%s", stack->frames[i]->function->name, stack->frames[i]->inlined_in ? "_[i]" : "");
+}
+
 static bool add_sample(void *user, const struct kdebug_event *event, uint64_t end)
 {
     (void)end;
     const struct samples *samples = user;
     tks_kdebug *pass = samples->pass;
-    if (kdebug_category_of(event) != CATEGORY_SAMPLE || !kdebug_resolve_stack(&pass->decoder, event))
+    if (kdebug_category_of(event) != CATEGORY_SAMPLE || !kdebug_resolve_frames(&pass->decoder, event))
         return true;
+    const struct apple_stack *stack = kdebug_lend_sampled_stack(pass, event);
+    if (!stack)
+        return false;
     stacks_begin(samples->sink, samples->is_synthetic);
     stacks_push(samples->sink, "%s", kdebug_sampled_process(pass, event));
-    for (size_t i = pass->decoder.frames.count; i-- > 0;)
-        stacks_push(samples->sink, "%s", kdebug_sampled_place(pass, event, i).text);
+    apple_push_frames(samples->sink, stack);
     stacks_add(samples->sink, 1);
     return true;
 }

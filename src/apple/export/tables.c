@@ -66,13 +66,15 @@ static void remember_thread(struct tables *tables, uint64_t tid)
 static void add_frames(struct tables *tables, const struct kdebug_event *sample)
 {
     tks_kdebug *pass = tables->walk->pass;
-    if (!kdebug_resolve_stack(&pass->decoder, sample))
+    if (!kdebug_resolve_frames(&pass->decoder, sample))
         return;
     for (size_t i = 0; i < pass->decoder.frames.count; i++) {
         const tks_kdebug_frame *frame = &pass->decoder.frames.items[i];
-        struct kdebug_place place = kdebug_sampled_place(pass, sample, i);
+        const struct apple_frame *named = kdebug_sampled_frame(pass, sample, i);
+        if (!named)
+            return;
         TABLES_ADD(tables->sink, FRAMES, INTEGER(tables->event_count), INTEGER(i), INTEGER(frame->address),
-                   TEXT(place.text), INTEGER(frame->in_kernel));
+                   TEXT(named->function->name), INTEGER(frame->in_kernel));
     }
 }
 

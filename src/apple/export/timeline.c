@@ -114,11 +114,11 @@ static struct lane *lane_of(struct timeline *timeline, const tks_kdebug_record *
 static const char *stack_text(struct timeline *timeline, const struct kdebug_event *event)
 {
     tks_kdebug *pass = timeline->walk->pass;
-    if (!kdebug_resolve_stack(&pass->decoder, event))
+    const struct apple_stack *stack = kdebug_resolve_frames(&pass->decoder, event) ? kdebug_lend_sampled_stack(pass, event) : NULL;
+    if (!stack)
         return NULL;
     timeline->stack_text.text.count = 0;
-    for (size_t i = 0; i < pass->decoder.frames.count; i++)
-        out_format(&timeline->stack_text, "%s%s", i ? " < " : "", kdebug_sampled_place(pass, event, i).text);
+    out_stack(&timeline->stack_text, stack, SIZE_MAX);
     const char *text = out_string(&timeline->stack_text);
     export_has_memory(timeline->sink->job, text);
     return text;

@@ -35,11 +35,27 @@ static bool take_options(tks_kdebug_report_options *options, const tks_kdebug_re
     return true;
 }
 
+/* A bundle keeps a raw trace's records, but not the rest of its file. */
+static bool check_bundle_has(tks_kdebug_report_kind kind, tks_error *error)
+{
+    if (kind <= TKS_KDEBUG_CALLSTACKS || kind == TKS_KDEBUG_INFO || kind == TKS_KDEBUG_STATS)
+        return true;
+    if (kind == TKS_KDEBUG_LOGS)
+        return fail(error, TKS_ERROR_ARGUMENT,
+                    "Instruments keeps logs in a table of their own. `tickscope dump PATH os-log` prints it");
+    return fail(error, TKS_ERROR_ARGUMENT,
+                "only a raw trace has this, and Instruments has kept just its records. `tickscope info PATH` lists the "
+                "tables and processes of the run");
+}
+
 static bool prepare(struct kdebug_report *report, const tks_kdebug_report_options *given)
 {
     struct kdebug_source *source = &report->pass->source;
     if (!take_options(&report->options, given, &source->error))
         return false;
+    if (report->pass->tables && !check_bundle_has(report->options.kind, &source->error))
+        return false;
+    report->pass->wants_stacks |= report->options.kind == TKS_KDEBUG_CALLSTACKS;
     if (!kdebug_matches_init(&report->matches, report->options.matches, report->options.match_count, &source->error))
         return false;
     return out_make_room(report->out, OUTPUT_BYTES) || kdebug_fail_memory(source);

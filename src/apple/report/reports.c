@@ -1,5 +1,8 @@
 #include "apple/report/reports.h"
 
+#include "apple/report/explain/explanation.h"
+#include "apple/report/profile/reports.h"
+
 static bool add_to_page(void *user, const char *bytes, size_t length)
 {
     struct page *page = user;
@@ -45,14 +48,27 @@ static bool give(tks_kdebug_report_kind kind, tks_trace *trace, const struct rep
 
 static bool info(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
 {
+    const struct apple_trace *opened = trace->state;
+    if (opened->is_of_instruments)
+        return recording_info(trace, request, sink, error);
+    if (opened->hides_a_bundle)
+        report_note(sink, RAW_IN_BUNDLE_NOTE);
     return give(TKS_KDEBUG_INFO, trace, request, sink, error);
 }
 
 static bool stats(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
 {
-    if (request->by)
-        return fail(error, TKS_ERROR_ARGUMENT, "--by is for AMD GPU thread traces, and this is not one");
+    const struct apple_trace *opened = trace->state;
+    if (request->by || opened->is_of_instruments)
+        return profile_stats(trace, request, sink, error);
     return give(TKS_KDEBUG_STATS, trace, request, sink, error);
 }
 
-const struct family_reports apple_reports = {.info = info, .stats = stats};
+static bool diff(tks_trace *before, tks_trace *after, const struct report_request *request, struct report_sink *sink,
+                 double *slowdown, tks_error *error)
+{
+    return profile_versions((tks_trace *const[]){before, after}, 2, request, sink, slowdown, error);
+}
+
+const struct family_reports apple_reports = {
+    .info = info, .stats = stats, .explain = apple_report_explanation, .diff = diff, .versions = profile_versions};

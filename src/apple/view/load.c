@@ -30,12 +30,14 @@ static void free_loader(void *context)
 {
     struct loader *loader = context;
     void *const lists[] = {loader->rows.items, loader->spans.items, loader->wakes.items, loader->logs.items,
-                           loader->stack.items};
+                           loader->sample_text.text.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     id_map_free(&loader->threads);
     id_map_free(&loader->cpus);
     id_map_free(&loader->names);
+    id_map_free(&loader->view.tracks);
+    profile_free(&loader->profile);
     kdebug_totals_free(&loader->totals);
     kdebug_walk_free(loader->walk);
     arena_free(&loader->arena);
@@ -57,6 +59,7 @@ static struct loader *new_loader(tks_kdebug *pass, struct model *model)
     }
     loader->pass = pass;
     loader->model = model;
+    loader->profile.namer = pass->namer;
     loader->limit = model->item_limit ? MIN(model->item_limit, UINT32_MAX) : DEFAULT_LIMIT;
     return loader;
 }
@@ -68,6 +71,32 @@ static uint64_t find_origin(const struct loader *loader)
         for (size_t i = 0; i < loader->logs.count; i++)
             origin = MIN(origin, loader->logs.items[i].time);
     return origin;
+}
+
+/* The samples' times count from the clock's origin, which is not always the timeline's. */
+static bool offer_profile(struct loader *loader)
+{
+    struct apple_view *view = &loader->view;
+    struct apple_profile *profile = &loader->profile;
+    view->shift = kdebug_nanoseconds_between(&loader->pass->clock, loader->origin, loader->pass->clock.origin);
+    for (size_t i = 0; i < profile->samples.count; i++)
+        profile->samples.items[i].time = (int64_t)((uint64_t)profile->samples.items[i].time + (uint64_t)view->shift);
+    profile_finish(profile);
+    view->profile = profile->samples.count > 0 ? profile : NULL;
+    for (size_t i = 0; i < loader->threads.capacity; i++) {
+        const struct lane *lane = loader->threads.entries[i].value;
+        if (lane && lane->track && !id_map_set(&view->tracks, lane->thread->tid, lane->track))
+            return false;
+    }
+    model_set_family_view(loader->model, view, view->profile != NULL);
+    return true;
+}
+
+/* Queries name places too, while they hold the model's lock, so no warning may reach the model from them. */
+static void end_warnings(struct loader *loader)
+{
+    namer_finish(loader->pass->namer);
+    loader->pass->source.on_warning = NULL;
 }
 
 /* False when memory runs out, or if the user cancels during CPU Trace. */
@@ -84,7 +113,9 @@ static bool fill_model(struct loader *loader)
     if (!kdebug_totals_finish(&loader->totals, pass) || !loader_add_tracks(loader))
         return false;
     loader_add_tables(loader);
-    return loader->model->cancelled || loader_add_cpu_trace(loader);
+    bool ok = offer_profile(loader) && (loader->model->cancelled || loader_add_cpu_trace(loader));
+    end_warnings(loader);
+    return ok;
 }
 
 bool kdebug_load(tks_kdebug *pass, struct model *model, tks_error *error)

@@ -106,26 +106,18 @@ static const struct event_name *name_of(struct loader *loader, const struct kdeb
     return name;
 }
 
-/* Adds the sample to the flame graph, and its innermost frames to the text that ends at `*end`. */
-static bool add_sample(struct loader *loader, const struct kdebug_event *event, char **end)
+/* Adds the sample to the profile, and its innermost frames to the event's text. */
+static bool add_sample(struct loader *loader, const struct kdebug_event *event, struct out *text)
 {
-    struct kdebug_decoder *decoder = &loader->pass->decoder;
-    if (!kdebug_resolve_stack(decoder, event))
-        return true;
-    if (!ARRAY_RESERVE(&loader->stack, decoder->frames.count + 1))
-        return false;
-    if (!loader->samples)
-        loader->samples = model_add_flame(loader->model, "Samples", "samples");
-    size_t count = decoder->frames.count;
-    loader->stack.items[0] = model_label(loader->model, kdebug_sampled_process(loader->pass, event));
-    for (size_t i = 0; i < count; i++) {
-        struct kdebug_place place = kdebug_sampled_place(loader->pass, event, i);
-        loader->stack.items[count - i] = model_label(loader->model, place.text);
-        if (i <= FRAMES_IN_TEXT)
-            *end = put_text(put_text(*end, i ? " < " : ", stack: "), i < FRAMES_IN_TEXT ? place.text : "...");
+    tks_kdebug *pass = loader->pass;
+    size_t count = loader->profile.samples.count;
+    int64_t time = kdebug_nanoseconds_between(&pass->clock, pass->clock.origin, event->pair->first.timestamp);
+    profile_add_event(&loader->profile, pass, event, time);
+    if (loader->profile.samples.count > count) {
+        out_text(text, ", stack: ");
+        out_stack(text, pass->namer->stacks.items[loader->profile.samples.items[count].stack], FRAMES_IN_TEXT);
     }
-    model_flame_add(loader->model, loader->samples, loader->stack.items, count + 1, 1);
-    return true;
+    return !text->failed;
 }
 
 static bool keep_event(struct loader *loader, const struct kdebug_event *event, uint64_t end)
@@ -138,9 +130,15 @@ static bool keep_event(struct loader *loader, const struct kdebug_event *event, 
     char *text_end = put_event(text, &pass->decoder, event);
     enum kdebug_category category = kdebug_category_of(event);
     bool is_sample = category == CATEGORY_SAMPLE;
-    if (is_sample && !add_sample(loader, event, &text_end))
-        return false;
     size_t length = (size_t)(text_end - text);
+    if (is_sample) {
+        loader->sample_text.text.count = 0;
+        out_bytes(&loader->sample_text, text, length);
+        if (!add_sample(loader, event, &loader->sample_text))
+            return false;
+        text = loader->sample_text.text.items;
+        length = loader->sample_text.text.count;
+    }
     struct row row = {.start = first->timestamp,
                       .end = end,
                       .order = (uint32_t)loader->rows.count,

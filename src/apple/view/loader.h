@@ -6,6 +6,7 @@
 #include "apple/analysis/appearance.h"
 #include "apple/analysis/totals.h"
 #include "apple/analysis/walk.h"
+#include "apple/view/profile/queries.h"
 #include "model/model.h"
 
 enum { NESTING_LEVELS = 32 };
@@ -76,8 +77,9 @@ struct loader {
     ARRAY(struct log_row) logs;
     struct kdebug_totals totals;
     struct model_track *log_track;
-    struct model_flame *samples;
-    ARRAY(int64_t) stack; /* the labels of the sample at hand */
+    struct apple_profile profile;
+    struct apple_view view;
+    struct out sample_text; /* of the sample at hand */
 };
 
 /* Nanoseconds after the origin. */

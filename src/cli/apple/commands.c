@@ -1,9 +1,9 @@
 /* `tickscope kdebug ...`. Those that pykdebugparser has take pykdebugparser's flags. */
 #include "cli/apple/run.h"
 
-#define FILE_HELP                                                                                                      \
-    "FILE is a .ktrace, .atrc or tailspin file, a raw dump (also as .gz or .zst), an Instruments\n"                    \
-    ".trace folder, or - for standard input.\n"
+#define FILE_HELP \
+    "FILE is a .ktrace, .atrc or tailspin file, a raw dump (also as .gz or .zst), or - for standard\n" \
+    "input. Of an Instruments .trace bundle or its zip, the records that it has kept are read.\n"
 
 static const struct flag line_flags[] = {
     {KDEBUG_COUNT_FLAG, FLAG_TEXT, "N", "stop after this many"},
@@ -68,6 +68,7 @@ static const struct flag filter_flags[] = {
     {"--from", FLAG_TEXT, "TIME", "ticks, 1.5s or 20ms after the first record, or a date in UTC"},
     {"--to", FLAG_TEXT, "TIME", "the same; this time is not included"},
     {"--timebase", FLAG_TEXT, "N/D", "nanoseconds per tick, for a file that does not say"},
+    KDEBUG_RUN_FLAG,
     {"--start-time", FLAG_TEXT, "DATE", "when the first record was, for a file that does not say"},
     {0},
 };
@@ -82,6 +83,7 @@ static const struct flag stats_flags[] = {
 static const struct flag cpu_trace_flags[] = {
     {"--format", FLAG_CHOICE, "text|json", "the form of the output"},
     {"--top", FLAG_NUMBER, "N", "hottest addresses (default 20 in text; 0 is all)"},
+    KDEBUG_SYMBOLS_FLAG,
     {"--report", FLAG_SWITCH, NULL, "print only a summary for a bug report, with no name, address or time"},
     {0},
 };

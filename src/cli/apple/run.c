@@ -98,6 +98,15 @@ bool kdebug_timebase_from_flags(const struct arguments *arguments, struct arena 
     return fail(error, TKS_ERROR_ARGUMENT, "--timebase takes nanoseconds per tick, such as 125/3, not \"%s\"", text);
 }
 
+bool kdebug_run_from_flags(const struct arguments *arguments, uint32_t *run, tks_error *error)
+{
+    const char *text = flag_text(arguments, "--run");
+    *run = 0;
+    if (text && !parse_positive(text, run))
+        return fail(error, TKS_ERROR_ARGUMENT, "--run takes the number of a run, from 1, not \"%s\"", text);
+    return true;
+}
+
 static bool reading_options(const struct arguments *arguments, struct arena *arena, tks_kdebug_options *options,
                             tks_error *error)
 {
@@ -112,7 +121,10 @@ static bool reading_options(const struct arguments *arguments, struct arena *are
                                     .from = flag_text(arguments, "--from"),
                                     .to = flag_text(arguments, "--to"),
                                     .start_time = flag_text(arguments, "--start-time")};
-    return set_events(arguments, arena, options, error) &&
+    options->symbols = flag_texts(arguments, "--symbols", arena, &options->symbol_count);
+    if (!options->symbols)
+        return fail_memory(error);
+    return set_events(arguments, arena, options, error) && kdebug_run_from_flags(arguments, &options->run, error) &&
            kdebug_timebase_from_flags(arguments, arena, &options->timebase_numerator, &options->timebase_denominator,
                                       error);
 }

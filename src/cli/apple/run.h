@@ -18,6 +18,9 @@
 #define KDEBUG_REGEX_FLAG "-r|--regex"
 #define KDEBUG_REGEX_ANY_CASE_FLAG "-ri|--insensitive-regex"
 
+#define KDEBUG_RUN_FLAG {"--run", FLAG_NUMBER, "N", "this run of an Instruments bundle (default: the last with data)"}
+#define KDEBUG_SYMBOLS_FLAG {"--symbols", FLAG_PATH, "DIR", "name functions from the Mach-O files and dSYMs here; may be repeated"}
+
 extern const struct command *const kdebug_commands[];
 extern const struct flag kdebug_choice_flags[];
 
@@ -26,6 +29,8 @@ enum exit_status kdebug_run_report(const struct arguments *arguments, tks_kdebug
 enum exit_status kdebug_run_extract(const struct arguments *arguments);
 enum exit_status kdebug_run_events(const struct arguments *arguments);
 
+/* Gives 0 without --run. */
+bool kdebug_run_from_flags(const struct arguments *arguments, uint32_t *run, tks_error *error);
 /* Leaves the two as they are without --timebase. */
 bool kdebug_timebase_from_flags(const struct arguments *arguments, struct arena *arena, uint32_t *numerator,
                                 uint32_t *denominator, tks_error *error);

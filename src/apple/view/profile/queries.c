@@ -1,0 +1,208 @@
+#include "apple/view/profile/queries.h"
+
+#include "apple/analysis/appearance.h"
+#include "apple/analysis/profile/call_tree.h"
+#include "apple/analysis/profile/ranking.h"
+#include "family/source_file.h"
+
+/* Below the node that is asked for come all its children, and of their descendants those with this share of it. */
+static const double least_share = 1.0 / 2000;
+enum { MAX_NODES = 20000, MAX_CHILDREN = 2000 };
+
+static const struct apple_profile *profile_of(const struct request *request)
+{
+    const struct apple_view *view = request->model->family_view;
+    return view ? view->profile : NULL;
+}
+
+static bool query_threads(struct request *request)
+{
+    const struct apple_profile *profile = profile_of(request);
+    if (!profile)
+        return refuse_request(request);
+    const struct apple_view *view = request->model->family_view;
+    struct json_writer *json = &request->json;
+    jw_string(json, "unit", profile_unit_name(profile->unit));
+    jw_bool(json, "hasWaiting", profile->waiting_weight > 0);
+    jw_array(json, "threads");
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct profile_thread *sampled = profile->threads.items[i];
+        const struct kdebug_process *process = profile_process_of(sampled);
+        const struct model_track *track = sampled->thread ? id_map_get(&view->tracks, sampled->thread->tid) : NULL;
+        jw_object(json, NULL);
+        jw_string(json, "name", sampled->thread ? kdebug_thread_title(sampled->thread).text : "unknown thread");
+        jw_string(json, "process", process ? process->label : "unknown process");
+        jw_u64(json, "weight", sampled->weight);
+        jw_known(json, "track", track ? (int64_t)track->id : -1);
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+    return true;
+}
+
+/* By "from", "to", "threads" and "onlyRunning". */
+static bool weigh_asked(const struct request *request, const struct apple_profile *profile, struct weighed_stacks *weighed)
+{
+    *weighed = (struct weighed_stacks){0};
+    bool *threads = calloc(profile->threads.count + 1, sizeof *threads);
+    if (!threads)
+        return false;
+    size_t count = request_list_length(request, "threads");
+    for (size_t i = 0; i < count; i++)
+        threads[MIN(request_list_index(request, "threads", i, SIZE_MAX), profile->threads.count)] = true;
+    const struct profile_scope scope = {(int64_t)request_number(request, "from", (double)-MODEL_FOREVER),
+                                        (int64_t)request_number(request, "to", (double)MODEL_FOREVER), count > 0 ? threads : NULL,
+                                        .states = request_flag(request, "onlyRunning") ? SCOPE_RUNNING : SCOPE_ALL};
+    bool ok = profile_weigh(profile, scope, weighed);
+    free(threads);
+    return ok;
+}
+
+static void write_node(struct json_writer *json, const struct call_tree *tree, uint32_t index)
+{
+    const struct call_node *node = &tree->nodes.items[index];
+    jw_object(json, NULL);
+    jw_u64(json, "id", index);
+    jw_u64(json, "parent", node->parent);
+    jw_u64(json, "key", node->key);
+    jw_string(json, "name", call_node_name(node));
+    jw_u64(json, "total", node->total);
+    jw_u64(json, "own", node->own);
+    if (node->frame) {
+        jw_string(json, "image", node->frame->function->image);
+        jw_bool(json, "isInlined", node->frame->inlined_in != NULL);
+        jw_bool(json, "isOwnCode", is_own_code(node->frame));
+    }
+    jw_end_object(json);
+}
+
+/* Writes the nodes from the root along the keys of "path", as far as the tree has them, and sets `*node` to the last. */
+static bool follow_path(struct request *request, struct call_tree *tree, uint32_t *node)
+{
+    *node = 0;
+    write_node(&request->json, tree, 0);
+    for (size_t step = 0; step < request_list_length(request, "path"); step++) {
+        if (!call_tree_grow(tree, *node))
+            return false;
+        size_t key = request_list_index(request, "path", step, SIZE_MAX);
+        uint32_t child = tree->nodes.items[*node].first_child, end = child + tree->nodes.items[*node].child_count;
+        while (child < end && tree->nodes.items[child].key != key)
+            child++;
+        if (child == end)
+            break;
+        write_node(&request->json, tree, *node = child);
+    }
+    return true;
+}
+
+static bool write_below(struct json_writer *json, struct call_tree *tree, uint32_t focus)
+{
+    ARRAY(uint32_t) queue = {0};
+    double least = least_share * (double)tree->nodes.items[focus].total;
+    bool ok = ARRAY_PUSH(&queue, focus);
+    for (size_t i = 0; ok && i < queue.count && queue.count < MAX_NODES; i++) {
+        ok = call_tree_grow(tree, queue.items[i]);
+        const struct call_node *node = &tree->nodes.items[queue.items[i]];
+        for (uint32_t child = node->first_child; ok && child < node->first_child + MIN(node->child_count, MAX_CHILDREN); child++) {
+            if (i > 0 && (double)tree->nodes.items[child].total < least)
+                break;
+            write_node(json, tree, child);
+            ok = ARRAY_PUSH(&queue, child);
+        }
+    }
+    free(queue.items);
+    return ok;
+}
+
+static bool query_calls(struct request *request)
+{
+    const struct apple_profile *profile = profile_of(request);
+    if (!profile)
+        return refuse_request(request);
+    struct weighed_stacks weighed;
+    struct call_tree tree = {0};
+    uint32_t focus = 0;
+    jw_array(&request->json, "nodes");
+    bool ok = weigh_asked(request, profile, &weighed) && call_tree_start(&tree, &weighed, request_flag(request, "bottomUp"));
+    if (ok)
+        ok = follow_path(request, &tree, &focus) && write_below(&request->json, &tree, focus);
+    jw_end_array(&request->json);
+    jw_u64(&request->json, "focus", focus);
+    call_tree_free(&tree);
+    weighed_stacks_free(&weighed);
+    return ok || fail_memory(request->error);
+}
+
+/* The frame that stands for the function's most frequent line, or for that of any of the program's own functions. */
+static const struct apple_frame *busiest_frame(const struct weighed_stacks *weighed, size_t function, bool *has_memory)
+{
+    struct id_map weights = {0};
+    struct arena arena = {0};
+    const struct apple_frame *busiest = NULL;
+    uint64_t most = 0;
+    for (size_t i = 0; *has_memory && i < weighed->stacks.count; i++) {
+        const struct apple_stack *stack = weighed->stacks.items[i].stack;
+        for (size_t depth = 0; depth < stack->depth; depth++) {
+            const struct apple_frame *frame = stack->frames[depth];
+            if (!frame->file || (function == SIZE_MAX ? !is_own_code(frame) : frame->function->number != function))
+                continue;
+            uint64_t *weight = id_map_obtain(&weights, (uintptr_t)frame, &arena, sizeof *weight);
+            *has_memory = weight != NULL;
+            if (weight && (*weight += weighed->stacks.items[i].weight) > most) {
+                most = *weight;
+                busiest = frame;
+            }
+            break;
+        }
+    }
+    id_map_free(&weights);
+    arena_free(&arena);
+    return busiest;
+}
+
+static bool write_lines(struct request *request, const struct weighed_stacks *weighed, const struct apple_frame *shown)
+{
+    struct json_writer *json = &request->json;
+    struct ranking lines;
+    bool ok = profile_rank(weighed, BY_LINE, &lines);
+    jw_string(json, "file", shown->file);
+    jw_u64(json, "line", shown->line);
+    jw_array(json, "lines");
+    for (size_t i = 0; i < lines.rows.count; i++) {
+        const struct ranked_row *row = lines.rows.items[i];
+        if (!row->frame || row->frame->file != shown->file)
+            continue;
+        jw_object(json, NULL);
+        jw_u64(json, "line", row->frame->line);
+        jw_u64(json, "own", row->own);
+        jw_u64(json, "total", row->total);
+        jw_string(json, "function", row->frame->function->name);
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+    ranking_free(&lines);
+    return ok && write_source_file(request, NULL, shown->file);
+}
+
+/* The file of "function", which is a node's key, with the weight of each line. The viewer never asks by path. */
+static bool query_lines(struct request *request)
+{
+    const struct apple_profile *profile = profile_of(request);
+    if (!profile)
+        return refuse_request(request);
+    struct weighed_stacks weighed;
+    bool ok = weigh_asked(request, profile, &weighed);
+    const struct apple_frame *frame = busiest_frame(&weighed, request_index(request, "function", SIZE_MAX), &ok);
+    jw_u64(&request->json, "weight", weighed.weight);
+    if (ok && frame)
+        ok = write_lines(request, &weighed, frame);
+    weighed_stacks_free(&weighed);
+    return ok || fail_memory(request->error);
+}
+
+const struct query apple_queries[] = {
+    {"profileThreads", query_threads, true},
+    {"calls", query_calls, true},
+    {"profileLines", query_lines, true},
+    {0},
+};

@@ -1,0 +1,60 @@
+/* What the parts of the loader of a run of Instruments share. It reads all before it adds a track. */
+#ifndef APPLE_VIEW_RECORDING_LOADER_H
+#define APPLE_VIEW_RECORDING_LOADER_H
+
+#include "apple/instruments/lanes.h"
+#include "apple/opening/trace.h"
+#include "apple/view/profile/queries.h"
+
+/* A table with its rows in memory. */
+struct kept_table {
+    struct recording_loader *loader;
+    const struct recorded_table *table;
+    enum table_use use;
+    ARRAY(union slot) slots;
+    size_t row_count;
+};
+
+struct kept_item {
+    int64_t start, duration;
+    uint64_t row;
+    union {
+        const char *name;
+        double value; /* of a counter */
+    };
+    const char *end_message; /* may be NULL */
+    bool is_unfinished;
+};
+
+struct recording_lane {
+    struct lane_place place;
+    struct kept_table *kept;
+    ARRAY(struct kept_item) items;
+    struct model_track *track;
+};
+
+struct recording_loader {
+    struct model *model;
+    struct recording *recording;
+    struct apple_profile profile;
+    struct apple_view view;
+    ARRAY(struct kept_table) tables; /* those with rows */
+    ARRAY(struct recording_lane *) lanes;
+    struct map lanes_by_place;
+    /* Until then the loader's thread decodes values, so no other may. */
+    atomic_bool is_complete;
+    struct arena arena;
+};
+
+/* A run of 0 is the trace's own. */
+bool recording_load(const struct apple_trace *trace, uint32_t run, struct model *model, tks_error *error);
+
+struct recorded_row kept_row(const struct kept_table *kept, size_t row);
+
+/* The steps of loading, which give false when memory runs out. */
+bool recording_add_tracks(struct recording_loader *loader);
+bool recording_add_tables(struct recording_loader *loader);
+void recording_describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
+                        struct model_details *details);
+
+#endif
