@@ -55,7 +55,8 @@ typedef struct tks_kdebug_options {
 typedef ptrdiff_t tks_read_fn(void *user, void *bytes, size_t capacity);
 
 /* `path` is a file, a named pipe, or an Instruments bundle, whose kdebug tables have nanoseconds for ticks. `options`
- * may be NULL. These return NULL on failure: TKS_ERROR_IO, TKS_ERROR_INPUT (not a kdebug trace), TKS_ERROR_ARGUMENT or TKS_ERROR_MEMORY. */
+ * may be NULL. These return NULL on failure: TKS_ERROR_IO, TKS_ERROR_INPUT (not a kdebug trace), TKS_ERROR_ARGUMENT or
+ * TKS_ERROR_MEMORY. */
 TKS_API tks_kdebug *tks_kdebug_open(const char *path, const tks_kdebug_options *options, tks_error *error);
 /* A new pass over an open trace. Where `options` has no `codes`, or no callbacks, those of tks_open() apply. */
 TKS_API tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_options *options, tks_error *error);

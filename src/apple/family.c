@@ -86,26 +86,32 @@ static bool name_view(void *state, size_t view, bool reads, struct out *name)
     return true;
 }
 
-static const struct family_viewer viewer = {
-    .load = load, .count_views = count_views, .name_view = name_view, .analyses = &apple_analyses, .queries = apple_queries};
+static const struct family_viewer viewer = {.load = load,
+                                            .count_views = count_views,
+                                            .name_view = name_view,
+                                            .analyses = &apple_analyses,
+                                            .queries = apple_queries};
 
 const struct trace_family apple_family = {
     .kind = TKS_TRACE_KDEBUG,
     .name = "kdebug",
     .title = "Apple traces",
-    .inputs_help = "  PATH is an Instruments .trace bundle (also zipped) or the XML of xctrace export; or a raw trace:\n"
-                   "  a .ktrace, .atrc or tailspin file or a kdebug dump (also as .gz or .zst).\n",
-    .tables_help = "  TABLE is, for Instruments, the name of a schema such as time-profile; `tickscope info` lists them.\n"
-                   "  For a raw trace it is one of:\n"
-                   "    events       each record, in the file's order\n"
-                   "    timeline     each time that a thread ran on a CPU\n"
-                   "    chunks       each chunk of the file\n"
-                   "    ranges       CPU Trace's instruction ranges (this and the next two rest on reverse\n"
-                   "                 engineering, and have not been run on a real capture)\n"
-                   "    unitmarks    CPU Trace's time marks\n"
-                   "    calls        CPU Trace's calls in time, in the order in which they end\n",
-    .expected = "an Apple trace (an Instruments .trace bundle or its zip, xctrace's XML, .ktrace, .atrc, .tailspin or a "
-                "raw kdebug dump)",
+    .inputs_help =
+        "  PATH is an Instruments .trace bundle (also zipped) or the XML of xctrace export; or a raw trace:\n"
+        "  a .ktrace, .atrc or tailspin file or a kdebug dump (also as .gz or .zst).\n",
+    .tables_help =
+        "  TABLE is, for Instruments, the name of a schema such as time-profile; `tickscope info` lists them.\n"
+        "  For a raw trace it is one of:\n"
+        "    events       each record, in the file's order\n"
+        "    timeline     each time that a thread ran on a CPU\n"
+        "    chunks       each chunk of the file\n"
+        "    ranges       CPU Trace's instruction ranges (this and the next two rest on reverse\n"
+        "                 engineering, and have not been run on a real capture)\n"
+        "    unitmarks    CPU Trace's time marks\n"
+        "    calls        CPU Trace's calls in time, in the order in which they end\n",
+    .expected =
+        "an Apple trace (an Instruments .trace bundle or its zip, xctrace's XML, .ktrace, .atrc, .tailspin or a "
+        "raw kdebug dump)",
     .recognises = apple_recognises,
     .holds_renamed = apple_holds_renamed,
     .open = open_trace,

@@ -48,14 +48,15 @@ static enum exit_status run(const struct arguments *arguments)
     bool has_verdict = ok || error.status == TKS_ERROR_STOPPED;
     /* A slowdown of just the limit passes, however it was rounded. */
     if (has_verdict && slowdown > limit + 1e-9)
-        ok = fail(&error, TKS_ERROR_INPUT, "the later trace is %.2f%% slower, beyond both the noise and --fail-above %g",
-                  slowdown, limit);
+        ok = fail(&error, TKS_ERROR_INPUT,
+                  "the later trace is %.2f%% slower, beyond both the noise and --fail-above %g", slowdown, limit);
     return ok ? EXIT_DONE : console_error(arguments->command, &error);
 }
 
 static const struct flag flags[] = {
     {"--format", FLAG_CHOICE, "text|json", "the JSON holds every table in full"},
-    {"--fail-above", FLAG_TEXT, "PERCENT", "exit with 1 if a kernel or profile is slower by more than this and the noise"},
+    {"--fail-above", FLAG_TEXT, "PERCENT",
+     "exit with 1 if a kernel or profile is slower by more than this and the noise"},
     {"--top", FLAG_NUMBER, "N", "rows of a table (default 10; 0 is all)"},
     {0},
 };

@@ -13,7 +13,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--by", FLAG_CHOICE, "instruction|line|function|loop|image|thread",
- "what a row stands for; image and thread are for Apple traces, instruction and loop for GPUs"},
+     "what a row stands for; image and thread are for Apple traces, instruction and loop for GPUs"},
     {"--format", FLAG_CHOICE, "text|csv|json", "a thread trace's CSV has AMD's columns, and adds up all dispatches"},
     {"--top", FLAG_NUMBER, "N", "rows of the text form (default 20; 0 is all)"},
     {0},

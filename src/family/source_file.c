@@ -8,10 +8,10 @@ enum { MAX_SOURCE_BYTES = 8 << 20 };
 
 static bool has_source_ending(const char *path)
 {
-    static const char *const endings[] = {".c",   ".cc",  ".cpp", ".cxx",  ".h",    ".hh",   ".hpp",   ".hxx",
-                                          ".inc", ".inl", ".ipp", ".tpp",  ".hip",  ".cu",   ".cuh",   ".cl",
-                                          ".py",  ".s",   ".asm", ".ll",   ".mlir", ".ttir", ".ttgir", ".f",
-                                          ".f90", ".rs",  ".jl",  ".mojo", ".zig",  ".hlsl", ".glsl",  ".comp", ".swift", ".m", ".mm", ".metal", ".go"};
+    static const char *const endings[] = {
+        ".c",  ".cc",   ".cpp", ".cxx",  ".h",    ".hh",   ".hpp",   ".hxx",  ".inc",  ".inl",   ".ipp", ".tpp", ".hip",
+        ".cu", ".cuh",  ".cl",  ".py",   ".s",    ".asm",  ".ll",    ".mlir", ".ttir", ".ttgir", ".f",   ".f90", ".rs",
+        ".jl", ".mojo", ".zig", ".hlsl", ".glsl", ".comp", ".swift", ".m",    ".mm",   ".metal", ".go"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_ends_any_case(path, endings[i]))
             return true;

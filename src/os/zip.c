@@ -42,7 +42,8 @@ static uLong read_stream(voidpf user, voidpf opened, void *bytes, uLong size)
     if (size > sizeof stream->buffer) {
         got = read_at(stream, bytes, size);
     } else {
-        if (stream->offset < stream->buffer_offset || stream->offset - stream->buffer_offset + size > stream->buffered) {
+        if (stream->offset < stream->buffer_offset ||
+            stream->offset - stream->buffer_offset + size > stream->buffered) {
             stream->buffer_offset = stream->offset;
             stream->buffered = read_at(stream, stream->buffer, sizeof stream->buffer);
         }

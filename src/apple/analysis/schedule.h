@@ -16,7 +16,7 @@ struct kdebug_schedule {
         bool is_known;
         bool may_be_repeated; /* kperf reports a switch again, after the scheduler */
     } cpus[KDEBUG_MAX_CPUS];
-    uint64_t losses; /* a span across dropped records is not known to be one */
+    uint64_t losses;    /* a span across dropped records is not known to be one */
     uint64_t gap_count; /* of the stretches of the file that were left out */
 };
 

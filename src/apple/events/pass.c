@@ -120,7 +120,8 @@ static bool start(tks_kdebug *pass, struct kdebug_location location, const tks_k
     if (!source->name || !kdebug_codes_init(&pass->codes, options->all || kdebug_has_choice(options)))
         return fail_memory(&source->error);
     if (options->run)
-        return kdebug_fail(source, TKS_ERROR_ARGUMENT, "--run is for the tables of Instruments, and this is a raw trace");
+        return kdebug_fail(source, TKS_ERROR_ARGUMENT,
+                           "--run is for the tables of Instruments, and this is a raw trace");
     pass->namer = arena_alloc(&pass->arena, sizeof *pass->namer);
     if (!pass->namer)
         return fail_memory(&source->error);

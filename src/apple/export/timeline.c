@@ -114,7 +114,8 @@ static struct lane *lane_of(struct timeline *timeline, const tks_kdebug_record *
 static const char *stack_text(struct timeline *timeline, const struct kdebug_event *event)
 {
     tks_kdebug *pass = timeline->walk->pass;
-    const struct apple_stack *stack = kdebug_resolve_frames(&pass->decoder, event) ? kdebug_lend_sampled_stack(pass, event) : NULL;
+    const struct apple_stack *stack =
+        kdebug_resolve_frames(&pass->decoder, event) ? kdebug_lend_sampled_stack(pass, event) : NULL;
     if (!stack)
         return NULL;
     timeline->stack_text.text.count = 0;

@@ -87,7 +87,8 @@ void form_read(struct recording *recording)
         recording->facts.target = read_process(recording, &form, keyed_member(&form, run, "target"));
         form_read_images(recording, &form, run);
         if (form.steps_left == 0)
-            kdebug_warn(&recording->source, "TOO_MANY", "form.template refers to its objects too often; a part is left out");
+            kdebug_warn(&recording->source, "TOO_MANY",
+                        "form.template refers to its objects too often; a part is left out");
     }
     keyed_free(&form);
 }

@@ -59,7 +59,8 @@ static const uint8_t *add_signature(const struct reading *reading, int32_t pid, 
     for (uint32_t i = 0; i < count && is_whole && is_ok(reading); i++) {
         uint64_t size = UINT64_MAX;
         if (end - at >= IMAGE_PATH)
-            size = (uint64_t)IMAGE_PATH + load32(at + PATH_BYTES) + (uint64_t)load32(at + SEGMENT_COUNT) * SEGMENT_BYTES;
+            size =
+                (uint64_t)IMAGE_PATH + load32(at + PATH_BYTES) + (uint64_t)load32(at + SEGMENT_COUNT) * SEGMENT_BYTES;
         is_whole = size <= (uint64_t)(end - at);
         if (is_whole)
             add_image(reading, pid, at, base);
@@ -75,11 +76,13 @@ static const struct kdebug_value *signatures_of_cache(struct keyed *form, const 
 {
     char text[2 * PUT_SLACK];
     *put_uuid(text, uuid) = '\0';
-    const struct kdebug_value *caches = keyed_member(form, form->top, "com.apple.xray.symbolstore.sharedcache.signatures");
+    const struct kdebug_value *caches =
+        keyed_member(form, form->top, "com.apple.xray.symbolstore.sharedcache.signatures");
     for (struct keyed_item cache = keyed_items(form, caches); keyed_next(form, &cache);) {
         const struct kdebug_value *bytes = keyed_data(form, cache.key);
         const char *name = keyed_text(form, cache.key);
-        if ((bytes && bytes->size == 16 && memcmp(bytes->bytes, uuid, 16) == 0) || (name && strcasecmp(name, text) == 0))
+        if ((bytes && bytes->size == 16 && memcmp(bytes->bytes, uuid, 16) == 0) ||
+            (name && strcasecmp(name, text) == 0))
             return cache.value;
     }
     return NULL;
@@ -94,7 +97,8 @@ static void add_cached_images(const struct reading *reading, int32_t pid, const 
     for (struct keyed_item key = keyed_items(form, keys); keyed_next(form, &key) && key.value;)
         if (!id_map_set(&wanted, kdebug_number(key.value, 0), form))
             kdebug_fail_memory(&reading->recording->source);
-    struct keyed_item image = keyed_items(form, wanted.count > 0 ? signatures_of_cache(form, cache + CACHE_UUID) : NULL);
+    struct keyed_item image =
+        keyed_items(form, wanted.count > 0 ? signatures_of_cache(form, cache + CACHE_UUID) : NULL);
     while (keyed_next(form, &image) && is_ok(reading)) {
         uint64_t key = kdebug_number(image.key, UINT64_MAX);
         const char *text = keyed_text(form, image.key);
@@ -118,7 +122,8 @@ static void read_new_images(const struct reading *reading)
         uint64_t pid;
         if (!dot || !text_to_u64(dot + 1, &pid) || pid > INT32_MAX)
             continue;
-        const struct kdebug_value *signature = keyed_member(form, process.value, "com.apple.xray.symbolstore.signature");
+        const struct kdebug_value *signature =
+            keyed_member(form, process.value, "com.apple.xray.symbolstore.signature");
         const uint8_t *cache = add_signature(reading, (int32_t)pid, signature, 0);
         if (cache)
             add_cached_images(reading, (int32_t)pid, keyed_member(form, process.value, "dsc_load_addresses"), cache);
@@ -145,7 +150,8 @@ static void add_old_symbol(const struct reading *reading, int32_t pid, const key
     uint64_t start = kdebug_number(member_at(members, FIRST_PAIR + 2 * count), 0);
     uint64_t size = kdebug_number(member_at(members, FIRST_PAIR + 2 * count + 1), 0);
     const struct symbol_range function = {
-        start, start + size, text_of(reading, member_at(members, NAME)), text_of(reading, member_at(members, SOURCE_FILE)),
+        start, start + size, text_of(reading, member_at(members, NAME)),
+        text_of(reading, member_at(members, SOURCE_FILE)),
         .image = text_of(reading, keyed_member(reading->form, member_at(members, IMAGE), "$1"))};
     if (!function.name || !spaces_add_function(reading->spaces, pid, function))
         return;

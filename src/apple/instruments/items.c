@@ -26,9 +26,18 @@ static const struct recorded_table *table_of_signposts(const struct recording *r
 
 enum table_use use_of_table(const struct recording *recording, const struct recorded_table *table)
 {
-    static const char *const hidden[] = {"tick",           "time-sample",       "thread-name",       "thread-info",
-                                         "process-info",   "kdebug-strings",    "os-signpost-arg",   "os-log-arg",
-                                         "roi-metadata",   "global-poi-layout", "global-roi-layout", "region-of-interest",
+    static const char *const hidden[] = {"tick",
+                                         "time-sample",
+                                         "thread-name",
+                                         "thread-info",
+                                         "process-info",
+                                         "kdebug-strings",
+                                         "os-signpost-arg",
+                                         "os-log-arg",
+                                         "roi-metadata",
+                                         "global-poi-layout",
+                                         "global-roi-layout",
+                                         "region-of-interest",
                                          "os-signpost-interval"};
     if (table->time == NO_COLUMN || table->row_count == 0)
         return TABLE_HIDDEN;
@@ -94,7 +103,11 @@ static size_t column_of_name(const struct recorded_table *table, enum table_use 
 
 static struct recorded_item item_of(const struct walk *walk, const struct recorded_row *row, uint64_t index)
 {
-    struct recorded_item item = {row, index, row_text(row, walk->name, ""), row_time(row), row_duration(row),
+    struct recorded_item item = {row,
+                                 index,
+                                 row_text(row, walk->name, ""),
+                                 row_time(row),
+                                 row_duration(row),
                                  .thread = row_thread(row, walk->table->thread)};
     if (!item.thread)
         item.thread = row_thread(row, walk->thread);

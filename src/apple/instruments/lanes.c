@@ -13,8 +13,10 @@ struct lane_place lane_of_item(enum table_use use, const struct recorded_item *i
 
 const char *lane_title(struct arena *arena, enum table_use use, struct lane_place place)
 {
-    static const char *const contents[] = {[TABLE_SAMPLES] = "samples", [TABLE_PHASES] = "life cycle",
-                                           [TABLE_SIGNPOSTS] = "signposts", [TABLE_LOGS] = "logs"};
+    static const char *const contents[] = {[TABLE_SAMPLES] = "samples",
+                                           [TABLE_PHASES] = "life cycle",
+                                           [TABLE_SIGNPOSTS] = "signposts",
+                                           [TABLE_LOGS] = "logs"};
     const char *content = use == TABLE_OTHER ? place.table->name : contents[use];
     if (place.counter != NO_COLUMN)
         content = arena_format(arena, "%s (%s)", place.table->columns.items[place.counter].name, place.table->name);

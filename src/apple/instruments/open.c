@@ -250,8 +250,7 @@ static int by_name(const void *left, const void *right)
     return strcmp((*(struct recorded_table *const *)left)->name, (*(struct recorded_table *const *)right)->name);
 }
 
-struct recording *recording_open(const struct bundle *bundle, const struct recording_options *options,
-                                 tks_error *error)
+struct recording *recording_open(const struct bundle *bundle, const struct recording_options *options, tks_error *error)
 {
     struct recording *recording = new_recording(bundle, options);
     if (!recording) {

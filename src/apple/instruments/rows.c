@@ -99,7 +99,8 @@ static const uint8_t *next_stored_row(struct rows *rows)
         return NULL;
     if (rows->end - rows->at < store->row_bytes) {
         rows->at = 0;
-        rows->end = content_read(&rows->content, rows->buffer, (size_t)BUFFER_BYTES / store->row_bytes * store->row_bytes);
+        rows->end =
+            content_read(&rows->content, rows->buffer, (size_t)BUFFER_BYTES / store->row_bytes * store->row_bytes);
         if (rows->end < store->row_bytes)
             return NULL;
     }

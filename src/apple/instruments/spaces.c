@@ -125,7 +125,8 @@ const struct apple_frame *spaces_frame(struct address_spaces *spaces, int32_t pi
     if (!space)
         return NULL;
     struct space *kernel = id_map_get(&spaces->by_pid, KERNEL_PID);
-    if (!find_frame(spaces, space, address, kind, &frame) && !(kernel && find_frame(spaces, kernel, address, kind, &frame)))
+    if (!find_frame(spaces, space, address, kind, &frame) &&
+        !(kernel && find_frame(spaces, kernel, address, kind, &frame)))
         frame = namer_frame_at(spaces->namer, NULL, address, kind);
     if (!frame || id_map_set(&space->frames[kind], address, (void *)frame))
         return frame;

@@ -14,8 +14,8 @@ static const struct topology {
     const char *name;
     uint8_t bits[PART_COUNT];
 } topologies[] = {
-    {"XRT50_C22_TypeID", {50, 0, 22, 0}},          {"XRTD50_CC22_R_TypeID", {50, 50, 22, 22}},
-    {"XRTD50_CC22_TypeID", {50, 50, 22, 22}},      {"XRT64_CC32_R_TypeID", {64, 0, 32, 32}},
+    {"XRT50_C22_TypeID", {50, 0, 22, 0}},       {"XRTD50_CC22_R_TypeID", {50, 50, 22, 22}},
+    {"XRTD50_CC22_TypeID", {50, 50, 22, 22}},   {"XRT64_CC32_R_TypeID", {64, 0, 32, 32}},
     {"XRTD64_CC32_R_TypeID", {64, 64, 32, 32}},
 };
 
@@ -189,7 +189,8 @@ void store_add(struct recording *recording, const char *folder)
     const struct bundle_file *schema = bundle_file_at(recording->bundle, folder, "schema.xml");
     if (!schema || !read_schema(&layout, schema)) {
         if (kdebug_ok(&recording->source))
-            kdebug_warn(&recording->source, "MISSING_FILE", "%s has no schema that can be read, and is left out", folder);
+            kdebug_warn(&recording->source, "MISSING_FILE", "%s has no schema that can be read, and is left out",
+                        folder);
         return;
     }
     if (layout.topology)

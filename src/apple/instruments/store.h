@@ -1,4 +1,5 @@
-/* A store: a folder in a bundle with rows of one table. Its schema names the columns, and its descriptor lays them out. */
+/* A store: a folder in a bundle with rows of one table. Its schema names the columns, and its descriptor lays them out.
+ */
 #ifndef APPLE_INSTRUMENTS_STORE_H
 #define APPLE_INSTRUMENTS_STORE_H
 

@@ -34,7 +34,8 @@ static const struct {
     {" framespersecond fps ", TYPE_FIXED_POINT, WIDE, "frames a second"},
     {" percentage percent ", TYPE_FIXED_POINT, WIDE, "%"},
     {" systemcpupercentage systemcpupercent ", TYPE_FIXED_POINT, WIDE | GUESSED, "%"},
-    {" threadstate prototypestring string rawstring signpostname applicationperiod appperiod thermalstate narrativetext "
+    {" threadstate prototypestring string rawstring signpostname applicationperiod appperiod thermalstate "
+     "narrativetext "
      "oslogevent eventtype oslogsubsystem subsystem oslogcategory category oslogformatstring formatstring eventconcept "
      "regionofinterestclass regionofinterestkind regionofinterestscope prototypeevent ",
      TYPE_STRING, 0, NULL},
@@ -56,7 +57,8 @@ static const struct {
 struct engineering_type engineering_type_named(const char *name)
 {
     size_t length = strlen(name);
-    if (text_starts(name, "XR") && length > strlen("XRTypeID") && text_equal(name + length - strlen("TypeID"), "TypeID")) {
+    if (text_starts(name, "XR") && length > strlen("XRTypeID") &&
+        text_equal(name + length - strlen("TypeID"), "TypeID")) {
         name += strlen("XR");
         length -= strlen("XRTypeID");
     }

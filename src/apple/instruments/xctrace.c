@@ -56,7 +56,8 @@ static bool widen_rows(struct recording *recording, struct recorded_table *table
     if (!ARRAY_RESERVE(&table->slots, rows * width))
         return kdebug_fail_memory(&recording->source);
     for (size_t row = rows; row-- > 0;) {
-        memmove(table->slots.items + row * width, table->slots.items + row * (width - 1), (width - 1) * sizeof(union slot));
+        memmove(table->slots.items + row * width, table->slots.items + row * (width - 1),
+                (width - 1) * sizeof(union slot));
         table->slots.items[row * width + width - 1].field = NULL;
     }
     table->slots.count = rows * width;
@@ -80,7 +81,8 @@ static bool fits_table(const struct reading *reading)
         return false;
     for (size_t i = 0; i < reading->cell_count; i++) {
         const char *found = reading->cells[i].type_name;
-        const char *wanted = reading->columns[i] == NO_COLUMN ? "" : reading->table->columns.items[reading->columns[i]].type_name;
+        const char *wanted =
+            reading->columns[i] == NO_COLUMN ? "" : reading->table->columns.items[reading->columns[i]].type_name;
         if (wanted[0] && !text_equal(found, "sentinel") && !text_equal(found, wanted))
             return false;
     }
@@ -103,10 +105,11 @@ static void find_table_of_node(struct reading *reading)
     }
     char name[2 * MAX_ELEMENT_NAME];
     snprintf(name, sizeof name, "table-%u", (unsigned)reading->node_count);
-    kdebug_warn(&recording->source, "NO_SCHEMA",
-                "a table has no schema, so it is called %s, and its columns after their types. Export each table on its "
-                "own to have their names",
-                name);
+    kdebug_warn(
+        &recording->source, "NO_SCHEMA",
+        "a table has no schema, so it is called %s, and its columns after their types. Export each table on its "
+        "own to have their names",
+        name);
     begin_table(reading, name);
     for (size_t i = 0; reading->table && i < reading->cell_count; i++) {
         const char *type_name = reading->cells[i].type_name;
@@ -138,7 +141,8 @@ static void add_row(struct reading *reading)
     table->slots.count += width;
     table->row_count++;
     bool is_due = ++reading->row_count % ROWS_BETWEEN_PROGRESS == 0 && source->on_progress;
-    if (is_due && !source->on_progress(source->user, window_bytes_read(&reading->window), window_stored_size(&reading->window)))
+    if (is_due &&
+        !source->on_progress(source->user, window_bytes_read(&reading->window), window_stored_size(&reading->window)))
         fail_stopped(&source->error);
 }
 
@@ -149,9 +153,10 @@ static bool begin_element(void *user, const char *name, const char **attributes,
     if (depth >= CELL && reading->is_in_row) {
         xctrace_begin_value(&reading->values, name, attributes, depth);
     } else if (depth == ROOT && !text_equal(name, "trace-query-result")) {
-        kdebug_fail(source, TKS_ERROR_INPUT,
-                    "this is the table of contents that `xctrace export --toc` writes, and has no rows. Open the .trace "
-                    "bundle itself, or export a table with --xpath");
+        kdebug_fail(
+            source, TKS_ERROR_INPUT,
+            "this is the table of contents that `xctrace export --toc` writes, and has no rows. Open the .trace "
+            "bundle itself, or export a table with --xpath");
     } else if (depth == NODE) {
         begin_node(reading, xml_attribute(attributes, "xpath"));
     } else if (depth == ROW) {

@@ -90,7 +90,8 @@ static const struct apple_frame *frame_of(struct apple_namer *namer, const struc
         return namer_frame_of(namer, &hit, part->image, part->address);
     if (!part->name)
         return namer_frame_at(namer, NULL, part->address, ADDRESS_EXACT);
-    return namer_frame_named(namer, (struct named_frame){part->name, part->image, part->file, part->line, part->address});
+    return namer_frame_named(namer,
+                             (struct named_frame){part->name, part->image, part->file, part->line, part->address});
 }
 
 static void end_part(struct xctrace_values *values, const char *name, struct xctrace_element *element)

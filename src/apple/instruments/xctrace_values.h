@@ -35,7 +35,8 @@ struct xctrace_values {
 /* `depth` must be 1 or more. An error stays in the recording's source. */
 void xctrace_begin_value(struct xctrace_values *values, const char *name, const char **attributes, unsigned depth);
 /* NULL if it has no value. */
-const struct field *xctrace_end_value(struct xctrace_values *values, const char *name, const char *text, unsigned depth);
+const struct field *xctrace_end_value(struct xctrace_values *values, const char *name, const char *text,
+                                      unsigned depth);
 void xctrace_values_free(struct xctrace_values *values);
 
 #endif

@@ -19,7 +19,8 @@ struct apple_trace {
     bool hides_a_bundle; /* the folder also has tables of Instruments */
 };
 
-#define RAW_IN_BUNDLE_NOTE "This is the raw recording inside the bundle. --run N shows the tables that Instruments made."
+#define RAW_IN_BUNDLE_NOTE                                                                                             \
+    "This is the raw recording inside the bundle. --run N shows the tables that Instruments made."
 
 bool apple_recognises(const char *path, tks_error *error);
 bool apple_holds_renamed(const char *folder, tks_error *error);

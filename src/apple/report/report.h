@@ -2,8 +2,8 @@
 #ifndef APPLE_REPORT_REPORT_H
 #define APPLE_REPORT_REPORT_H
 
-#include "apple/events/pass.h"
 #include "apple/analysis/figures.h"
+#include "apple/events/pass.h"
 #include "apple/report/matches.h"
 #include "text/json_write.h"
 #include "text/layout.h"

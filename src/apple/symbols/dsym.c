@@ -170,7 +170,8 @@ static bool add_scope(const struct reading *reading, Dwarf_Die *entry, bool is_i
 {
     struct symbol_range scope = {.name = name_of(entry), .order = depth};
     if (is_inlined && reading->files) {
-        scope.file = absolute_path(reading, dwarf_filesrc(reading->files, number_of(entry, DW_AT_call_file), NULL, NULL));
+        scope.file =
+            absolute_path(reading, dwarf_filesrc(reading->files, number_of(entry, DW_AT_call_file), NULL, NULL));
         scope.line = (uint32_t)number_of(entry, DW_AT_call_line);
     }
     symbol_ranges *scopes = is_inlined ? &reading->table->inlined : &reading->table->functions;

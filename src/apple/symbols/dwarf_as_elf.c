@@ -77,7 +77,8 @@ static char *copy_sections(struct input_reader *reader, const struct macho_conte
     char *bytes = calloc(1, *size);
     bool ok = bytes ? memcpy(bytes, &head, sizeof head) != NULL : fail_memory(error);
     for (size_t i = FIRST_DWARF_SECTION; ok && i < head.file.e_shnum; i++)
-        ok = input_read_exactly(reader, bytes + head.sections[i].sh_offset, head.sections[i].sh_size, offsets[i], error);
+        ok =
+            input_read_exactly(reader, bytes + head.sections[i].sh_offset, head.sections[i].sh_size, offsets[i], error);
     if (ok)
         return bytes;
     free(bytes);

@@ -124,8 +124,10 @@ static bool write_section(struct request *request)
 }
 
 static const struct report_section sections[] = {
-    {"findings", "Findings"}, {"cpu", "CPU time"},       {"launch", "Launch"}, {"main", "Main thread"},
-    {"wakes", "Wake-ups"},    {"calls", "System calls"}, {"disk", "Disk"},     {"signposts", "Signposts"},
+    {"findings", "Findings"}, {"cpu", "CPU time"},
+    {"launch", "Launch"},     {"main", "Main thread"},
+    {"wakes", "Wake-ups"},    {"calls", "System calls"},
+    {"disk", "Disk"},         {"signposts", "Signposts"},
     {"diff", "Diff"},         {0},
 };
 

@@ -11,7 +11,8 @@ static bool tool_profile(struct tool_call *call)
 
 static bool tool_rows(struct tool_call *call)
 {
-    return tool_has_written(tks_dump(call->open->trace, tool_text(call, "name", ""), tool_write, call->answer, call->error));
+    return tool_has_written(
+        tks_dump(call->open->trace, tool_text(call, "name", ""), tool_write, call->answer, call->error));
 }
 
 static const struct tool tools[] = {

@@ -1,8 +1,8 @@
 /* `tickscope kdebug ...`. Those that pykdebugparser has take pykdebugparser's flags. */
 #include "cli/apple/run.h"
 
-#define FILE_HELP \
-    "FILE is a .ktrace, .atrc or tailspin file, a raw dump (also as .gz or .zst), or - for standard\n" \
+#define FILE_HELP                                                                                                      \
+    "FILE is a .ktrace, .atrc or tailspin file, a raw dump (also as .gz or .zst), or - for standard\n"                 \
     "input. Of an Instruments .trace bundle or its zip, the records that it has kept are read.\n"
 
 static const struct flag line_flags[] = {

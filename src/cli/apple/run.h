@@ -18,8 +18,14 @@
 #define KDEBUG_REGEX_FLAG "-r|--regex"
 #define KDEBUG_REGEX_ANY_CASE_FLAG "-ri|--insensitive-regex"
 
-#define KDEBUG_RUN_FLAG {"--run", FLAG_NUMBER, "N", "this run of an Instruments bundle (default: the last with data)"}
-#define KDEBUG_SYMBOLS_FLAG {"--symbols", FLAG_PATH, "DIR", "name functions from the Mach-O files and dSYMs here; may be repeated"}
+#define KDEBUG_RUN_FLAG                                                                                                \
+    {                                                                                                                  \
+        "--run", FLAG_NUMBER, "N", "this run of an Instruments bundle (default: the last with data)"                   \
+    }
+#define KDEBUG_SYMBOLS_FLAG                                                                                            \
+    {                                                                                                                  \
+        "--symbols", FLAG_PATH, "DIR", "name functions from the Mach-O files and dSYMs here; may be repeated"          \
+    }
 
 extern const struct command *const kdebug_commands[];
 extern const struct flag kdebug_choice_flags[];

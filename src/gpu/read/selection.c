@@ -2,8 +2,8 @@
 
 #include "base/out.h"
 #include "base/text.h"
-#include "text/demangle.h"
 #include "gpu/read/decoded.h"
+#include "text/demangle.h"
 
 #include <inttypes.h>
 #include <regex.h>

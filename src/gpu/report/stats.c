@@ -73,7 +73,9 @@ bool gpu_report_stats(tks_trace *trace, const struct report_request *request, st
 {
     size_t top = request->top ? request->top : DEFAULT_TOP;
     if (is_by(request, "image") || is_by(request, "thread"))
-        return fail(error, TKS_ERROR_ARGUMENT, "--by %s is for Apple traces. A thread trace has instruction, line, function and loop", request->by);
+        return fail(error, TKS_ERROR_ARGUMENT,
+                    "--by %s is for Apple traces. A thread trace has instruction, line, function and loop",
+                    request->by);
     if (is_by(request, "loop"))
         return gpu_report_loops(trace, &(struct report_request){request->format, .top = top}, sink, error);
     tks_gpu_grouping by = grouping_of(request);

@@ -1,4 +1,5 @@
-/* The source files of a thread trace. Those that were saved with it are plain source_* files in its ui_output folder. */
+/* The source files of a thread trace. Those that were saved with it are plain source_* files in its ui_output folder.
+ */
 #ifndef GPU_VIEW_SOURCE_H
 #define GPU_VIEW_SOURCE_H
 

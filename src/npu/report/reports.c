@@ -71,7 +71,8 @@ bool npu_report_layers(tks_trace *trace, const tks_aie_report_options *options, 
 static bool stats(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
 {
     if (request->by)
-        return fail(error, TKS_ERROR_ARGUMENT, "--by is for thread traces and Apple traces; NPU results are always by layer");
+        return fail(error, TKS_ERROR_ARGUMENT,
+                    "--by is for thread traces and Apple traces; NPU results are always by layer");
     struct report_request limited = *request;
     limited.top = request->top ? request->top : DEFAULT_TOP;
     return npu_report_layers(trace, NULL, &limited, sink, error);

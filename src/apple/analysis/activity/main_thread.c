@@ -24,7 +24,8 @@ static void consider(struct search *search, const struct kdebug_thread *thread, 
 {
     if (kdebug_pid(thread->process) <= 0)
         return;
-    struct main_thread *main = id_map_obtain(&search->by_pid, (uint32_t)thread->process->pid, &search->arena, sizeof *main);
+    struct main_thread *main =
+        id_map_obtain(&search->by_pid, (uint32_t)thread->process->pid, &search->arena, sizeof *main);
     if (!main) {
         kdebug_fail_memory(search->activity->source);
         return;
@@ -48,7 +49,8 @@ static void find_main_threads(struct search *search)
     for (size_t i = 0; i < all->capacity; i++) {
         const struct kdebug_thread *thread = all->entries[i].value;
         if (thread)
-            consider(search, thread, thread->is_main || (thread->name && text_equal(thread->name, "com.apple.main-thread")));
+            consider(search, thread,
+                     thread->is_main || (thread->name && text_equal(thread->name, "com.apple.main-thread")));
     }
     for (size_t i = 0; i < activity->profile.threads.count; i++) {
         const struct profile_thread *sampled = activity->profile.threads.items[i];
@@ -122,7 +124,8 @@ static int by_thread_and_start(const void *left, const void *right)
 
 static int longest_first(const void *left, const void *right)
 {
-    int order = COMPARE(place_length(((const struct stretch *)right)->place), place_length(((const struct stretch *)left)->place));
+    int order = COMPARE(place_length(((const struct stretch *)right)->place),
+                        place_length(((const struct stretch *)left)->place));
     return order ? order : by_thread_and_start(left, right);
 }
 

@@ -113,7 +113,8 @@ static void take_disk_io(struct gatherer *gatherer, const struct kdebug_disk_io 
 
 static void take_lookup(struct gatherer *gatherer, const struct kdebug_event *event)
 {
-    const char **path = (const char **)entry_of(gatherer, &gatherer->paths, event->pair->first.arguments[0], sizeof *path);
+    const char **path =
+        (const char **)entry_of(gatherer, &gatherer->paths, event->pair->first.arguments[0], sizeof *path);
     if (path && event->string[0])
         *path = namer_text(gatherer->activity->namer, event->string);
 }
@@ -184,7 +185,8 @@ static void take_switch(void *user, const struct kdebug_switch *change)
     bool may_have_blocked = is_answer || gatherer->walk->wake_count == 0;
     if (rest->has_ended_a_run && may_have_blocked && rest->losses == gatherer->walk->schedule.losses) {
         int64_t end = is_answer ? rest->runnable.start : time;
-        activity_add_wait(gatherer->activity, (struct activity_place){thread_of(gatherer, change->tid), rest->since, end});
+        activity_add_wait(gatherer->activity,
+                          (struct activity_place){thread_of(gatherer, change->tid), rest->since, end});
     }
     rest->has_ended_a_run = false;
     rest->runnable.end = is_answer ? time : rest->runnable.start;
@@ -202,8 +204,8 @@ static void take_run(void *user, const struct kdebug_run *run)
     rest->since = time_of(gatherer, span->end);
     rest->losses = gatherer->walk->schedule.losses;
     if (!kdebug_thread_find(&gatherer->walk->pass->threads, span->tid)->is_idle)
-        activity_add_run(gatherer->activity,
-                         (struct activity_place){thread_of(gatherer, span->tid), time_of(gatherer, span->start), rest->since});
+        activity_add_run(gatherer->activity, (struct activity_place){thread_of(gatherer, span->tid),
+                                                                     time_of(gatherer, span->start), rest->since});
 }
 
 static void finish(struct gatherer *gatherer)

@@ -19,7 +19,8 @@ static void take_phase(void *user, const struct recorded_item *item)
     struct activity *activity = user;
     const struct kdebug_process *process = item->process ? item->process : activity->recording->facts.target;
     const struct activity_phase phase = {namer_text(activity->namer, item->name), process, place_of(item)};
-    if (phase.name && kdebug_remember(activity->source, 2 * sizeof phase, "phases") && !ARRAY_PUSH(&activity->phases, phase))
+    if (phase.name && kdebug_remember(activity->source, 2 * sizeof phase, "phases") &&
+        !ARRAY_PUSH(&activity->phases, phase))
         kdebug_fail_memory(activity->source);
 }
 
@@ -49,7 +50,8 @@ static void take_call(void *user, const struct recorded_item *item)
 
 static void take_state(void *user, const struct recorded_item *item)
 {
-    const struct kdebug_thread *waker = row_thread(item->row, column_named(item->row->table, "made-runnable-by-thread"));
+    const struct kdebug_thread *waker =
+        row_thread(item->row, column_named(item->row->table, "made-runnable-by-thread"));
     if (text_equal(item->name, "Running"))
         activity_add_run(user, place_of(item));
     else if (text_equal(item->name, "Blocked"))
@@ -62,7 +64,8 @@ static void take_transfer(void *user, const struct recorded_item *item)
 {
     bool is_read = text_holds_any_case(item->name, "read") || text_holds_any_case(item->name, "page in");
     uint64_t bytes = row_number(item->row, column_named(item->row->table, "bytes size"), 0);
-    activity_add_transfer(user, (struct new_transfer){item->process, text_in(item, "path"), is_read, bytes, item->duration});
+    activity_add_transfer(user,
+                          (struct new_transfer){item->process, text_in(item, "path"), is_read, bytes, item->duration});
 }
 
 /* False if there is no such table. */

@@ -86,8 +86,8 @@ void activity_add_call(struct activity *activity, struct new_call call)
     if (call.error != 0)
         count_call(activity, &activity->failures, &call, call.error);
     if (call.place.thread && place_length(call.place) >= LEAST_STRETCH)
-        activity_add_stretch(activity, (struct stretch){call.place, STRETCH_IN_CALL, call.name, text_of(activity, &call),
-                                                        .waker = NULL});
+        activity_add_stretch(activity, (struct stretch){call.place, STRETCH_IN_CALL, call.name,
+                                                        text_of(activity, &call), .waker = NULL});
 }
 
 void activity_add_transfer(struct activity *activity, struct new_transfer transfer)
@@ -260,10 +260,10 @@ void activity_sort_totals(struct activity *activity)
 
 bool is_waiting_call(const char *name)
 {
-    static const char *const starts[] = {"mach_msg",    "kevent",     "select",    "pselect",     "poll",
-                                         "psynch_cvwait", "semaphore_", "workq_",    "__semwait",   "semwait",
-                                         "wait4",       "waitid",     "sigsuspend", "__sigwait",  "mach_wait_until",
-                                         "accept",      "clock_sleep", "thread_switch", "swtch",  "bsdthread_terminate"};
+    static const char *const starts[] = {
+        "mach_msg",        "kevent",    "select",      "pselect",       "poll",   "psynch_cvwait",      "semaphore_",
+        "workq_",          "__semwait", "semwait",     "wait4",         "waitid", "sigsuspend",         "__sigwait",
+        "mach_wait_until", "accept",    "clock_sleep", "thread_switch", "swtch",  "bsdthread_terminate"};
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (text_starts(name, starts[i]))
             return true;

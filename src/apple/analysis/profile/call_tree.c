@@ -66,7 +66,8 @@ static struct call_node child_from(const struct call_tree *tree, uint32_t parent
 {
     const struct call_node *node = &tree->nodes.items[parent];
     const struct weighed_stack *stacks = tree->weighed->stacks.items;
-    struct call_node child = {.key = stacks[first].key, .parent = parent, .depth = node->depth + 1, .first_stack = first};
+    struct call_node child = {
+        .key = stacks[first].key, .parent = parent, .depth = node->depth + 1, .first_stack = first};
     if (child.key >= FIRST_PROCESS_KEY)
         child.process = stacks[first].process;
     else

@@ -19,8 +19,10 @@ bool is_beyond_noise(struct weight_change change)
 
 struct weight_change profile_whole_change(const struct apple_profile *before, const struct apple_profile *after)
 {
-    double variance = (before->is_exact ? 0 : before->running_variance) + (after->is_exact ? 0 : after->running_variance);
-    return (struct weight_change){before->weight - before->waiting_weight, after->weight - after->waiting_weight, variance};
+    double variance =
+        (before->is_exact ? 0 : before->running_variance) + (after->is_exact ? 0 : after->running_variance);
+    return (struct weight_change){before->weight - before->waiting_weight, after->weight - after->waiting_weight,
+                                  variance};
 }
 
 /* NULL when memory runs out. */
@@ -28,7 +30,8 @@ static struct function_change *function_of(struct profile_change *change, const 
 {
     struct out key = {0};
     if (frame)
-        out_format(&key, "%d%s", frame->function->is_named, frame->function->is_named ? frame->function->name : frame->function->image);
+        out_format(&key, "%d%s", frame->function->is_named,
+                   frame->function->is_named ? frame->function->name : frame->function->image);
     struct map_entry *entry = out_string(&key) ? map_put(&change->by_name, key.text.items, key.text.count) : NULL;
     out_free(&key);
     if (entry && !entry->value) {
@@ -88,14 +91,16 @@ static double common_share_of(const struct profile_change *change)
     double common = 0;
     for (size_t i = 0; i < change->functions.count; i++) {
         const struct function_change *function = change->functions.items[i];
-        bool is_in_both = (function->own.before || function->total.before) && (function->own.after || function->total.after);
+        bool is_in_both =
+            (function->own.before || function->total.before) && (function->own.after || function->total.after);
         if (is_in_both)
             common += (double)(is_after_smaller ? function->own.after : function->own.before);
     }
     return common / (double)MAX(MIN(change->whole.before, change->whole.after), 1);
 }
 
-bool profile_compare(const struct apple_profile *before, const struct apple_profile *after, struct profile_change *change)
+bool profile_compare(const struct apple_profile *before, const struct apple_profile *after,
+                     struct profile_change *change)
 {
     *change = (struct profile_change){.whole = profile_whole_change(before, after)};
     if (!add_side(change, before, false) || !add_side(change, after, true))

@@ -31,7 +31,8 @@ struct profile_change {
 };
 
 /* False when memory runs out. `change` must be freed either way. */
-bool profile_compare(const struct apple_profile *before, const struct apple_profile *after, struct profile_change *change);
+bool profile_compare(const struct apple_profile *before, const struct apple_profile *after,
+                     struct profile_change *change);
 void profile_change_free(struct profile_change *change);
 
 #endif

@@ -18,8 +18,8 @@ static bool add_line(struct outline *outline, uint32_t node, unsigned indent)
     return ARRAY_PUSH(outline->highlights, (struct call_highlight){shown->frame, shown->total, indent});
 }
 
-/* Goes down while the weight is passed on. The chain is shown by its end, and also by its last function of the program's
- * own if that is another, since that is where the user can change something. */
+/* Goes down while the weight is passed on. The chain is shown by its end, and also by its last function of the
+ * program's own if that is another, since that is where the user can change something. */
 static bool add_branch(struct outline *outline, uint32_t node, unsigned indent)
 {
     struct call_tree *tree = &outline->tree;
@@ -42,7 +42,8 @@ static bool add_branch(struct outline *outline, uint32_t node, unsigned indent)
     if (last_named && !add_line(outline, last_named, indent++))
         return false;
     uint32_t first = tree->nodes.items[node].first_child, end = first + tree->nodes.items[node].child_count;
-    for (uint32_t child = first; child < end && (double)tree->nodes.items[child].total >= outline->least_weight; child++)
+    for (uint32_t child = first; child < end && (double)tree->nodes.items[child].total >= outline->least_weight;
+         child++)
         if (!add_branch(outline, child, indent))
             return false;
     return true;

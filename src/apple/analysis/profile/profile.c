@@ -45,7 +45,8 @@ bool profile_add(struct apple_profile *profile, struct new_sample sample)
     if (!thread)
         return kdebug_fail_memory(source);
     uint64_t weight = MIN(sample.weight, MAX_WEIGHT - profile->weight);
-    const struct profile_sample kept = {sample.time, weight, stack->number, thread->place & INT32_MAX, sample.is_waiting};
+    const struct profile_sample kept = {sample.time, weight, stack->number, thread->place & INT32_MAX,
+                                        sample.is_waiting};
     if (!ARRAY_PUSH(&profile->samples, kept))
         return kdebug_fail_memory(source);
     if (!thread->began_at_start)

@@ -42,7 +42,8 @@ void profile_add_recording(struct apple_profile *profile, struct recording *reco
     struct rows rows;
     for (rows_open(&rows, recording, table); rows_next(&rows);) {
         const struct recorded_row *row = &rows.row;
-        const struct apple_stack *stack = joined(profile->namer, row_stack(row, kernel_stack), row_stack(row, user_stack));
+        const struct apple_stack *stack =
+            joined(profile->namer, row_stack(row, kernel_stack), row_stack(row, user_stack));
         profile_add(profile, (struct new_sample){row_thread(row, table->thread), row_process(row), stack, row_time(row),
                                                  row_number(row, weight, weight == NO_COLUMN),
                                                  is_waiting(row_text(row, state, ""))});

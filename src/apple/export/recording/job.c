@@ -11,9 +11,11 @@ static bool read_time(struct recording_job *opened, const char *text, int64_t *t
     if (!text)
         return true;
     if (!kdebug_moment_parse(text, &moment))
-        return fail(failure, TKS_ERROR_ARGUMENT, "\"%s\" is neither a time after the run's start, such as 1.5s, nor a date", text);
+        return fail(failure, TKS_ERROR_ARGUMENT,
+                    "\"%s\" is neither a time after the run's start, such as 1.5s, nor a date", text);
     if (moment.kind == MOMENT_DATE && start == 0)
-        return fail(failure, TKS_ERROR_ARGUMENT, "the run's date is not known. Give a time after its start, such as 1.5s");
+        return fail(failure, TKS_ERROR_ARGUMENT,
+                    "the run's date is not known. Give a time after its start, such as 1.5s");
     const struct kdebug_clock clock = {1, 1, true, true, true, .wall_microseconds = start / 1000};
     *time = (int64_t)MIN(kdebug_moment_ticks(&moment, &clock), INT64_MAX);
     return true;
@@ -27,7 +29,8 @@ bool recording_job_open(struct recording_job *opened, struct export_job *job)
     if (job->options.timebase_numerator)
         return fail(&job->failure, TKS_ERROR_ARGUMENT, KDEBUG_NEEDS_NO_TIMEBASE);
     opened->recording = apple_open_recording(job->trace->state, 0, &job->failure);
-    if (!opened->recording || !read_time(opened, job->options.from, &opened->from) || !read_time(opened, job->options.to, &opened->to))
+    if (!opened->recording || !read_time(opened, job->options.from, &opened->from) ||
+        !read_time(opened, job->options.to, &opened->to))
         return false;
     return opened->from < opened->to || export_fail_reversed_range(job);
 }

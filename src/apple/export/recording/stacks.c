@@ -13,7 +13,9 @@ static void add_stacks(struct stack_sink *sink, const struct recording_job *open
     profile_add_recording(&profile, recording);
     profile_finish(&profile);
     if (kdebug_ok(&recording->source))
-        export_has_memory(sink->job, profile_weigh(&profile, (struct profile_scope){opened->from, opened->to, .threads = NULL}, &weighed));
+        export_has_memory(
+            sink->job,
+            profile_weigh(&profile, (struct profile_scope){opened->from, opened->to, .threads = NULL}, &weighed));
     for (size_t i = 0; i < weighed.stacks.count && export_ok(sink->job); i++) {
         const struct weighed_stack *each = &weighed.stacks.items[i];
         stacks_begin(sink, recording->facts.is_synthetic);

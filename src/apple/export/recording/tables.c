@@ -8,7 +8,9 @@ enum { PROCESSES, THREADS, FRAMES, FIRST_SCHEMA, MAX_NAME_BYTES = 80 };
 
 static const struct table_layout own_layouts[] = {
     [PROCESSES] = {"processes", "pid INTEGER PRIMARY KEY, name TEXT", {NULL}},
-    [THREADS] = {"threads", "tid INTEGER PRIMARY KEY, pid INTEGER REFERENCES processes, name TEXT, main INTEGER", {NULL}},
+    [THREADS] = {"threads",
+                 "tid INTEGER PRIMARY KEY, pid INTEGER REFERENCES processes, name TEXT, main INTEGER",
+                 {NULL}},
     [FRAMES] = {"frames",
                 "stack INTEGER, depth INTEGER, address INTEGER, function TEXT, image TEXT, file TEXT, line INTEGER, "
                 "inlined INTEGER, PRIMARY KEY (stack, depth)",
@@ -31,8 +33,9 @@ static const char *sql_name(struct tables *tables, struct map *taken, const char
     const char *prefix = !plain[0] || strncmp(plain, "sqlite_", strlen("sqlite_")) == 0 ? "_" : "";
     const char *suffix = strstr(plain, "_by_") ? "_" : "";
     for (unsigned number = 1;; number++) {
-        const char *candidate = number == 1 ? arena_format(&tables->arena, "%s%s%s", prefix, plain, suffix)
-                                            : arena_format(&tables->arena, "%s%s_%u", prefix, plain, (unsigned)taken->count + number);
+        const char *candidate =
+            number == 1 ? arena_format(&tables->arena, "%s%s%s", prefix, plain, suffix)
+                        : arena_format(&tables->arena, "%s%s_%u", prefix, plain, (unsigned)taken->count + number);
         size_t count = taken->count;
         if (!candidate || !map_put(taken, candidate, strlen(candidate))) {
             tables->arena.failed = true;
@@ -92,11 +95,12 @@ static struct table_schema schema_of(struct tables *tables)
     for (size_t i = 0; layouts && i < count; i++) {
         if (i < FIRST_SCHEMA)
             sql_name(tables, &names, own_layouts[i].name);
-        layouts[i] = i < FIRST_SCHEMA ? own_layouts[i] : layout_of(tables, &names, recording->tables.items[i - FIRST_SCHEMA]);
+        layouts[i] =
+            i < FIRST_SCHEMA ? own_layouts[i] : layout_of(tables, &names, recording->tables.items[i - FIRST_SCHEMA]);
     }
     map_free(&names);
     return export_has_memory(tables->sink->job, !tables->arena.failed) ? (struct table_schema){layouts, count, NULL}
-                                                                      : (struct table_schema){0};
+                                                                       : (struct table_schema){0};
 }
 
 static struct cell cell_of(struct field field)
@@ -141,8 +145,9 @@ static void add_frames(struct table_sink *sink, const struct apple_namer *namer)
         for (size_t depth = 0; depth < stack->depth; depth++) {
             const struct apple_frame *frame = stack->frames[depth];
             const char *image = frame->function->image;
-            TABLES_ADD(sink, FRAMES, INTEGER(number), INTEGER(depth), INTEGER(frame->address), LASTING_TEXT(frame->function->name),
-                       LASTING_TEXT(image[0] ? image : NULL), LASTING_TEXT(frame->file), INTEGER_IF(frame->file, frame->line),
+            TABLES_ADD(sink, FRAMES, INTEGER(number), INTEGER(depth), INTEGER(frame->address),
+                       LASTING_TEXT(frame->function->name), LASTING_TEXT(image[0] ? image : NULL),
+                       LASTING_TEXT(frame->file), INTEGER_IF(frame->file, frame->line),
                        INTEGER(frame->inlined_in != NULL));
         }
     }
@@ -175,7 +180,8 @@ static void add_all(struct tables *tables)
     add_processes_and_threads(sink, &recording->threads);
     tables_add_metadata(sink, "instruments_run", INTEGER(recording->run));
     tables_add_metadata(sink, "instruments_version", TEXT(recording->facts.instruments_version));
-    tables_add_metadata(sink, "origin_unix_microseconds", INTEGER_IF(recording->facts.start_time, recording->facts.start_time / 1000));
+    tables_add_metadata(sink, "origin_unix_microseconds",
+                        INTEGER_IF(recording->facts.start_time, recording->facts.start_time / 1000));
     export_check_range(sink->job, tables->opened.found_any);
 }
 

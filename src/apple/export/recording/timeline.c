@@ -28,9 +28,12 @@ static uint64_t group_of(struct timeline *timeline, const struct kdebug_process 
         return id ? *id : 0;
     int32_t pid = kdebug_pid(process);
     const char *name = !process ? "Run" : pid > 0 && process->name[0] ? process->name : process->label;
-    const char *title = arena_format(&timeline->arena, "%s%s", name, timeline->opened.recording->facts.is_synthetic ? " (synthetic)" : "");
+    const char *title = arena_format(&timeline->arena, "%s%s", name,
+                                     timeline->opened.recording->facts.is_synthetic ? " (synthetic)" : "");
     if (title)
-        *id = timeline_add_track(timeline->sink, (struct timeline_track){.name = title, .rank = process ? RANK_PROCESSES : RANK_RUN, .pid = MAX(pid, 0)});
+        *id = timeline_add_track(
+            timeline->sink,
+            (struct timeline_track){.name = title, .rank = process ? RANK_PROCESSES : RANK_RUN, .pid = MAX(pid, 0)});
     return *id;
 }
 
@@ -65,14 +68,16 @@ static struct lane *lane_of(struct timeline *timeline, const struct recorded_ite
 }
 
 /* Its columns but for those that place it. Returns how many. */
-static size_t take_arguments(struct timeline *timeline, const struct recorded_item *item, struct timeline_argument *arguments)
+static size_t take_arguments(struct timeline *timeline, const struct recorded_item *item,
+                             struct timeline_argument *arguments)
 {
     const struct recorded_table *table = item->row->table;
     struct out *texts = &timeline->texts;
     size_t count = 0, starts[MAX_COLUMNS];
     texts->text.count = 0;
     for (size_t i = 0; i < table->columns.count; i++) {
-        struct field field = i == table->time || i == table->duration ? (struct field){FIELD_NONE, {0}} : row_field(item->row, i);
+        struct field field =
+            i == table->time || i == table->duration ? (struct field){FIELD_NONE, {0}} : row_field(item->row, i);
         if (field.kind == FIELD_NONE)
             continue;
         bool is_number = field.kind == FIELD_NEGATIVE || (field.kind == FIELD_NUMBER && field.number <= INT64_MAX);

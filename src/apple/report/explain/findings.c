@@ -5,7 +5,13 @@
 enum { MILLISECOND = 1000000, SECOND = 1000 * MILLISECOND };
 /* Apple's own guides ask for a launch within 400 ms and an answer within 100, and call 250 a hang. */
 enum { SLOW_LAUNCH = 400 * MILLISECOND, NOTICEABLE = 100 * MILLISECOND, HANG = 250 * MILLISECOND };
-enum { LEAST_FAILURES = 100, LEAST_WAKES = 200, LEAST_WAKES_A_SECOND = 1000, LEAST_TRANSFERS = 100, SMALL_TRANSFER = 16 << 10 };
+enum {
+    LEAST_FAILURES = 100,
+    LEAST_WAKES = 200,
+    LEAST_WAKES_A_SECOND = 1000,
+    LEAST_TRANSFERS = 100,
+    SMALL_TRANSFER = 16 << 10
+};
 enum { EINTR_OF_DARWIN = 4, EAGAIN_OF_DARWIN = 35, EINPROGRESS_OF_DARWIN = 36, ETIMEDOUT_OF_DARWIN = 60 };
 
 static const struct {
@@ -16,13 +22,15 @@ static const struct {
      "Find the +load methods, C++ constructors of globals and constructor functions that run here, and make that work "
      "lazy. Where they are a system library's, see whether a framework that links it can go."},
     {"System Interface", "Loading and linking the libraries is",
-     "Link fewer dynamic libraries: merge your own frameworks or link them statically, and drop those that are unused."},
+     "Link fewer dynamic libraries: merge your own frameworks or link them statically, and drop those that are "
+     "unused."},
     {"Process Creation", "Creating the process is",
      "No code of the program runs yet. The first launch after a build also checks its signature, and Instruments holds "
      "the process while it attaches, so record a second launch before you change anything."},
     {"FinishLaunching", "The application delegate is",
      "Do only what the first frame needs here. Move the rest to a background queue, or to when it is first used."},
-    {"Initial Frame", "Drawing the first frame is", "Show fewer and simpler views first, and fill in the rest afterwards."},
+    {"Initial Frame", "Drawing the first frame is",
+     "Show fewer and simpler views first, and fill in the rest afterwards."},
     {"Scene", "Creating the first scene is", "Load a smaller storyboard or view hierarchy first."},
     {"Kit Initialization", "Setting up the user interface's framework is",
      "Keep the initialisers of the application's class and of its delegate short."},
@@ -44,16 +52,16 @@ static void find_slow_launch(struct apple_explanation *explanation)
         kind++;
     bool is_known = kind < COUNT_OF(phase_kinds);
     const char *subject = is_known ? phase_kinds[kind].subject : page_format(texts, "\"%s\" is", longest->name);
-    apple_add_finding(
-        explanation,
-        (struct apple_finding){
-            "launch",
-            page_format(texts, "%s the longest phase of the launch: %s of %s", subject,
-                        page_duration(texts, place_length(longest->place)), page_duration(texts, launch->length)),
-            page_format(texts, "Instruments calls it \"%s\".", longest->name),
-            is_known ? phase_kinds[kind].advice : "Move what the first frame does not need out of this phase.",
-            launch->length > SLOW_LAUNCH ? APPLE_HIGH : APPLE_MEDIUM, longest->place, true,
-            scope_of_place(longest->place, longest->process)});
+    apple_add_finding(explanation,
+                      (struct apple_finding){"launch",
+                                             page_format(texts, "%s the longest phase of the launch: %s of %s", subject,
+                                                         page_duration(texts, place_length(longest->place)),
+                                                         page_duration(texts, launch->length)),
+                                             page_format(texts, "Instruments calls it \"%s\".", longest->name),
+                                             is_known ? phase_kinds[kind].advice
+                                                      : "Move what the first frame does not need out of this phase.",
+                                             launch->length > SLOW_LAUNCH ? APPLE_HIGH : APPLE_MEDIUM, longest->place,
+                                             true, scope_of_place(longest->place, longest->process)});
 }
 
 /* The main thread of a program without a run loop is meant to be busy, and may wait as long as it likes. */
@@ -65,7 +73,8 @@ static bool has_run_loop(const struct apple_explanation *explanation, const stru
     for (size_t i = 0; i < explanation->running.stacks.count; i++) {
         const struct weighed_stack *weighed = &explanation->running.stacks.items[i];
         /* They are among the outermost frames. */
-        for (size_t depth = weighed->stack->depth, seen = 0; weighed->process == process && depth > 0 && seen < 16; seen++) {
+        for (size_t depth = weighed->stack->depth, seen = 0; weighed->process == process && depth > 0 && seen < 16;
+             seen++) {
             const char *name = weighed->stack->frames[--depth]->function->name;
             for (size_t k = 0; k < COUNT_OF(names); k++)
                 if (text_equal(name, names[k]))
@@ -137,7 +146,8 @@ static void find_busy_main_thread(struct apple_explanation *explanation)
     apple_add_finding(explanation,
                       (struct apple_finding){
                           "main_thread_busy",
-                          page_format(texts, "The main thread is busy for %s on end", page_duration(texts, place_length(busy->place))),
+                          page_format(texts, "The main thread is busy for %s on end",
+                                      page_duration(texts, place_length(busy->place))),
                           main_thread_detail(texts, busy, count),
                           "The interface cannot answer while one piece of work runs. Move that work to a background "
                           "queue, or do it in smaller pieces.",
@@ -152,20 +162,22 @@ static void find_blocked_main_thread(struct apple_explanation *explanation)
     const struct stretch *wait = longest_stretch(explanation, STRETCH_BLOCKED, &count);
     if (!wait)
         return;
-    const char *where = wait->call ? wait->call : page_function(texts, wait->stack->depth ? wait->stack->frames[0] : NULL);
+    const char *where =
+        wait->call ? wait->call : page_function(texts, wait->stack->depth ? wait->stack->frames[0] : NULL);
     const char *call = wait->call_text ? page_format(texts, " The call is %s.", wait->call_text) : "";
     const char *waker = wait->waker ? page_format(texts, " It was woken by %s.", page_thread(texts, wait->waker)) : "";
     struct profile_scope waiting = scope_of_place(wait->place, NULL);
     waiting.states = SCOPE_WAITING;
-    apple_add_finding(explanation,
-                      (struct apple_finding){
-                          "main_thread_blocked",
-                          page_format(texts, "The main thread is blocked for %s in %s",
-                                      page_duration(texts, place_length(wait->place)), where),
-                          page_format(texts, "%s%s%s", main_thread_detail(texts, wait, count), call, waker),
-                          "If the program has an interface, it hangs meanwhile. Make the call asynchronous or move it to "
-                          "another thread; for a lock, shorten what its holder does.",
-                          place_length(wait->place) >= HANG ? APPLE_HIGH : APPLE_MEDIUM, wait->place, true, waiting});
+    apple_add_finding(
+        explanation,
+        (struct apple_finding){
+            "main_thread_blocked",
+            page_format(texts, "The main thread is blocked for %s in %s",
+                        page_duration(texts, place_length(wait->place)), where),
+            page_format(texts, "%s%s%s", main_thread_detail(texts, wait, count), call, waker),
+            "If the program has an interface, it hangs meanwhile. Make the call asynchronous or move it to "
+            "another thread; for a lock, shorten what its holder does.",
+            place_length(wait->place) >= HANG ? APPLE_HIGH : APPLE_MEDIUM, wait->place, true, waiting});
 }
 
 static void find_slow_calls(struct apple_explanation *explanation)
@@ -182,8 +194,10 @@ static void find_slow_calls(struct apple_explanation *explanation)
             explanation,
             (struct apple_finding){
                 "slow_calls",
-                page_format(texts, "%s spends %s in %s", process_label(calls->process), page_duration(texts, calls->time), calls->name),
-                page_format(texts, "It calls it %s time%s, and the longest takes %s%s%s. A call's time includes its waits.",
+                page_format(texts, "%s spends %s in %s", process_label(calls->process),
+                            page_duration(texts, calls->time), calls->name),
+                page_format(texts,
+                            "It calls it %s time%s, and the longest takes %s%s%s. A call's time includes its waits.",
                             page_number(texts, (int64_t)calls->count), calls->count == 1 ? "" : "s",
                             page_duration(texts, place_length(calls->longest)), calls->example ? ": " : "",
                             calls->example ? calls->example : ""),
@@ -201,7 +215,8 @@ static bool is_routine(const struct call_total *failure)
     int32_t error = failure->error;
     if (failure->is_of_mach || is_waiting_call(failure->name))
         return true;
-    return error == EINTR_OF_DARWIN || error == EAGAIN_OF_DARWIN || error == EINPROGRESS_OF_DARWIN || error == ETIMEDOUT_OF_DARWIN;
+    return error == EINTR_OF_DARWIN || error == EAGAIN_OF_DARWIN || error == EINPROGRESS_OF_DARWIN ||
+           error == ETIMEDOUT_OF_DARWIN;
 }
 
 static void find_failing_calls(struct apple_explanation *explanation)
@@ -214,14 +229,15 @@ static void find_failing_calls(struct apple_explanation *explanation)
             continue;
         apple_add_finding(
             explanation,
-            (struct apple_finding){"failing_calls",
-                                   page_format(texts, "%s fails %s times with %s in %s", failure->name,
-                                               page_number(texts, (int64_t)failure->count), page_error_name(texts, failure),
-                                               process_label(failure->process)),
-                                   page_format(texts, "Those calls take %s.%s%s", page_duration(texts, failure->time),
-                                               failure->example ? " The first is " : "", failure->example ? failure->example : ""),
-                                   "If the program searches or retries, remember the answer, or shorten the search.",
-                                   failure->time >= LEAST_STRETCH ? APPLE_MEDIUM : APPLE_LOW, failure->longest, .has_scope = false});
+            (struct apple_finding){
+                "failing_calls",
+                page_format(texts, "%s fails %s times with %s in %s", failure->name,
+                            page_number(texts, (int64_t)failure->count), page_error_name(texts, failure),
+                            process_label(failure->process)),
+                page_format(texts, "Those calls take %s.%s%s", page_duration(texts, failure->time),
+                            failure->example ? " The first is " : "", failure->example ? failure->example : ""),
+                "If the program searches or retries, remember the answer, or shorten the search.",
+                failure->time >= LEAST_STRETCH ? APPLE_MEDIUM : APPLE_LOW, failure->longest, .has_scope = false});
         return;
     }
 }
@@ -236,13 +252,13 @@ static void find_frequent_wakes(struct apple_explanation *explanation)
         /* An interrupt wakes from whichever thread it meets, mostly the kernel's idle ones. */
         if (wakes->count < LEAST_WAKES || rate < LEAST_WAKES_A_SECOND || kdebug_pid(wakes->waker->process) <= 0)
             continue;
-        apple_add_finding(explanation,
-                          (struct apple_finding){"frequent_wakes",
-                                                 page_format(texts, "One thread wakes another %.0f times a second", rate),
-                                                 page_format(texts, "%s wakes %s %s times.", page_thread(texts, wakes->waker),
-                                                             page_thread(texts, wakes->woken), page_number(texts, (int64_t)wakes->count)),
-                                                 "Each wake-up costs a context switch. Hand the work over in batches.",
-                                                 APPLE_MEDIUM, wakes->longest, .has_scope = false});
+        apple_add_finding(
+            explanation, (struct apple_finding){
+                             "frequent_wakes", page_format(texts, "One thread wakes another %.0f times a second", rate),
+                             page_format(texts, "%s wakes %s %s times.", page_thread(texts, wakes->waker),
+                                         page_thread(texts, wakes->woken), page_number(texts, (int64_t)wakes->count)),
+                             "Each wake-up costs a context switch. Hand the work over in batches.", APPLE_MEDIUM,
+                             wakes->longest, .has_scope = false});
         return;
     }
 }
@@ -264,15 +280,16 @@ static void find_small_transfers(struct apple_explanation *explanation)
     uint64_t count = most->reads + most->writes;
     apple_add_finding(
         explanation,
-        (struct apple_finding){"small_transfers",
-                               page_format(texts, "%s goes to the disk %s times for one file", process_label(most->process),
-                                           page_number(texts, (int64_t)count)),
-                               page_format(texts, "The file is %s. A transfer has %s bytes on average, and all take %s.", most->file,
-                                           page_number(texts, (int64_t)((most->read_bytes + most->written_bytes) / count)),
-                                           page_duration(texts, most->time)),
-                               most->writes > most->reads ? "Collect the writes, and sync less often: one transaction for many changes."
-                                                          : "Read the file in larger pieces and in order, or ask for it ahead of time.",
-                               most->time >= LEAST_STRETCH ? APPLE_MEDIUM : APPLE_LOW, .has_scope = false});
+        (struct apple_finding){
+            "small_transfers",
+            page_format(texts, "%s goes to the disk %s times for one file", process_label(most->process),
+                        page_number(texts, (int64_t)count)),
+            page_format(texts, "The file is %s. A transfer has %s bytes on average, and all take %s.", most->file,
+                        page_number(texts, (int64_t)((most->read_bytes + most->written_bytes) / count)),
+                        page_duration(texts, most->time)),
+            most->writes > most->reads ? "Collect the writes, and sync less often: one transaction for many changes."
+                                       : "Read the file in larger pieces and in order, or ask for it ahead of time.",
+            most->time >= LEAST_STRETCH ? APPLE_MEDIUM : APPLE_LOW, .has_scope = false});
 }
 
 void apple_find_in_activity(struct apple_explanation *explanation)

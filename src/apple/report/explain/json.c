@@ -207,7 +207,8 @@ static void write_list(struct document *document, const char *key, const void *i
     jw_end_array(&document->json);
 }
 
-static void write_totals(struct document *document, const char *key, const struct total_list *totals, item_writer *write)
+static void write_totals(struct document *document, const char *key, const struct total_list *totals,
+                         item_writer *write)
 {
     write_list(document, key, (const void *)totals->list.items, totals->list.count, 0, write);
 }
@@ -234,12 +235,15 @@ bool write_apple_explanation(struct out *out, struct apple_explanation *explanat
     struct document document = {{.out = out, .indented_levels = 2}, explanation, .texts = {.failed = false}};
     jw_object(&document.json, NULL);
     write_activity_head(&document.json, activity);
-    write_list(&document, "findings", explanation->findings.items, explanation->findings.count, sizeof(struct apple_finding), write_finding);
+    write_list(&document, "findings", explanation->findings.items, explanation->findings.count,
+               sizeof(struct apple_finding), write_finding);
     write_outline(&document, "branches", &explanation->running);
-    write_list(&document, "functions", (const void *)explanation->functions.rows.items, explanation->functions.rows.count, 0, write_function);
+    write_list(&document, "functions", (const void *)explanation->functions.rows.items,
+               explanation->functions.rows.count, 0, write_function);
     write_totals(&document, "threads", &activity->cpu, write_thread);
     write_launch(&document);
-    write_list(&document, "stretches", activity->stretches.items, activity->stretches.count, sizeof(struct stretch), write_stretch);
+    write_list(&document, "stretches", activity->stretches.items, activity->stretches.count, sizeof(struct stretch),
+               write_stretch);
     write_totals(&document, "wakeups", &activity->wakes, write_wakes);
     write_totals(&document, "system_calls", &activity->calls, write_calls);
     write_totals(&document, "failures", &activity->failures, write_failures);

@@ -13,26 +13,42 @@ static const struct overhead {
     const char *starts[10]; /* of the names of its functions */
     const char *advice;
 } overheads[] = {
-    {"allocation", "Allocating and freeing memory", "libsystem_malloc.dylib",
+    {"allocation",
+     "Allocating and freeing memory",
+     "libsystem_malloc.dylib",
      {"operator new", "operator delete", "swift_allocObject", "swift_slowAlloc", "swift_deallocObject"},
      "Allocate less often: keep buffers for the next use, reserve their room at once, and avoid copies of things that "
      "own memory."},
-    {"locks", "Taking locks and waiting for them", NULL,
-     {"__psynch_mutex", "__psynch_rw", "_pthread_mutex", "pthread_mutex_", "os_unfair_lock", "_os_unfair_lock", "swtch_pri"},
+    {"locks",
+     "Taking locks and waiting for them",
+     NULL,
+     {"__psynch_mutex", "__psynch_rw", "_pthread_mutex", "pthread_mutex_", "os_unfair_lock", "_os_unfair_lock",
+      "swtch_pri"},
      "Hold the locks for less time, or give each thread data of its own."},
-    {"swift_types", "Swift's casts and look-ups of types", NULL,
+    {"swift_types",
+     "Swift's casts and look-ups of types",
+     NULL,
      {"swift_dynamicCast", "swift_conformsToProtocol", "swift_getGenericMetadata", "swift_getWitnessTable",
       "swift_getAssociatedTypeWitness", "swift_getTypeByMangledName", "__swift_instantiate"},
-     "Avoid `as?` and existential types in hot code. Let the compiler specialise generics: build with optimisation, and "
+     "Avoid `as?` and existential types in hot code. Let the compiler specialise generics: build with optimisation, "
+     "and "
      "mark those of other modules @inlinable."},
-    {"reference_counting", "Counting references", NULL,
+    {"reference_counting",
+     "Counting references",
+     NULL,
      {"swift_retain", "swift_release", "_swift_retain", "swift_bridgeObjectRe", "swift_unknownObjectRe", "objc_retain",
       "objc_release"},
-     "Copy fewer references in hot loops: use structs of plain values, final classes, and inout or borrowing parameters."},
-    {"copying", "Copying and clearing memory", NULL,
+     "Copy fewer references in hot loops: use structs of plain values, final classes, and inout or borrowing "
+     "parameters."},
+    {"copying",
+     "Copying and clearing memory",
+     NULL,
      {"_platform_memmove", "_platform_memset", "_platform_bzero", "__bzero", "memcpy", "memmove", "memset"},
      "Pass large values by reference or move them, and reserve room before a container grows."},
-    {"system_calls", "System calls", "libsystem_kernel.dylib", {NULL},
+    {"system_calls",
+     "System calls",
+     "libsystem_kernel.dylib",
+     {NULL},
      "Make fewer and larger calls, for example with a buffer around reads and writes."},
 };
 
@@ -78,7 +94,8 @@ struct tally {
 static int heavier_first(const void *left, const void *right)
 {
     const struct caller *a = *(void *const *)left, *b = *(void *const *)right;
-    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : strcmp(a->frame->function->name, b->frame->function->name);
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight)
+                                  : strcmp(a->frame->function->name, b->frame->function->name);
 }
 
 static void add_stack(struct apple_explanation *explanation, struct tally *tallies, const struct weighed_stack *weighed)
@@ -91,7 +108,8 @@ static void add_stack(struct apple_explanation *explanation, struct tally *talli
         const struct apple_frame *frame = caller_from(weighed->stack, depth);
         if (!frame)
             return;
-        struct caller *caller = id_map_obtain(&tallies[i].callers, frame->function->number, &explanation->texts.arena, sizeof *caller);
+        struct caller *caller =
+            id_map_obtain(&tallies[i].callers, frame->function->number, &explanation->texts.arena, sizeof *caller);
         if (caller)
             *caller = (struct caller){frame, caller->weight + weighed->weight};
         else
@@ -100,7 +118,8 @@ static void add_stack(struct apple_explanation *explanation, struct tally *talli
     }
 }
 
-static void add_overhead(struct apple_explanation *explanation, const struct overhead *overhead, const struct tally *tally)
+static void add_overhead(struct apple_explanation *explanation, const struct overhead *overhead,
+                         const struct tally *tally)
 {
     struct page *texts = &explanation->texts;
     uint64_t whole = explanation->running.weight;
@@ -110,14 +129,16 @@ static void add_overhead(struct apple_explanation *explanation, const struct ove
     for (size_t i = 0; callers && i < MIN(tally->callers.count, CALLERS_NAMED); i++)
         list = page_format(texts, "%s%s%s (%s)", list, i > 0 ? ", " : " The largest parts are for ",
                            page_function(texts, callers[i]->frame), page_share(texts, callers[i]->weight, whole));
-    apple_add_finding(explanation,
-                      (struct apple_finding){overhead->key,
-                                             page_format(texts, "%s: %s of CPU time", overhead->title, page_share(texts, tally->weight, whole)),
-                                             page_format(texts, "That is %s.%s%s",
-                                                         page_weight(texts, explanation->activity->profile.unit, tally->weight), list,
-                                                         list[0] ? "." : ""),
-                                             overhead->advice,
-                                             (double)tally->weight >= high_share * (double)whole ? APPLE_HIGH : APPLE_MEDIUM, .has_scope = false});
+    apple_add_finding(
+        explanation,
+        (struct apple_finding){
+            overhead->key,
+            page_format(texts, "%s: %s of CPU time", overhead->title, page_share(texts, tally->weight, whole)),
+            page_format(texts, "That is %s.%s%s",
+                        page_weight(texts, explanation->activity->profile.unit, tally->weight), list,
+                        list[0] ? "." : ""),
+            overhead->advice, (double)tally->weight >= high_share * (double)whole ? APPLE_HIGH : APPLE_MEDIUM,
+            .has_scope = false});
 }
 
 /* The line of the function that has most of its own weight, or NULL. */
@@ -148,16 +169,19 @@ static void find_hot_function(struct apple_explanation *explanation)
     const struct ranked_row *line = hottest_line(&lines, hot->frame->function);
     const char *where = "";
     if (line)
-        where = page_format(texts, " Its hottest line is %s, with %s.", page_line(texts, line->frame), page_share(texts, line->own, whole));
+        where = page_format(texts, " Its hottest line is %s, with %s.", page_line(texts, line->frame),
+                            page_share(texts, line->own, whole));
     ranking_free(&lines);
     apple_add_finding(
         explanation,
         (struct apple_finding){"hot_function",
-                               page_format(texts, "%s takes %s of CPU time", page_function(texts, hot->frame), page_share(texts, hot->own, whole)),
+                               page_format(texts, "%s takes %s of CPU time", page_function(texts, hot->frame),
+                                           page_share(texts, hot->own, whole)),
                                page_format(texts, "That is %s in its own instructions.%s",
                                            page_weight(texts, explanation->activity->profile.unit, hot->own), where),
                                "First see whether its callers need it that often, and then speed up its hottest lines.",
-                               (double)hot->own >= high_share * (double)whole ? APPLE_HIGH : APPLE_MEDIUM, .has_scope = false});
+                               (double)hot->own >= high_share * (double)whole ? APPLE_HIGH : APPLE_MEDIUM,
+                               .has_scope = false});
 }
 
 void apple_find_in_profile(struct apple_explanation *explanation)

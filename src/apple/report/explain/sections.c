@@ -12,7 +12,8 @@ static struct page_block *linked(struct page_block *block, const struct apple_ex
                                  struct activity_place place)
 {
     if (place.thread || place.end > place.start)
-        block->link = (struct page_link){place.thread ? (const void *)place.thread : explanation, .begin = place.start, .end = place.end};
+        block->link = (struct page_link){place.thread ? (const void *)place.thread : explanation, .begin = place.start,
+                                         .end = place.end};
     return block;
 }
 
@@ -39,7 +40,8 @@ static void add_what_ran(struct page *page, const struct apple_explanation *expl
     struct weighed_stacks weighed = {0};
     page->failed |= !profile->lacks_times && !profile_weigh(profile, scope, &weighed);
     if (weighed.count > 0) {
-        page_add(page, PAGE_TEXT, "%s, of %s sampled:", subject, page_weight(page, profile->unit, weighed.weight))->indent = 1;
+        page_add(page, PAGE_TEXT, "%s, of %s sampled:", subject, page_weight(page, profile->unit, weighed.weight))
+            ->indent = 1;
         add_outline(page, &weighed, profile->unit, lines, 1);
     }
     weighed_stacks_free(&weighed);
@@ -54,10 +56,13 @@ static bool add_findings(struct page *page, struct apple_explanation *explanatio
     for (size_t i = 0; i < shown; i++) {
         const struct apple_finding *finding = &explanation->findings.items[i];
         const char *severity = apple_severities[finding->severity];
-        linked(page_add(page, PAGE_FINDING, "%zu. %s (%s)", i + 1, finding->title, severity), explanation, finding->place)->tone = severity;
+        linked(page_add(page, PAGE_FINDING, "%zu. %s (%s)", i + 1, finding->title, severity), explanation,
+               finding->place)
+            ->tone = severity;
         page_add(page, PAGE_TEXT, "%s", finding->detail)->indent = 1;
         if (finding->has_scope)
-            add_what_ran(page, explanation, finding->scope, finding->scope.states == SCOPE_WAITING ? "Where it waited" : "What ran", OUTLINE_LINES);
+            add_what_ran(page, explanation, finding->scope,
+                         finding->scope.states == SCOPE_WAITING ? "Where it waited" : "What ran", OUTLINE_LINES);
         page_add(page, PAGE_TEXT, "Try: %s", finding->advice)->indent = 1;
     }
     page_rest(page, shown, count);
@@ -68,15 +73,17 @@ static void add_functions(struct page *page, struct apple_explanation *explanati
 {
     enum profile_unit unit = explanation->activity->profile.unit;
     uint64_t whole = explanation->running.weight;
-    page_add(page, PAGE_TEXT, "Running threads have %s. The main branches, each with all that it calls:", page_weight(page, unit, whole));
+    page_add(page, PAGE_TEXT, "Running threads have %s. The main branches, each with all that it calls:",
+             page_weight(page, unit, whole));
     add_outline(page, &explanation->running, unit, MIN(rows_of(SIZE_MAX, top), MAX_OUTLINE_LINES), 0);
     page_add(page, PAGE_TEXT, "The functions with most of their own:");
     page_table(page, "rrrll", "Own\tShare\tTotal\tImage\tFunction");
     for (size_t i = 0; i < rows_of(explanation->functions.rows.count, top); i++) {
         const struct ranked_row *row = explanation->functions.rows.items[i];
         if (row->own > 0)
-            page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_weight(page, unit, row->own), page_share(page, row->own, whole),
-                     page_weight(page, unit, row->total), row->frame ? row->frame->function->image : "", page_function(page, row->frame))
+            page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_weight(page, unit, row->own),
+                     page_share(page, row->own, whole), page_weight(page, unit, row->total),
+                     row->frame ? row->frame->function->image : "", page_function(page, row->frame))
                 ->bar = (double)row->own;
     }
 }
@@ -93,13 +100,15 @@ static bool add_cpu_time(struct page *page, struct apple_explanation *explanatio
     if (explanation->running.weight > 0)
         add_functions(page, explanation, top);
     if (explanation->running.weight > 0 && explanation->activity->profile.unit == PROFILE_SAMPLES)
-        page_add(page, PAGE_TEXT, "The trace does not say what triggered its samples. They stand for time only if a timer did.");
+        page_add(page, PAGE_TEXT,
+                 "The trace does not say what triggered its samples. They stand for time only if a timer did.");
     if (scheduled == 0)
         return true;
     page_table(page, "rl", "On a core\tThread");
     for (size_t i = 0; i < rows_of(scheduled, top); i++) {
         const struct thread_total *total = cpu->list.items[i];
-        page_add(page, PAGE_ROW, "%s\t%s", page_duration(page, total->cpu_time), page_thread(page, total->thread))->bar = (double)total->cpu_time;
+        page_add(page, PAGE_ROW, "%s\t%s", page_duration(page, total->cpu_time), page_thread(page, total->thread))
+            ->bar = (double)total->cpu_time;
     }
     page_rest(page, rows_of(scheduled, top), scheduled);
     return true;
@@ -113,7 +122,9 @@ static bool add_launch(struct page *page, struct apple_explanation *explanation,
     size_t shown = MIN(launch->phases.count, MAX(top, (size_t)2 * DEFAULT_ROWS));
     page_add(page, PAGE_HEADING, "The launch of %s", process_label(launch->phases.items[0]->process));
     if (!launch->is_complete)
-        page_add(page, PAGE_TEXT, "It never tells of a first frame, as is usual without an interface, so its last phase has all that followed.");
+        page_add(page, PAGE_TEXT,
+                 "It never tells of a first frame, as is usual without an interface, so its last phase has all that "
+                 "followed.");
     page_table(page, "rrl", "Start\tLength\tPhase");
     for (size_t i = 0; i < shown; i++) {
         const struct activity_phase *phase = launch->phases.items[i];
@@ -125,18 +136,21 @@ static bool add_launch(struct page *page, struct apple_explanation *explanation,
     page_rest(page, shown, launch->phases.count);
     for (size_t i = 0; i < shown - (!launch->is_complete && shown == launch->phases.count); i++) {
         const struct activity_phase *phase = launch->phases.items[i];
-        add_what_ran(page, explanation, scope_of_place(phase->place, phase->process), page_format(page, "In \"%s\"", phase->name), PHASE_LINES);
+        add_what_ran(page, explanation, scope_of_place(phase->place, phase->process),
+                     page_format(page, "In \"%s\"", phase->name), PHASE_LINES);
     }
     return true;
 }
 
 /* What it waited in, or the function that tells best what it did. */
-static const char *cause_of(struct page *page, const struct apple_explanation *explanation, const struct stretch *stretch)
+static const char *cause_of(struct page *page, const struct apple_explanation *explanation,
+                            const struct stretch *stretch)
 {
     if (stretch->kind == STRETCH_BLOCKED) {
         const char *call = stretch->call_text ? stretch->call_text : stretch->call;
         if (!call)
-            call = stretch->stack && stretch->stack->depth > 0 ? page_function(page, stretch->stack->frames[0]) : "not known";
+            call = stretch->stack && stretch->stack->depth > 0 ? page_function(page, stretch->stack->frames[0])
+                                                               : "not known";
         return stretch->waker ? page_format(page, "%s; woken by %s", call, page_thread(page, stretch->waker)) : call;
     }
     struct weighed_stacks weighed;
@@ -165,16 +179,19 @@ static bool add_stretches(struct page *page, struct apple_explanation *explanati
         const struct stretch *stretch = &activity->stretches.items[i];
         has_guess |= stretch->is_guessed;
         linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s%s\t%s", page_duration(page, stretch->place.start),
-                        page_duration(page, place_length(stretch->place)), stretch->kind == STRETCH_BUSY ? "busy" : "blocked",
-                        stretch->is_guessed ? "? " : "", page_thread(page, stretch->place.thread), cause_of(page, explanation, stretch)),
+                        page_duration(page, place_length(stretch->place)),
+                        stretch->kind == STRETCH_BUSY ? "busy" : "blocked", stretch->is_guessed ? "? " : "",
+                        page_thread(page, stretch->place.thread), cause_of(page, explanation, stretch)),
                explanation, stretch->place)
             ->bar = (double)place_length(stretch->place);
     }
     page_rest(page, shown, activity->stretches.count);
     if (has_guess)
-        page_add(page, PAGE_TEXT, "A thread with a ? is a guess at the main thread: the oldest of its process that the trace has.");
+        page_add(page, PAGE_TEXT,
+                 "A thread with a ? is a guess at the main thread: the oldest of its process that the trace has.");
     if (activity->cpu.list.count == 0 && activity->calls.list.count == 0 && activity->profile.waiting_weight == 0)
-        page_add(page, PAGE_TEXT, "When it was blocked is not known: the trace has only the samples of running threads.");
+        page_add(page, PAGE_TEXT,
+                 "When it was blocked is not known: the trace has only the samples of running threads.");
     return true;
 }
 
@@ -189,13 +206,14 @@ static bool add_wakes(struct page *page, struct apple_explanation *explanation, 
         const struct wake_total *total = wakes->list.items[i];
         const char *mean = total->answered ? page_duration(page, total->delay / (int64_t)total->answered) : "-";
         linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->count), mean,
-                        total->answered ? page_duration(page, place_length(total->longest)) : "-", page_thread(page, total->waker),
-                        page_thread(page, total->woken)),
+                        total->answered ? page_duration(page, place_length(total->longest)) : "-",
+                        page_thread(page, total->waker), page_thread(page, total->woken)),
                explanation, total->longest)
             ->bar = (double)total->count;
     }
     page_rest(page, rows_of(wakes->list.count, top), wakes->list.count);
-    page_add(page, PAGE_TEXT, "The delay lasts until the woken thread has a core. An interrupt wakes from whichever thread it meets.");
+    page_add(page, PAGE_TEXT,
+             "The delay lasts until the woken thread has a core. An interrupt wakes from whichever thread it meets.");
     return true;
 }
 
@@ -213,7 +231,8 @@ static void add_failures(struct page *page, struct apple_explanation *explanatio
     for (size_t i = 0; i < rows_of(failures->list.count, top); i++) {
         const struct call_total *total = failures->list.items[i];
         linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->count), total->name,
-                        page_error_name(page, total), process_label(total->process), total->example ? total->example : ""),
+                        page_error_name(page, total), process_label(total->process),
+                        total->example ? total->example : ""),
                explanation, total->longest)
             ->bar = (double)total->count;
     }
@@ -231,9 +250,9 @@ static bool add_calls(struct page *page, struct apple_explanation *explanation, 
     page_table(page, "rrrlll", "Time\tCalls\tLongest\tCall\tProcess\tThe longest");
     for (size_t i = 0; i < rows_of(count, top); i++) {
         const struct call_total *total = calls->list.items[order[i]];
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s", page_duration(page, total->time), page_number(page, (int64_t)total->count),
-                        page_duration(page, place_length(total->longest)), total->name, process_label(total->process),
-                        total->example ? total->example : ""),
+        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s", page_duration(page, total->time),
+                        page_number(page, (int64_t)total->count), page_duration(page, place_length(total->longest)),
+                        total->name, process_label(total->process), total->example ? total->example : ""),
                explanation, total->longest)
             ->bar = (double)total->time;
     }
@@ -256,8 +275,8 @@ static bool add_disk(struct page *page, struct apple_explanation *explanation, s
         const struct disk_total *total = disk->list.items[i];
         page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->reads),
                  page_number(page, (int64_t)total->read_bytes), page_number(page, (int64_t)total->writes),
-                 page_number(page, (int64_t)total->written_bytes), page_duration(page, total->time), process_label(total->process),
-                 total->file ? total->file : "not known")
+                 page_number(page, (int64_t)total->written_bytes), page_duration(page, total->time),
+                 process_label(total->process), total->file ? total->file : "not known")
             ->bar = (double)(total->read_bytes + total->written_bytes);
     }
     page_rest(page, rows_of(disk->list.count, top), disk->list.count);
@@ -276,11 +295,14 @@ static bool add_signposts(struct page *page, struct apple_explanation *explanati
         size_t count = total->durations.count;
         const char *intervals = "\t\t\t";
         if (count > 0)
-            intervals = page_format(page, "%s\t%s\t%s\t%s", page_number(page, (int64_t)count), page_duration(page, total->time),
-                                    page_duration(page, total->durations.items[(count - 1) / 2]),
-                                    page_duration(page, place_length(total->longest)));
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", intervals, total->unfinished ? page_number(page, (int64_t)total->unfinished) : "",
-                        total->moments ? page_number(page, (int64_t)total->moments) : "", total->name, total->subsystem),
+            intervals =
+                page_format(page, "%s\t%s\t%s\t%s", page_number(page, (int64_t)count), page_duration(page, total->time),
+                            page_duration(page, total->durations.items[(count - 1) / 2]),
+                            page_duration(page, place_length(total->longest)));
+        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", intervals,
+                        total->unfinished ? page_number(page, (int64_t)total->unfinished) : "",
+                        total->moments ? page_number(page, (int64_t)total->moments) : "", total->name,
+                        total->subsystem),
                explanation, total->longest)
             ->bar = (double)total->time;
     }
@@ -292,7 +314,8 @@ const struct apple_section apple_sections[] = {
     {"findings", "Findings", add_findings, NULL},
     {"cpu", "CPU time", add_cpu_time, "no samples of running threads, and no context switches"},
     {"launch", "Launch", add_launch, "no phases of a launch"},
-    {"main", "Main thread", add_stretches, "no stretch of 16 ms or more in which a main thread is seen busy or blocked"},
+    {"main", "Main thread", add_stretches,
+     "no stretch of 16 ms or more in which a main thread is seen busy or blocked"},
     {"wakes", "Wake-ups", add_wakes, "no wake-ups"},
     {"calls", "System calls", add_calls, "no system calls"},
     {"disk", "Disk", add_disk, "no disk I/O"},

@@ -47,15 +47,16 @@ bool check_profiles_comparable(const struct activity *const *activities, size_t 
 }
 
 /* What the verdict rests on, and the user should know. Returns how many there are. */
-static size_t list_notes(const struct activity *before, const struct activity *after, const struct profile_change *change,
-                         const char *notes[4])
+static size_t list_notes(const struct activity *before, const struct activity *after,
+                         const struct profile_change *change, const char *notes[4])
 {
     size_t count = 0;
     if (change->common_share < unrelated_share)
         notes[count++] = "The two have few functions in common, and may be of different programs.";
     if (before->profile.unit == PROFILE_SAMPLES)
         notes[count++] = "The traces do not say how often they sampled, so they are taken to have done so alike.";
-    double lengths = before->duration > 0 && after->duration > 0 ? (double)after->duration / (double)before->duration : 0;
+    double lengths =
+        before->duration > 0 && after->duration > 0 ? (double)after->duration / (double)before->duration : 0;
     if (lengths > 0 && fabs(lengths - 1) > like_length)
         notes[count++] = "The recordings differ in length. The verdict holds only if both cover the same work.";
     if (before->profile.is_exact && after->profile.is_exact)
@@ -72,7 +73,8 @@ static const char *name_of(struct page *page, const struct apple_frame *frame)
 {
     if (!frame || frame->function->is_named)
         return page_function(page, frame);
-    return page_format(page, "(code without a name%s%s)", frame->function->image[0] ? " in " : "", frame->function->image);
+    return page_format(page, "(code without a name%s%s)", frame->function->image[0] ? " in " : "",
+                       frame->function->image);
 }
 
 static double own_size(const void *functions, size_t index)
@@ -91,9 +93,10 @@ static void add_functions(struct page *page, const struct profile_change *change
                           size_t top)
 {
     size_t count;
-    const uint32_t *order =
-        page_rank(page, change->functions.count, by_total ? total_size : own_size, (const void *)change->functions.items, &count);
-    page_add(page, PAGE_HEADING, by_total ? "By function, with all that it calls" : "By function, without what it calls");
+    const uint32_t *order = page_rank(page, change->functions.count, by_total ? total_size : own_size,
+                                      (const void *)change->functions.items, &count);
+    page_add(page, PAGE_HEADING,
+             by_total ? "By function, with all that it calls" : "By function, without what it calls");
     if (count == 0) {
         page_add(page, PAGE_TEXT, "No function changed by more than its noise.");
         return;
@@ -102,10 +105,10 @@ static void add_functions(struct page *page, const struct profile_change *change
     for (size_t i = 0; i < MIN(count, top); i++) {
         const struct function_change *function = change->functions.items[order[i]];
         struct weight_change weights = by_total ? function->total : function->own;
-        struct page_block *row =
-            page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", signed_weight(page, unit, change_of(weights)),
-                     page_weight(page, unit, (uint64_t)MIN(noise_of(weights), 1e18)), page_weight(page, unit, weights.before),
-                     page_weight(page, unit, weights.after), name_of(page, function->frame));
+        struct page_block *row = page_add(
+            page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", signed_weight(page, unit, change_of(weights)),
+            page_weight(page, unit, (uint64_t)MIN(noise_of(weights), 1e18)), page_weight(page, unit, weights.before),
+            page_weight(page, unit, weights.after), name_of(page, function->frame));
         row->tone = tone_of(weights);
         row->bar = fabs(change_of(weights));
     }

@@ -103,7 +103,8 @@ static void write_csv_row(struct out *out, unsigned grouping, const struct ranke
 
 static void write_csv(struct out *out, const struct stats *stats)
 {
-    static const char *const headings[] = {"function,image", "file,line,function,image", "image", "tid,thread,pid,process"};
+    static const char *const headings[] = {"function,image", "file,line,function,image", "image",
+                                           "tid,thread,pid,process"};
     out_format(out, "%s,own,total,unit\n", headings[stats->grouping]);
     for (size_t i = 0; i < stats->shown; i++) {
         if (stats->grouping == BY_THREAD)
@@ -116,7 +117,8 @@ static void write_csv(struct out *out, const struct stats *stats)
 
 static const char *weight_and_share(struct page *page, const struct apple_profile *profile, uint64_t weight)
 {
-    return page_format(page, "%s\t%s", page_weight(page, profile->unit, weight), page_share(page, weight, profile->weight));
+    return page_format(page, "%s\t%s", page_weight(page, profile->unit, weight),
+                       page_share(page, weight, profile->weight));
 }
 
 static void add_row(struct page *page, const struct stats *stats, size_t index)
@@ -174,11 +176,13 @@ static bool add_up(struct stats *stats, struct arena *arena)
     const struct apple_profile *profile = &stats->activity->profile;
     if (stats->grouping == BY_THREAD) {
         stats->row_count = profile->threads.count;
-        stats->threads = (const struct profile_thread **)id_map_sorted(&profile->threads_by_owner, arena, heavier_thread_first);
+        stats->threads =
+            (const struct profile_thread **)id_map_sorted(&profile->threads_by_owner, arena, heavier_thread_first);
         return stats->threads != NULL;
     }
     struct weighed_stacks weighed;
-    bool ok = profile_weigh(profile, WHOLE_PROFILE, &weighed) && profile_rank(&weighed, stats->grouping, &stats->ranking);
+    bool ok =
+        profile_weigh(profile, WHOLE_PROFILE, &weighed) && profile_rank(&weighed, stats->grouping, &stats->ranking);
     weighed_stacks_free(&weighed);
     stats->row_count = stats->ranking.rows.count;
     return ok;
@@ -204,11 +208,12 @@ static bool give(struct stats *stats, const struct report_request *request, stru
 bool profile_stats(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
 {
     struct stats stats = {0};
-    while (request->by && stats.grouping < COUNT_OF(grouping_names) && strcasecmp(request->by, grouping_names[stats.grouping]) != 0)
+    while (request->by && stats.grouping < COUNT_OF(grouping_names) &&
+           strcasecmp(request->by, grouping_names[stats.grouping]) != 0)
         stats.grouping++;
     if (stats.grouping == COUNT_OF(grouping_names))
-        return fail(error, TKS_ERROR_ARGUMENT, "an Apple trace is added up by function, line, image or thread, not by %s",
-                    request->by);
+        return fail(error, TKS_ERROR_ARGUMENT,
+                    "an Apple trace is added up by function, line, image or thread, not by %s", request->by);
     struct activity *activity = activity_read(trace->state, 0, ONLY_THE_PROFILE, error);
     if (!activity)
         return false;

@@ -41,7 +41,8 @@ static bool query_threads(struct request *request)
 }
 
 /* By "from", "to", "threads" and "onlyRunning". */
-static bool weigh_asked(const struct request *request, const struct apple_profile *profile, struct weighed_stacks *weighed)
+static bool weigh_asked(const struct request *request, const struct apple_profile *profile,
+                        struct weighed_stacks *weighed)
 {
     *weighed = (struct weighed_stacks){0};
     bool *threads = calloc(profile->threads.count + 1, sizeof *threads);
@@ -51,7 +52,8 @@ static bool weigh_asked(const struct request *request, const struct apple_profil
     for (size_t i = 0; i < count; i++)
         threads[MIN(request_list_index(request, "threads", i, SIZE_MAX), profile->threads.count)] = true;
     const struct profile_scope scope = {(int64_t)request_number(request, "from", (double)-MODEL_FOREVER),
-                                        (int64_t)request_number(request, "to", (double)MODEL_FOREVER), count > 0 ? threads : NULL,
+                                        (int64_t)request_number(request, "to", (double)MODEL_FOREVER),
+                                        count > 0 ? threads : NULL,
                                         .states = request_flag(request, "onlyRunning") ? SCOPE_RUNNING : SCOPE_ALL};
     bool ok = profile_weigh(profile, scope, weighed);
     free(threads);
@@ -76,7 +78,8 @@ static void write_node(struct json_writer *json, const struct call_tree *tree, u
     jw_end_object(json);
 }
 
-/* Writes the nodes from the root along the keys of "path", as far as the tree has them, and sets `*node` to the last. */
+/* Writes the nodes from the root along the keys of "path", as far as the tree has them, and sets `*node` to the last.
+ */
 static bool follow_path(struct request *request, struct call_tree *tree, uint32_t *node)
 {
     *node = 0;
@@ -103,7 +106,8 @@ static bool write_below(struct json_writer *json, struct call_tree *tree, uint32
     for (size_t i = 0; ok && i < queue.count && queue.count < MAX_NODES; i++) {
         ok = call_tree_grow(tree, queue.items[i]);
         const struct call_node *node = &tree->nodes.items[queue.items[i]];
-        for (uint32_t child = node->first_child; ok && child < node->first_child + MIN(node->child_count, MAX_CHILDREN); child++) {
+        for (uint32_t child = node->first_child; ok && child < node->first_child + MIN(node->child_count, MAX_CHILDREN);
+             child++) {
             if (i > 0 && (double)tree->nodes.items[child].total < least)
                 break;
             write_node(json, tree, child);
@@ -123,7 +127,8 @@ static bool query_calls(struct request *request)
     struct call_tree tree = {0};
     uint32_t focus = 0;
     jw_array(&request->json, "nodes");
-    bool ok = weigh_asked(request, profile, &weighed) && call_tree_start(&tree, &weighed, request_flag(request, "bottomUp"));
+    bool ok =
+        weigh_asked(request, profile, &weighed) && call_tree_start(&tree, &weighed, request_flag(request, "bottomUp"));
     if (ok)
         ok = follow_path(request, &tree, &focus) && write_below(&request->json, &tree, focus);
     jw_end_array(&request->json);

@@ -11,7 +11,8 @@ enum { DEFAULT_LIMIT = 10000000, LANE_COST = 1024 };
 
 struct recorded_row kept_row(const struct kept_table *kept, size_t row)
 {
-    return (struct recorded_row){kept->loader->recording, kept->table, kept->slots.items + row * kept->table->columns.count};
+    return (struct recorded_row){kept->loader->recording, kept->table,
+                                 kept->slots.items + row * kept->table->columns.count};
 }
 
 /* NULL with an error. */
@@ -21,7 +22,8 @@ static struct recording_lane *lane_of(struct kept_table *kept, const struct reco
     struct lane_place place = lane_of_item(kept->use, item, counter);
     struct map_entry *entry = map_put(&loader->lanes_by_place, &place, sizeof place);
     if (entry && !entry->value && kdebug_remember(&loader->recording->source, LANE_COST, "tracks")) {
-        struct recording_lane *lane = arena_copy(&loader->arena, &(struct recording_lane){place, kept, .track = NULL}, sizeof *lane);
+        struct recording_lane *lane =
+            arena_copy(&loader->arena, &(struct recording_lane){place, kept, .track = NULL}, sizeof *lane);
         entry->value = lane && ARRAY_PUSH(&loader->lanes, lane) ? lane : NULL;
     }
     if (!entry || !entry->value)
@@ -29,7 +31,8 @@ static struct recording_lane *lane_of(struct kept_table *kept, const struct reco
     return entry ? entry->value : NULL;
 }
 
-static void add_to_lane(struct kept_table *kept, const struct recorded_item *item, size_t counter, struct kept_item added)
+static void add_to_lane(struct kept_table *kept, const struct recorded_item *item, size_t counter,
+                        struct kept_item added)
 {
     struct kdebug_source *source = &kept->loader->recording->source;
     struct recording_lane *lane = lane_of(kept, item, counter);
@@ -43,7 +46,8 @@ static void keep_item(void *user, const struct recorded_item *item)
     const struct recorded_table *table = kept->table;
     if (item->row_index >= kept->row_count)
         return;
-    struct kept_item added = {item->start, item->duration, item->row_index, {item->name}, item->end_message, item->is_unfinished};
+    struct kept_item added = {item->start,  item->duration,    item->row_index,
+                              {item->name}, item->end_message, item->is_unfinished};
     bool has_counters = false;
     for (size_t i = 0; kept->use == TABLE_OTHER && i < table->columns.count; i++) {
         has_counters |= is_counter(table, i);
@@ -61,8 +65,9 @@ static void keep_rows(struct kept_table *kept, uint64_t limit)
     struct rows rows;
     for (rows_open(&rows, recording, kept->table); rows_next(&rows); kept->row_count++) {
         if (kept->row_count == limit) {
-            model_note(kept->loader->model, MODEL_WARNING, "Only the first %" PRIu64 " rows of %s are loaded. --max-events sets that limit.",
-                       limit, kept->table->name);
+            model_note(kept->loader->model, MODEL_WARNING,
+                       "Only the first %" PRIu64 " rows of %s are loaded. --max-events sets that limit.", limit,
+                       kept->table->name);
             break;
         }
         if (!kdebug_remember(&recording->source, width * sizeof(union slot), "rows"))

@@ -35,7 +35,8 @@ static bool place_row(void *context, size_t index, struct model_place *place)
 {
     const struct kept_table *kept = context;
     const struct recorded_row row = kept_row(kept, index);
-    struct recorded_item item = {&row, .start = row_time(&row), .thread = row_thread(&row, row.table->thread), .process = row_process(&row)};
+    struct recorded_item item = {&row, .start = row_time(&row), .thread = row_thread(&row, row.table->thread),
+                                 .process = row_process(&row)};
     const struct lane_place lane_place = lane_of_item(kept->use, &item, NO_COLUMN);
     const struct recording_lane *lane = map_get(&kept->loader->lanes_by_place, &lane_place, sizeof lane_place);
     *place = (struct model_place){lane ? lane->track : NULL, item.start, item.start + row_duration(&row)};
@@ -50,11 +51,13 @@ static bool add_table(struct recording_loader *loader, struct kept_table *kept)
         const struct column *column = &table->columns.items[i];
         bool is_number = column->type.form > TYPE_UNKNOWN && column->type.form <= TYPE_FIXED_POINT;
         bool is_time = i == table->time || i == table->duration;
-        columns[i] = (struct model_column){is_time ? arena_format(&loader->arena, "%s (ns)", column->name) : column->name, is_number || is_time};
+        columns[i] = (struct model_column){
+            is_time ? arena_format(&loader->arena, "%s (ns)", column->name) : column->name, is_number || is_time};
     }
     if (loader->arena.failed)
         return false;
-    model_add_table(loader->model, (struct model_table){table->name, columns, table->columns.count, kept->row_count, kept, write_cell, place_row});
+    model_add_table(loader->model, (struct model_table){table->name, columns, table->columns.count, kept->row_count,
+                                                        kept, write_cell, place_row});
     return true;
 }
 
@@ -63,7 +66,8 @@ bool recording_add_tables(struct recording_loader *loader)
     /* Those that are drawn come first. */
     for (int is_hidden = 0; is_hidden <= 1; is_hidden++)
         for (size_t i = 0; i < loader->tables.count; i++)
-            if ((loader->tables.items[i].use == TABLE_HIDDEN) == is_hidden && !add_table(loader, &loader->tables.items[i]))
+            if ((loader->tables.items[i].use == TABLE_HIDDEN) == is_hidden &&
+                !add_table(loader, &loader->tables.items[i]))
                 return false;
     return true;
 }
@@ -73,7 +77,8 @@ static void describe_stack(const char *name, const struct apple_stack *stack, st
     for (size_t i = 0; i < MIN(stack->depth, FRAMES_IN_DETAILS); i++) {
         const struct apple_frame *frame = stack->frames[i];
         if (frame->file)
-            model_detail(details, i == 0 ? name : "", "%.200s (%s:%u)", frame->function->name, path_name(frame->file), (unsigned)frame->line);
+            model_detail(details, i == 0 ? name : "", "%.200s (%s:%u)", frame->function->name, path_name(frame->file),
+                         (unsigned)frame->line);
         else
             model_detail(details, i == 0 ? name : "", "%.200s", frame->function->name);
     }

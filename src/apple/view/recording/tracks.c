@@ -27,7 +27,8 @@ static int outer_first(const void *left, const void *right)
     return a->duration != b->duration ? COMPARE(b->duration, a->duration) : COMPARE(a->row, b->row);
 }
 
-static int64_t style_of(struct model *model, const struct recording_lane *lane, const struct kept_item *item, int64_t label)
+static int64_t style_of(struct model *model, const struct recording_lane *lane, const struct kept_item *item,
+                        int64_t label)
 {
     if (lane->kept->use == TABLE_PHASES)
         return text_starts(item->name, "Initializing") || text_starts(item->name, "Launching")
@@ -61,7 +62,8 @@ static void add_slices(struct model *model, const struct recording_lane *lane)
     size_t weight_column = column_named(lane->place.table, "weight");
     for (size_t i = 0; i < lane->items.count; i++) {
         const struct kept_item *item = &lane->items.items[i];
-        struct model_item added = {item->start, item->duration, .label = model_label(model, item->name), .detail = (int64_t)i};
+        struct model_item added = {item->start, item->duration, .label = model_label(model, item->name),
+                                   .detail = (int64_t)i};
         added.style = style_of(model, lane, item, added.label);
         if (lane->kept->use == TABLE_SAMPLES)
             added.duration = duration_of_sample(lane, i, weight_column);
@@ -81,7 +83,8 @@ static void add_values(const struct recording_lane *lane)
         int64_t until_next = i + 1 < lane->items.count ? item[1].start - item->start : MAX(item->duration, 1);
         double steps = MAX(MIN(item->value / counter_step, (double)LATEST_TIME), 0);
         model_add(lane->track, 0,
-                  (struct model_item){item->start, item->duration > 0 ? MIN(item->duration, until_next) : until_next, .detail = (int64_t)(steps + 0.5)});
+                  (struct model_item){item->start, item->duration > 0 ? MIN(item->duration, until_next) : until_next,
+                                      .detail = (int64_t)(steps + 0.5)});
     }
 }
 
@@ -114,7 +117,8 @@ static bool add_lane(struct recording_loader *loader, size_t index, struct model
     else
         add_slices(loader->model, lane);
     const struct kdebug_thread *thread = lane->place.thread;
-    return !thread || id_map_get(&loader->view.tracks, thread->tid) || id_map_set(&loader->view.tracks, thread->tid, lane->track);
+    return !thread || id_map_get(&loader->view.tracks, thread->tid) ||
+           id_map_set(&loader->view.tracks, thread->tid, lane->track);
 }
 
 /* The sampled time of all running threads, as a share of one core. */
@@ -173,9 +177,10 @@ bool recording_add_tracks(struct recording_loader *loader)
         const struct group *group = &groups.items[i];
         bool is_first_process = i == (size_t)groups.items->is_of_run;
         tracks += group->end - group->first;
-        const struct model_track_spec spec = {.group = group->is_of_run ? "Run" : process_of(lanes[group->first])->label,
-                                              .order = group->is_of_run ? 0 : i + 1,
-                                              .folded = !group->is_of_run && !is_first_process && tracks > UNFOLDED_TRACKS};
+        const struct model_track_spec spec = {
+            .group = group->is_of_run ? "Run" : process_of(lanes[group->first])->label,
+            .order = group->is_of_run ? 0 : i + 1,
+            .folded = !group->is_of_run && !is_first_process && tracks > UNFOLDED_TRACKS};
         for (size_t index = group->first; ok && index < group->end; index++)
             ok = add_lane(loader, index, spec);
     }
