@@ -36,10 +36,8 @@ foreach(module preact @preact/signals @preact/signals-core prismjs)
   string(REGEX REPLACE "^@(.*)/" "\\1-" name ${module})
   install(FILES node_modules/${module}/LICENSE DESTINATION ${licenses} RENAME ${name}.txt COMPONENT program)
 endforeach()
-if(TICKSCOPE_GPU)
-  install(FILES /usr/share/doc/libiberty-dev/copyright DESTINATION ${licenses} RENAME libiberty.txt OPTIONAL
-          COMPONENT program)
-endif()
+install(FILES /usr/share/doc/libiberty-dev/copyright DESTINATION ${licenses} RENAME libiberty.txt OPTIONAL
+        COMPONENT program)
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tickscope)
 install(EXPORT tickscope NAMESPACE tickscope:: FILE tickscope-config.cmake DESTINATION ${config_folder} COMPONENT library)

@@ -60,6 +60,8 @@ typedef ptrdiff_t tks_read_fn(void *user, void *bytes, size_t capacity);
 TKS_API tks_kdebug *tks_kdebug_open(const char *path, const tks_kdebug_options *options, tks_error *error);
 /* A new pass over an open trace. Where `options` has no `codes`, or no callbacks, those of tks_open() apply. */
 TKS_API tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_options *options, tks_error *error);
+/* Whether the trace's tables and reports are those of a run of Instruments, and not those of a raw trace. */
+TKS_API bool tks_kdebug_is_recording(const tks_trace *trace);
 /* Reads as data arrives. Names and prototypes that the trace holds apply from where they stand in it. */
 TKS_API tks_kdebug *tks_kdebug_open_stream(tks_read_fn *read, void *user, const tks_kdebug_options *options,
                                            tks_error *error);

@@ -12,6 +12,7 @@
 #include "tickscope/gpu_explain.h"
 #include "tickscope/gpu_stats.h"
 #include "tickscope/kdebug_report.h"
+#include "tickscope/report.h"
 #include "tickscope/trace.h"
 
 #endif

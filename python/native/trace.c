@@ -112,18 +112,21 @@ static PyObject *open_trace(PyObject *module, PyObject *arguments)
 {
     (void)module;
     tks_options options = {.size = sizeof options, .on_warning = post_warning, .on_progress = post_progress};
-    PyObject *post, *given_paths, *given_folders, *given_listings;
+    PyObject *post, *given_paths, *given_folders, *given_listings, *given_symbols;
     struct numbers dispatches;
-    if (!PyArg_ParseTuple(arguments, "OO!IO&O&O!O!IO&O&O&O&O&d", &post, &PyTuple_Type, &given_paths, &options.threads,
-                          take_numbers, &dispatches, take_text, &options.kernel, &PyTuple_Type, &given_folders,
-                          &PyTuple_Type, &given_listings, &options.rules, take_text, &options.llvm, take_text,
-                          &options.chip, take_text, &options.codes, take_text, &options.ct, take_text, &options.elf,
-                          &options.clock_mhz))
+    if (!PyArg_ParseTuple(arguments, "OO!IO&O&O!O!IO&O&O&O&O&dIO!(II)", &post, &PyTuple_Type, &given_paths,
+                          &options.threads, take_numbers, &dispatches, take_text, &options.kernel, &PyTuple_Type,
+                          &given_folders, &PyTuple_Type, &given_listings, &options.rules, take_text, &options.llvm,
+                          take_text, &options.chip, take_text, &options.codes, take_text, &options.ct, take_text,
+                          &options.elf, &options.clock_mhz, &options.run, &PyTuple_Type, &given_symbols,
+                          &options.timebase_numerator, &options.timebase_denominator))
         return NULL;
-    struct texts paths = {0}, folders = {0}, listings = {0};
+    struct texts paths = {0}, folders = {0}, listings = {0}, symbols = {0};
     PyObject *result = NULL;
     if (take_texts(given_paths, &paths) && take_texts(given_folders, &folders) &&
-        take_texts(given_listings, &listings)) {
+        take_texts(given_listings, &listings) && take_texts(given_symbols, &symbols)) {
+        options.symbols = symbols.items;
+        options.symbol_count = symbols.count;
         options.dispatches = dispatches.items;
         options.dispatch_count = dispatches.count;
         options.code_object_folders = folders.items;
@@ -135,6 +138,7 @@ static PyObject *open_trace(PyObject *module, PyObject *arguments)
     free(paths.items);
     free(folders.items);
     free(listings.items);
+    free(symbols.items);
     return result;
 }
 
@@ -148,6 +152,39 @@ static PyObject *dump(PyObject *module, PyObject *arguments)
     tks_error error;
     PyThreadState *thread = PyEval_SaveThread();
     return end_read(thread, tks_dump(handle->trace, table, post_output, handle, &error), &error);
+}
+
+static PyObject *report(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    struct handle *handle;
+    const char *name, *by;
+    if (!PyArg_ParseTuple(arguments, "O&sz", begin_read, &handle, &name, &by))
+        return NULL;
+    tks_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    return end_read(thread, tks_report(handle->trace, name, by, post_output, handle, &error), &error);
+}
+
+/* The first read takes the output. */
+static PyObject *compare(PyObject *module, PyObject *reads)
+{
+    (void)module;
+    size_t count = (size_t)PyTuple_Size(reads);
+    tks_trace **traces = (tks_trace **)calloc(count + 1, sizeof *traces);
+    if (!traces)
+        return PyErr_NoMemory();
+    struct handle *handle = NULL;
+    for (size_t i = count; i-- > 0 && begin_read(PyTuple_GetItem(reads, (Py_ssize_t)i), (void *)&handle);)
+        traces[i] = handle->trace;
+    PyObject *result = NULL;
+    if (!PyErr_Occurred()) {
+        tks_error error;
+        PyThreadState *thread = PyEval_SaveThread();
+        result = end_read(thread, tks_compare(traces, count, post_output, handle, &error), &error);
+    }
+    free((void *)traces);
+    return result;
 }
 
 static PyObject *export(PyObject *module, PyObject *arguments)
@@ -168,8 +205,7 @@ static PyObject *export(PyObject *module, PyObject *arguments)
 }
 
 PyMethodDef trace_functions[] = {
-    {"open_trace", open_trace, METH_VARARGS, NULL},
-    {"dump", dump, METH_VARARGS, NULL},
-    {"export", export, METH_VARARGS, NULL},
-    {0},
+    {"open_trace", open_trace, METH_VARARGS, NULL}, {"dump", dump, METH_VARARGS, NULL},
+    {"report", report, METH_VARARGS, NULL},         {"compare", compare, METH_VARARGS, NULL},
+    {"export", export, METH_VARARGS, NULL},         {0},
 };

@@ -44,6 +44,16 @@ def of_diff(report: Row) -> list[Row]:
     ]
 
 
+def of_activity(report: Row, member: str) -> list[Row]:
+    return [{"synthetic": report["synthetic"]} | flattened(row) for row in report[member]]
+
+
+def of_profile_diff(report: Row) -> list[Row]:
+    overall = {f"overall_{name}": report[name] for name in ("verdict", "time_change_percent", "time_noise_percent")}
+    synthetic = any(version["synthetic"] for version in report["versions"])
+    return [flattened(row) | overall | {"unit": report["unit"], "synthetic": synthetic} for row in report["functions"]]
+
+
 def of_versions(report: Row) -> list[Row]:
     return [flattened(version) for kernel in report["kernels"] for version in kernel["versions"]]
 

@@ -85,7 +85,7 @@ class Event(NamedTuple):
     last: Record | None
     """None if it never ended."""
     frames: list[Frame] | None
-    """A sample's stack, innermost first."""
+    """A sample's stack, innermost first, without the link register that the kernel puts at its end."""
 
 
 class Log(NamedTuple):
@@ -158,6 +158,7 @@ class Reader:
         codes: Path | None = None,
         timebase: Timebase = None,
         start_time: datetime | str | None = None,
+        run: int | None = None,
         on_warning: OnWarning | None = None,
         on_progress: OnProgress | None = None,
     ) -> None:
@@ -176,7 +177,8 @@ class Reader:
             start_time = start_time.astimezone(timezone.utc).isoformat()
         clock = (checked_timebase(timebase), start_time)
         chosen = packed_numbers("event_ids", event_ids)
-        self._pass: object = _native.kdebug_open(hooks, path, encoded(codes), all, *filters, *clock, chosen)
+        run = 0 if run is None else whole_number("run", run, 1, 32)
+        self._pass: object = _native.kdebug_open(hooks, path, encoded(codes), all, *filters, *clock, chosen, run)
         self._hooks, self._used = hooks, False
 
     def __enter__(self) -> Reader:
@@ -274,7 +276,7 @@ def _frames(stack: list[tuple[int, bytes | None, int, bool]]) -> list[Frame]:
 
 def _event(step: tuple[Any, ...]) -> Event:
     timestamp, tid, pid, process, text, first, last, stack = step
-    frames = None if stack is None else _frames(stack)
+    frames = None if stack is None else _frames(stack[0])
     return Event(timestamp, tid, pid, process, text, _record(first), last and _record(last), frames)
 
 

@@ -48,6 +48,7 @@ _GPU_GROUPS = {
     "loop": "loop",
 }
 _KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
+_PROFILE_GROUPS = {None: "function", "function": "function", "line": "line", "image": "image", "thread": "thread"}
 _TITLES = {"gpu": "AMD GPU thread traces", "kdebug": "Apple traces", "aie": "AMD NPU results"}
 
 
@@ -77,6 +78,8 @@ class Trace:
         chip: str | None = None,
         codes: Path | None = None,
         timebase: Timebase = None,
+        run: int | None = None,
+        symbols: Paths = (),
         ct: Path | None = None,
         elf: Path | None = None,
         clock_mhz: float | None = None,
@@ -90,21 +93,23 @@ class Trace:
             raise ArgumentError("dispatch is empty; None selects all")
         if clock_mhz is not None and not 0 < clock_mhz < float("inf"):
             raise ArgumentError(f"clock_mhz takes a number above 0, not {clock_mhz}")
-        checked_timebase(timebase)
-        self._paths, self._codes, self._timebase = encoded_paths(path), codes, timebase
+        symbol_paths = encoded_paths(symbols)
+        self._paths, self._codes, self._timebase, self._run_number = encoded_paths(path), codes, timebase, run
         self._stream_bits = 0 if stream_bits is None else whole_number("stream_bits", stream_bits, 1, 32)
         self._on_warning, self._on_progress = on_warning or _warn, on_progress
         self._options = (
             0 if threads is None else whole_number("threads", threads, 1, 10),
             *(dispatches, encoded(kernel), folders, listings, choose("rules", rules, _RULES)),
             *(*map(encoded, (llvm, chip, codes, ct, elf)), clock_mhz or 0.0),
+            *(0 if run is None else whole_number("run", run, 1, 32), symbol_paths, checked_timebase(timebase)),
         )
         # The library runs one read of a handle at a time, so reads that overlap get a handle each.
         self._idle_handles: list[object] | None = []
-        self._run(lambda _: None)
+        self._is_recording = False  # its tables are those of Instruments
+        self._run(self._learn_kind)
         gpu = {"dispatch": dispatch, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
         self._check_apply("gpu", **gpu, code_objects=folders or None, listing=listings or None)
-        self._check_apply("kdebug", codes=codes, timebase=timebase)
+        self._check_apply("kdebug", codes=codes, timebase=timebase, run=run, symbols=symbol_paths or None)
         self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits)
 
     def __repr__(self) -> str:
@@ -123,7 +128,7 @@ class Trace:
     def info(self) -> Row:
         """What `tickscope info --format json` prints."""
         if self.kind == "kdebug":
-            return self._kdebug_document("info")
+            return self._document(_native.report, "info", None)
         if self.kind == "aie":
             return self._document(_native.aie_report, _AIE_RUNS_ONLY, self._stream_bits)
         return self._document(_native.gpu_document, "info")
@@ -131,8 +136,7 @@ class Trace:
     def report(self, by: str | None = None) -> Row:
         """What `tickscope stats --format json` prints: all of stats(), with the totals and what could not be placed."""
         if self.kind == "kdebug":
-            choose("by", by, _KDEBUG_GROUPS)
-            return self._kdebug_document("stats")
+            return self._apple_report(by)
         if self.kind == "aie":
             return self._document(_native.aie_report, choose("by", by, _AIE_GROUPS), self._stream_bits)
         return self._document(_native.gpu_document, choose("by", by, _GPU_GROUPS))
@@ -141,21 +145,26 @@ class Trace:
         """Where the time went, as flat rows. The first of each kind's choices is the default.
 
         Thread traces: by "instruction", "line", "function" or "loop", for each dispatch.
-        Apple traces: by "system_call", "process" or "thread".
+        Instruments recordings: by "function", "line", "image" or "thread".
+        Raw Apple traces: by "system_call", "process" or "thread"; and their samples by "function", "line" or "image".
         NPU results: by "layer", with medians over the runs, or by "run", with each run's own layers.
         """
         report = self.report(by)
         if self.kind == "kdebug":
-            return list(report[_KDEBUG_GROUPS[by]])
+            return list(report["rows"] if "by" in report else report[_KDEBUG_GROUPS[by]])
         return _rows.of_layers(report) if self.kind == "aie" else _rows.of_dispatches(report, "rows")
 
     def explain(self) -> Row:
         """What `tickscope explain --format json` prints: the budget, loops, waits, barriers, findings and more."""
+        if self.kind == "kdebug":
+            return self._document(_native.report, "explain", None)
         self._need_gpu("explain")
         return self._document(_native.gpu_document, "explain")
 
     def findings(self) -> list[Row]:
-        """What to look at first in each dispatch of a thread trace, as flat rows, the most promising first."""
+        """What to look at first in an Apple trace or in each dispatch, as flat rows, the most promising first."""
+        if self.kind == "kdebug":
+            return _rows.of_activity(self.explain(), "findings")
         return _rows.of_dispatches(self.explain(), "findings")
 
     def loops(self) -> list[Row]:
@@ -164,7 +173,7 @@ class Trace:
         return self.stats("loop")
 
     def columns(self, table: str | None = None) -> Columns:
-        """A table of `tickscope dump` as NumPy arrays, by default "records", "events" or "deltas"."""
+        """A table of `tickscope dump` as NumPy arrays, by default "records", "events", "time-profile" or "deltas"."""
         from . import _columns
 
         if self._is_main(table, "gpu"):
@@ -210,13 +219,33 @@ class Trace:
 
     def _is_main(self, table: str | None, kind: Kind) -> bool:
         """The largest tables come in binary; the others as CSV."""
-        return self.kind == kind and table in (None, "records" if kind == "gpu" else "events")
+        if self.kind != kind or (table is None and self._is_recording):
+            return False
+        return table in (None, "records" if kind == "gpu" else "events")
+
+    def _learn_kind(self, read: _native.Read) -> None:
+        self._is_recording = self.kind == "kdebug" and _native.kdebug_is_recording(read)
 
     def _parsed(self, table: str | None) -> Iterator[Columns]:
         from . import _columns
 
+        if table != "timeline" and self._is_recording:
+            return self._parsed_recording(table or "time-profile")
         name = "deltas" if table is None else table
         return _columns.from_csv(name, self._read(_native.dump, name))
+
+    def _parsed_recording(self, name: str) -> Iterator[Columns]:
+        from . import _instruments
+
+        columns = {table["name"].lower(): table["columns"] for table in self.info()["tables"]}
+        # For a table that the run lacks, dump raises and names those that it has.
+        return _instruments.from_csv(columns.get(name.lower(), []), self._read(_native.dump, name))
+
+    def _apple_report(self, by: str | None) -> Row:
+        if self._is_recording:
+            return self._document(_native.report, "stats", choose("by", by, _PROFILE_GROUPS))
+        choose("by", by, _PROFILE_GROUPS | _KDEBUG_GROUPS)
+        return self._document(_native.report, "stats", None if by in _KDEBUG_GROUPS else by)
 
     def _check_apply(self, kind: Kind, **options: object) -> None:
         """An option of another kind would be ignored, and the caller would take the result for filtered."""
@@ -268,18 +297,18 @@ class Trace:
     def _kdebug_reader(self) -> kdebug.Reader:
         self._handles()
         hooks: dict[str, Any] = {"on_warning": self._on_warning, "on_progress": self._on_progress}
-        return kdebug.Reader(self._paths[0], codes=self._codes, timebase=self._timebase, **hooks)
-
-    def _kdebug_document(self, name: kdebug.Document) -> Row:
-        return dict(self._kdebug_reader().document(name))
+        return kdebug.Reader(self._paths[0], codes=self._codes, timebase=self._timebase, run=self._run_number, **hooks)
 
 
 def diff(before: Trace | Path, after: Trace | Path, *later: Trace | Path) -> list[Row]:
     """The `kernels` of `tickscope diff --format json`: a row for each pair of dispatches of two thread traces.
 
-    With `later` traces, a flat row for each version of each dispatch. The callbacks of `before` serve all.
+    For Apple profiles, a flat row for each function, which also has the verdict on the whole under "overall_".
+    With `later` thread traces, a flat row for each version of each dispatch. The callbacks of `before` serve all.
     """
     first, *others = (each if isinstance(each, Trace) else Trace(each) for each in (before, after, *later))
+    if first.kind == "kdebug":
+        return _rows.of_profile_diff(first._document(_native.compare, *others))
     for trace in (first, *others):
         trace._need_gpu("diff")
     if later:

@@ -106,10 +106,10 @@ static PyObject *kdebug_open(PyObject *module, PyObject *arguments)
     const char *path;
     int all;
     struct numbers tid, classes, subclasses, event_ids;
-    if (!PyArg_ParseTuple(arguments, "O!O&O&pO&O&O&O&zz(II)zO&", &PyTuple_Type, &hooks, take_text, &path, take_text,
+    if (!PyArg_ParseTuple(arguments, "O!O&O&pO&O&O&O&zz(II)zO&I", &PyTuple_Type, &hooks, take_text, &path, take_text,
                           &options.codes, &all, take_numbers, &tid, take_text, &options.process, take_numbers, &classes,
                           take_numbers, &subclasses, &options.from, &options.to, &options.timebase_numerator,
-                          &options.timebase_denominator, &options.start_time, take_numbers, &event_ids))
+                          &options.timebase_denominator, &options.start_time, take_numbers, &event_ids, &options.run))
         return NULL;
     options.all = all;
     options.has_tid = tid.count > 0;
@@ -168,20 +168,27 @@ static PyObject *record_from(const tks_kdebug_record *record)
     return PyBytes_FromStringAndSize((const char *)record, sizeof *record);
 }
 
-static PyObject *frames_from(const tks_kdebug_event *event)
+static PyObject *frame_from(const tks_kdebug_frame *frame)
+{
+    if (!frame)
+        Py_RETURN_NONE;
+    return Py_BuildValue("Ky#KN", (unsigned long long)frame->address, frame->has_image ? frame->uuid : NULL,
+                         (Py_ssize_t)sizeof frame->uuid, (unsigned long long)frame->offset,
+                         PyBool_FromLong(frame->in_kernel));
+}
+
+/* The frames, and the word that follows them. */
+static PyObject *stack_from(const tks_kdebug_event *event)
 {
     if (!event->has_stack)
         Py_RETURN_NONE;
     PyObject *frames = PyList_New((Py_ssize_t)event->frame_count);
     for (size_t i = 0; frames && i < event->frame_count; i++) {
-        const tks_kdebug_frame *frame = &event->frames[i];
-        PyObject *item = Py_BuildValue("Ky#KN", (unsigned long long)frame->address,
-                                       frame->has_image ? frame->uuid : NULL, (Py_ssize_t)sizeof frame->uuid,
-                                       (unsigned long long)frame->offset, PyBool_FromLong(frame->in_kernel));
+        PyObject *item = frame_from(&event->frames[i]);
         if (!item || PyList_SetItem(frames, (Py_ssize_t)i, item) != 0)
             Py_CLEAR(frames);
     }
-    return frames;
+    return Py_BuildValue("NO&", frames, frame_from, event->user_extra);
 }
 
 static PyObject *kdebug_next_event(PyObject *module, PyObject *read)
@@ -199,7 +206,7 @@ static PyObject *kdebug_next_event(PyObject *module, PyObject *read)
     const char *process = tks_kdebug_process_of(pass->kdebug, first->tid, &pid);
     return Py_BuildValue("KKiO&O&O&O&O&", (unsigned long long)first->timestamp, (unsigned long long)first->tid,
                          (int)pid, text_from, process, text_from, event->text, record_from, first, record_from,
-                         event->last, frames_from, event);
+                         event->last, stack_from, event);
 }
 
 static PyObject *kdebug_next_log(PyObject *module, PyObject *read)
@@ -296,7 +303,15 @@ static PyObject *kdebug_wall_time(PyObject *module, PyObject *arguments)
     return PyLong_FromLongLong(microseconds);
 }
 
+static PyObject *kdebug_is_recording(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct handle *handle;
+    return begin_read(read, (void *)&handle) ? PyBool_FromLong(tks_kdebug_is_recording(handle->trace)) : NULL;
+}
+
 PyMethodDef kdebug_functions[] = {
+    {"kdebug_is_recording", kdebug_is_recording, METH_O, NULL},
     {"kdebug_open", kdebug_open, METH_VARARGS, NULL},
     {"kdebug_list_events", kdebug_list_events, METH_VARARGS, NULL},
     {"kdebug_next_records", kdebug_next_records, METH_O, NULL},

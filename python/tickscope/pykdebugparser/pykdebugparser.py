@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import Any
 
 from .. import _native
+from ..kdebug import Frame as NativeFrame
 from ..kdebug import Reader, Stream, _frames
 from .callstacks_parser import Callstack, Frame
 from .highlight import _styled, highlight
@@ -49,6 +50,12 @@ def _dated(clock: Callable[[int], datetime], ticks: int) -> str:
 def _trace(text: str, first: bytes, last: bytes | None) -> Trace:
     records = [first] if last is None or last == first else [first, last]
     return Trace([from_kd_buf(record) for record in records], text)
+
+
+def _words(stack: tuple[list[Any], Any]) -> list[NativeFrame]:
+    """pykdebugparser lists the link register as if it were the outermost frame."""
+    frames, link_register = stack
+    return _frames([*frames, link_register] if link_register else frames)
 
 
 class PyKdebugParser:
@@ -115,7 +122,7 @@ class PyKdebugParser:
         for timestamp, tid, pid, process, _, _, _, stack in self._events(kdebug):
             if stack is not None:
                 self._remember(tid, pid, process)
-                yield Callstack(timestamp, tid, [Frame(*frame[:3]) for frame in _frames(stack)])
+                yield Callstack(timestamp, tid, [Frame(*frame[:3]) for frame in _words(stack)])
 
     def os_log_events(self, kdebug: Stream) -> Iterator[OsLogEvent]:
         for event in _events_in(Reader(kdebug).document("chunks")):
@@ -174,7 +181,7 @@ class PyKdebugParser:
             if stack is not None:
                 lines = [
                     " " * depth + (f"{frame.uuid}:{frame.offset:#018x}" if frame.uuid else f"{frame.address:#018x}")
-                    for depth, frame in enumerate(_frames(stack))
+                    for depth, frame in enumerate(_words(stack))
                 ]
                 yield "\n".join([prefix(timestamp, tid, pid, process), *lines])
 

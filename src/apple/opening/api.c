@@ -43,3 +43,8 @@ tks_kdebug *tks_kdebug_open_trace(const tks_trace *trace, const tks_kdebug_optio
     }
     return apple_open_pass(opened, &options, error);
 }
+
+bool tks_kdebug_is_recording(const tks_trace *trace)
+{
+    return trace->family->kind == TKS_TRACE_KDEBUG && ((const struct apple_trace *)trace->state)->is_of_instruments;
+}

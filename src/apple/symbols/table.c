@@ -13,9 +13,17 @@ static int outer_first(const void *left, const void *right)
     return a->end != b->end ? COMPARE(b->end, a->end) : COMPARE(a->order, b->order);
 }
 
+/* Of several names for one function, the last is found. An underscore sorts before the small letters, so that is the
+ * name that programs call: memset, and not _platform_memset. */
+static int aliases_by_name(const void *left, const void *right)
+{
+    const struct symbol_range *a = left, *b = right;
+    return a->start == b->start && a->end == b->end ? strcmp(a->name, b->name) : outer_first(left, right);
+}
+
 void symbol_table_sort(struct symbol_table *table)
 {
-    ARRAY_SORT(&table->functions, outer_first);
+    ARRAY_SORT(&table->functions, aliases_by_name);
     ARRAY_SORT(&table->inlined, outer_first);
     ARRAY_SORT(&table->lines, outer_first);
 }

@@ -26,6 +26,14 @@ static bool is_of_launch(const struct activity_phase *phase)
     return text_starts(phase->name, "Initializing") || text_starts(phase->name, "Launching");
 }
 
+/* From Xcode 16 on, two of Instruments' sources each report the loading of the libraries. */
+static bool repeats_last_phase(const struct launch *launch, const struct activity_phase *phase)
+{
+    const struct activity_phase *last =
+        launch->phases.count > 0 ? launch->phases.items[launch->phases.count - 1] : NULL;
+    return last && text_equal(last->name, phase->name) && phase->place.start < last->place.end;
+}
+
 /* That of the target, or else the first that begins in the trace. */
 static bool find_launch(struct apple_explanation *explanation)
 {
@@ -45,7 +53,7 @@ static bool find_launch(struct apple_explanation *explanation)
         launch->is_complete = !is_of_launch(phase);
         if (launch->is_complete)
             break;
-        if (!ARRAY_PUSH(&launch->phases, phase))
+        if (!repeats_last_phase(launch, phase) && !ARRAY_PUSH(&launch->phases, phase))
             return false;
         launch->length = MAX(launch->length, phase->place.end - first->place.start);
     }

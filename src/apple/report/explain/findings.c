@@ -36,6 +36,28 @@ static const struct {
      "Keep the initialisers of the application's class and of its delegate short."},
 };
 
+/* Less work does not shorten a phase in which the process mostly waits, so that is the first thing to know. */
+static const char *describe_phase(struct apple_explanation *explanation, const struct activity_phase *phase,
+                                  bool is_renamed)
+{
+    struct page *texts = &explanation->texts;
+    const struct apple_profile *profile = &explanation->activity->profile;
+    const char *name = is_renamed ? page_format(texts, "Instruments calls it \"%s\". ", phase->name) : "";
+    if (profile->unit != PROFILE_NANOSECONDS || profile->samples.count == 0)
+        return page_format(texts, "%sHow much of it the process ran is not known.", name);
+    struct weighed_stacks ran;
+    texts->failed |= !profile_weigh(profile, scope_of_place(phase->place, phase->process), &ran);
+    bool mostly_waited = ran.weight < (uint64_t)place_length(phase->place) / 2;
+    const char *weight = page_weight(texts, profile->unit, ran.weight);
+    weighed_stacks_free(&ran);
+    if (!mostly_waited)
+        return page_format(texts, "%sThe process ran for %s in it.", name, weight);
+    return page_format(texts,
+                       "%sThe samples show the process running for only %s of it. For the rest it waited, or was not "
+                       "sampled: a recording with thread states shows on what.",
+                       name, weight);
+}
+
 static void find_slow_launch(struct apple_explanation *explanation)
 {
     struct page *texts = &explanation->texts;
@@ -57,7 +79,7 @@ static void find_slow_launch(struct apple_explanation *explanation)
                                              page_format(texts, "%s the longest phase of the launch: %s of %s", subject,
                                                          page_duration(texts, place_length(longest->place)),
                                                          page_duration(texts, launch->length)),
-                                             page_format(texts, "Instruments calls it \"%s\".", longest->name),
+                                             describe_phase(explanation, longest, is_known),
                                              is_known ? phase_kinds[kind].advice
                                                       : "Move what the first frame does not need out of this phase.",
                                              launch->length > SLOW_LAUNCH ? APPLE_HIGH : APPLE_MEDIUM, longest->place,

@@ -23,6 +23,26 @@ static const uint64_t *count_rows(struct activity *activity)
     return counts;
 }
 
+/* What the column's cells are in the CSV of `dump`. */
+static const char *values_of(const struct recording *recording, const struct column *column)
+{
+    switch (column->type.form) {
+    case TYPE_UNKNOWN:
+        return recording->bundle->is_xml ? "text" : "integer";
+    case TYPE_NUMBER:
+    case TYPE_TIME:
+    case TYPE_THREAD:
+        return "integer";
+    case TYPE_WORD:
+    case TYPE_ADDRESS:
+        return "address";
+    case TYPE_FIXED_POINT:
+        return "real";
+    default:
+        return "text";
+    }
+}
+
 static const char *decoding_of(const struct recording *recording, const struct column *column)
 {
     if (recording->bundle->is_xml)
@@ -44,6 +64,7 @@ static void write_table(struct json_writer *json, const struct recording *record
         jw_string(json, "name", table->columns.items[i].name);
         jw_string(json, "type", table->columns.items[i].type_name);
         jw_string(json, "decoding", decoding_of(recording, &table->columns.items[i]));
+        jw_string(json, "values", values_of(recording, &table->columns.items[i]));
         jw_end_object(json);
     }
     jw_end_array(json);
