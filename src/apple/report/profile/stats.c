@@ -140,6 +140,19 @@ static void add_row(struct page *page, const struct stats *stats, size_t index)
              stats->grouping == BY_IMAGE ? "" : page_function(page, row->frame));
 }
 
+static void note_missing_lines(struct page *page, const struct stats *stats)
+{
+    uint64_t weight = 0;
+    for (size_t i = 0; i < stats->ranking.rows.count; i++) {
+        const struct ranked_row *row = stats->ranking.rows.items[i];
+        weight += row->frame && row->frame->file ? 0 : row->own;
+    }
+    if (weight > 0)
+        page_add(page, PAGE_TEXT,
+                 "%s of it has no source line, and is listed by function. Lines need a build with debug information.",
+                 page_share(page, weight, stats->activity->profile.weight));
+}
+
 static void add_page(struct page *page, const struct stats *stats)
 {
     const struct apple_profile *profile = &stats->activity->profile;
@@ -154,6 +167,8 @@ static void add_page(struct page *page, const struct stats *stats)
                               page_share(page, profile->waiting_weight, profile->weight));
     page_add(page, PAGE_TEXT, "The profile has %s.%s", page_weight(page, profile->unit, profile->weight), waiting);
     page_profile_caveats(page, stats->activity);
+    if (stats->grouping == BY_LINE)
+        note_missing_lines(page, stats);
     if (stats->grouping == BY_THREAD)
         page_table(page, "rrl", "Own\tShare\tThread");
     else
