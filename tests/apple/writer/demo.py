@@ -68,7 +68,9 @@ class Scene:
             stack = [ENTRY]
             while CALLS[stack[0]][1] and self.random.random() < 0.9:
                 stack.insert(0, self.random.choice(CALLS[stack[0]][1]))
-            recorder.wait(2300).sample(APP, [address + 0x24 for address in stack])
+            frames = [address + 0x24 for address in stack]
+            # The kernel ends a stack with the link register.
+            recorder.wait(2300).sample(APP, [*frames, stack[0] + 0x10])
 
     def launch(self) -> None:
         names = {MAIN: "main", DECODER: "decoder", WRITER: "writer", LOGGER: "logger"}
