@@ -221,7 +221,7 @@ static void add_metadata(void *user, const char *key, struct cell value)
 static void add_indexes(struct database *database, const struct table_layout *layout)
 {
     for (size_t i = 0; i < COUNT_OF(layout->indexed) && layout->indexed[i]; i++)
-        run(database, "CREATE INDEX %s_by_%.*s ON %s (%s)", layout->name, (int)strcspn(layout->indexed[i], ","),
+        run(database, "CREATE INDEX \"%s_by_%.*s\" ON \"%s\" (%s)", layout->name, (int)strcspn(layout->indexed[i], ","),
             layout->indexed[i], layout->name, layout->indexed[i]);
 }
 
