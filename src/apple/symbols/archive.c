@@ -62,6 +62,14 @@ static bool add_entry(struct symbol_table *table, size_t kind, const uint8_t *en
     }
 }
 
+/* An interrupted copy leaves zeros where the rest should be. A whole archive ends with a name. */
+static bool ends_in_zeros(struct strings strings)
+{
+    static const char zeros[16];
+    return strings.size >= sizeof zeros &&
+           memcmp(strings.start + strings.size - sizeof zeros, zeros, sizeof zeros) == 0;
+}
+
 bool symbol_archive_parse(const uint8_t *bytes, size_t size, struct symbol_table *table, tks_error *error)
 {
     enum { MAX_SEGMENTS = 256 };
@@ -75,6 +83,8 @@ bool symbol_archive_parse(const uint8_t *bytes, size_t size, struct symbol_table
         return fail(error, TKS_ERROR_INPUT, "has tables that do not fit it; its version is %" PRIu32,
                     load32(bytes + VERSION));
     const struct strings strings = {(const char *)bytes + size - strings_size, strings_size};
+    if (ends_in_zeros(strings))
+        return fail(error, TKS_ERROR_INPUT, "ends in zeros where its names should be. Was it copied only in part?");
     const uint8_t *entry = bytes + HEADER_BYTES;
     for (size_t kind = 0; kind < TABLE_COUNT; kind++) {
         size_t count = load32(bytes + COUNTS + 4 * kind);
