@@ -1,5 +1,6 @@
 #include "apple/instruments/bundle.h"
 
+#include "apple/instruments/xctrace.h"
 #include "base/text.h"
 #include "os/folder.h"
 #include "os/zip.h"
@@ -49,6 +50,7 @@ static bool is_xml(const char *path, tks_error *error)
     struct window window;
     if (!window_open_unpacked(&window, input_of_file(path), error))
         return false;
+    xctrace_skip_blanks(&window);
     size_t size = MIN(window_fill(&window, XML_SEARCHED_BYTES), XML_SEARCHED_BYTES);
     struct window start;
     bool is_export = false;

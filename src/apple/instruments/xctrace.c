@@ -4,6 +4,7 @@
 #include "apple/instruments/xctrace_values.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 enum { ROOT, NODE, ROW, CELL, INSIDE_CELL };
@@ -225,6 +226,12 @@ static void read_rows(struct reading *reading)
         kdebug_warn(source, "DAMAGED", "it %s; the rows from there on are left out", problem.message);
 }
 
+void xctrace_skip_blanks(struct window *window)
+{
+    for (size_t left = window_fill(window, 1); left > 0 && isspace(*window->at); left--)
+        window->at++;
+}
+
 void xctrace_read(struct recording *recording)
 {
     struct reading *reading = calloc(1, sizeof *reading);
@@ -234,6 +241,7 @@ void xctrace_read(struct recording *recording)
     }
     reading->recording = reading->values.recording = recording;
     if (window_open_unpacked(&reading->window, recording->bundle->files.items->input, &recording->source.error)) {
+        xctrace_skip_blanks(&reading->window);
         read_rows(reading);
         window_close(&reading->window);
     }

@@ -3,8 +3,11 @@
 #define APPLE_INSTRUMENTS_XCTRACE_H
 
 #include "apple/instruments/recording.h"
+#include "os/window.h"
 
 /* Adds the tables of all runs. A fault after the first row is a warning, and the rows before it stay. */
 void xctrace_read(struct recording *recording);
+/* XML allows none before its declaration, but text that was pasted often has some. */
+void xctrace_skip_blanks(struct window *window);
 
 #endif

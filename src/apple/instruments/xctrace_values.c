@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 
 enum { VALUE_COST = 64 };
 
@@ -134,12 +135,25 @@ static struct field process_of(struct recording *recording, struct xctrace_eleme
     return (struct field){FIELD_NONE, {0}};
 }
 
+/* A name may hold the same digits, but the id has the process behind it. NULL if it is not there. */
+static char *find_thread_id(char *shown, uint64_t tid)
+{
+    char id[32];
+    size_t length = (size_t)snprintf(id, sizeof id, "%s", hex_text(tid).text);
+    for (char *at = strstr(shown, id); at; at = strstr(at + 1, id)) {
+        const char *rest = at + length + (at[length] == ')');
+        if (!rest[0] || text_starts(rest, " ("))
+            return at;
+    }
+    return NULL;
+}
+
 /* It is shown as "name (0x1f40) (process, pid: 7)", in some versions without the first brackets. */
 static struct field thread_of(struct recording *recording, struct xctrace_element *element)
 {
     struct kdebug_threads *threads = &recording->threads;
     uint64_t tid = element->tid->number;
-    char *name = element->shown.text.items, *end = strstr(name, hex_text(tid).text);
+    char *name = element->shown.text.items, *end = find_thread_id(name, tid);
     if (!end)
         end = strrchr(name, '(');
     if (end)
@@ -159,7 +173,7 @@ static struct field thread_of(struct recording *recording, struct xctrace_elemen
 /* Before Xcode 14.3, a stack is only lists of decimal addresses. */
 static void push_addresses(struct apple_namer *namer, const struct field *list)
 {
-    if (list->kind == FIELD_NUMBER || list->kind == FIELD_ADDRESS)
+    if ((list->kind == FIELD_NUMBER || list->kind == FIELD_ADDRESS) && list->number != 0)
         namer_push(namer, namer_frame_at(namer, NULL, list->number, ADDRESS_EXACT));
     const char *at = list->kind == FIELD_TEXT ? list->text : "";
     for (size_t count = 0; count < APPLE_MAX_DEPTH && namer->pending.count < APPLE_MAX_DEPTH; count++) {
