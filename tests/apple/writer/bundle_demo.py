@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -148,5 +149,5 @@ class BundleScene:
 
 def demo_run() -> Run:
     scene = BundleScene()
-    tables = [table(name, sorted(rows, key=lambda row: row[0])) for name, rows in scene.rows.items() if rows]
+    tables = [table(name, sorted(rows, key=itemgetter(0))) for name, rows in scene.rows.items() if rows]
     return Run(tables, list(scene.code.images.values()), target=APP, duration=LENGTH * MILLISECOND)
