@@ -31,7 +31,8 @@ static void append(const char *piece, size_t length, void *user)
     name->is_too_long |= length >= MAX_NAME_BYTES - name->length;
     if (name->is_too_long && length > 0 && ispunct((unsigned char)piece[0]) && piece[0] != '_')
         longjmp(name->way_out, 1);
-    if (name->is_too_long)
+    /* An empty name in Rust's symbols comes as NULL. */
+    if (name->is_too_long || length == 0)
         return;
     memcpy(name->text + name->length, piece, length);
     name->length += length;
