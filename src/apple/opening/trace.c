@@ -2,6 +2,7 @@
 
 #include "apple/instruments/kdebug_pass.h"
 #include "os/folder.h"
+#include "os/zip.h"
 
 #include <sys/stat.h>
 
@@ -24,6 +25,16 @@ static bool is_of_instruments_folder(const char *folder, uint32_t run, tks_error
     return !kdebug_holds_renamed(folder, obstacle) && bundle_lies_in(folder, obstacle);
 }
 
+/* The raw reader can save a part of a damaged file, but would blame the format for a failed read or a broken zip. */
+static bool choose_for_file(const char *path, bool *is_of_instruments, tks_error *error)
+{
+    tks_error obstacle = {0};
+    *is_of_instruments = bundle_recognises(path, &obstacle);
+    if (obstacle.status == TKS_ERROR_INPUT && !zip_is_archive(input_of_file(path), NULL))
+        return true;
+    return error_hand_over(&obstacle, error) == TKS_OK;
+}
+
 bool apple_choose_reader(const char *path, uint32_t run, bool *is_of_instruments, tks_error *error)
 {
     tks_error obstacle = {0};
@@ -32,10 +43,10 @@ bool apple_choose_reader(const char *path, uint32_t run, bool *is_of_instruments
     /* A pipe must not be looked into, and the raw reader says best why a path cannot be opened. */
     if (stat(path, &status) != 0)
         return true;
+    if (S_ISREG(status.st_mode))
+        return choose_for_file(path, is_of_instruments, error);
     if (S_ISDIR(status.st_mode))
         *is_of_instruments = is_of_instruments_folder(path, run, &obstacle);
-    else if (S_ISREG(status.st_mode))
-        *is_of_instruments = bundle_recognises(path, &obstacle);
     return obstacle.status != TKS_ERROR_MEMORY || fail_memory(error);
 }
 

@@ -63,11 +63,16 @@ static bool find_in_folder(struct symbol_library *library, const char *folder, m
     folder_files files = {0};
     struct warnings unreadable = {0};
     folder_list(folder, FOLDER_ANY_DEPTH, is_any_name, &library->arena, &files, &unreadable, &source->error);
+    bool has_bad_file = false;
     for (size_t i = 0; kdebug_ok(source) && i < files.count; i++) {
         tks_error problem;
-        if (!macho_find_images(input_of_file(files.items[i].path), images, &problem))
-            report(library, &problem);
+        if (macho_find_images(input_of_file(files.items[i].path), images, &problem))
+            continue;
+        has_bad_file = true;
+        report(library, &problem);
     }
+    if (has_bad_file && images->count == 0 && kdebug_ok(source))
+        fail(&source->error, TKS_ERROR_INPUT, "%s holds no Mach-O file or dSYM that can be read", folder);
     free(files.items);
     if (!warnings_deliver(&unreadable, source->on_warning, source->user))
         kdebug_fail_memory(source);
