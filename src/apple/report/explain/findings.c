@@ -270,9 +270,9 @@ static void find_frequent_wakes(struct apple_explanation *explanation)
     const struct activity *activity = explanation->activity;
     for (size_t i = 0; activity->duration > 0 && i < activity->wakes.list.count; i++) {
         const struct wake_total *wakes = activity->wakes.list.items[i];
-        double rate = (double)wakes->count * SECOND / (double)activity->duration;
+        double rate = (double)wakes->count * (double)SECOND / (double)activity->duration;
         /* An interrupt wakes from whichever thread it meets, mostly the kernel's idle ones. */
-        if (wakes->count < LEAST_WAKES || rate < LEAST_WAKES_A_SECOND || kdebug_pid(wakes->waker->process) <= 0)
+        if (wakes->count < LEAST_WAKES || rate < (double)LEAST_WAKES_A_SECOND || kdebug_pid(wakes->waker->process) <= 0)
             continue;
         apple_add_finding(
             explanation, (struct apple_finding){
