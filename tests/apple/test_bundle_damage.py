@@ -135,7 +135,9 @@ def test_an_unknown_layout_is_not_guessed(tmp_path, name, old, new, reason):
 
 def test_a_cut_zip_is_refused_as_such(tmp_path):
     content = zipped(FILES)
-    assert "zip" in tickscope("info", save(tmp_path, content[: len(content) // 2], "a"), status=1).err.lower()
+    trace = save(tmp_path, content[: len(content) // 2], "a.zip")
+    for command in (["info"], ["kdebug", "traces"]):
+        assert "is a zip archive that is cut off" in tickscope(*command, trace, status=1).err
 
 
 @pytest.mark.parametrize("is_zipped", [False, True])

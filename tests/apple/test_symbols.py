@@ -101,6 +101,8 @@ def test_symbols_that_do_not_help_are_told(tmp_path):
 
 def test_a_damaged_file_leaves_the_others_in_its_folder(tmp_path):
     save(tmp_path, macho(APP)[:40], "symbols/a")
+    refused = tickscope("explain", raw(tmp_path), "--symbols", tmp_path / "symbols", status=1)
+    assert "cut off" in refused.err and "no Mach-O file or dSYM that can be read" in refused.err
     save(tmp_path, fat([macho(APP), macho(LIBC)])[:600], "symbols/b")
     save(tmp_path, fat([macho(APP), macho(LIBC)]), "symbols/c")
     assert stacks(raw(tmp_path), "--symbols", tmp_path / "symbols") == NAMED
@@ -129,6 +131,7 @@ def test_demangling(tmp_path):
         "__ZN4demo5parse17h0123456789abcdefE": "demo::parse",
         "__RNvCs1234_4demo4load": "demo::load",
         "_$LT$T$GT$::next::h0123456789abcdef": "<T>::next",
+        "__RNvC0_4load": "::load",
         "-[Gallery sort:]": "-[Gallery sort:]",
         "__psynch_cvwait": "__psynch_cvwait",
         "__ZN4cut": "__ZN4cut",

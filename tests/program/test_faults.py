@@ -8,6 +8,12 @@ from pathlib import Path
 import apple.writer.demo
 import faults
 import npu.writer
+from apple.bundle_support import MAIN, WORKER, save_bundle, save_xml, small_run
+from apple.support import trace_of
+from apple.writer import Recorder
+from apple.writer.bundle import bundle, zipped
+from apple.writer.macho import fat, macho
+from apple.writer.tables import kdebug_table, table
 from gpu.capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
 from gpu.timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
 from gpu.writer import random_run
@@ -86,6 +92,36 @@ def test_apple_trace(tmp_path):
         "info in/a.atrc",
         *(f"dump in/a.atrc {table}" for table in ("events", "timeline", "ranges", "calls")),
     )
+
+
+def test_instruments_bundle(tmp_path):
+    run = small_run()
+    recorder = Recorder().switch(WORKER.tid).wake(MAIN.tid).switch(MAIN.tid).call(5, paths=["/absent"], errno=2)
+    raw_samples = [(1, MAIN, 0, "Running", None, [run.images[0].at("main")])]
+    run.tables += [kdebug_table(recorder.records, [MAIN, WORKER]), table("time-sample", raw_samples)]
+    save_bundle(tmp_path / "in", run, small_run(number=2))
+    put(tmp_path / "in/old.zip", zipped(bundle(run, xcode=10)))
+    check(
+        tmp_path / "in",
+        "explain in/a.trace --run 1",
+        "explain in/old.zip --format json",
+        "info in/a.trace",
+        *(f"stats in/a.trace --by {by}" for by in ("line", "thread --format csv")),
+        "diff in/a.trace in/old.zip in/a.trace",
+        "dump in/a.trace os-log",
+        *(f"kdebug {command} in/a.trace --run 1" for command in ("traces", "callstacks")),
+        *(f"export in/a.trace --format {form} -o out/a" for form in ("perfetto", "sqlite", "folded")),
+    )
+
+
+def test_xctrace_xml_and_symbols(tmp_path):
+    run = small_run()
+    app, libc = run.images
+    put(tmp_path / "in/symbols/fat", fat([macho(app), macho(libc)]))
+    save_xml(tmp_path / "in", run)
+    recorder = Recorder().map_image(app.uuid.bytes, app.start, app.path).sample(70, [app.at("main").address, 0])
+    put(tmp_path / "in/a.ktrace", trace_of(recorder))
+    check(tmp_path / "in", "stats in/a.xml", "stats in/a.ktrace --by function --symbols in/symbols")
 
 
 def test_npu_scripts(tmp_path):
