@@ -317,7 +317,7 @@ def test_stats(tmp_path):
     )
     assert [(thread["tid"], thread["ticks"]) for thread in part.json["threads"]] == [(700, 390)]
     assert (part.json["system_calls"][0]["count"], part.json["system_calls"][0]["longest_ns"]) == (1, 3750)
-    assert "thread traces" in tickscope("stats", path, "--by", "line", status=2).err
+    assert "not by loop" in tickscope("stats", path, "--by", "loop", status=2).err
 
 
 def test_output_that_cannot_be_written(tmp_path):

@@ -91,7 +91,7 @@ def test_a_file_over_4_gb(tmp_path):
 def test_an_instruments_folder(tmp_path):
     folder = tmp_path / "my recording.trace"
     save(folder, b"other", "form.template")
-    assert "holds no .atrc file" in tickscope("info", folder, status=1).err
+    assert "has no tables" in tickscope("info", folder, status=1).err
     save(folder, LAYOUTS["v3"], "Trace1.run/Attachments/trace-data.atrc")
     assert events(folder) == (rows_of(WIDE), set())
     save(folder, v3(), "Trace2.run/Attachments/trace-data.atrc")

@@ -16,7 +16,7 @@ BUNDLES = sorted(CASES.glob("*/profile.trace*")) if CASES else []
 pytestmark = pytest.mark.skipif(
     not BUNDLES, reason="NO BUNDLES in corpus/instruments: real ones were not read (run the corpus's complete.py)"
 )
-each_bundle = pytest.mark.parametrize("bundle", BUNDLES, ids=lambda path: path.parent.name)
+each_bundle = pytest.mark.parametrize("bundle", BUNDLES, ids=[path.parent.name for path in BUNDLES])
 MANGLED = re.compile(r"_+Z|_+R[NI]")
 MILLISECOND = 1_000_000
 

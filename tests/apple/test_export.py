@@ -17,7 +17,8 @@ def small(tmp_path):
     """Records are 10 ticks apart, from 1000. The thread gets its name only at the end."""
     recorder = Recorder(step=10).switch(700).call(OPEN, paths=["/no;pe"], errno=2)
     recorder.enter(READ, 3).fault(0x4000, 70).leave(READ, 5).wake(701).switch(701)
-    recorder.sample(71, [0x2010, 0x1000]).sample(71, [0x2010, 0x1000]).switch(700).name_thread("main").enter(READ, 4)
+    stack = [0x2010, 0x1000, 0x3000]  # the last word is the link register
+    recorder.sample(71, stack).sample(71, stack).switch(700).name_thread("main").enter(READ, 4)
     log = {"cm": "one\ntwo", "p": "demo", "lt": 16, "mct": 1055, "tid": 700, "pid": 70}
     return save(tmp_path, trace_of(recorder.emit(0x2B000000), logs_chunks([log])))
 

@@ -46,7 +46,7 @@ def test_what_the_new_family_lacks_is_refused(toy, tmp_path):
     assert "Use perfetto, sqlite, folded or slices" in export(toy, "rcv", tmp_path / "out", status=2).err
     assert "--kernel is for AMD GPU thread traces" in tickscope("info", toy, "--kernel", "k", status=2).err
     apple = save(tmp_path, demo(frames=1))
-    assert "are for AMD GPU thread traces and toy traces" in tickscope("diff", toy, apple, status=2).err
+    assert "toy traces cannot be compared with Apple traces" in tickscope("diff", toy, apple, status=2).err
     assert "; or a toy trace" in tickscope("info", put(tmp_path / "other", b"TOY2"), status=1).err
 
 

@@ -25,6 +25,7 @@ from tickscope.pykdebugparser import RAW_VERSION2_BYTES, Kevent, PyKdebugParser
 cli = support.tickscope
 READ, OPEN, CLOSE = 3, 5, 6
 IMAGE = bytes(range(16))
+LINK_REGISTER = 0x4444
 
 
 def calls():
@@ -70,7 +71,7 @@ def test_filters(options, times):
 
 
 def test_stacks_unfinished_calls_and_the_clock(tmp_path):
-    recorder = Recorder().map_image(IMAGE, 0x4000).sample(70, [0x4010, 0x20], [0xFFFF0]).enter(READ, 1)
+    recorder = Recorder().map_image(IMAGE, 0x4000).sample(70, [0x4010, 0x20, LINK_REGISTER], [0xFFFF0]).enter(READ, 1)
     start = datetime(2025, 7, 24, 11, 40, tzinfo=timezone(timedelta(hours=2)))
     codes = save(tmp_path, b"0x2f000004 MINE\n", "trace.codes")
     with kdebug.open(io.BytesIO(v2(recorder.records, THREADS)), all=True, start_time=start, codes=codes) as reader:
