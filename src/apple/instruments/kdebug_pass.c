@@ -116,8 +116,10 @@ tks_kdebug *kdebug_pass_of_recording(struct recording *recording, const tks_kdeb
 static bool open_recording(struct supply *supply, const char *path, const struct bundle *bundle,
                            const tks_kdebug_options *options, tks_error *error)
 {
-    if (options->timebase_numerator)
-        return fail(error, TKS_ERROR_ARGUMENT, KDEBUG_NEEDS_NO_TIMEBASE);
+    if (options->timebase_numerator) {
+        fail(error, TKS_ERROR_ARGUMENT, KDEBUG_NEEDS_NO_TIMEBASE);
+        return false;
+    }
     if (!bundle && !bundle_find(&supply->own_bundle, path, error))
         return false;
     const struct recording_options own = recording_options_of(options);

@@ -187,8 +187,10 @@ static void add_pieces(struct recording *recording, uint64_t number, struct mess
 {
     const struct bundle_values *values = recording->values;
     struct words words = uniquer_list(&values->messages, number);
-    if (!words.bytes)
+    if (!words.bytes) {
         missing(recording);
+        return;
+    }
     for (size_t i = 0; i + 1 < words.count && message->pieces_left > 0; i += 2) {
         message->pieces_left--;
         uint64_t type = word_at(words, i), stored = word_at(words, i + 1);

@@ -275,14 +275,16 @@ bool profile_versions(tks_trace *const *traces, size_t count, const struct repor
                       struct report_sink *sink, double *slowdown, tks_error *error)
 {
     struct activity **activities = (struct activity **)calloc(count, sizeof *activities);
-    bool ok = activities ? true : fail_memory(error);
+    if (!activities)
+        return fail_memory(error);
+    bool ok = count >= 2;
     for (size_t i = 0; ok && i < count; i++) {
         activities[i] = activity_read(traces[i]->state, 0, ONLY_THE_PROFILE, error);
         ok = activities[i] != NULL;
     }
     if (ok)
         ok = give((const struct activity *const *)activities, count, request, sink, slowdown, error);
-    for (size_t i = 0; activities && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         activity_free(activities[i]);
     free((void *)activities);
     return ok;
