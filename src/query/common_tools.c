@@ -163,8 +163,8 @@ static bool tool_diff(struct tool_call *call)
 
 const struct tool open_tool = {
     "open",
-    "Opens an AMD GPU thread trace (a rocprofv3 --att folder), an Apple kdebug trace or AMD NPU results for the "
-    "other tools, and says what it holds.",
+    "Opens an AMD GPU thread trace (a rocprofv3 --att folder), an Apple trace (an Instruments .trace bundle "
+    "or kdebug) or AMD NPU results for the other tools, and says what it holds.",
     tool_open,
     {&(const struct tool_parameter){"path", TOOL_TEXT, "A trace file or folder.", true}}};
 
@@ -175,24 +175,26 @@ const struct tool current_tool = {
     toolbox_open_current,
     {NULL}};
 
-const struct tool summary_tool = {"summary",
-                                  "Where the time went. GPU: what bounds the kernel, the budget of wave time by cause, "
-                                  "the main loop and occupancy. Apple: processes, "
-                                  "system calls and CPU time. NPU: a CSV row for each layer, with what bounds it.",
-                                  tool_summary,
-                                  {&tool_path_parameter, &tool_dispatch_parameter}};
+const struct tool summary_tool = {
+    "summary",
+    "Where the time went. GPU: what bounds the kernel, the budget of wave time by cause, "
+    "the main loop and occupancy. Apple: processes, "
+    "system calls and CPU time, or the heaviest functions. NPU: a CSV row for each layer, with what bounds it.",
+    tool_summary,
+    {&tool_path_parameter, &tool_dispatch_parameter}};
 
 const struct tool findings_tool = {"findings",
                                    "What slows a GPU kernel down, most important first, each with its evidence, what "
                                    "to try, and the most that a fix can gain. A cycle is "
-                                   "exposed if its SIMD did no other useful work.",
+                                   "exposed if its SIMD did no other useful work. For an Apple trace: the findings, "
+                                   "the launch, the main thread, system calls and signposts.",
                                    tool_findings,
                                    {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}};
 
 const struct tool diff_tool = {
     "diff",
     "Whether a change to a GPU kernel helped beyond the noise, and where: by cause, loop, source line and "
-    "instruction.",
+    "instruction. Two Apple profiles are compared by function.",
     tool_diff,
     {&(const struct tool_parameter){"before", TOOL_TEXT, "The earlier capture.", true},
      &(const struct tool_parameter){"after", TOOL_TEXT, "The later capture.", true},

@@ -169,16 +169,16 @@ static bool read_descriptor(struct layout *layout, uint64_t *row_count)
     return has_count;
 }
 
-static void keep_store(struct layout *layout, struct store store)
+static void keep_store(struct layout *layout, const struct store *store)
 {
     struct recording *recording = layout->recording;
     size_t fields_size = layout->field_count * sizeof layout->fields[0];
-    struct store *kept = arena_alloc(&recording->arena, sizeof store + fields_size);
+    struct store *kept = arena_alloc(&recording->arena, sizeof *store + fields_size);
     if (!kept || !ARRAY_PUSH(&layout->table->stores, kept)) {
         kdebug_fail_memory(&recording->source);
         return;
     }
-    *kept = store;
+    *kept = *store;
     kept->field_count = layout->field_count;
     memcpy(kept->fields, layout->fields, fields_size);
 }
@@ -213,5 +213,5 @@ void store_add(struct recording *recording, const char *folder)
         kdebug_warn(&recording->source, "UNKNOWN_RECORDS", "%s, with rows of %s, is left out: %s", folder,
                     layout.table->name, layout.obstacle);
     else
-        keep_store(&layout, store);
+        keep_store(&layout, &store);
 }
