@@ -28,6 +28,7 @@ enum { APPLE_MAX_DEPTH = 4096 };
 struct apple_stack {
     uint32_t number; /* counts a namer's stacks from 0 */
     uint32_t depth;
+    bool begins_at_start;               /* in dyld's start, as only a main thread does. A lent stack does not say */
     const struct apple_frame *frames[]; /* the innermost first; each inlined one has a place of its own */
 };
 

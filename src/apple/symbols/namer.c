@@ -210,6 +210,12 @@ static bool is_pending(const struct apple_namer *namer, const struct apple_stack
     return size == 0 || memcmp((const void *)stack->frames, (const void *)namer->pending.items, size) == 0;
 }
 
+static bool begins_at_start(const struct apple_stack *stack)
+{
+    const char *outermost = stack->depth > 0 ? stack->frames[stack->depth - 1]->function->name : "";
+    return text_equal(outermost, "start") || text_equal(outermost, "_dyld_start");
+}
+
 static struct apple_stack *add_stack(struct apple_namer *namer, size_t size)
 {
     if (!kdebug_remember(namer->source, sizeof(struct apple_stack) + size, "names and stacks"))
@@ -221,6 +227,7 @@ static struct apple_stack *add_stack(struct apple_namer *namer, size_t size)
     stack->depth = (uint32_t)namer->pending.count;
     if (size > 0)
         memcpy((void *)stack->frames, (const void *)namer->pending.items, size);
+    stack->begins_at_start = begins_at_start(stack);
     return stack;
 }
 

@@ -29,12 +29,6 @@ static struct profile_thread *thread_of(struct apple_profile *profile, const str
     return thread;
 }
 
-static bool begins_at_start(const struct apple_stack *stack)
-{
-    const char *outermost = stack->depth > 0 ? stack->frames[stack->depth - 1]->function->name : "";
-    return text_equal(outermost, "start") || text_equal(outermost, "_dyld_start");
-}
-
 bool profile_add(struct apple_profile *profile, struct new_sample sample)
 {
     struct kdebug_source *source = profile->namer->source;
@@ -49,8 +43,7 @@ bool profile_add(struct apple_profile *profile, struct new_sample sample)
                                         sample.is_waiting};
     if (!ARRAY_PUSH(&profile->samples, kept))
         return kdebug_fail_memory(source);
-    if (!thread->began_at_start)
-        thread->began_at_start = begins_at_start(stack);
+    thread->began_at_start |= stack->begins_at_start;
     thread->weight += weight;
     profile->weight += weight;
     profile->waiting_weight += sample.is_waiting ? weight : 0;
@@ -94,37 +87,62 @@ static bool is_in_scope(const struct profile_scope *scope, const struct profile_
     return !scope->process || scope->process == profile_process_of(thread);
 }
 
+/* Where each stack is among the weighed ones, plus 1. */
+struct places {
+    uint32_t *first;    /* by the stack's number: that for the first process to have it, which is mostly the only one */
+    struct id_map more; /* by pid and number */
+    struct arena arena;
+};
+
+/* NULL when memory runs out. */
+static struct weighed_stack *weighed_stack_of(const struct apple_profile *profile, struct places *places,
+                                              struct weighed_stacks *weighed, uint32_t stack,
+                                              const struct kdebug_process *process)
+{
+    uint32_t *place = &places->first[stack];
+    if (*place > 0 && weighed->stacks.items[*place - 1].process != process) {
+        uint64_t key = (uint64_t)(uint32_t)kdebug_pid(process) << 32 | stack;
+        place = id_map_obtain(&places->more, key, &places->arena, sizeof *place);
+    }
+    if (!place)
+        return NULL;
+    if (*place == 0) {
+        const struct weighed_stack added = {profile->namer->stacks.items[stack], process, .weight = 0};
+        if (weighed->stacks.count == UINT32_MAX || !ARRAY_PUSH(&weighed->stacks, added))
+            return NULL;
+        *place = (uint32_t)weighed->stacks.count;
+    }
+    return &weighed->stacks.items[*place - 1];
+}
+
 bool profile_weigh(const struct apple_profile *profile, struct profile_scope scope, struct weighed_stacks *weighed)
 {
     *weighed = (struct weighed_stacks){0};
     const struct profile_sample *samples = profile->samples.items;
     size_t first;
     PARTITION_POINT(first, profile->samples.count, i, samples[i].time < scope.from);
-    struct id_map places = {0};
-    struct arena arena = {0};
-    bool ok = true;
+    if (first == profile->samples.count || samples[first].time >= scope.to)
+        return true;
+    struct places places = {.first = calloc(profile->namer->stacks.count, sizeof *places.first)};
+    bool ok = places.first != NULL;
     for (size_t i = first; ok && i < profile->samples.count && samples[i].time < scope.to; i++) {
         const struct profile_thread *thread = profile->threads.items[samples[i].thread];
         if (!is_in_scope(&scope, &samples[i], thread))
             continue;
         const struct kdebug_process *process = profile_process_of(thread);
-        /* Its place among the stacks, plus 1. */
-        size_t *place = id_map_obtain(&places, (uint64_t)(uint32_t)kdebug_pid(process) << 32 | samples[i].stack, &arena,
-                                      sizeof *place);
-        const struct weighed_stack added = {profile->namer->stacks.items[samples[i].stack], process, .weight = 0};
-        if (place && *place == 0 && ARRAY_PUSH(&weighed->stacks, added))
-            *place = weighed->stacks.count;
-        ok = place && *place > 0;
+        struct weighed_stack *stack = weighed_stack_of(profile, &places, weighed, samples[i].stack, process);
+        ok = stack != NULL;
         if (!ok)
             break;
-        weighed->stacks.items[*place - 1].weight += samples[i].weight;
-        weighed->stacks.items[*place - 1].count++;
+        stack->weight += samples[i].weight;
+        stack->count++;
         weighed->weight += samples[i].weight;
         weighed->count++;
         weighed->has_several_processes |= process != weighed->stacks.items->process;
     }
-    id_map_free(&places);
-    arena_free(&arena);
+    free(places.first);
+    id_map_free(&places.more);
+    arena_free(&places.arena);
     return ok;
 }
 

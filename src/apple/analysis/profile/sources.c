@@ -39,15 +39,26 @@ void profile_add_recording(struct apple_profile *profile, struct recording *reco
         profile->unit = counts_cycles ? PROFILE_CYCLES : PROFILE_NANOSECONDS;
     }
     profile->is_exact = text_equal(table->name, PROCESSOR_TRACE_TABLE);
+    /* A sample is added one row late, so that its stack is in the cache by then. */
+    struct new_sample held = {0};
+    bool is_holding = false;
     struct rows rows;
-    for (rows_open(&rows, recording, table); rows_next(&rows);) {
+    for (rows_open(&rows, recording, table); rows_next(&rows); is_holding = true) {
         const struct recorded_row *row = &rows.row;
         const struct apple_stack *stack =
             joined(profile->namer, row_stack(row, kernel_stack), row_stack(row, user_stack));
-        profile_add(profile, (struct new_sample){row_thread(row, table->thread), row_process(row), stack, row_time(row),
-                                                 row_number(row, weight, weight == NO_COLUMN),
-                                                 is_waiting(row_text(row, state, ""))});
+        __builtin_prefetch(stack);
+        if (is_holding)
+            profile_add(profile, held);
+        held = (struct new_sample){row_thread(row, table->thread),
+                                   row_process(row),
+                                   stack,
+                                   row_time(row),
+                                   row_number(row, weight, weight == NO_COLUMN),
+                                   is_waiting(row_text(row, state, ""))};
     }
+    if (is_holding)
+        profile_add(profile, held);
     rows_close(&rows);
 }
 
