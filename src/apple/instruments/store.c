@@ -59,10 +59,9 @@ static bool add_column(struct layout *layout, const char **attributes)
     const char *part_name = xml_attribute(attributes, "topologyField");
     struct recorded_table *table = layout->table;
     size_t column = recording_add_column(layout->recording, table, name ? name : "", type ? type : "");
-    if (column == NO_COLUMN || layout->column_count == MAX_COLUMNS) {
-        layout->obstacle = "it has too many columns";
-        return false;
-    }
+    /* The descriptor still gives the size of a column that is left out. */
+    if (column == NO_COLUMN || layout->column_count == MAX_COLUMNS)
+        return kdebug_ok(&layout->recording->source);
     enum topology_part part = 0;
     while (part < PART_COUNT && !(part_name && text_equal(part_name, part_names[part])))
         part++;

@@ -68,10 +68,12 @@ static bool widen_rows(struct recording *recording, struct recorded_table *table
 static void add_column(struct reading *reading, const char *name, const char *type_name)
 {
     struct recorded_table *table = reading->table;
-    if (!table || reading->column_count == MAX_COLUMNS)
+    if (!table)
         return;
     size_t width = table->columns.count;
-    reading->columns[reading->column_count++] = recording_add_column(reading->recording, table, name, type_name);
+    size_t column = recording_add_column(reading->recording, table, name, type_name);
+    if (reading->column_count < MAX_COLUMNS)
+        reading->columns[reading->column_count++] = column;
     if (table->columns.count > width)
         widen_rows(reading->recording, table);
 }
