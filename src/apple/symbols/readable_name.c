@@ -4,6 +4,7 @@
 #include "text/demangle.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 
 enum { MAX_SWIFT_SYMBOL_BYTES = 4096, RUST_HASH_DIGITS = 16 };
@@ -107,6 +108,10 @@ static bool out_demangled(struct out *out, const char *symbol)
 
 void out_readable_name(struct out *out, const char *symbol)
 {
-    if (!out_demangled(out, symbol))
-        out_text(out, symbol);
+    errno = 0;
+    if (out_demangled(out, symbol))
+        return;
+    /* A demangler gives NULL for a lack of memory too. */
+    out->failed |= errno == ENOMEM;
+    out_text(out, symbol);
 }
