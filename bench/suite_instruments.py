@@ -71,7 +71,7 @@ def seconds_of_stats(case: Case) -> tuple[float, float]:
 def measure_stats(usual: Case, large: Case) -> None:
     rows, rates = [], []
     for case in (usual, large):
-        seconds, busy = map(min, zip(*(seconds_of_stats(case) for _ in range(5)), strict=True))
+        seconds, busy = min(seconds_of_stats(case) for _ in range(5))
         peak = peak_megabytes([PROGRAM, "stats", case.path], case.path.parent)
         rates.append(seconds / case.size)
         time_mark = " TOO SLOW" * (case is usual and seconds >= MOST_SECONDS)

@@ -12,6 +12,7 @@ from apple.bundle_support import MAIN, WORKER, save_bundle, save_xml, small_run
 from apple.support import trace_of
 from apple.writer import Recorder
 from apple.writer.bundle import bundle, zipped
+from apple.writer.linked import link
 from apple.writer.macho import fat, macho
 from apple.writer.tables import kdebug_table, table
 from gpu.capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
@@ -119,9 +120,11 @@ def test_xctrace_xml_and_symbols(tmp_path):
     app, libc = run.images
     put(tmp_path / "in/symbols/fat", fat([macho(app), macho(libc)]))
     save_xml(tmp_path / "in", run)
-    recorder = Recorder().map_image(app.uuid.bytes, app.start, app.path).sample(70, [app.at("main").address, 0])
+    linked = link(tmp_path / "in/symbols", dwarf_version=5)
+    recorder = Recorder().map_image(app.uuid.bytes, app.start, app.path).map_image(linked.uuid.bytes, libc.start)
+    recorder.sample(70, [libc.start + linked.store, app.at("main").address, 0])
     put(tmp_path / "in/a.ktrace", trace_of(recorder))
-    check(tmp_path / "in", "stats in/a.xml", "stats in/a.ktrace --by function --symbols in/symbols")
+    check(tmp_path / "in", "stats in/a.xml", "stats in/a.ktrace --by line --symbols in/symbols")
 
 
 def test_npu_scripts(tmp_path):

@@ -25,8 +25,11 @@ def runs() -> list[Run]:
     phases = [(0, 9 * MS, APP, "Launching - Initial Frame Rendering"), (9 * MS, MS, APP, "Foreground")]
     kinds = enumerate(["Begin", "Begin", "Event", "End"])
     signposts = [(time, MAIN, kind, "Load", 1, "Process", "a", "b", "text") for time, kind in kinds]
-    states = [(0, 20 * MS, MAIN, "Running", None), (20 * MS, 200 * MS, MAIN, "Blocked", None)]
-    states.append((220 * MS, MS, MAIN, "Runnable", WORKER))
+    states = [
+        (0, 20 * MS, MAIN, "Running", None),
+        (20 * MS, 200 * MS, MAIN, "Blocked", None),
+        (220 * MS, MS, MAIN, "Runnable", WORKER),
+    ]
     recorder = Recorder().map_image(IMAGE.uuid.bytes, IMAGE.start, IMAGE.path).call(5, paths=["/a"], errno=2)
     recorder.disk_request(1, 512).switch(WORKER.tid).disk_done(1).wake(MAIN.tid).switch(MAIN.tid)
     pairs = [
