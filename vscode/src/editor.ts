@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Reply, Selection, Status, ToExtension, ToWebview } from '../../viewer/src/protocol/types';
+import type { Reply, Selection, SourceLine, Status, ToExtension, ToWebview } from '../../viewer/src/protocol/types';
 import type { Chat } from './chat';
 import { Program } from './program';
 import { commandFor } from './settings';
@@ -51,6 +51,12 @@ async function showProgress(name: string, program: Program, opening: Promise<unk
     );
     return loading;
   });
+}
+
+async function editLine({ path, line }: SourceLine): Promise<void> {
+  const start = new vscode.Position(Math.max(line - 1, 0), 0);
+  const options = { selection: new vscode.Range(start, start), viewColumn: vscode.ViewColumn.Beside };
+  await vscode.window.showTextDocument(vscode.Uri.file(path), options);
 }
 
 /** One open trace. */
@@ -112,6 +118,7 @@ export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
         shown.selection = message.selection;
         if (this.latest === shown) this.setLatest(shown);
       } else if ('copy' in message) await vscode.env.clipboard.writeText(message.copy);
+      else if ('edit' in message) await editLine(message.edit);
       else await webview.postMessage(await answer(message.id, message.request));
     });
     const media = vscode.Uri.joinPath(this.root, 'media');

@@ -4,7 +4,7 @@ import type { Totals } from './totals';
 
 export interface FlameNode {
   id: number;
-  text: string;
+  name: string;
   total: number;
   parent?: FlameNode;
   children: FlameNode[];
@@ -14,7 +14,7 @@ export interface FlameNode {
 
 /** Gives all nodes by id, and so the root first. */
 export function flameOfListing(listing: Listing, totals: Totals): FlameNode[] {
-  const root: FlameNode = { id: 0, text: 'all', total: 0, children: [] };
+  const root: FlameNode = { id: 0, name: 'all', total: 0, children: [] };
   const nodes = [root];
   const byPath = new Map<string, FlameNode>();
   for (const { label, functionName, frames, text, address } of listing.byLabel.values()) {
@@ -28,7 +28,7 @@ export function flameOfListing(listing: Listing, totals: Totals): FlameNode[] {
       const key = `${parent.id} ${name}`;
       let node = byPath.get(key);
       if (!node) {
-        node = { id: nodes.length, text: name, total: 0, parent, children: [] };
+        node = { id: nodes.length, name, total: 0, parent, children: [] };
         byPath.set(key, node);
         nodes.push(node);
         parent.children.push(node);
@@ -43,7 +43,7 @@ export function flameOfListing(listing: Listing, totals: Totals): FlameNode[] {
 
 export function flameOfReply(rows: [number, number, string][], totals: Float64Array): Map<number, FlameNode> {
   const nodes = new Map<number, FlameNode>(
-    rows.map(([id, , text], index) => [id, { id, text, total: totals[index] ?? 0, children: [] }]),
+    rows.map(([id, , name], index) => [id, { id, name, total: totals[index] ?? 0, children: [] }]),
   );
   for (const [id, parentId] of rows) {
     const [node, parent] = [nodes.get(id), nodes.get(parentId)];

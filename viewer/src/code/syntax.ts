@@ -3,10 +3,18 @@ import Prism from 'prismjs/components/prism-core';
 import 'prismjs/components/prism-clike';
 import 'prismjs/components/prism-c';
 import 'prismjs/components/prism-cpp';
+import 'prismjs/components/prism-objectivec';
 import 'prismjs/components/prism-python';
+import 'prismjs/components/prism-rust';
+import 'prismjs/components/prism-swift';
 
 /** Colouring takes time on the page's one thread. */
 const MAX_COLOURED_LENGTH = 400_000;
+
+/** By a file's ending. Any other is coloured as C++. */
+const LANGUAGES = new Map(
+  Object.entries({ py: 'python', mojo: 'python', rs: 'rust', swift: 'swift', m: 'objectivec', mm: 'objectivec' }),
+);
 
 export interface SourcePiece {
   text: string;
@@ -20,7 +28,8 @@ export function decodeSource(bytes: Uint8Array): string {
 
 export function splitSource(text: string, path: string): SourcePiece[][] {
   const plain = text.replace(/\r\n?/g, '\n').replace(/\n$/, '');
-  const grammar = Prism.languages[/\.(py|mojo)$/i.test(path) ? 'python' : 'cpp'];
+  const ending = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
+  const grammar = Prism.languages[LANGUAGES.get(ending) ?? 'cpp'];
   const lines: SourcePiece[][] = [[]];
   function add(stream: Prism.TokenStream, kind: string): void {
     if (Array.isArray(stream)) stream.forEach((part) => add(part, kind));

@@ -2,7 +2,6 @@ import { useSignal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { describeFrame, fileName } from '../code/listing';
-import { decodeSource, type SourcePiece, splitSource } from '../code/syntax';
 import { combine, NO_COST } from '../code/totals';
 import { ask } from '../protocol/client';
 import { listing, selectedRow, tintedLine, totals } from '../state/code';
@@ -10,19 +9,12 @@ import { type SourceFile, sourceFiles } from '../state/sources';
 import { CostCells, CostHeadings } from './Costs';
 import { classes, useLoaded } from './hooks';
 import { listingViewport } from './listingView';
+import { editLine, LineText, type Text, textOf } from './SourceText';
 import { centreRow, VirtualList } from './VirtualList';
-
-interface Text {
-  path: string;
-  origin: string;
-  missing?: string;
-  lines?: SourcePiece[][];
-}
 
 async function loadText(file: SourceFile): Promise<Text | undefined> {
   const reply = await ask('source', file.namedBy);
-  const lines = reply?.origin ? splitSource(decodeSource(reply.binary), file.path) : undefined;
-  return reply && { path: file.path, origin: reply.origin ?? '', missing: reply.missing, lines };
+  return reply && textOf(file.path, reply);
 }
 
 function tint(file: string, line: number): void {
@@ -70,38 +62,20 @@ function Lines({
         data-line={line}
         class={classes('row', line === current && 'selected', isTinted && 'tinted')}
         onClick={() => cost && tint(text.path, line)}
+        onDblClick={() => editLine(text, line)}
       >
         <CostCells cost={cost ?? NO_COST} highest={highest} isShort />
-        <span class="number line-number">{line > 0 ? line : '–'}</span>
-        <span class={classes('source-text', !cost && 'unused')}>
-          {text.lines?.[line - 1]?.map((piece, at) => (
-            <span key={at} class={`syntax-${piece.kind}`}>
-              {piece.text}
-            </span>
-          ))}
-        </span>
+        <LineText text={text} line={line} isUsed={cost !== undefined} />
       </div>
     );
   };
-  const longest = useMemo(
-    () =>
-      (text.lines ?? []).reduce(
-        (most, line) =>
-          Math.max(
-            most,
-            line.reduce((sum, piece) => sum + piece.text.length, 0),
-          ),
-        0,
-      ),
-    [text],
-  );
   return (
     <VirtualList
       viewport={viewport}
       count={numbers.length}
       heading={<CostHeadings />}
       row={renderRow}
-      style={{ minWidth: `calc(${Math.min(longest, 400)}ch + 260px)` }}
+      style={{ minWidth: `calc(${text.letters}ch + 260px)` }}
     />
   );
 }

@@ -3,7 +3,8 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatNumber } from '../format';
 import { ask } from '../protocol/client';
-import type { Column, TableRow } from '../protocol/types';
+import type { Column, Status, TableRow } from '../protocol/types';
+import { chosenTable } from '../state/panes';
 import { spanOf } from '../state/range';
 import { revealTrack } from '../state/rows';
 import { jump, select } from '../state/selection';
@@ -111,6 +112,30 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
         row={renderRow}
         style={{ minWidth: `${letters.reduce((sum, each) => sum + each + 2, 0)}ch` }}
       />
+    </div>
+  );
+}
+
+/** One of many tables. The picker lies outside it, and so keeps the focus when the table changes. */
+export function Tables({ tables }: { tables: Status['tables'] }): JSX.Element {
+  const table = Math.max(
+    tables.findIndex(({ title }) => title === chosenTable.value),
+    0,
+  );
+  return (
+    <div class="pane tables">
+      <select
+        aria-label="Table"
+        value={tables[table]?.title}
+        onChange={({ currentTarget }) => (chosenTable.value = currentTarget.value)}
+      >
+        {tables.map(({ title }) => (
+          <option key={title} value={title}>
+            {title}
+          </option>
+        ))}
+      </select>
+      <Table key={table} table={table} columns={tables[table]?.columns ?? []} />
     </div>
   );
 }

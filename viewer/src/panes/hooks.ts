@@ -1,7 +1,8 @@
 /** Small pieces of behaviour that panes share. */
 import { effect, type Signal } from '@preact/signals';
 import type { RefObject } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { latestOnly } from '../protocol/client';
 
 /** A canvas that is drawn again whenever a signal that `draw` reads has changed, at most once for each screen frame. */
 export function useCanvas(draw: (canvas: HTMLCanvasElement) => void): RefObject<HTMLCanvasElement> {
@@ -59,6 +60,14 @@ export function useLoaded<Value>(load: () => Promise<Value>, dependencies: unkno
     void load().then((loaded) => isCurrent && setValue(() => loaded));
     return () => (isCurrent = false);
   }, dependencies);
+  return value;
+}
+
+/** The same for dependencies that a gesture changes faster than the program answers: loads never queue up. */
+export function useLatest<Value>(load: () => Promise<Value>, dependencies: unknown[]): Value | undefined {
+  const [value, setValue] = useState<Value>();
+  const schedule = useMemo(latestOnly, []);
+  useEffect(() => schedule(() => load().then((loaded) => setValue(() => loaded))), dependencies);
   return value;
 }
 

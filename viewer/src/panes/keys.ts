@@ -61,6 +61,12 @@ export const BINDINGS: Record<string, Binding[]> = {
     { keys: 'Ctrl+C', effect: 'copy them; right click for other forms' },
     { keys: 'Ctrl+F', effect: 'find; Enter and Shift+Enter step' },
   ],
+  'Call tree': [
+    { keys: '↑  ↓', effect: 'move; also Page Up, Page Down, Home and End' },
+    { keys: '→  ←', effect: 'open, close' },
+    { keys: '*', effect: 'open along the heaviest path' },
+    { keys: 'Click  Enter', effect: "show the function's source" },
+  ],
   Everywhere: [
     {
       keys: '?',

@@ -1,13 +1,14 @@
 /** What differs between a browser and an editor. */
-import type { Reply, Selection, ToExtension, ToWebview } from './types';
+import type { Reply, Selection, SourceLine, ToExtension, ToWebview } from './types';
 
 export interface Host {
   send(request: string): Promise<Uint8Array>;
   loadLocation(): string;
   saveLocation(location: string): void;
   copy(text: string): void;
-  /** Only an editor has these two. It may change what the program shows. */
+  /** Only an editor has these three. It may change what the program shows. */
   tell?(selection: Selection): void;
+  edit?(line: SourceLine): void;
   onChange?: () => void;
 }
 
@@ -63,6 +64,7 @@ function editorHost(editor: EditorApi): Host {
     saveLocation: (text) => editor.setState(text),
     copy: (text) => editor.postMessage({ copy: text }),
     tell: (selection) => editor.postMessage({ selection }),
+    edit: (line) => editor.postMessage({ edit: line }),
   };
 }
 

@@ -39,6 +39,8 @@ export interface Status {
   tables: { title: string; columns: Column[] }[];
   flames: [title: string, unit: string][];
   hasCode: boolean;
+  /** Sampled stacks, for a call tree. */
+  hasProfile: boolean;
   /** Those of the Explain tab. A trace without any has no such tab. */
   sections: [key: string, title: string][];
   codeRows: number;
@@ -133,9 +135,62 @@ interface SliceReply {
   slice?: Slice;
 }
 
+export interface SourceReply {
+  origin: string | null;
+  path?: string;
+  missing?: string;
+}
+
+export interface ProfileThread {
+  name: string;
+  process: string;
+  weight: number;
+}
+
+export interface Profile {
+  unit: 'ns' | 'samples' | 'cycles';
+  /** Some samples are of threads that were not running. */
+  hasWaiting: boolean;
+  threads: ProfileThread[];
+}
+
+export interface ProfileScope {
+  from?: number;
+  to?: number;
+  /** Places in the profile's list. None stands for all. */
+  threads: number[];
+  onlyRunning: boolean;
+}
+
+/** A node of a call tree, which comes after its parent. */
+export interface CallRow {
+  /** These two hold within one reply. */
+  id: number;
+  parent: number;
+  /** The same in every tree of a profile. */
+  key: number;
+  name: string;
+  total: number;
+  /** Of the stacks that end here. */
+  own: number;
+  /** On the first level of a bottom-up tree: the weight of all stacks with this function. */
+  functionTotal?: number;
+  /** Only a function has these three. */
+  image?: string;
+  isInlined?: boolean;
+  isOwnCode?: boolean;
+}
+
+export interface LineWeight {
+  line: number;
+  own: number;
+  total: number;
+  function: string;
+}
+
 export interface Link {
   label?: number;
-  place?: { track: number; from: number; to: number };
+  place?: { track?: number; from: number; to: number };
 }
 
 /** A piece of a report. A table's text is its headings, and its rows follow it; tabs separate cells. */
@@ -190,7 +245,15 @@ export interface Queries {
   laneCounts: [{ tracks: number[] }, { labelCount: number }];
   occurrences: [PageRequest & { label: number; track?: number }, Page<Place & { sincePrevious?: number }>];
   /** With the file's text. */
-  source: [{ label: number; depth: number }, { origin: string | null; path?: string; missing?: string }];
+  source: [{ label: number; depth: number }, SourceReply];
+  profileThreads: [object, Profile];
+  /** The nodes from the root along `path`, which lists keys, to the `focus`; and below that all but the lightest. */
+  calls: [ProfileScope & { bottomUp: boolean; path?: number[] }, { nodes: CallRow[]; focus: number }];
+  /** With the file's text. Without a `function`, it is the busiest file of the program's own code. */
+  profileLines: [
+    ProfileScope & { function?: number },
+    { weight: number; file?: string; line?: number; lines?: LineWeight[] } & Partial<SourceReply>,
+  ];
   report: [
     { section: string; loop?: number },
     { isAnalysed: boolean; blocks: Block[]; loops?: string[]; mainLoop?: number | null },
@@ -207,7 +270,13 @@ export interface Selection {
   text: string;
 }
 
+export interface SourceLine {
+  path: string;
+  line: number;
+}
+
 /** Between the editor's extension and its webview. */
-export type ToExtension = { id: number; request: string } | { copy: string } | { selection: Selection };
+export type ToExtension =
+  { id: number; request: string } | { copy: string } | { selection: Selection } | { edit: SourceLine };
 export type Reply = { id: number; reply: Uint8Array } | { id: number; failure: string };
 export type ToWebview = Reply | { isChanged: true };

@@ -3,7 +3,8 @@ import { batch, effect, type Signal, untracked } from '@preact/signals';
 import { ask } from '../protocol/client';
 import { host } from '../protocol/host';
 import { findOptions, highlight, listingScroll, scopeKind } from './code';
-import { activeTab, showsSide } from './panes';
+import { activeTab, chosenTable, showsSide } from './panes';
+import { chosenThreads, isBottomUp, onlyRunning } from './profile';
 import type { Range } from './range';
 import { section } from './report';
 import { folds } from './rows';
@@ -36,6 +37,10 @@ function scrollField(scroll: Signal<number>): Field {
     write: () => String(Math.round(scroll.value) || ''),
     read: (text) => (scroll.value = numbers(text)[0] ?? 0),
   };
+}
+
+function flagField(flag: Signal<boolean>): Field {
+  return { write: () => (flag.value ? 'on' : ''), read: (text) => (flag.value = text === 'on') };
 }
 
 /** Ids depend on which thread came first, so a track goes by its place and name. */
@@ -85,6 +90,13 @@ const fields: Record<string, Field> = {
     read: (text) => (listingScroll.value = numbers(text)[0] || listingScroll.value),
   },
   tab: { write: () => activeTab.value, read: (text) => (activeTab.value = text) },
+  table: { write: () => chosenTable.value, read: (text) => (chosenTable.value = text) },
+  threads: {
+    write: () => chosenThreads.value.join('_'),
+    read: (text) => (chosenThreads.value = text ? numbers(text) : []),
+  },
+  running: flagField(onlyRunning),
+  inverted: flagField(isBottomUp),
   section: {
     write: () => (section.value === 'findings' ? '' : section.value),
     read: (text) => (section.value = text || 'findings'),

@@ -46,6 +46,6 @@ export async function follow({ label, place }: Link): Promise<void> {
     selected.value = slice;
     selectedLabel.value = label;
     revealCount.value++;
-    revealTrack(track);
+    if (track !== undefined) revealTrack(track);
   });
 }

@@ -20,7 +20,6 @@ static bool query_threads(struct request *request)
     const struct apple_profile *profile = profile_of(request);
     if (!profile)
         return refuse_request(request);
-    const struct apple_view *view = request->model->family_view;
     struct json_writer *json = &request->json;
     jw_string(json, "unit", profile_unit_name(profile->unit));
     jw_bool(json, "hasWaiting", profile->waiting_weight > 0);
@@ -28,12 +27,10 @@ static bool query_threads(struct request *request)
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct profile_thread *sampled = profile->threads.items[i];
         const struct kdebug_process *process = profile_process_of(sampled);
-        const struct model_track *track = sampled->thread ? id_map_get(&view->tracks, sampled->thread->tid) : NULL;
         jw_object(json, NULL);
         jw_string(json, "name", sampled->thread ? kdebug_thread_title(sampled->thread).text : "unknown thread");
         jw_string(json, "process", process ? process->label : "unknown process");
         jw_u64(json, "weight", sampled->weight);
-        jw_known(json, "track", track ? (int64_t)track->id : -1);
         jw_end_object(json);
     }
     jw_end_array(json);
@@ -60,9 +57,31 @@ static bool weigh_asked(const struct request *request, const struct apple_profil
     return ok;
 }
 
-static void write_node(struct json_writer *json, const struct call_tree *tree, uint32_t index)
+/* What one reply is written from. */
+struct calls {
+    struct json_writer *json;
+    struct call_tree tree;
+    struct ranking functions; /* only bottom-up */
+    struct id_map rows;       /* those of the ranking, by a function's number */
+};
+
+typedef ARRAY(uint32_t) node_list;
+
+static bool rank_functions(struct calls *calls)
 {
-    const struct call_node *node = &tree->nodes.items[index];
+    bool ok = profile_rank(calls->tree.weighed, BY_FUNCTION, &calls->functions);
+    for (size_t i = 0; ok && i < calls->functions.rows.count; i++) {
+        struct ranked_row *row = calls->functions.rows.items[i];
+        ok = !row->frame || id_map_set(&calls->rows, row->frame->function->number, row);
+    }
+    return ok;
+}
+
+static void write_node(const struct calls *calls, uint32_t index)
+{
+    struct json_writer *json = calls->json;
+    const struct call_node *node = &calls->tree.nodes.items[index];
+    const struct ranked_row *function = node->depth == 1 ? id_map_get(&calls->rows, node->key) : NULL;
     jw_object(json, NULL);
     jw_u64(json, "id", index);
     jw_u64(json, "parent", node->parent);
@@ -70,6 +89,8 @@ static void write_node(struct json_writer *json, const struct call_tree *tree, u
     jw_string(json, "name", call_node_name(node));
     jw_u64(json, "total", node->total);
     jw_u64(json, "own", node->own);
+    if (function)
+        jw_u64(json, "functionTotal", function->total);
     if (node->frame) {
         jw_string(json, "image", node->frame->function->image);
         jw_bool(json, "isInlined", node->frame->inlined_in != NULL);
@@ -78,12 +99,24 @@ static void write_node(struct json_writer *json, const struct call_tree *tree, u
     jw_end_object(json);
 }
 
-/* Writes the nodes from the root along the keys of "path", as far as the tree has them, and sets `*node` to the last.
- */
-static bool follow_path(struct request *request, struct call_tree *tree, uint32_t *node)
+/* The root's own weight is that of the samples without a stack. */
+static bool grow_root(struct call_tree *tree)
 {
+    if (!call_tree_grow(tree, 0))
+        return false;
+    struct call_node *root = tree->nodes.items;
+    root->own = root->total;
+    for (uint32_t i = 0; i < root->child_count; i++)
+        root->own -= tree->nodes.items[root->first_child + i].total;
+    return true;
+}
+
+/* Writes the nodes from the root along the keys of "path", as far as the tree has them. `*node` is the last. */
+static bool follow_path(const struct request *request, struct calls *calls, uint32_t *node)
+{
+    struct call_tree *tree = &calls->tree;
     *node = 0;
-    write_node(&request->json, tree, 0);
+    write_node(calls, 0);
     for (size_t step = 0; step < request_list_length(request, "path"); step++) {
         if (!call_tree_grow(tree, *node))
             return false;
@@ -93,28 +126,58 @@ static bool follow_path(struct request *request, struct call_tree *tree, uint32_
             child++;
         if (child == end)
             break;
-        write_node(&request->json, tree, *node = child);
+        *node = child;
+        write_node(calls, child);
     }
     return true;
 }
 
-static bool write_below(struct json_writer *json, struct call_tree *tree, uint32_t focus)
+/* Lists the focus, its children, and their descendants of at least this weight. It stops once they are too many. */
+static bool list_below(struct call_tree *tree, uint32_t focus, double least, node_list *list)
 {
-    ARRAY(uint32_t) queue = {0};
-    double least = least_share * (double)tree->nodes.items[focus].total;
-    bool ok = ARRAY_PUSH(&queue, focus);
-    for (size_t i = 0; ok && i < queue.count && queue.count < MAX_NODES; i++) {
-        ok = call_tree_grow(tree, queue.items[i]);
-        const struct call_node *node = &tree->nodes.items[queue.items[i]];
-        for (uint32_t child = node->first_child; ok && child < node->first_child + MIN(node->child_count, MAX_CHILDREN);
-             child++) {
-            if (i > 0 && (double)tree->nodes.items[child].total < least)
-                break;
-            write_node(json, tree, child);
-            ok = ARRAY_PUSH(&queue, child);
-        }
+    list->count = 0;
+    bool ok = ARRAY_PUSH(list, focus);
+    for (size_t i = 0; ok && i < list->count && list->count <= MAX_NODES; i++) {
+        uint32_t parent = list->items[i];
+        if (i > 0 && (double)tree->nodes.items[parent].total < least)
+            continue;
+        ok = call_tree_grow(tree, parent);
+        const struct call_node *node = &tree->nodes.items[parent];
+        uint32_t end = node->first_child + MIN(node->child_count, MAX_CHILDREN);
+        for (uint32_t child = node->first_child; ok && child < end; child++)
+            if (i == 0 || (double)tree->nodes.items[child].total >= least)
+                ok = ARRAY_PUSH(list, child);
     }
-    free(queue.items);
+    return ok;
+}
+
+/* A large tree loses its light nodes and not its deep ones, so that the heavy paths are whole. */
+static bool write_below(struct calls *calls, uint32_t focus)
+{
+    node_list list = {0};
+    double least = MAX(least_share * (double)calls->tree.nodes.items[focus].total, 1);
+    bool ok = list_below(&calls->tree, focus, least, &list);
+    while (ok && list.count > MAX_NODES) {
+        least *= 2;
+        ok = list_below(&calls->tree, focus, least, &list);
+    }
+    for (size_t i = 1; ok && i < list.count; i++)
+        write_node(calls, list.items[i]);
+    free(list.items);
+    return ok;
+}
+
+static bool write_calls(struct request *request, struct calls *calls)
+{
+    if (!grow_root(&calls->tree))
+        return false;
+    if (calls->tree.is_bottom_up && !rank_functions(calls))
+        return false;
+    uint32_t focus = 0;
+    jw_array(calls->json, "nodes");
+    bool ok = follow_path(request, calls, &focus) && write_below(calls, focus);
+    jw_end_array(calls->json);
+    jw_u64(calls->json, "focus", focus);
     return ok;
 }
 
@@ -124,16 +187,13 @@ static bool query_calls(struct request *request)
     if (!profile)
         return refuse_request(request);
     struct weighed_stacks weighed;
-    struct call_tree tree = {0};
-    uint32_t focus = 0;
-    jw_array(&request->json, "nodes");
-    bool ok =
-        weigh_asked(request, profile, &weighed) && call_tree_start(&tree, &weighed, request_flag(request, "bottomUp"));
-    if (ok)
-        ok = follow_path(request, &tree, &focus) && write_below(&request->json, &tree, focus);
-    jw_end_array(&request->json);
-    jw_u64(&request->json, "focus", focus);
-    call_tree_free(&tree);
+    struct calls calls = {.json = &request->json};
+    bool ok = weigh_asked(request, profile, &weighed);
+    ok = ok && call_tree_start(&calls.tree, &weighed, request_flag(request, "bottomUp"));
+    ok = ok && write_calls(request, &calls);
+    id_map_free(&calls.rows);
+    ranking_free(&calls.functions);
+    call_tree_free(&calls.tree);
     weighed_stacks_free(&weighed);
     return ok || fail_memory(request->error);
 }

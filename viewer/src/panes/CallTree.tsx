@@ -1,0 +1,165 @@
+/** A profile's call tree, top-down or bottom-up. */
+import { useSignal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { clamp } from '../clamp';
+import { type CallNode, graft, hasChildren, missingWeight } from '../profile/tree';
+import { ask } from '../protocol/client';
+import { isBottomUp, profileScope, showFunction } from '../state/profile';
+import { classes, useLatest } from './hooks';
+import { type Outline, type Tree, useOutline } from './outline';
+import { NoSamples, ProfileScope } from './ProfileScope';
+import { centreRow, ROW_HEIGHT, VirtualList, visibleRange } from './VirtualList';
+import { WeightCells, WeightHeading } from './Weights';
+
+/** Far down a stack, all rows move left by a multiple of this many levels, so that their names stay in sight. */
+const INDENT_STEP = 16;
+
+const MEANINGS = {
+  topDown: { total: 'This call, with all that it calls', own: 'This call, without what it calls' },
+  bottomUp: {
+    total: 'The function with all that it calls, wherever it was called',
+    own: 'The function without what it calls. For a caller below it: the part of that which came through the caller',
+  },
+};
+
+function weightsOf(node: CallNode, bottomUp: boolean): { total: number | undefined; own: number } {
+  if (!bottomUp || !node.parent) return node;
+  return { total: node.functionTotal, own: node.total };
+}
+
+interface RowProps {
+  node: CallNode;
+  tree: Tree;
+  outline: Outline;
+  indent: number;
+}
+
+function NodeRow({ node, tree, outline, indent }: RowProps): JSX.Element {
+  const { total, own } = weightsOf(node, tree.request.bottomUp);
+  const onClick = (): void => {
+    outline.moveTo(node);
+    showFunction(node);
+  };
+  const onArrowClick = (event: MouseEvent): void => {
+    event.stopPropagation();
+    outline.moveTo(node);
+    outline.toggle(node);
+  };
+  return (
+    <div
+      id={node === outline.current ? 'current-call' : undefined}
+      class={classes('row', node === outline.current && 'selected')}
+      role="treeitem"
+      aria-level={node.depth + 1}
+      aria-selected={node === outline.current}
+      aria-expanded={hasChildren(node) ? outline.opened.has(node) : undefined}
+      onClick={onClick}
+      onDblClick={() => outline.toggle(node)}
+    >
+      <WeightCells weight={total} whole={tree.root.total} />
+      <WeightCells weight={own} whole={tree.root.total} />
+      <span
+        class="twisty"
+        style={{ '--indent': indent }}
+        onClick={onArrowClick}
+        onDblClick={(event) => event.stopPropagation()}
+      />
+      <span class={classes('clipped call-name', node.isOwnCode && 'own-code')} title={node.name}>
+        {node.name}
+      </span>
+      {node.isInlined && <span class="remark dim">inlined</span>}
+      <span class="clipped dim call-image">{node.image}</span>
+    </div>
+  );
+}
+
+/** Stands for the children that have not been fetched, or that are more than the program lists. */
+function RestRow({ node, tree, outline, indent }: RowProps): JSX.Element {
+  const weight = missingWeight(node);
+  const { bottomUp } = tree.request;
+  return (
+    <div class="row rest" onClick={() => void outline.open(node)}>
+      <WeightCells weight={bottomUp ? undefined : weight} whole={tree.root.total} />
+      <WeightCells weight={bottomUp ? weight : undefined} whole={tree.root.total} />
+      <span class="twisty" style={{ '--indent': indent }} />
+      <span class="dim">{node.wasFocus ? 'lighter ones, too many to list' : 'show lighter ones'}</span>
+    </div>
+  );
+}
+
+function Rows({ tree }: { tree: Tree }): JSX.Element {
+  const outline = useOutline(tree);
+  const { rows, current } = outline;
+  const viewport = { scroll: useSignal(0), height: useSignal(0) };
+  const isMeasured = viewport.height.value > 0;
+  const currentRow = (): number => rows.findIndex(({ node }) => node === current);
+  useEffect(() => centreRow(viewport, currentRow()), [isMeasured]);
+  useEffect(() => {
+    const top = currentRow() * ROW_HEIGHT;
+    viewport.scroll.value = clamp(viewport.scroll.value, Math.min(top + ROW_HEIGHT - viewport.height.value, top), top);
+  }, [current]);
+
+  const { first, end } = visibleRange(viewport, rows.length);
+  const leastDepth = Math.min(...rows.slice(first, end).map(({ node }) => node.depth));
+  const hiddenLevels = Math.floor(leastDepth / INDENT_STEP) * INDENT_STEP;
+  const renderRow = (index: number): JSX.Element => {
+    const { node, isRest } = rows[index] ?? { node: tree.root, isRest: false };
+    const Row = isRest ? RestRow : NodeRow;
+    const indent = node.depth + Number(isRest) - hiddenLevels;
+    return <Row key={index} node={node} tree={tree} outline={outline} indent={indent} />;
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (outline.onKey(event.key, Math.max(end - first - 1, 1))) event.preventDefault();
+  };
+  const meanings = tree.request.bottomUp ? MEANINGS.bottomUp : MEANINGS.topDown;
+  const heading = (
+    <>
+      <WeightHeading name="total" meaning={meanings.total} />
+      <WeightHeading name="own" meaning={meanings.own} />
+      <span class="cell">{tree.request.bottomUp ? 'function, then its callers' : 'function, then what it calls'}</span>
+      <span class="call-image">image</span>
+    </>
+  );
+  return (
+    <div
+      class="call-tree"
+      role="tree"
+      aria-label="Call tree"
+      aria-activedescendant="current-call"
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+    >
+      <VirtualList
+        viewport={viewport}
+        count={rows.length}
+        heading={heading}
+        row={renderRow}
+        style={{ minWidth: 640 }}
+      />
+    </div>
+  );
+}
+
+export function CallTree(): JSX.Element {
+  const request = { ...profileScope.value, bottomUp: isBottomUp.value };
+  const tree = useLatest(async () => {
+    const reply = await ask('calls', request);
+    const root = reply && graft(undefined, reply);
+    return root && { root, request };
+  }, [profileScope.value, request.bottomUp]);
+  return (
+    <div class="pane">
+      <div class="bar">
+        <button aria-pressed={!request.bottomUp} onClick={() => (isBottomUp.value = false)}>
+          top-down
+        </button>
+        <button aria-pressed={request.bottomUp} onClick={() => (isBottomUp.value = true)}>
+          bottom-up
+        </button>
+        <ProfileScope />
+      </div>
+      {tree && (tree.root.total > 0 ? <Rows key={tree} tree={tree} /> : <NoSamples />)}
+    </div>
+  );
+}
