@@ -24,13 +24,16 @@ import { Toolbar } from './Toolbar';
 
 const LEAST_LOWER_HEIGHT = 120;
 const LEAST_SIDE_WIDTH = 220;
-/** More tables than this share one tab. */
+/** Tables share one tab if they are more, or if their titles together are longer. */
 const MAX_TABLE_TABS = 6;
+const MAX_TABLE_TAB_LETTERS = 70;
 
 type Tab = [title: string, pane: JSX.Element];
 
 function tableTabs(tables: Status['tables']): Tab[] {
-  if (tables.length > MAX_TABLE_TABS) return [['Tables', <Tables tables={tables} />]];
+  const letters = tables.reduce((sum, { title }) => sum + title.length, 0);
+  if (tables.length > MAX_TABLE_TABS || letters > MAX_TABLE_TAB_LETTERS)
+    return [['Tables', <Tables tables={tables} />]];
   return tables.map(({ title, columns }, table) => [
     title,
     <Table key={`table ${table}`} table={table} columns={columns} />,
@@ -115,8 +118,9 @@ function Lower({ status }: { status: Status }): JSX.Element {
               {each}
             </button>
           ))}
-          <span class="spacer" />
-          <SideButtons status={status} lacksSource={lacksSource} />
+          <span class="side-buttons">
+            <SideButtons status={status} lacksSource={lacksSource} />
+          </span>
         </div>
         {pane}
       </div>

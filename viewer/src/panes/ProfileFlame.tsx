@@ -32,7 +32,7 @@ export function ProfileFlame(): JSX.Element {
       <div class="bar">
         <ProfileScope />
         <span class="spacer" />
-        <span class="dim clipped">Click to zoom in or out. Libraries are pale.</span>
+        <span class="dim clipped">Click to zoom in or out. Libraries and bare addresses are pale.</span>
       </div>
       {focus?.total === 0 && <NoSamples />}
       {focus && focus.total > 0 && (

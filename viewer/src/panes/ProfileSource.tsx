@@ -9,7 +9,7 @@ import { pickedFunction, profileScope } from '../state/profile';
 import { classes, useLatest } from './hooks';
 import { editLine, LineText, type Text, textOf } from './SourceText';
 import { centreRow, VirtualList } from './VirtualList';
-import { WeightCells, WeightHeading } from './Weights';
+import { WeightCell, WeightHeading } from './Weights';
 
 interface WeighedFile {
   text: Text;
@@ -40,8 +40,8 @@ function Lines({ file }: { file: WeighedFile }): JSX.Element {
         class={classes('row', line === file.line && 'selected')}
         onDblClick={() => editLine(text, line)}
       >
-        <WeightCells weight={weight?.total} whole={whole} />
-        <WeightCells weight={weight?.own} whole={whole} />
+        <WeightCell weight={weight?.total} whole={whole} />
+        <WeightCell weight={weight?.own} whole={whole} />
         <LineText text={text} line={line} isUsed={weight !== undefined} />
         {!text.lines?.[line - 1] && <span class="dim">{weight?.function}</span>}
       </div>
@@ -53,7 +53,7 @@ function Lines({ file }: { file: WeighedFile }): JSX.Element {
       <WeightHeading name="own" meaning="The line without what it calls" />
     </>
   );
-  const minWidth = `calc(${text.lines ? text.letters : 60}ch + 320px)`;
+  const minWidth = `calc(${text.lines ? text.letters : 60}ch + 240px)`;
   return (
     <VirtualList viewport={viewport} count={numbers.length} heading={heading} row={renderRow} style={{ minWidth }} />
   );

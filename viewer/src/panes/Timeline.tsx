@@ -1,3 +1,4 @@
+import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { clamp } from '../clamp';
@@ -12,6 +13,12 @@ import { loaded, tracks, unit } from '../state/trace';
 import { height, measurement, range, scrollTop, width, xAt } from '../state/view';
 import { onDoubleClick, onLeave, onMove, onPress, onWheel } from './gestures';
 import { classes, useCanvas, useResize, useScroll } from './hooks';
+
+/** In pixels. Threads have long names that differ only at their ends, so the column grows for them. */
+const namesWidth = computed(() => {
+  const letters = tracks.value.reduce((most, { name }) => Math.max(most, name.length), 0);
+  return unit.value === 'ns' ? clamp(24 + 6.5 * letters, 150, 260) : 150;
+});
 
 function RowLabel({ row }: { row: Row }): JSX.Element {
   const { track, group, isFolded } = row;
@@ -102,7 +109,7 @@ function FlowNote(): JSX.Element | null {
 export function Timeline(): JSX.Element {
   const ruler = useCanvas(drawRuler);
   return (
-    <section class="timeline" aria-label="Timeline">
+    <section class="timeline" aria-label="Timeline" style={{ '--names': `${Math.round(namesWidth.value)}px` }}>
       <div class="ruler">
         <input
           type="search"

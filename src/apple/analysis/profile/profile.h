@@ -54,6 +54,9 @@ struct new_sample {
     bool is_waiting;
 };
 
+/* Whether a sample with this thread-state of Instruments counts as waiting. */
+bool is_waiting_state(const char *state);
+
 bool profile_add(struct apple_profile *profile, struct new_sample sample);
 /* These add all that their source has, and set the unit. */
 void profile_add_recording(struct apple_profile *profile, struct recording *recording);

@@ -8,7 +8,7 @@
 enum { KPERF_WAITING = 0x04, KPERF_SUSPENDED = 0x10, KPERF_IDLE = 0x40 };
 
 /* A thread that waits only for a core has not blocked, but does not run either. */
-static bool is_waiting(const char *state)
+bool is_waiting_state(const char *state)
 {
     return state[0] && !text_equal(state, "Running") && !text_equal(state, "Unknown");
 }
@@ -46,7 +46,7 @@ void profile_add_recording(struct apple_profile *profile, struct recording *reco
             joined(profile->namer, row_stack(row, kernel_stack), row_stack(row, user_stack));
         profile_add(profile, (struct new_sample){row_thread(row, table->thread), row_process(row), stack, row_time(row),
                                                  row_number(row, weight, weight == NO_COLUMN),
-                                                 is_waiting(row_text(row, state, ""))});
+                                                 is_waiting_state(row_text(row, state, ""))});
     }
     rows_close(&rows);
 }

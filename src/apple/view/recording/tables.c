@@ -63,11 +63,11 @@ static bool add_table(struct recording_loader *loader, struct kept_table *kept)
 
 bool recording_add_tables(struct recording_loader *loader)
 {
-    /* Those that are drawn come first. */
-    for (int is_hidden = 0; is_hidden <= 1; is_hidden++)
+    static const enum table_use order[] = {TABLE_SAMPLES, TABLE_SIGNPOSTS, TABLE_LOGS,
+                                           TABLE_PHASES,  TABLE_OTHER,     TABLE_HIDDEN};
+    for (size_t place = 0; place < COUNT_OF(order); place++)
         for (size_t i = 0; i < loader->tables.count; i++)
-            if ((loader->tables.items[i].use == TABLE_HIDDEN) == is_hidden &&
-                !add_table(loader, &loader->tables.items[i]))
+            if (loader->tables.items[i].use == order[place] && !add_table(loader, &loader->tables.items[i]))
                 return false;
     return true;
 }

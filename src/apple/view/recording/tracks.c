@@ -1,4 +1,5 @@
-/* The tracks of a run: a group for each process, the busiest first, and one for what belongs to none. */
+/* The tracks of a run: a group for what belongs to no process, then the target's, then the others, the busiest first.
+ */
 #include "apple/view/recording/loader.h"
 #include "base/text.h"
 
@@ -27,18 +28,28 @@ static int outer_first(const void *left, const void *right)
     return a->duration != b->duration ? COMPARE(b->duration, a->duration) : COMPARE(a->row, b->row);
 }
 
-static int64_t style_of(struct model *model, const struct recording_lane *lane, const struct kept_item *item,
-                        int64_t label)
+/* Those of a lane's table that decide how an item is drawn. */
+struct drawn_columns {
+    size_t weight, state, message_type;
+};
+
+static int64_t style_of(struct model *model, const struct recording_lane *lane, const struct drawn_columns *columns,
+                        const struct kept_item *item, int64_t label)
 {
     if (lane->kept->use == TABLE_PHASES)
         return text_starts(item->name, "Initializing") || text_starts(item->name, "Launching")
-                   ? model_style(model, "Launch", "#d98e48", true)
+                   ? model_style(model, "Launch", "#e8b339", true)
                    : model_style(model, "After the launch", "#8c97a8", true);
+    if (lane->kept->use == TABLE_SAMPLES) {
+        const struct recorded_row row = kept_row(lane->kept, item->row);
+        if (is_waiting_state(row_text(&row, columns->state, "")))
+            return model_style(model, "Waiting", "#b4b9c2", true);
+    }
     if (lane->kept->use == TABLE_SIGNPOSTS)
         return model_style(model, "Signpost", "#9583cf", true);
     if (lane->kept->use == TABLE_LOGS) {
         const struct recorded_row row = kept_row(lane->kept, item->row);
-        const char *type = row_text(&row, column_named(row.table, "message-type"), "");
+        const char *type = row_text(&row, columns->message_type, "");
         return text_equal(type, "Error") || text_equal(type, "Fault") ? model_style(model, "Error log", "#d9605a", true)
                                                                       : model_style(model, "Log", "#7f93b2", true);
     }
@@ -59,14 +70,16 @@ static int64_t duration_of_sample(const struct recording_lane *lane, size_t inde
 static void add_slices(struct model *model, const struct recording_lane *lane)
 {
     int64_t level_ends[NESTING_LEVELS] = {0};
-    size_t weight_column = column_named(lane->place.table, "weight");
+    const struct recorded_table *table = lane->place.table;
+    const struct drawn_columns columns = {column_named(table, "weight"), column_named(table, "thread-state"),
+                                          column_named(table, "message-type")};
     for (size_t i = 0; i < lane->items.count; i++) {
         const struct kept_item *item = &lane->items.items[i];
         struct model_item added = {item->start, item->duration, .label = model_label(model, item->name),
                                    .detail = (int64_t)i};
-        added.style = style_of(model, lane, item, added.label);
+        added.style = style_of(model, lane, &columns, item, added.label);
         if (lane->kept->use == TABLE_SAMPLES)
-            added.duration = duration_of_sample(lane, i, weight_column);
+            added.duration = duration_of_sample(lane, i, columns.weight);
         size_t level = 0;
         while (level + 1 < NESTING_LEVELS && level_ends[level] > added.start)
             level++;
@@ -75,12 +88,13 @@ static void add_slices(struct model *model, const struct recording_lane *lane)
     }
 }
 
-/* A value without a duration holds until the next. */
+/* A value without a duration holds until the next, and the last for as long as the one before it. */
 static void add_values(const struct recording_lane *lane)
 {
+    int64_t until_next = 1;
     for (size_t i = 0; i < lane->items.count; i++) {
         const struct kept_item *item = &lane->items.items[i];
-        int64_t until_next = i + 1 < lane->items.count ? item[1].start - item->start : MAX(item->duration, 1);
+        until_next = i + 1 < lane->items.count ? item[1].start - item->start : MAX(item->duration, until_next);
         double steps = MAX(MIN(item->value / counter_step, (double)LATEST_TIME), 0);
         model_add(lane->track, 0,
                   (struct model_item){item->start, item->duration > 0 ? MIN(item->duration, until_next) : until_next,
@@ -147,7 +161,7 @@ static void add_cpu_usage(struct recording_loader *loader)
 struct group {
     size_t first, end;
     uint64_t item_count;
-    bool is_of_run;
+    bool is_of_run, is_of_target;
 };
 
 static int busier_first(const void *left, const void *right)
@@ -155,6 +169,8 @@ static int busier_first(const void *left, const void *right)
     const struct group *a = left, *b = right;
     if (a->is_of_run != b->is_of_run)
         return COMPARE(b->is_of_run, a->is_of_run);
+    if (a->is_of_target != b->is_of_target)
+        return COMPARE(b->is_of_target, a->is_of_target);
     return a->item_count != b->item_count ? COMPARE(b->item_count, a->item_count) : COMPARE(a->first, b->first);
 }
 
@@ -166,6 +182,7 @@ bool recording_add_tracks(struct recording_loader *loader)
     bool ok = true;
     for (size_t first = 0, end = 0; ok && first < loader->lanes.count; first = end) {
         struct group group = {first, .is_of_run = !process_of(lanes[first])};
+        group.is_of_target = process_of(lanes[first]) == loader->recording->facts.target;
         for (; end < loader->lanes.count && process_of(lanes[end]) == process_of(lanes[first]); end++)
             group.item_count += lanes[end]->items.count;
         group.end = end;
