@@ -32,9 +32,14 @@ async function pickAndOpen(context: vscode.ExtensionContext, wantsFolder: boolea
   if (uri) await open(uri);
 }
 
-async function compare(context: vscode.ExtensionContext, shown: Shown | undefined, given?: vscode.Uri): Promise<void> {
+async function compare(
+  context: vscode.ExtensionContext,
+  shown: Shown | undefined,
+  wantsFolder: boolean,
+  given?: vscode.Uri,
+): Promise<void> {
   if (!shown) throw new Error('Open the later capture in Tickscope first.');
-  const baseline = given ?? (await pick(context, 'Pick the earlier capture', true));
+  const baseline = given ?? (await pick(context, 'Pick the earlier capture', wantsFolder));
   if (baseline) await shown.compareWith(baseline);
 }
 
@@ -56,7 +61,12 @@ export function activate(context: vscode.ExtensionContext): void {
     ),
     vscode.commands.registerCommand('tickscope.openFile', () => pickAndOpen(context, false)),
     vscode.commands.registerCommand('tickscope.openFolder', () => pickAndOpen(context, true)),
-    vscode.commands.registerCommand('tickscope.compare', (uri?: vscode.Uri) => compare(context, editor.latest, uri)),
+    vscode.commands.registerCommand('tickscope.compare', (uri?: vscode.Uri) =>
+      compare(context, editor.latest, true, uri),
+    ),
+    vscode.commands.registerCommand('tickscope.compareFile', (uri?: vscode.Uri) =>
+      compare(context, editor.latest, false, uri),
+    ),
     vscode.commands.registerCommand('tickscope.copyContext', () => copyContext(editor.latest)),
   );
 }
