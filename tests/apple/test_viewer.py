@@ -115,20 +115,6 @@ def test_a_coprocessor_has_a_track_and_no_threads(tmp_path):
         assert list(by_name(client)) == ["CPU 6 ANE"]
 
 
-def test_the_flame_graph_of_samples(tmp_path):
-    recorder = Recorder().map_image(bytes(16), IMAGE, "/bin/app").sample(70, [IMAGE + 2, IMAGE + 1], kernel=[2**63])
-    with viewer(save(tmp_path, recorder.sample(70, [IMAGE + 1]).on(701).sample(71, [IMAGE]))) as client:
-        assert flame(client, "Samples") == {
-            "": 3,
-            "/demo(70)": 2,
-            "/demo(70)/app+0x1": 2,
-            "/demo(70)/app+0x1/app+0x2": 1,
-            "/demo(70)/app+0x1/app+0x2/0x8000000000000000": 1,
-            "/other(71)": 1,
-            "/other(71)/0x100000000": 1,
-        }
-
-
 def test_a_sample_lies_on_the_sampled_thread_and_tells_its_stack(tmp_path):
     with viewer(save(tmp_path, Recorder(tid=10).sample(71, range(1, 11), tid=701))) as client:
         [sample] = client.slices(by_name(client)["thread 701"])
@@ -177,7 +163,8 @@ def test_what_comes_before_damage_or_the_limit_is_shown(tmp_path):
 def test_the_demo_fills_every_pane_and_says_that_it_is_synthetic(tmp_path):
     with viewer(save(tmp_path, demo(frames=4), "demo.atrc")) as client:
         status = client.ask("status")
-        assert (status["state"], len(status["tables"]), len(status["flames"])) == ("done", 6, 2)
+        assert (status["state"], len(status["tables"]), len(status["flames"])) == ("done", 6, 1)
+        assert status["hasProfile"]
         assert "synthetic" in notes(client) and not any(note["isWarning"] for note in status["notes"])
 
 

@@ -30,6 +30,7 @@ test('a table sorts both ways by text and by number, with the values of `aie rep
 test('a table is filtered, and a row leads to its slice', async () => {
   const calls = run('kdebug', 'traces', capture('apple.atrc')).match(/ fsync\(/g).length;
   const viewer = await view([capture('apple.atrc')]);
+  await viewer.tab('Events');
   await viewer.page.getByPlaceholder('Filter rows').fill('FSYNC(');
   await expect.poll(() => column(viewer, 6).allTextContents()).toEqual(Array(calls).fill('fsync'));
 
@@ -40,7 +41,7 @@ test('a table is filtered, and a row leads to its slice', async () => {
   expect(from < start && start < to).toBe(true);
 });
 
-test.each(['Samples', 'CPU Trace'])('the flame graph %s zooms in and out', async (name) => {
+test.each(['Flame graph', 'CPU Trace'])('the flame graph %s zooms in and out', async (name) => {
   const { page } = await view([capture('apple.atrc')]);
   await page.getByRole('tab', { name, exact: true }).click();
   const boxes = page.locator('.flame div');

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../viewer/test/assistant';
+import { xctraceXml } from '../../viewer/test/profiles';
 import { capture, newPage, scratch, view, Viewer } from '../../viewer/test/support';
 
 const { CODE_SERVER, VSIX } = process.env;
@@ -50,6 +51,10 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     cpSync(capture('demo'), join(root, 'project/capture'), { recursive: true });
     cpSync('examples/gemm', join(root, 'project/gemm'), { recursive: true });
     cpSync(capture('apple.atrc'), join(root, 'project/apple.atrc'));
+    cpSync(capture('apple.trace'), join(root, 'project/gallery.trace'), { recursive: true });
+    cpSync(capture('apple.trace.zip'), join(root, 'project/zipped.trace.zip'));
+    cpSync('tests/apple/writer/gallery.swift', join(root, 'project/gallery.swift'));
+    put(join(root, 'project/export.xml'), xctraceXml([['exported_function', 1]]));
     put(join(root, 'project/foreign.att'), 'This is no trace.');
     put(join(root, 'user/User/settings.json'), SETTINGS);
     put(join(root, 'config.yaml'), 'auth: none\ncert: false\n');
@@ -107,7 +112,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     ).toEqual([]);
   });
 
-  test('files and folders open, with settings, shared markers and clear failures', async () => {
+  async function openEditor() {
     const page = await newPage({ viewport: { width: 1600, height: 1000 } });
     const shown = () =>
       new Viewer(
@@ -125,6 +130,58 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       await page.locator('.quick-input-box input').fill(`>${name}`);
       await page.getByRole('option', { name }).first().click();
     };
+    const openFromMenu = async (name) => {
+      await item(name).click({ button: 'right' });
+      await expect
+        .poll(async () => {
+          await page
+            .getByRole('menuitem', { name: 'Open in Tickscope' })
+            .click({ timeout: 5000 })
+            .catch(() => undefined);
+          return page.getByRole('tab', { name }).count();
+        })
+        .toBe(1);
+    };
+    await page.goto(`${address}?folder=${root}/project`);
+    await page.locator('.statusbar').getByText('ready').waitFor();
+    return { page, shown, item, command, openFromMenu };
+  }
+
+  test('Instruments bundles and XML open, and a source line leads to the editor', async () => {
+    const { page, shown, item, command, openFromMenu } = await openEditor();
+    const closeAll = async () => {
+      await command('View: Close All Editors');
+      await expect.poll(programs).toEqual([]);
+    };
+
+    await item('export.xml').dblclick();
+    await page.locator('.view-lines').getByText('trace-query-result').first().waitFor();
+    await closeAll();
+    await openFromMenu('export.xml');
+    await shown().tab('Call tree');
+    await shown().root.getByText('exported_function').waitFor();
+    await closeAll();
+
+    await item('zipped.trace.zip').dblclick();
+    await shown().root.getByText('Main Thread 7001 signposts').waitFor();
+    await closeAll();
+
+    await openFromMenu('gallery.trace');
+    const viewer = await shown().ready();
+    await viewer.tab('Call tree');
+    await viewer.root.getByRole('button', { name: 'bottom-up' }).click();
+    await viewer.root.getByText('Thumbnailer.average(_:around:)').click();
+    const row = viewer.root.locator('.source .row.selected', { hasText: 'source.neighbours' });
+    const line = await row.getAttribute('data-line');
+    await row.locator('.line-number').dblclick();
+    await page.getByRole('tab', { name: 'gallery.swift' }).waitFor();
+    await page.locator('.statusbar').getByText(`Ln ${line}, Col 1`).waitFor();
+    if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+    await closeAll();
+  });
+
+  test('files and folders open, with settings, shared markers and clear failures', async () => {
+    const { page, shown, item, command, openFromMenu } = await openEditor();
     // The dialog fills itself in late and settings load late, with no sign of either, so this tries again.
     const pickFolder = async (name, title, path, sign, prepare = async () => undefined) => {
       for (let timeout = 8000; ; timeout *= 2) {
@@ -146,8 +203,6 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       pickFolder('Tickscope: Open Trace Folder', 'Open a trace folder', path, sign, () =>
         command('View: Close All Editors'),
       );
-    await page.goto(`${address}?folder=${root}/project`);
-    await page.locator('.statusbar').getByText('ready').waitFor();
 
     await item('capture').click();
     await item(/engine_0_1\.att/).dblclick();
@@ -203,16 +258,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     await item('foreign.att').dblclick();
     await shown().root.getByText('is not an AMD GPU thread trace').waitFor();
 
-    await item('capture').click({ button: 'right' });
-    await expect
-      .poll(async () => {
-        await page
-          .getByRole('menuitem', { name: 'Open in Tickscope' })
-          .click({ timeout: 5000 })
-          .catch(() => undefined);
-        return page.getByRole('tab', { name: 'capture' }).count();
-      })
-      .toBe(1);
+    await openFromMenu('capture');
     await shown().root.getByText('32 waves').waitFor();
 
     const notification = page.locator('.notification-list-item', { hasText: 'Tickscope is loading endless' });

@@ -3,11 +3,10 @@
 
 static const char *const traces[] = {
 #ifdef TICKSCOPE_GPU
-    "gfx950",
-    "gfx1201",
+    "gfx950",     "gfx1201",
 #endif
 #ifdef TICKSCOPE_KDEBUG
-    "apple.atrc",
+    "apple.atrc", "apple.trace",
 #endif
 #ifdef TICKSCOPE_AIE
     "npu",

@@ -3,13 +3,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from apple.writer.bundle import bundle, save_folder
+from apple.writer.bundle_demo import demo_run
 from apple.writer.demo import demo as apple_demo
 from gpu.writer import write_demo
 from npu.writer.demo import write_demo as write_npu_demo
 
 from .. import PROGRAM
 
-SESSIONS = 4
+SESSIONS = 5
 SLICE = {"track": 3, "level": 0, "index": 40}
 REQUESTS: list[dict[str, Any]] = [
     {"query": "status", "generation": 1},
@@ -29,6 +31,11 @@ REQUESTS: list[dict[str, Any]] = [
     {"query": "laneCounts", "tracks": [3, 4]},
     {"query": "occurrences", "label": 60, "track": 3, "offset": 1, "count": 5},
     {"query": "source", "label": 60, "depth": 1},
+    {"query": "profileThreads"},
+    {"query": "calls", "path": [0, 1], "threads": [0, 1], "onlyRunning": True},
+    {"query": "calls", "from": 100, "to": 900000000, "bottomUp": True, "path": [2]},
+    {"query": "profileLines", "function": 3, "from": 100, "to": 900000000, "threads": [0]},
+    {"query": "report", "section": "launch"},
     {"query": "report", "section": "findings"},
     {"query": "report", "section": "iteration", "loop": 0},
     {"query": "analyse"},
@@ -41,6 +48,7 @@ def set_up(folder: Path) -> None:
     for chip in ("gfx950", "gfx1201"):
         write_demo(folder / chip, chip, iterations=3, engines=1)
     (folder / "apple.atrc").write_bytes(apple_demo(2))
+    save_folder(folder / "apple.trace", bundle(demo_run()))
     write_npu_demo(folder / "npu", PROGRAM)
 
 
