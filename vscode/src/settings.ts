@@ -23,6 +23,7 @@ export function commandFor(trace: Uri | undefined, bundledProgram: string): Comm
     ['--rules', [text('rules')]],
     ['--max-events', [String(settings.get<number>('maxEvents', 0))]],
     ['--code-objects', folders('codeObjectFolders')],
+    ['--symbols', folders('symbolFolders')],
     ['--source-root', [...folders('sourceRoots'), ...workspaceFolders]],
   ];
   return {

@@ -142,13 +142,30 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
         })
         .toBe(1);
     };
+    // The dialog fills itself in late and settings load late, with no sign of either, so this tries again.
+    const pick = async (name, title, path, sign, prepare = async () => undefined) => {
+      for (let timeout = 8000; ; timeout *= 2) {
+        await prepare();
+        await command(name);
+        await page.locator('.quick-input-title', { hasText: title }).waitFor();
+        await page.getByRole('option', { name: '..' }).first().waitFor();
+        await page.locator('.quick-input-box input').fill(path);
+        await page.getByRole('button', { name: 'OK' }).click();
+        try {
+          return await sign.waitFor({ timeout });
+        } catch (error) {
+          if (timeout > 100_000) throw error;
+          await page.keyboard.press('Escape');
+        }
+      }
+    };
     await page.goto(`${address}?folder=${root}/project`);
     await page.locator('.statusbar').getByText('ready').waitFor();
-    return { page, shown, item, command, openFromMenu };
+    return { page, shown, item, command, openFromMenu, pick };
   }
 
   test('Instruments bundles and XML open, and a source line leads to the editor', async () => {
-    const { page, shown, item, command, openFromMenu } = await openEditor();
+    const { page, shown, item, command, openFromMenu, pick } = await openEditor();
     const closeAll = async () => {
       await command('View: Close All Editors');
       await expect.poll(programs).toEqual([]);
@@ -164,6 +181,15 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
 
     await item('zipped.trace.zip').dblclick();
     await shown().root.getByText('Main Thread 7001 signposts').waitFor();
+    const baseline = shown()
+      .root.locator('.report')
+      .getByText(/Before: .*zipped\.trace\.zip/);
+    await pick(
+      'Tickscope: Compare With a File',
+      'Pick the earlier capture',
+      `${root}/project/zipped.trace.zip`,
+      baseline,
+    );
     await closeAll();
 
     await openFromMenu('gallery.trace');
@@ -181,26 +207,9 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
   });
 
   test('files and folders open, with settings, shared markers and clear failures', async () => {
-    const { page, shown, item, command, openFromMenu } = await openEditor();
-    // The dialog fills itself in late and settings load late, with no sign of either, so this tries again.
-    const pickFolder = async (name, title, path, sign, prepare = async () => undefined) => {
-      for (let timeout = 8000; ; timeout *= 2) {
-        await prepare();
-        await command(name);
-        await page.locator('.quick-input-title', { hasText: title }).waitFor();
-        await page.getByRole('option', { name: '..' }).first().waitFor();
-        await page.locator('.quick-input-box input').fill(`${path}/`);
-        await page.getByRole('button', { name: 'OK' }).click();
-        try {
-          return await sign.waitFor({ timeout });
-        } catch (error) {
-          if (timeout > 100_000) throw error;
-          await page.keyboard.press('Escape');
-        }
-      }
-    };
+    const { page, shown, item, command, openFromMenu, pick } = await openEditor();
     const openFolder = (path, sign) =>
-      pickFolder('Tickscope: Open Trace Folder', 'Open a trace folder', path, sign, () =>
+      pick('Tickscope: Open Trace Folder', 'Open a trace folder', `${path}/`, sign, () =>
         command('View: Close All Editors'),
       );
 
@@ -239,11 +248,11 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     await command('Tickscope: Copy Range as Chat Context');
     await expect.poll(() => viewer.clipboard()).toContain(range);
 
-    await pickFolder(
+    await pick(
       'Tickscope: Compare With Baseline',
       'Pick the earlier capture',
-      `${root}/project/capture`,
-      viewer.root.getByText('both sides are the same dispatch'),
+      `${root}/project/capture/`,
+      viewer.root.getByRole('heading', { name: 'both sides are the same dispatch' }),
     );
     await viewer.plot.click();
 
@@ -270,11 +279,14 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
       'tickscope.maxEvents': 500,
       'tickscope.chip': 'gfx950',
       'tickscope.codeObjectFolders': ['gemm'],
+      'tickscope.symbolFolders': ['capture'],
     });
     await item('.vscode').waitFor();
     await openFolder(`${root}/project/capture`, shown().root.getByText('Only the first 500 instructions'));
     await expect
       .poll(programs)
-      .toEqual([expect.stringMatching(`--chip=gfx950 .*--code-objects=${root}/project/gemm `)]);
+      .toEqual([
+        expect.stringMatching(`--chip=gfx950 .*--code-objects=${root}/project/gemm --symbols=${root}/project/capture `),
+      ]);
   });
 });
