@@ -203,6 +203,20 @@ def test_signposts_phases_logs_and_counters(tmp_path):
         assert "synthetic" in notes(client)
 
 
+def test_both_rows_of_a_signpost_lead_to_its_interval(tmp_path):
+    marks = [
+        (1, "Begin", "Outer"),
+        (2, "Begin", "Inner"),
+        (3, "End", "Inner"),
+        (3, "Event", "Tap"),
+        (5, "End", "Outer"),
+    ]
+    rows = [(time * MS, MAIN, kind, name, 1, "Process", "sub", "cat", "") for time, kind, name in marks]
+    with viewer(saved(tmp_path, recorded.table("os-signpost", rows))) as client:
+        places = [(row["place"]["start"] / MS, row["place"]["duration"] / MS) for row in table(client, "os-signpost")]
+        assert places == [(1, 4), (2, 1), (2, 1), (3, 0), (1, 4)]
+
+
 def test_each_run_is_a_view_with_its_own_profile(tmp_path):
     app = Image("/bin/app", IMAGE)
     runs = [

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { FRAMES_IN_CELL = 4, FRAMES_IN_DETAILS = 64 };
+enum { FRAMES_IN_CELL = 4, FRAMES_IN_DETAILS = 64, SIGNPOSTS_SEARCHED = 1000 };
 
 static void out_for_people(struct out *out, struct field field)
 {
@@ -31,6 +31,21 @@ static double write_cell(void *context, size_t index, size_t column, struct out 
     return field.kind == FIELD_NUMBER || field.kind == FIELD_ADDRESS ? (double)field.number : NAN;
 }
 
+/* The item that this row begins or, among the latest on its lane, ends. NULL if there is none. */
+static const struct kept_item *signpost_of_row(const struct recording_lane *lane, size_t row, int64_t time)
+{
+    const struct kept_item *items = lane->items.items, *ended = NULL;
+    size_t end;
+    PARTITION_POINT(end, lane->items.count, i, items[i].start <= time);
+    for (size_t i = end - MIN(end, SIGNPOSTS_SEARCHED); i < end; i++) {
+        if (items[i].row == row)
+            return &items[i];
+        if (items[i].duration > 0 && items[i].start + items[i].duration == time)
+            ended = &items[i];
+    }
+    return ended;
+}
+
 static bool place_row(void *context, size_t index, struct model_place *place)
 {
     const struct kept_table *kept = context;
@@ -40,6 +55,10 @@ static bool place_row(void *context, size_t index, struct model_place *place)
     const struct lane_place lane_place = lane_of_item(kept->use, &item, NO_COLUMN);
     const struct recording_lane *lane = map_get(&kept->loader->lanes_by_place, &lane_place, sizeof lane_place);
     *place = (struct model_place){lane ? lane->track : NULL, item.start, item.start + row_duration(&row)};
+    const struct kept_item *signpost =
+        lane && kept->use == TABLE_SIGNPOSTS ? signpost_of_row(lane, index, item.start) : NULL;
+    if (signpost)
+        *place = (struct model_place){lane->track, signpost->start, signpost->start + signpost->duration};
     return row.table->time != NO_COLUMN;
 }
 
