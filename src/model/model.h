@@ -146,6 +146,7 @@ struct model_setup {
     void (*describe)(void *context, const struct model_track *track, size_t level, const struct model_item *item,
                      struct model_details *details);
     void (*free_context)(void *context);
+    uint64_t part; /* tells apart the views that have the same files */
 
     /* Only for GPU traces: */
     bool has_code;

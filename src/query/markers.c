@@ -44,7 +44,7 @@ static bool find_identity(struct request *request)
     pthread_mutex_lock(&request->model->lock);
     struct model_setup setup = request->model->setup;
     pthread_mutex_unlock(&request->model->lock);
-    uint64_t sum = 0;
+    uint64_t sum = setup.part;
     for (size_t i = 0; i < setup.file_count; i++) {
         uint64_t hash = 0;
         if (access(setup.files[i], R_OK) == 0 && !hash_file(setup.files[i], &hash, request->error))

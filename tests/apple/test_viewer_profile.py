@@ -7,7 +7,7 @@ from apple.support import save
 from apple.test_viewer import IMAGE, by_name, cells, notes, spans, table
 from apple.writer import Recorder
 from apple.writer import tables as recorded
-from apple.writer.bundle import bundle, save_folder
+from apple.writer.bundle import bundle, save_folder, zipped
 from apple.writer.images import Image, Line
 from apple.writer.tables import MILLISECOND as MS
 from apple.writer.tables import Process, RecordedThread, Run, sample
@@ -228,6 +228,17 @@ def test_each_run_is_a_view_with_its_own_profile(tmp_path):
         client.ask("selectView", view=0)
         client.wait()
         assert list(totals(client)) == ["", "/first"]
+
+
+def test_each_run_of_a_zip_keeps_its_own_markers(tmp_path):
+    runs = [Run([recorded.table("time-profile", [sample(MS, MAIN, None)])], number=number) for number in (1, 2)]
+    path = save(tmp_path, zipped(bundle(*runs)), "t.trace.zip")
+    env = {"XDG_DATA_HOME": str(tmp_path / "data")}
+    with viewer(path, "--run", "2", env=env) as client:
+        client.ask("markers", change="add", time=120)
+    for run, markers in (("1", []), ("2", [120])):
+        with viewer(path, "--run", run, env=env) as client:
+            assert client.ask("markers")["markers"] == markers
 
 
 def links(client, section):

@@ -136,7 +136,7 @@ static void free_loader(void *context)
     free(loader);
 }
 
-/* Markers belong to a run. The file of its threads and stacks differs from that of every other. */
+/* Markers belong to a run. The file of its threads and stacks differs from any other recording's, as does a zip. */
 static void set_up(struct recording_loader *loader, const struct bundle *bundle)
 {
     char folder[64];
@@ -146,6 +146,7 @@ static void set_up(struct recording_loader *loader, const struct bundle *bundle)
     model_set_up(loader->model, (struct model_setup){.unit = MODEL_NANOSECONDS,
                                                      .files = &identity,
                                                      .file_count = 1,
+                                                     .part = loader->recording->run,
                                                      .context = loader,
                                                      .describe = recording_describe,
                                                      .free_context = free_loader});
