@@ -103,6 +103,15 @@ def test_static_initialisers_are_the_longest_phase_of_the_launch():
     assert "_libsecinit_appsandbox" in first
 
 
+def test_swifts_runtime_counts_references_also_in_the_functions_that_it_jumps_to():
+    explanation = tickscope("explain", bundle_of("xcode11-app-launch"), "--format", "json").json
+    heaviest = explanation["functions"][:2]
+    assert all("swift::RefCounts<" in row["function"] for row in heaviest)
+    (title,) = [finding["title"] for finding in explanation["findings"] if finding["finding"] == "reference_counting"]
+    share = float(re.search(r"([0-9.]+)%", title)[1])
+    assert share >= 100 * sum(row["own"] for row in heaviest) / explanation["weight"]
+
+
 def test_a_profile_does_not_differ_from_itself():
     bundle = bundle_of("xcode16-rust")
     assert "no change" in tickscope("diff", bundle, bundle, "--fail-above", "0").out.lower()

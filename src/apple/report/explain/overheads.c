@@ -10,7 +10,7 @@ static const double least_share = 0.1, high_share = 0.25, hot_share = 0.15;
 static const struct overhead {
     const char *key, *title;
     const char *image;
-    const char *starts[10]; /* of the names of its functions */
+    const char *starts[12]; /* of the names of its functions */
     const char *advice;
 } overheads[] = {
     {"allocation",
@@ -37,7 +37,7 @@ static const struct overhead {
      "Counting references",
      NULL,
      {"swift_retain", "swift_release", "_swift_retain", "swift_bridgeObjectRe", "swift_unknownObjectRe", "objc_retain",
-      "objc_release"},
+      "objc_release", "_swift_release", "swift_weak", "swift::RefCounts<", "bool swift::RefCounts<"},
      "Copy fewer references in hot loops: use structs of plain values, final classes, and inout or borrowing "
      "parameters."},
     {"copying",
