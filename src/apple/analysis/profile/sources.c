@@ -8,7 +8,7 @@
 enum { KPERF_WAITING = 0x04, KPERF_SUSPENDED = 0x10, KPERF_IDLE = 0x40 };
 
 /* A thread that waits only for a core has not blocked, but does not run either. */
-static bool is_waiting(const char *state)
+bool is_waiting_state(const char *state)
 {
     return state[0] && !text_equal(state, "Running") && !text_equal(state, "Unknown");
 }
@@ -55,7 +55,7 @@ void profile_add_recording(struct apple_profile *profile, struct recording *reco
                                    stack,
                                    row_time(row),
                                    row_number(row, weight, weight == NO_COLUMN),
-                                   is_waiting(row_text(row, state, ""))};
+                                   is_waiting_state(row_text(row, state, ""))};
     }
     if (is_holding)
         profile_add(profile, held);
