@@ -211,6 +211,12 @@ def test_slow_calls(explain, longest, fires):
     assert "main_thread_blocked" not in explained.findings
 
 
+@pytest.mark.parametrize(("call", "advice"), [("BSC_ulock_wait2", "for a lock"), ("BSC_write", "larger buffer")])
+def test_many_short_calls_get_the_advice_of_their_kind(explain, call, advice):
+    explained = explain(calls(*[(10 * number, 5, WORKER, call, 0, None) for number in range(50)]))
+    assert advice in explained.findings["slow_calls"]["advice"]
+
+
 @pytest.mark.parametrize(("count", "error", "fires"), [(100, ENOENT, True), (99, ENOENT, False), (100, EAGAIN, False)])
 def test_failing_calls(explain, count, error, fires):
     failing = [(number, 0, WORKER, "BSC_open", error, f"/{number}") for number in range(count)]

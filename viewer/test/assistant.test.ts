@@ -12,7 +12,7 @@ test('the tools give what the command line does', async () => {
   const { client, ask } = await connect('--source-root', 'examples');
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name).join(' ')).toBe(
-    'open current summary findings hot_spots loops waits table listing source diff',
+    'open current summary findings hot_spots loops waits table listing source profile rows diff',
   );
   expect(await ask('open', { path: capture('demo') })).toMatch(
     /1 dispatch\..*\n\* Dispatch 1 \(synthetic\).*synthetic_gemm/,
@@ -51,7 +51,8 @@ test('the tools give what the command line does', async () => {
 test('Apple and NPU traces have summaries', async () => {
   const { ask } = await connect();
   expect(await ask('summary', { path: capture('apple.atrc') })).toContain(run('stats', capture('apple.atrc')));
-  expect(await ask('findings')).toMatch(/^failed: .*use summary/);
+  expect(await ask('findings')).toBe(run('explain', capture('apple.atrc')));
+  expect(await ask('hot_spots')).toMatch(/^failed: .*use summary/);
   expect(await ask('open', { path: capture('npu') })).toContain(run('info', capture('npu'), '--format', 'json'));
   expect(await ask('summary')).toMatch(/\nwarning: .*probes did not fire/);
   expect(await ask('summary')).toContain(run('aie', 'report', capture('npu'), '--format', 'csv'));

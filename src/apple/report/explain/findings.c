@@ -202,6 +202,18 @@ static void find_blocked_main_thread(struct apple_explanation *explanation)
             place_length(wait->place) >= HANG ? APPLE_HIGH : APPLE_MEDIUM, wait->place, true, waiting});
 }
 
+static const char *advice_on_calls(const struct call_total *calls)
+{
+    static const char *const lock_calls[] = {"ulock_wait", "psynch_mutexwait", "psynch_rw_"};
+    for (size_t i = 0; i < COUNT_OF(lock_calls); i++)
+        if (text_starts(calls->name, lock_calls[i]))
+            return "This call waits for a lock, or for work on another thread. See which thread ends the wait, and "
+                   "shorten what that one does meanwhile.";
+    if (place_length(calls->longest) >= calls->time / 10)
+        return "A few calls take most of it. See what they wait for, and whether anything waits for them.";
+    return "Many short calls add up. Do more in each, for example with a larger buffer.";
+}
+
 static void find_slow_calls(struct apple_explanation *explanation)
 {
     struct page *texts = &explanation->texts;
@@ -223,10 +235,7 @@ static void find_slow_calls(struct apple_explanation *explanation)
                             page_number(texts, (int64_t)calls->count), calls->count == 1 ? "" : "s",
                             page_duration(texts, place_length(calls->longest)), calls->example ? ": " : "",
                             calls->example ? calls->example : ""),
-                place_length(calls->longest) >= calls->time / 10
-                    ? "A few calls take most of it. See what they wait for, and whether anything waits for them."
-                    : "Many short calls add up. Do more in each, for example with a larger buffer.",
-                APPLE_MEDIUM, calls->longest, .has_scope = false});
+                advice_on_calls(calls), APPLE_MEDIUM, calls->longest, .has_scope = false});
         return;
     }
 }
