@@ -47,9 +47,4 @@ TKS_API tks_status tks_gpu_loops(tks_trace *trace, const tks_gpu_report_options 
 TKS_API tks_status tks_gpu_diff(tks_trace *before, tks_trace *after, const tks_gpu_report_options *options,
                                 tks_write_fn *write, void *user, double *slowdown, tks_error *error);
 
-/* Writes what `tickscope diff` prints for three or more paths: a table across the traces, the oldest first. A slowdown
- * is against the version before, or against the first. Fails like tks_gpu_diff(). */
-TKS_API tks_status tks_gpu_versions(tks_trace *const *traces, size_t count, const tks_gpu_report_options *options,
-                                    tks_write_fn *write, void *user, double *slowdown, tks_error *error);
-
 #endif

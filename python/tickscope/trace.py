@@ -312,5 +312,5 @@ def diff(before: Trace | Path, after: Trace | Path, *later: Trace | Path) -> lis
     for trace in (first, *others):
         trace._need_gpu("diff")
     if later:
-        return _rows.of_versions(first._document(_native.gpu_versions, *others))
+        return _rows.of_versions(first._document(_native.compare, *others))
     return _rows.of_diff(first._document(_native.gpu_diff, *others))

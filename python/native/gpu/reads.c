@@ -51,30 +51,6 @@ static PyObject *gpu_diff(PyObject *module, PyObject *arguments)
     return end_read(thread, status, &error);
 }
 
-/* The first read takes the output. */
-static PyObject *gpu_versions(PyObject *module, PyObject *reads)
-{
-    (void)module;
-    Py_ssize_t count = PyTuple_Size(reads);
-    tks_trace **traces = (tks_trace **)PyMem_Calloc((size_t)count + 1, sizeof *traces);
-    if (!traces)
-        return PyErr_NoMemory();
-    struct handle *handle = NULL;
-    for (Py_ssize_t i = count; i-- > 0;) {
-        if (!begin_read(PyTuple_GetItem(reads, i), (void *)&handle)) {
-            PyMem_Free((void *)traces);
-            return NULL;
-        }
-        traces[i] = handle->trace;
-    }
-    tks_error error;
-    PyThreadState *thread = PyEval_SaveThread();
-    tks_status status = tks_gpu_versions(traces, (size_t)count, &AS_JSON, post_output, handle, NULL, &error);
-    PyObject *result = end_read(thread, status, &error);
-    PyMem_Free((void *)traces);
-    return result;
-}
-
 static PyObject *gpu_category_name(PyObject *module, PyObject *number)
 {
     (void)module;
@@ -86,7 +62,6 @@ PyMethodDef gpu_functions[] = {
     {"gpu_records", gpu_records, METH_O, NULL},
     {"gpu_document", gpu_document, METH_VARARGS, NULL},
     {"gpu_diff", gpu_diff, METH_VARARGS, NULL},
-    {"gpu_versions", gpu_versions, METH_VARARGS, NULL},
     {"gpu_category_name", gpu_category_name, METH_O, NULL},
     {0},
 };

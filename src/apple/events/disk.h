@@ -12,21 +12,17 @@ enum { KDEBUG_DISK_SUBCLASS = KDEBUG_DISK_IO >> 16 };
 enum {
     KDEBUG_DISK_DONE = 0x01,
     KDEBUG_DISK_READ = 0x02,
-    KDEBUG_DISK_METADATA = 0x08,
-    KDEBUG_DISK_PAGING = 0x10,
 };
 
 struct kdebug_disk_io {
     bool is_completion;
-    bool is_read, is_metadata, is_paging; /* the NFS client sets none of these on a completion */
-    uint64_t buffer;                      /* used again once the request is complete */
+    bool is_read;    /* the NFS client does not set it on a completion */
+    uint64_t buffer; /* used again once the request is complete */
     /* Only a request has these: */
     uint32_t device;
     uint64_t block, bytes;
-    /* Only a completion has these: */
-    uint64_t vnode;      /* as in the first argument of a lookup; 0 if there is none */
-    uint64_t bytes_left; /* that were not transferred */
-    int32_t error;       /* an errno, or 0 */
+    /* Only a completion has this: */
+    uint64_t vnode; /* as in the first argument of a lookup; 0 if there is none */
 };
 
 /* False if the record is of another kind. The walk gives each disk record as an event of its own, in `pair->first`. */
@@ -36,15 +32,10 @@ static inline bool kdebug_disk_io_of(const tks_kdebug_record *record, struct kde
         return false;
     uint32_t code = record->debugid >> 2;
     const uint64_t *arguments = record->arguments;
-    *io = (struct kdebug_disk_io){.is_completion = code & KDEBUG_DISK_DONE,
-                                  .is_read = code & KDEBUG_DISK_READ,
-                                  .is_metadata = code & KDEBUG_DISK_METADATA,
-                                  .is_paging = code & KDEBUG_DISK_PAGING,
-                                  .buffer = arguments[0]};
+    *io = (struct kdebug_disk_io){
+        .is_completion = code & KDEBUG_DISK_DONE, .is_read = code & KDEBUG_DISK_READ, .buffer = arguments[0]};
     if (io->is_completion) {
         io->vnode = arguments[1];
-        io->bytes_left = arguments[2];
-        io->error = (int32_t)arguments[3];
     } else {
         io->device = (uint32_t)arguments[1];
         io->block = arguments[2];

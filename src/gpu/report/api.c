@@ -68,17 +68,3 @@ tks_status tks_gpu_diff(tks_trace *before, tks_trace *after, const tks_gpu_repor
         *slowdown = largest_slowdown;
     return end_call(&call, error);
 }
-
-tks_status tks_gpu_versions(tks_trace *const *traces, size_t count, const tks_gpu_report_options *options,
-                            tks_write_fn *write, void *user, double *slowdown, tks_error *error)
-{
-    struct call call = {.out = {.write = write, .user = user}};
-    double largest_slowdown = 0;
-    if (count < 2)
-        fail(&call.failure, TKS_ERROR_ARGUMENT, "a table across versions needs at least two traces");
-    else if (begin_call(&call, options, TKS_GPU_JSON))
-        gpu_report_versions(traces, count, &call.request, &call.sink, &largest_slowdown, &call.failure);
-    if (slowdown)
-        *slowdown = largest_slowdown;
-    return end_call(&call, error);
-}

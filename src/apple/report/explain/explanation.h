@@ -50,7 +50,7 @@ void apple_find_in_profile(struct apple_explanation *explanation);
 
 /* From sections.c. A link's subject is a thread, or the explanation where it has none. */
 struct apple_section {
-    const char *key, *title;
+    const char *key;
     /* Adds nothing and returns false if the trace has nothing for it. */
     bool (*add)(struct page *page, struct apple_explanation *explanation, size_t top);
     const char *why_empty;

@@ -311,14 +311,13 @@ static bool add_signposts(struct page *page, struct apple_explanation *explanati
 }
 
 const struct apple_section apple_sections[] = {
-    {"findings", "Findings", add_findings, NULL},
-    {"cpu", "CPU time", add_cpu_time, "no samples of running threads, and no context switches"},
-    {"launch", "Launch", add_launch, "no phases of a launch"},
-    {"main", "Main thread", add_stretches,
-     "no stretch of 16 ms or more in which a main thread is seen busy or blocked"},
-    {"wakes", "Wake-ups", add_wakes, "no wake-ups"},
-    {"calls", "System calls", add_calls, "no system calls"},
-    {"disk", "Disk", add_disk, "no disk I/O"},
-    {"signposts", "Signposts", add_signposts, "no signposts"},
+    {"findings", add_findings, NULL},
+    {"cpu", add_cpu_time, "no samples of running threads, and no context switches"},
+    {"launch", add_launch, "no phases of a launch"},
+    {"main", add_stretches, "no stretch of 16 ms or more in which a main thread is seen busy or blocked"},
+    {"wakes", add_wakes, "no wake-ups"},
+    {"calls", add_calls, "no system calls"},
+    {"disk", add_disk, "no disk I/O"},
+    {"signposts", add_signposts, "no signposts"},
     {0},
 };
