@@ -97,7 +97,7 @@ static enum exit_status run(const struct arguments *arguments)
 static const struct flag flags[] = {
     {"--port", FLAG_NUMBER, "N", "listen on this port of 127.0.0.1 (default 0: any free one)"},
     {"--baseline", FLAG_PATH, "PATH",
-     "compare a thread trace with this earlier one; repeat it, oldest first, for several"},
+     "an earlier thread trace or Apple profile to compare with; for several, the oldest first"},
     {"--no-open", FLAG_SWITCH, NULL, "only print the URL"},
     {0},
 };

@@ -123,8 +123,8 @@ static bool add_launch(struct page *page, struct apple_explanation *explanation,
     page_add(page, PAGE_HEADING, "The launch of %s", process_label(launch->phases.items[0]->process));
     if (!launch->is_complete)
         page_add(page, PAGE_TEXT,
-                 "It never tells of a first frame, as is usual without an interface, so its last phase has all that "
-                 "followed.");
+                 "The trace never tells of a first frame on screen, as is usual for a program without windows. So the "
+                 "end of the launch is not known.");
     page_table(page, "rrl", "Start\tLength\tPhase");
     for (size_t i = 0; i < shown; i++) {
         const struct activity_phase *phase = launch->phases.items[i];
