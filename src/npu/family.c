@@ -1,6 +1,7 @@
 /* AMD NPU results as a family. */
 #include "family/viewer.h"
 #include "npu/export/export.h"
+#include "npu/opening/trace.h"
 #include "npu/report/reports.h"
 #include "npu/results/locate.h"
 #include "npu/view/load.h"
@@ -8,17 +9,18 @@
 
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
 {
-    return aie_reader_open(&path, 1, options, error);
+    struct aie_reader *reader = aie_reader_open(&path, 1, options, error);
+    return reader ? npu_trace_of_results(reader, error) : NULL;
 }
 
 static void close_reader(void *state)
 {
-    aie_reader_close(state);
+    npu_trace_close(state);
 }
 
 static void list_files(const void *state, void (*visit)(void *user, const char *path), void *user)
 {
-    const struct aie_reader *reader = state;
+    const struct aie_reader *reader = ((const struct npu_trace *)state)->results;
     const struct aie_inventory *inventory = &reader->inventory;
     visit(user, reader->script.name);
     visit(user, reader->elf.name);
@@ -40,7 +42,7 @@ static void list_files(const void *state, void (*visit)(void *user, const char *
 static bool load(void *state, size_t view, struct model *model, tks_error *error)
 {
     (void)view;
-    return aie_load(state, model, error);
+    return aie_load(((struct npu_trace *)state)->results, model, error);
 }
 
 static const struct family_viewer viewer = {.load = load};
@@ -78,5 +80,6 @@ tks_trace *tks_aie_open(const char *const *paths, size_t count, const tks_option
         return NULL;
     }
     struct aie_reader *reader = aie_reader_open(paths, count, &options, error);
-    return reader ? trace_new(&npu_family, reader, &options, error) : NULL;
+    struct npu_trace *state = reader ? npu_trace_of_results(reader, error) : NULL;
+    return state ? trace_new(&npu_family, state, &options, error) : NULL;
 }

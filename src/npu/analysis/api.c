@@ -1,6 +1,7 @@
 /* The public functions that read all results into a tks_aie_report. */
 #include "family/family.h"
 #include "npu/analysis/programs.h"
+#include "npu/opening/trace.h"
 
 enum { MAX_STREAM_BITS = 1024 };
 
@@ -14,7 +15,7 @@ tks_aie_report *tks_aie_report_read(tks_trace *trace, const tks_aie_report_optio
     else if (options.grouping > TKS_AIE_RUNS_ONLY)
         fail(error, TKS_ERROR_ARGUMENT, "there is no such grouping");
     else
-        return aie_report_make(trace->state, &options, NULL, NULL, error);
+        return aie_report_make(npu_results_of(trace), &options, NULL, NULL, error);
     return NULL;
 }
 

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "family/family.h"
 #include "npu/export/export.h"
-#include "npu/results/reader.h"
+#include "npu/opening/trace.h"
 
 enum { MAX_NUMBERS = 128 };
 
@@ -72,7 +72,7 @@ bool npu_dump(tks_trace *trace, const char *name, struct out *out, tks_error *er
 {
     if (!text_equal(name, "deltas"))
         return fail(error, TKS_ERROR_ARGUMENT, "NPU results have no table \"%s\"; they have deltas", name);
-    struct aie_reader *reader = trace->state;
+    struct aie_reader *reader = npu_results_of(trace);
     struct table table = {.out = out, .names_runs = reader->inventory.runs.count > 1};
     return aie_reader_read(reader, write_run, &table, error) &&
            (!table.problem || fail(error, TKS_ERROR_INPUT, "the table is incomplete: %s", table.problem));

@@ -1,6 +1,7 @@
 #include "npu/export/job_walk.h"
 
 #include "base/text.h"
+#include "npu/opening/trace.h"
 #include "text/time_text.h"
 
 struct job_walk {
@@ -25,7 +26,7 @@ static bool read_time(const char *text, int64_t *nanoseconds, tks_error *error)
 
 bool aie_job_walk(struct export_job *job, struct aie_walk *walk, const struct aie_visitor *visitor, void *user)
 {
-    *walk = aie_walk_new(job->trace->state, visitor, user);
+    *walk = aie_walk_new(npu_results_of(job->trace), visitor, user);
     if (!export_ok(job) || !export_read_range(job, read_time, &walk->from, &walk->to))
         return false;
     tks_error error;
