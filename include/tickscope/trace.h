@@ -10,7 +10,7 @@ typedef struct tks_trace tks_trace;
 typedef enum tks_trace_kind {
     TKS_TRACE_GPU = 1, /* AMD GPU thread trace: gpu.h */
     TKS_TRACE_KDEBUG,  /* Apple: kdebug, or what Instruments saved */
-    TKS_TRACE_AIE,     /* AMD NPU results */
+    TKS_TRACE_AIE,     /* AMD NPU: the results of CT scripts, or an event trace */
 } tks_trace_kind;
 
 /* The timing rules of one of AMD's decoder versions. docs/decoding.md lists the differences. */
@@ -48,7 +48,7 @@ typedef struct tks_options {
 
     /* For NPU results: */
     const char *ct;   /* the CT script that made them, where it does not lie beside them */
-    const char *elf;  /* the control code, whose annotations name the layers */
+    const char *elf;  /* the control code, whose annotations name the layers; for an event trace, a core's program */
     double clock_mhz; /* of the array */
 
     /* For Apple traces: nanoseconds per tick, for a file that does not say. */
@@ -56,6 +56,9 @@ typedef struct tks_options {
     uint32_t run;               /* of an Instruments bundle; 0 is the last with data */
     const char *const *symbols; /* Mach-O files and dSYMs, or folders that hold them at any depth */
     size_t symbol_count;
+
+    /* For NPU event traces: the .mlir, instruction file or XDP JSON that says what the slots watch. */
+    const char *design;
 } tks_options;
 
 /* Finds what the file or folder at `path` holds. Records are decoded only by the functions that read them.

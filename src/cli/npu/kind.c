@@ -1,6 +1,15 @@
 #include "cli/npu/commands.h"
 #include "cli/registry.h"
 
+static const struct flag flags[] = {
+    {"--design", FLAG_PATH, "FILE",
+     "what an event trace's slots watch: a .mlir, insts.* or XDP's JSON (default: beside it, or in build/)"},
+    {"--ct", FLAG_PATH, "FILE", "the script of all results, or a folder of scripts (default: beside each result)"},
+    {"--elf", FLAG_PATH, "FILE", "the control code that names the layers; or the core's ELF, for event-PC mode"},
+    {"--clock-mhz", FLAG_TEXT, "N", "the array's clock (default: 1250 for results; event traces stay in cycles)"},
+    {0},
+};
+
 static bool set_options(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error)
 {
     (void)arena;
@@ -8,6 +17,7 @@ static bool set_options(const struct arguments *arguments, struct arena *arena, 
     char *end = NULL;
     options->ct = flag_text(arguments, "--ct");
     options->elf = flag_text(arguments, "--elf");
+    options->design = flag_text(arguments, "--design");
     options->clock_mhz = clock ? strtod(clock, &end) : 0;
     return !clock || (!*end && options->clock_mhz > 0) ||
            fail(error, TKS_ERROR_ARGUMENT, "--clock-mhz takes a number above 0, not \"%s\"", clock);
@@ -18,7 +28,7 @@ static const struct command *const commands[] = {&aie_locations_command, &aie_ct
 
 const struct family_cli npu_cli = {
     .kind = TKS_TRACE_AIE,
-    .flags = aie_result_flags,
+    .flags = flags,
     .set_options = set_options,
     .commands = commands,
 };

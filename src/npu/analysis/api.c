@@ -10,7 +10,9 @@ tks_aie_report *tks_aie_report_read(tks_trace *trace, const tks_aie_report_optio
     tks_aie_report_options options;
     if (!trace_require_kind(trace, TKS_TRACE_AIE, error) || !copy_sized(&options, sizeof options, given, error))
         return NULL;
-    if (options.stream_bits % 8 != 0 || options.stream_bits > MAX_STREAM_BITS)
+    if (!npu_results_of(trace))
+        fail(error, TKS_ERROR_ARGUMENT, "this call is for the results of CT scripts, and this is an event trace");
+    else if (options.stream_bits % 8 != 0 || options.stream_bits > MAX_STREAM_BITS)
         fail(error, TKS_ERROR_ARGUMENT, "a stream's width must be a multiple of 8, up to %d bits", MAX_STREAM_BITS);
     else if (options.grouping > TKS_AIE_RUNS_ONLY)
         fail(error, TKS_ERROR_ARGUMENT, "there is no such grouping");

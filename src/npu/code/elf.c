@@ -325,25 +325,37 @@ static bool read_header(struct aie_elf *elf, uint8_t header[HEADER_BYTES], tks_e
     if (!read_at(elf, header, (size_t)MIN(HEADER_BYTES, elf->reader->size), 0, error))
         return false;
     if (memcmp(header, "\177ELF", 4) != 0)
-        return fail(error, TKS_ERROR_INPUT, "%s is not an ELF file; expected AI Engine control code", elf->name);
+        return fail(error, TKS_ERROR_INPUT,
+                    "%s is not an ELF file; expected AI Engine control code or a core's program", elf->name);
     if (elf->reader->size < HEADER_BYTES)
         return damaged(elf, "its header is cut short", error);
     if (header[4] != 1 || header[5] != 1)
-        return fail(error, TKS_ERROR_INPUT, "%s is a %s ELF; AI Engine control code is 32-bit and little-endian",
+        return fail(error, TKS_ERROR_INPUT, "%s is a %s ELF; those of the AI Engine are 32-bit and little-endian",
                     elf->name, header[4] != 1 ? "64-bit" : "big-endian");
     elf->os_abi = header[7];
     elf->abi_version = header[8];
-    return check_kind(elf, error);
+    return true;
 }
 
-bool aie_elf_open(struct aie_elf *elf, struct input input, tks_error *error)
+static bool open_header(struct aie_elf *elf, struct input input, uint8_t header[HEADER_BYTES], tks_error *error)
 {
     *elf = (struct aie_elf){.name = input.name};
     elf->reader = arena_alloc(&elf->arena, sizeof *elf->reader);
     if (!elf->reader)
         return fail_memory(error);
+    return input_open(elf->reader, input, error) && read_header(elf, header, error);
+}
+
+bool aie_elf_open_sections(struct aie_elf *elf, struct input input, tks_error *error)
+{
     uint8_t header[HEADER_BYTES] = {0};
-    if (!input_open(elf->reader, input, error) || !read_header(elf, header, error))
+    return open_header(elf, input, header, error) && read_sections(elf, header, elf->reader->size, error);
+}
+
+bool aie_elf_open(struct aie_elf *elf, struct input input, tks_error *error)
+{
+    uint8_t header[HEADER_BYTES] = {0};
+    if (!open_header(elf, input, header, error) || !check_kind(elf, error))
         return false;
     if (!read_sections(elf, header, elf->reader->size, error))
         return false;

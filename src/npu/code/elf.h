@@ -40,6 +40,8 @@ struct aie_elf {
 
 /* Call aie_elf_close() also after a failure. Sections are read in any order, so unpack a compressed member first. */
 bool aie_elf_open(struct aie_elf *elf, struct input input, tks_error *error);
+/* The same for any ELF of the AI Engine, such as a core's program. It has no instances. */
+bool aie_elf_open_sections(struct aie_elf *elf, struct input input, tks_error *error);
 /* For an ELF that only XRT holds. `os_abi` is 0 if unknown. */
 bool aie_elf_adopt(struct aie_elf *elf, uint8_t os_abi, aie_fetch_fn *fetch, const void *source, tks_error *error);
 void aie_elf_close(struct aie_elf *elf);

@@ -1,0 +1,18 @@
+/* `info`, `stats`, `explain` and `diff` of an event trace. docs/npu-events.md has the members of their JSON. */
+#ifndef NPU_REPORT_EVENTS_REPORTS_H
+#define NPU_REPORT_EVENTS_REPORTS_H
+
+#include "family/reports.h"
+#include "npu/analysis/events/summary.h"
+
+extern const struct family_reports event_reports;
+
+report_fn event_info, event_stats, event_explain;
+bool event_versions(tks_trace *const *traces, size_t count, const struct report_request *request,
+                    struct report_sink *sink, double *slowdown, tks_error *error);
+
+/* The summaries come oldest first. Fails, with nothing added, if they cannot be compared. */
+bool page_event_diff(struct page *page, const struct event_summary *const *summaries, size_t count, size_t top,
+                     tks_error *error);
+
+#endif

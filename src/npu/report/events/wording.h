@@ -1,0 +1,36 @@
+/* What all reports on an event trace say in the same way. */
+#ifndef NPU_REPORT_EVENTS_WORDING_H
+#define NPU_REPORT_EVENTS_WORDING_H
+
+#include "family/page.h"
+#include "npu/analysis/events/summary.h"
+#include "text/json_write.h"
+
+/* The title, and whether the capture can be trusted. */
+void page_capture_head(struct page *page, const struct event_capture *capture);
+/* "incomplete: the buffer is full; its start is missing", or "complete". */
+const char *page_completeness(struct page *page, const struct event_capture *capture);
+
+/* "1,234 cycles", with the time if the clock is known. */
+const char *page_cycles(struct page *page, const struct event_capture *capture, int64_t cycles);
+/* "33.0%", or "-" if the part is not known. */
+const char *page_part(struct page *page, int64_t part, int64_t whole);
+/* "(1, 2)" */
+const char *page_tile(struct page *page, struct event_place place);
+/* Its event, and its port if that is known: "PORT_RUNNING_0 (DMA input 0)". */
+const char *page_slot(struct page *page, const struct event_slot *slot);
+/* A sentence on why the core has its verdict. */
+const char *page_verdict_reason(struct page *page, const struct core_summary *core);
+
+/* Leads to a time on a unit's track: that of a slot, or with LANE_OF_CALLS that of the calls. The link's `item` is
+ * the unit's index. */
+enum { LANE_OF_CALLS = EVENT_SLOTS };
+struct page_link link_to_unit(const struct event_capture *capture, const struct event_unit *unit, unsigned lane,
+                              int64_t begin, int64_t end);
+
+/* Members of an open object. */
+void write_capture_head(struct json_writer *json, const struct event_capture *capture);
+void write_place(struct json_writer *json, struct event_place place);
+void write_slot_names(struct json_writer *json, const struct event_unit *unit, unsigned slot);
+
+#endif
