@@ -105,6 +105,10 @@ typedef struct tks_aie_report_options {
     tks_aie_grouping grouping;
 } tks_aie_report_options;
 
+/* Whether the trace is an AI Engine event trace, and not the results of CT scripts. report.h, dump.h and export.h read
+ * both; the functions below read only results. */
+TKS_API bool tks_aie_is_event_trace(const tks_trace *trace);
+
 /* Reads all results. One that is damaged or lacks its CT gets a `problem` and a warning; if that leaves none, this
  * fails with TKS_ERROR_INPUT. `options` may be NULL. Free the report before you close the trace. */
 TKS_API tks_aie_report *tks_aie_report_read(tks_trace *trace, const tks_aie_report_options *options, tks_error *error);

@@ -114,12 +114,12 @@ static PyObject *open_trace(PyObject *module, PyObject *arguments)
     tks_options options = {.size = sizeof options, .on_warning = post_warning, .on_progress = post_progress};
     PyObject *post, *given_paths, *given_folders, *given_listings, *given_symbols;
     struct numbers dispatches;
-    if (!PyArg_ParseTuple(arguments, "OO!IO&O&O!O!IO&O&O&O&O&dIO!(II)", &post, &PyTuple_Type, &given_paths,
+    if (!PyArg_ParseTuple(arguments, "OO!IO&O&O!O!IO&O&O&O&O&dIO!(II)O&", &post, &PyTuple_Type, &given_paths,
                           &options.threads, take_numbers, &dispatches, take_text, &options.kernel, &PyTuple_Type,
                           &given_folders, &PyTuple_Type, &given_listings, &options.rules, take_text, &options.llvm,
                           take_text, &options.chip, take_text, &options.codes, take_text, &options.ct, take_text,
                           &options.elf, &options.clock_mhz, &options.run, &PyTuple_Type, &given_symbols,
-                          &options.timebase_numerator, &options.timebase_denominator))
+                          &options.timebase_numerator, &options.timebase_denominator, take_text, &options.design))
         return NULL;
     struct texts paths = {0}, folders = {0}, listings = {0}, symbols = {0};
     PyObject *result = NULL;

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     Columns = dict[str, NDArray[Any]]
 
-TEXT = {"category", "counter", "run"}
+TEXT = {"category", "counter", "run", "tile_type", "event", "function"}
 UNSIGNED = {
     *("dispatch", "code_object", "vaddr", "wait_code_object", "wait_vaddr", "value", "realtime"),
     *("timestamp", "tid", "arg1", "arg2", "arg3", "arg4", "start", "end", "offset", "length"),
@@ -28,7 +28,14 @@ UNSIGNED = {
 }
 SMALL = {"se", "cu", "simd", "slot"}
 # Columns that differ from their namesakes in other tables.
-EXCEPTIONS = {("occupancy", "start"): "i8", ("unitmarks", "time"): "u8", ("unitmarks", "range_index"): "u8"}
+EXCEPTIONS = {
+    ("occupancy", "start"): "i8",
+    ("unitmarks", "time"): "u8",
+    ("unitmarks", "range_index"): "u8",
+    ("spans", "end"): "i8",
+    ("kernel_calls", "end"): "i8",
+    ("kernel_calls", "run"): "i8",
+}
 
 # The layouts of native/gpu/records.c, and tks_kdebug_record.
 RUN_FIELDS = ("dispatch_index", "se", "cu", "simd", "slot", "wave_begin", "wave", "index", "count")

@@ -48,10 +48,31 @@ def of_activity(report: Row, member: str) -> list[Row]:
     return [{"synthetic": report["synthetic"]} | flattened(row) for row in report[member]]
 
 
+def of_programs(report: Row, member: str) -> list[Row]:
+    return [
+        {"program": number, "kernel": program["kernel"], "synthetic": report["synthetic"]} | flattened(row)
+        for number, program in enumerate(report["programs"])
+        for row in program[member]
+    ]
+
+
+def overall(diff: Row) -> Row:
+    members = {f"overall_{name}": diff[name] for name in ("verdict", "time_change_percent", "time_noise_percent")}
+    return members | {"synthetic": any(version["synthetic"] for version in diff["versions"])}
+
+
 def of_profile_diff(report: Row) -> list[Row]:
-    overall = {f"overall_{name}": report[name] for name in ("verdict", "time_change_percent", "time_noise_percent")}
-    synthetic = any(version["synthetic"] for version in report["versions"])
-    return [flattened(row) | overall | {"unit": report["unit"], "synthetic": synthetic} for row in report["functions"]]
+    return [flattened(row) | overall(report) | {"unit": report["unit"]} for row in report["functions"]]
+
+
+def of_npu_diff(report: Row) -> list[Row]:
+    if "cores" in report:
+        return [flattened(core) | overall(report) for core in report["cores"]]
+    return [
+        {"program": number, "kernel": program["kernel"]} | flattened(layer) | overall(report)
+        for number, program in enumerate(report["programs"])
+        for layer in program["layers"]
+    ]
 
 
 def of_versions(report: Row) -> list[Row]:

@@ -39,6 +39,7 @@ _RULES = {None: 0, "0.1.6": 1, "0.1.7": 2}
 _STACKS = {None: 0, "samples": 1, "cpu-trace": 2}
 _AIE_GROUPS = {None: 0, "layer": 0, "run": 1}
 _AIE_RUNS_ONLY = 2
+_EVENT_GROUPS = {None: None, "slot": None, "function": "function", "instruction": "instruction"}
 
 _GPU_GROUPS = {
     None: "instruction",
@@ -49,7 +50,7 @@ _GPU_GROUPS = {
 }
 _KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
 _PROFILE_GROUPS = {None: "function", "function": "function", "line": "line", "image": "image", "thread": "thread"}
-_TITLES = {"gpu": "AMD GPU thread traces", "kdebug": "Apple traces", "aie": "AMD NPU results"}
+_TITLES = {"gpu": "AMD GPU thread traces", "kdebug": "Apple traces", "aie": "AMD NPU traces"}
 
 
 class Trace:
@@ -84,6 +85,7 @@ class Trace:
         elf: Path | None = None,
         clock_mhz: float | None = None,
         stream_bits: int | None = None,
+        design: Path | None = None,
     ) -> None:
         dispatches, folders, listings = (
             packed_numbers("dispatch", dispatch),
@@ -102,15 +104,19 @@ class Trace:
             *(dispatches, encoded(kernel), folders, listings, choose("rules", rules, _RULES)),
             *(*map(encoded, (llvm, chip, codes, ct, elf)), clock_mhz or 0.0),
             *(0 if run is None else whole_number("run", run, 1, 32), symbol_paths, checked_timebase(timebase)),
+            encoded(design),
         )
         # The library runs one read of a handle at a time, so reads that overlap get a handle each.
         self._idle_handles: list[object] | None = []
         self._is_recording = False  # its tables are those of Instruments
+        self._is_event_trace = False  # of an NPU, and not the results of CT scripts
         self._run(self._learn_kind)
         gpu = {"dispatch": dispatch, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
         self._check_apply("gpu", **gpu, code_objects=folders or None, listing=listings or None)
         self._check_apply("kdebug", codes=codes, timebase=timebase, run=run, symbols=symbol_paths or None)
-        self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits)
+        self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits, design=design)
+        if self._is_event_trace and stream_bits is not None:
+            raise ArgumentError("stream_bits is for the results of CT scripts, and this is an event trace")
 
     def __repr__(self) -> str:
         return f"<tickscope.Trace {self.kind} {', '.join(repr(os.fsdecode(path)) for path in self._paths)}>"
@@ -127,7 +133,7 @@ class Trace:
 
     def info(self) -> Row:
         """What `tickscope info --format json` prints."""
-        if self.kind == "kdebug":
+        if self.kind == "kdebug" or self._is_event_trace:
             return self._document(_native.report, "info", None)
         if self.kind == "aie":
             return self._document(_native.aie_report, _AIE_RUNS_ONLY, self._stream_bits)
@@ -137,6 +143,8 @@ class Trace:
         """What `tickscope stats --format json` prints: all of stats(), with the totals and what could not be placed."""
         if self.kind == "kdebug":
             return self._apple_report(by)
+        if self._is_event_trace:
+            return self._document(_native.report, "stats", choose("by", by, _EVENT_GROUPS))
         if self.kind == "aie":
             return self._document(_native.aie_report, choose("by", by, _AIE_GROUPS), self._stream_bits)
         return self._document(_native.gpu_document, choose("by", by, _GPU_GROUPS))
@@ -148,23 +156,29 @@ class Trace:
         Instruments recordings: by "function", "line", "image" or "thread".
         Raw Apple traces: by "system_call", "process" or "thread"; and their samples by "function", "line" or "image".
         NPU results: by "layer", with medians over the runs, or by "run", with each run's own layers.
+        NPU event traces: by "slot"; and what event-PC mode recorded by "function" or "instruction".
         """
         report = self.report(by)
         if self.kind == "kdebug":
             return list(report["rows"] if "by" in report else report[_KDEBUG_GROUPS[by]])
+        if self._is_event_trace:
+            return _rows.of_activity(report, "rows")
         return _rows.of_layers(report) if self.kind == "aie" else _rows.of_dispatches(report, "rows")
 
     def explain(self) -> Row:
         """What `tickscope explain --format json` prints: the budget, loops, waits, barriers, findings and more."""
-        if self.kind == "kdebug":
-            return self._document(_native.report, "explain", None)
-        self._need_gpu("explain")
-        return self._document(_native.gpu_document, "explain")
+        if self.kind == "gpu":
+            return self._document(_native.gpu_document, "explain")
+        if self._stream_bits:
+            raise ArgumentError("explain assumes the usual width of a stream, so it takes no stream_bits")
+        return self._document(_native.report, "explain", None)
 
     def findings(self) -> list[Row]:
-        """What to look at first in an Apple trace or in each dispatch, as flat rows, the most promising first."""
-        if self.kind == "kdebug":
+        """What to look at first in the trace or in each of its dispatches, as flat rows, the most promising first."""
+        if self.kind == "kdebug" or self._is_event_trace:
             return _rows.of_activity(self.explain(), "findings")
+        if self.kind == "aie":
+            return _rows.of_programs(self.explain(), "findings")
         return _rows.of_dispatches(self.explain(), "findings")
 
     def loops(self) -> list[Row]:
@@ -173,7 +187,10 @@ class Trace:
         return self.stats("loop")
 
     def columns(self, table: str | None = None) -> Columns:
-        """A table of `tickscope dump` as NumPy arrays, by default "records", "events", "time-profile" or "deltas"."""
+        """A table of `tickscope dump` as NumPy arrays.
+
+        The default is the kind's main table: "records", "events", "time-profile", "deltas" or "spans".
+        """
         from . import _columns
 
         if self._is_main(table, "gpu"):
@@ -225,14 +242,18 @@ class Trace:
 
     def _learn_kind(self, read: _native.Read) -> None:
         self._is_recording = self.kind == "kdebug" and _native.kdebug_is_recording(read)
+        self._is_event_trace = self.kind == "aie" and _native.aie_is_event_trace(read)
 
     def _parsed(self, table: str | None) -> Iterator[Columns]:
         from . import _columns
 
         if table != "timeline" and self._is_recording:
             return self._parsed_recording(table or "time-profile")
-        name = "deltas" if table is None else table
-        return _columns.from_csv(name, self._read(_native.dump, name))
+        main = "spans" if self._is_event_trace else "deltas"
+        name = main if table is None else table
+        # Apple traces have a table of calls too, with other types.
+        layout = "kernel_calls" if self._is_event_trace and name == "calls" else name
+        return _columns.from_csv(layout, self._read(_native.dump, name))
 
     def _parsed_recording(self, name: str) -> Iterator[Columns]:
         from . import _instruments
@@ -303,12 +324,15 @@ class Trace:
 def diff(before: Trace | Path, after: Trace | Path, *later: Trace | Path) -> list[Row]:
     """The `kernels` of `tickscope diff --format json`: a row for each pair of dispatches of two thread traces.
 
-    For Apple profiles, a flat row for each function, which also has the verdict on the whole under "overall_".
+    For Apple profiles, a flat row for each function; for NPU event traces, for each core; and for NPU results, for
+    each layer. Those also have the verdict on the whole under "overall_".
     With `later` thread traces, a flat row for each version of each dispatch. The callbacks of `before` serve all.
     """
     first, *others = (each if isinstance(each, Trace) else Trace(each) for each in (before, after, *later))
     if first.kind == "kdebug":
         return _rows.of_profile_diff(first._document(_native.compare, *others))
+    if first.kind == "aie":
+        return _rows.of_npu_diff(first._document(_native.compare, *others))
     for trace in (first, *others):
         trace._need_gpu("diff")
     if later:

@@ -55,8 +55,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--format", FLAG_CHOICE, "text|json", "the JSON holds every table in full"},
-    {"--fail-above", FLAG_TEXT, "PERCENT",
-     "exit with 1 if a kernel or profile is slower by more than this and the noise"},
+    {"--fail-above", FLAG_TEXT, "PERCENT", "exit with 1 if the later trace is slower by more than this and the noise"},
     {"--top", FLAG_NUMBER, "N", "rows of a table (default 10; 0 is all)"},
     {0},
 };
@@ -64,11 +63,12 @@ static const struct flag flags[] = {
 const struct command diff_command = {
     .name = "diff",
     .operands = {"BEFORE", "AFTER", "[LATER...]"},
-    .summary = "Say whether a change to a GPU kernel or an Apple program helped, and where",
+    .summary = "Say whether a change to a kernel or a program helped, and where",
     .details = "Compares the time that each dispatch took, and then the cycles of the traced waves by cause, loop,\n"
                "source line and instruction. Dispatches pair up by kernel name and GPU. With three or more paths it\n"
                "prints a table across the versions. Each is a PATH as described below, but not a stats CSV.\n"
-               "Two Apple profiles are compared by their CPU time, in all and by function.\n",
+               "Two Apple profiles are compared by their CPU time, in all and by function.\n"
+               "NPU event traces are compared by cycles per call, and NPU results by the time of runs and layers.\n",
     .flags = {flags},
     .reads = has_diffs,
     .examples = "  tickscope diff before after\n"

@@ -33,18 +33,21 @@ static const struct flag flags[] = {
 const struct command explain_command = {
     .name = "explain",
     .operands = {"PATH"},
-    .summary = "Say what slows a GPU kernel or an Apple program down, and what to try",
+    .summary = "Say what slows a kernel or a program down, and what to try",
     .details =
         "Says what bounds the main loop, gives every cycle of every traced wave one cause, and lists findings.\n"
         "They rank by their ceiling: the most that a fix can gain, by a replay of the recorded waves.\n"
         "A cycle is exposed if its SIMD did no other useful work meanwhile.\n"
         "A stats CSV is not enough for this, since it has no waves.\n"
         "For an Apple trace it says where the CPU time goes, what ran in each phase of the launch, what kept the\n"
-        "main thread busy or blocked, who woke whom, and what system calls, disk I/O and signposts took.\n",
+        "main thread busy or blocked, who woke whom, and what system calls, disk I/O and signposts took.\n"
+        "For an NPU event trace it gives each core's calls, stalls and ports, and says what bounds the core.\n"
+        "For NPU results it says which layers take the time, and what bounds them.\n",
     .flags = {flags},
     .reads = has_explanations,
     .examples = "  tickscope explain capture\n"
                 "  tickscope explain capture --kernel gemm --show waits --show iteration\n"
-                "  tickscope explain App.trace\n",
+                "  tickscope explain App.trace\n"
+                "  tickscope explain trace.txt --design build/aie.mlir\n",
     .run = run,
 };

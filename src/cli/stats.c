@@ -13,7 +13,7 @@ static enum exit_status run(const struct arguments *arguments)
 
 static const struct flag flags[] = {
     {"--by", FLAG_CHOICE, "instruction|line|function|loop|image|thread",
-     "what a row stands for; image and thread are for Apple traces, instruction and loop for GPUs"},
+     "what a row stands for; image and thread are for Apple traces, and loop is for GPUs"},
     {"--format", FLAG_CHOICE, "text|csv|json", "a thread trace's CSV has AMD's columns, and adds up all dispatches"},
     {"--top", FLAG_NUMBER, "N", "rows of the text form (default 20; 0 is all)"},
     {0},
@@ -29,7 +29,9 @@ const struct command stats_command = {
                "  Idle      the gap before it\n"
                "For an Apple profile they are sampled time:\n"
                "  Own       while the row's code itself was running\n"
-               "  Total     that, and the time of all that it called\n",
+               "  Total     that, and the time of all that it called\n"
+               "For an NPU event trace, a row is a slot with the cycles in which it holds. --by function and\n"
+               "--by instruction count the addresses that event-PC mode recorded.\n",
     .flags = {flags},
     .reads = reads_any_family,
     .examples = "  tickscope stats capture\n"

@@ -164,7 +164,8 @@ static bool tool_diff(struct tool_call *call)
 const struct tool open_tool = {
     "open",
     "Opens an AMD GPU thread trace (a rocprofv3 --att folder), an Apple trace (an Instruments .trace bundle "
-    "or kdebug) or AMD NPU results for the other tools, and says what it holds.",
+    "or kdebug) or an AMD NPU trace (an event trace such as trace.txt, or the results of CT scripts) for the other "
+    "tools, and says what it holds.",
     tool_open,
     {&(const struct tool_parameter){"path", TOOL_TEXT, "A trace file or folder.", true}}};
 
@@ -179,7 +180,8 @@ const struct tool summary_tool = {
     "summary",
     "Where the time went. GPU: what bounds the kernel, the budget of wave time by cause, "
     "the main loop and occupancy. Apple: processes, "
-    "system calls and CPU time, or the heaviest functions. NPU: a CSV row for each layer, with what bounds it.",
+    "system calls and CPU time, or the heaviest functions. NPU results: a CSV row for each layer, with what bounds "
+    "it. NPU event trace: what bounds each core.",
     tool_summary,
     {&tool_path_parameter, &tool_dispatch_parameter}};
 
@@ -187,14 +189,16 @@ const struct tool findings_tool = {"findings",
                                    "What slows a GPU kernel down, most important first, each with its evidence, what "
                                    "to try, and the most that a fix can gain. A cycle is "
                                    "exposed if its SIMD did no other useful work. For an Apple trace: the findings, "
-                                   "the launch, the main thread, system calls and signposts.",
+                                   "the launch, the main thread, system calls and signposts. For an NPU trace: the "
+                                   "findings, with each core's calls, stalls and ports, or with the longest layers.",
                                    tool_findings,
                                    {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}};
 
 const struct tool diff_tool = {
     "diff",
-    "Whether a change to a GPU kernel helped beyond the noise, and where: by cause, loop, source line and "
-    "instruction. Two Apple profiles are compared by function.",
+    "Whether a change helped beyond the noise, and where. A GPU kernel is compared by cause, loop, source line and "
+    "instruction. Two Apple profiles are compared by function, NPU event traces by cycles per call, and NPU results "
+    "by layer.",
     tool_diff,
     {&(const struct tool_parameter){"before", TOOL_TEXT, "The earlier capture.", true},
      &(const struct tool_parameter){"after", TOOL_TEXT, "The later capture.", true},

@@ -16,7 +16,15 @@ static PyObject *aie_report(PyObject *module, PyObject *arguments)
     return end_read(thread, status, &error);
 }
 
+static PyObject *aie_is_event_trace(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct handle *handle;
+    return begin_read(read, (void *)&handle) ? PyBool_FromLong(tks_aie_is_event_trace(handle->trace)) : NULL;
+}
+
 PyMethodDef aie_functions[] = {
+    {"aie_is_event_trace", aie_is_event_trace, METH_O, NULL},
     {"aie_report", aie_report, METH_VARARGS, NULL},
     {0},
 };

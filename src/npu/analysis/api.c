@@ -5,6 +5,11 @@
 
 enum { MAX_STREAM_BITS = 1024 };
 
+bool tks_aie_is_event_trace(const tks_trace *trace)
+{
+    return tks_kind(trace) == TKS_TRACE_AIE && npu_events_of(trace);
+}
+
 tks_aie_report *tks_aie_report_read(tks_trace *trace, const tks_aie_report_options *given, tks_error *error)
 {
     tks_aie_report_options options;

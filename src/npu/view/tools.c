@@ -1,6 +1,11 @@
 #include "npu/view/tools.h"
 
+#include "npu/opening/trace.h"
+#include "npu/report/events/reports.h"
+#include "npu/report/events/sections.h"
 #include "tickscope/aie.h"
+
+enum { SUMMARY_ROWS = 64 };
 
 static bool answer_in(struct tool_call *call, tks_aie_format format)
 {
@@ -12,14 +17,26 @@ static bool answer_in(struct tool_call *call, tks_aie_format format)
     return tool_has_written(status);
 }
 
-static bool list_runs(struct tool_call *call)
+static bool describe(struct tool_call *call)
 {
-    return answer_in(call, TKS_AIE_JSON_RUNS);
+    if (npu_results_of(call->open->trace))
+        return answer_in(call, TKS_AIE_JSON_RUNS);
+    tks_error failure = {0};
+    event_info(call->open->trace, &(struct report_request){0}, call->sink, &failure);
+    return tool_has_written(error_hand_over(&failure, call->error));
 }
 
-static bool list_layers(struct tool_call *call)
+static bool sum_up(struct tool_call *call)
 {
-    return answer_in(call, TKS_AIE_CSV);
+    if (npu_results_of(call->open->trace))
+        return answer_in(call, TKS_AIE_CSV);
+    struct event_summary *summary = event_summary_read(npu_events_of(call->open->trace), false, call->error);
+    if (!summary)
+        return false;
+    struct page page = {0};
+    event_sections[0].add(&page, summary, SUMMARY_ROWS);
+    event_summary_free(summary);
+    return tool_answer_with(call, &page);
 }
 
-const struct family_tools npu_tools = {.open = list_runs, .summary = list_layers};
+const struct family_tools npu_tools = {.open = describe, .summary = sum_up};
