@@ -61,7 +61,7 @@ typedef struct tks_options {
     const char *design;
 } tks_options;
 
-/* Finds what the file or folder at `path` holds. Records are decoded only by the functions that read them.
+/* Finds what the file, folder or zip archive at `path` holds. Records are decoded only by the functions that read them.
  * `options` may be NULL. Returns NULL on failure: TKS_ERROR_IO, TKS_ERROR_INPUT (no trace there, or none that the
  * options select), TKS_ERROR_ARGUMENT or TKS_ERROR_MEMORY. */
 TKS_API tks_trace *tks_open(const char *path, const tks_options *options, tks_error *error);

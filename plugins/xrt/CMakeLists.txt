@@ -21,8 +21,8 @@ get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR}/../.. ABSOLUTE)
 set(borrowed
     base/arena base/array base/error base/map base/out base/put base/text npu/code/code npu/code/decompress
     npu/code/elf npu/code/from_csv npu/code/from_dump npu/code/from_elf npu/code/from_pages npu/setup/counters
-    npu/setup/ct_write npu/setup/run_log npu/setup/settings os/atomic_file os/file os/folder os/input os/staging
-    os/unpack os/window os/text_input text/csv_read text/json_cursor text/json_write text/time_text)
+    npu/setup/ct_write npu/setup/run_log npu/setup/settings os/atomic_file os/file os/folder os/input os/mount
+    os/staging os/unpack os/window os/text_input text/csv_read text/json_cursor text/json_write text/time_text)
 list(TRANSFORM borrowed REPLACE "(.+)" "${root}/src/\\1.c")
 
 # zlib and zstd are linked statically, and hooks.map hides them. The host then needs neither, and keeps its own.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "os/folder.h"
+#include "os/mount.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -128,6 +129,7 @@ bool destination_find(struct destination *destination, const char *path, const s
         return fail_errno(error, "write", path);
     search.path = destination->path;
     trace->family->list_files(trace->state, compare_input, &search);
+    compare_input(&search, trace->mount ? trace->mount->path : NULL);
     if (search.found)
         return fail(error, TKS_ERROR_IO, "writing %s would replace %s, which is part of the input. Give another name",
                     path, search.found);

@@ -1,11 +1,12 @@
 /* Finds the family that can read a path. */
 #include "api/families.h"
+#include "base/text.h"
 #include "os/folder.h"
 #include "os/parallel.h"
 #include "os/text_input.h"
+#include "os/zip.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* `obstacle` gets whatever kept a family from looking. */
 static const struct trace_family *ask_families(const char *path, tks_error *obstacle)
@@ -40,6 +41,11 @@ static tks_error problem_as_text(const char *path)
     return problem;
 }
 
+static bool is_zip_name(const char *name)
+{
+    return text_ends_any_case(name, ".zip");
+}
+
 static void fail_unrecognised(const char *path, const tks_error *obstacle, tks_error *error)
 {
     bool is_folder = path_is_folder(path);
@@ -58,6 +64,8 @@ static void fail_unrecognised(const char *path, const tks_error *obstacle, tks_e
     tks_error as_text = problem_as_text(path);
     if (as_text.status != TKS_OK)
         out_format(&expected, ". If it is meant to be text: %s", as_text.message);
+    if (is_folder ? folder_holds(path, is_zip_name, NULL) : is_zip_name(path))
+        out_text(&expected, ". A zip archive is read only if it is named itself, and does not lie in another");
     const char *text = out_string(&expected);
     fail(error, TKS_ERROR_INPUT, "%s %s%s%s. Expected %s", path, is_folder ? "holds no trace" : "is not a trace",
          was_hindered ? " that can be read: " : "", obstacle->message, text ? text : "another format");
@@ -66,7 +74,7 @@ static void fail_unrecognised(const char *path, const tks_error *obstacle, tks_e
 
 static const struct trace_family *find_family(const char *path, tks_error *error)
 {
-    if (access(path, R_OK) != 0) {
+    if (!path_is_readable(path)) {
         fail_errno(error, "open", path);
         return NULL;
     }
@@ -75,6 +83,42 @@ static const struct trace_family *find_family(const char *path, tks_error *error
     if (!family)
         fail_unrecognised(path, &obstacle, error);
     return family;
+}
+
+static tks_trace *open_path(const char *path, const tks_options *options, tks_error *error)
+{
+    const struct trace_family *family = find_family(path, error);
+    void *state = family ? family->open(path, options, error) : NULL;
+    return state ? trace_new(family, state, options, error) : NULL;
+}
+
+/* NULL on failure. */
+static const char *path_to_read(const char *path, struct mount **mount, struct arena *arena, tks_error *error)
+{
+    struct stat status;
+    bool is_file = path[0] && path_leading_file(path, &status) == strlen(path);
+    for (size_t i = 0; is_file && i < family_count(); i++) {
+        tks_error problem = {0};
+        if (family_at(i)->reads_archive && family_at(i)->reads_archive(path, &problem))
+            return path;
+        if (error_hand_over(&problem, error) != TKS_OK)
+            return NULL;
+    }
+    return zip_mount(path, mount, arena, error);
+}
+
+static tks_trace *open_path_or_archive(const char *path, const tks_options *options, tks_error *error)
+{
+    struct arena arena = {0};
+    struct mount *mount = NULL;
+    const char *inside = path_to_read(path, &mount, &arena, error);
+    tks_trace *trace = inside ? open_path(inside, options, error) : NULL;
+    if (trace)
+        trace->mount = mount;
+    else
+        mount_release(mount);
+    arena_free(&arena);
+    return trace;
 }
 
 tks_trace *tks_open(const char *path, const tks_options *given, tks_error *error)
@@ -88,9 +132,5 @@ tks_trace *tks_open(const char *path, const tks_options *given, tks_error *error
     }
     if (options.threads == 0)
         options.threads = parallel_processor_count();
-    const struct trace_family *family = find_family(path, error);
-    if (!family)
-        return NULL;
-    void *state = family->open(path, &options, error);
-    return state ? trace_new(family, state, &options, error) : NULL;
+    return open_path_or_archive(path, &options, error);
 }

@@ -114,6 +114,7 @@ const struct trace_family apple_family = {
         "raw kdebug dump)",
     .recognises = apple_recognises,
     .holds_renamed = apple_holds_renamed,
+    .reads_archive = bundle_is_zipped,
     .open = open_trace,
     .close = close_trace,
     .list_files = list_files,

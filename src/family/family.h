@@ -10,6 +10,7 @@ struct export_format;
 struct family_reports;
 struct family_tools;
 struct family_viewer;
+struct mount;
 struct stack_sink;
 struct table_sink;
 struct timeline_sink;
@@ -24,11 +25,15 @@ struct trace_family {
     const char *inputs_help; /* what PATH can be, as whole lines of --help */
     const char *tables_help; /* the tables of `dump`, likewise */
 
+    /* A path may lead into a zip archive, which os/input.h and os/folder.h then read as a folder. */
+
     /* Judges by content where it can, and quickly. It also claims what it can explain better than "not a trace". If it
      * could not look, it says why. */
     bool (*recognises)(const char *path, tks_error *error);
     /* Asked of a folder that no family recognises: whether it holds a trace under another name. May be NULL. */
     bool (*holds_renamed)(const char *folder, tks_error *error);
+    /* Whether the path is a zip archive that the family reads as one file, and not as a folder. May be NULL. */
+    bool (*reads_archive)(const char *path, tks_error *error);
     /* Returns the family's own state. The options' texts are the caller's, and are gone after the call. */
     void *(*open)(const char *path, const tks_options *options, tks_error *error);
     void (*close)(void *state);
@@ -55,6 +60,7 @@ struct trace_family {
 struct tks_trace {
     const struct trace_family *family;
     void *state;
+    struct mount *mount; /* of the zip archive that it lies in, or NULL */
     tks_options options; /* only its numbers and callbacks: its texts were the caller's */
 };
 

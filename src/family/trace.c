@@ -1,5 +1,6 @@
 /* The life of a tks_trace, whichever family opened it. */
 #include "family/family.h"
+#include "os/mount.h"
 
 tks_trace *trace_new(const struct trace_family *family, void *state, const tks_options *options, tks_error *error)
 {
@@ -9,14 +10,16 @@ tks_trace *trace_new(const struct trace_family *family, void *state, const tks_o
         fail_memory(error);
         return NULL;
     }
-    *trace = (tks_trace){family, state, *options};
+    *trace = (tks_trace){family, state, .options = *options};
     return trace;
 }
 
 void tks_close(tks_trace *trace)
 {
-    if (trace)
-        trace->family->close(trace->state);
+    if (!trace)
+        return;
+    trace->family->close(trace->state);
+    mount_release(trace->mount);
     free(trace);
 }
 

@@ -2,10 +2,12 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "os/mount.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct listing {
     bool (*wanted)(const char *name);
@@ -20,6 +22,17 @@ struct listing {
 };
 
 static bool list(struct listing *listing, const char *folder, unsigned depth);
+
+static bool add_file(struct listing *listing, struct folder_file file)
+{
+    if (listing->accepts) {
+        tks_error problem = {0};
+        listing->sniffs_left--;
+        if (!listing->accepts(file.path, &problem))
+            return error_hand_over(&problem, problem.status ? &listing->failure : NULL) == TKS_OK;
+    }
+    return ARRAY_PUSH(listing->files, file) || fail_memory(&listing->failure);
+}
 
 static bool list_entry(struct listing *listing, const char *folder, const char *name, unsigned depth)
 {
@@ -39,19 +52,51 @@ static bool list_entry(struct listing *listing, const char *folder, const char *
         return depth == 0 || list(listing, path, depth - 1);
     if (!wanted || !S_ISREG(status.st_mode))
         return true;
-    if (listing->accepts) {
-        tks_error problem = {0};
-        listing->sniffs_left--;
-        if (!listing->accepts(path, &problem))
-            return error_hand_over(&problem, problem.status ? &listing->failure : NULL) == TKS_OK;
-    }
-    struct folder_file file = {path, folder, path_name(path), (uint64_t)status.st_size};
-    return ARRAY_PUSH(listing->files, file) || fail_memory(&listing->failure);
+    return add_file(listing, (struct folder_file){path, folder, path_name(path), (uint64_t)status.st_size});
 }
 
 static bool is_done(const struct listing *listing)
 {
     return listing->files->count == listing->limit || (listing->accepts && listing->sniffs_left == 0);
+}
+
+/* What is wrong with one entry is a warning, unless memory ran out. */
+static bool goes_on_after_failure(struct listing *listing)
+{
+    warn(listing->warnings, "UNREADABLE", "%s", listing->failure.message);
+    return listing->failure.status != TKS_ERROR_MEMORY;
+}
+
+static bool list_member(struct listing *listing, const char *folder, const char *name, size_t length,
+                        const struct archive_member *member, unsigned depth)
+{
+    bool is_folder = name[length] == '/';
+    if (is_folder ? depth == 0 : !listing->wanted(name))
+        return true;
+    const char *path = arena_format(listing->arena, "%s/%.*s", folder, (int)length, name);
+    if (!path)
+        return fail_memory(&listing->failure);
+    if (is_folder)
+        return list(listing, path, depth - 1);
+    return add_file(listing, (struct folder_file){path, folder, path_name(path), member->input.size});
+}
+
+/* Members are sorted, so all that lie below one entry of the folder follow each other. */
+static bool list_mounted(struct listing *listing, const char *folder, struct mounted found, unsigned depth)
+{
+    const char *previous = "";
+    bool ok = true;
+    for (size_t i = found.first; ok && !found.member && i < found.end && !is_done(listing); i++) {
+        const struct archive_member *member = &found.mount->members.items[i];
+        const char *name = member->path + found.length + (found.length > 0);
+        size_t length = strcspn(name, "/");
+        bool is_new = strncmp(name, previous, length) != 0 || strcspn(previous, "/") != length;
+        previous = name;
+        if (is_new && !list_member(listing, folder, name, length, member, depth))
+            ok = goes_on_after_failure(listing);
+    }
+    mount_release(found.mount);
+    return ok;
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b)
@@ -61,6 +106,9 @@ static int by_name(const struct dirent **a, const struct dirent **b)
 
 static bool list(struct listing *listing, const char *folder, unsigned depth)
 {
+    struct mounted found;
+    if (mount_find(folder, true, &found))
+        return list_mounted(listing, folder, found, depth);
     struct stat status;
     if (stat(folder, &status) != 0)
         return fail_errno(&listing->failure, "open", folder);
@@ -78,10 +126,8 @@ static bool list(struct listing *listing, const char *folder, unsigned depth)
         return fail_errno(&listing->failure, "list", folder);
     bool ok = true;
     for (int i = 0; i < count; i++) {
-        if (ok && !is_done(listing) && !list_entry(listing, folder, entries[i]->d_name, depth)) {
-            ok = listing->failure.status != TKS_ERROR_MEMORY;
-            warn(listing->warnings, "UNREADABLE", "%s", listing->failure.message);
-        }
+        if (ok && !is_done(listing) && !list_entry(listing, folder, entries[i]->d_name, depth))
+            ok = goes_on_after_failure(listing);
         free(entries[i]);
     }
     free(entries);
@@ -177,8 +223,23 @@ bool folder_create(const char *path, tks_error *error)
     return ok;
 }
 
+bool path_is_readable(const char *path)
+{
+    if (access(path, R_OK) == 0)
+        return true;
+    struct mounted found;
+    bool is_mounted = mount_find(path, false, &found);
+    mount_release(found.mount);
+    return is_mounted;
+}
+
 bool path_is_folder(const char *path)
 {
+    struct mounted found;
+    if (mount_find(path, false, &found)) {
+        mount_release(found.mount);
+        return !found.member;
+    }
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
@@ -204,8 +265,19 @@ char *path_parent(struct arena *arena, const char *path)
     return arena_text(arena, path, MAX((size_t)(name - path) - 1, 1));
 }
 
+static char *resolve_mounted(struct arena *arena, struct mounted found)
+{
+    const char *within = found.length > 0 ? found.mount->members.items[found.first].path : "";
+    char *path = arena_format(arena, "%s%s%.*s", found.mount->path, within[0] ? "/" : "", (int)found.length, within);
+    mount_release(found.mount);
+    return path;
+}
+
 char *path_resolve(struct arena *arena, const char *path)
 {
+    struct mounted found;
+    if (mount_find(path, false, &found))
+        return resolve_mounted(arena, found);
     char *resolved = realpath(path, NULL);
     arena->failed |= !resolved && errno == ENOMEM;
     char *copy = resolved ? arena_string(arena, resolved) : NULL;

@@ -1,4 +1,4 @@
-/* Paths, and listing and making folders. */
+/* Paths, and listing and making folders. A path that is only read may lead into a mounted archive (os/mount.h). */
 #ifndef OS_FOLDER_H
 #define OS_FOLDER_H
 
@@ -44,6 +44,8 @@ bool folder_holds_sniffed(const char *folder, unsigned depth, folder_sniff_fn *a
 /* Makes the folder and those above it, unless they exist. */
 bool folder_create(const char *path, tks_error *error);
 
+/* Whether there is a file or folder that may be read. If not, errno says why. */
+bool path_is_readable(const char *path);
 bool path_is_folder(const char *path);
 /* What follows the last slash. */
 const char *path_name(const char *path);

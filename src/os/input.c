@@ -1,6 +1,7 @@
 #include "os/input.h"
 
 #include "os/file.h"
+#include "os/mount.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -55,6 +56,16 @@ const char *input_holding_file(const struct input *input)
     return input->path;
 }
 
+bool input_is_plain_file(const struct input *input)
+{
+    struct mounted found;
+    bool is_whole_file = input->path && input->offset == 0 && input->size == UINT64_MAX;
+    if (!is_whole_file || !mount_find(input->path, false, &found))
+        return is_whole_file;
+    mount_release(found.mount);
+    return false;
+}
+
 static size_t read_packed(void *user, uint8_t *bytes, size_t capacity)
 {
     struct input_unpacking *unpacking = user;
@@ -88,6 +99,7 @@ bool input_start_unpacking(struct input_reader *reader, enum unpack_format forma
     reader->size = UINT64_MAX;
     reader->descriptor = -1;
     reader->unpacking = unpacking;
+    reader->mount = NULL;
     return true;
 }
 
@@ -107,10 +119,27 @@ static bool open_member(struct input_reader *reader, struct input member, tks_er
     return true;
 }
 
+/* The reader uses the mount until it is closed, since its input then points into that. */
+static bool open_mounted(struct input_reader *reader, struct input input, struct mounted found, tks_error *error)
+{
+    *reader = (struct input_reader){.input = input, .descriptor = -1};
+    bool ok = found.member || fail(error, TKS_ERROR_IO, "%s is a folder, and not a file", input.name);
+    if (ok)
+        ok = input_open(reader, input_of_part(input.name, found.member->input, input.offset, input.size), error);
+    if (ok)
+        reader->mount = found.mount;
+    else
+        mount_release(found.mount);
+    return ok;
+}
+
 bool input_open(struct input_reader *reader, struct input input, tks_error *error)
 {
     if (input.packed)
         return open_member(reader, input, error);
+    struct mounted found;
+    if (input.path && mount_find(input.path, false, &found))
+        return open_mounted(reader, input, found, error);
     *reader = (struct input_reader){.input = input, .size = input.size, .descriptor = -1};
     if (!input.path)
         return true;
@@ -131,6 +160,8 @@ void input_close(struct input_reader *reader)
     } else if (reader->input.path && reader->descriptor >= 0) {
         close(reader->descriptor);
     }
+    mount_release(reader->mount);
+    reader->mount = NULL;
     reader->unpacking = NULL;
     reader->descriptor = -1;
 }

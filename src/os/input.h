@@ -22,6 +22,7 @@ struct input {
     uint32_t checksum;         /* the CRC-32 of all that `packed` holds */
 };
 
+/* The path may lead into a mounted archive (os/mount.h). */
 struct input input_of_file(const char *path);
 struct input input_of_memory(const char *name, const void *bytes, size_t size);
 /* A part that reaches past the end of `whole` is cut there. */
@@ -33,12 +34,16 @@ struct input input_of_member(const char *name, const struct input *packed, enum 
 /* The file that holds its bytes, at whatever depth; NULL if they lie in memory. */
 const char *input_holding_file(const struct input *input);
 
+/* Whether it is all of a file that another program or library could open by its path. */
+bool input_is_plain_file(const struct input *input);
+
 /* An input that is open. One thread at a time may use it, and it may be moved. */
 struct input_reader {
     struct input input;
     uint64_t size;                     /* what there was when it was opened */
     int descriptor;                    /* -1 if it reads no file itself */
     struct input_unpacking *unpacking; /* NULL unless it unpacks */
+    struct mount *mount;               /* NULL unless its path leads into an archive */
 };
 
 /* A file must be a regular one, so this never blocks on a pipe or a device. */

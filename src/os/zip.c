@@ -98,7 +98,7 @@ struct listing {
     struct input archive;
     unzFile zip;
     struct arena *arena;
-    zip_members *members;
+    archive_members *members;
     tks_error *error;
 };
 
@@ -140,7 +140,7 @@ static bool add_member(const struct listing *listing, const char *path, const un
     const struct input *packed = arena_copy(listing->arena, &stored, sizeof stored);
     if (!packed)
         return fail_memory(listing->error);
-    struct zip_member member = {name + strlen(listing->archive.name) + 1, .stored_size = entry->compressed_size};
+    struct archive_member member = {name + strlen(listing->archive.name) + 1, .stored_size = entry->compressed_size};
     member.input = input_of_member(name, packed, is_deflated ? UNPACK_DEFLATE : UNPACK_NONE, entry->uncompressed_size);
     member.input.has_checksum = is_deflated;
     member.input.checksum = (uint32_t)entry->crc;
@@ -170,7 +170,7 @@ static bool list_members(const struct listing *listing, uint64_t archive_size, b
     return status == UNZ_END_OF_LIST_OF_FILE || fail_damaged(listing);
 }
 
-bool zip_list(struct input archive, bool (*wanted)(const char *name), struct arena *arena, zip_members *members,
+bool zip_list(struct input archive, bool (*wanted)(const char *name), struct arena *arena, archive_members *members,
               tks_error *error)
 {
     struct stream stream = {0};
@@ -196,4 +196,55 @@ bool zip_list(struct input archive, bool (*wanted)(const char *name), struct are
     if (stream.failure.status != TKS_OK)
         return error_hand_over(&stream.failure, error) == TKS_OK;
     return ok;
+}
+
+/* The entry of a folder has no name of its own. */
+static bool is_file_name(const char *name)
+{
+    return name[0] != '\0' && !text_equal(name, ".DS_Store");
+}
+
+static struct mount *mount_archive(const char *path, tks_error *error)
+{
+    struct mount *mount = calloc(1, sizeof *mount);
+    if (!mount) {
+        fail_memory(error);
+        return NULL;
+    }
+    const char *name = arena_string(&mount->arena, path);
+    mount->path = name ? path_resolve(&mount->arena, path) : NULL;
+    struct input archive = input_of_file(mount->path);
+    archive.name = name;
+    bool ok = mount->path || fail_errno(error, "open", path);
+    if (ok && zip_list(archive, is_file_name, &mount->arena, &mount->members, error))
+        return mount_enter(mount, error) ? mount : NULL;
+    mount_free(mount);
+    return NULL;
+}
+
+const char *zip_mount(const char *path, struct mount **mount, struct arena *arena, tks_error *error)
+{
+    *mount = NULL;
+    struct stat status;
+    size_t length = path_leading_file(path, &status);
+    if (length == 0)
+        return path;
+    const char *archive = arena_text(arena, path, length);
+    if (!archive) {
+        fail_memory(error);
+        return NULL;
+    }
+    tks_error problem = {0};
+    if (!zip_is_archive(input_of_file(archive), &problem))
+        return error_hand_over(&problem, error) == TKS_OK ? path : NULL;
+    *mount = mount_archive(archive, error);
+    if (!*mount)
+        return NULL;
+    if (path[length])
+        return path;
+    const char *content = mount_content(*mount, arena);
+    const char *inside = content ? arena_format(arena, "%s/%s", path, content) : NULL;
+    if (!inside)
+        fail_memory(error);
+    return inside;
 }

@@ -1,11 +1,11 @@
 /* The times that the user marked, kept under a key that comes from the trace's content. */
 #include "base/text.h"
-#include "os/window.h"
+#include "os/folder.h"
+#include "os/input.h"
 #include "query/store.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum { MAX_MARKERS = 10000, SAMPLE_BYTES = 4096, SAMPLES = 4 };
 
@@ -20,20 +20,20 @@ static uint64_t stable_hash(uint64_t hash, const void *bytes, size_t size)
 /* Of the size and a few samples, which in a trace are full of clock values. Reading all of it would take too long. */
 static bool hash_file(const char *path, uint64_t *hash, tks_error *error)
 {
-    uint64_t size;
-    int descriptor = file_open_regular(path, &size, error);
-    if (descriptor < 0)
+    struct input_reader reader;
+    if (!input_open(&reader, input_of_file(path), error))
         return false;
+    uint64_t size = reader.size;
     *hash = stable_hash(UINT64_C(0xcbf29ce484222325), &size, sizeof size);
     uint8_t sample[SAMPLE_BYTES];
     size_t length = (size_t)MIN(size, sizeof sample);
     bool ok = true;
     for (uint64_t i = 0; ok && i < SAMPLES; i++) {
-        ok = file_read_exactly(descriptor, sample, length, (size - length) * i / (SAMPLES - 1), path, error);
+        ok = input_read_exactly(&reader, sample, length, (size - length) * i / (SAMPLES - 1), error);
         if (ok)
             *hash = stable_hash(*hash, sample, length);
     }
-    close(descriptor);
+    input_close(&reader);
     return ok;
 }
 
@@ -47,7 +47,7 @@ static bool find_identity(struct request *request)
     uint64_t sum = setup.part;
     for (size_t i = 0; i < setup.file_count; i++) {
         uint64_t hash = 0;
-        if (access(setup.files[i], R_OK) == 0 && !hash_file(setup.files[i], &hash, request->error))
+        if (path_is_readable(setup.files[i]) && !hash_file(setup.files[i], &hash, request->error))
             return false;
         sum += hash;
     }

@@ -3,6 +3,7 @@
 #include "apple/file/container.h"
 #include "base/text.h"
 #include "os/folder.h"
+#include "os/zip.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -124,7 +125,9 @@ bool kdebug_open_input(struct kdebug_source *source, struct kdebug_opened *opene
 
 bool kdebug_locate(struct kdebug_source *source, struct kdebug_opened *opened, const char *path, struct arena *arena)
 {
-    const char *file = path_is_folder(path) ? find_in_folder(source, path, arena) : path;
+    const char *file = zip_mount(path, &opened->mount, arena, &source->error);
+    if (file && path_is_folder(file))
+        file = find_in_folder(source, file, arena);
     if (!file)
         return false;
     struct stat status;
@@ -136,6 +139,8 @@ bool kdebug_locate(struct kdebug_source *source, struct kdebug_opened *opened, c
 void kdebug_close_opened(struct kdebug_opened *opened)
 {
     input_close(&opened->input);
+    mount_release(opened->mount);
+    opened->mount = NULL;
     if (opened->is_pipe)
         close(opened->pipe);
 }

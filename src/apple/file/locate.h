@@ -17,11 +17,12 @@ struct kdebug_opened {
     struct input_reader input;
     bool is_pipe;
     int pipe;
+    struct mount *mount; /* of the zip archive that holds the trace, or NULL */
 };
 
 /* These set the source's name, and its input or stream. `opened` must outlive the source, and stay in place. */
 
-/* Opens the file, the pipe, or the first trace in the folder. */
+/* Opens the file, the pipe, or the first trace in the folder or zip archive. */
 bool kdebug_locate(struct kdebug_source *source, struct kdebug_opened *opened, const char *path, struct arena *arena);
 bool kdebug_open_input(struct kdebug_source *source, struct kdebug_opened *opened, struct input input);
 void kdebug_close_opened(struct kdebug_opened *opened);

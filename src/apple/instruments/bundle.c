@@ -65,12 +65,12 @@ static bool is_xml(const char *path, tks_error *error)
     return is_export;
 }
 
-static bool is_zipped_bundle(const char *path, tks_error *error)
+bool bundle_is_zipped(const char *path, tks_error *error)
 {
     if (!zip_is_archive(input_of_file(path), error))
         return false;
     struct arena arena = {0};
-    zip_members members = {0};
+    archive_members members = {0};
     bool found = zip_list(input_of_file(path), is_telling_name, &arena, &members, error) && members.count > 0;
     free(members.items);
     arena_free(&arena);
@@ -80,7 +80,7 @@ static bool is_zipped_bundle(const char *path, tks_error *error)
 static bool is_saved_in_file(const char *path, tks_error *error)
 {
     tks_error problem = {0};
-    bool found = is_zipped_bundle(path, &problem) || (problem.status == TKS_OK && is_xml(path, &problem));
+    bool found = bundle_is_zipped(path, &problem) || (problem.status == TKS_OK && is_xml(path, &problem));
     if (problem.status != TKS_OK)
         error_hand_over(&problem, error);
     return found;
@@ -142,10 +142,10 @@ static bool add_file(struct bundle *bundle, const char *path, struct input input
 
 static bool gather_members(struct bundle *bundle, tks_error *error)
 {
-    zip_members members = {0};
+    archive_members members = {0};
     bool ok = zip_list(input_of_file(bundle->name), is_wanted_name, &bundle->arena, &members, error);
     for (size_t i = 0; ok && i < members.count; i++) {
-        const struct zip_member *member = &members.items[i];
+        const struct archive_member *member = &members.items[i];
         ok = add_file(bundle, member->path, member->input, member->stored_size) || fail_memory(error);
     }
     free(members.items);

@@ -32,6 +32,7 @@ struct bundle {
 /* If they cannot look, they say why. The second asks whether a folder holds a zipped bundle, or the XML. */
 bool bundle_recognises(const char *path, tks_error *error);
 bool bundle_lies_in(const char *folder, tks_error *error);
+bool bundle_is_zipped(const char *path, tks_error *error);
 
 /* `bundle` must be zeroed, and be freed either way. */
 bool bundle_find(struct bundle *bundle, const char *path, tks_error *error);

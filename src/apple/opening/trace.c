@@ -41,12 +41,10 @@ bool apple_choose_reader(const char *path, uint32_t run, bool *is_of_instruments
     struct stat status;
     *is_of_instruments = false;
     /* A pipe must not be looked into, and the raw reader says best why a path cannot be opened. */
-    if (stat(path, &status) != 0)
-        return true;
-    if (S_ISREG(status.st_mode))
-        return choose_for_file(path, is_of_instruments, error);
-    if (S_ISDIR(status.st_mode))
+    if (path_is_folder(path))
         *is_of_instruments = is_of_instruments_folder(path, run, &obstacle);
+    else if (path_leading_file(path, &status) > 0 && path_is_readable(path))
+        return choose_for_file(path, is_of_instruments, error);
     return obstacle.status != TKS_ERROR_MEMORY || fail_memory(error);
 }
 

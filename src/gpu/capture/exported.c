@@ -3,8 +3,6 @@
 #include "os/folder.h"
 #include "text/json_read.h"
 
-#include <unistd.h>
-
 void att_exported_describe(struct json_writer *json, const tks_gpu_dispatch *dispatch)
 {
     jw_u64(json, "dispatch", dispatch->number);
@@ -31,7 +29,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
 bool att_exported_find(const char *folder, struct arena *arena, const char **marker)
 {
     const char *path = path_join(arena, folder, EXPORT_MARKER_NAME);
-    *marker = path && access(path, F_OK) == 0 ? path : NULL;
+    *marker = path && path_is_readable(path) ? path : NULL;
     return path != NULL;
 }
 

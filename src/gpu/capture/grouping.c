@@ -6,7 +6,6 @@
 #include "os/folder.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 /* Finds the captures so far that have one key, so that no file is compared with them all. */
 struct capture_index {
@@ -237,11 +236,11 @@ static bool find_listings_above(struct arena *arena, struct att_capture *capture
         folder = stats ? path_join(arena, folder, "..") : NULL;
         if (!folder)
             return false;
-        if (!capture->decoded_folder && access(code, F_OK) == 0) {
+        if (!capture->decoded_folder && path_is_readable(code)) {
             capture->decoded_folder = decoded;
             capture->own_listings[ATT_OWN_CODE_JSON] = input_of_file(code);
         }
-        if (!capture->own_listings[ATT_OWN_STATS_CSV].name && access(stats, F_OK) == 0)
+        if (!capture->own_listings[ATT_OWN_STATS_CSV].name && path_is_readable(stats))
             capture->own_listings[ATT_OWN_STATS_CSV] = input_of_file(stats);
     }
     return true;

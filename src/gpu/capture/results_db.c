@@ -186,7 +186,7 @@ static int read_database(struct att_results *results, const struct database *dat
 bool att_results_read_db(struct att_results *results, struct input input, tks_error *error)
 {
     struct database database = {.path = input.path};
-    bool is_whole_file = input.path && input.offset == 0 && input.size == UINT64_MAX;
+    bool is_whole_file = input_is_plain_file(&input);
     if (!is_whole_file && !copy_database(&database, input, error))
         return false;
     int status = read_database(results, &database, false);

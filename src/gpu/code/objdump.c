@@ -84,7 +84,7 @@ bool objdump_run(const char *program, const struct amdgpu_object *object, const 
                  uint64_t start_address, uint64_t end, struct objdump_output *output, tks_error *error)
 {
     const struct input *input = &object->image.input;
-    if (!input->path || input->offset != 0 || object->image.was_compressed)
+    if (!input_is_plain_file(input) || object->image.was_compressed)
         return fail(error, TKS_ERROR_INPUT,
                     "llvm-objdump cannot read a code object that is compressed or inside another file");
     char from[48], to[48], processor[48], file[4096];

@@ -1,10 +1,10 @@
+#include "base/put.h"
 #include "base/text.h"
 #include "gpu/export/rcv.h"
-#include "os/window.h"
+#include "os/input.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { STEP_BYTES = 64 * 1024 };
 
@@ -18,23 +18,25 @@ static void copy_file(struct rcv *rcv, const struct folder_file *file)
 {
     struct export_job *job = rcv->walk.job;
     struct stat status;
-    if (lstat(file->path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (lstat(file->path, &status) == 0 && !S_ISREG(status.st_mode))
         return;
-    uint64_t size;
+    struct input_reader reader;
     tks_error error;
-    int descriptor = file_open_regular(file->path, &size, &error);
-    if (descriptor < 0) {
+    if (!input_open(&reader, input_of_file(file->path), &error)) {
         export_warn(job, "UNREADABLE", "%s", error.message);
         return;
     }
     struct out *out = rcv_open_file(rcv, "%s", file->name);
-    if (out) {
-        for (uint64_t done = 0; done < size; done += STEP_BYTES)
-            if (!export_copy(job, descriptor, done, MIN(size - done, STEP_BYTES), file->path, out))
-                break;
-        rcv_close_file(rcv);
+    for (uint64_t done = 0; out && done < reader.size && export_ok(job); done += STEP_BYTES) {
+        size_t size = (size_t)MIN(reader.size - done, STEP_BYTES);
+        char *at = put_begin(out, size);
+        if (!at || !input_read_exactly(&reader, at, size, done, &job->failure))
+            break;
+        put_end(out, at + size);
     }
-    close(descriptor);
+    if (out)
+        rcv_close_file(rcv);
+    input_close(&reader);
 }
 
 void rcv_copy_sources(struct rcv *rcv)

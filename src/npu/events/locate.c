@@ -8,7 +8,6 @@
 
 #include <fnmatch.h>
 #include <strings.h>
-#include <unistd.h>
 
 /* mlir-aie keeps a design's files in build/, and its lowered form one level further down. */
 enum { BUILD_DEPTH = 2 };
@@ -205,7 +204,7 @@ static bool add_given(struct event_source *source, const char *path, bool (*want
     const char *kept = arena_string(&source->arena, path);
     if (!kept)
         return fail_memory(error);
-    if (access(kept, R_OK) != 0)
+    if (!path_is_readable(kept))
         return fail_errno(error, "open", kept);
     *is_file = !path_is_folder(kept);
     bool ok = *is_file ? ARRAY_PUSH(inputs, input_of_file(kept)) : add_files(source, kept, BUILD_DEPTH, wanted, inputs);
@@ -242,7 +241,7 @@ static bool find_files(struct event_source *source, const tks_options *options, 
     const char *timestamps = folder ? path_join(&source->arena, folder, timestamps_name) : NULL;
     if (!timestamps)
         return fail_memory(error);
-    if (access(timestamps, R_OK) == 0)
+    if (path_is_readable(timestamps))
         source->timestamps = input_of_file(timestamps);
     return add_designs(source, folder, options->design, error) && add_programs(source, folder, options->elf, error);
 }

@@ -6,7 +6,6 @@
 #include "os/folder.h"
 
 #include <inttypes.h>
-#include <unistd.h>
 
 static const double DEFAULT_CLOCK_MHZ = 1250, MAX_CLOCK_MHZ = 100000;
 
@@ -127,7 +126,7 @@ static bool take_options(struct aie_reader *reader, tks_error *error)
     reader->clock_mhz = options->clock_mhz != 0 ? options->clock_mhz : DEFAULT_CLOCK_MHZ;
     if (!(reader->clock_mhz >= 1 && reader->clock_mhz <= MAX_CLOCK_MHZ))
         return fail(error, TKS_ERROR_ARGUMENT, "the clock must be from 1 to %.0f MHz", MAX_CLOCK_MHZ);
-    if (options->ct && access(options->ct, R_OK) != 0)
+    if (options->ct && !path_is_readable(options->ct))
         return fail_errno(error, "open", options->ct);
     return !options->elf || open_elf(reader, error);
 }
