@@ -51,5 +51,7 @@ void write_command_help(struct out *out, const struct command *command)
         for (const struct flag *flag = group.flags; flag && flag->name; flag++)
             write_flag_help(out, flag);
     }
+    if (command->reads)
+        out_text(out, "\nA trace of any kind may lie in a .zip, and a path may lead into one: run.zip/rank0\n");
     out_format(out, "\nExamples:\n%s", command->examples);
 }
