@@ -1,4 +1,4 @@
-/* Reads a .dump: {"debug": [entry, ...]}, with one entry for each instruction. */
+/* Reads a .dump: {"debug": [entry, ...]}, with one entry for each instruction. ELFs of 2025 have the bare list. */
 #include "npu/code/code.h"
 
 #include "base/text.h"
@@ -165,11 +165,15 @@ static void read_entries(struct scan *scan)
     }
 }
 
-static bool read_map(struct scan *scan, const char *section, tks_error *error)
+/* Returns whether there is a list of entries. */
+static bool read_list(struct scan *scan)
 {
     struct json_cursor *json = &scan->json;
+    if (jc_peek(json) == '[') {
+        read_entries(scan);
+        return true;
+    }
     bool found = false;
-    refill(scan);
     JC_EACH(json, "{}")
     {
         bool is_list = span_is(jc_key(json), "debug");
@@ -179,6 +183,14 @@ static bool read_map(struct scan *scan, const char *section, tks_error *error)
         else
             jc_skip(json);
     }
+    return found;
+}
+
+static bool read_map(struct scan *scan, const char *section, tks_error *error)
+{
+    struct json_cursor *json = &scan->json;
+    refill(scan);
+    bool found = read_list(scan);
     if (error_hand_over(&scan->failure, error) != TKS_OK)
         return false;
     if (json->failed)

@@ -18,7 +18,7 @@ static bool has_page_header(const char *start)
 
 static enum aie_form form_of_text(const char *start, size_t size)
 {
-    static const char *const probes[] = {"begin", "end\"", "jprobe:", "tracepoint:"};
+    static const char *const probes[] = {"begin", "end\"", "end:uc", "end {", "jprobe:", "tracepoint:"};
     struct json_cursor json = {.at = start, .end = start + size};
     if (jc_peek(&json) == '#' && text_starts(json.at, "#! /usr/bin/env python3") && strstr(start, "import sys"))
         return AIE_PYTHON;

@@ -1,114 +1,143 @@
-/* Reads a Python result as text. It is never run: it holds whatever code its script held.
+/* Reads the values of a Python result.
  *
- * It has no probe names, and copied Python can look like a value, so the script says which line to expect next. */
-#include "npu/results/result.h"
+ * It has no probe names, and copied Python can look like a value, so the script says which lines each probe gives.
+ * Versions of XRT differ in the order of the probes, so the next line says which probe comes next. Probes that begin
+ * with the same line are taken in the usual order: begin, each uC's in script order, end. */
+#include "npu/results/python_body.h"
 
 #include "base/text.h"
-#include "text/csv_read.h"
 
 enum { MOST_LINES_BEFORE_PRINT = 8 };
 
-struct line {
-    const char *text;
-    size_t number;
+/* The probes that can begin with one variable, or with one line of Python. */
+struct opening {
+    ARRAY(uint32_t) places; /* in the usual order, rising */
+    size_t first_open;      /* those before it are all taken */
 };
 
-/* The body, without comments. */
-struct body {
-    char *text;
-    ARRAY(struct line) lines;
-    size_t next;
-    struct aie_metadata_text metadata_text;
-    struct aie_metadata metadata;
+struct expected {
+    uint32_t probe;
+    bool is_taken;
 };
 
-/* False when memory runs out. */
-static bool split_body(struct body *body)
+struct reader {
+    const struct aie_plan *plan;
+    struct aie_python_body body;
+    size_t line;                     /* the next one */
+    ARRAY(struct expected) expected; /* the probes that give lines, in the usual order */
+    struct map openings;
+    uint32_t next;     /* the place after that of the last probe taken */
+    bool end_is_vague; /* the end probe could have been at two places */
+};
+
+/* How the lines from the next one on fit a probe. */
+struct fit {
+    uint32_t place;
+    size_t lines;
+    bool is_whole;
+};
+
+static const char *line_at(const struct reader *reader, size_t line)
 {
-    char *rest = body->text, *line;
-    bool inside = false;
-    for (size_t number = 1; (line = csv_next_line(&rest)); number++) {
-        const char *text = text_trim(line);
-        if (!inside)
-            inside = text_starts(text, "if __name__");
-        else if (*text == '#')
-            aie_metadata_take_line(&body->metadata_text, text);
-        else if (*text && !ARRAY_PUSH(&body->lines, (struct line){text, number}))
-            return false;
-    }
-    return true;
+    return line < reader->body.lines.count ? reader->body.lines.items[line].text : "";
 }
 
-static bool read_body(const struct aie_result *result, struct body *body, tks_error *error)
+static const struct aie_probe *probe_at(const struct reader *reader, uint32_t place)
 {
-    body->text = strdup(result->bytes);
-    if (!body->text || !split_body(body))
-        return fail_memory(error);
-    const char *json = out_string(&body->metadata_text.json);
-    if (!json)
-        return fail_memory(error);
-    if (body->lines.count == 0 || !text_equal(ARRAY_LAST(&body->lines)->text, "sys.exit(0)"))
-        return fail(error, TKS_ERROR_INPUT, "%s is cut short: it does not end with sys.exit(0)", result->name);
-    body->lines.count--;
-    tks_error why;
-    if (body->metadata_text.inside && !aie_metadata_parse(&body->metadata, json, &why))
-        return fail(error, why.status, "%s: %s", result->name, why.message);
-    return true;
+    return &reader->plan->script.probes.items[reader->expected.items[place].probe];
 }
 
-static void free_body(struct body *body)
+static const struct aie_block *block_at(const struct reader *reader, uint32_t place)
 {
-    free(body->text);
-    free(body->lines.items);
-    out_free(&body->metadata_text.json);
-    aie_metadata_free(&body->metadata);
+    return aie_block_of(&reader->plan->script, probe_at(reader, place));
 }
 
-static const char *next_line(const struct body *body)
+static bool is_copied(const struct aie_statement *statement)
 {
-    return body->next < body->lines.count ? body->lines.items[body->next].text : "";
+    return statement->action == AIE_DO_PRINT || statement->action == AIE_DO_PYTHON;
 }
 
-/* What the next line assigns to `variable`, or NULL. */
-static const char *assigned(const struct body *body, const char *variable)
+/* What the line assigns to `variable`, or NULL. */
+static const char *assigned(const char *line, const char *variable)
 {
-    const char *line = next_line(body);
-    return text_starts(line, variable) && text_starts(line + strlen(variable), " = ") ? line + strlen(variable) + 3
-                                                                                      : NULL;
+    static const char equals[] = " = ";
+    if (!text_starts(line, variable) || !text_starts(line + strlen(variable), equals))
+        return NULL;
+    return line + strlen(variable) + strlen(equals);
 }
 
-/* Returns whether the statement's line is next. Newer XRT leaves out values that were not written. */
-static bool take_statement(struct body *body, const struct aie_statement *statement, uint32_t *values)
+/* XRT sets these two names before a print() that uses them. */
+static size_t skip_print_names(const struct reader *reader, size_t first)
 {
-    const char *text = statement->variable ? assigned(body, statement->variable) : NULL;
-    bool found = text != NULL;
-    uint64_t value;
+    size_t line = first;
+    while (line - first < MOST_LINES_BEFORE_PRINT &&
+           (assigned(line_at(reader, line), "probename") || assigned(line_at(reader, line), "operation")))
+        line++;
+    return line;
+}
+
+/* Returns how many lines the statement gave at `line`. That may be none: newer XRT leaves out values that were not
+ * written. `values` may be NULL. */
+static size_t match_statement(const struct reader *reader, size_t line, const struct aie_statement *statement,
+                              uint32_t *values)
+{
+    const char *text = statement->variable ? assigned(line_at(reader, line), statement->variable) : NULL;
     if (text && statement->scalar != AIE_NONE) {
-        found = text_to_u64(text, &value) && (statement->slots > 1 || value <= UINT32_MAX);
-        values[statement->scalar] = found ? (uint32_t)value : AIE_UNFILLED;
-    } else if (statement->action == AIE_DO_PRINT || statement->action == AIE_DO_PYTHON) {
-        size_t before = body->next;
-        while (statement->action == AIE_DO_PRINT && body->next - before < MOST_LINES_BEFORE_PRINT &&
-               (assigned(body, "probename") || assigned(body, "operation")))
-            body->next++;
-        found = text_equal(next_line(body), statement->text);
-        if (!found)
-            body->next = before;
+        uint64_t value;
+        if (!text_to_u64(text, &value) || (statement->slots == 1 && value > UINT32_MAX))
+            return 0;
+        if (values)
+            values[statement->scalar] = (uint32_t)value;
+        return 1;
     }
-    body->next += found;
-    return found;
+    if (!is_copied(statement))
+        return text != NULL;
+    size_t own = statement->action == AIE_DO_PRINT ? skip_print_names(reader, line) : line;
+    return text_equal(line_at(reader, own), statement->text) ? own + 1 - line : 0;
 }
 
-static bool take_probe(struct body *body, const struct aie_plan *plan, uint32_t index, uint32_t *values)
+static struct fit match_probe(const struct reader *reader, uint32_t place, uint32_t *values)
 {
-    const struct aie_block *block = aie_block_of(&plan->script, &plan->script.probes.items[index]);
-    bool found = block->scalar_count == 0;
-    for (size_t i = 0; i < block->statement_count; i++)
-        found |= take_statement(body, aie_statement_at(&plan->script, block, i), values + plan->first_values[index]);
-    return found;
+    const struct aie_block *block = block_at(reader, place);
+    struct fit fit = {.place = place, .is_whole = true};
+    for (size_t i = 0; i < block->statement_count; i++) {
+        const struct aie_statement *statement = aie_statement_at(&reader->plan->script, block, i);
+        size_t lines = match_statement(reader, reader->line + fit.lines, statement, values);
+        fit.lines += lines;
+        fit.is_whole &= lines > 0 || !(statement->variable || is_copied(statement));
+    }
+    return fit;
 }
 
-/* A result has begin, then each uC's probes in script order, then end. */
+static bool add_opening(struct reader *reader, const char *key)
+{
+    struct map_entry *entry = map_put(&reader->openings, key, strlen(key));
+    if (entry && !entry->value)
+        entry->value = arena_alloc(&reader->openings.keys, sizeof(struct opening));
+    struct opening *opening = entry ? entry->value : NULL;
+    return opening && ARRAY_PUSH(&opening->places, (uint32_t)reader->expected.count);
+}
+
+/* One that did not fire may give only its Python, so that can open it too. */
+static bool expect_probe(struct reader *reader, uint32_t probe)
+{
+    const struct aie_script *script = &reader->plan->script;
+    const struct aie_block *block = aie_block_of(script, &script->probes.items[probe]);
+    const char *variable = NULL, *python = NULL;
+    for (size_t i = 0; i < block->statement_count && !python; i++) {
+        const struct aie_statement *statement = aie_statement_at(script, block, i);
+        python = is_copied(statement) ? statement->text : NULL;
+        variable = variable ? variable : statement->variable;
+    }
+    if (!variable && !python)
+        return true;
+    if (variable && !add_opening(reader, variable))
+        return false;
+    if (python && !add_opening(reader, python))
+        return false;
+    return ARRAY_PUSH(&reader->expected, (struct expected){probe, false});
+}
+
 enum stage { STAGE_BEGIN, STAGE_PLACES, STAGE_END, STAGE_COUNT };
 
 static enum stage stage_of(enum aie_probe_type type)
@@ -118,114 +147,138 @@ static enum stage stage_of(enum aie_probe_type type)
     return type == AIE_END ? STAGE_END : STAGE_PLACES;
 }
 
-/* Returns how many probes between begin and end are not there. */
-static size_t take_probes(struct body *body, const struct aie_plan *plan, uint32_t *values)
+static bool expect_probes(struct reader *reader)
 {
-    size_t absent = 0;
+    const struct aie_plan *plan = reader->plan;
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
         for (size_t i = 0; i < plan->script.probes.count; i++) {
             const struct aie_probe *probe = &plan->script.probes.items[plan->order[i]];
-            if (probe->dropped || stage_of(aie_block_of(&plan->script, probe)->type) != stage)
-                continue;
-            bool found = take_probe(body, plan, plan->order[i], values);
-            if (!found && stage == STAGE_PLACES)
-                absent++;
+            bool is_due = !probe->dropped && stage_of(aie_block_of(&plan->script, probe)->type) == stage;
+            if (is_due && !expect_probe(reader, plan->order[i]))
+                return false;
         }
     }
-    return absent;
+    return true;
 }
 
-static bool take_values(const struct aie_result *result, struct body *body, const struct aie_plan *plan,
-                        uint32_t *values, tks_error *error)
+static struct opening *find_opening(const struct reader *reader, size_t line)
 {
-    if (!aie_metadata_equal(&body->metadata, &plan->metadata))
-        return fail(error, TKS_ERROR_INPUT, "%s was not made by %s: their counter metadata differ", result->name,
-                    plan->script.name);
-    size_t absent = take_probes(body, plan, values);
-    if (body->next < body->lines.count)
-        return fail(error, TKS_ERROR_INPUT,
-                    "%s:%zu: the result is damaged, or was not made by %s: `%.80s` is unexpected", result->name,
-                    body->lines.items[body->next].number, plan->script.name, next_line(body));
+    const char *text = line_at(reader, line);
+    struct opening *opening = map_get(&reader->openings, text, strlen(text));
+    return opening ? opening : map_get(&reader->openings, text, strcspn(text, " "));
+}
+
+/* The probe that the next line opens: the nearest after the last one taken, or else the first. AIE_NONE if none. */
+static uint32_t opened_place(const struct reader *reader)
+{
+    struct opening *opening = find_opening(reader, reader->line);
+    if (!opening)
+        opening = find_opening(reader, skip_print_names(reader, reader->line));
+    if (!opening)
+        return AIE_NONE;
+    const uint32_t *places = opening->places.items;
+    size_t nearest, count = opening->places.count;
+    PARTITION_POINT(nearest, count, i, places[i] < reader->next);
+    if (nearest < count && !reader->expected.items[places[nearest]].is_taken)
+        return places[nearest];
+    while (opening->first_open < count && reader->expected.items[places[opening->first_open]].is_taken)
+        opening->first_open++;
+    return opening->first_open < count ? places[opening->first_open] : AIE_NONE;
+}
+
+static struct fit try_place(const struct reader *reader, uint32_t place)
+{
+    if (place >= reader->expected.count || reader->expected.items[place].is_taken)
+        return (struct fit){.place = AIE_NONE};
+    return match_probe(reader, place, NULL);
+}
+
+static struct fit better(struct fit first, struct fit second)
+{
+    if (first.lines != second.lines)
+        return first.lines > second.lines ? first : second;
+    return second.is_whole && !first.is_whole ? second : first;
+}
+
+/* Where one uC's probes give way to the next one's, the end probe may come in between. */
+static struct fit consider_end(struct reader *reader, struct fit best)
+{
+    uint32_t last = (uint32_t)reader->expected.count - 1;
+    if (best.lines == 0 || best.place == last || block_at(reader, last)->type != AIE_END)
+        return best;
+    if (reader->next == 0 || probe_at(reader, reader->next - 1)->uc == probe_at(reader, best.place)->uc)
+        return best;
+    struct fit end = try_place(reader, last);
+    reader->end_is_vague |= end.is_whole && best.is_whole && end.lines == best.lines;
+    return better(best, end);
+}
+
+/* False if no probe gives the next line. */
+static bool take_probe(struct reader *reader, uint32_t *values)
+{
+    uint32_t opened = opened_place(reader);
+    struct fit best = try_place(reader, reader->next);
+    if (opened != reader->next)
+        best = better(best, try_place(reader, opened));
+    best = consider_end(reader, best);
+    if (best.lines == 0)
+        return false;
+    struct expected *expected = &reader->expected.items[best.place];
+    match_probe(reader, best.place, values + reader->plan->first_values[expected->probe]);
+    expected->is_taken = true;
+    reader->line += best.lines;
+    reader->next = best.place + 1;
+    return true;
+}
+
+static void warn_of_guesses(const struct aie_result *result, const struct reader *reader)
+{
+    size_t absent = 0;
+    for (uint32_t place = 0; place < reader->expected.count; place++) {
+        const struct aie_block *block = block_at(reader, place);
+        bool has_values = stage_of(block->type) == STAGE_PLACES && block->scalar_count > 0;
+        absent += has_values && !reader->expected.items[place].is_taken;
+    }
     if (absent > 0)
         warn(result->warnings, "LAYERS_GUESSED",
              "%s lacks %zu probes of its script, and a Python result does not say which; as a guess, they are the last",
              result->name, absent);
+    if (reader->end_is_vague)
+        warn(result->warnings, "LAYERS_GUESSED",
+             "%s: its end probe has the same variables as other probes, and a Python result does not say which is "
+             "which; as a guess, it comes last. Give it variables of its own",
+             reader->plan->script.name);
+}
+
+static bool take_values(const struct aie_result *result, struct reader *reader, uint32_t *values, tks_error *error)
+{
+    const struct aie_plan *plan = reader->plan;
+    if (!aie_metadata_equal(&reader->body.metadata, &plan->metadata))
+        return fail(error, TKS_ERROR_INPUT, "%s was not made by %s: their counter metadata differ", result->name,
+                    plan->script.name);
+    if (!expect_probes(reader))
+        return fail_memory(error);
+    while (reader->line < reader->body.lines.count)
+        if (!take_probe(reader, values))
+            return fail(error, TKS_ERROR_INPUT,
+                        "%s:%zu: the result is damaged, or was not made by %s: `%.80s` is unexpected", result->name,
+                        reader->body.lines.items[reader->line].number, plan->script.name,
+                        line_at(reader, reader->line));
+    warn_of_guesses(result, reader);
     return true;
 }
 
 bool aie_read_python(const struct aie_result *result, struct aie_plan *plan, uint32_t *values, tks_error *error)
 {
-    struct body body = {0};
-    bool ok = read_body(result, &body, error) && take_values(result, &body, plan, values, error);
-    free_body(&body);
+    struct reader reader = {.plan = plan};
+    bool ok = aie_python_body_read(result, &reader.body, error) && take_values(result, &reader, values, error);
+    for (size_t i = 0; i < reader.openings.capacity; i++) {
+        const struct opening *opening = reader.openings.entries[i].key ? reader.openings.entries[i].value : NULL;
+        if (opening)
+            free(opening->places.items);
+    }
+    map_free(&reader.openings);
+    free(reader.expected.items);
+    aie_python_body_free(&reader.body);
     return ok;
-}
-
-/* If the uC that reads column `*uc` has that many timestamps, this names them and corrects `*uc`. */
-static void recover_layers(const struct aie_code *code, size_t samples, size_t *uc, struct out *script)
-{
-    uint32_t first = UINT32_MAX, owner = 0;
-    size_t count = 0;
-    for (size_t i = 0; i < code->places.count; i++) {
-        first = MIN(first, code->places.items[i].uc);
-        owner = code->places.items[i].uc <= *uc ? MAX(owner, code->places.items[i].uc) : owner;
-    }
-    owner = MAX(owner, first);
-    for (size_t i = 0; i < code->places.count; i++)
-        count += code->places.items[i].uc == owner && code->places.items[i].has_id;
-    for (size_t i = 0, line = 1; count == samples && i < code->places.count; i++) {
-        const struct aie_place *place = &code->places.items[i];
-        if (place->uc == owner && place->has_id)
-            out_format(script, AIE_LAYER_COMMENT "%zu %u %s\n", line++, place->id, place->name ? place->name : "");
-    }
-    *uc = count == samples ? owner : *uc;
-}
-
-static void recover_group(const struct body *body, const struct aie_metadata_group *group, const struct aie_code *code,
-                          struct out *script)
-{
-    size_t samples = 0;
-    bool numbered = false;
-    for (size_t i = 0; i < body->lines.count; i++) {
-        const char *text = body->lines.items[i].text;
-        char *end;
-        if (text_starts(text, "ts_") && strtoul(text + 3, &end, 10) == group->id && end > text + 3 && *end == ' ')
-            samples++;
-        numbered |= text_starts(text, "_0 = ");
-    }
-    if (samples == 0)
-        return;
-    /* A uC has the number of its first column, which usually has a counter. */
-    size_t uc = AIE_MAX_COLUMNS;
-    for (size_t i = 0; i < group->count; i++)
-        uc = MIN(uc, body->metadata.counters.items[group->first + i].column);
-    recover_layers(code, samples, &uc, script);
-    out_format(script, "jprobe:unknown:uc%zu:line1-%zu\n{\nts_%u = timestamp32()\n", uc, samples, group->id);
-    for (size_t i = 0; i < group->count; i++) {
-        out_char(script, '_');
-        if (numbered)
-            out_u64(script, i);
-        out_format(script, " = read_reg(0x%x)\n", body->metadata.counters.items[group->first + i].address);
-    }
-    out_text(script, "}\n");
-}
-
-bool aie_recover_script(const struct aie_result *result, const struct aie_code *code, struct out *script,
-                        tks_error *error)
-{
-    struct body body = {0};
-    bool ok = read_body(result, &body, error);
-    if (ok && body.metadata.groups.count == 0)
-        ok = fail(error, TKS_ERROR_INPUT, "%s has no CT file beside it and no counter metadata in it; give --ct",
-                  result->name);
-    if (ok) {
-        out_text(script, "begin\n{\nts_start = timestamp32()\n@blockopen\n# " AIE_METADATA_BEGIN "\n# ");
-        for (const char *at = body.metadata_text.json.text.items; *at; at++)
-            out_char(script, (char)(*at == '\n' ? ' ' : *at));
-        out_text(script, "\n# " AIE_METADATA_END "\n@blockclose\n}\nend\n{\nts_end = timestamp32()\n}\n");
-    }
-    for (size_t i = 0; ok && i < body.metadata.groups.count; i++)
-        recover_group(&body, &body.metadata.groups.items[i], code, script);
-    free_body(&body);
-    return ok && (out_string(script) || fail_memory(error));
 }
