@@ -51,7 +51,8 @@ typedef struct tks_aie_ct_options {
     void (*on_file)(void *user, const char *path); /* after each file is written */
 } tks_aie_ct_options;
 
-/* Writes one CT file for each instance, each whole or not at all; several have the instance in their names.
+/* Writes one CT file for each instance, each whole or not at all; several have the instance in their names. With
+ * `profile_runs` or `start_inference`, an instance gets a file for each inference that they name.
  * TKS_ERROR_INPUT: an input cannot be used, or there is nothing that XRT could probe. No file is written then. */
 TKS_API tks_status tks_aie_write_ct(const tks_aie_source *source, const tks_aie_ct_options *options, tks_error *error);
 

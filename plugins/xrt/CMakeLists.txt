@@ -20,8 +20,9 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 get_filename_component(root ${CMAKE_CURRENT_SOURCE_DIR}/../.. ABSOLUTE)
 set(borrowed
     base/arena base/array base/error base/map base/out base/put base/text npu/code/code npu/code/decompress
-    npu/code/elf npu/code/from_csv npu/code/from_dump npu/code/from_elf npu/code/from_pages npu/setup/counters
-    npu/setup/ct_write npu/setup/run_log npu/setup/settings os/atomic_file os/file os/folder os/input os/staging
+    npu/code/elf npu/code/from_csv npu/code/from_dump npu/code/from_elf npu/code/from_pages npu/setup/choice
+    npu/setup/counters npu/setup/ct_write npu/setup/interface_tiles npu/setup/memory_tiles npu/setup/plio_ports
+    npu/setup/run_log npu/setup/settings os/atomic_file os/file os/folder os/input os/staging
     os/unpack os/window os/text_input text/csv_read text/json_cursor text/json_write text/time_text)
 list(TRANSFORM borrowed REPLACE "(.+)" "${root}/src/\\1.c")
 
@@ -37,7 +38,7 @@ if(NOT (TICKSCOPE_STATIC_ZLIB AND TICKSCOPE_STATIC_ZSTD AND TICKSCOPE_ZLIB_HEADE
 endif()
 
 set(name xdp_aie_dtrace_plugin)
-add_library(${name} SHARED files.c hooks.c programs.c shim.cpp ${borrowed})
+add_library(${name} SHARED files.c hooks.c programs.c scripts.c shim.cpp ${borrowed})
 target_include_directories(${name} PRIVATE ${root}/include ${root}/src ${root}/plugins)
 target_include_directories(${name} SYSTEM PRIVATE ${TICKSCOPE_ZLIB_HEADERS} ${TICKSCOPE_ZSTD_HEADERS})
 target_compile_options(${name} PRIVATE -ffunction-sections -fdata-sections)

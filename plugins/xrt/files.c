@@ -27,14 +27,15 @@ void plugin_warn(const char *format, ...)
 }
 
 /* Slot and uid start again in each process. An empty file claims the name, as the FAT of an SD card has no link(). */
-static const char *claim_name(const char *folder, uint32_t slot, uint32_t uid, struct arena *arena, tks_error *error)
+static const char *claim_name(const char *folder, struct plugin_owner owner, struct arena *arena, tks_error *error)
 {
     const char *path = folder;
     for (int tries = 0; tries < MAX_NAME_TRIES; tries++) {
         char suffix[48] = "";
         if (tries > 0)
             snprintf(suffix, sizeof suffix, tries > 1 ? "pid%ld_%d" : "pid%ld", (long)getpid(), tries);
-        const char *name = aie_ct_name(arena, TKS_AIE_DIALECT_HEAD, slot, uid, suffix);
+        const char *name = owner.kernel ? aie_ct_inference_name(arena, owner.slot, owner.kernel, owner.number, suffix)
+                                        : aie_ct_name(arena, TKS_AIE_DIALECT_HEAD, owner.slot, owner.number, suffix);
         path = name ? path_join(arena, folder, name) : NULL;
         if (!path) {
             fail_memory(error);
@@ -52,14 +53,14 @@ static const char *claim_name(const char *folder, uint32_t slot, uint32_t uid, s
     return NULL;
 }
 
-const char *plugin_save_script(const char *text, uint32_t slot, uint32_t uid, struct arena *arena, tks_error *error)
+const char *plugin_save_script(const char *text, struct plugin_owner owner, struct arena *arena, tks_error *error)
 {
     const char *folder = path_resolve(arena, ".");
     if (!folder) {
         fail_errno(error, "find", "the working folder");
         return NULL;
     }
-    const char *path = claim_name(folder, slot, uid, arena, error);
+    const char *path = claim_name(folder, owner, arena, error);
     if (!path || file_save(path, text, strlen(text), error))
         return path;
     unlink(path);

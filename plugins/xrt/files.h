@@ -4,8 +4,14 @@
 
 #include "npu/setup/run_log.h"
 
-/* Writes a run's script under a name that no file has yet. Returns its absolute path, in `arena`, or NULL. */
-const char *plugin_save_script(const char *text, uint32_t slot, uint32_t uid, struct arena *arena, tks_error *error);
+/* Whom a script is for: the run `number`, or with a `kernel` that inference of it. */
+struct plugin_owner {
+    uint32_t slot, number;
+    const char *kernel;
+};
+
+/* Writes a script under a name that no file has yet. Returns its absolute path, in `arena`, or NULL. */
+const char *plugin_save_script(const char *text, struct plugin_owner owner, struct arena *arena, tks_error *error);
 
 /* Adds a line to this process's log of runs. */
 void plugin_record(const struct aie_log_entry *entry);

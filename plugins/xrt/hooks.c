@@ -1,16 +1,16 @@
 /* The five functions that XRT calls. They run on the application's threads, at once, and must never fail it.
  *
- * One lock guards the contexts and the programs. Writing a run's file, and XRT's compiling it, happen outside it. */
+ * One lock guards the contexts and their scripts. Writing a run's file, and XRT's compiling it, happen outside it. */
 #include "base/text.h"
 #include "npu/setup/ct_write.h"
 #include "npu/setup/settings.h"
 #include "os/atomic_file.h"
+#include "os/folder.h"
 #include "xrt/files.h"
-#include "xrt/programs.h"
+#include "xrt/scripts.h"
 #include "xrt/shim.h"
 
 #include <pthread.h>
-#include <unistd.h>
 
 #define HOOK __attribute__((visibility("default")))
 
@@ -20,19 +20,19 @@ HOOK void aieDtraceRunStart(void *unused, void *key, uint32_t uid, const char *k
 HOOK void aieDtraceRunWait(void *unused, void *key, uint32_t uid, const char *kernel, int ert_state);
 HOOK void endAIEDtracePoll(void *key);
 
-/* What a kernel name in one ELF is traced with. */
-struct script {
-    const char *text;  /* NULL if it cannot be traced */
-    const char *label; /* "KERNEL:INSTANCE", where that is known */
-    bool provisional;  /* the name leaves several instances, and only the start hook learns which runs */
-};
+/* XRT 2.25 has no call that takes a run's script away, but it drops it for one that has no probes. */
+static const char no_script[] = "/dev/null";
 
-/* A run whose script is provisional. */
-struct pending {
+/* A run whose script may change at a start: it is provisional, or one of a sequence. */
+struct tracked {
     void *run;
+    uint32_t uid;
     const void *elf;
-    const char *path;
-    const struct script *script;
+    const struct plugin_script *script;
+    bool is_unsettled;    /* its instance is not known yet */
+    const char *own_path; /* the file with its uid in the name, or NULL */
+    const char *own_text; /* what that holds */
+    const char *attached; /* the path that XRT has */
 };
 
 /* XRT's pointer is the key, since contexts that follow each other share a slot. */
@@ -40,10 +40,8 @@ struct context {
     void *key;
     struct context *next;
     bool traced, has_slot, has_runs;
-    uint32_t slot;
-    struct map scripts; /* by ELF and name */
-    struct map pending; /* by uid */
-    struct arena arena;
+    struct plugin_scripts scripts;
+    struct map tracked; /* by uid */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -71,127 +69,9 @@ static struct context *find_or_add_context(void *key)
     if (!any_context_seen)
         shim_set_default("Debug.dtrace_output_json_format", "true");
     **link = (struct context){.key = key, .traced = !any_context_seen || !shim_flag(AIE_KEY_ONE_PARTITION)};
+    (*link)->scripts.context = key;
     any_context_seen = true;
     return *link;
-}
-
-/* Settings are asked of XRT, not read from xrt.ini, since applications also set them from code. */
-static bool choose_counters(unsigned columns, struct aie_setup *setup, struct warnings *warnings, tks_error *error)
-{
-    char *values[] = {shim_setting(AIE_KEY_RUNTIME_CONFIG), shim_setting(AIE_KEY_INTERFACE_METRICS),
-                      shim_setting(AIE_KEY_CORE_METRICS)};
-    struct aie_settings settings = {values[0], values[1], values[2]};
-    bool ok = columns > 0 ? aie_settings_apply(&settings, &aie_ve2, columns, setup, warnings, error)
-                          : fail(error, TKS_ERROR_INPUT, "neither XRT nor the ELF says how wide the partition is");
-    for (size_t i = 0; i < COUNT_OF(values); i++)
-        free(values[i]);
-    return ok;
-}
-
-/* `code` is NULL if the ELF gave none, and `error` then says why. */
-static const char *write_text(struct context *context, const struct aie_code *code, unsigned columns, tks_error *error)
-{
-    struct aie_code listed = {0};
-    struct aie_setup setup = {0};
-    struct warnings warnings = {0};
-    struct out out = {0};
-    bool ok = code && aie_ct_require_places(code, error);
-    if (!ok && access(TKS_AIE_USUAL_CSV, F_OK) == 0) {
-        ok = aie_code_from_csv(&listed, input_of_file(TKS_AIE_USUAL_CSV), &warnings, error);
-        listed.is_aie4 = code && code->is_aie4;
-        code = &listed;
-    }
-    ok = ok && choose_counters(columns, &setup, &warnings, error) &&
-         aie_ct_write(code, &setup, TKS_AIE_DIALECT_HEAD, &out, &warnings, error);
-    for (size_t i = 0; i < warnings.list.count; i++) {
-        /* Attaching such a script would hang the application. */
-        if (text_equal(warnings.list.items[i]->code, AIE_TOO_LARGE))
-            ok = fail(error, TKS_ERROR_INPUT, "%s", warnings.list.items[i]->message);
-        else
-            plugin_warn("%s", warnings.list.items[i]->message);
-    }
-    const char *text = ok ? arena_text(&context->arena, out.text.items, out.text.count) : NULL;
-    if (ok && !text)
-        fail_memory(error);
-    out_free(&out);
-    warnings_free(&warnings);
-    aie_setup_free(&setup);
-    aie_code_free(&listed);
-    return text;
-}
-
-static bool has_name(const struct aie_code *code, const char *name)
-{
-    size_t length = strlen(name);
-    return text_starts(code->label, name) && (code->label[length] == ':' || !code->label[length]);
-}
-
-/* Where the name leaves several instances, this gives the one that the settings name, if any. */
-static const struct aie_code *choose_code(const struct plugin_program *program, const char *name, bool *several)
-{
-    const struct aie_code *named = NULL, *preferred = NULL;
-    char *setting = shim_setting(AIE_KEY_INSTANCE);
-    for (size_t i = 0; i < program->codes.count; i++) {
-        const struct aie_code *code = &program->codes.items[i];
-        if (program->codes.count > 1 && !has_name(code, name))
-            continue;
-        *several = named != NULL;
-        named = code;
-        preferred = setting && text_equal(code->label, setting) ? code : preferred;
-    }
-    free(setting);
-    return *several ? preferred : named;
-}
-
-static void make_script(struct context *context, const struct plugin_program *program, const char *name,
-                        struct script *script)
-{
-    const struct aie_code *code = choose_code(program, name, &script->provisional);
-    script->label = arena_string(&context->arena, code && code->label[0] ? code->label : name);
-    if (script->provisional && !code) {
-        /* XRT names a result for its run only if the run had some script before it was started. */
-        script->text = aie_empty_script;
-        return;
-    }
-    tks_error error = program->failure;
-    if (program->codes.count > 0)
-        fail(&error, TKS_ERROR_INPUT, "its ELF has no kernel of that name");
-    unsigned columns = shim_columns(context->key);
-    script->text = write_text(context, code, columns ? columns : program->columns, &error);
-    if (!script->text)
-        plugin_warn("runs of %s are not traced: %s", name, error.message);
-    if (!script->text && script->provisional)
-        script->text = aie_empty_script;
-}
-
-/* A failure is remembered too, so it is told once. NULL when memory runs out. */
-static const struct script *obtain_script(struct context *context, const void *elf, const char *name)
-{
-    unsigned failures = shim_memory_failures();
-    uint64_t key[] = {plugin_identify(elf), hash_bytes(0, name, strlen(name))};
-    struct map_entry *entry = map_put(&context->scripts, key, sizeof key);
-    if (!entry)
-        return NULL;
-    struct script *script = entry->value;
-    if (!script) {
-        script = arena_alloc(&context->arena, sizeof *script);
-        if (!script)
-            return NULL;
-        make_script(context, plugin_program(elf, key[0]), name, script);
-    }
-    /* It may be another ELF's, or have been made with defaults in place of the user's settings. */
-    if (shim_memory_failures() != failures || !script->label)
-        return NULL;
-    entry->value = script;
-    return script;
-}
-
-static const struct script *find_script(struct context *context, const void *elf, const char *name)
-{
-    const struct script *script = obtain_script(context, elf, name);
-    if (!script)
-        plugin_warn("a run of %s is not traced: out of memory", name);
-    return script;
 }
 
 /* Other plugins submit kernels of their own. */
@@ -204,7 +84,7 @@ static bool learn_slot(struct context *context)
 {
     if (context->has_slot)
         return true;
-    context->has_slot = shim_slot(context->key, &context->slot);
+    context->has_slot = shim_slot(context->key, &context->scripts.slot);
     context->traced = context->has_slot;
     if (!context->has_slot)
         plugin_warn("a context's runs are not traced: this XRT does not tell its slot");
@@ -220,24 +100,103 @@ static bool attach(void *run, uint32_t uid, const char *path)
     return ok;
 }
 
-/* False when memory runs out. */
-static bool add_pending(struct context *context, uint32_t uid, struct pending pending)
+/* Makes the run's own file hold `text`. Its path goes in `arena`. */
+static bool write_own_file(const struct context *context, struct tracked *run, const char *text, struct arena *arena)
 {
-    struct map_entry *entry = map_put(&context->pending, &uid, sizeof uid);
-    pending.path = arena_string(&context->arena, pending.path);
-    if (!entry || !pending.path)
+    tks_error error;
+    bool ok;
+    if (run->own_path) {
+        ok = file_save(run->own_path, text, strlen(text), &error);
+    } else {
+        run->own_path =
+            plugin_save_script(text, (struct plugin_owner){context->scripts.slot, run->uid, NULL}, arena, &error);
+        ok = run->own_path != NULL;
+    }
+    if (!ok) {
+        plugin_warn("run %u is not traced: %s", run->uid, error.message);
         return false;
-    entry->value = arena_copy(&context->arena, &pending, sizeof pending);
+    }
+    run->own_text = text;
+    return true;
+}
+
+/* What a run is to be traced with: a file that exists, or else a text for its own file. */
+struct wanted {
+    const char *path, *text;
+};
+
+/* With the lock held. XRT names a result for its run only if the run had some script before it was started, so a run
+ * that may get a real one later has a stand-in until then. */
+static struct wanted wanted_for(const struct tracked *run)
+{
+    const struct plugin_script *script = run->script;
+    if (!script->sequence)
+        return (struct wanted){.text = script->text ? script->text : aie_empty_script};
+    if (!plugin_sequence_is_over(script->sequence) || run->is_unsettled)
+        return (struct wanted){plugin_sequence_next(script->sequence), aie_idle_script};
+    return (struct wanted){.path = no_script};
+}
+
+static bool give_script(const struct context *context, struct tracked *run, struct wanted wanted, struct arena *arena)
+{
+    bool is_rewritten = !wanted.path && wanted.text != run->own_text;
+    if (is_rewritten && !write_own_file(context, run, wanted.text, arena))
+        return false;
+    const char *path = wanted.path ? wanted.path : run->own_path;
+    if (path == run->attached && !is_rewritten)
+        return true;
+    if (!attach(run->run, run->uid, path))
+        return false;
+    run->attached = path;
+    return true;
+}
+
+/* With the lock held. Moves the run's own path to the context. False when memory runs out. */
+static bool keep_own_path(struct context *context, struct tracked *run)
+{
+    bool is_attached = run->attached == run->own_path;
+    run->own_path = arena_string(&context->scripts.arena, run->own_path);
+    if (is_attached)
+        run->attached = run->own_path;
+    if (!run->own_path)
+        run->own_text = NULL;
+    return run->own_path != NULL;
+}
+
+/* With the lock held. False when memory runs out. */
+static bool track(struct context *context, struct tracked run)
+{
+    struct map_entry *entry = map_put(&context->tracked, &run.uid, sizeof run.uid);
+    if (!entry || (run.own_path && !keep_own_path(context, &run)))
+        return false;
+    entry->value = arena_copy(&context->scripts.arena, &run, sizeof run);
     return entry->value != NULL;
 }
 
-static void note_run(struct context *context, uint32_t uid, struct pending pending)
+static void note_run(struct context *context, const struct tracked *run)
 {
     pthread_mutex_lock(&lock);
     context->has_runs = true;
-    if (pending.script->provisional && !add_pending(context, uid, pending))
-        plugin_warn("run %u does not get the script of its instance: out of memory", uid);
+    bool may_change = run->is_unsettled || run->script->sequence;
+    if (may_change && !track(context, *run))
+        plugin_warn("run %u keeps its first script: out of memory", run->uid);
     pthread_mutex_unlock(&lock);
+    plugin_record(&(struct aie_log_entry){AIE_LOG_CREATE, aie_time_now(), context->scripts.slot, run->uid,
+                                          .kernel = run->script->label, .script = path_name(run->attached)});
+}
+
+/* With the lock held. False if the run is not to be traced. */
+static bool choose_script(struct context *context, struct tracked *run, const char *kernel, struct wanted *wanted)
+{
+    if (!context || !context->traced || !learn_slot(context))
+        return false;
+    const struct plugin_script *script = plugin_find_script(&context->scripts, run->elf, kernel ? kernel : "");
+    if (!script || !(script->text || script->sequence || script->provisional))
+        return false;
+    run->script = script;
+    run->is_unsettled = script->provisional;
+    *wanted = wanted_for(run);
+    return wanted->path != no_script;
 }
 
 void updateAIEDtraceDevice(void *key, bool is_context)
@@ -253,64 +212,67 @@ void aieDtraceRunConstructor(void *run, void *key, uint32_t uid, const char *ker
 {
     if (!run || !is_the_users(kernel))
         return;
+    struct tracked tracked = {.run = run, .uid = uid, .elf = elf};
+    struct wanted wanted;
     pthread_mutex_lock(&lock);
     struct context *context = find_or_add_context(key);
-    const struct script *script =
-        context && context->traced && learn_slot(context) ? find_script(context, elf, kernel ? kernel : "") : NULL;
+    bool is_traced = choose_script(context, &tracked, kernel, &wanted);
     pthread_mutex_unlock(&lock);
-    if (!script || !script->text)
-        return;
     struct arena arena = {0};
-    tks_error error;
-    const char *path = plugin_save_script(script->text, context->slot, uid, &arena, &error);
-    if (!path) {
-        plugin_warn("run %u is not traced: %s", uid, error.message);
-    } else if (attach(run, uid, path)) {
-        note_run(context, uid, (struct pending){run, elf, path, script});
-        plugin_record(&(struct aie_log_entry){AIE_LOG_CREATE, aie_time_now(), context->slot, uid,
-                                              .kernel = script->label, .script = strrchr(path, '/') + 1});
-    }
+    if (is_traced && give_script(context, &tracked, wanted, &arena))
+        note_run(context, &tracked);
     arena_free(&arena);
 }
 
-static bool replace_script(const struct pending *pending, uint32_t uid, const char *text)
-{
-    tks_error error;
-    if (file_save(pending->path, text, strlen(text), &error))
-        return attach(pending->run, uid, pending->path);
-    plugin_warn("run %u does not get the script of its instance: %s", uid, error.message);
-    return false;
-}
-
-/* Gives a run the script of its own instance, before its first start. */
-static void settle(struct context *context, uint32_t uid, struct pending *pending)
+/* Learns a run's instance, before its first start. */
+static void settle(struct context *context, struct tracked *run)
 {
     unsigned failures = shim_memory_failures();
-    char *instance = shim_instance(pending->run);
+    char *instance = shim_instance(run->run);
     pthread_mutex_lock(&lock);
-    const struct script *script = instance ? find_script(context, pending->elf, instance) : NULL;
+    const struct plugin_script *script = instance ? plugin_find_script(&context->scripts, run->elf, instance) : NULL;
     pthread_mutex_unlock(&lock);
     bool is_named = instance != NULL;
     free(instance);
-    const char *text = script && script->text ? script->text : aie_empty_script;
-    if (script && !script->provisional) {
-        if (text_equal(text, pending->script->text) || replace_script(pending, uid, text))
-            pending->script = script;
-    } else if (!script && (is_named || shim_memory_failures() != failures)) {
-        plugin_warn("run %u does not get the script of its instance: out of memory", uid);
-    } else if (pending->script->text == aie_empty_script) {
-        plugin_warn("run %u is not traced: XRT does not tell its instance; set " AIE_KEY_INSTANCE, uid);
-    }
-    pending->run = NULL;
+    if (script && !script->provisional)
+        run->script = script;
+    else if (!script && (is_named || shim_memory_failures() != failures))
+        plugin_warn("run %u does not get the script of its instance: out of memory", run->uid);
+    else if (!run->script->text && !run->script->sequence)
+        plugin_warn("run %u is not traced: XRT does not tell its instance; set " AIE_KEY_INSTANCE, run->uid);
+    run->is_unsettled = false;
+}
+
+/* Gives a run the script of the inference that is starting. */
+static void prepare_start(struct context *context, struct tracked *run)
+{
+    if (run->is_unsettled)
+        settle(context, run);
+    else if (!run->script->sequence)
+        return;
+    pthread_mutex_lock(&lock);
+    struct wanted wanted = wanted_for(run);
+    if (run->script->sequence)
+        run->script->sequence->started++;
+    pthread_mutex_unlock(&lock);
+
+    struct arena arena = {0};
+    bool had_own_file = run->own_path != NULL;
+    give_script(context, run, wanted, &arena);
+    pthread_mutex_lock(&lock);
+    if (!had_own_file && run->own_path && !keep_own_path(context, run))
+        plugin_warn("the log does not name the script of run %u: out of memory", run->uid);
+    pthread_mutex_unlock(&lock);
+    arena_free(&arena);
 }
 
 /* NULL if it has no traced run. */
-static struct context *context_with_runs(void *key, uint32_t uid, const char *kernel, struct pending **pending)
+static struct context *context_with_runs(void *key, uint32_t uid, const char *kernel, struct tracked **run)
 {
     pthread_mutex_lock(&lock);
     struct context *context = is_the_users(kernel) ? *link_to(key) : NULL;
     context = context && context->has_runs ? context : NULL;
-    *pending = context ? map_get(&context->pending, &uid, sizeof uid) : NULL;
+    *run = context ? map_get(&context->tracked, &uid, sizeof uid) : NULL;
     pthread_mutex_unlock(&lock);
     return context;
 }
@@ -319,32 +281,38 @@ void aieDtraceRunStart(void *unused, void *key, uint32_t uid, const char *kernel
 {
     (void)unused;
     /* First, since the report pairs this with the time in the name of the result, which XRT has just taken. */
-    struct aie_time_text time = aie_time_now();
-    struct pending *pending;
-    struct context *context = context_with_runs(key, uid, kernel, &pending);
-    if (pending && pending->run)
-        settle(context, uid, pending);
-    if (context)
-        plugin_record(&(struct aie_log_entry){AIE_LOG_START, time, context->slot, uid,
-                                              .kernel = pending ? pending->script->label : NULL});
+    struct aie_log_entry entry = {AIE_LOG_START, aie_time_now(), .uid = uid};
+    struct tracked *run;
+    struct context *context = context_with_runs(key, uid, kernel, &run);
+    if (!context)
+        return;
+    entry.slot = context->scripts.slot;
+    if (run) {
+        prepare_start(context, run);
+        if (run->attached == no_script)
+            return;
+        entry.kernel = run->script->label;
+        entry.script = run->attached ? path_name(run->attached) : NULL;
+    }
+    plugin_record(&entry);
 }
 
 void aieDtraceRunWait(void *unused, void *key, uint32_t uid, const char *kernel, int ert_state)
 {
     (void)unused;
-    struct pending *pending;
-    struct context *context = context_with_runs(key, uid, kernel, &pending);
-    if (context)
-        plugin_record(&(struct aie_log_entry){AIE_LOG_WAIT, aie_time_now(), context->slot, uid,
+    struct tracked *run;
+    struct context *context = context_with_runs(key, uid, kernel, &run);
+    if (context && !(run && run->attached == no_script))
+        plugin_record(&(struct aie_log_entry){AIE_LOG_WAIT, aie_time_now(), context->scripts.slot, uid,
                                               .ert_state = (uint32_t)ert_state});
 }
 
 static void warn_of_runlists(const struct context *context)
 {
     size_t count = 0;
-    for (size_t i = 0; i < context->pending.capacity; i++) {
-        const struct pending *pending = context->pending.entries[i].key ? context->pending.entries[i].value : NULL;
-        count += pending && pending->run && pending->script->text == aie_empty_script;
+    for (size_t i = 0; i < context->tracked.capacity; i++) {
+        const struct tracked *run = context->tracked.entries[i].key ? context->tracked.entries[i].value : NULL;
+        count += run && run->is_unsettled && run->own_text == aie_empty_script;
     }
     if (count > 0)
         plugin_warn("%zu runs of kernels with several instances were never started on their own. If they ran in a "
@@ -363,10 +331,10 @@ void endAIEDtracePoll(void *key)
     if (!context)
         return;
     if (context->has_runs)
-        plugin_record(&(struct aie_log_entry){.event = AIE_LOG_END, .time = aie_time_now(), .slot = context->slot});
+        plugin_record(
+            &(struct aie_log_entry){.event = AIE_LOG_END, .time = aie_time_now(), .slot = context->scripts.slot});
     warn_of_runlists(context);
-    map_free(&context->scripts);
-    map_free(&context->pending);
-    arena_free(&context->arena);
+    map_free(&context->tracked);
+    plugin_scripts_end(&context->scripts);
     free(context);
 }

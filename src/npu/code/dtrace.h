@@ -15,7 +15,11 @@
  * probe of that line. */
 #define AIE_KERNEL_COMMENT "# kernel: "
 #define AIE_LAYER_COMMENT "# layer: "
+#define AIE_IDLE_COMMENT "# not profiled" /* the script only times an inference that the settings leave out */
 #define AIE_SYNTHETIC_COMMENT "# SYNTHETIC"
+
+/* In the name of a script, before the number of the inference that it is for. */
+#define AIE_INFERENCE_MARK "_inference_"
 
 enum { AIE_MAX_SCRIPT_BYTES = 64 << 20, AIE_MAX_COUNTERS = 16384 };
 

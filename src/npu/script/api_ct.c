@@ -9,30 +9,52 @@
 enum { MAX_SCRIPTS_BYTES = 512 << 20 };
 
 struct ct_file {
-    const char *label;
+    const char *label;  /* what its name says of the kernel */
+    uint32_t inference; /* 0 if it is for all */
     struct out text;
 };
 
 struct ct_job {
     tks_aie_ct_options options;
-    struct aie_setup setup;
+    struct aie_schedule schedule;
     ARRAY(struct ct_file) files;
     size_t instances; /* that were asked for */
     size_t bytes;
 };
+
+static bool read_ini(struct aie_call *call, const char *path, struct aie_settings *settings)
+{
+    settings->ini_folder = path_parent(&call->arena, path);
+    if (!settings->ini_folder)
+        return fail_memory(&call->failure);
+    return aie_ini_read(input_of_file(path), settings, &call->arena, &call->warnings, &call->failure);
+}
+
+/* The file may give only the geometry, and then leaves the schedule empty. */
+static bool read_counter_file(struct aie_call *call, struct ct_job *job, struct aie_geometry *geometry)
+{
+    struct aie_setup setup = {0};
+    struct input input = input_of_file(job->options.counters);
+    bool ok = aie_counter_file_read(input, job->options.dialect, geometry, &setup, &call->failure);
+    if (ok && setup.counters.count > 0) {
+        if (ARRAY_PUSH(&job->schedule.setups, setup))
+            return true;
+        ok = fail_memory(&call->failure);
+    }
+    aie_setup_free(&setup);
+    return ok;
+}
 
 static bool choose_counters(struct aie_call *call, struct ct_job *job)
 {
     const tks_aie_ct_options *options = &job->options;
     struct aie_geometry geometry = aie_ve2;
     struct aie_settings settings = {0};
-    if (options->ini &&
-        !aie_ini_read(input_of_file(options->ini), &settings, &call->arena, &call->warnings, &call->failure))
+    if (options->ini && !read_ini(call, options->ini, &settings))
         return false;
-    if (options->counters && !aie_counter_file_read(input_of_file(options->counters), options->dialect, &geometry,
-                                                    &job->setup, &call->failure))
+    if (options->counters && !read_counter_file(call, job, &geometry))
         return false;
-    if (job->setup.counters.count > 0)
+    if (job->schedule.setups.count > 0)
         return true;
     if (options->dialect == TKS_AIE_DIALECT_PR35)
         warn(&call->warnings, "NOT_SET_UP",
@@ -41,25 +63,42 @@ static bool choose_counters(struct aie_call *call, struct ct_job *job)
     if (columns == 0)
         return fail(&call->failure, TKS_ERROR_INPUT, "%s does not say how wide its partition is; give --columns",
                     call->source.elf ? call->source.elf : call->source.csv);
-    return aie_settings_apply(&settings, &geometry, columns, &job->setup, &call->warnings, &call->failure);
+    return aie_settings_apply(&settings, &geometry, columns, &job->schedule, &call->warnings, &call->failure);
 }
 
-static bool add_file(struct aie_call *call, struct ct_job *job, const struct aie_code *code, const char *label)
+static bool add_file(struct aie_call *call, struct ct_job *job, const struct aie_code *code,
+                     const struct aie_setup *setup, struct ct_file file)
 {
-    /* The counters come second, so that a program that cannot be traced at all is the first thing said. */
-    if (!aie_ct_require_places(code, &call->failure))
-        return false;
-    if (job->setup.counters.count == 0 && !choose_counters(call, job))
-        return false;
-    if (!ARRAY_PUSH(&job->files, (struct ct_file){.label = label}))
+    if (!file.label || !ARRAY_PUSH(&job->files, file))
         return fail_memory(&call->failure);
     struct out *text = &ARRAY_LAST(&job->files)->text;
-    if (!aie_ct_write(code, &job->setup, job->options.dialect, text, &call->warnings, &call->failure))
+    if (!aie_ct_write(code, setup, job->options.dialect, text, &call->warnings, &call->failure))
         return false;
     job->bytes += text->text.count;
     if (job->bytes > MAX_SCRIPTS_BYTES)
         return fail(&call->failure, TKS_ERROR_INPUT,
                     "the scripts would pass the limit of %d MiB together; give --kernel", MAX_SCRIPTS_BYTES >> 20);
+    return true;
+}
+
+/* `label` sets the instance apart from the others that get scripts; it is "" if there are none. */
+static bool add_files(struct aie_call *call, struct ct_job *job, const struct aie_code *code, const char *label)
+{
+    const struct aie_schedule *schedule = &job->schedule;
+    /* The counters come second, so that a program that cannot be traced at all is the first thing said. */
+    if (!aie_ct_require_places(code, &call->failure))
+        return false;
+    if (schedule->setups.count == 0 && !choose_counters(call, job))
+        return false;
+    if (aie_schedule_is_plain(schedule))
+        return add_file(call, job, code, schedule->setups.items, (struct ct_file){.label = label});
+    const char *kernel = label[0] ? label : arena_text(&call->arena, code->label, strcspn(code->label, ":"));
+    for (uint32_t i = 0; i < schedule->setups.count; i++) {
+        const struct aie_setup *setup = &schedule->setups.items[i];
+        struct ct_file file = {.label = kernel, .inference = schedule->first + i};
+        if (setup->counters.count > 0 && !add_file(call, job, code, setup, file))
+            return false;
+    }
     return true;
 }
 
@@ -72,7 +111,7 @@ static bool add_instance_file(struct aie_call *call, struct ct_job *job, const s
         warn(&call->warnings, "NOT_PROBED", "%s", why.message);
         return true;
     }
-    return add_file(call, job, code, has_several ? label : "");
+    return add_files(call, job, code, has_several ? label : "");
 }
 
 static bool add_elf_files(struct aie_call *call, struct ct_job *job)
@@ -100,7 +139,7 @@ static bool add_csv_file(struct aie_call *call, struct ct_job *job)
     struct aie_code code;
     bool ok = aie_code_from_csv(&code, input_of_file(call->source.csv), &call->warnings, &call->failure);
     code.is_aie4 = aie_elf_is_aie4(&call->elf);
-    ok = ok && add_file(call, job, &code, "");
+    ok = ok && add_files(call, job, &code, "");
     aie_code_free(&code);
     return ok;
 }
@@ -109,8 +148,10 @@ static bool add_csv_file(struct aie_call *call, struct ct_job *job)
 static const char *choose_path(struct aie_call *call, const struct ct_job *job, size_t index, struct map *taken)
 {
     const tks_aie_ct_options *options = &job->options;
-    const char *label = job->files.items[index].label;
-    const char *name = aie_ct_name(&call->arena, options->dialect, options->slot, options->uid, label);
+    const struct ct_file *file = &job->files.items[index];
+    const char *name = file->inference
+                           ? aie_ct_inference_name(&call->arena, options->slot, file->label, file->inference, "")
+                           : aie_ct_name(&call->arena, options->dialect, options->slot, options->uid, file->label);
     /* Two labels can differ only in letters that a file name loses. */
     if (name && map_get(taken, name, strlen(name)))
         name = arena_format(&call->arena, "%.*s.%zu.ct", (int)(strlen(name) - strlen(".ct")), name, index);
@@ -173,6 +214,6 @@ tks_status tks_aie_write_ct(const tks_aie_source *source, const tks_aie_ct_optio
     for (size_t i = 0; i < job.files.count; i++)
         out_free(&job.files.items[i].text);
     free(job.files.items);
-    aie_setup_free(&job.setup);
+    aie_schedule_free(&job.schedule);
     return aie_call_end(&call, error);
 }

@@ -77,7 +77,7 @@ static bool take_field(struct reader *reader, const struct json_item *item, tks_
         return true;
     reader->current.fields++;
     counter->module = aie_module_named(item->text, strlen(item->text));
-    return counter->module < AIE_MODULE_COUNT ||
+    return counter->module != AIE_UNKNOWN_MODULE ||
            fail(error, TKS_ERROR_INPUT, "%s: the module \"%s\" is none of interface_tile, aie, aie_memory, memory_tile",
                 reader->input_name, item->text);
 }

@@ -3,13 +3,15 @@
 #include <string.h>
 #include <strings.h>
 
-enum { PORT_SELECTION = 0x3ff00, CONTROL_OF_0_AND_1 = 0x31000, CONTROL_OF_2_AND_3 = 0x3100c };
+enum { FIRST_MEMORY_TILE_ROW = 1, CONFLICT_BANKS = 0x94514, CONFLICT_COUNTER = 4 };
 
 const struct aie_module_facts aie_modules[AIE_MODULE_COUNT] = {
-    [AIE_SHIM] = {"shim", "interface_tile", 0x31020},
-    [AIE_CORE] = {"core", "aie", 0x37520},
-    [AIE_MEMORY] = {"mem", "aie_memory", 0x11020},
-    [AIE_MEMORY_TILE] = {"memtile", "memory_tile", 0x91020},
+    [AIE_SHIM] = {"shim", "interface_tile", 0x31020, {0x31000, 0x3100c, 0x31014}},
+    [AIE_CORE] = {"core", "aie", 0x37520, {0x37500, 0x37504}},
+    [AIE_MEMORY] = {"mem", "aie_memory", 0x11020, {0x11000, 0x1100c}},
+    [AIE_MEMORY_TILE] = {"memtile", "memory_tile", 0x91020, {0x91000, 0x91004, 0x9100c}},
+    [AIE_PLIO] = {"plio", "plio", 0x31020, {0x31000, 0x3100c, 0x31014}},
+    [AIE_UNKNOWN_MODULE] = {"unknown", "unknown", 0, {0}},
 };
 
 const char *const aie_event_names[AIE_EVENT_COUNT] = {
@@ -20,12 +22,17 @@ const char *const aie_event_names[AIE_EVENT_COUNT] = {
     [AIE_STREAM_STARVATION] = "stream_starvation",
     [AIE_MEMORY_BACKPRESSURE] = "memory_backpressure",
     [AIE_STREAM_BACKPRESSURE] = "stream_backpressure",
+    [AIE_CONFLICT] = "memory_conflict",
     [AIE_TOTAL] = "total",
     [AIE_GROUP_STALL] = "group_stall",
     [AIE_MEMORY_STALL] = "memory_stall",
     [AIE_STREAM_STALL] = "stream_stall",
     [AIE_CASCADE_STALL] = "cascade_stall",
     [AIE_LOCK_STALL] = "lock_stall",
+    [AIE_LOCK_INPUT_0] = "lock_starvation_ch0",
+    [AIE_LOCK_INPUT_1] = "lock_starvation_ch1",
+    [AIE_LOCK_OUTPUT_0] = "lock_backpressure_ch0",
+    [AIE_LOCK_OUTPUT_1] = "lock_backpressure_ch1",
 };
 
 const struct aie_geometry aie_ve2 = {.column_shift = 25, .row_shift = 20, .first_core_row = 3};
@@ -86,7 +93,7 @@ const struct aie_metric_set *aie_metric_set(const char *name, unsigned channel)
 
 const char *aie_metric_set_names(struct arena *arena)
 {
-    const char *names = "off";
+    const char *names = "plio_read_bandwidth, off";
     for (size_t i = COUNT_OF(sets); names && i-- > 0;)
         if (sets[i].channel <= 0)
             names = arena_format(arena, "%s, %s", sets[i].name, names);
@@ -107,20 +114,20 @@ static bool is_name(const char *text, size_t length, const char *name)
 enum aie_module aie_module_named(const char *name, size_t length)
 {
     enum aie_module module = 0;
-    while (module < AIE_MODULE_COUNT && !is_name(name, length, aie_modules[module].head_name) &&
+    while (module < AIE_UNKNOWN_MODULE && !is_name(name, length, aie_modules[module].head_name) &&
            !is_name(name, length, aie_modules[module].pr35_name))
         module++;
     return module;
 }
 
-static uint32_t tile_address(const struct aie_geometry *geometry, unsigned column, unsigned row)
+uint32_t aie_tile_address(const struct aie_geometry *geometry, unsigned column, unsigned row)
 {
     return column << geometry->column_shift | row << geometry->row_shift;
 }
 
 uint32_t aie_counter_address(const struct aie_geometry *geometry, const struct aie_counter *counter)
 {
-    return tile_address(geometry, counter->column, counter->row) |
+    return aie_tile_address(geometry, counter->column, counter->row) |
            (aie_modules[counter->module].first_counter + 4u * counter->number);
 }
 
@@ -132,8 +139,8 @@ static bool add_write(struct aie_setup *setup, uint32_t address, uint32_t value)
 bool aie_setup_add_interface(struct aie_setup *setup, const struct aie_geometry *geometry, unsigned column,
                              const struct aie_metric_set *set)
 {
-    uint32_t tile = tile_address(geometry, column, 0);
-    bool ok = add_write(setup, tile | PORT_SELECTION, set->ports);
+    uint32_t tile = aie_tile_address(geometry, column, 0);
+    bool ok = add_write(setup, tile | AIE_PORT_SELECTION, set->ports);
     for (size_t i = 0; ok && i < COUNT_OF(set->counters); i++) {
         struct aie_counter counter = {.column = (uint8_t)column,
                                       .number = (uint8_t)i,
@@ -145,13 +152,14 @@ bool aie_setup_add_interface(struct aie_setup *setup, const struct aie_geometry 
         counter.address = aie_counter_address(geometry, &counter);
         ok = add_write(setup, counter.address, 0) && ARRAY_PUSH(&setup->counters, counter);
     }
-    return ok && add_write(setup, tile | CONTROL_OF_0_AND_1, set->controls[0]) &&
-           add_write(setup, tile | CONTROL_OF_2_AND_3, set->controls[1]);
+    for (size_t pair = 0; ok && pair < COUNT_OF(set->controls); pair++)
+        ok = add_write(setup, tile | aie_modules[AIE_SHIM].controls[pair], set->controls[pair]);
+    return ok;
 }
 
 bool aie_setup_add_compute(struct aie_setup *setup, const struct aie_geometry *geometry)
 {
-    uint32_t tile = tile_address(geometry, 0, geometry->first_core_row);
+    uint32_t tile = aie_tile_address(geometry, 0, geometry->first_core_row);
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(compute_writes); i++)
         ok = add_write(setup, tile | compute_writes[i].address, compute_writes[i].value);
@@ -164,6 +172,99 @@ bool aie_setup_add_compute(struct aie_setup *setup, const struct aie_geometry *g
         ok = ARRAY_PUSH(&setup->counters, counter);
     }
     return ok;
+}
+
+bool aie_port_list_add(struct aie_port_list *list, uint8_t port)
+{
+    if (memchr(list->ports, port, list->count))
+        return true;
+    if (list->count == AIE_PORTS_PER_TILE)
+        return false;
+    list->ports[list->count++] = port;
+    return true;
+}
+
+/* Clears the counter, and lists it. */
+static bool add_counter(struct aie_setup *setup, const struct aie_geometry *geometry, struct aie_counter counter)
+{
+    counter.address = aie_counter_address(geometry, &counter);
+    return add_write(setup, counter.address, 0) && ARRAY_PUSH(&setup->counters, counter);
+}
+
+/* Half of a control word: the event both starts and stops its counter. */
+static uint32_t while_event(unsigned event)
+{
+    return event | event << 8;
+}
+
+/* `port` is the first of a pair of counters, which get the port's running event and the stalled one after it. */
+static bool add_port(struct aie_setup *setup, const struct aie_geometry *geometry, struct aie_counter port,
+                     unsigned running_event)
+{
+    uint32_t control =
+        aie_tile_address(geometry, port.column, port.row) | aie_modules[port.module].controls[port.number / 2];
+    port.direction = AIE_READ;
+    port.event = AIE_RUNNING;
+    if (!add_counter(setup, geometry, port))
+        return false;
+    port.number++;
+    port.event = AIE_STALLED;
+    if (!add_counter(setup, geometry, port))
+        return false;
+    return add_write(setup, control, while_event(running_event) | while_event(running_event + 1) << 16);
+}
+
+bool aie_setup_add_plio(struct aie_setup *setup, const struct aie_geometry *geometry, unsigned column,
+                        const struct aie_port_list *list)
+{
+    uint32_t selection = 0;
+    for (size_t i = 0; i < list->count; i++)
+        selection |= (uint32_t)(AIE_FIRST_SOUTH_PORT + list->ports[i]) << 8 * i;
+    bool ok = add_write(setup, aie_tile_address(geometry, column, 0) | AIE_PORT_SELECTION, selection);
+    for (unsigned i = 0; ok && i < list->count; i++) {
+        struct aie_counter port = {.column = (uint8_t)column,
+                                   .number = (uint8_t)(2 * i),
+                                   .channel = list->ports[i],
+                                   .module = AIE_PLIO,
+                                   .metric_set = "plio_read_bandwidth"};
+        ok = add_port(setup, geometry, port, AIE_SHIM_PORT_RUNNING + AIE_EVENTS_PER_PORT * i);
+    }
+    return ok;
+}
+
+/* As in AMD's plugin, the tile's port selection is left as the design has set it. */
+bool aie_setup_add_input_ports(struct aie_setup *setup, const struct aie_geometry *geometry, unsigned column,
+                               const struct aie_port_list *list)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->count; i++) {
+        struct aie_counter port = {.column = (uint8_t)column,
+                                   .row = FIRST_MEMORY_TILE_ROW,
+                                   .number = (uint8_t)(2 * i),
+                                   .channel = list->ports[i],
+                                   .module = AIE_MEMORY_TILE,
+                                   .metric_set = "input_ports"};
+        ok = add_port(setup, geometry, port,
+                      AIE_MEMORY_TILE_PORT_RUNNING + AIE_EVENTS_PER_PORT * (unsigned)list->ports[i]);
+    }
+    return ok;
+}
+
+bool aie_setup_add_conflicts(struct aie_setup *setup, const struct aie_geometry *geometry, unsigned column,
+                             unsigned row, uint8_t banks)
+{
+    uint32_t tile = aie_tile_address(geometry, column, row);
+    struct aie_counter counter = {.column = (uint8_t)column,
+                                  .row = (uint8_t)row,
+                                  .number = CONFLICT_COUNTER,
+                                  .module = AIE_MEMORY_TILE,
+                                  .direction = AIE_NO_DIRECTION,
+                                  .event = AIE_CONFLICT,
+                                  .metric_set = "memory_conflicts"};
+    if (!add_write(setup, tile | CONFLICT_BANKS, banks) || !add_counter(setup, geometry, counter))
+        return false;
+    uint32_t control = tile | aie_modules[AIE_MEMORY_TILE].controls[CONFLICT_COUNTER / 2];
+    return add_write(setup, control, while_event(AIE_CONFLICT_EVENT));
 }
 
 void aie_setup_free(struct aie_setup *setup)

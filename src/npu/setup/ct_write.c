@@ -9,7 +9,10 @@ enum { TIMESTAMP_WORDS = 2, REGISTER_WORDS = 3, MAX_NAME_IN_COMMENT = 200, MAX_S
 /* Some builds of XRT match a header with std::regex, which takes stack for each letter. */
 enum { MAX_LINES_IN_HEADER = 256 };
 
-const char aie_empty_script[] = "begin\n{\n    ts_start = timestamp32()\n}\nend\n{\n    ts_end = timestamp32()\n}\n";
+#define ONLY_TIMES "begin\n{\n    ts_start = timestamp32()\n}\nend\n{\n    ts_end = timestamp32()\n}\n"
+
+const char aie_empty_script[] = ONLY_TIMES;
+const char aie_idle_script[] = AIE_IDLE_COMMENT "\n" ONLY_TIMES;
 
 /* A uC with probes. */
 struct unit {
@@ -300,4 +303,17 @@ char *aie_ct_name(struct arena *arena, tks_aie_dialect dialect, uint32_t slot, u
         if (*at == '/' || !strchr(AIE_FILE_LETTERS, *at))
             *at = '-';
     return name;
+}
+
+char *aie_ct_inference_name(struct arena *arena, uint32_t slot, const char *kernel, uint32_t inference,
+                            const char *suffix)
+{
+    char *safe = arena_format(arena, "%.*s", MAX_SUFFIX, kernel[0] ? kernel : "kernel");
+    if (!safe)
+        return NULL;
+    for (char *at = safe; *at; at++)
+        if (*at != '-' && (*at == '/' || *at == '.' || !strchr(AIE_FILE_LETTERS, *at)))
+            *at = '_';
+    return arena_format(arena, "aie_dtrace_ctx_%u_%s" AIE_INFERENCE_MARK "%u%s%s.ct", slot, safe, inference,
+                        suffix[0] ? "_" : "", suffix);
 }

@@ -13,16 +13,23 @@
 
 enum { MAX_INI_BYTES = 1 << 20, MAX_SECTION_NAME = 255 };
 
+/* IS_JSON is any value that may hold braces, and has no comment before the last one. */
 enum value_type { IS_FLAG, IS_TEXT, IS_LIST, IS_JSON, IS_UNUSED };
 
-static const struct known_key {
+struct known_key {
     const char *name;
     enum value_type type;
-} known_keys[] = {
+};
+
+static const enum value_type setting_types[AIE_SETTING_COUNT] = {
+    [AIE_RUNTIME_CONFIG] = IS_JSON,      [AIE_INTERFACE_METRICS] = IS_LIST, [AIE_CORE_METRICS] = IS_LIST,
+    [AIE_MEMORY_TILE_METRICS] = IS_LIST, [AIE_INPUT_PORTS] = IS_JSON,       [AIE_CONFLICT_POINTS] = IS_JSON,
+    [AIE_PROFILE_RUNS] = IS_JSON,        [AIE_START_INFERENCE] = IS_JSON,
+};
+
+/* Those that have no say in what a script reads. */
+static const struct known_key other_keys[] = {
     {AIE_KEY_ENABLE, IS_FLAG},
-    {AIE_KEY_RUNTIME_CONFIG, IS_JSON},
-    {AIE_KEY_INTERFACE_METRICS, IS_LIST},
-    {AIE_KEY_CORE_METRICS, IS_LIST},
     {AIE_KEY_ONE_PARTITION, IS_FLAG},
     {AIE_KEY_INSTANCE, IS_TEXT},
     {OUR_SECTION "configure_aie_hardware", IS_FLAG},
@@ -108,26 +115,38 @@ static void check_flag(struct reader *reader, const char *name, const char *valu
         MISREAD(reader, "XRT does not take %s=%s as true; write `true`", name, value);
 }
 
-static const struct known_key *find_key(struct reader *reader, const char *name, const char *short_name)
+enum { KEY_COUNT = AIE_SETTING_COUNT + COUNT_OF(other_keys) };
+
+/* The settings come first. */
+static struct known_key key_at(size_t index)
+{
+    if (index < AIE_SETTING_COUNT)
+        return (struct known_key){aie_setting_keys[index], setting_types[index]};
+    return other_keys[index - AIE_SETTING_COUNT];
+}
+
+/* KEY_COUNT if there is none. */
+static size_t find_key(struct reader *reader, const char *name, const char *short_name)
 {
     bool is_ours = strncasecmp(name, OUR_SECTION, strlen(OUR_SECTION)) == 0;
     /* AIE_profile_settings and others have keys of the same names for plugins of their own. */
     bool is_anothers = !is_ours && text_ends_any_case(reader->section, "_settings");
-    for (const struct known_key *key = known_keys; key < known_keys + COUNT_OF(known_keys); key++) {
-        if (strcasecmp(name, key->name) == 0) {
-            if (!text_equal(name, key->name))
-                MISREAD(reader, "XRT ignores %s, since letter case matters; write %s", name, key->name);
-            return key;
+    for (size_t i = 0; i < KEY_COUNT; i++) {
+        const char *known = key_at(i).name;
+        if (strcasecmp(name, known) == 0) {
+            if (!text_equal(name, known))
+                MISREAD(reader, "XRT ignores %s, since letter case matters; write %s", name, known);
+            return i;
         }
-        if (strcasecmp(short_name, strchr(key->name, '.') + 1) == 0 && !is_anothers) {
-            MISREAD(reader, "%s has no effect in this section; the setting is %s", short_name, key->name);
-            return NULL;
+        if (strcasecmp(short_name, strchr(known, '.') + 1) == 0 && !is_anothers) {
+            MISREAD(reader, "%s has no effect in this section; the setting is %s", short_name, known);
+            return KEY_COUNT;
         }
     }
     if (is_ours)
         warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: there is no setting %s", reader->input_name, reader->line,
              name);
-    return NULL;
+    return KEY_COUNT;
 }
 
 static bool read_key(struct reader *reader, const char *short_name, char *value)
@@ -135,22 +154,19 @@ static bool read_key(struct reader *reader, const char *short_name, char *value)
     const char *name = arena_format(reader->arena, "%s%s%s", reader->section, *reader->section ? "." : "", short_name);
     if (!note_name(reader, "key", name))
         return false;
-    const struct known_key *key = find_key(reader, name, short_name);
-    if (!key)
+    size_t index = find_key(reader, name, short_name);
+    if (index == KEY_COUNT)
         return true;
-    value = arena_string(reader->arena, plain_value(reader, key, value));
+    struct known_key key = key_at(index);
+    value = arena_string(reader->arena, plain_value(reader, &key, value));
     if (!value)
         return false;
-    if (key->type == IS_FLAG)
-        check_flag(reader, key->name, value);
-    else if (key->type == IS_UNUSED)
+    if (key.type == IS_FLAG)
+        check_flag(reader, key.name, value);
+    else if (key.type == IS_UNUSED)
         warn(reader->warnings, "INI_UNKNOWN_KEY", "%s:%zu: %s has no effect", reader->input_name, reader->line, name);
-    else if (text_equal(key->name, AIE_KEY_RUNTIME_CONFIG))
-        reader->settings->runtime_config = value;
-    else if (text_equal(key->name, AIE_KEY_INTERFACE_METRICS))
-        reader->settings->interface_metrics = value;
-    else if (text_equal(key->name, AIE_KEY_CORE_METRICS))
-        reader->settings->core_metrics = value;
+    else if (index < AIE_SETTING_COUNT)
+        reader->settings->values[index] = value;
     return true;
 }
 

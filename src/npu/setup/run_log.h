@@ -27,7 +27,8 @@ struct aie_log_entry {
     struct aie_time_text time;
     uint32_t slot, uid;
     uint32_t ert_state;          /* of a wait */
-    const char *kernel, *script; /* may be NULL; the script is a name in the log's folder */
+    const char *kernel, *script; /* may be NULL; the script is a name in the log's folder. A start has one if that
+                                  * changes from one inference to the next */
 };
 
 void aie_log_write(struct out *out, const struct aie_log_entry *entry);

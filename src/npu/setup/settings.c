@@ -2,176 +2,173 @@
 
 #include "base/text.h"
 #include "npu/code/code.h"
-#include "text/json_cursor.h"
+#include "npu/setup/choice.h"
 
-#include <ctype.h>
 #include <strings.h>
 
-#define DEFAULT_INTERFACE_METRICS "all:peak_read_bandwidth"
+enum { LAST_START_INFERENCE = 1000000000 };
 
-enum { MAX_FIELDS = 5, MAX_ITEM = 256 };
-
-/* Narrower forms override wider ones, wherever they stand in the list. */
-enum form { FORM_NONE, FORM_ALL, FORM_RANGE, FORM_COLUMN };
-
-struct item {
-    enum form form;
-    uint64_t first, last;
-    const struct aie_metric_set *set; /* NULL for "off" */
+const char *const aie_setting_keys[AIE_SETTING_COUNT] = {
+    [AIE_RUNTIME_CONFIG] = "Debug.profiling_runtime_config",
+    [AIE_INTERFACE_METRICS] = "AIE_dtrace_settings.tile_based_interface_tile_metrics",
+    [AIE_CORE_METRICS] = "AIE_dtrace_settings.tile_based_aie_metrics",
+    [AIE_MEMORY_TILE_METRICS] = "AIE_dtrace_settings.tile_based_memory_tile_metrics",
+    [AIE_INPUT_PORTS] = "AIE_dtrace_settings.memory_tile_input_ports",
+    [AIE_CONFLICT_POINTS] = "AIE_dtrace_settings.memory_tile_conflict_points",
+    [AIE_PROFILE_RUNS] = "AIE_dtrace_settings.profile_runs",
+    [AIE_START_INFERENCE] = "AIE_dtrace_settings.start_inference",
 };
 
-struct setting {
-    const char *key, *value;
-};
-
-/* Returns how many there are; those past MAX_FIELDS are not stored. */
-static size_t split_fields(char *text, char **fields)
+/* The tiles of these sets are chosen in other ways, so only the last field of an item counts. */
+static const char *set_of(const char *item)
 {
-    size_t count = 0;
-    for (char *next = text; next; count++) {
-        if (count < MAX_FIELDS)
-            fields[count] = next;
-        next = strchr(next, ':');
-        if (next)
-            *next++ = '\0';
-    }
-    return count;
+    const char *colon = strrchr(item, ':');
+    return colon ? colon + 1 : item;
 }
 
-static bool refuse(const char *key, const char *item, const char *why, const char *more, tks_error *error)
+/* AMD's runtime asks for func_stalls by itself, so an unknown set must not cost the other counters. */
+static bool choose_core(struct aie_chooser *chooser, struct aie_value sets, struct aie_setup *setup)
 {
-    return fail(error, TKS_ERROR_INPUT, "%s: \"%s\" %s%s", key, item, why, more);
-}
-
-static bool parse_item(const char *key, const char *text, struct item *item, struct arena *arena, tks_error *error)
-{
-    static const char forms[] = "all:SET[:CH[:CH2]], MIN:MAX:SET[:CH[:CH2]] or COLUMN:SET[:CH]";
-    char copy[MAX_ITEM] = {0}, *fields[MAX_FIELDS];
-    size_t count = split_fields(memcpy(copy, text, strnlen(text, sizeof copy - 1)), fields);
-    *item = (struct item){.form = FORM_ALL, .last = AIE_MAX_COLUMNS - 1};
-    if (count < 2)
-        return refuse(key, text, "names no columns or no metric set; write ", forms, error);
-    if (strcasecmp(fields[0], "all") != 0) {
-        if (!text_to_u64(fields[0], &item->first))
-            return refuse(key, text, "does not start with `all` or a column; write ", forms, error);
-        item->last = item->first;
-        item->form = count > 2 && text_to_u64(fields[1], &item->last) ? FORM_RANGE : FORM_COLUMN;
-    }
-    size_t set_field = item->form == FORM_RANGE ? 2 : 1;
-    if (count > set_field + (item->form == FORM_COLUMN ? 2 : 3))
-        return refuse(key, text, "has too many fields; write ", forms, error);
-    if (item->first > item->last)
-        return refuse(key, text, "has its columns in falling order", "", error);
-    uint64_t channel = 0;
-    for (size_t i = count - 1; i > set_field; i--)
-        if (!text_to_u64(fields[i], &channel) || channel > 1)
-            return refuse(key, text, "has a channel other than 0 or 1", "", error);
-    item->set = aie_metric_set(fields[set_field], (unsigned)channel);
-    return item->set || strcasecmp(fields[set_field], "off") == 0 ||
-           refuse(key, text, "names an unknown metric set. The sets are ", aie_metric_set_names(arena), error);
-}
-
-static char *without_spaces(const char *text, struct arena *arena)
-{
-    char *copy = arena_string(arena, text), *to = copy;
-    for (; copy && *text; text++)
-        if (!isspace((unsigned char)*text))
-            *to++ = *text;
-    if (copy)
-        *to = '\0';
-    return copy;
-}
-
-static bool add_interface_tiles(struct setting setting, const struct aie_geometry *geometry, unsigned columns,
-                                struct aie_setup *setup, struct warnings *warnings, tks_error *error)
-{
-    struct item chosen[AIE_MAX_COLUMNS] = {0};
-    char *list = without_spaces(setting.value, &setup->arena), *rest;
-    if (!list)
-        return fail_memory(error);
-    if (strcasecmp(list, "off") == 0)
+    const char *set = sets.text ? set_of(sets.text) : "off";
+    if (strcasecmp(set, "compute_io_bound") == 0)
+        return aie_setup_add_compute(setup, chooser->geometry) || fail_memory(chooser->error);
+    if (strcasecmp(set, "off") == 0)
         return true;
-    for (char *text = strtok_r(list, ";", &rest); text; text = strtok_r(NULL, ";", &rest)) {
-        struct item item;
-        if (!parse_item(setting.key, text, &item, &setup->arena, error))
-            return false;
-        if (item.form != FORM_ALL && item.last >= columns)
-            warn(warnings, "COLUMN_OUTSIDE", "%s: \"%s\" reaches past the partition, whose columns are 0 to %u",
-                 setting.key, text, columns - 1);
-        for (uint64_t column = item.first; column <= item.last && column < columns; column++)
-            if (item.form >= chosen[column].form)
-                chosen[column] = item;
-    }
-    for (unsigned column = 0; column < columns; column++)
-        if (chosen[column].set && !aie_setup_add_interface(setup, geometry, column, chosen[column].set))
-            return fail_memory(error);
+    if (sets.key == aie_setting_keys[AIE_CORE_METRICS] && strcasecmp(set, "func_stalls") != 0)
+        return aie_refuse_item(chooser, sets.key, sets.text, "names an unknown metric set. The sets are ",
+                               "compute_io_bound, off");
+    warn(chooser->warnings, "SETTING_IGNORED",
+         "%s: a script has no metric set \"%s\" for cores, so none is watched. The sets are compute_io_bound, off",
+         sets.key, set);
     return true;
 }
 
-static bool add_core(struct setting setting, const struct aie_geometry *geometry, struct aie_setup *setup,
-                     tks_error *error)
+static void warn_of_no_points(struct aie_chooser *chooser, struct aie_value sets, const char *set,
+                              enum aie_setting points)
 {
-    const char *value = without_spaces(setting.value, &setup->arena);
-    if (!value)
-        return fail_memory(error);
-    const char *set = strrchr(value, ':') ? strrchr(value, ':') + 1 : value;
-    if (strcasecmp(set, "compute_io_bound") == 0)
-        return aie_setup_add_compute(setup, geometry) || fail_memory(error);
-    return strcasecmp(set, "off") == 0 ||
-           refuse(setting.key, value, "names an unknown metric set. The sets are ", "compute_io_bound, off", error);
+    warn(chooser->warnings, "SETTING_IGNORED", "%s: %s has no effect without %s", sets.key, set,
+         strchr(aie_setting_keys[points], '.') + 1);
 }
 
-/* {"control_instrumentation": {"interface_tile": "SET[:CH]", "aie_tile": "SET"}} */
-static bool read_runtime_config(const char *text, struct setting *interface, struct setting *core, struct arena *arena,
-                                tks_error *error)
+/* Sets `*has_ports` if the sets ask for the input ports. */
+static bool read_memory_tile_sets(struct aie_chooser *chooser, const struct aie_choices *choices, struct aie_value sets,
+                                  bool *has_ports)
 {
-    struct json_cursor cursor = {.at = text, .end = text + strlen(text)}, *json = &cursor;
-    for (bool more = jc_expect(json, '{') && jc_peek(json) != '}'; more; more = jc_take(json, ',')) {
-        if (!span_is(jc_key(json), "control_instrumentation")) {
-            jc_skip(json);
-            continue;
-        }
-        JC_EACH(json, "{}")
-        {
-            struct json_span key = jc_key(json);
-            struct setting *target = span_is(key, "interface_tile") ? interface : span_is(key, "aie_tile") ? core : NULL;
-            if (!target || jc_peek(json) == 'n') {
-                jc_skip(json);
-                continue;
-            }
-            const char *set = span_copy(jc_string(json), arena);
-            if (set && set[0])
-                *target = (struct setting){AIE_KEY_RUNTIME_CONFIG, arena_format(arena, "all:%s", set)};
-            if (!set || !target->value)
-                return fail_memory(error);
+    char *list = arena_string(&chooser->arena, sets.text ? sets.text : ""), *rest;
+    if (!list)
+        return fail_memory(chooser->error);
+    for (char *item = strtok_r(list, ";", &rest); item; item = strtok_r(NULL, ";", &rest)) {
+        const char *set = set_of(item);
+        if (strcasecmp(set, "input_ports") == 0) {
+            *has_ports = choices->input_ports.text != NULL;
+            if (!*has_ports)
+                warn_of_no_points(chooser, sets, set, AIE_INPUT_PORTS);
+        } else if (text_holds_any_case(set, "conflict")) {
+            if (!choices->conflict_points.text)
+                warn_of_no_points(chooser, sets, set, AIE_CONFLICT_POINTS);
+        } else if (strcasecmp(set, "off") != 0) {
+            warn(chooser->warnings, "SETTING_IGNORED",
+                 "%s: a script has no metric set \"%s\" for memory tiles. The sets are input_ports, memory_conflicts, "
+                 "off",
+                 sets.key, set);
         }
     }
-    return (jc_expect(json, '}') && jc_finish(json)) ||
-           fail(error, TKS_ERROR_INPUT, "%s is %s: %s", AIE_KEY_RUNTIME_CONFIG,
-                jc_fault(json, (uint64_t)(json->at - text)).text, text);
+    return true;
 }
 
-static const char *or_default(const char *value, const char *otherwise)
+/* Sets `*ports_are_used` if this inference watches the input ports. */
+static bool add_setup(struct aie_chooser *chooser, const struct aie_choices *choices, const struct aie_choice *choice,
+                      struct aie_schedule *schedule, bool *ports_are_used)
 {
-    return value && value[0] ? value : otherwise;
+    if (!ARRAY_PUSH(&schedule->setups, (struct aie_setup){0}))
+        return fail_memory(chooser->error);
+    struct aie_setup *setup = ARRAY_LAST(&schedule->setups);
+    if (!aie_choose_interface_tiles(chooser, choice->interface, setup) || !choose_core(chooser, choice->core, setup))
+        return false;
+    bool has_ports = false;
+    if (!read_memory_tile_sets(chooser, choices, choice->memory_tile, &has_ports))
+        return false;
+    *ports_are_used |= has_ports;
+    if (has_ports && !aie_choose_input_ports(chooser, choices->input_ports, setup))
+        return false;
+    return !choices->conflict_points.text || aie_choose_conflicts(chooser, choices->conflict_points, setup);
+}
+
+static bool choose_first(struct aie_chooser *chooser, struct aie_value start, struct aie_schedule *schedule)
+{
+    uint64_t first = 1;
+    if (start.text && (!text_to_u64(start.text, &first) || first > LAST_START_INFERENCE))
+        return aie_refuse_item(chooser, start.key, start.text, "is no start_inference, which is a whole number from ",
+                               "1 to 1000000000");
+    if (first == 0)
+        warn(chooser->warnings, "SETTING_IGNORED", "%s: inferences count from 1, so start_inference 0 is taken as 1",
+             start.key);
+    schedule->first = (uint32_t)MAX(first, 1);
+    return true;
+}
+
+static void warn_of_overridden(struct aie_chooser *chooser, const struct aie_choice *single)
+{
+    const struct aie_value values[] = {single->interface, single->core, single->memory_tile};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (values[i].text)
+            warn(chooser->warnings, "SETTING_IGNORED",
+                 "%s: \"%s\" has no effect, since profile_runs names the sets of each inference", values[i].key,
+                 values[i].text);
+}
+
+static bool require_counters(struct aie_chooser *chooser, const struct aie_schedule *schedule,
+                             struct aie_value interface)
+{
+    for (size_t i = 0; i < schedule->setups.count; i++)
+        if (schedule->setups.items[i].counters.count > 0)
+            return true;
+    if (schedule->ends)
+        return fail(chooser->error, TKS_ERROR_INPUT, "no entry of profile_runs has counters to read");
+    return aie_refuse_item(chooser, interface.key, interface.text,
+                           "leaves no column of the partition with counters to read", "");
+}
+
+static bool make_schedule(struct aie_chooser *chooser, struct aie_choices *choices, struct aie_schedule *schedule)
+{
+    if (!choose_first(chooser, choices->start_inference, schedule))
+        return false;
+    struct aie_choice single = choices->single;
+    if (!single.interface.text)
+        single.interface = (struct aie_value){aie_setting_keys[AIE_INTERFACE_METRICS], "all:peak_read_bandwidth"};
+    schedule->ends = choices->runs.count > 0;
+    if (schedule->ends)
+        warn_of_overridden(chooser, &choices->single);
+    else if (!ARRAY_PUSH(&choices->runs, single))
+        return fail_memory(chooser->error);
+    bool ports_are_used = false;
+    for (size_t i = 0; i < choices->runs.count; i++)
+        if (!add_setup(chooser, choices, &choices->runs.items[i], schedule, &ports_are_used))
+            return false;
+    if (choices->input_ports.text && !ports_are_used)
+        warn(chooser->warnings, "SETTING_IGNORED",
+             "%s: memory_tile_input_ports has no effect unless the memory tiles have the metric set input_ports",
+             choices->input_ports.key);
+    return require_counters(chooser, schedule, single.interface);
 }
 
 bool aie_settings_apply(const struct aie_settings *settings, const struct aie_geometry *geometry, unsigned columns,
-                        struct aie_setup *setup, struct warnings *warnings, tks_error *error)
+                        struct aie_schedule *schedule, struct warnings *warnings, tks_error *error)
 {
-    struct setting interface = {AIE_KEY_INTERFACE_METRICS,
-                                or_default(settings->interface_metrics, DEFAULT_INTERFACE_METRICS)};
-    struct setting core = {AIE_KEY_CORE_METRICS, or_default(settings->core_metrics, "off")};
     if (columns == 0 || columns > AIE_MAX_COLUMNS)
         return fail(error, TKS_ERROR_INPUT, "a partition has 1 to %d columns, not %u", AIE_MAX_COLUMNS, columns);
-    if (!read_runtime_config(or_default(settings->runtime_config, "{}"), &interface, &core, &setup->arena, error))
-        return false;
-    if (!add_interface_tiles(interface, geometry, columns, setup, warnings, error))
-        return false;
-    if (!add_core(core, geometry, setup, error))
-        return false;
-    if (setup->counters.count == 0)
-        return fail(error, TKS_ERROR_INPUT, "%s: \"%s\" leaves no column of the partition with counters to read",
-                    interface.key, interface.value);
-    return true;
+    struct aie_chooser chooser = {settings, geometry, columns, .warnings = warnings, .error = error};
+    struct aie_choices choices;
+    bool ok = aie_read_choices(&chooser, &choices) && make_schedule(&chooser, &choices, schedule);
+    free(choices.runs.items);
+    arena_free(&chooser.arena);
+    return ok;
+}
+
+void aie_schedule_free(struct aie_schedule *schedule)
+{
+    for (size_t i = 0; i < schedule->setups.count; i++)
+        aie_setup_free(&schedule->setups.items[i]);
+    free(schedule->setups.items);
+    *schedule = (struct aie_schedule){0};
 }
