@@ -40,6 +40,8 @@ static struct known_plan *learn_plan(struct aie_matcher *matcher, const char *na
     matcher->bytes_read += size;
     aie_plan_make(&known->plan, name, text, recovered ? NULL : matcher->elf, matcher->warnings, &known->failure);
     known->plan.recovered = recovered;
+    if (recovered)
+        known->plan.device = aie_recovered_device(&known->plan.metadata);
     count_probes(matcher, known->plan.script.probes.count, name, &known->failure);
     return known;
 }

@@ -4,16 +4,6 @@
 
 enum { MAX_COUNTER_PLACES = 1 << 26 };
 
-static const struct aie_statement *find_timestamp(const struct aie_script *script, const struct aie_block *block)
-{
-    for (size_t i = 0; i < block->statement_count; i++) {
-        const struct aie_statement *statement = aie_statement_at(script, block, i);
-        if (statement->action == AIE_DO_TIMESTAMP32 || statement->action == AIE_DO_TIMESTAMP)
-            return statement;
-    }
-    return NULL;
-}
-
 static bool number_values(struct aie_plan *plan, tks_error *error)
 {
     const struct aie_script *script = &plan->script;
@@ -24,7 +14,7 @@ static bool number_values(struct aie_plan *plan, tks_error *error)
         return fail_memory(error);
     for (size_t i = 0; i < script->probes.count; i++) {
         const struct aie_block *block = aie_block_of(script, &script->probes.items[i]);
-        const struct aie_statement *time = block->type <= AIE_END ? find_timestamp(script, block) : NULL;
+        const struct aie_statement *time = block->type <= AIE_END ? aie_block_timestamp(script, block) : NULL;
         plan->first_values[i] = (uint32_t)plan->value_count;
         if (time && block->type == AIE_BEGIN)
             plan->start_time = plan->first_values[i] + time->scalar;
@@ -41,23 +31,17 @@ static size_t find_counter(const struct aie_unit *unit, uint32_t address)
     return place ? *place : unit->counters.count;
 }
 
-/* The metadata under the id of the block's timestamp describes its read_reg statements, in order. */
 static bool add_counters(struct aie_plan *plan, struct aie_unit *unit, const struct aie_block *block, tks_error *error)
 {
     const struct aie_script *script = &plan->script;
-    uint32_t id;
-    const struct aie_metadata_group *group =
-        aie_timestamp_id(find_timestamp(script, block)->variable, &id) ? aie_metadata_group(&plan->metadata, id) : NULL;
+    const struct aie_metadata_group *group = aie_block_labels(script, block, &plan->metadata);
     size_t reads = 0;
     for (size_t i = 0; i < block->statement_count; i++) {
         const struct aie_statement *statement = aie_statement_at(script, block, i);
-        if (statement->action != AIE_DO_READ_REG)
+        if (!statement->counter)
             continue;
-        struct aie_counter counter = {.direction = AIE_NO_DIRECTION};
-        if (group && reads < group->count)
-            counter = plan->metadata.counters.items[group->first + reads];
+        struct aie_counter counter = *statement->counter;
         reads++;
-        counter.address = statement->operands[0];
         if (find_counter(unit, counter.address) < unit->counters.count)
             continue;
         if (unit->counters.count == AIE_MAX_UNIT_COUNTERS)
@@ -97,7 +81,7 @@ static bool add_units(struct aie_plan *plan, tks_error *error)
         const struct aie_probe *probe = &script->probes.items[plan->order[i]];
         if (block != aie_block_of(script, probe)) {
             block = aie_block_of(script, probe);
-            time = find_timestamp(script, block);
+            time = aie_block_timestamp(script, block);
         }
         if (probe->dropped || block->type != AIE_JPROBE || !time)
             continue;
@@ -231,8 +215,32 @@ static bool require_usable(struct aie_script *script, struct warnings *warnings,
         else if (text_equal(finding->code, "UNKNOWN_PLACE"))
             warn(warnings, finding->code, "%s:%u: %s. Is this the ELF that ran?", script->name, finding->line,
                  finding->message);
+        else if (text_equal(finding->code, AIE_LABELS_DIFFER) || text_equal(finding->code, AIE_UNKNOWN_COUNTER))
+            warn(warnings, finding->code, "%s:%u: %s", script->name, finding->line, finding->message);
     }
     return aie_script_require_sound(script, error);
+}
+
+/* Only a script with metadata is meant for a report, so only there is such a read likely to be a counter. */
+static void warn_of_unused_reads(const struct aie_script *script, struct warnings *warnings)
+{
+    for (size_t i = 0; script->metadata && i < script->statements.count; i++) {
+        const struct aie_statement *statement = &script->statements.items[i];
+        if (statement->action != AIE_DO_READ_REG || statement->counter)
+            continue;
+        warn(warnings, AIE_UNKNOWN_COUNTER,
+             "%s:%u: register 0x%08x is read outside the jprobes that take a timestamp, so it belongs to no layer. "
+             "Reports leave such reads out",
+             script->name, statement->line, statement->operands[0]);
+        return;
+    }
+}
+
+const char *aie_device_name(enum aie_device device)
+{
+    static const char *const names[] = {
+        [AIE_DEVICE_VE2] = "VE2", [AIE_DEVICE_AIE4] = "AIE4", [AIE_DEVICE_OTHER] = "unknown"};
+    return names[device];
 }
 
 bool aie_plan_make(struct aie_plan *plan, const char *name, char *text, const struct aie_elf *elf,
@@ -248,6 +256,8 @@ bool aie_plan_make(struct aie_plan *plan, const char *name, char *text, const st
         return false;
     if (script->metadata && !aie_metadata_parse(&plan->metadata, script->metadata, error))
         return false;
+    warn_of_unused_reads(script, warnings);
+    plan->device = elf && aie_elf_is_aie4(elf) ? AIE_DEVICE_AIE4 : script->device;
     if (!number_values(plan, error) || !add_units(plan, error))
         return false;
     if (!add_layers(plan, warnings))

@@ -6,8 +6,7 @@
 #define NPU_RESULTS_PLAN_H
 
 #include "base/id_map.h"
-#include "npu/script/metadata.h"
-#include "npu/script/script.h"
+#include "npu/script/labels.h"
 
 enum { AIE_MAX_UNIT_COUNTERS = 1024, AIE_MAX_LAYERS = 1 << 18 };
 
@@ -35,6 +34,7 @@ struct aie_layer {
 struct aie_plan {
     struct aie_script script;
     struct aie_metadata metadata;
+    enum aie_device device;
     bool bound;             /* to an ELF, so it is known which probes XRT dropped */
     bool recovered;         /* from a Python result, which has no places and no uC numbers */
     uint32_t *first_values; /* for each probe */
@@ -54,6 +54,15 @@ struct aie_plan {
 bool aie_plan_make(struct aie_plan *plan, const char *name, char *text, const struct aie_elf *elf,
                    struct warnings *warnings, tks_error *error);
 void aie_plan_free(struct aie_plan *plan);
+
+/* "VE2", "AIE4" or "unknown"; NULL if the script does not tell. */
+const char *aie_device_name(enum aie_device device);
+
+/* Whether VE2's clock and width are to be assumed for it. */
+static inline bool aie_is_like_ve2(enum aie_device device)
+{
+    return device == AIE_DEVICE_UNTOLD || device == AIE_DEVICE_VE2;
+}
 
 static inline uint32_t aie_count_at(const struct aie_point *point, const uint32_t *values, size_t counter)
 {

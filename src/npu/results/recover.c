@@ -23,8 +23,27 @@ static void recover_layers(const struct aie_code *code, size_t samples, size_t *
     *uc = count == samples ? owner : *uc;
 }
 
-static void recover_group(const struct aie_python_body *body, const struct aie_metadata_group *group, const struct aie_code *code,
-                          struct out *script)
+/* VE2's, if that is of use to tell it from the counters before it. Otherwise one that no register has. */
+static uint32_t address_of(const struct aie_counter *counters, size_t index)
+{
+    static const uint32_t made_up = 0xffff0000;
+    bool is_usable = counters[index].module != AIE_UNKNOWN_MODULE;
+    for (size_t i = 0; is_usable && i < MIN(index, AIE_MAX_UNIT_COUNTERS); i++)
+        is_usable = counters[i].address != counters[index].address;
+    return is_usable ? counters[index].address : made_up + 4 * (uint32_t)index;
+}
+
+enum aie_device aie_recovered_device(const struct aie_metadata *metadata)
+{
+    enum { VE2_CORE_COUNTERS = 4 };
+    for (size_t i = 0; i < metadata->counters.count; i++)
+        if (aie_is_of_core(&metadata->counters.items[i]) && metadata->counters.items[i].number >= VE2_CORE_COUNTERS)
+            return AIE_DEVICE_OTHER;
+    return AIE_DEVICE_UNTOLD;
+}
+
+static void recover_group(const struct aie_python_body *body, const struct aie_metadata_group *group,
+                          const struct aie_code *code, struct out *script)
 {
     size_t samples = 0;
     bool numbered = false;
@@ -47,7 +66,7 @@ static void recover_group(const struct aie_python_body *body, const struct aie_m
         out_char(script, '_');
         if (numbered)
             out_u64(script, i);
-        out_format(script, " = read_reg(0x%x)\n", body->metadata.counters.items[group->first + i].address);
+        out_format(script, " = read_reg(0x%x)\n", address_of(&body->metadata.counters.items[group->first], i));
     }
     out_text(script, "}\n");
 }

@@ -23,6 +23,9 @@ aie_result_fn aie_read_json, aie_read_python, aie_read_buffer;
 bool aie_recover_script(const struct aie_result *result, const struct aie_code *code, struct out *script,
                         tks_error *error);
 
+/* What the labels of such a script tell, since its addresses are made up. */
+enum aie_device aie_recovered_device(const struct aie_metadata *metadata);
+
 /* By its first bytes. Also fills `error` if it cannot read them, or if a .json or .py is not text. */
 enum aie_form aie_result_form(struct input input, tks_error *error);
 

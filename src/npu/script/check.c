@@ -2,7 +2,7 @@
 #include "npu/script/script.h"
 
 #include "base/text.h"
-#include "npu/script/metadata.h"
+#include "npu/script/labels.h"
 
 #include <inttypes.h>
 
@@ -133,14 +133,13 @@ static void check_ucs(struct aie_script *script)
 
 static void check_metadata(struct aie_script *script)
 {
-    struct aie_metadata metadata;
+    struct aie_metadata metadata = {0};
     tks_error problem;
-    if (!script->metadata)
-        return;
-    bool ok = aie_metadata_parse(&metadata, script->metadata, &problem);
-    if (!ok && problem.status == TKS_ERROR_MEMORY)
+    if (!script->metadata || aie_metadata_parse(&metadata, script->metadata, &problem))
+        aie_label_counters(script, &metadata);
+    else if (problem.status == TKS_ERROR_MEMORY)
         script->out_of_memory = true;
-    else if (!ok)
+    else
         aie_find(script, TKS_AIE_WRONG, script->metadata_line, "METADATA",
                  "write the script again with `tickscope aie ct`", "%s", problem.message);
     aie_metadata_free(&metadata);

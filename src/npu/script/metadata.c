@@ -5,11 +5,10 @@
 #include "npu/code/dtrace.h"
 #include "text/json_cursor.h"
 
-enum { MAX_GROUPS = 256, NO_CHANNEL = UINT8_MAX };
+enum { MAX_GROUPS = 256, NO_CHANNEL = UINT8_MAX, MAX_NAME = 64 };
 
 struct entry {
     struct aie_counter counter;
-    bool has_event;
     bool counts_other; /* its metric set is known, and does not count running cycles alone */
 };
 
@@ -25,48 +24,114 @@ bool aie_metadata_take_line(struct aie_metadata_text *text, const char *line)
     return true;
 }
 
-static void read_text_field(struct json_span key, struct json_span text, struct entry *entry)
+/* The arena remembers a lack of memory. */
+static const char *keep_name(struct aie_metadata *metadata, struct json_span name)
+{
+    return span_copy((struct json_span){name.text, MIN(name.length, MAX_NAME)}, &metadata->arena);
+}
+
+static void skip_unknown(struct aie_metadata *metadata, struct json_cursor *json, struct json_span key)
+{
+    if (!metadata->unknown_key && !json->failed)
+        metadata->unknown_key = keep_name(metadata, key);
+    jc_skip(json);
+}
+
+/* A string, or any other value as it is written. */
+static struct json_span read_name(struct json_cursor *json)
+{
+    if (jc_peek(json) == '"')
+        return jc_string(json);
+    const char *first = json->at;
+    jc_skip(json);
+    return (struct json_span){first, json->failed ? 0 : (size_t)(json->at - first)};
+}
+
+static enum aie_event event_named(struct json_span name)
+{
+    for (enum aie_event event = AIE_RUNNING; event < AIE_EVENT_COUNT; event++)
+        if (span_is(name, aie_event_names[event]))
+            return event;
+    if (span_is(name, "running"))
+        return AIE_RUNNING;
+    return span_is(name, "stalled") ? AIE_STALLED : AIE_UNKNOWN_EVENT;
+}
+
+static enum aie_direction direction_named(struct json_span name)
+{
+    if (span_is(name, "i") || span_is(name, "in") || span_is(name, "input"))
+        return AIE_READ;
+    return span_is(name, "o") || span_is(name, "out") || span_is(name, "output") ? AIE_WRITE : AIE_NO_DIRECTION;
+}
+
+/* False if the key is none of those that have a name. */
+static bool read_named_field(struct aie_metadata *metadata, struct json_cursor *json, struct json_span key,
+                             struct entry *entry)
 {
     struct aie_counter *counter = &entry->counter;
     if (span_is(key, "mod") || span_is(key, "module")) {
-        counter->module = aie_module_named(text.text, text.length);
-    } else if (span_is(key, "dir") && text.length > 0) {
-        counter->direction = *text.text == 'i' ? AIE_READ : *text.text == 'o' ? AIE_WRITE : AIE_NO_DIRECTION;
-    } else if (span_is(key, "metric_set")) {
-        char name[64] = {0};
-        entry->counts_other = !aie_is_plain_bandwidth(memcpy(name, text.text, MIN(text.length, sizeof name - 1)));
+        struct json_span name = read_name(json);
+        counter->module = aie_module_named(name.text, name.length);
+        counter->lacks_module = name.length == 0;
+        if (counter->module == AIE_UNKNOWN_MODULE && name.length > 0)
+            counter->module_name = keep_name(metadata, name);
     } else if (span_is(key, "event")) {
-        entry->has_event = true;
-        for (enum aie_event event = AIE_RUNNING; event < AIE_EVENT_COUNT; event++)
-            counter->event = span_is(text, aie_event_names[event]) ? event : counter->event;
-        counter->event = span_is(text, "running")   ? AIE_RUNNING
-                         : span_is(text, "stalled") ? AIE_STALLED
-                                                    : counter->event;
+        struct json_span name = read_name(json);
+        counter->event = event_named(name);
+        counter->lacks_event = false;
+        if (counter->event == AIE_UNKNOWN_EVENT && name.length > 0)
+            counter->event_name = keep_name(metadata, name);
+    } else if (span_is(key, "dir")) {
+        counter->direction = direction_named(read_name(json));
+    } else if (span_is(key, "metric_set")) {
+        struct json_span text = read_name(json);
+        char name[MAX_NAME] = {0};
+        entry->counts_other = !aie_is_plain_bandwidth(memcpy(name, text.text, MIN(text.length, sizeof name - 1)));
+    } else {
+        return false;
     }
+    return true;
 }
 
-static struct entry read_entry(struct json_cursor *json)
+static uint8_t *number_field(struct aie_counter *counter, struct json_span key)
+{
+    if (span_is(key, "col") || span_is(key, "column"))
+        return &counter->column;
+    if (span_is(key, "ctr") || span_is(key, "counter"))
+        return &counter->number;
+    if (span_is(key, "row"))
+        return &counter->row;
+    return span_is(key, "ch") ? &counter->channel : NULL;
+}
+
+/* As VE2's metric sets place their counters. */
+static enum aie_module likely_module(const struct aie_counter *counter)
+{
+    if (counter->row == 0)
+        return AIE_SHIM;
+    if (counter->event >= AIE_MEMORY_STALL && counter->event <= AIE_LOCK_STALL)
+        return AIE_MEMORY;
+    return counter->event < AIE_TOTAL && counter->row < aie_ve2.first_core_row ? AIE_MEMORY_TILE : AIE_CORE;
+}
+
+static struct entry read_entry(struct aie_metadata *metadata, struct json_cursor *json)
 {
     struct entry entry = {
-        .counter = {.channel = NO_CHANNEL, .module = AIE_MODULE_COUNT, .direction = AIE_NO_DIRECTION}};
+        .counter = {.channel = NO_CHANNEL, .direction = AIE_NO_DIRECTION, .lacks_module = true, .lacks_event = true}};
     struct aie_counter *counter = &entry.counter;
     JC_EACH(json, "{}")
     {
         struct json_span key = jc_key(json);
-        uint8_t *number = span_is(key, "col") || span_is(key, "column")    ? &counter->column
-                          : span_is(key, "row")                            ? &counter->row
-                          : span_is(key, "ctr") || span_is(key, "counter") ? &counter->number
-                          : span_is(key, "ch")                             ? &counter->channel
-                                                                           : NULL;
-        if (number && jc_peek(json) != 'n')
-            *number = (uint8_t)jc_number(json, UINT8_MAX);
-        else if (jc_peek(json) == '"')
-            read_text_field(key, jc_string(json), &entry);
-        else
+        uint8_t *number = number_field(counter, key);
+        if (jc_peek(json) == 'n' || span_is(key, "address") || span_is(key, "port_direction"))
             jc_skip(json);
+        else if (number)
+            *number = (uint8_t)jc_number(json, UINT8_MAX);
+        else if (!read_named_field(metadata, json, key, &entry))
+            skip_unknown(metadata, json, key);
     }
-    if (counter->module == AIE_MODULE_COUNT)
-        counter->module = counter->row == 0 ? AIE_SHIM : AIE_CORE;
+    if (counter->lacks_module)
+        counter->module = likely_module(counter);
     counter->address = aie_counter_address(&aie_ve2, counter);
     return entry;
 }
@@ -75,7 +140,7 @@ static struct entry read_entry(struct json_cursor *json)
 static void fill_gaps(struct aie_metadata *metadata, const struct entry *entry, struct aie_counter *counter)
 {
     bool is_port = counter->module == AIE_SHIM && counter->direction != AIE_NO_DIRECTION;
-    if (is_port && !entry->has_event && !entry->counts_other) {
+    if (is_port && counter->lacks_event && !entry->counts_other) {
         counter->event = AIE_RUNNING;
         metadata->guessed = true;
     }
@@ -104,7 +169,7 @@ static bool read_list(struct reader *reader, struct json_cursor *json, bool is_g
 {
     JC_EACH(json, "[]")
     {
-        struct entry entry = read_entry(json);
+        struct entry entry = read_entry(reader->metadata, json);
         reader->is_too_large = reader->entries.count == AIE_MAX_COUNTERS;
         json->failed |= reader->is_too_large;
         if (is_group &&
@@ -127,7 +192,7 @@ static bool read_member(struct reader *reader, struct json_cursor *json, tks_err
     if (span_is(key, "counter_metadata"))
         return read_list(reader, json, false) || fail_memory(error);
     if (key.length == 0 || key.length > 9 || strspn(key.text, "0123456789") != key.length) {
-        jc_skip(json);
+        skip_unknown(metadata, json, key);
         return true;
     }
     struct aie_metadata_group group = {.id = (uint32_t)strtoul(key.text, NULL, 10), .first = metadata->counters.count};
@@ -172,7 +237,7 @@ bool aie_metadata_parse(struct aie_metadata *metadata, const char *text, tks_err
     }
     free(reader.entries.items);
     map_free(&reader.other_sets);
-    return ok;
+    return ok && (!metadata->arena.failed || fail_memory(error));
 }
 
 const struct aie_metadata_group *aie_metadata_group(const struct aie_metadata *metadata, uint32_t id)
@@ -191,6 +256,11 @@ bool aie_timestamp_id(const char *variable, uint32_t *id)
     return found;
 }
 
+static bool is_same_name(const char *a, const char *b)
+{
+    return a && b ? text_equal(a, b) : a == b;
+}
+
 bool aie_metadata_equal(const struct aie_metadata *a, const struct aie_metadata *b)
 {
     bool equal = a->groups.count == b->groups.count;
@@ -201,7 +271,7 @@ bool aie_metadata_equal(const struct aie_metadata *a, const struct aie_metadata 
             const struct aie_counter *x = &a->counters.items[ours->first + k],
                                      *y = &b->counters.items[theirs->first + k];
             equal = x->address == y->address && x->direction == y->direction && x->channel == y->channel &&
-                    x->event == y->event;
+                    x->event == y->event && is_same_name(x->event_name, y->event_name);
         }
     }
     return equal;
@@ -211,5 +281,6 @@ void aie_metadata_free(struct aie_metadata *metadata)
 {
     free(metadata->groups.items);
     free(metadata->counters.items);
+    arena_free(&metadata->arena);
     *metadata = (struct aie_metadata){0};
 }

@@ -23,7 +23,9 @@ struct aie_metadata_group {
 struct aie_metadata {
     ARRAY(struct aie_metadata_group) groups;
     ARRAY(struct aie_counter) counters;
-    bool guessed; /* some counters have no event or channel, and were given one */
+    const char *unknown_key; /* the first that is not understood, or NULL */
+    struct arena arena;      /* has that, and the names of unknown modules and events */
+    bool guessed;            /* some counters have no event or channel, and were given one */
 };
 
 /* Every key is optional, since versions differ. The error names no file. Call aie_metadata_free() also after one. */

@@ -32,6 +32,7 @@ static void read_comment(struct parser *parser, char *text)
     struct aie_script *script = parser->script;
     text_clean(text, strlen(text));
     script->synthetic |= text_starts(text, AIE_SYNTHETIC_COMMENT);
+    script->is_idle |= text_equal(text, AIE_IDLE_COMMENT);
     if (text_starts(text, AIE_KERNEL_COMMENT))
         script->kernel = aie_script_keep(script, text + strlen(AIE_KERNEL_COMMENT));
     if (!text_starts(text, AIE_LAYER_COMMENT))

@@ -209,3 +209,13 @@ uint32_t *aie_probes_by_uc(const struct aie_script *script)
         order[starts[script->probes.items[i].uc]++] = i;
     return order;
 }
+
+const struct aie_statement *aie_block_timestamp(const struct aie_script *script, const struct aie_block *block)
+{
+    for (size_t i = 0; i < block->statement_count; i++) {
+        const struct aie_statement *statement = aie_statement_at(script, block, i);
+        if (statement->action == AIE_DO_TIMESTAMP32 || statement->action == AIE_DO_TIMESTAMP)
+            return statement;
+    }
+    return NULL;
+}

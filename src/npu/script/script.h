@@ -5,6 +5,7 @@
 #include "base/out.h"
 #include "npu/code/code.h"
 #include "npu/code/dtrace.h"
+#include "npu/setup/counters.h"
 #include "tickscope/aie_script.h"
 
 #define AIE_NONE UINT32_MAX
@@ -55,7 +56,8 @@ struct aie_statement {
     uint32_t words;  /* in the control buffer */
     uint32_t scalar; /* its place among the block's results that are one number, or AIE_NONE */
     struct aie_buffer *buffer;
-    enum aie_half half; /* of the buffer's address, for AIE_DO_MASK_WRITE */
+    const struct aie_counter *counter; /* what a read_reg at a layer boundary counts; set by aie_script_check() */
+    enum aie_half half;                /* of the buffer's address, for AIE_DO_MASK_WRITE */
 };
 
 struct aie_block {
@@ -80,11 +82,16 @@ struct aie_probe {
     const char *name; /* of the layer that starts here, or NULL */
 };
 
+/* As the addresses of a script's counters tell it. */
+enum aie_device { AIE_DEVICE_UNTOLD, AIE_DEVICE_VE2, AIE_DEVICE_AIE4, AIE_DEVICE_OTHER };
+
 /* Zeroed is empty. Call aie_script_free() also after a failure. */
 struct aie_script {
     const char *name;   /* of its input, for messages */
     const char *kernel; /* that it was written for, or "" */
     bool synthetic;
+    bool is_idle;           /* it is for an inference that is not profiled */
+    enum aie_device device; /* set by aie_script_check() */
     ARRAY(struct aie_statement) statements;
     ARRAY(struct aie_block) blocks;
     ARRAY(struct aie_probe) probes; /* in script order */
@@ -124,6 +131,8 @@ static inline const struct aie_statement *aie_statement_at(const struct aie_scri
     return &script->statements.items[block->first_statement + index];
 }
 
+/* Its first statement that takes a timestamp, or NULL. */
+const struct aie_statement *aie_block_timestamp(const struct aie_script *script, const struct aie_block *block);
 /* In the control buffer, with its header; 0 if it is left out. */
 uint64_t aie_probe_words(const struct aie_script *script, const struct aie_probe *probe);
 /* Sets `name` to the probe's, such as "jprobe:a.asm:uc0:line5". NULL when memory runs out. */
