@@ -31,6 +31,7 @@ typedef struct tks_aie_run {
     double seconds;               /* from the begin probe to the end probe */
     double host_seconds;          /* from start to the end of the wait */
     size_t probes, silent_probes; /* its timestamps at layer boundaries, and those of them that did not fire */
+    const char *device;           /* "VE2", "AIE4" or "unknown", by its counters' addresses; NULL if they do not tell */
 } tks_aie_run;
 
 /* DMA between DDR and the array, in one direction, over all columns. Shares are of the layer's time, and are means
@@ -46,13 +47,30 @@ typedef struct tks_aie_traffic {
 typedef struct tks_aie_core {
     double compute; /* running less the four stalls below */
     double memory_stall, stream_stall, cascade_stall, lock_stall;
+    double active, any_stall;             /* it runs its program; it is stalled in any of the four ways */
+    double lock_input[2], lock_output[2]; /* the lock stalls for lack of input, or of room for output, by channel */
 } tks_aie_core;
+
+/* The increase of a counter that is neither of a DDR channel nor of the core: that of a memory tile, of a port of the
+ * programmable logic, or of a kind that is not known. No total and no verdict includes it. */
+typedef struct tks_aie_count {
+    const char *name;           /* for people, such as "memtile(1,1) input 2 running" */
+    const char *module, *event; /* NULL if the script does not tell */
+    const char *direction;      /* "input", "output" or NULL */
+    int column, row, channel;   /* -1 if unknown */
+    uint32_t address;
+    double increase;
+    double share;                /* the increase over the ticks, which is a share only if it counts cycles */
+    double bytes, gb_per_second; /* of the running cycles of a port */
+} tks_aie_count;
 
 typedef enum tks_aie_verdict {
     TKS_AIE_NO_VERDICT = 0,
     TKS_AIE_COMPUTE_BOUND,
     TKS_AIE_DDR_BOUND,
     TKS_AIE_ON_CHIP_BOUND,
+    TKS_AIE_INPUT_BOUND,  /* the core waits for input, and the DDR ports do not show why */
+    TKS_AIE_OUTPUT_BOUND, /* likewise, for room for its output */
 } tks_aie_verdict;
 
 enum { TKS_AIE_BOTH_CHANNELS = 2 };
@@ -71,6 +89,8 @@ typedef struct tks_aie_layer {
     const char *reason;     /* for people, also where there is no verdict */
     const size_t *outliers; /* the runs, by their place in the report, whose time is far from the median */
     size_t outlier_count;
+    const tks_aie_count *const *counts;
+    size_t count_count;
 } tks_aie_layer;
 
 /* The runs of one kernel that probed the same places, whichever counters they read. */
@@ -80,17 +100,25 @@ typedef struct tks_aie_program {
     size_t run_count;
     const tks_aie_layer *const *layers;
     size_t layer_count;
+    const char *device; /* these four as in the report, for this program's runs */
+    double clock_mhz;
+    unsigned stream_bits;
+    bool clock_is_unknown;
 } tks_aie_program;
 
 typedef struct tks_aie_report {
-    double clock_mhz; /* these two are assumed: no file records them */
-    unsigned stream_bits;
+    double clock_mhz;               /* these two are assumed: no file records them */
+    unsigned stream_bits;           /* 0 if it was not given and the device is no VE2; bytes are then NaN */
     bool synthetic;                 /* a script says that its results are made up */
     bool guessed;                   /* a script does not say what its counters count, so that is a guess */
     const tks_aie_run *const *runs; /* in the order of their starts */
     size_t run_count;
     const tks_aie_program *const *programs;
     size_t program_count;
+    const char *device; /* of the first usable run, which also gives the clock and the width */
+    /* The device is no VE2 and no clock was given. `clock_mhz` then only makes a tick a nanosecond, and GB/s are NaN.
+     */
+    bool clock_is_unknown;
 } tks_aie_report;
 
 typedef enum tks_aie_grouping {
@@ -101,7 +129,7 @@ typedef enum tks_aie_grouping {
 
 typedef struct tks_aie_report_options {
     size_t size;
-    unsigned stream_bits; /* 0: 64, as on VE2 */
+    unsigned stream_bits; /* 0: 64 on a VE2, and unknown elsewhere */
     tks_aie_grouping grouping;
 } tks_aie_report_options;
 
@@ -121,7 +149,7 @@ typedef enum tks_aie_format {
 TKS_API tks_status tks_aie_report_write(const tks_aie_report *results, tks_aie_format format, tks_write_fn *write,
                                         void *user, tks_error *error);
 
-/* "compute", "DDR", "on-chip memory", or "unknown". */
+/* "compute", "DDR", "on-chip memory", "input", "output", or "unknown". */
 TKS_API const char *tks_aie_verdict_name(tks_aie_verdict verdict);
 /* "completed", "failed", "unfinished", or "unknown". */
 TKS_API const char *tks_aie_outcome_name(tks_aie_outcome outcome);

@@ -31,7 +31,8 @@ static enum exit_status run(const struct arguments *arguments)
 }
 
 static const struct flag flags[] = {
-    {"--stream-bits", FLAG_NUMBER, "N", "what a port moves in a cycle (default 64, as on VE2; AIE2 has 32)"},
+    {"--stream-bits", FLAG_NUMBER, "N",
+     "what a port moves in a cycle (default: 64 on VE2, else not known; AIE2 has 32)"},
     {"--per-run", FLAG_SWITCH, NULL, "report each run by itself, in place of medians"},
     {"--top", FLAG_NUMBER, "N", "in the text form, only the N longest layers"},
     {"--format", FLAG_CHOICE, "text|csv|json", "the form of the output"},

@@ -14,19 +14,25 @@ struct aie_interval {
 
 /* What is drawn as a counter for each column. */
 struct aie_gauge {
-    const char *name, *unit, *color;
-    size_t offset; /* in struct aie_measure */
+    const char *name, *unit;
+    const char *kind, *color; /* literals, which the gauges of one kind share */
+    bool is_own;              /* it shows one counter, which totals leave out */
+    uint32_t number;          /* tells it from the other gauges, and orders them */
 };
 
-enum { AIE_GAUGE_COUNT = 15 };
-extern const struct aie_gauge aie_gauges[AIE_GAUGE_COUNT];
+/* The gauges of the counters that totals leave out. Zeroed is empty. */
+struct aie_own_gauges {
+    struct map by_name;
+    bool out_of_memory;
+};
 
-/* A gauge in "%" has a share from 0 to 1. */
+/* A gauge in "%" has a share from 0 to 1. Its name is a literal unless it `is_own`. */
 typedef void aie_gauge_fn(void *user, const struct aie_interval *interval, unsigned column,
                           const struct aie_gauge *gauge, double value);
 
 /* Visits the gauges that the interval's counters give. */
-void aie_visit_gauges(const struct aie_interval *interval, struct aie_rates rates, aie_gauge_fn *visit, void *user);
+void aie_visit_gauges(const struct aie_interval *interval, struct aie_rates rates, struct aie_own_gauges *own,
+                      aie_gauge_fn *visit, void *user);
 
 /* For a tally that is not joined with those of other runs. */
 struct aie_captured aie_measure_alone(const struct aie_tally *tally, struct aie_rates rates,

@@ -7,7 +7,7 @@ static const double READ_SKEW_TICKS = 2000, READ_SKEW_SHARE = 0.05;
 
 static enum aie_port_state state_of(const struct aie_counter *counter)
 {
-    if (counter->module != AIE_SHIM || counter->direction == AIE_NO_DIRECTION || counter->channel >= AIE_CHANNELS)
+    if (!aie_is_of_ddr(counter))
         return AIE_PORT_STATES;
     switch (counter->event) {
     case AIE_RUNNING:
@@ -27,7 +27,7 @@ static enum aie_port_state state_of(const struct aie_counter *counter)
     }
 }
 
-static double increase_of(const struct aie_reading *reading, const struct aie_point *point, size_t counter)
+double aie_counter_increase(const struct aie_reading *reading, const struct aie_point *point, size_t counter)
 {
     uint32_t increase;
     bool known = aie_increase(aie_count_at(point, reading->values, counter),
@@ -61,7 +61,7 @@ void aie_tally_add(struct aie_tally *tally, const struct aie_reading *reading, c
     uint8_t active[UINT8_MAX + 1] = {0}, watched[UINT8_MAX + 1] = {0}; /* each column's ports */
     for (size_t i = 0; i < unit->counters.count; i++) {
         const struct aie_counter *counter = &unit->counters.items[i];
-        if (state_of(counter) < AIE_PORT_STATES && increase_of(reading, point, i) > 0)
+        if (state_of(counter) < AIE_PORT_STATES && aie_counter_increase(reading, point, i) > 0)
             active[counter->column] |= port_bit(counter);
         if (state_of(counter) == AIE_PORT_STALLED)
             watched[counter->column] |= port_bit(counter);
@@ -71,9 +71,9 @@ void aie_tally_add(struct aie_tally *tally, const struct aie_reading *reading, c
         if ((column != AIE_ALL_COLUMNS && counter->column != column) || counter->event == AIE_UNKNOWN_EVENT)
             continue;
         enum aie_port_state state = state_of(counter);
-        double increase = isnan(ticks) ? NAN : increase_of(reading, point, i);
+        double increase = isnan(ticks) ? NAN : aie_counter_increase(reading, point, i);
         tally->too_fast |= increase > ticks * (1 + READ_SKEW_SHARE) + READ_SKEW_TICKS;
-        if (counter->event >= AIE_TOTAL)
+        if (aie_is_of_core(counter))
             add_cycles(&tally->core[counter->event - AIE_TOTAL], increase, ticks);
         if (state == AIE_PORT_STATES)
             continue;
@@ -105,13 +105,28 @@ static double share_of(const struct aie_cycles *cycles)
     return cycles->elapsed == 0 ? 0 : cycles->counted / cycles->elapsed;
 }
 
-static tks_aie_traffic traffic_of(const struct aie_port_tally *port, double seconds, unsigned stream_bits)
+struct aie_rates aie_rates_of(const struct aie_reading *reading, unsigned stream_bits)
+{
+    if (stream_bits == 0 && (!reading->plan || aie_is_like_ve2(reading->plan->device)))
+        stream_bits = AIE_DEFAULT_STREAM_BITS;
+    return (struct aie_rates){reading->clock_mhz, stream_bits, reading->clock_is_unknown};
+}
+
+void aie_measure_flow(struct aie_rates rates, double running, double ticks, double *bytes, double *gb_per_second)
+{
+    double seconds = ticks / (rates.clock_mhz * 1e6);
+    *bytes = rates.stream_bits ? running * rates.stream_bits / 8 : NAN;
+    *gb_per_second = seconds > 0 && !rates.clock_is_unknown ? *bytes / seconds / 1e9 : NAN;
+}
+
+static tks_aie_traffic traffic_of(const struct aie_port_tally *port, double ticks, struct aie_rates rates)
 {
     const struct aie_cycles *running = &port->states[AIE_PORT_RUNNING], *stalled = &port->states[AIE_PORT_STALLED];
-    double bytes = running->captured ? running->counted * stream_bits / 8 : NAN;
+    double bytes, gb_per_second;
+    aie_measure_flow(rates, running->captured ? running->counted : NAN, ticks, &bytes, &gb_per_second);
     double tried = port->watched_running + stalled->counted;
     return (tks_aie_traffic){.bytes = bytes,
-                             .gb_per_second = seconds > 0 ? bytes / seconds / 1e9 : NAN,
+                             .gb_per_second = gb_per_second,
                              .utilisation = stalled->captured && tried > 0 ? port->watched_running / tried : NAN,
                              .running = share_of(running),
                              .stalled = share_of(stalled),
@@ -138,30 +153,39 @@ static double core_share(const struct aie_tally *tally, enum aie_event event)
     return share_of(&tally->core[event - AIE_TOTAL]);
 }
 
+static tks_aie_core core_of(const struct aie_tally *tally)
+{
+    tks_aie_core core = {.memory_stall = core_share(tally, AIE_MEMORY_STALL),
+                         .stream_stall = core_share(tally, AIE_STREAM_STALL),
+                         .cascade_stall = core_share(tally, AIE_CASCADE_STALL),
+                         .lock_stall = core_share(tally, AIE_LOCK_STALL),
+                         .active = core_share(tally, AIE_TOTAL),
+                         .any_stall = core_share(tally, AIE_GROUP_STALL),
+                         .lock_input = {core_share(tally, AIE_LOCK_INPUT_0), core_share(tally, AIE_LOCK_INPUT_1)},
+                         .lock_output = {core_share(tally, AIE_LOCK_OUTPUT_0), core_share(tally, AIE_LOCK_OUTPUT_1)}};
+    double compute = core.active - core.memory_stall - core.stream_stall - core.cascade_stall - core.lock_stall;
+    /* Two stalls can hold in one cycle, so their sum can pass the total. */
+    core.compute = larger(isnan(compute) ? core.active - core.any_stall : compute, 0);
+    return core;
+}
+
 void aie_measure_tally(const struct aie_tally *tally, struct aie_rates rates, struct aie_measure *measure,
                        struct aie_captured *captured)
 {
     measure->seconds = tally->ticks / (rates.clock_mhz * 1e6);
     for (size_t way = 0; way < AIE_DIRECTIONS; way++) {
         struct aie_port_tally both = both_channels(tally->ports[way]);
-        measure->traffic[way][TKS_AIE_BOTH_CHANNELS] = traffic_of(&both, measure->seconds, rates.stream_bits);
+        measure->traffic[way][TKS_AIE_BOTH_CHANNELS] = traffic_of(&both, tally->ticks, rates);
         for (size_t channel = 0; channel < AIE_CHANNELS; channel++) {
             const struct aie_port_tally *port = &tally->ports[way][channel];
-            measure->traffic[way][channel] = traffic_of(port, measure->seconds, rates.stream_bits);
+            measure->traffic[way][channel] = traffic_of(port, tally->ticks, rates);
             for (size_t i = 0; i < AIE_PORT_STATES; i++)
                 captured->ports[way][channel] |= port->states[i].captured;
         }
     }
-    tks_aie_core *core = &measure->core;
-    core->memory_stall = core_share(tally, AIE_MEMORY_STALL);
-    core->stream_stall = core_share(tally, AIE_STREAM_STALL);
-    core->cascade_stall = core_share(tally, AIE_CASCADE_STALL);
-    core->lock_stall = core_share(tally, AIE_LOCK_STALL);
-    /* Two stalls can hold in one cycle, so their sum can pass the total. */
-    core->compute = larger(core_share(tally, AIE_TOTAL) - core->memory_stall - core->stream_stall -
-                               core->cascade_stall - core->lock_stall,
-                           0);
-    captured->core |= tally->core[0].captured;
+    measure->core = core_of(tally);
+    for (size_t i = 0; i < COUNT_OF(tally->core); i++)
+        captured->core |= tally->core[i].captured;
 }
 
 static void fill(double *total, double value)
@@ -186,7 +210,7 @@ void aie_measure_totals(struct aie_measure *measure, const struct aie_captured *
         fill(&total->bytes, a->bytes + b->bytes);
         fill(&total->gb_per_second, a->gb_per_second + b->gb_per_second);
         fill(&total->busiest, larger(a->busiest, b->busiest));
-        if (isnan(total->bytes))
+        if (isnan(total->busiest))
             continue;
         fill(&total->utilisation, mean_of_known(a->utilisation, b->utilisation));
         fill(&total->running, mean_of_known(a->running, b->running));

@@ -34,8 +34,25 @@ struct aie_tally {
 
 struct aie_rates {
     double clock_mhz;
-    unsigned stream_bits;
+    unsigned stream_bits; /* 0 if it is not known */
+    bool clock_is_unknown;
 };
+
+enum { AIE_DEFAULT_STREAM_BITS = 64 };
+
+/* `stream_bits` is the user's, or 0. */
+struct aie_rates aie_rates_of(const struct aie_reading *reading, unsigned stream_bits);
+/* Sets what a port moves in so many running cycles of so many ticks. */
+void aie_measure_flow(struct aie_rates rates, double running, double ticks, double *bytes, double *gb_per_second);
+
+/* Whether the totals and the verdict leave it out, so that it is shown by itself. */
+static inline bool aie_is_apart(const struct aie_counter *counter)
+{
+    return !aie_is_of_ddr(counter) && !aie_is_of_core(counter);
+}
+
+/* From the point to the next; NaN if either reading is missing. */
+double aie_counter_increase(const struct aie_reading *reading, const struct aie_point *point, size_t counter);
 
 /* Nothing but doubles, so that medians can treat them alike. */
 struct aie_measure {
@@ -59,8 +76,5 @@ void aie_measure_tally(const struct aie_tally *tally, struct aie_rates rates, st
                        struct aie_captured *captured);
 /* Fills in the totals that are still unknown from the channels, which may come from different runs. */
 void aie_measure_totals(struct aie_measure *measure, const struct aie_captured *captured);
-
-/* `reason` gets a sentence without a full stop. */
-tks_aie_verdict aie_judge(const struct aie_measure *measure, char *reason, size_t capacity);
 
 #endif

@@ -1,11 +1,14 @@
 #include "npu/analysis/programs.h"
 
+#include "npu/analysis/counts.h"
+#include "npu/analysis/spread.h"
+
 #include <math.h>
 
 enum { METRICS = sizeof(struct aie_measure) / sizeof(double), TIME = 0, FEWEST_RUNS_FOR_OUTLIERS = 3 };
 
 /* An outlier is this many robust standard deviations from the median, and also this share of it. */
-static const double OUTLIER_DEVIATIONS = 3.5, DEVIATION_TO_SIGMA = 1.4826, OUTLIER_SHARE = 0.1;
+static const double OUTLIER_DEVIATIONS = 3.5, OUTLIER_SHARE = 0.1;
 
 union metrics {
     struct aie_measure measure;
@@ -14,14 +17,21 @@ union metrics {
 
 typedef ARRAY(double) numbers;
 
+struct judged_layer {
+    tks_aie_layer layer; /* first, so that the two share an address */
+    struct aie_judgement judgement;
+};
+
 struct group {
-    const char *kernel;
-    tks_aie_layer *layers;
+    const char *kernel, *device;
+    struct aie_rates rates;
+    struct judged_layer *layers;
     struct aie_captured *captured; /* for each layer */
     size_t layer_count;
     ARRAY(size_t) runs;
     /* A row of `layer_count` values for each run that has the metric. Every run has a row of times. */
     numbers rows[METRICS];
+    struct aie_counts counts;
 };
 
 struct builder {
@@ -35,6 +45,8 @@ struct gathering {
     struct builder *builder;
     struct aie_reader *reader;
     tks_aie_grouping grouping;
+    unsigned stream_bits; /* as given, or 0 */
+    bool has_usable_run;
     ARRAY(struct group *) groups;
     struct map by_signature;
     aie_reading_fn *also;
@@ -46,7 +58,8 @@ static struct group *find_group(struct gathering *gathering, const struct aie_re
     const struct aie_plan *plan = reading->plan;
     struct arena *arena = &gathering->builder->arena;
     uint64_t key[] = {hash_bytes(plan->signature, reading->info.kernel, strlen(reading->info.kernel)),
-                      plan->layers.count, gathering->grouping == TKS_AIE_PER_RUN ? reading->index : 0};
+                      plan->layers.count, aie_is_like_ve2(plan->device) ? AIE_DEVICE_VE2 : plan->device,
+                      gathering->grouping == TKS_AIE_PER_RUN ? reading->index : 0};
     struct map_entry *entry = map_put(&gathering->by_signature, key, sizeof key);
     if (!entry || entry->value)
         return entry ? entry->value : NULL;
@@ -58,11 +71,14 @@ static struct group *find_group(struct gathering *gathering, const struct aie_re
     if (!group->layers || !group->captured || !ARRAY_PUSH(&gathering->groups, group))
         return NULL;
     group->kernel = reading->info.kernel;
+    group->device = reading->info.device;
+    group->rates = aie_rates_of(reading, gathering->stream_bits);
     group->layer_count = plan->layers.count;
     for (size_t i = 0; i < plan->layers.count; i++) {
-        group->layers[i].id = plan->layers.items[i].id;
-        group->layers[i].name = arena_string(arena, plan->layers.items[i].name);
-        if (!group->layers[i].name)
+        tks_aie_layer *layer = &group->layers[i].layer;
+        layer->id = plan->layers.items[i].id;
+        layer->name = arena_string(arena, plan->layers.items[i].name);
+        if (!layer->name)
             return NULL;
     }
     return group;
@@ -95,20 +111,28 @@ void aie_check_tallies(struct aie_reader *reader, const struct aie_reading *read
 static bool add_to_group(struct gathering *gathering, const struct aie_reading *reading)
 {
     const struct aie_plan *plan = reading->plan;
-    const tks_aie_report *report = &gathering->builder->report;
     struct group *group = find_group(gathering, reading);
     struct aie_tally *tallies = aie_tally_layers(reading);
     union metrics *layers = calloc(plan->layers.count + 1, sizeof *layers);
     bool ok = group && tallies && layers;
     for (size_t i = 0; ok && i < plan->layers.count; i++)
-        aie_measure_tally(&tallies[i], (struct aie_rates){report->clock_mhz, report->stream_bits}, &layers[i].measure,
-                          &group->captured[i]);
+        aie_measure_tally(&tallies[i], group->rates, &layers[i].measure, &group->captured[i]);
     if (ok)
         aie_check_tallies(gathering->reader, reading, tallies);
     ok = ok && add_rows(group, layers) && ARRAY_PUSH(&group->runs, reading->index);
+    ok = ok && aie_counts_add(&group->counts, reading, &gathering->builder->arena);
     free(tallies);
     free(layers);
     return ok;
+}
+
+static void set_assumptions(tks_aie_report *report, const struct aie_reading *reading, unsigned stream_bits)
+{
+    struct aie_rates rates = aie_rates_of(reading, stream_bits);
+    report->device = reading->info.device;
+    report->clock_mhz = rates.clock_mhz;
+    report->stream_bits = rates.stream_bits;
+    report->clock_is_unknown = rates.clock_is_unknown;
 }
 
 static bool gather(void *user, const struct aie_reading *reading, tks_error *error)
@@ -118,25 +142,16 @@ static bool gather(void *user, const struct aie_reading *reading, tks_error *err
     const tks_aie_run *run = arena_copy(&builder->arena, &reading->info, sizeof reading->info);
     if (!run || !ARRAY_PUSH(&builder->runs, run))
         return fail_memory(error);
-    if (reading->plan) {
+    if (!gathering->has_usable_run)
+        set_assumptions(&builder->report, reading, gathering->stream_bits);
+    if (reading->plan && !reading->plan->script.is_idle) {
+        gathering->has_usable_run = true;
         builder->report.synthetic |= reading->plan->script.synthetic;
         builder->report.guessed |= reading->plan->metadata.guessed;
         if (gathering->grouping != TKS_AIE_RUNS_ONLY && !add_to_group(gathering, reading))
             return fail_memory(error);
     }
     return !gathering->also || gathering->also(gathering->user, reading, error);
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
-/* Sorts them. */
-static double median(double *values, size_t count)
-{
-    array_sort(values, count, sizeof *values, by_value);
-    return count ? (values[count / 2] + values[(count - 1) / 2]) / 2 : NAN;
 }
 
 /* Copies the layer's known values of a metric to `scratch`, and returns how many there are. */
@@ -151,17 +166,16 @@ static size_t known_values(const struct group *group, size_t metric, size_t laye
 
 static bool find_spread(struct arena *arena, const struct group *group, size_t index, double *scratch)
 {
-    tks_aie_layer *layer = &group->layers[index];
-    layer->runs = known_values(group, TIME, index, scratch);
-    layer->seconds = median(scratch, layer->runs);
-    layer->min_seconds = layer->runs ? scratch[0] : NAN;
-    layer->max_seconds = layer->runs ? scratch[layer->runs - 1] : NAN;
-    for (size_t i = 0; i < layer->runs; i++)
-        scratch[i] = fabs(scratch[i] - layer->seconds);
-    layer->deviation_seconds = median(scratch, layer->runs);
+    tks_aie_layer *layer = &group->layers[index].layer;
+    struct aie_spread spread = aie_spread_of(scratch, known_values(group, TIME, index, scratch));
+    layer->runs = spread.count;
+    layer->seconds = spread.median;
+    layer->min_seconds = spread.least;
+    layer->max_seconds = spread.most;
+    layer->deviation_seconds = spread.deviation;
 
     double limit =
-        MAX(OUTLIER_DEVIATIONS * DEVIATION_TO_SIGMA * layer->deviation_seconds, OUTLIER_SHARE * layer->seconds);
+        MAX(OUTLIER_DEVIATIONS * AIE_DEVIATION_TO_SIGMA * layer->deviation_seconds, OUTLIER_SHARE * layer->seconds);
     ARRAY(size_t) outliers = {0};
     bool ok = true;
     for (size_t i = 0; ok && layer->runs >= FEWEST_RUNS_FOR_OUTLIERS && i < group->runs.count; i++)
@@ -175,13 +189,13 @@ static bool find_spread(struct arena *arena, const struct group *group, size_t i
 
 static bool finish_layer(struct arena *arena, const struct group *group, size_t index, double *scratch)
 {
-    tks_aie_layer *layer = &group->layers[index];
+    tks_aie_layer *layer = &group->layers[index].layer;
     const struct aie_captured *captured = &group->captured[index];
     union metrics *medians = arena_alloc(arena, sizeof *medians);
     if (!medians || !find_spread(arena, group, index, scratch))
         return false;
     for (size_t metric = 0; metric < METRICS; metric++)
-        medians->values[metric] = median(scratch, known_values(group, metric, index, scratch));
+        medians->values[metric] = aie_median(scratch, known_values(group, metric, index, scratch));
     aie_measure_totals(&medians->measure, captured);
     for (size_t way = 0; way < AIE_DIRECTIONS; way++) {
         const tks_aie_traffic **traffic = way == AIE_READ ? layer->read : layer->write;
@@ -193,18 +207,26 @@ static bool finish_layer(struct arena *arena, const struct group *group, size_t 
         }
     }
     layer->core = captured->core ? &medians->measure.core : NULL;
-    char reason[128];
-    layer->verdict = aie_judge(&medians->measure, reason, sizeof reason);
+    char reason[AIE_REASON_BYTES];
+    group->layers[index].judgement = aie_judge(&medians->measure, reason);
+    layer->verdict = group->layers[index].judgement.verdict;
     layer->reason = arena_string(arena, reason);
     return layer->reason != NULL;
 }
 
-static bool finish_group(struct builder *builder, const struct group *group)
+static bool finish_group(struct builder *builder, struct group *group)
 {
     struct arena *arena = &builder->arena;
     const tks_aie_layer **layers = arena_alloc(arena, group->layer_count * sizeof *layers);
-    tks_aie_program program = {group->kernel, arena_copy(arena, group->runs.items, group->runs.count * sizeof(size_t)),
-                               group->runs.count, layers, group->layer_count};
+    tks_aie_program program = {group->kernel,
+                               arena_copy(arena, group->runs.items, group->runs.count * sizeof(size_t)),
+                               group->runs.count,
+                               layers,
+                               group->layer_count,
+                               .device = group->device,
+                               .clock_mhz = group->rates.clock_mhz,
+                               .stream_bits = group->rates.stream_bits,
+                               .clock_is_unknown = group->rates.clock_is_unknown};
     const tks_aie_program *kept = arena_copy(arena, &program, sizeof program);
     if (!layers || !program.runs || !kept)
         return false;
@@ -212,9 +234,12 @@ static bool finish_group(struct builder *builder, const struct group *group)
         return false;
     double *scratch = calloc(group->runs.count + 1, sizeof *scratch);
     bool ok = scratch != NULL;
-    for (size_t i = 0; ok && i < group->layer_count; i++) {
-        layers[i] = &group->layers[i];
-        ok = finish_layer(arena, group, i, scratch);
+    aie_counts_sort(&group->counts);
+    for (size_t i = 0, next_count = 0; ok && i < group->layer_count; i++) {
+        tks_aie_layer *layer = &group->layers[i].layer;
+        layers[i] = layer;
+        ok = finish_layer(arena, group, i, scratch) &&
+             aie_counts_take(&group->counts, i, &next_count, group->rates, layer, arena);
     }
     free(scratch);
     return ok;
@@ -229,15 +254,18 @@ tks_aie_report *aie_report_make(struct aie_reader *reader, const tks_aie_report_
         return NULL;
     }
     tks_aie_report *report = &builder->report;
-    report->clock_mhz = reader->clock_mhz;
-    report->stream_bits = options->stream_bits ? options->stream_bits : AIE_DEFAULT_STREAM_BITS;
-    struct gathering gathering = {
-        .builder = builder, .reader = reader, .grouping = options->grouping, .also = also, .user = user};
+    struct gathering gathering = {.builder = builder,
+                                  .reader = reader,
+                                  .grouping = options->grouping,
+                                  .stream_bits = options->stream_bits,
+                                  .also = also,
+                                  .user = user};
     bool ok = aie_reader_read(reader, gather, &gathering, error);
     for (size_t i = 0; i < gathering.groups.count; i++) {
         struct group *group = gathering.groups.items[i];
         ok = ok && (finish_group(builder, group) || fail_memory(error));
         free(group->runs.items);
+        aie_counts_free(&group->counts);
         for (size_t metric = 0; metric < METRICS; metric++)
             free(group->rows[metric].items);
     }
@@ -252,6 +280,11 @@ tks_aie_report *aie_report_make(struct aie_reader *reader, const tks_aie_report_
     return ok ? report : NULL;
 }
 
+const struct aie_judgement *aie_judgement_of(const tks_aie_layer *layer)
+{
+    return &((const struct judged_layer *)layer)->judgement;
+}
+
 void aie_report_free(tks_aie_report *report)
 {
     struct builder *builder = (struct builder *)report;
@@ -263,7 +296,7 @@ void aie_report_free(tks_aie_report *report)
 
 const char *tks_aie_verdict_name(tks_aie_verdict verdict)
 {
-    static const char *const names[] = {"unknown", "compute", "DDR", "on-chip memory"};
+    static const char *const names[AIE_VERDICTS] = {"unknown", "compute", "DDR", "on-chip memory", "input", "output"};
     return names[verdict < COUNT_OF(names) ? verdict : 0];
 }
 

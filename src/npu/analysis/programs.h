@@ -2,13 +2,13 @@
 #ifndef NPU_ANALYSIS_PROGRAMS_H
 #define NPU_ANALYSIS_PROGRAMS_H
 
-#include "npu/analysis/measure.h"
-
-enum { AIE_DEFAULT_STREAM_BITS = 64 };
+#include "npu/analysis/verdict.h"
 
 /* `also`, if not NULL, sees each run as it is read. */
 tks_aie_report *aie_report_make(struct aie_reader *reader, const tks_aie_report_options *options, aie_reading_fn *also,
                                 void *user, tks_error *error);
+/* What the verdict of one of the report's layers rests on. */
+const struct aie_judgement *aie_judgement_of(const tks_aie_layer *layer);
 void aie_report_free(tks_aie_report *report);
 
 /* Warns if a run's tallies cannot be true. */

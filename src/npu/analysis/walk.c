@@ -60,7 +60,7 @@ static void give_interval(struct aie_walk *walk, const struct aie_interval *inte
         return;
     walk->visitor->interval(walk->user, interval);
     if (walk->visitor->gauge)
-        aie_visit_gauges(interval, walk->rates, walk->visitor->gauge, walk->user);
+        aie_visit_gauges(interval, walk->rates, &walk->own_gauges, walk->visitor->gauge, walk->user);
 }
 
 static bool measure_layers(struct aie_walk *walk)
@@ -77,7 +77,7 @@ static bool measure_layers(struct aie_walk *walk)
         struct aie_walked_layer *layer = &run->layers.items[i];
         *layer = (struct aie_walked_layer){.layer = &plan->layers.items[i], .start = INT64_MAX};
         layer->captured = aie_measure_alone(&tallies[i], walk->rates, &layer->measure);
-        layer->verdict = aie_judge(&layer->measure, layer->reason, sizeof layer->reason);
+        layer->verdict = aie_judge(&layer->measure, layer->reason).verdict;
     }
     aie_check_tallies(walk->reader, run->reading, tallies);
     free(tallies);
@@ -87,6 +87,9 @@ static bool measure_layers(struct aie_walk *walk)
 static bool find_layers(struct aie_walk *walk)
 {
     const struct aie_plan *plan = walk->run.reading->plan;
+    walk->rates = aie_rates_of(walk->run.reading, 0);
+    if (walk->run.reading->info.device)
+        walk->device = walk->run.reading->info.device;
     walk->synthetic |= plan->script.synthetic;
     walk->guessed |= plan->metadata.guessed;
     if (!measure_layers(walk) || !visit_intervals(walk, note_start))
@@ -133,6 +136,8 @@ static bool give_run(struct aie_walk *walk)
     bool has_intervals = visitor->interval && walk->run.reading->plan;
     if (has_intervals && !visit_intervals(walk, give_interval))
         return false;
+    if (walk->own_gauges.out_of_memory)
+        return false;
     return !visitor->end_run || visitor->end_run(walk->user, &walk->run);
 }
 
@@ -141,7 +146,7 @@ struct aie_walk aie_walk_new(struct aie_reader *reader, const struct aie_visitor
     return (struct aie_walk){.reader = reader,
                              .visitor = visitor,
                              .user = user,
-                             .rates = {reader->clock_mhz, AIE_DEFAULT_STREAM_BITS},
+                             .rates = {.clock_mhz = reader->clock_mhz, .stream_bits = AIE_DEFAULT_STREAM_BITS},
                              .from = INT64_MIN,
                              .to = INT64_MAX};
 }
@@ -160,4 +165,5 @@ bool aie_walk_take_run(void *user, const struct aie_reading *reading, tks_error 
 void aie_walk_free(struct aie_walk *walk)
 {
     free(walk->run.layers.items);
+    map_free(&walk->own_gauges.by_name);
 }

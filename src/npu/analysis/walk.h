@@ -4,6 +4,7 @@
 #define NPU_ANALYSIS_WALK_H
 
 #include "npu/analysis/gauges.h"
+#include "npu/analysis/verdict.h"
 
 /* A layer in one run, over all uCs. */
 struct aie_walked_layer {
@@ -13,7 +14,7 @@ struct aie_walked_layer {
     struct aie_measure measure;
     struct aie_captured captured;
     tks_aie_verdict verdict;
-    char reason[128];
+    char reason[AIE_REASON_BYTES];
 };
 
 struct aie_walked_run {
@@ -39,15 +40,17 @@ struct aie_walk {
     struct aie_reader *reader;
     const struct aie_visitor *visitor;
     void *user;
-    struct aie_rates rates;
-    int64_t from, to; /* the range within each run, which may be narrowed before the first one */
+    struct aie_rates rates; /* of the last usable run */
+    int64_t from, to;       /* the range within each run, which may be narrowed before the first one */
 
     /* What it has found so far: */
     bool found_any;            /* layer in the range */
     bool synthetic, guessed;   /* of any run */
+    const char *device;        /* of the last run that tells it, or NULL */
     struct aie_walked_run run; /* the one at hand */
 
     int64_t next_origin;
+    struct aie_own_gauges own_gauges;
 };
 
 struct aie_walk aie_walk_new(struct aie_reader *reader, const struct aie_visitor *visitor, void *user);

@@ -64,8 +64,8 @@ static void add_gauge(void *user, const struct aie_interval *interval, unsigned 
 {
     (void)interval;
     struct tables *tables = user;
-    TABLES_ADD(tables->sink, GAUGES, INTEGER(tables->intervals), INTEGER(column), LASTING_TEXT(gauge->name),
-               REAL(value));
+    TABLES_ADD(tables->sink, GAUGES, INTEGER(tables->intervals), INTEGER(column),
+               gauge->is_own ? TEXT(gauge->name) : LASTING_TEXT(gauge->name), REAL(value));
 }
 
 static void add_interval(void *user, const struct aie_interval *interval)
@@ -84,7 +84,11 @@ void npu_walk_tables(struct table_sink *sink)
     tables_begin(sink, (struct table_schema){layouts, COUNT_OF(layouts), NULL});
     aie_job_walk(sink->job, &walk, &visitor, &tables);
     tables_add_metadata(sink, "assumed_clock_mhz", REAL(walk.rates.clock_mhz));
-    tables_add_metadata(sink, "assumed_stream_bits", INTEGER(walk.rates.stream_bits));
+    tables_add_metadata(sink, "assumed_stream_bits", INTEGER_IF(walk.rates.stream_bits != 0, walk.rates.stream_bits));
+    if (walk.rates.stream_bits == 0) {
+        tables_add_metadata(sink, "device", TEXT(walk.device));
+        tables_add_metadata(sink, "clock_is_unknown", INTEGER(walk.rates.clock_is_unknown));
+    }
     tables_add_metadata(sink, "counters_guessed", INTEGER(walk.guessed));
     tables_end(sink, walk.synthetic);
 }

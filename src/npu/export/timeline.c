@@ -8,10 +8,6 @@
 
 enum { RANK_RUNS = 1, RANK_UCS, RANK_COLUMNS = 1 << 20 };
 
-struct column {
-    uint64_t track, gauges[AIE_GAUGE_COUNT];
-};
-
 struct unit {
     struct timeline_row row;
     char name[24];
@@ -22,8 +18,10 @@ struct timeline {
     struct timeline_sink *sink;
     uint64_t process;
     struct timeline_row runs;
-    struct map units; /* by uC */
-    struct column columns[UINT8_MAX + 1];
+    struct map units;                /* by uC */
+    uint64_t columns[UINT8_MAX + 1]; /* their tracks */
+    struct id_map gauges;            /* by column and the gauge's number: its track */
+    struct arena arena;
 };
 
 /* Only the last run settles whether any is made up or guessed. */
@@ -31,8 +29,17 @@ static void name_process(struct timeline *timeline)
 {
     const struct aie_walk *walk = &timeline->walk;
     char name[160];
-    snprintf(name, sizeof name, "NPU runs (%sassumed %.10g MHz and %u bits%s)", walk->synthetic ? "synthetic; " : "",
-             walk->rates.clock_mhz, walk->rates.stream_bits, walk->guessed ? "; guessed counters" : "");
+    char assumed[96];
+    if (walk->rates.clock_is_unknown)
+        snprintf(assumed, sizeof assumed, "%s device; its clock is not known, so a tick is shown as 1 ns",
+                 walk->device);
+    else if (walk->rates.stream_bits == 0)
+        snprintf(assumed, sizeof assumed, "%s device; assumed %.10g MHz", walk->device, walk->rates.clock_mhz);
+    else
+        snprintf(assumed, sizeof assumed, "assumed %.10g MHz and %u bits", walk->rates.clock_mhz,
+                 walk->rates.stream_bits);
+    snprintf(name, sizeof name, "NPU runs (%s%s%s)", walk->synthetic ? "synthetic; " : "", assumed,
+             walk->guessed ? "; guessed counters" : "");
     timeline_add_track(timeline->sink, (struct timeline_track){.id = timeline->process, .name = name, .pid = 1});
 }
 
@@ -56,29 +63,35 @@ static bool add_run(void *user, const struct aie_walked_run *walked)
     return true;
 }
 
+static uint64_t column_track(struct timeline *timeline, unsigned column)
+{
+    if (timeline->columns[column])
+        return timeline->columns[column];
+    char name[64];
+    snprintf(name, sizeof name, "Column %u", column);
+    struct timeline_track track = {.parent = timeline->process, .name = name, .rank = RANK_COLUMNS + column};
+    timeline->columns[column] = timeline_add_track(timeline->sink, track);
+    return timeline->columns[column];
+}
+
 /* A counter keeps its value until the next, so each interval ends with a 0 that the next one replaces. */
-static void add_gauge(void *user, const struct aie_interval *interval, unsigned number, const struct aie_gauge *gauge,
+static void add_gauge(void *user, const struct aie_interval *interval, unsigned column, const struct aie_gauge *gauge,
                       double value)
 {
     struct timeline *timeline = user;
     struct timeline_sink *sink = timeline->sink;
-    struct column *column = &timeline->columns[number];
-    size_t index = (size_t)(gauge - aie_gauges);
-    if (!column->gauges[index]) {
-        char name[64];
-        snprintf(name, sizeof name, "Column %u", number);
-        if (!column->track)
-            column->track = timeline_add_track(
-                sink,
-                (struct timeline_track){.parent = timeline->process, .name = name, .rank = RANK_COLUMNS + number});
-        column->gauges[index] = timeline_add_track(
-            sink, (struct timeline_track){
-                      .parent = column->track, .name = gauge->name, .rank = (uint32_t)index + 1, .unit = gauge->unit});
-    }
+    uint64_t key = (uint64_t)column << 32 | gauge->number;
+    uint64_t *track = id_map_obtain(&timeline->gauges, key, &timeline->arena, sizeof *track);
+    if (!export_has_memory(sink->job, track))
+        return;
+    if (!*track)
+        *track = timeline_add_track(sink, (struct timeline_track){.parent = column_track(timeline, column),
+                                                                  .name = gauge->name,
+                                                                  .rank = gauge->number + 1,
+                                                                  .unit = gauge->unit});
     int64_t origin = timeline->walk.run.origin;
-    timeline_measure(sink, column->gauges[index], origin + interval->start,
-                     gauge->unit[0] == '%' ? 100 * value : value);
-    timeline_measure(sink, column->gauges[index], origin + interval->end, 0);
+    timeline_measure(sink, *track, origin + interval->start, gauge->unit[0] == '%' ? 100 * value : value);
+    timeline_measure(sink, *track, origin + interval->end, 0);
 }
 
 /* NULL when memory runs out. */
@@ -130,5 +143,7 @@ void npu_walk_timeline(struct timeline_sink *sink)
         if (timeline.units.entries[i].key && timeline.units.entries[i].value)
             timeline_row_free(&((struct unit *)timeline.units.entries[i].value)->row);
     map_free(&timeline.units);
+    id_map_free(&timeline.gauges);
+    arena_free(&timeline.arena);
     timeline_row_free(&timeline.runs);
 }

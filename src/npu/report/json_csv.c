@@ -1,6 +1,5 @@
 /* The report as CSV and JSON. What was not measured is empty, or null. */
-#include "text/json_write.h"
-#include "tickscope/aie.h"
+#include "npu/report/json_csv.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -21,9 +20,20 @@ static const struct field traffic_fields[] = {
     FIELD(tks_aie_traffic, starvation), FIELD(tks_aie_traffic, backpressure),  FIELD(tks_aie_traffic, busiest),
 };
 static const struct field core_fields[] = {
-    FIELD(tks_aie_core, compute),       FIELD(tks_aie_core, memory_stall), FIELD(tks_aie_core, stream_stall),
-    FIELD(tks_aie_core, cascade_stall), FIELD(tks_aie_core, lock_stall),
+    FIELD(tks_aie_core, compute),
+    FIELD(tks_aie_core, memory_stall),
+    FIELD(tks_aie_core, stream_stall),
+    FIELD(tks_aie_core, cascade_stall),
+    FIELD(tks_aie_core, lock_stall),
+    FIELD(tks_aie_core, active),
+    FIELD(tks_aie_core, any_stall),
+    {"lock_input_ch0", offsetof(tks_aie_core, lock_input[0])},
+    {"lock_input_ch1", offsetof(tks_aie_core, lock_input[1])},
+    {"lock_output_ch0", offsetof(tks_aie_core, lock_output[0])},
+    {"lock_output_ch1", offsetof(tks_aie_core, lock_output[1])},
 };
+/* A column keeps its place in the CSV, so the core's other fields follow the assumptions there. */
+enum { LEADING_CORE_FIELDS = 5 };
 static const struct field time_fields[] = {
     {"time_us", offsetof(tks_aie_layer, seconds)},
     {"min_time_us", offsetof(tks_aie_layer, min_seconds)},
@@ -62,9 +72,12 @@ static void write_csv_heading(struct out *out)
         for (size_t k = 0; k < COUNT_OF(channels); k++)
             for (size_t i = 0; i < COUNT_OF(traffic_fields); i++)
                 out_format(out, ",%s_%s_%s", directions[way], channels[k], traffic_fields[i].name);
-    for (size_t i = 0; i < COUNT_OF(core_fields); i++)
+    for (size_t i = 0; i < LEADING_CORE_FIELDS; i++)
         out_format(out, ",core_%s", core_fields[i].name);
-    out_text(out, ",assumed_clock_mhz,assumed_stream_bits,synthetic,guessed\n");
+    out_text(out, ",assumed_clock_mhz,assumed_stream_bits,synthetic,guessed");
+    for (size_t i = LEADING_CORE_FIELDS; i < COUNT_OF(core_fields); i++)
+        out_format(out, ",core_%s", core_fields[i].name);
+    out_text(out, ",device,clock_is_unknown,counters\n");
 }
 
 static void write_csv_layer(struct out *out, const tks_aie_layer *layer)
@@ -81,8 +94,34 @@ static void write_csv_layer(struct out *out, const tks_aie_layer *layer)
         for (size_t k = 0; k < COUNT_OF(channels); k++)
             for (size_t i = 0; i < COUNT_OF(traffic_fields); i++)
                 write_cell(out, value_of(traffic_at(layer, way, k), &traffic_fields[i]));
-    for (size_t i = 0; i < COUNT_OF(core_fields); i++)
+    for (size_t i = 0; i < LEADING_CORE_FIELDS; i++)
         write_cell(out, value_of(layer->core, &core_fields[i]));
+}
+
+/* One cell has them all, as "NAME=INCREASE; ...". */
+static void write_csv_counts(struct out *out, const tks_aie_layer *layer)
+{
+    struct out cell = {0};
+    for (size_t i = 0; i < layer->count_count; i++)
+        out_format(&cell, "%s%s=%.12g", i ? "; " : "", layer->counts[i]->name, layer->counts[i]->increase);
+    const char *text = layer->count_count > 0 ? out_string(&cell) : "";
+    if (text)
+        out_csv_text(out, text);
+    out->failed |= !text;
+    out_free(&cell);
+}
+
+static void write_csv_ending(struct out *out, const tks_aie_report *report, const tks_aie_program *program,
+                             const tks_aie_layer *layer)
+{
+    write_cell(out, program->clock_mhz);
+    write_cell(out, program->stream_bits ? (double)program->stream_bits : NAN);
+    out_format(out, ",%d,%d", report->synthetic, report->guessed);
+    for (size_t i = LEADING_CORE_FIELDS; i < COUNT_OF(core_fields); i++)
+        write_cell(out, value_of(layer->core, &core_fields[i]));
+    out_format(out, ",%s,%d,", program->device ? program->device : "", program->clock_is_unknown);
+    write_csv_counts(out, layer);
+    out_char(out, '\n');
 }
 
 static void write_csv(struct out *out, const tks_aie_report *report)
@@ -98,8 +137,7 @@ static void write_csv(struct out *out, const tks_aie_report *report)
                 out_csv_text(out, report->runs[program->runs[0]]->name);
             out_format(out, ",%zu", i);
             write_csv_layer(out, program->layers[i]);
-            out_format(out, ",%.12g,%u,%d,%d\n", report->clock_mhz, report->stream_bits, report->synthetic,
-                       report->guessed);
+            write_csv_ending(out, report, program, program->layers[i]);
         }
     }
 }
@@ -125,6 +163,26 @@ static void write_indices(struct json_writer *json, const char *key, const size_
     jw_end_array(json);
 }
 
+static void write_json_count(struct json_writer *json, const tks_aie_count *count)
+{
+    char address[16];
+    snprintf(address, sizeof address, "0x%08x", count->address);
+    jw_object(json, NULL);
+    jw_string(json, "name", count->name);
+    jw_string(json, "module", count->module);
+    jw_known(json, "column", count->column);
+    jw_known(json, "row", count->row);
+    jw_string(json, "direction", count->direction);
+    jw_known(json, "channel", count->channel);
+    jw_string(json, "event", count->event);
+    jw_string(json, "address", address);
+    jw_double(json, "increase", count->increase);
+    jw_double(json, "share", count->share);
+    jw_double(json, "bytes", count->bytes);
+    jw_double(json, "gb_per_second", count->gb_per_second);
+    jw_end_object(json);
+}
+
 static void write_json_layer(struct json_writer *json, const tks_aie_layer *layer)
 {
     jw_object(json, NULL);
@@ -147,6 +205,10 @@ static void write_json_layer(struct json_writer *json, const tks_aie_layer *laye
         jw_end_object(json);
     }
     write_fields(json, "core", layer->core, core_fields, COUNT_OF(core_fields));
+    jw_array(json, "counters");
+    for (size_t i = 0; i < layer->count_count; i++)
+        write_json_count(json, layer->counts[i]);
+    jw_end_array(json);
     jw_end_object(json);
 }
 
@@ -167,7 +229,16 @@ static void write_json_run(struct json_writer *json, const tks_aie_run *run)
     jw_u64(json, "probes", run->probes);
     jw_u64(json, "silent_probes", run->silent_probes);
     jw_string(json, "problem", run->problem);
+    jw_string(json, "device", run->device);
     jw_end_object(json);
+}
+
+void aie_write_assumptions(struct json_writer *json, const tks_aie_program *program)
+{
+    jw_string(json, "device", program->device);
+    jw_double(json, "assumed_clock_mhz", program->clock_mhz);
+    jw_known(json, "assumed_stream_bits", program->stream_bits ? (int64_t)program->stream_bits : -1);
+    jw_bool(json, "clock_is_unknown", program->clock_is_unknown);
 }
 
 static void write_json_program(struct json_writer *json, const tks_aie_program *program)
@@ -179,6 +250,7 @@ static void write_json_program(struct json_writer *json, const tks_aie_program *
     for (size_t i = 0; i < program->layer_count; i++)
         write_json_layer(json, program->layers[i]);
     jw_end_array(json);
+    aie_write_assumptions(json, program);
     jw_end_object(json);
 }
 
@@ -188,9 +260,11 @@ static void write_json(struct out *out, const tks_aie_report *report, bool with_
     jw_object(json, NULL);
     jw_string(json, "kind", "NPU results");
     jw_double(json, "assumed_clock_mhz", report->clock_mhz);
-    jw_u64(json, "assumed_stream_bits", report->stream_bits);
+    jw_known(json, "assumed_stream_bits", report->stream_bits ? (int64_t)report->stream_bits : -1);
     jw_bool(json, "synthetic", report->synthetic);
     jw_bool(json, "guessed", report->guessed);
+    jw_string(json, "device", report->device);
+    jw_bool(json, "clock_is_unknown", report->clock_is_unknown);
     jw_array(json, "runs");
     for (size_t i = 0; i < report->run_count; i++)
         write_json_run(json, report->runs[i]);

@@ -1,10 +1,12 @@
 #include "npu/report/text.h"
 
+#include "base/text.h"
+#include "npu/analysis/verdict.h"
 #include "text/layout.h"
 
 #include <math.h>
 
-enum { LONGEST_NAME = 32, LISTED_OUTLIERS = 10, VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
+enum { LONGEST_NAME = 32, LISTED_OUTLIERS = 10 };
 
 /* The layers to print, with their places in the program. */
 struct listing {
@@ -14,13 +16,37 @@ struct listing {
     size_t count, name_width;
 };
 
+const char *aie_assumptions_of(struct page *page, const tks_aie_program *program)
+{
+    const char *device = "";
+    if (program->device && !text_equal(program->device, "VE2"))
+        device = page_format(page, "The device is %s, not VE2. ", program->device);
+    if (program->stream_bits != 0 && !program->clock_is_unknown)
+        return page_format(page, "%sAssumed: timestamps count a %.10g MHz clock, and a port moves %u bits a cycle.",
+                           device, program->clock_mhz, program->stream_bits);
+    const char *clock = "Its clock is not known, so times count a tick as 1 ns; --clock-mhz sets it.";
+    const char *width = "Its stream width is not known, so there are no bytes; `aie report --stream-bits` sets it.";
+    if (!program->clock_is_unknown)
+        clock = page_format(page, "Assumed: timestamps count a %.10g MHz clock.", program->clock_mhz);
+    if (program->stream_bits != 0)
+        width = page_format(page, "Assumed: a port moves %u bits a cycle.", program->stream_bits);
+    return page_format(page, "%s%s %s", device, clock, width);
+}
+
+static const char *common_assumptions(struct page *page, const tks_aie_report *report)
+{
+    return aie_assumptions_of(page, &(tks_aie_program){.device = report->device,
+                                                       .clock_mhz = report->clock_mhz,
+                                                       .stream_bits = report->stream_bits,
+                                                       .clock_is_unknown = report->clock_is_unknown});
+}
+
 void aie_page_assumptions(struct page *page, const tks_aie_report *report)
 {
     struct out *out = &page->verbatim;
     if (report->synthetic)
         out_text(out, "SYNTHETIC DATA: these results are made up, not measured.\n");
-    out_format(out, "Assumed: timestamps count a %.10g MHz clock, and a port moves %u bits a cycle.\n",
-               report->clock_mhz, report->stream_bits);
+    out_wrapped(out, common_assumptions(page, report), 0);
     if (report->guessed)
         out_text(out, "A guess: the script names no events or channels, so its port counters are taken as running\n"
                       "cycles, channel by channel.\n");
@@ -133,6 +159,55 @@ static void write_cores(const struct listing *listing)
     }
 }
 
+static bool has_lock_causes(const tks_aie_core *core)
+{
+    for (size_t channel = 0; core && channel < AIE_CHANNELS; channel++)
+        if (!isnan(core->lock_input[channel]) || !isnan(core->lock_output[channel]))
+            return true;
+    return false;
+}
+
+static void write_lock_causes(const struct listing *listing)
+{
+    struct out *out = &listing->page->verbatim;
+    bool any = false;
+    for (size_t row = 0; row < listing->count; row++) {
+        const tks_aie_core *core = (*listing->rows[row])->core;
+        if (!has_lock_causes(core))
+            continue;
+        if (!any)
+            write_heading(listing, " Core waits on a lock for: input 0 input 1 output 0 output 1");
+        any = true;
+        begin_row(listing, row);
+        write_share(out, 33, core->lock_input[0]);
+        write_share(out, 7, core->lock_input[1]);
+        write_share(out, 8, core->lock_output[0]);
+        write_share(out, 8, core->lock_output[1]);
+        out_char(out, '\n');
+    }
+}
+
+static void write_counts(const struct listing *listing)
+{
+    struct out *out = &listing->page->verbatim;
+    bool any = false;
+    for (size_t row = 0; row < listing->count; row++) {
+        const tks_aie_layer *layer = *listing->rows[row];
+        for (size_t i = 0; i < layer->count_count; i++) {
+            const tks_aie_count *count = layer->counts[i];
+            if (!any)
+                write_heading(listing,
+                              "      Increase Of ticks    GB/s  Memory tiles and other counters, apart from DDR");
+            any = true;
+            begin_row(listing, row);
+            out_format(out, " %13s", grouped(llround(count->increase)).text);
+            write_share(out, 8, count->share);
+            write_number(out, 7, 2, count->gb_per_second, "");
+            out_format(out, "  %s\n", count->name);
+        }
+    }
+}
+
 static void write_outliers(const struct listing *listing, const tks_aie_report *report)
 {
     struct out *out = &listing->page->verbatim;
@@ -160,8 +235,8 @@ static void write_summary(const struct listing *listing, const tks_aie_report *r
 {
     const tks_aie_program *program = listing->program;
     struct out *out = &listing->page->verbatim;
-    double seconds[VERDICTS] = {0}, total = 0;
-    size_t counts[VERDICTS] = {0};
+    double seconds[AIE_VERDICTS] = {0}, total = 0;
+    size_t counts[AIE_VERDICTS] = {0};
     bool channels[4] = {0};
     for (size_t i = 0; i < program->layer_count; i++) {
         const tks_aie_layer *layer = program->layers[i];
@@ -180,8 +255,11 @@ static void write_summary(const struct listing *listing, const tks_aie_report *r
         out_format(out, "medians of %zu runs", program->run_count);
     page_emphasise(listing->page, PAGE_PLAIN);
     out_text(out, program->layer_count ? "\n" : "\n  A layer needs two probes on one uC that each take a timestamp.\n");
-    for (size_t i = 1; i <= VERDICTS; i++) {
-        size_t verdict = i % VERDICTS;
+    const char *assumptions = aie_assumptions_of(listing->page, program);
+    if (!text_equal(assumptions, common_assumptions(listing->page, report)))
+        out_format(out, "  %s\n", assumptions);
+    for (size_t i = 1; i <= AIE_VERDICTS; i++) {
+        size_t verdict = i % AIE_VERDICTS;
         if (counts[verdict])
             out_format(out, "  %s%s: %zu, with %.0f%% of the time\n", verdict ? "bound by " : "no verdict",
                        verdict ? tks_aie_verdict_name((tks_aie_verdict)verdict) : "", counts[verdict],
@@ -225,6 +303,8 @@ static void write_program(struct page *page, const tks_aie_program *program, con
         write_layers(&listing);
         write_ports(&listing);
         write_cores(&listing);
+        write_lock_causes(&listing);
+        write_counts(&listing);
         write_outliers(&listing, report);
     }
     free(listing.rows);

@@ -7,6 +7,7 @@
 #include "os/text_input.h"
 #include "text/json_cursor.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 bool aie_run_from_name(struct aie_run *run, const char *name, struct arena *arena)
@@ -48,6 +49,27 @@ struct aie_folder *aie_inventory_folder(struct aie_inventory *inventory, const c
     return folder;
 }
 
+static struct aie_series *obtain_series(struct aie_inventory *inventory, struct aie_folder *folder,
+                                        const struct aie_inference_name *name)
+{
+    struct arena *arena = &inventory->arena;
+    char *kernel = arena_text(arena, name->kernel, name->kernel_length);
+    const char *key = kernel ? arena_format(arena, "%" PRId64 "/%s/%.*s", name->slot, kernel,
+                                            (int)(strlen(name->suffix) - strlen(".ct")), name->suffix)
+                             : NULL;
+    struct map_entry *own = key ? map_put(&folder->series_by_name, key, strlen(key)) : NULL;
+    if (!own || own->value)
+        return own ? own->value : NULL;
+    struct map_entry *of_slot = map_put(&folder->series, &name->slot, sizeof name->slot);
+    struct aie_series *series = arena_alloc(arena, sizeof *series);
+    if (!of_slot || !series)
+        return NULL;
+    text_clean(kernel, name->kernel_length);
+    *series = (struct aie_series){.kernel = kernel, .next = of_slot->value};
+    own->value = of_slot->value = series;
+    return series;
+}
+
 static bool add_script(struct aie_inventory *inventory, struct aie_folder *folder, struct input input)
 {
     struct aie_script_file *file = arena_alloc(&inventory->arena, sizeof *file);
@@ -56,8 +78,18 @@ static bool add_script(struct aie_inventory *inventory, struct aie_folder *folde
     file->input = input;
     folder->script_count++;
     folder->only_script = folder->script_count == 1 ? file : NULL;
+    const char *name = path_name(input.name);
+    struct map_entry *named = map_put(&folder->scripts_by_name, name, strlen(name));
+    if (!named)
+        return false;
+    named->value = file;
+    struct aie_inference_name inference;
+    if (aie_inference_in(name, &inference)) {
+        struct aie_series *series = obtain_series(inventory, folder, &inference);
+        return series && ARRAY_PUSH(&series->scripts, (struct aie_inference_script){inference.number, file});
+    }
     struct aie_run_key key;
-    if (!aie_run_key_in(path_name(input.name), &key))
+    if (!aie_run_key_in(name, &key))
         return true;
     struct map_entry *entry = map_put(&folder->scripts, &key, sizeof key);
     if (!entry)
@@ -72,6 +104,14 @@ bool aie_inventory_add_companion(struct aie_inventory *inventory, struct aie_fol
     if (aie_is_log_name(path_name(input.name)))
         return ARRAY_PUSH(&folder->logs, input);
     return add_script(inventory, folder, input);
+}
+
+bool aie_inventory_add_neighbour(struct aie_folder *folder, const char *name)
+{
+    struct aie_run_key key;
+    const char *rest = aie_run_key_in(name, &key);
+    int64_t time = rest && *rest ? aie_time_parse(rest + 1) : -1;
+    return time < 0 || ARRAY_PUSH(&folder->neighbours, (struct aie_start_time){key.slot, time});
 }
 
 /* `name` is in the arena. A name with a time in it is one run, in whichever file it is found. A file of its own counts
@@ -230,13 +270,26 @@ bool aie_inventory_add_inputs(struct aie_inventory *inventory, const char *conta
     return has_results || aie_fail_without_results(container, has_companions, error);
 }
 
+static void free_folder(struct aie_folder *folder)
+{
+    for (size_t i = 0; i < folder->series_by_name.capacity; i++) {
+        const struct map_entry *entry = &folder->series_by_name.entries[i];
+        if (entry->key && entry->value)
+            free(((struct aie_series *)entry->value)->scripts.items);
+    }
+    map_free(&folder->scripts);
+    map_free(&folder->scripts_by_name);
+    map_free(&folder->series_by_name);
+    map_free(&folder->series);
+    free(folder->neighbours.items);
+    free(folder->logs.items);
+    free(folder->runs.items);
+}
+
 void aie_inventory_free(struct aie_inventory *inventory)
 {
-    for (size_t i = 0; i < inventory->folders.count; i++) {
-        map_free(&inventory->folders.items[i]->scripts);
-        free(inventory->folders.items[i]->logs.items);
-        free(inventory->folders.items[i]->runs.items);
-    }
+    for (size_t i = 0; i < inventory->folders.count; i++)
+        free_folder(inventory->folders.items[i]);
     free(inventory->folders.items);
     free(inventory->runs.items);
     map_free(&inventory->folders_by_key);

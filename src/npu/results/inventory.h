@@ -13,11 +13,33 @@ struct aie_script_file {
     const struct aie_script_file *next; /* with the same slot and uid */
 };
 
+struct aie_inference_script {
+    int64_t number;
+    const struct aie_script_file *file;
+};
+
+/* The scripts of one kernel in one slot that are named for inferences. Each of its results has the next. */
+struct aie_series {
+    const char *kernel;                         /* as the names have it */
+    ARRAY(struct aie_inference_script) scripts; /* by number, once paired */
+    const struct aie_series *next;              /* with the same slot */
+};
+
+/* When a result in a slot was started; see aie_time_parse(). */
+struct aie_start_time {
+    int64_t slot, time;
+};
+
 /* Files that lie together, on a disk or in a container. */
 struct aie_folder {
     const char *name;
     bool whole;         /* all of its results were asked for, so a start without one has none */
     struct map scripts; /* by struct aie_run_key: a list of struct aie_script_file */
+    struct map scripts_by_name;
+    struct map series_by_name; /* each once, by slot, kernel and suffix */
+    struct map series;         /* by slot: a list of struct aie_series */
+    /* Of the results that lie here, if only some files were asked for. */
+    ARRAY(struct aie_start_time) neighbours;
     size_t script_count;
     const struct aie_script_file *only_script; /* if it has exactly one */
     ARRAY(struct input) logs;
@@ -35,6 +57,8 @@ struct aie_run {
     /* Set by aie_pair_runs(): */
     const struct aie_script_file *scripts;       /* all that have its slot and uid */
     const struct aie_script_file *logged_script; /* the one that a log names, or NULL; `info.script` is its name */
+    const struct aie_series *series;             /* all that have its slot */
+    size_t passed_over;                          /* earlier results of its slot that were not asked for */
     bool script_is_certain;
 };
 
@@ -61,6 +85,8 @@ struct aie_folder *aie_inventory_folder(struct aie_inventory *inventory, const c
                                         bool *is_new);
 /* A script or a log. */
 bool aie_inventory_add_companion(struct aie_inventory *inventory, struct aie_folder *folder, struct input input);
+/* A result in the folder, which may not have been asked for. */
+bool aie_inventory_add_neighbour(struct aie_folder *folder, const char *name);
 /* One that cannot be read becomes a run with a problem. `size` is for showing progress. */
 bool aie_inventory_add_result(struct aie_inventory *inventory, struct aie_folder *folder, struct input input,
                               uint64_t size);

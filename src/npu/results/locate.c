@@ -116,6 +116,19 @@ static bool require_result(struct input input, tks_error *error)
                 input.name, aie_is_companion_name(name) ? "a script or a log" : "not an NPU result, or is damaged");
 }
 
+/* Where scripts are named for inferences, a result's place among the others says which is its own. */
+static bool add_neighbours(struct aie_inventory *inventory, struct aie_folder *folder, tks_error *error)
+{
+    if (folder->neighbours.count > 0 || folder->series.count == 0)
+        return true;
+    folder_files files = {0};
+    bool ok = folder_list(folder->name, 0, aie_is_result_name, &inventory->arena, &files, &inventory->warnings, error);
+    for (size_t i = 0; ok && i < files.count; i++)
+        ok = aie_inventory_add_neighbour(folder, files.items[i].name) || fail_memory(error);
+    free(files.items);
+    return ok;
+}
+
 static bool add_file(struct aie_inventory *inventory, const char *path, tks_error *error)
 {
     const char *kept_path = arena_string(&inventory->arena, path);
@@ -131,7 +144,7 @@ static bool add_file(struct aie_inventory *inventory, const char *path, tks_erro
     if (!require_result(input, error))
         return false;
     struct aie_folder *folder = aie_locate_folder(inventory, parent, error);
-    if (!folder)
+    if (!folder || !add_neighbours(inventory, folder, error))
         return false;
     return aie_inventory_add_result(inventory, folder, input, size) || fail_memory(error);
 }

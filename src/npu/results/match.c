@@ -1,88 +1,15 @@
 #include "npu/results/match.h"
 
+#include "npu/results/names.h"
+#include "os/folder.h"
 #include "os/text_input.h"
 
 #include <inttypes.h>
 
-/* A range makes many probes of a few bytes, and a result may leave all of them out. */
-enum { FREE_PROBES = 1 << 21, BYTES_PER_PROBE = 8, VALUES_PER_PROBE = 32 };
-
-struct known_plan {
-    struct aie_plan plan;
-    tks_error failure;
-};
-
-bool aie_matcher_is_spent(const struct aie_matcher *matcher)
-{
-    return matcher->probes_handled > FREE_PROBES + matcher->bytes_read / BYTES_PER_PROBE;
-}
-
-static bool count_probes(struct aie_matcher *matcher, uint64_t count, const char *name, tks_error *error)
-{
-    matcher->probes_handled += count;
-    return !aie_matcher_is_spent(matcher) ||
-           fail(error, TKS_ERROR_INPUT,
-                "%s: the runs have more probes than the limit of %d, plus one for each %d bytes of their files. Give "
-                "--elf, which tells the lines of a range that hold no instruction",
-                name, FREE_PROBES, BYTES_PER_PROBE);
-}
-
-/* Only a lack of memory gives NULL. `text` is overwritten. */
-static struct known_plan *learn_plan(struct aie_matcher *matcher, const char *name, char *text, bool recovered)
-{
-    size_t size = strlen(text);
-    struct map_entry *entry = map_put(&matcher->plans, text, size);
-    if (!entry || entry->value)
-        return entry ? entry->value : NULL;
-    struct known_plan *known = entry->value = calloc(1, sizeof *known);
-    if (!known || !count_probes(matcher, 0, name, &known->failure))
-        return known;
-    matcher->bytes_read += size;
-    aie_plan_make(&known->plan, name, text, recovered ? NULL : matcher->elf, matcher->warnings, &known->failure);
-    known->plan.recovered = recovered;
-    if (recovered)
-        known->plan.device = aie_recovered_device(&known->plan.metadata);
-    count_probes(matcher, known->plan.script.probes.count, name, &known->failure);
-    return known;
-}
-
-static struct aie_plan *usable_plan(struct known_plan *known, tks_error *error)
-{
-    if (!known) {
-        fail_memory(error);
-        return NULL;
-    }
-    return error_hand_over(&known->failure, error) == TKS_OK ? &known->plan : NULL;
-}
-
-static struct aie_plan *plan_of_script(struct aie_matcher *matcher, const struct input *script, tks_error *error)
-{
-    struct map_entry *entry = map_put(&matcher->plans_by_name, script->name, strlen(script->name));
-    if (!entry || entry->value)
-        return usable_plan(entry ? entry->value : NULL, error);
-    char *text = input_read_lines(*script, AIE_MAX_SCRIPT_BYTES, NULL, error);
-    if (!text)
-        return NULL;
-    if (!*text) {
-        free(text);
-        fail(error, TKS_ERROR_INPUT, "%s is empty, so it is no CT script", script->name);
-        return NULL;
-    }
-    entry->value = learn_plan(matcher, script->name, text, false);
-    free(text);
-    return usable_plan(entry->value, error);
-}
-
 void aie_matcher_free(struct aie_matcher *matcher)
 {
-    for (size_t i = 0; i < matcher->plans.capacity; i++) {
-        struct known_plan *known = matcher->plans.entries[i].key ? matcher->plans.entries[i].value : NULL;
-        if (known)
-            aie_plan_free(&known->plan);
-        free(known);
-    }
-    map_free(&matcher->plans);
-    map_free(&matcher->plans_by_name);
+    aie_plans_free(&matcher->plans);
+    aie_progress_free(&matcher->progress);
     aie_code_free(&matcher->only_code);
     if (matcher->window.name)
         window_close(&matcher->window);
@@ -113,7 +40,7 @@ static char *load_result(struct aie_matcher *matcher, const struct aie_run *run,
         return NULL;
     uint64_t wanted = run->form == AIE_COALESCED ? run->size : matcher->window.file_size - matcher->text_start;
     *size = (size_t)wanted;
-    matcher->bytes_read += wanted;
+    matcher->plans.bytes_read += wanted;
     return window_take(&matcher->window, wanted, AIE_MAX_RESULT_BYTES, error);
 }
 
@@ -139,7 +66,7 @@ static bool try_plan(const struct aie_run *run, const struct aie_result *result,
 /* Only an ELF with one instance can name the layers of a result that has no script. */
 static bool load_only_code(struct aie_matcher *matcher, tks_error *error)
 {
-    const struct aie_elf *elf = matcher->elf;
+    const struct aie_elf *elf = matcher->plans.elf;
     bool is_loaded = matcher->only_code.name != NULL;
     if (is_loaded || !elf || elf->instances.count != 1)
         return true;
@@ -156,7 +83,7 @@ static struct aie_plan *recover_plan(struct aie_matcher *matcher, const struct a
     struct out script = {0};
     struct aie_plan *plan = NULL;
     if (aie_recover_script(result, &matcher->only_code, &script, error))
-        plan = usable_plan(learn_plan(matcher, result->name, script.text.items, true), error);
+        plan = aie_plan_of_recovered(&matcher->plans, result->name, script.text.items, error);
     out_free(&script);
     return plan;
 }
@@ -167,7 +94,7 @@ static bool try_recovered(struct aie_matcher *matcher, const struct aie_run *run
     chosen->plan = recover_plan(matcher, result, error);
     if (!chosen->plan || !try_plan(run, result, chosen, error))
         return false;
-    warn(matcher->warnings, "NO_SCRIPT",
+    warn(matcher->plans.warnings, "NO_SCRIPT",
          "%s has no CT file beside it. Its own metadata is used, so its uCs and places are a guess", result->name);
     return true;
 }
@@ -178,9 +105,10 @@ static bool try_rivals(struct aie_matcher *matcher, const struct aie_run *run, c
 {
     const char *rival = NULL;
     for (const struct aie_script_file *file = run->scripts; file; file = file->next) {
-        struct aie_match attempt = {plan_of_script(matcher, &file->input, error), file->input.name, NULL};
+        struct aie_match attempt = {aie_plan_of_script(&matcher->plans, &file->input, error),
+                                    .script = file->input.name};
         if (!attempt.plan || attempt.plan == chosen->plan || !try_plan(run, result, &attempt, error)) {
-            if (error->status == TKS_ERROR_MEMORY || aie_matcher_is_spent(matcher))
+            if (error->status == TKS_ERROR_MEMORY || aie_plans_are_spent(&matcher->plans))
                 return false;
             continue;
         }
@@ -195,9 +123,122 @@ static bool try_rivals(struct aie_matcher *matcher, const struct aie_run *run, c
         return fail(error, TKS_ERROR_INPUT, "%s fits both %s and %s, and no log says which made it; give --ct",
                     result->name, chosen->script, rival);
     if (rival)
-        warn(matcher->warnings, "SCRIPT_GUESSED", "%s fits both %s and %s, which ran at once; the first is a guess",
-             result->name, chosen->script, rival);
+        warn(matcher->plans.warnings, "SCRIPT_GUESSED",
+             "%s fits both %s and %s, which ran at once; the first is a guess", result->name, chosen->script, rival);
     return chosen->values != NULL;
+}
+
+/* A JSON result also fits a script that reads more than it has, so that is the weaker fit. */
+enum fit { FIT_NONE, FIT_LOOSE, FIT_EXACT };
+
+static enum fit fit_of(const struct aie_match *attempt)
+{
+    for (size_t u = 0; u < attempt->plan->units.count; u++) {
+        const struct aie_unit *unit = &attempt->plan->units.items[u];
+        for (const struct aie_point *point = unit->points.items; point < unit->points.items + unit->points.count;
+             point++) {
+            uint32_t last = point->first_value + aie_block_of(&attempt->plan->script, point->probe)->scalar_count - 1;
+            if (attempt->values[point->time] != AIE_UNFILLED && attempt->values[last] == AIE_UNFILLED)
+                return FIT_LOOSE;
+        }
+    }
+    return FIT_EXACT;
+}
+
+/* The search for a result's script among those that are named for inferences. */
+struct search {
+    struct aie_matcher *matcher;
+    const struct aie_run *run;
+    const struct aie_result *result;
+    struct aie_match *chosen;
+    struct aie_turn turn; /* of the chosen one */
+    enum fit fit;
+    const char *rival;  /* a script of another kernel that fits as well */
+    tks_error *problem; /* why the first that was tried does not fit, or why the search cannot go on */
+};
+
+/* Of kernels that fit alike, one that has had no result yet is the more likely. */
+static bool wins_tie(const struct search *search, const struct aie_series *series)
+{
+    const struct aie_progress *progress = &search->matcher->progress;
+    bool has_begun = aie_series_has_begun(progress, search->run, series);
+    if (has_begun != aie_series_has_begun(progress, search->run, search->turn.series))
+        return !has_begun;
+    return strcmp(series->kernel, search->turn.series->kernel) < 0;
+}
+
+/* False if the search cannot go on. */
+static bool try_turn(struct search *search, struct aie_turn turn)
+{
+    struct aie_plans *plans = &search->matcher->plans;
+    const struct input *script = aie_script_of_turn(turn);
+    tks_error problem = {0};
+    struct aie_match attempt = {aie_plan_of_script(plans, script, &problem), script->name,
+                                .kernel = turn.series->kernel};
+    if (attempt.plan && aie_plans_charge(plans, attempt.plan, search->result->name, &problem))
+        try_plan(search->run, search->result, &attempt, &problem);
+    bool is_fatal = problem.status == TKS_ERROR_MEMORY || aie_plans_are_spent(plans);
+    if (is_fatal || search->problem->status == TKS_OK)
+        *search->problem = problem;
+    enum fit fit = attempt.values ? fit_of(&attempt) : FIT_NONE;
+    bool is_tie = fit != FIT_NONE && fit == search->fit && turn.series != search->turn.series;
+    if (fit > search->fit || (is_tie && wins_tie(search, turn.series))) {
+        search->rival = is_tie ? search->chosen->script : NULL;
+        free(search->chosen->values);
+        *search->chosen = attempt;
+        search->turn = turn;
+        search->fit = fit;
+    } else {
+        search->rival = is_tie ? attempt.script : search->rival;
+        free(attempt.values);
+    }
+    return !is_fatal;
+}
+
+/* A result that is gone makes the due script the wrong one, which shows if another fits better. */
+static bool try_later_turns(struct search *search, const struct aie_series *series)
+{
+    struct aie_turn due = aie_due_turn(&search->matcher->progress, search->run, series);
+    for (size_t i = 1; i < series->scripts.count && search->fit != FIT_EXACT; i++)
+        if (!try_turn(search, (struct aie_turn){series, (due.index + i) % series->scripts.count}))
+            return false;
+    return true;
+}
+
+static bool search_series(struct search *search)
+{
+    const struct aie_progress *progress = &search->matcher->progress;
+    const struct aie_run *run = search->run;
+    const struct aie_series *known = aie_known_series(progress, run);
+    if (known && !try_turn(search, aie_due_turn(progress, run, known)))
+        return false;
+    if (search->fit == FIT_EXACT)
+        return true;
+    for (const struct aie_series *series = run->series; series; series = series->next)
+        if (series != known && !try_turn(search, aie_due_turn(progress, run, series)))
+            return false;
+    for (const struct aie_series *series = run->series; series; series = series->next)
+        if (!try_later_turns(search, series))
+            return false;
+    return true;
+}
+
+static bool try_series(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
+                       struct aie_match *chosen, tks_error *error)
+{
+    *error = (tks_error){0};
+    struct search search = {matcher, run, result, chosen, .problem = error};
+    if (!search_series(&search) || search.fit == FIT_NONE)
+        return false;
+    bool lacks_place = run->series->next && run->passed_over > 0 && search.turn.series->scripts.count > 1;
+    if (search.rival)
+        warn(result->warnings, "SCRIPT_GUESSED", "%s fits both %s and %s; the first is a guess", result->name,
+             chosen->script, search.rival);
+    else if (lacks_place || search.turn.index != aie_due_turn(&matcher->progress, run, search.turn.series).index)
+        warn(result->warnings, "SCRIPT_GUESSED",
+             "%s is read with %s, which fits it; that is a guess, since earlier results are not among those read",
+             result->name, chosen->script);
+    return aie_take_turn(&matcher->progress, run, search.turn) || fail_memory(error);
 }
 
 static bool find_values(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
@@ -207,14 +248,25 @@ static bool find_values(struct aie_matcher *matcher, const struct aie_run *run, 
     if (!preferred && run->logged_script)
         preferred = &run->logged_script->input;
     if (preferred) {
-        struct aie_match attempt = {plan_of_script(matcher, preferred, error), preferred->name, NULL};
+        struct aie_match attempt = {aie_plan_of_script(&matcher->plans, preferred, error), .script = preferred->name};
         if (attempt.plan && try_plan(run, result, &attempt, error))
             *chosen = attempt;
         if (matcher->script || run->script_is_certain || error->status == TKS_ERROR_MEMORY)
             return chosen->values != NULL;
     }
-    if (run->scripts)
-        return try_rivals(matcher, run, result, chosen, error);
+    if (run->scripts && try_rivals(matcher, run, result, chosen, error)) {
+        if (run->series && !preferred && !chosen->plan->script.is_idle)
+            warn(result->warnings, "SCRIPT_GUESSED",
+                 "%s has the name of a run, and its slot also has scripts for inferences; as a guess, the run's wins",
+                 chosen->script);
+        return true;
+    }
+    if (run->scripts && (chosen->values || !run->series || error->status == TKS_ERROR_MEMORY))
+        return false;
+    if (chosen->values)
+        return true;
+    if (run->series)
+        return try_series(matcher, run, result, chosen, error);
     if (run->form == AIE_PYTHON)
         return try_recovered(matcher, run, result, chosen, error);
     if (run->info.slot < 0)
@@ -225,14 +277,6 @@ static bool find_values(struct aie_matcher *matcher, const struct aie_run *run, 
                 result->name, run->info.slot, run->info.uid);
 }
 
-static uint64_t probes_of(const struct aie_plan *plan)
-{
-    uint64_t count = plan->value_count / VALUES_PER_PROBE;
-    for (const struct aie_unit *unit = plan->units.items; unit && unit < plan->units.items + plan->units.count; unit++)
-        count += unit->points.count * (1 + unit->counters.count / VALUES_PER_PROBE);
-    return count;
-}
-
 static bool match_result(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
                          struct aie_match *match, tks_error *error)
 {
@@ -240,14 +284,14 @@ static bool match_result(struct aie_matcher *matcher, const struct aie_run *run,
         return fail(error, TKS_ERROR_INPUT, "%s is empty", result->name);
     if (!find_values(matcher, run, result, match, error))
         return false;
-    return count_probes(matcher, probes_of(match->plan), result->name, error);
+    return aie_plans_charge(&matcher->plans, match->plan, result->name, error);
 }
 
-bool aie_match_run(struct aie_matcher *matcher, const struct aie_run *run, struct aie_match *match, tks_error *error)
+static bool match_run(struct aie_matcher *matcher, const struct aie_run *run, struct aie_match *match, tks_error *error)
 {
     if (run->info.problem)
         return fail(error, TKS_ERROR_INPUT, "%s", run->info.problem);
-    struct aie_result result = {.name = run->input.name, .warnings = matcher->warnings};
+    struct aie_result result = {.name = run->input.name, .warnings = matcher->plans.warnings};
     if (run->form == AIE_COALESCED)
         result.name = arena_format(&matcher->arena, "%s in %s", run->info.name, run->input.name);
     if (!result.name)
@@ -258,5 +302,64 @@ bool aie_match_run(struct aie_matcher *matcher, const struct aie_run *run, struc
     result.bytes = bytes;
     bool ok = match_result(matcher, run, &result, match, error);
     free(bytes);
+    return ok;
+}
+
+/* The script that the run would get if none were given, where names alone tell; or NULL. */
+static const struct input *own_script(const struct aie_matcher *matcher, const struct aie_run *run)
+{
+    if (run->logged_script)
+        return &run->logged_script->input;
+    if (run->scripts)
+        return run->scripts->next ? NULL : &run->scripts->input;
+    const struct aie_series *series = run->series ? aie_known_series(&matcher->progress, run) : NULL;
+    return series ? aie_script_of_turn(aie_due_turn(&matcher->progress, run, series)) : NULL;
+}
+
+static bool has_scripts_in_turn(const struct aie_run *run)
+{
+    return run->series && run->series->scripts.count > 1;
+}
+
+/* One script for all runs is wrong where their own scripts read different counters. False when memory runs out. */
+static bool check_given_script(struct aie_matcher *matcher, const struct aie_run *run)
+{
+    const struct input *own = own_script(matcher, run);
+    struct aie_inference_name name;
+    bool may_have_others =
+        !own && (has_scripts_in_turn(run) || aie_inference_in(path_name(matcher->script->name), &name));
+    /* What is wrong with a script that is not used is of no interest. */
+    struct warnings unheard = {0}, *warnings = matcher->plans.warnings;
+    tks_error problem = {0};
+    matcher->plans.warnings = &unheard;
+    const struct aie_plan *plan = own ? aie_plan_of_script(&matcher->plans, own, &problem) : NULL;
+    matcher->plans.warnings = warnings;
+    warnings_free(&unheard);
+    if (!matcher->first_own_plan)
+        matcher->first_own_plan = plan;
+    if (plan && !aie_metadata_equal(&plan->metadata, &matcher->first_own_plan->metadata))
+        warn(warnings, "ONE_SCRIPT",
+             "--ct reads all runs with %s, but their own scripts read different counters, so some are misread. Leave "
+             "--ct out, or give it the folder of the scripts",
+             matcher->script->name);
+    else if (may_have_others && matcher->runs_with_given > 0)
+        warn(warnings, "ONE_SCRIPT",
+             "--ct reads all runs with %s. If each inference had a script of its own, as with profile_runs, the others "
+             "are misread; then give --ct the folder of the scripts",
+             matcher->script->name);
+    matcher->runs_with_given++;
+    return problem.status != TKS_ERROR_MEMORY;
+}
+
+bool aie_match_run(struct aie_matcher *matcher, const struct aie_run *run, struct aie_match *match, tks_error *error)
+{
+    bool ok = match_run(matcher, run, match, error);
+    if (ok && matcher->script && !check_given_script(matcher, run))
+        return fail_memory(error);
+    /* A result that was not read with the due script has still used it up. */
+    bool has_skipped_turn = (!ok || matcher->script) && run->series && !run->scripts && !run->logged_script;
+    const struct aie_series *series = has_skipped_turn ? aie_known_series(&matcher->progress, run) : NULL;
+    if (series && !aie_take_turn(&matcher->progress, run, aie_due_turn(&matcher->progress, run, series)))
+        return fail_memory(error);
     return ok;
 }

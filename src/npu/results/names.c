@@ -1,6 +1,7 @@
 #include "npu/results/names.h"
 
 #include "base/text.h"
+#include "npu/code/dtrace.h"
 #include "npu/setup/run_log.h"
 
 #include <ctype.h>
@@ -46,10 +47,34 @@ static const char *read_marked_number(const char *text, const char *mark, int64_
     return end;
 }
 
-const char *aie_run_key_in(const char *name, struct aie_run_key *key)
+static const char *read_slot(const char *name, int64_t *slot)
 {
     while (*name && !starts_any_case(name, "_ctx_"))
         name++;
-    const char *rest = read_marked_number(name, "_ctx_", &key->slot);
+    return read_marked_number(name, "_ctx_", slot);
+}
+
+const char *aie_run_key_in(const char *name, struct aie_run_key *key)
+{
+    const char *rest = read_slot(name, &key->slot);
     return rest ? read_marked_number(rest, "_run_", &key->uid) : NULL;
+}
+
+bool aie_inference_in(const char *name, struct aie_inference_name *parts)
+{
+    const char *rest = read_slot(name, &parts->slot);
+    if (!rest || *rest != '_')
+        return false;
+    parts->kernel = rest + 1;
+    parts->suffix = NULL;
+    /* The kernel's own name may hold the mark too, so the last one counts. */
+    for (const char *at = rest; *at; at++) {
+        const char *suffix = read_marked_number(at, AIE_INFERENCE_MARK, &parts->number);
+        if (suffix) {
+            parts->suffix = suffix;
+            parts->kernel_length = at > rest ? (size_t)(at - parts->kernel) : 0;
+        }
+    }
+    struct aie_run_key key;
+    return parts->suffix && (strcasecmp(parts->suffix, ".ct") == 0 || !aie_run_key_in(name, &key));
 }

@@ -3,6 +3,7 @@
 #define NPU_RESULTS_NAMES_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define AIE_RESULT_PREFIX "dtrace_dump"
@@ -23,5 +24,14 @@ struct aie_run_key {
 
 /* Finds "_ctx_<slot>_run_<uid>", and returns what follows it, or NULL. */
 const char *aie_run_key_in(const char *name, struct aie_run_key *key);
+
+/* What aie_dtrace_ctx_<slot>_<kernel>_inference_<number><suffix>.ct says. The texts are parts of that name. */
+struct aie_inference_name {
+    int64_t slot, number;
+    const char *kernel, *suffix;
+    size_t kernel_length;
+};
+
+bool aie_inference_in(const char *name, struct aie_inference_name *parts);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "npu/results/names.h"
+#include "npu/results/series.h"
 #include "npu/setup/run_log.h"
 #include "os/folder.h"
 #include "os/text_input.h"
@@ -32,6 +33,7 @@ struct start {
 
 struct logs {
     struct aie_inventory *inventory;
+    const struct aie_folder *script_folder;
     struct map creations; /* by slot and uid */
     ARRAY(struct start) starts;
 };
@@ -139,15 +141,21 @@ static const struct aie_script_file *script_called(const struct aie_script_file 
     return found;
 }
 
-static void describe(struct aie_run *run, const struct creation *creation, const struct start *start)
+static void describe(const struct logs *logs, struct aie_run *run, const struct creation *creation,
+                     const struct start *start)
 {
     const char *kernel = start && start->entry.kernel ? start->entry.kernel : creation->kernel;
     run->info.kernel = kernel ? kernel : "";
-    run->logged_script = script_called(run->scripts, creation->script);
+    const char *script = start && start->entry.script ? path_name(start->entry.script) : creation->script;
+    run->logged_script = script_called(run->scripts, script);
+    if (!run->logged_script)
+        run->logged_script = map_get(&logs->script_folder->scripts_by_name, script, strlen(script));
     run->info.script = run->logged_script ? run->logged_script->input.name : NULL;
     /* Another process's script must not stand in for one that is gone. */
-    if (run->script_is_certain && !run->logged_script)
+    if (run->script_is_certain && !run->logged_script) {
         run->scripts = NULL;
+        run->series = NULL;
+    }
     if (!start)
         return;
     run->info.ert_state = (int)MIN(start->entry.ert_state, INT32_MAX);
@@ -177,7 +185,7 @@ static bool claim_start(struct logs *logs, struct aie_run *run)
     for (size_t i = at ? at - 1 : 0; i <= at + 1 && i < count; i++)
         if (starts[i].creation != starts[at].creation && is_near(&starts[i], run, starts[at].time, RIVAL_DISTANCE))
             run->script_is_certain = false;
-    describe(run, starts[at].creation, &starts[at]);
+    describe(logs, run, starts[at].creation, &starts[at]);
     return true;
 }
 
@@ -195,25 +203,26 @@ static void pair_without_start(const struct logs *logs, struct aie_run *run)
     for (const struct creation *creation = first; creation; creation = creation->next)
         if (creation != latest && creation->time <= run->time && *creation->process_end >= latest->time)
             run->script_is_certain = false;
-    describe(run, latest, NULL);
+    describe(logs, run, latest, NULL);
 }
 
-static bool add_run_without_result(struct aie_inventory *inventory, struct aie_folder *folder,
-                                   const struct start *start)
+static bool add_run_without_result(const struct logs *logs, struct aie_folder *folder, const struct start *start)
 {
+    struct aie_inventory *inventory = logs->inventory;
     struct aie_run run = {.folder = folder};
     const char *name = arena_format(&inventory->arena, AIE_RESULT_PREFIX "_ctx_%u_run_%u_%.26s", start->entry.slot,
                                     start->entry.uid, start->entry.time.text);
     if (!name || !aie_run_from_name(&run, name, &inventory->arena))
         return false;
-    describe(&run, start->creation, start);
+    describe(logs, &run, start->creation, start);
     return ARRAY_PUSH(&inventory->runs, run);
 }
 
 /* Gives the folder's runs what its logs say, and adds the starts that left no result. */
-static bool pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder)
+static bool pair_with_logs(struct aie_inventory *inventory, struct aie_folder *folder,
+                           const struct aie_folder *script_folder)
 {
-    struct logs logs = {.inventory = inventory};
+    struct logs logs = {.inventory = inventory, .script_folder = script_folder};
     bool ok = true;
     for (size_t i = 0; ok && i < folder->logs.count; i++)
         ok = read_log(&logs, folder->logs.items[i]);
@@ -224,7 +233,7 @@ static bool pair_with_logs(struct aie_inventory *inventory, struct aie_folder *f
             pair_without_start(&logs, run);
     }
     for (size_t i = 0; ok && folder->whole && i < logs.starts.count; i++)
-        ok = logs.starts.items[i].claimed || add_run_without_result(inventory, folder, &logs.starts.items[i]);
+        ok = logs.starts.items[i].claimed || add_run_without_result(&logs, folder, &logs.starts.items[i]);
     free(logs.starts.items);
     map_free(&logs.creations);
     return ok;
@@ -255,13 +264,16 @@ bool aie_pair_runs(struct aie_inventory *inventory, const struct aie_folder *scr
     ARRAY_SORT(&inventory->runs, by_start);
     for (size_t i = 0; i < inventory->runs.count; i++) {
         struct aie_run *run = &inventory->runs.items[i];
-        run->scripts = scripts_for(run, script_folder ? script_folder : run->folder);
+        const struct aie_folder *home = script_folder ? script_folder : run->folder;
+        run->scripts = scripts_for(run, home);
+        run->series = map_get(&home->series, &run->info.slot, sizeof run->info.slot);
         if (!ARRAY_PUSH(&run->folder->runs, i))
             return false;
     }
     for (size_t i = 0; i < inventory->folders.count; i++) {
         struct aie_folder *folder = inventory->folders.items[i];
-        if (folder->logs.count > 0 && !pair_with_logs(inventory, folder))
+        aie_order_series(inventory, folder);
+        if (folder->logs.count > 0 && !pair_with_logs(inventory, folder, script_folder ? script_folder : folder))
             return false;
     }
     ARRAY_SORT(&inventory->runs, by_start);

@@ -8,7 +8,22 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static const double DEFAULT_CLOCK_MHZ = 1250, MAX_CLOCK_MHZ = 100000;
+static const double DEFAULT_CLOCK_MHZ = 1250, STAND_IN_CLOCK_MHZ = 1000, MAX_CLOCK_MHZ = 100000;
+
+/* Nothing is known of the clock of another device than VE2. */
+static void choose_clock(struct aie_reader *reader, struct aie_reading *reading)
+{
+    enum aie_device device = reading->plan->device;
+    reading->info.device = aie_device_name(device);
+    if (aie_is_like_ve2(device) || reader->options.clock_mhz != 0)
+        return;
+    reading->clock_mhz = STAND_IN_CLOCK_MHZ;
+    reading->clock_is_unknown = true;
+    warn(&reader->warnings, "OTHER_DEVICE",
+         "%s has the counters of %s, so VE2's clock and stream width do not apply. Times are shown as if a tick were a "
+         "nanosecond; give --clock-mhz, and for bytes `aie report --stream-bits`",
+         reading->plan->script.name, device == AIE_DEVICE_AIE4 ? "AIE4" : "an unknown device");
+}
 
 static bool describe_run(struct aie_reader *reader, struct aie_reading *reading)
 {
@@ -27,7 +42,7 @@ static bool describe_run(struct aie_reader *reader, struct aie_reading *reading)
             backwards += aie_increase(before, now, &ticks) && aie_runs_backwards(reading, before, now);
         }
     }
-    info->seconds = aie_run_ticks(reading) / (reader->clock_mhz * 1e6);
+    info->seconds = aie_run_ticks(reading) / (reading->clock_mhz * 1e6);
     /* A log may know only the kernel, where the script also knows the instance. */
     if (!strchr(info->kernel, ':') && plan->script.kernel[0])
         info->kernel = arena_string(&reader->inventory.arena, plan->script.kernel);
@@ -49,7 +64,8 @@ static bool read_run(struct aie_reader *reader, struct aie_matcher *matcher, siz
                      struct aie_reading *reading, tks_error *error)
 {
     const struct aie_run *run = &reader->inventory.runs.items[index];
-    *reading = (struct aie_reading){.info = run->info, .index = index, .time = run->time};
+    *reading =
+        (struct aie_reading){.info = run->info, .index = index, .time = run->time, .clock_mhz = reader->clock_mhz};
     if (!run->info.path) {
         warn(&reader->warnings, "NO_RESULT", "run %" PRId64 " of slot %" PRId64 " started at %s and left no result",
              run->info.uid, run->info.slot, run->info.started);
@@ -60,9 +76,12 @@ static bool read_run(struct aie_reader *reader, struct aie_matcher *matcher, siz
         reading->plan = chosen->plan;
         reading->values = chosen->values;
         reading->info.script = chosen->script;
+        if (chosen->kernel && !reading->info.kernel[0])
+            reading->info.kernel = chosen->kernel;
+        choose_clock(reader, reading);
         return describe_run(reader, reading) || fail_memory(error);
     }
-    if (aie_matcher_is_spent(matcher)) {
+    if (aie_plans_are_spent(&matcher->plans)) {
         error_hand_over(&problem, error);
         return false;
     }
@@ -82,9 +101,9 @@ bool aie_reader_read(struct aie_reader *reader, aie_reading_fn *visit, void *use
     for (size_t i = 0; i < count; i++)
         total += reader->inventory.runs.items[i].size;
     warnings_copy(&reader->warnings, &reader->inventory.warnings);
-    struct aie_matcher matcher = {.elf = reader->elf.name ? &reader->elf : NULL,
-                                  .script = reader->script.name ? &reader->script : NULL,
-                                  .warnings = &reader->warnings};
+    struct aie_matcher matcher = {
+        .plans = {.elf = reader->elf.name ? &reader->elf : NULL, .warnings = &reader->warnings},
+        .script = reader->script.name ? &reader->script : NULL};
     for (size_t i = 0; ok && i < count; i++) {
         done += reader->inventory.runs.items[i].size;
         struct aie_match chosen = {0};
@@ -98,6 +117,8 @@ bool aie_reader_read(struct aie_reader *reader, aie_reading_fn *visit, void *use
             warn(&reader->warnings, "RESULT_UNUSABLE", "%s", reading.info.problem);
         first_problem = first_problem ? first_problem : reading.info.problem;
     }
+    if (ok && !matcher.script)
+        aie_check_progress(&matcher.progress, &reader->warnings);
     if (!warnings_deliver(&reader->warnings, options->on_warning, options->user))
         ok = fail_memory(error);
     aie_matcher_free(&matcher);

@@ -11,7 +11,7 @@ struct aie_reader {
     tks_options options;
     struct aie_elf elf;
     struct input script; /* for all runs, unless its name is NULL */
-    double clock_mhz;
+    double clock_mhz;    /* as given, or else VE2's; a reading has that of its own device */
 
     struct warnings warnings;
 };

@@ -53,3 +53,19 @@ double aie_run_ticks(const struct aie_reading *reading)
     uint64_t wraps = bridged > whole + (uint64_t)INT32_MAX ? (bridged - whole + INT32_MAX) >> 32 : 0;
     return (double)(whole + (wraps << 32));
 }
+
+bool aie_run_span(const struct aie_reading *reading, double *ticks)
+{
+    *ticks = aie_run_ticks(reading);
+    for (size_t u = 0; u < reading->plan->units.count; u++) {
+        const struct aie_unit *unit = &reading->plan->units.items[u];
+        int64_t *times = calloc(unit->points.count, sizeof *times);
+        if (!times)
+            return false;
+        aie_point_times(reading, unit, times);
+        for (size_t i = 0; i < unit->points.count; i++)
+            *ticks = times[i] > 0 ? fmax(*ticks, (double)times[i]) : *ticks;
+        free(times);
+    }
+    return true;
+}

@@ -12,6 +12,8 @@ struct aie_reading {
     int64_t time;
     const struct aie_plan *plan;
     const uint32_t *values;
+    double clock_mhz;
+    bool clock_is_unknown; /* and `clock_mhz` only makes a tick a nanosecond */
 };
 
 bool aie_runs_backwards(const struct aie_reading *reading, uint32_t from, uint32_t to);
@@ -22,5 +24,7 @@ bool aie_interval_ticks(const struct aie_reading *reading, const struct aie_unit
 void aie_point_times(const struct aie_reading *reading, const struct aie_unit *unit, int64_t *times);
 /* From the begin probe to the end probe; NaN without them. */
 double aie_run_ticks(const struct aie_reading *reading);
+/* To the last probe that fired on any uC, since the end probe waits for uC 0 alone. False when memory runs out. */
+bool aie_run_span(const struct aie_reading *reading, double *ticks);
 
 #endif

@@ -125,6 +125,8 @@ static void identify(struct labeller *labeller, const struct aie_counter *label,
     struct aie_script *script = labeller->script;
     *counter = label ? *label : (struct aie_counter){.module = AIE_UNKNOWN_MODULE, .direction = AIE_NO_DIRECTION};
     counter->address = read->operands[0];
+    if (!label)
+        counter->column = (uint8_t)(counter->address >> aie_ve2.column_shift & COLUMN_BITS);
     if (counter->module_name)
         counter->module_name = aie_script_keep(script, counter->module_name);
     if (counter->event_name)

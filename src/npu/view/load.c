@@ -8,7 +8,6 @@
 
 /* Counters are whole numbers, so they hold thousandths. */
 static const double counter_steps = 1000;
-enum { VERDICTS = TKS_AIE_ON_CHIP_BOUND + 1 };
 enum track_order { RUN_TRACK, UC_TRACKS, COLUMN_TRACKS };
 
 /* A layer in one run, over all uCs. */
@@ -40,7 +39,7 @@ struct loader {
     struct aie_walk walk;
     struct map tracks; /* by their order */
     struct model_track *run_track;
-    int64_t verdict_styles[VERDICTS], run_style, failed_style;
+    int64_t verdict_styles[AIE_VERDICTS], run_style, failed_style;
 };
 
 static void describe_traffic(struct model_details *details, const struct shown_layer *layer, enum aie_direction way)
@@ -94,7 +93,7 @@ static void free_view(void *context)
 static struct model_track *find_track(struct loader *loader, unsigned number, const struct aie_gauge *gauge)
 {
     enum track_order tag = gauge ? COLUMN_TRACKS : UC_TRACKS;
-    uint64_t order = (uint64_t)tag << 32 | number << 8 | (gauge ? (unsigned)(gauge - aie_gauges) : 0);
+    uint64_t order = (uint64_t)tag << 48 | (uint64_t)number << 32 | (gauge ? gauge->number : 0);
     struct map_entry *entry = map_put(&loader->tracks, &order, sizeof order);
     if (!entry)
         loader->model->out_of_memory = true;
@@ -109,7 +108,7 @@ static struct model_track *find_track(struct loader *loader, unsigned number, co
         spec.group = name;
         spec.unit = gauge->unit;
         spec.scale = (gauge->unit[0] == '%' ? 100.0 : 1.0) / counter_steps;
-        spec.style = model_style(loader->model, gauge->name, gauge->color, false);
+        spec.style = model_style(loader->model, gauge->kind, gauge->color, false);
     }
     entry->value = model_add_track(loader->model, spec);
     return entry->value;
@@ -209,18 +208,31 @@ static bool set_up(struct loader *loader, const struct aie_inventory *inventory)
                                              .free_context = free_view});
     model_set_title(model, "NPU runs");
     model_fact(model, "runs", "%zu", inventory->runs.count);
-    model_fact(model, "assumed clock", "%.10g MHz", loader->walk.rates.clock_mhz);
-    model_fact(model, "assumed width", "%u bits", loader->walk.rates.stream_bits);
     if (inventory->runs.count > 1)
         model_note(model, MODEL_NOTE, "Runs are shown back to back, without the time between them.");
     loader->verdict_styles[TKS_AIE_COMPUTE_BOUND] = model_style(model, "bound by compute", "#59a14f", true);
     loader->verdict_styles[TKS_AIE_DDR_BOUND] = model_style(model, "bound by DDR", "#e15759", true);
     loader->verdict_styles[TKS_AIE_ON_CHIP_BOUND] = model_style(model, "bound by on-chip memory", "#f28e2b", true);
+    loader->verdict_styles[TKS_AIE_INPUT_BOUND] = model_style(model, "bound by input", "#b07aa1", true);
+    loader->verdict_styles[TKS_AIE_OUTPUT_BOUND] = model_style(model, "bound by output", "#9c755f", true);
     loader->verdict_styles[TKS_AIE_NO_VERDICT] = model_style(model, "no verdict", "#a0a7b0", true);
     loader->run_style = model_style(model, "run", "#4e79a7", false);
     loader->failed_style = model_style(model, "failed run", "#8b1a1a", true);
     loader->run_track = model_add_track(model, (struct model_track_spec){.kind = MODEL_SLICES, .name = "Runs"});
     return files != NULL;
+}
+
+/* Only the runs tell the device, and with it what may be assumed. */
+static void add_assumptions(struct model *model, const tks_aie_report *report)
+{
+    if (report->stream_bits == 0)
+        model_fact(model, "device", "%s", report->device);
+    if (report->clock_is_unknown)
+        model_fact(model, "clock", "not known; a tick is shown as 1 ns");
+    else
+        model_fact(model, "assumed clock", "%.10g MHz", report->clock_mhz);
+    if (report->stream_bits != 0)
+        model_fact(model, "assumed width", "%u bits", report->stream_bits);
 }
 
 bool aie_load(struct aie_reader *reader, struct model *model, tks_error *error)
@@ -245,6 +257,7 @@ bool aie_load(struct aie_reader *reader, struct model *model, tks_error *error)
     view->tables.report = report;
     if (!list_layers(view))
         return fail_memory(error);
+    add_assumptions(model, report);
     if (report->synthetic)
         model_note(model, MODEL_NOTE, "Synthetic data: these results are made up, not measured.");
     if (report->guessed)
