@@ -20,9 +20,6 @@ HOOK void aieDtraceRunStart(void *unused, void *key, uint32_t uid, const char *k
 HOOK void aieDtraceRunWait(void *unused, void *key, uint32_t uid, const char *kernel, int ert_state);
 HOOK void endAIEDtracePoll(void *key);
 
-/* XRT 2.25 has no call that takes a run's script away, but it drops it for one that has no probes. */
-static const char no_script[] = "/dev/null";
-
 /* A run whose script may change at a start: it is provisional, or one of a sequence. */
 struct tracked {
     void *run;
@@ -30,6 +27,7 @@ struct tracked {
     const void *elf;
     const struct plugin_script *script;
     bool is_unsettled;    /* its instance is not known yet */
+    bool is_detached;     /* XRT traces it no more */
     const char *own_path; /* the file with its uid in the name, or NULL */
     const char *own_text; /* what that holds */
     const char *attached; /* the path that XRT has */
@@ -123,6 +121,7 @@ static bool write_own_file(const struct context *context, struct tracked *run, c
 /* What a run is to be traced with: a file that exists, or else a text for its own file. */
 struct wanted {
     const char *path, *text;
+    bool may_be_none; /* no later inference is profiled either */
 };
 
 /* With the lock held. XRT names a result for its run only if the run had some script before it was started, so a run
@@ -132,9 +131,8 @@ static struct wanted wanted_for(const struct tracked *run)
     const struct plugin_script *script = run->script;
     if (!script->sequence)
         return (struct wanted){.text = script->text ? script->text : aie_empty_script};
-    if (!plugin_sequence_is_over(script->sequence) || run->is_unsettled)
-        return (struct wanted){plugin_sequence_next(script->sequence), aie_idle_script};
-    return (struct wanted){.path = no_script};
+    bool is_over = plugin_sequence_is_over(script->sequence) && !run->is_unsettled;
+    return (struct wanted){plugin_sequence_next(script->sequence), aie_idle_script, is_over};
 }
 
 static bool give_script(const struct context *context, struct tracked *run, struct wanted wanted, struct arena *arena)
@@ -196,7 +194,7 @@ static bool choose_script(struct context *context, struct tracked *run, const ch
     run->script = script;
     run->is_unsettled = script->provisional;
     *wanted = wanted_for(run);
-    return wanted->path != no_script;
+    return !wanted->may_be_none;
 }
 
 void updateAIEDtraceDevice(void *key, bool is_context)
@@ -248,7 +246,7 @@ static void prepare_start(struct context *context, struct tracked *run)
 {
     if (run->is_unsettled)
         settle(context, run);
-    else if (!run->script->sequence)
+    else if (!run->script->sequence || run->is_detached)
         return;
     pthread_mutex_lock(&lock);
     struct wanted wanted = wanted_for(run);
@@ -256,6 +254,9 @@ static void prepare_start(struct context *context, struct tracked *run)
         run->script->sequence->started++;
     pthread_mutex_unlock(&lock);
 
+    run->is_detached = wanted.may_be_none && shim_detach(run->run);
+    if (run->is_detached)
+        return;
     struct arena arena = {0};
     bool had_own_file = run->own_path != NULL;
     give_script(context, run, wanted, &arena);
@@ -289,7 +290,7 @@ void aieDtraceRunStart(void *unused, void *key, uint32_t uid, const char *kernel
     entry.slot = context->scripts.slot;
     if (run) {
         prepare_start(context, run);
-        if (run->attached == no_script)
+        if (run->is_detached)
             return;
         entry.kernel = run->script->label;
         entry.script = run->attached ? path_name(run->attached) : NULL;
@@ -302,7 +303,7 @@ void aieDtraceRunWait(void *unused, void *key, uint32_t uid, const char *kernel,
     (void)unused;
     struct tracked *run;
     struct context *context = context_with_runs(key, uid, kernel, &run);
-    if (context && !(run && run->attached == no_script))
+    if (context && !(run && run->is_detached))
         plugin_record(&(struct aie_log_entry){AIE_LOG_WAIT, aie_time_now(), context->scripts.slot, uid,
                                               .ert_state = (uint32_t)ert_state});
 }

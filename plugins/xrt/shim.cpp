@@ -184,3 +184,11 @@ bool shim_attach(void *run, const char *path, char *why, size_t capacity)
     }
     return false;
 }
+
+bool shim_detach(void *run)
+{
+    return guarded([&] {
+        xrt<void(void *)>(KERNEL_INT "25clear_dtrace_control_fileEPN3xrt8run_implE")(run);
+        return true;
+    });
+}

@@ -36,6 +36,8 @@ uint8_t shim_elf_os_abi(const void *elf);
 char *shim_instance(void *run);
 /* XRT compiles the script at once. On failure `why` gets the reason. */
 bool shim_attach(void *run, const char *path, char *why, size_t capacity);
+/* Takes the run's script away. XRT 2.25 cannot do that. */
+bool shim_detach(void *run);
 
 #ifdef __cplusplus
 }

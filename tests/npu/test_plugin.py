@@ -185,6 +185,70 @@ def test_each_allocation_read_and_write_may_fail(elf, dump, host, tmp_path):
         assert found == clean or re.search(faults.CAUSES[site.partition("-")[0]], host.output), (site, host.output)
 
 
+PROFILE_RUNS = {"Debug.profiling_runtime_config": '{"control_instrumentation":{"profile_runs":"compute_io_bound"}}'}
+
+
+def started_with(host):
+    return [x["ct"] for x in host.events() if x["event"] == "start" and "ct" in x]
+
+
+def test_profile_runs_gives_each_inference_the_script_of_the_command_line(host, tmp_path):
+    host.run("context,3,2", "elf,a", "starts,DPU,3", "starts,DPU,3", "run,DPU,4", CAN_DETACH="1", **PROFILE_RUNS)
+    names = [f"aie_dtrace_ctx_3_DPU_inference_{number}.ct" for number in (1, 2, 3, 4)]
+    assert started_with(host) == names
+    given = [(int(uid), Path(path).name) for uid, path in re.findall(r"attach (\d+) \S+ (.*)", host.output)]
+    assert given == [*[(0, name) for name in names[:3]], (1, names[3])] and host.output.count("detach 1") == 1
+    ((key, value),) = PROFILE_RUNS.items()
+    (tmp_path / "xrt.ini").write_text(f"[Debug]\n{key.removeprefix('Debug.')}={value}\n")
+    tickscope("aie", "ct", "a", "--ini", "xrt.ini", "--columns", 2, "--slot", 3, "-o", "cli", cwd=tmp_path)
+    ours, theirs = ({path.name: path.read_text() for path in x.glob("*.ct")} for x in (tmp_path, tmp_path / "cli"))
+    assert ours == theirs and len(set(ours.values())) == 4
+
+
+def test_start_inference_alone_traces_all_later_ones(host):
+    host.run("context,3,2", "elf,a", "starts,DPU,4", **{"AIE_dtrace_settings.start_inference": "3"})
+    assert started_with(host) == ["aie_dtrace_ctx_3_run_0.ct"] * 2 + ["aie_dtrace_ctx_3_DPU_inference_3.ct"] * 2
+
+
+def test_where_xrt_cannot_detach_a_script_later_inferences_are_only_timed(host, tmp_path):
+    host.run("context,3,2", "elf,a", "starts,DPU,6", **PROFILE_RUNS)
+    assert started_with(host)[3:] == ["aie_dtrace_ctx_3_DPU_inference_4.ct", *["aie_dtrace_ctx_3_run_0.ct"] * 2]
+    assert lines(tmp_path / "aie_dtrace_ctx_3_run_0.ct") == [] and host.output.count("attach") == 5
+
+
+def test_too_few_inferences_are_warned_of(host):
+    host.run("context,3,2", "elf,a", "starts,DPU,2", **PROFILE_RUNS)
+    assert re.search("^log .*started 2 times.*up to inference 4", host.output, re.MULTILINE)
+
+
+def test_threads_share_the_inferences_out(host):
+    runs = {"AIE_dtrace_settings.profile_runs": json.dumps([{"interface_tile": "ddr_bandwidth"}] * 40)}
+    host.run("context,3,2", "elf,a", "threads,6,10,DPU", CAN_DETACH="1", **runs)
+    assert sorted(started_with(host)) == sorted(f"aie_dtrace_ctx_3_DPU_inference_{n}.ct" for n in range(1, 41))
+
+
+def test_each_step_of_profile_runs_may_fail(host, tmp_path):
+    """All scripts are right, or there are none and the log names the cause."""
+    host.elf("two", [A, B])
+    host.command[1] = PROGRAM.with_name("libplugin_with_faults.so")
+    host.folder, log = tmp_path / "work", tmp_path / "sites"
+
+    def scripts(**variables):
+        shutil.rmtree(host.folder, ignore_errors=True)
+        host.folder.mkdir()
+        settings = PROFILE_RUNS | {"AIE_dtrace_settings.start_inference": "2"} | variables
+        host.run("context,1,2", "elf,../two", "starts,DPU:b,6", **settings)
+        return {path.name: path.read_text() for path in host.folder.glob("*inference*.ct")}
+
+    clean = scripts(TICKSCOPE_FAULT_LOG=str(log))
+    sites = [line.split()[0] for line in log.read_text().splitlines() if not line.startswith("shrink")]
+    assert len(clean) == 4 and len(sites) > 20
+    for site in sites[:: faults.step_for(host.command[1])]:
+        found = scripts(TICKSCOPE_FAULT=site)
+        assert found in (clean, {}), site
+        assert found or re.search(faults.CAUSES[site.partition("-")[0]], host.output), (site, host.output)
+
+
 def test_the_csv_fallback(host, tmp_path):
     (tmp_path / "aie_profile_timestamps.csv").write_text('a,b,c\nx,aie_runtime_control.asm,"3,8"\n')
     assert lines(host.run("context,1,4", "elf,", "run,DPU,4")[0]) == ["3,8"]

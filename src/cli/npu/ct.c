@@ -56,7 +56,8 @@ const struct command aie_ct_command = {
     .name = "aie ct",
     .operands = {"[ELF]"},
     .summary = "Write the CT script that reads NPU counters at each layer boundary",
-    .details = "To use it without the plugin, set dtrace_control_file_path under [Debug] in xrt.ini.\n",
+    .details = "To use it without the plugin, set dtrace_control_file_path under [Debug] in xrt.ini.\n"
+               "With profile_runs or start_inference in the --ini file, each inference gets a script.\n",
     .flags = {flags},
     .examples = "  tickscope aie ct control.elf --ini xrt.ini -o .\n"
                 "  tickscope aie ct control.elf --kernel DPU:b --columns 8 -o scripts\n",

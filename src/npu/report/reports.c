@@ -1,25 +1,11 @@
 #include "npu/report/reports.h"
 
+#include "npu/report/caveats.h"
+#include "npu/report/diff.h"
+#include "npu/report/explain.h"
 #include "npu/report/text.h"
 
 enum { DEFAULT_TOP = 20 };
-
-/* This follows the report on the other results, so that one bad file loses nothing else. */
-static bool check_all_usable(const tks_aie_report *report, tks_error *error)
-{
-    size_t unusable = 0;
-    const char *first_problem = NULL;
-    for (size_t i = 0; i < report->run_count; i++) {
-        const char *problem = report->runs[i]->problem;
-        unusable += problem != NULL;
-        if (!first_problem)
-            first_problem = problem;
-    }
-    if (unusable == 0)
-        return true;
-    return fail(error, TKS_ERROR_INPUT, "%zu of %zu results could not be used: %s", unusable, report->run_count,
-                first_problem);
-}
 
 static bool give_runs(const tks_aie_report *report, enum report_format format, struct report_sink *sink,
                       tks_error *error)
@@ -38,7 +24,7 @@ static bool info(tks_trace *trace, const struct report_request *request, struct 
     tks_aie_report *report = tks_aie_report_read(trace, &options, error);
     if (!report)
         return false;
-    bool ok = give_runs(report, request->format, sink, error) && check_all_usable(report, error);
+    bool ok = give_runs(report, request->format, sink, error) && aie_require_all_usable(report, error);
     tks_aie_report_free(report);
     return ok;
 }
@@ -63,7 +49,7 @@ bool npu_report_layers(tks_trace *trace, const tks_aie_report_options *options, 
     tks_aie_report *report = tks_aie_report_read(trace, options, error);
     if (!report)
         return false;
-    bool ok = give_layers(report, request, sink, error) && check_all_usable(report, error);
+    bool ok = give_layers(report, request, sink, error) && aie_require_all_usable(report, error);
     tks_aie_report_free(report);
     return ok;
 }
@@ -78,4 +64,12 @@ static bool stats(tks_trace *trace, const struct report_request *request, struct
     return npu_report_layers(trace, NULL, &limited, sink, error);
 }
 
-const struct family_reports npu_reports = {.info = info, .stats = stats};
+static bool diff(tks_trace *before, tks_trace *after, const struct report_request *request, struct report_sink *sink,
+                 double *slowdown, tks_error *error)
+{
+    tks_trace *const traces[] = {before, after};
+    return aie_report_versions(traces, COUNT_OF(traces), request, sink, slowdown, error);
+}
+
+const struct family_reports npu_reports = {
+    .info = info, .stats = stats, .explain = aie_report_explanation, .diff = diff, .versions = aie_report_versions};

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "npu/analysis/verdict.h"
+#include "npu/report/caveats.h"
 #include "text/layout.h"
 
 #include <math.h>
@@ -333,19 +334,13 @@ static void write_run(struct out *out, const tks_aie_run *run)
     out_char(out, '\n');
 }
 
-static bool is_faulty(const tks_aie_run *run)
-{
-    bool lacks_result = !run->path || run->problem;
-    return run->outcome > TKS_AIE_COMPLETED || lacks_result || run->silent_probes > 0;
-}
-
 void aie_page_runs(struct page *page, const tks_aie_report *report, bool only_faulty)
 {
     struct out *out = &page->verbatim;
     bool any = false;
     for (size_t i = 0; i < report->run_count; i++) {
         const tks_aie_run *run = report->runs[i];
-        if (only_faulty && !is_faulty(run))
+        if (only_faulty && !aie_run_is_faulty(run))
             continue;
         if (!any) {
             page_emphasise(page, PAGE_STRONG);

@@ -1,5 +1,6 @@
 #include "npu/results/reader.h"
 
+#include "base/text.h"
 #include "npu/results/locate.h"
 #include "npu/results/match.h"
 #include "npu/results/pairing.h"
@@ -171,7 +172,17 @@ static bool pair_runs(struct aie_reader *reader, tks_error *error)
     return aie_pair_runs(&reader->inventory, script_folder) || fail_memory(error);
 }
 
-static struct aie_reader *new_reader(const tks_options *options, tks_error *error)
+static bool take_name(struct aie_reader *reader, const char *name, tks_error *error)
+{
+    char *copy = arena_string(&reader->inventory.arena, name);
+    if (!copy)
+        return fail_memory(error);
+    text_clean(copy, strlen(copy));
+    reader->name = copy;
+    return true;
+}
+
+static struct aie_reader *new_reader(const char *name, const tks_options *options, tks_error *error)
 {
     struct aie_reader *reader = calloc(1, sizeof *reader);
     if (!reader) {
@@ -179,7 +190,7 @@ static struct aie_reader *new_reader(const tks_options *options, tks_error *erro
         return NULL;
     }
     reader->options = *options;
-    if (take_options(reader, error))
+    if (take_name(reader, name, error) && take_options(reader, error))
         return reader;
     aie_reader_close(reader);
     return NULL;
@@ -187,7 +198,7 @@ static struct aie_reader *new_reader(const tks_options *options, tks_error *erro
 
 struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const tks_options *options, tks_error *error)
 {
-    struct aie_reader *reader = new_reader(options, error);
+    struct aie_reader *reader = new_reader(paths[0], options, error);
     if (!reader)
         return NULL;
     bool ok = true;
@@ -202,7 +213,7 @@ struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const
 struct aie_reader *aie_reader_open_inputs(const char *container, const struct input *inputs, size_t count,
                                           const tks_options *options, tks_error *error)
 {
-    struct aie_reader *reader = new_reader(options, error);
+    struct aie_reader *reader = new_reader(container, options, error);
     if (!reader)
         return NULL;
     if (aie_inventory_add_inputs(&reader->inventory, container, inputs, count, error) && pair_runs(reader, error))

@@ -7,6 +7,7 @@
 #include "npu/results/run.h"
 
 struct aie_reader {
+    const char *name; /* for people: its first path, or its container */
     struct aie_inventory inventory;
     tks_options options;
     struct aie_elf elf;

@@ -1,4 +1,4 @@
-/* A control-code ELF, and the xrt.ini, CSV and counter files that go with it into a CT script. */
+/* A control-code ELF, and the xrt.ini, CSV, counter and PLIO files that go with it into a CT script. */
 #include "support/fuzz.h"
 
 #include "tickscope/aie_script.h"
@@ -28,7 +28,7 @@ static const char *if_present(const char *name)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    FUZZ_SAVE_PARTS(data, size, "code.elf", "xrt.ini", "lines.csv", "counters.json");
+    FUZZ_SAVE_PARTS(data, size, "code.elf", "xrt.ini", "lines.csv", "counters.json", "plip_info.json");
     tks_aie_source source = {
         .size = sizeof source, .elf = "code.elf", .csv = if_present("lines.csv"), .on_warning = fuzz_warning};
     if (tks_aie_locations(&source, check_location, NULL) != TKS_OK)

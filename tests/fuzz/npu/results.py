@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from npu.writer import Instance, Sample, build_elf, fill, layers, to_json, to_python
+from npu.writer.scripts import build_script, counter, peak
 
 from .. import PROGRAM, join
 
@@ -35,6 +36,15 @@ def script_and_buffer(metrics: str, core: str) -> tuple[str, bytes]:
 
 
 def seeds() -> Iterator[bytes]:
+    others = [
+        counter("memtile", 1, 0, "r", "i"),
+        counter("noc", 0, 0, "new"),
+        counter("mem", 4, 0, "lock_starvation_ch0"),
+    ]
+    first = build_script(peak("i"), {0x3FF00: 0x25252323, 0x31000: 0x87878686, 0x3100C: 0x8B8B8A8A})
+    second = build_script([*peak("o"), *others])
+    results = [fill(text, lambda _uc, _index: Sample(1000, lambda _counter: 400)) for text in (first, second)]
+    yield join("", to_json(results[0]), to_python(results[1][::-1], second), "", "", first, second, first)
     for sets in (("all:peak_read_bandwidth", "off"), ("all:detailed_ddr_write_bandwidth:0", "all:compute_io_bound")):
         script, buffer = script_and_buffer(*sets)
         values = fill(script, lambda _uc, _index: Sample(1000, lambda _counter: 300))

@@ -112,6 +112,8 @@ def code_sections(assembly: Assembly, kind: Kind, suffix: str) -> Iterator[Secti
 
 def dump_section(assembly: Assembly, name: str, dump: str) -> Section:
     text = json.dumps({"debug": assembly.entries}, separators=(",", ":")).encode()
+    if dump == "bare":
+        return Section(name, json.dumps(assembly.entries).encode(), flags=3)
     if dump == "plain":
         return Section(name, text, flags=3)
     if dump == "zlib":

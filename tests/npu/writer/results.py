@@ -55,8 +55,11 @@ def to_json(values: Values) -> str:
 
 
 def to_python(values: Values, script: str) -> str:
-    lines = [f"{variable} = {value}" for _, variables in values for variable, value in variables]
-    body = [lines[0], *metadata_lines(script), *lines[1:], "sys.exit(0)"]
+    body = []
+    for probe, variables in values:
+        body += [f"{variable} = {value}" for variable, value in variables]
+        body += metadata_lines(script) if probe == "begin" else []
+    body.append("sys.exit(0)")
     return "#! /usr/bin/env python3\nimport sys\n\nif __name__ == '__main__':\n" + "".join(f"  {x}\n" for x in body)
 
 

@@ -5,6 +5,7 @@
 //   elf,PATH[,SECTIONS]     replaces the ELF, at the same address. SECTIONS is a folder with a file for each section;
 //                           an empty PATH is an ELF in memory
 //   run,KERNEL,STATE        makes, starts and waits for a run; state 0 is never waited for, and -1 never started
+//   starts,KERNEL,N         makes one run, and starts it and waits for it N times
 //   threads,N,RUNS,KERNEL   N threads that each make RUNS runs
 //   remove,PATH             deletes a file
 #include <atomic>
@@ -92,6 +93,14 @@ void set_dtrace_control_file(xrt::run_impl *run, const std::string &path)
     std::printf("attach %u %ld %s\n", run->uid, static_cast<long>(file.tellg()), path.c_str());
 }
 
+// Later XRT has this; 2.25 does not.
+void clear_dtrace_control_file(xrt::run_impl *run)
+{
+    if (!std::getenv("CAN_DETACH"))
+        throw std::runtime_error("refused by the stand-in");
+    std::printf("detach %u\n", run->uid);
+}
+
 xrt::run get_run_from_impl(const xrt::run_impl *run)
 {
     if (!run->constructed)
@@ -166,7 +175,7 @@ template <typename... Arguments> void hook(const char *name, Arguments... argume
     reinterpret_cast<void (*)(Arguments...)>(dlsym(plugin, name))(arguments...);
 }
 
-void make_run(const std::string &instance, int state)
+void make_run(const std::string &instance, int state, int starts = 1)
 {
     xrt::run_impl run{instance, next_uid++, false};
     std::string kernel = instance.substr(0, instance.find(':'));
@@ -175,10 +184,12 @@ void make_run(const std::string &instance, int state)
     hook<void *, void *, uint32_t, const char *, void *>("aieDtraceRunConstructor", &run, key, run.uid, kernel.c_str(),
                                                          has_elf ? &elf : nullptr);
     run.constructed = true;
-    if (state >= 0)
-        hook("aieDtraceRunStart", none, key, run.uid, kernel.c_str());
-    if (state > 0)
-        hook("aieDtraceRunWait", none, key, run.uid, kernel.c_str(), state);
+    for (int left = starts; left > 0; left--) {
+        if (state >= 0)
+            hook("aieDtraceRunStart", none, key, run.uid, kernel.c_str());
+        if (state > 0)
+            hook("aieDtraceRunWait", none, key, run.uid, kernel.c_str(), state);
+    }
 }
 
 void take_step(const std::vector<std::string> &words)
@@ -193,6 +204,8 @@ void take_step(const std::vector<std::string> &words)
         elf = {words[1], words[2]};
     } else if (words[0] == "run") {
         make_run(words[1], std::stoi(words[2]));
+    } else if (words[0] == "starts") {
+        make_run(words[1], 4, std::stoi(words[2]));
     } else if (words[0] == "remove") {
         std::remove(words[1].c_str());
     } else {

@@ -1,7 +1,8 @@
 // An application on real XRT, with a fake device that plays the firmware. Every value that it writes is synthetic: the
 // k-th jprobe of a uC fires at tick 1000 + 5000 k, and each register reads 100 k.
 //
-// Usage: real_host file|memory ELF STEP...    A step is KERNEL, then a comma and one of: once, twice, fail, list
+// Usage: real_host file|memory ELF STEP...    A step is KERNEL, then a comma and one of: once, twice, fail, list,
+// or how many times to start one run
 // A design.xclbin in the working folder makes the context, for an ELF with one program.
 #include "core/common/device.h"
 #include "core/common/query_requests.h"
@@ -213,7 +214,8 @@ void take_step(const xrt::hw_context &hardware, const xrt::kernel &kernel, const
         list.wait();
         return;
     }
-    for (int left = how == "twice" ? 2 : 1; left > 0; left--) {
+    int starts = how == "twice" ? 2 : std::max(std::atoi(how.c_str()), 1);
+    for (int left = starts; left > 0; left--) {
         run.start();
         std::cout << "state " << run.wait() << "\n";
     }

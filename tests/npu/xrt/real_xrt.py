@@ -1,5 +1,6 @@
 """From the hook to the report, through real XRT. `./dev test-xrt` builds the host and runs these."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -79,6 +80,76 @@ def test_processes_in_one_folder_keep_their_own_scripts(tmp_path):
         run_host(tmp_path, build_elf([A]), "DPU,once", "DPU,list", ini="[Debug]\naie_dtrace=true\n" + metrics)
     programs = report(tmp_path, "--per-run")["programs"]
     assert [p["layers"][0]["read"] is None for p in programs] == [False, False, True, True]
+
+
+def instrumentation(more="", **members):
+    return (
+        f"[Debug]\naie_dtrace=true\nprofiling_runtime_config={json.dumps({'control_instrumentation': members})}\n{more}"
+    )
+
+
+def captured(layer):
+    channels = [f"{way} {ch}" for way in ("read", "write") for ch in ("ch0", "ch1") if layer[way] and layer[way][ch]]
+    return channels + ["core"] * (layer["core"] is not None)
+
+
+FOUR_SETS = [["read ch0", "core"], ["read ch1"], ["write ch0"], ["write ch1"]]
+
+
+@pytest.mark.parametrize("more", ["", "dtrace_output_json_format=false\n"], ids=["JSON", "Python"])
+@pytest.mark.parametrize("steps", [["DPU,4"], ["DPU,7", "DPU,once"], ["DPU,once", "DPU,twice", "DPU,twice"]])
+def test_profile_runs_captures_the_four_detailed_sets_in_one_process(tmp_path, steps, more):
+    output = run_host(tmp_path, build_elf([A]), *steps, ini=instrumentation(more, profile_runs="compute_io_bound"))
+    assert set(output.splitlines()) == {"state 4"}
+    scripts = [f"aie_dtrace_ctx_7_DPU_inference_{number}.ct" for number in (1, 2, 3, 4)]
+    assert sorted(path.name for path in tmp_path.glob("*inference*.ct")) == scripts
+    found = report(tmp_path)
+    assert [(os.path.basename(run["ct"]), run["outcome"]) for run in found["runs"][:4]] == [
+        (x, "completed") for x in scripts
+    ]
+    (program,) = found["programs"]
+    # 4 columns, 2 channels, 100 cycles, 8 bytes.
+    assert {(x["read"]["total"]["bytes"], x["write"]["total"]["bytes"]) for x in program["layers"]} == {(6400, 6400)}
+    for _with_log in True, False:
+        result = tickscope("aie", "report", tmp_path, "--format", "json", "--per-run")
+        assert [captured(p["layers"][0]) for p in result.json["programs"]] == FOUR_SETS and not result.err
+        for log in tmp_path.glob("*.jsonl"):
+            log.unlink()
+
+
+def test_start_inference_leaves_the_first_out(tmp_path):
+    run_host(tmp_path, build_elf([A]), "DPU,8", ini=instrumentation(profile_runs="compute_io_bound", start_inference=3))
+    for _with_log in True, False:
+        result = tickscope("aie", "report", tmp_path, "--format", "json", "--per-run")
+        assert [captured(p["layers"][0]) for p in result.json["programs"]] == FOUR_SETS and not result.err
+        assert [p["runs"] for p in result.json["programs"]] == [[2], [3], [4], [5]]
+        for log in tmp_path.glob("*.jsonl"):
+            log.unlink()
+
+
+def test_instances_and_processes_each_have_their_own_inferences(tmp_path):
+    for _process in range(2):
+        steps = "DPU:a,twice", "DPU:b,4", "DPU:a,twice"
+        run_host(tmp_path, build_elf([A, B]), *steps, ini=instrumentation(profile_runs="compute_io_bound"))
+    programs = report(tmp_path, "--per-run")["programs"]
+    for kernel, layer_names in ("DPU:a", NAMES[:-1]), ("DPU:b", ["other", "last"]):
+        own = [p for p in programs if p["kernel"] == kernel]
+        assert [captured(p["layers"][0]) for p in own] == FOUR_SETS * 2 and names(own[0]) == layer_names
+
+
+def test_xrt_takes_the_scripts_of_memory_tiles_and_plio(tmp_path):
+    members = {"mem_tile": "input_ports", "memory_tile_input_ports": "{1,1:2}", "aie_tile": "func_stalls"}
+    more = (
+        "[AIE_dtrace_settings]\nmemory_tile_conflict_points={3,2:all}\n"
+        "tile_based_interface_tile_metrics=0:plio_read_bandwidth:1\n"
+    )
+    assert "func_stalls" in run_host(tmp_path, build_elf([A]), "DPU,once", ini=instrumentation(more, **members))
+    layer = report(tmp_path)["programs"][0]["layers"][0]
+    ports = [
+        f"{port} {state}" for port in ("plio(0,0) input 1", "memtile(1,1) input 2") for state in ("running", "stalled")
+    ]
+    expected = dict.fromkeys([*ports, "memtile(3,2) memory_conflict"], 100)
+    assert {x["name"]: x["increase"] for x in layer["counters"]} == expected and layer["read"] is None
 
 
 def test_the_users_wish_for_python_results_wins(tmp_path):

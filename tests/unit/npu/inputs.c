@@ -114,7 +114,7 @@ static void settings(void **state)
         struct arena arena = {0};
         struct warnings warnings = {0};
         assert_true(aie_ini_read(hold_text(&held, form, "xrt.ini", text), &read, &arena, &warnings, NULL));
-        assert_string_equal(read.core_metrics, "all:compute_io_bound");
+        assert_string_equal(read.values[AIE_CORE_METRICS], "all:compute_io_bound");
         assert_int_equal(warnings.list.count, 1);
         assert_true(text_starts(warnings.list.items[0]->message, "xrt.ini:1: "));
         warnings_free(&warnings);

@@ -1,0 +1,11 @@
+/* `diff` of NPU results, as pages or JSON. docs/npu-tracing.md lists the members of the JSON. */
+#ifndef NPU_REPORT_DIFF_H
+#define NPU_REPORT_DIFF_H
+
+#include "family/reports.h"
+
+/* As `versions` of struct family_reports, but also for two traces. */
+bool aie_report_versions(tks_trace *const *traces, size_t count, const struct report_request *request,
+                         struct report_sink *sink, double *slowdown, tks_error *error);
+
+#endif
