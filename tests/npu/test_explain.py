@@ -138,6 +138,11 @@ def test_the_noise_is_the_runs_spread(tmp_path, spread, verdict):
     assert diff(before, after, "--fail-above", 1, status=int(verdict == "slower"))["verdict"] == verdict
 
 
+def test_a_cold_first_run_hides_no_change(tmp_path):
+    before, after = (capture(tmp_path / str(x), timed(a=x), scales=(3, 1, 1.001, 1)) for x in (100_000, 105_000))
+    assert diff(before, after)["verdict"] == "slower"
+
+
 def test_runs_of_one_version_seldom_differ_beyond_the_noise(tmp_path):
     chance = random.Random(1)
     folders = [

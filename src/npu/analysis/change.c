@@ -30,7 +30,9 @@ static double relative_sigma(struct aie_spread runs)
     static const double expected_ranges[] = {[2] = 1.13, [3] = 1.69, [4] = 2.06};
     if (runs.count < 2 || runs.median <= 0)
         return 0;
-    if (runs.count < COUNT_OF(expected_ranges))
+    /* One cold run must not hide every change. */
+    bool has_outlier = MAX(runs.most - runs.median, runs.median - runs.least) > aie_outlier_distance(runs);
+    if (runs.count < COUNT_OF(expected_ranges) && !has_outlier)
         return (runs.most - runs.least) / expected_ranges[runs.count] / runs.median;
     return AIE_DEVIATION_TO_SIGMA * runs.deviation / runs.median;
 }

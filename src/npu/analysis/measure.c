@@ -73,6 +73,7 @@ void aie_tally_add(struct aie_tally *tally, const struct aie_reading *reading, c
         enum aie_port_state state = state_of(counter);
         double increase = isnan(ticks) ? NAN : aie_counter_increase(reading, point, i);
         tally->too_fast |= increase > ticks * (1 + READ_SKEW_SHARE) + READ_SKEW_TICKS;
+        tally->has_apart |= aie_is_apart(counter);
         if (aie_is_of_core(counter))
             add_cycles(&tally->core[counter->event - AIE_TOTAL], increase, ticks);
         if (state == AIE_PORT_STATES)
@@ -184,6 +185,7 @@ void aie_measure_tally(const struct aie_tally *tally, struct aie_rates rates, st
         }
     }
     measure->core = core_of(tally);
+    captured->apart |= tally->has_apart;
     for (size_t i = 0; i < COUNT_OF(tally->core); i++)
         captured->core |= tally->core[i].captured;
 }

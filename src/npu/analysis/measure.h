@@ -29,7 +29,8 @@ struct aie_tally {
         double watched_running; /* of the ports whose stalls are counted too */
     } ports[AIE_DIRECTIONS][AIE_CHANNELS];
     struct aie_cycles core[AIE_EVENT_COUNT - AIE_TOTAL];
-    bool too_fast; /* a counter rose by more than the clock */
+    bool has_apart; /* a counter of a known kind that the totals leave out */
+    bool too_fast;  /* a counter rose by more than the clock */
 };
 
 struct aie_rates {
@@ -63,7 +64,7 @@ struct aie_measure {
 
 /* Which counters there are, whether or not they have values. */
 struct aie_captured {
-    bool ports[AIE_DIRECTIONS][AIE_CHANNELS], core;
+    bool ports[AIE_DIRECTIONS][AIE_CHANNELS], core, apart;
 };
 
 /* Adds the interval that starts at the uC's point `index`: all of its counters, or those of one column. */

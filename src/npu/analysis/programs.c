@@ -5,10 +5,7 @@
 
 #include <math.h>
 
-enum { METRICS = sizeof(struct aie_measure) / sizeof(double), TIME = 0, FEWEST_RUNS_FOR_OUTLIERS = 3 };
-
-/* An outlier is this many robust standard deviations from the median, and also this share of it. */
-static const double OUTLIER_DEVIATIONS = 3.5, OUTLIER_SHARE = 0.1;
+enum { METRICS = sizeof(struct aie_measure) / sizeof(double), TIME = 0 };
 
 union metrics {
     struct aie_measure measure;
@@ -174,11 +171,10 @@ static bool find_spread(struct arena *arena, const struct group *group, size_t i
     layer->max_seconds = spread.most;
     layer->deviation_seconds = spread.deviation;
 
-    double limit =
-        MAX(OUTLIER_DEVIATIONS * AIE_DEVIATION_TO_SIGMA * layer->deviation_seconds, OUTLIER_SHARE * layer->seconds);
+    double limit = aie_outlier_distance(spread);
     ARRAY(size_t) outliers = {0};
     bool ok = true;
-    for (size_t i = 0; ok && layer->runs >= FEWEST_RUNS_FOR_OUTLIERS && i < group->runs.count; i++)
+    for (size_t i = 0; ok && i < group->runs.count; i++)
         if (fabs(group->rows[TIME].items[i * group->layer_count + index] - layer->seconds) > limit)
             ok = ARRAY_PUSH(&outliers, group->runs.items[i]);
     layer->outliers = arena_copy(arena, outliers.items, outliers.count * sizeof *outliers.items);
@@ -208,7 +204,7 @@ static bool finish_layer(struct arena *arena, const struct group *group, size_t 
     }
     layer->core = captured->core ? &medians->measure.core : NULL;
     char reason[AIE_REASON_BYTES];
-    group->layers[index].judgement = aie_judge(&medians->measure, reason);
+    group->layers[index].judgement = aie_judge(&medians->measure, captured, reason);
     layer->verdict = group->layers[index].judgement.verdict;
     layer->reason = arena_string(arena, reason);
     return layer->reason != NULL;

@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+enum { FEWEST_FOR_OUTLIERS = 3 };
+
+/* An outlier is this many robust standard deviations from the median, and also this share of it. */
+static const double OUTLIER_SIGMAS = 3.5, OUTLIER_SHARE = 0.1;
+
 static int by_value(const void *a, const void *b)
 {
     return COMPARE(*(const double *)a, *(const double *)b);
@@ -24,4 +29,11 @@ struct aie_spread aie_spread_of(double *values, size_t count)
         values[i] = fabs(values[i] - spread.median);
     spread.deviation = aie_median(values, count);
     return spread;
+}
+
+double aie_outlier_distance(struct aie_spread spread)
+{
+    if (spread.count < FEWEST_FOR_OUTLIERS)
+        return INFINITY;
+    return MAX(OUTLIER_SIGMAS * AIE_DEVIATION_TO_SIGMA * spread.deviation, OUTLIER_SHARE * spread.median);
 }

@@ -18,5 +18,7 @@ struct aie_spread {
 double aie_median(double *values, size_t count);
 /* Overwrites the values. */
 struct aie_spread aie_spread_of(double *values, size_t count);
+/* How far from the median a value must lie to be an outlier; infinite if there are too few to tell. */
+double aie_outlier_distance(struct aie_spread spread);
 
 #endif

@@ -98,16 +98,18 @@ static struct evidence decide(const struct weighing *all)
     return !is_even && all->stall.share >= AIE_LARGE_WAIT ? all->stall : (struct evidence){0};
 }
 
-static const char *why_none(const struct aie_measure *measure, const struct weighing *all)
+static const char *why_none(const struct aie_measure *measure, const struct aie_captured *captured,
+                            const struct weighing *all)
 {
     if (isnan(measure->seconds))
         return "its probes did not all fire";
     if (all->ddr.share >= AIE_LARGE_WAIT || all->on_chip.share >= AIE_LARGE_WAIT)
         return "it waits about equally for DDR and the array";
     if (all->ddr.cause || all->on_chip.cause || all->stall.cause)
-        return "no wait that was counted at DDR or the core is large";
-    return all->port.cause ? "no port is saturated, and no stalls were counted"
-                           : "no counter of DDR or a core has a value";
+        return captured->apart ? "no wait at DDR or the core is large" : "no wait that was counted is large";
+    if (all->port.cause)
+        return "no port is saturated, and no stalls were counted";
+    return captured->apart ? "no counter of DDR or a core has a value" : "no counter of a known kind has a value";
 }
 
 /* Follows what is in `reason` already. */
@@ -133,13 +135,14 @@ static const char *caveat_of(struct evidence decisive, const struct weighing *al
     return verdict == TKS_AIE_ON_CHIP_BOUND && !all->compute.cause ? "; busy cores look the same" : "";
 }
 
-struct aie_judgement aie_judge(const struct aie_measure *measure, char reason[AIE_REASON_BYTES])
+struct aie_judgement aie_judge(const struct aie_measure *measure, const struct aie_captured *captured,
+                               char reason[AIE_REASON_BYTES])
 {
     struct weighing all = weigh_all(measure);
     struct evidence decisive = decide(&all);
     reason[0] = '\0';
     if (!decisive.cause)
-        snprintf(reason, AIE_REASON_BYTES, "%s", why_none(measure, &all));
+        snprintf(reason, AIE_REASON_BYTES, "%s", why_none(measure, captured, &all));
     else if (decisive.cause != all.lock_cause.cause)
         snprintf(reason, AIE_REASON_BYTES, "%s %.0f%% of the time%s", causes[decisive.cause].what, 100 * decisive.share,
                  caveat_of(decisive, &all));

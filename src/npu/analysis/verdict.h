@@ -35,6 +35,7 @@ struct aie_judgement {
 };
 
 /* `reason` gets a sentence without a full stop. */
-struct aie_judgement aie_judge(const struct aie_measure *measure, char reason[AIE_REASON_BYTES]);
+struct aie_judgement aie_judge(const struct aie_measure *measure, const struct aie_captured *captured,
+                               char reason[AIE_REASON_BYTES]);
 
 #endif

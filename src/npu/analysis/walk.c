@@ -77,7 +77,7 @@ static bool measure_layers(struct aie_walk *walk)
         struct aie_walked_layer *layer = &run->layers.items[i];
         *layer = (struct aie_walked_layer){.layer = &plan->layers.items[i], .start = INT64_MAX};
         layer->captured = aie_measure_alone(&tallies[i], walk->rates, &layer->measure);
-        layer->verdict = aie_judge(&layer->measure, layer->reason).verdict;
+        layer->verdict = aie_judge(&layer->measure, &layer->captured, layer->reason).verdict;
     }
     aie_check_tallies(walk->reader, run->reading, tallies);
     free(tallies);

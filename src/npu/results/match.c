@@ -44,25 +44,6 @@ static char *load_result(struct aie_matcher *matcher, const struct aie_run *run,
     return window_take(&matcher->window, wanted, AIE_MAX_RESULT_BYTES, error);
 }
 
-static bool try_plan(const struct aie_run *run, const struct aie_result *result, struct aie_match *attempt,
-                     tks_error *error)
-{
-    size_t count = attempt->plan->value_count;
-    attempt->values = malloc((count + 1) * sizeof *attempt->values);
-    if (!attempt->values)
-        return fail_memory(error);
-    for (size_t i = 0; i < count; i++)
-        attempt->values[i] = AIE_UNFILLED;
-    aie_result_fn *read = run->form == AIE_PYTHON   ? aie_read_python
-                          : run->form == AIE_BUFFER ? aie_read_buffer
-                                                    : aie_read_json;
-    if (read(result, attempt->plan, attempt->values, error))
-        return true;
-    free(attempt->values);
-    attempt->values = NULL;
-    return false;
-}
-
 /* Only an ELF with one instance can name the layers of a result that has no script. */
 static bool load_only_code(struct aie_matcher *matcher, tks_error *error)
 {
@@ -92,7 +73,7 @@ static bool try_recovered(struct aie_matcher *matcher, const struct aie_run *run
                           struct aie_match *chosen, tks_error *error)
 {
     chosen->plan = recover_plan(matcher, result, error);
-    if (!chosen->plan || !try_plan(run, result, chosen, error))
+    if (!chosen->plan || !aie_try_plan(run, result, chosen, error))
         return false;
     warn(matcher->plans.warnings, "NO_SCRIPT",
          "%s has no CT file beside it. Its own metadata is used, so its uCs and places are a guess", result->name);
@@ -107,7 +88,7 @@ static bool try_rivals(struct aie_matcher *matcher, const struct aie_run *run, c
     for (const struct aie_script_file *file = run->scripts; file; file = file->next) {
         struct aie_match attempt = {aie_plan_of_script(&matcher->plans, &file->input, error),
                                     .script = file->input.name};
-        if (!attempt.plan || attempt.plan == chosen->plan || !try_plan(run, result, &attempt, error)) {
+        if (!attempt.plan || attempt.plan == chosen->plan || !aie_try_plan(run, result, &attempt, error)) {
             if (error->status == TKS_ERROR_MEMORY || aie_plans_are_spent(&matcher->plans))
                 return false;
             continue;
@@ -128,119 +109,6 @@ static bool try_rivals(struct aie_matcher *matcher, const struct aie_run *run, c
     return chosen->values != NULL;
 }
 
-/* A JSON result also fits a script that reads more than it has, so that is the weaker fit. */
-enum fit { FIT_NONE, FIT_LOOSE, FIT_EXACT };
-
-static enum fit fit_of(const struct aie_match *attempt)
-{
-    for (size_t u = 0; u < attempt->plan->units.count; u++) {
-        const struct aie_unit *unit = &attempt->plan->units.items[u];
-        for (const struct aie_point *point = unit->points.items; point < unit->points.items + unit->points.count;
-             point++) {
-            uint32_t last = point->first_value + aie_block_of(&attempt->plan->script, point->probe)->scalar_count - 1;
-            if (attempt->values[point->time] != AIE_UNFILLED && attempt->values[last] == AIE_UNFILLED)
-                return FIT_LOOSE;
-        }
-    }
-    return FIT_EXACT;
-}
-
-/* The search for a result's script among those that are named for inferences. */
-struct search {
-    struct aie_matcher *matcher;
-    const struct aie_run *run;
-    const struct aie_result *result;
-    struct aie_match *chosen;
-    struct aie_turn turn; /* of the chosen one */
-    enum fit fit;
-    const char *rival;  /* a script of another kernel that fits as well */
-    tks_error *problem; /* why the first that was tried does not fit, or why the search cannot go on */
-};
-
-/* Of kernels that fit alike, one that has had no result yet is the more likely. */
-static bool wins_tie(const struct search *search, const struct aie_series *series)
-{
-    const struct aie_progress *progress = &search->matcher->progress;
-    bool has_begun = aie_series_has_begun(progress, search->run, series);
-    if (has_begun != aie_series_has_begun(progress, search->run, search->turn.series))
-        return !has_begun;
-    return strcmp(series->kernel, search->turn.series->kernel) < 0;
-}
-
-/* False if the search cannot go on. */
-static bool try_turn(struct search *search, struct aie_turn turn)
-{
-    struct aie_plans *plans = &search->matcher->plans;
-    const struct input *script = aie_script_of_turn(turn);
-    tks_error problem = {0};
-    struct aie_match attempt = {aie_plan_of_script(plans, script, &problem), script->name,
-                                .kernel = turn.series->kernel};
-    if (attempt.plan && aie_plans_charge(plans, attempt.plan, search->result->name, &problem))
-        try_plan(search->run, search->result, &attempt, &problem);
-    bool is_fatal = problem.status == TKS_ERROR_MEMORY || aie_plans_are_spent(plans);
-    if (is_fatal || search->problem->status == TKS_OK)
-        *search->problem = problem;
-    enum fit fit = attempt.values ? fit_of(&attempt) : FIT_NONE;
-    bool is_tie = fit != FIT_NONE && fit == search->fit && turn.series != search->turn.series;
-    if (fit > search->fit || (is_tie && wins_tie(search, turn.series))) {
-        search->rival = is_tie ? search->chosen->script : NULL;
-        free(search->chosen->values);
-        *search->chosen = attempt;
-        search->turn = turn;
-        search->fit = fit;
-    } else {
-        search->rival = is_tie ? attempt.script : search->rival;
-        free(attempt.values);
-    }
-    return !is_fatal;
-}
-
-/* A result that is gone makes the due script the wrong one, which shows if another fits better. */
-static bool try_later_turns(struct search *search, const struct aie_series *series)
-{
-    struct aie_turn due = aie_due_turn(&search->matcher->progress, search->run, series);
-    for (size_t i = 1; i < series->scripts.count && search->fit != FIT_EXACT; i++)
-        if (!try_turn(search, (struct aie_turn){series, (due.index + i) % series->scripts.count}))
-            return false;
-    return true;
-}
-
-static bool search_series(struct search *search)
-{
-    const struct aie_progress *progress = &search->matcher->progress;
-    const struct aie_run *run = search->run;
-    const struct aie_series *known = aie_known_series(progress, run);
-    if (known && !try_turn(search, aie_due_turn(progress, run, known)))
-        return false;
-    if (search->fit == FIT_EXACT)
-        return true;
-    for (const struct aie_series *series = run->series; series; series = series->next)
-        if (series != known && !try_turn(search, aie_due_turn(progress, run, series)))
-            return false;
-    for (const struct aie_series *series = run->series; series; series = series->next)
-        if (!try_later_turns(search, series))
-            return false;
-    return true;
-}
-
-static bool try_series(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
-                       struct aie_match *chosen, tks_error *error)
-{
-    *error = (tks_error){0};
-    struct search search = {matcher, run, result, chosen, .problem = error};
-    if (!search_series(&search) || search.fit == FIT_NONE)
-        return false;
-    bool lacks_place = run->series->next && run->passed_over > 0 && search.turn.series->scripts.count > 1;
-    if (search.rival)
-        warn(result->warnings, "SCRIPT_GUESSED", "%s fits both %s and %s; the first is a guess", result->name,
-             chosen->script, search.rival);
-    else if (lacks_place || search.turn.index != aie_due_turn(&matcher->progress, run, search.turn.series).index)
-        warn(result->warnings, "SCRIPT_GUESSED",
-             "%s is read with %s, which fits it; that is a guess, since earlier results are not among those read",
-             result->name, chosen->script);
-    return aie_take_turn(&matcher->progress, run, search.turn) || fail_memory(error);
-}
-
 static bool find_values(struct aie_matcher *matcher, const struct aie_run *run, const struct aie_result *result,
                         struct aie_match *chosen, tks_error *error)
 {
@@ -249,7 +117,7 @@ static bool find_values(struct aie_matcher *matcher, const struct aie_run *run, 
         preferred = &run->logged_script->input;
     if (preferred) {
         struct aie_match attempt = {aie_plan_of_script(&matcher->plans, preferred, error), .script = preferred->name};
-        if (attempt.plan && try_plan(run, result, &attempt, error))
+        if (attempt.plan && aie_try_plan(run, result, &attempt, error))
             *chosen = attempt;
         if (matcher->script || run->script_is_certain || error->status == TKS_ERROR_MEMORY)
             return chosen->values != NULL;
@@ -266,7 +134,7 @@ static bool find_values(struct aie_matcher *matcher, const struct aie_run *run, 
     if (chosen->values)
         return true;
     if (run->series)
-        return try_series(matcher, run, result, chosen, error);
+        return aie_search_series(&matcher->plans, &matcher->progress, run, result, chosen, error);
     if (run->form == AIE_PYTHON)
         return try_recovered(matcher, run, result, chosen, error);
     if (run->info.slot < 0)

@@ -2,8 +2,7 @@
 #ifndef NPU_RESULTS_MATCH_H
 #define NPU_RESULTS_MATCH_H
 
-#include "npu/results/plans.h"
-#include "npu/results/series.h"
+#include "npu/results/series_search.h"
 #include "os/window.h"
 
 struct aie_matcher {
@@ -18,13 +17,6 @@ struct aie_matcher {
     struct window window;      /* on the last result, since one file may hold many */
     uint64_t text_start;
     struct arena arena;
-};
-
-struct aie_match {
-    struct aie_plan *plan; /* lasts as long as the matcher */
-    const char *script;    /* NULL if the result itself gave the plan */
-    uint32_t *values;      /* the caller frees these, also after a failure */
-    const char *kernel;    /* as the script's name has it, or NULL */
 };
 
 /* It must get the runs in the order of their starts. */
