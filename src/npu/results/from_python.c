@@ -201,34 +201,42 @@ static struct fit better(struct fit first, struct fit second)
 }
 
 /* Where one uC's probes give way to the next one's, the end probe may come in between. */
-static struct fit consider_end(struct reader *reader, struct fit best)
+static bool may_follow_end(const struct reader *reader, uint32_t place)
 {
     uint32_t last = (uint32_t)reader->expected.count - 1;
-    if (best.lines == 0 || best.place == last || block_at(reader, last)->type != AIE_END)
-        return best;
-    if (reader->next == 0 || probe_at(reader, reader->next - 1)->uc == probe_at(reader, best.place)->uc)
-        return best;
-    struct fit end = try_place(reader, last);
+    if (place == last || block_at(reader, last)->type != AIE_END || reader->next == 0)
+        return false;
+    return probe_at(reader, reader->next - 1)->uc != probe_at(reader, place)->uc;
+}
+
+/* AIE_NONE if no probe gives the next line. */
+static uint32_t choose_place(struct reader *reader)
+{
+    uint32_t opened = opened_place(reader);
+    if (opened == reader->next && !may_follow_end(reader, opened))
+        return opened;
+    struct fit best = better(try_place(reader, reader->next), try_place(reader, opened));
+    if (best.lines == 0)
+        return AIE_NONE;
+    if (!may_follow_end(reader, best.place))
+        return best.place;
+    struct fit end = try_place(reader, (uint32_t)reader->expected.count - 1);
     reader->end_is_vague |= end.is_whole && best.is_whole && end.lines == best.lines;
-    return better(best, end);
+    return better(best, end).place;
 }
 
 /* False if no probe gives the next line. */
 static bool take_probe(struct reader *reader, uint32_t *values)
 {
-    uint32_t opened = opened_place(reader);
-    struct fit best = try_place(reader, reader->next);
-    if (opened != reader->next)
-        best = better(best, try_place(reader, opened));
-    best = consider_end(reader, best);
-    if (best.lines == 0)
+    uint32_t place = choose_place(reader);
+    if (place == AIE_NONE)
         return false;
-    struct expected *expected = &reader->expected.items[best.place];
-    match_probe(reader, best.place, values + reader->plan->first_values[expected->probe]);
+    struct expected *expected = &reader->expected.items[place];
+    size_t lines = match_probe(reader, place, values + reader->plan->first_values[expected->probe]).lines;
     expected->is_taken = true;
-    reader->line += best.lines;
-    reader->next = best.place + 1;
-    return true;
+    reader->line += lines;
+    reader->next = place + 1;
+    return lines > 0;
 }
 
 static void warn_of_guesses(const struct aie_result *result, const struct reader *reader)
