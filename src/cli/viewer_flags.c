@@ -4,7 +4,8 @@
 
 const struct flag viewer_flags[] = {
     {"--source-root", FLAG_PATH, "DIR", "let the source pane read files here; may be repeated"},
-    {"--max-events", FLAG_NUMBER, "N", "load only the first N instructions of a thread trace (default: all)"},
+    {"--max-events", FLAG_NUMBER, "N",
+     "load at most N instructions or events (default: a whole thread trace; 50 million of others)"},
     {0},
 };
 

@@ -48,6 +48,8 @@ struct family_viewer {
     bool (*name_view)(void *state, size_t view, bool reads, struct out *name);
 
     const struct family_analyses *analyses;
+    /* NULL if those are for every trace. Any other trace gets the pages of its `explain` and `diff`. */
+    bool (*has_analyses)(const void *state);
     const struct query *queries; /* its own, up to one without a name */
     /* These two are called with the model locked. This adds members to the reply about one slice. */
     bool (*add_to_slice)(struct request *request, const struct model_track *track, size_t level, size_t index);

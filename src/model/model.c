@@ -41,9 +41,10 @@ void model_free(struct model *model)
         free(model->flames.items[i]->nodes.items);
         map_free(&model->flames.items[i]->children);
     }
-    void *const lists[] = {model->facts.items,  model->notes.items,      model->tracks.items,
-                           model->labels.items, model->flows.items,      model->tables.items,
-                           model->flames.items, model->code_files.items, model->totals.items};
+    void *const lists[] = {model->facts.items,         model->notes.items,      model->tracks.items,
+                           model->labels.items,        model->flows.items,      model->tables.items,
+                           model->flames.items,        model->code_files.items, model->totals.items,
+                           model->tile_map.tiles.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     map_free(&model->labels_by_text);

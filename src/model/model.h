@@ -1,4 +1,5 @@
-/* One view of a trace, as the viewer shows it: tracks of slices and counters, flows, tables, flame graphs and notes.
+/* One view of a trace, as the viewer shows it: tracks of slices and counters, flows, tables, flame graphs, a map of
+ * the chip and notes.
  *
  * A loader fills it while queries read it. Its functions lock as needed, so a loader may use several threads, as long
  * as each track has one. They remember a lack of memory and then do nothing, also with a NULL track: a loader need
@@ -115,6 +116,33 @@ struct model_flame {
     struct map children;
 };
 
+enum { MODEL_MAX_MEASURES = 4 };
+
+/* Something that the tiles of a map can be coloured by. */
+struct model_measure {
+    const char *name, *meaning;
+    const char *color; /* "#rrggbb", for a share of 1 */
+};
+
+struct model_tile_value {
+    double share;     /* 0 to 1; NAN if it is not known */
+    const char *text; /* what the share is of, or why there is none */
+};
+
+struct model_tile {
+    unsigned column, row; /* row 0 is at the bottom */
+    const char *name, *verdict;
+    const struct model_track *track; /* a click leads to its group */
+    struct model_tile_value values[MODEL_MAX_MEASURES];
+};
+
+/* The parts of a chip where they lie. A view without tiles has no map. */
+struct model_tile_map {
+    const struct model_measure *measures; /* they must last as long as the model */
+    size_t measure_count;
+    ARRAY(struct model_tile) tiles;
+};
+
 enum model_note_kind { MODEL_NOTE, MODEL_WARNING };
 
 struct model_note {
@@ -178,6 +206,7 @@ struct model {
     bool flows_sorted;
     ARRAY(struct model_table) tables;
     ARRAY(struct model_flame *) flames;
+    struct model_tile_map tile_map;
 
     ARRAY(const char *) code_files;    /* that the listing came from */
     ARRAY(struct model_totals) totals; /* of a listing that came without records */
@@ -236,6 +265,9 @@ void model_add_table(struct model *model, struct model_table table);
 struct model_flame *model_add_flame(struct model *model, const char *title, const char *unit);
 /* Adds `value` to the stack of these labels, outermost first. */
 void model_flame_add(struct model *model, struct model_flame *flame, const int64_t *labels, size_t depth, double value);
+/* Shows a map. Each tile has a value for each measure, and no two have one place. */
+void model_set_tile_map(struct model *model, const struct model_measure *measures, size_t measure_count,
+                        const struct model_tile *tiles, size_t tile_count);
 
 /* For readers, who hold the lock. An empty one where there is no such level. */
 const struct model_level *model_level(const struct model_track *track, size_t level);

@@ -9,6 +9,7 @@
 #include "npu/opening/trace.h"
 #include "npu/report/events/reports.h"
 #include "npu/report/reports.h"
+#include "npu/view/events/analyses.h"
 #include "npu/view/events/load.h"
 #include "npu/view/load.h"
 #include "npu/view/tools.h"
@@ -123,7 +124,13 @@ static bool load(void *state, size_t view, struct model *model, tks_error *error
     return opened->events ? event_load(opened->events, model, error) : aie_load(opened->results, model, error);
 }
 
-static const struct family_viewer viewer = {.load = load};
+static bool is_event_trace(const void *state)
+{
+    const struct npu_trace *opened = state;
+    return opened->events != NULL;
+}
+
+static const struct family_viewer viewer = {.load = load, .analyses = &event_analyses, .has_analyses = is_event_trace};
 
 const struct trace_family npu_family = {
     .kind = TKS_TRACE_AIE,

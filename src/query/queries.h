@@ -6,7 +6,8 @@
 #include "query/session.h"
 
 /* Each is in the file of its name. */
-query_fn query_status, query_frame, query_table, query_flame, query_markers, query_palette, query_context;
+query_fn query_status, query_frame, query_table, query_flame, query_tile_map, query_markers, query_palette,
+    query_context;
 /* status.c */
 query_fn query_tracks;
 /* slices.c */

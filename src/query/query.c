@@ -16,23 +16,15 @@ static bool query_cancel(struct request *request)
 }
 
 static const struct query queries[] = {
-    {"status", query_status, true},
-    {"selectView", query_select_view, false},
-    {"cancel", query_cancel, false},
-    {"tracks", query_tracks, true},
-    {"frame", query_frame, true},
-    {"hit", query_hit, true},
-    {"slice", query_slice, true},
-    {"find", query_find, true},
-    {"table", query_table, true},
-    {"flame", query_flame, true},
-    {"markers", query_markers, false},
-    {"palette", query_palette, false},
-    {"context", query_context, true},
-    {"report", query_report, false},
-    {"analyse", query_analyse, false},
-    {"baseline", query_baseline, false},
-    {0},
+    {"status", query_status, true},      {"selectView", query_select_view, false},
+    {"cancel", query_cancel, false},     {"tracks", query_tracks, true},
+    {"frame", query_frame, true},        {"hit", query_hit, true},
+    {"slice", query_slice, true},        {"find", query_find, true},
+    {"table", query_table, true},        {"flame", query_flame, true},
+    {"tileMap", query_tile_map, true},   {"markers", query_markers, false},
+    {"palette", query_palette, false},   {"context", query_context, true},
+    {"report", query_report, false},     {"analyse", query_analyse, false},
+    {"baseline", query_baseline, false}, {0},
 };
 
 /* `list` may be NULL. */

@@ -104,10 +104,12 @@ struct query_session *query_session_new(const struct query_options *options)
     return session;
 }
 
-static const struct family_analyses *analyses_of(const struct trace_family *family)
+static const struct family_analyses *analyses_of(const tks_trace *trace)
 {
-    if (family->viewer->analyses)
-        return family->viewer->analyses;
+    const struct trace_family *family = trace->family;
+    const struct family_viewer *viewer = family->viewer;
+    if (viewer->analyses && (!viewer->has_analyses || viewer->has_analyses(trace->state)))
+        return viewer->analyses;
     return family->reports && family->reports->explain ? &report_analyses : NULL;
 }
 
@@ -119,7 +121,7 @@ static bool show_first_view(struct query_session *session, tks_error *error)
     if (!viewer)
         return fail(error, TKS_ERROR_INPUT, "the viewer cannot show %s: this kind of trace has no timeline",
                     session->path);
-    session->analyses = analyses_of(trace->family);
+    session->analyses = analyses_of(trace);
     size_t first = 0;
     size_t count = viewer->count_views ? viewer->count_views(trace->state, &first) : 1;
     session->view_names = arena_alloc(&session->arena, count * sizeof(char *));

@@ -77,6 +77,7 @@ static void write_panes(struct json_writer *json, const struct model *model)
     for (size_t i = 0; i < model->flames.count; i++)
         jw_strings(json, NULL, (const char *[]){model->flames.items[i]->title, model->flames.items[i]->unit}, 2);
     jw_end_array(json);
+    jw_bool(json, "hasTileMap", model->tile_map.tiles.count > 0);
     jw_bool(json, "hasCode", model->setup.has_code);
     jw_u64(json, "codeRows", model->code_rows);
 }

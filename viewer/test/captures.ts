@@ -20,5 +20,6 @@ export default function setup() {
   write('apple.trace', 'apple.writer');
   write('apple.trace.zip', 'apple.writer');
   write('npu', 'npu.writer');
+  write('events', 'npu.writer.event_demo');
   return () => rmSync(folder, { recursive: true });
 }

@@ -3,6 +3,8 @@ import { Chat } from './chat';
 import { type Shown, TraceEditor } from './editor';
 
 const EDITOR = 'tickscope.trace';
+/** The same editor, for files whose names other programs use too. It is offered for them, and never the default. */
+const OFFERED_EDITOR = 'tickscope.offeredTrace';
 const LAST_FOLDER = 'lastFolder';
 
 function open(uri: vscode.Uri): Thenable<unknown> {
@@ -52,10 +54,12 @@ export function activate(context: vscode.ExtensionContext): void {
   const bundledProgram = vscode.Uri.joinPath(context.extensionUri, 'bin', 'tickscope').fsPath;
   const editor = new TraceEditor(context.extensionUri, bundledProgram, new Chat(context, bundledProgram));
   context.subscriptions.push(
-    vscode.window.registerCustomEditorProvider(EDITOR, editor, {
-      webviewOptions: { retainContextWhenHidden: true },
-      supportsMultipleEditorsPerDocument: true,
-    }),
+    ...[EDITOR, OFFERED_EDITOR].map((viewType) =>
+      vscode.window.registerCustomEditorProvider(viewType, editor, {
+        webviewOptions: { retainContextWhenHidden: true },
+        supportsMultipleEditorsPerDocument: true,
+      }),
+    ),
     vscode.commands.registerCommand('tickscope.open', (uri?: vscode.Uri) =>
       uri ? open(uri) : pickAndOpen(context, false),
     ),

@@ -16,6 +16,7 @@ export function commandFor(trace: Uri | undefined, bundledProgram: string): Comm
   const base = trace ? (workspace.getWorkspaceFolder(trace)?.uri.fsPath ?? dirname(trace.fsPath)) : homedir();
   const folders = (name: string): string[] =>
     settings.get<string[]>(name, []).map((folder) => resolve(base, expand(folder)));
+  const file = (name: string): string => text(name) && resolve(base, text(name));
   const workspaceFolders = (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath).filter(existsSync);
   const flags: [string, string[]][] = [
     ['--llvm', [text('llvm')]],
@@ -24,6 +25,7 @@ export function commandFor(trace: Uri | undefined, bundledProgram: string): Comm
     ['--max-events', [String(settings.get<number>('maxEvents', 0))]],
     ['--code-objects', folders('codeObjectFolders')],
     ['--symbols', folders('symbolFolders')],
+    ['--design', [file('design')]],
     ['--source-root', [...folders('sourceRoots'), ...workspaceFolders]],
   ];
   return {

@@ -54,6 +54,9 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     cpSync(capture('apple.trace'), join(root, 'project/gallery.trace'), { recursive: true });
     cpSync(capture('apple.trace.zip'), join(root, 'project/zipped.trace.zip'));
     cpSync('tests/apple/writer/gallery.swift', join(root, 'project/gallery.swift'));
+    cpSync(capture('events/trace.txt'), join(root, 'npu/trace.txt'));
+    cpSync(capture('events/aie.mlir'), join(root, 'npu/far/away/design.mlir'));
+    put(join(root, 'npu/.vscode/settings.json'), { 'tickscope.design': 'far/away/design.mlir' });
     put(join(root, 'project/export.xml'), xctraceXml([['exported_function', 1]]));
     put(join(root, 'project/foreign.att'), 'This is no trace.');
     put(join(root, 'user/User/settings.json'), SETTINGS);
@@ -112,7 +115,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     ).toEqual([]);
   });
 
-  async function openEditor() {
+  async function openEditor(workspace = 'project') {
     const page = await newPage({ viewport: { width: 1600, height: 1000 } });
     const shown = () =>
       new Viewer(
@@ -159,7 +162,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
         }
       }
     };
-    await page.goto(`${address}?folder=${root}/project`);
+    await page.goto(`${address}?folder=${root}/${workspace}`);
     await page.locator('.statusbar').getByText('ready').waitFor();
     return { page, shown, item, command, openFromMenu, pick };
   }
@@ -202,6 +205,28 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     await row.locator('.line-number').dblclick();
     await page.getByRole('tab', { name: 'gallery.swift' }).waitFor();
     await page.locator('.statusbar').getByText(`Ln ${line}, Col 1`).waitFor();
+    if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+    await closeAll();
+  });
+
+  test('an event trace opens as text, and in Tickscope when asked, with the design of the settings', async () => {
+    const { page, shown, item, command, openFromMenu } = await openEditor('npu');
+    const closeAll = async () => {
+      await command('View: Close All Editors');
+      await expect.poll(programs).toEqual([]);
+    };
+
+    await item('trace.txt').dblclick();
+    await page.locator('.view-lines').getByText('synthetic').first().waitFor();
+    await command('View: Reopen Editor With...');
+    await page.getByRole('option', { name: 'Tickscope' }).click();
+    await shown().root.getByText('Tile (0, 2): bound by compute').waitFor();
+    expect(programs()).toEqual([expect.stringContaining(`--design=${root}/npu/far/away/design.mlir`)]);
+    await closeAll();
+
+    await openFromMenu('trace.txt');
+    await shown().root.locator('.tile[data-place="1,2"]').click();
+    await shown().root.locator('.group[aria-current=true]', { hasText: 'Tile (1, 2)' }).waitFor();
     if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
     await closeAll();
   });

@@ -30,4 +30,12 @@ export const legibleFill = (color: string, isDark: boolean): string =>
   withLuminance(color, isDark ? 0.1 : 0.08, isDark ? 1 : 0.52);
 export const legibleText = (color: string, isDark: boolean): string =>
   withLuminance(color, isDark ? 0.3 : 0, isDark ? 1 : 0.15);
+
+/** From nearly the page's colour at a share of 0 to the full colour at 1. Lightness alone tells the shares apart. */
+export function shadeOf(color: string, share: number, isDark: boolean): string {
+  const empty = rgbOf(isDark ? '#24272e' : '#f3f4f6');
+  const full = rgbOf(withLuminance(color, isDark ? 0.35 : 0, isDark ? 1 : 0.15));
+  return hexOf(empty.map((part, at) => part + share * ((full[at] ?? part) - part)));
+}
+
 export const textOn = (fill: string): string => (luminance(fill) > 0.2 ? '#101114' : '#ffffff');

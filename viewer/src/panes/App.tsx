@@ -5,6 +5,7 @@ import type { Status } from '../protocol/types';
 import { activeTab, lowerHeight, showsSide, sidePane, sideWidth } from '../state/panes';
 import { sourceFiles } from '../state/sources';
 import { REPORT_TAB } from '../state/report';
+import { showsTileMap } from '../state/tileMap';
 import { status } from '../state/trace';
 import { CallTree } from './CallTree';
 import { Details, Tooltip } from './Details';
@@ -19,6 +20,7 @@ import { Report } from './Report';
 import { Sheet } from './Sheets';
 import { Source } from './Source';
 import { Table, Tables } from './Table';
+import { TileMap } from './TileMap';
 import { Timeline } from './Timeline';
 import { Toolbar } from './Toolbar';
 
@@ -149,7 +151,10 @@ export function App(): JSX.Element {
       <Notes status={current} />
       {current && (
         <>
-          <Timeline />
+          <div class="upper">
+            <Timeline />
+            {current.hasTileMap && showsTileMap.value && <TileMap key={current.generation} />}
+          </div>
           <div class="divider" onPointerDown={resizeLower} />
           <Lower key={current.generation} status={current} />
         </>

@@ -126,7 +126,7 @@ export function Report(): JSX.Element {
         ) : state === 'loading' ? (
           <p>Working…</p>
         ) : state !== 'done' ? (
-          <p>The analyses need the whole dispatch, and its loading did not finish.</p>
+          <p>The analyses need all of the data, and its loading did not finish.</p>
         ) : (
           report && (
             <p>

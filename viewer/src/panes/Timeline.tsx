@@ -6,18 +6,18 @@ import { drawRuler } from '../drawing/ruler';
 import { drawTimeline } from '../drawing/timeline';
 import { formatDuration, formatTime } from '../format';
 import { frame } from '../state/frames';
-import { type Row, rows, setFolded, totalHeight, trackFilter, visibleRows } from '../state/rows';
+import { markedGroup, type Row, rows, setFolded, totalHeight, trackFilter, visibleRows } from '../state/rows';
 import { selected } from '../state/selection';
 import { markers } from '../state/stored';
-import { loaded, tracks, unit } from '../state/trace';
+import { hasCode, loaded, tracks, unit } from '../state/trace';
 import { height, measurement, range, scrollTop, width, xAt } from '../state/view';
 import { onDoubleClick, onLeave, onMove, onPress, onWheel } from './gestures';
 import { classes, useCanvas, useResize, useScroll } from './hooks';
 
-/** In pixels. Threads have long names that differ only at their ends, so the column grows for them. */
+/** In pixels. Threads and events have long names that differ only at their ends, so the column grows for them. */
 const namesWidth = computed(() => {
   const letters = tracks.value.reduce((most, { name }) => Math.max(most, name.length), 0);
-  return unit.value === 'ns' ? clamp(24 + 6.5 * letters, 150, 260) : 150;
+  return hasCode.value ? 150 : clamp(24 + 6.5 * letters, 150, 260);
 });
 
 function RowLabel({ row }: { row: Row }): JSX.Element {
@@ -37,7 +37,14 @@ function RowLabel({ row }: { row: Row }): JSX.Element {
   const toggle = (event: MouseEvent): void =>
     setFolded(event.shiftKey ? rows.value.map((each) => each.group) : [group], !isFolded);
   return (
-    <button class="group" style={style} aria-expanded={!isFolded} onClick={toggle} title="Shift+click for all groups">
+    <button
+      class="group"
+      style={style}
+      aria-expanded={!isFolded}
+      aria-current={group === markedGroup.value}
+      onClick={toggle}
+      title="Shift+click for all groups"
+    >
       {group}
     </button>
   );

@@ -16,6 +16,7 @@ import {
   travel,
 } from '../state/selection';
 import { colors, styles } from '../state/stored';
+import { showsTileMap } from '../state/tileMap';
 import { selectView, unit } from '../state/trace';
 import { measurement, range } from '../state/view';
 import { classes } from './hooks';
@@ -152,6 +153,11 @@ export function Toolbar({ status }: { status: Status }): JSX.Element {
         )}
         <span class="spacer" />
         <Search />
+        {status.hasTileMap && (
+          <button aria-pressed={showsTileMap.value} onClick={() => (showsTileMap.value = !showsTileMap.value)}>
+            Map
+          </button>
+        )}
         <Navigation />
       </div>
       <div class="bar second">

@@ -67,6 +67,10 @@ export const BINDINGS: Record<string, Binding[]> = {
     { keys: '*', effect: 'open along the heaviest path' },
     { keys: 'Click  Enter', effect: "show the function's source" },
   ],
+  Map: [
+    { keys: '←  →  ↑  ↓', effect: 'move between tiles' },
+    { keys: 'Click  Enter', effect: "show the tile's tracks" },
+  ],
   Everywhere: [
     {
       keys: '?',

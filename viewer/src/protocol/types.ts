@@ -38,6 +38,7 @@ export interface Status {
   styles: Style[];
   tables: { title: string; columns: Column[] }[];
   flames: [title: string, unit: string][];
+  hasTileMap: boolean;
   hasCode: boolean;
   /** Sampled stacks, for a call tree. */
   hasProfile: boolean;
@@ -100,6 +101,38 @@ export type Flow = [fromTrack: number, fromTime: number, toTrack: number, toTime
 export interface TableRow {
   cells: string[];
   place?: { track?: number; start: number; duration: number };
+}
+
+/** Something that the tiles of a map can be coloured by. */
+export interface Measure {
+  name: string;
+  meaning: string;
+  /** For a share of 1. */
+  color: string;
+}
+
+export interface TileValue {
+  /** 0 to 1; null if it is not known. */
+  share: number | null;
+  /** What the share is of, or why there is none. */
+  text: string;
+}
+
+export interface Tile {
+  column: number;
+  /** Row 0 is at the bottom. */
+  row: number;
+  name: string;
+  verdict: string;
+  /** One of its group. */
+  track: number;
+  /** One for each measure. */
+  values: TileValue[];
+}
+
+export interface TileMapReply {
+  measures: Measure[];
+  tiles: Tile[];
 }
 
 export interface CodeReply {
@@ -236,6 +269,7 @@ export interface Queries {
   table: [PageRequest & { table: number; filter: string; sort?: number; descending: boolean }, Page<TableRow>];
   /** With a double for each node: its total. */
   flame: [{ flame: number; focus: number }, { nodes: [id: number, parent: number, text: string][] }];
+  tileMap: [object, TileMapReply];
   markers: [{ change?: 'add' | 'remove'; time?: number }, { markers: number[]; unreadable: number; file: string }];
   palette: [{ name?: string; color?: string; reset?: boolean }, { colors: [name: string, color: string][] }];
   code: [object, CodeReply];

@@ -1,5 +1,6 @@
 /** Where tracks and their levels lie on the timeline, from the top. */
-import { computed, signal } from '@preact/signals';
+import { batch, computed, signal } from '@preact/signals';
+import { clamp } from '../clamp';
 import { INSTRUCTIONS, STATES, type Track, WAVES } from '../protocol/types';
 import { onNewView, tracks } from './trace';
 import { height, scrollTop } from './view';
@@ -28,10 +29,13 @@ export interface Row {
 /** The groups that the user has folded or unfolded. */
 export const folds = signal<ReadonlyMap<string, boolean>>(new Map());
 export const trackFilter = signal('');
+/** The group that the map has led to. */
+export const markedGroup = signal<string | undefined>(undefined);
 
 onNewView(() => {
   folds.value = new Map();
   trackFilter.value = '';
+  markedGroup.value = undefined;
 });
 
 export function setFolded(groups: string[], isFolded: boolean): void {
@@ -101,4 +105,17 @@ export function revealTrack(id: number): void {
   const row = rowsByTrack.value.get(id);
   if (row && (row.top < scrollTop.value || row.top + row.height > scrollTop.value + height.value))
     scrollTop.value = Math.max(row.top - height.value / 3, 0);
+}
+
+/** Unfolds and marks a track's group, and scrolls its heading to the top. */
+export function showGroupOf(id: number): void {
+  const group = tracks.value[id]?.group;
+  if (group === undefined) return;
+  batch(() => {
+    if (!rowsByTrack.value.has(id)) trackFilter.value = '';
+    setFolded([group], false);
+    markedGroup.value = group;
+    const top = rows.value.find((row) => row.group === group)?.top ?? 0;
+    scrollTop.value = clamp(top, 0, Math.max(totalHeight.value - height.value, 0));
+  });
 }

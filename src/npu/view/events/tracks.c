@@ -1,0 +1,223 @@
+/* A group of tracks for each tile: its core's calls, and each slot that is used. */
+#include "npu/analysis/events/verdict.h"
+#include "npu/events/spans.h"
+#include "npu/view/events/activity.h"
+#include "npu/view/events/view.h"
+
+/* With more tiles, only the first that has a core starts unfolded. */
+enum { MAX_UNFOLDED_TILES = 4 };
+enum { SPANS_BETWEEN_REPORTS = 1 << 16 };
+
+/* Work has cool colours and lost time has warm ones, which people with any common colour blindness can tell apart. */
+static const struct model_style call_styles[] = {
+    {"call", "#0072b2", true},
+    {"call of group 1", "#0072b2", true},
+    {"call of group 2", "#a99be8", true},
+    {"call of group 3", "#4b3aa6", true},
+    {"call of a later group", "#4f7d8c", true},
+};
+static const struct model_style activity_styles[ACTIVITIES] = {
+    [ACTIVITY_OTHER] = {"other event", "#8d949e", true},
+    [ACTIVITY_VECTOR] = {"vector instruction", "#009e73", true},
+    [ACTIVITY_TRANSFER] = {"port moves data", "#56b4e9", true},
+    [ACTIVITY_WAIT] = {"waiting", "#e69f00", true},
+    [ACTIVITY_CONFLICT] = {"memory stall or conflict", "#c8401a", true},
+};
+
+static int64_t use_style(struct model *model, const struct model_style *style)
+{
+    return model_style(model, style->name, style->color, style->in_legend);
+}
+
+/* The legend lists styles in the order in which the model got them. */
+static void add_styles(struct model *model)
+{
+    for (size_t i = 0; i < COUNT_OF(call_styles); i++)
+        use_style(model, &call_styles[i]);
+    for (size_t i = ACTIVITY_OTHER + 1; i < ACTIVITIES; i++)
+        use_style(model, &activity_styles[i]);
+}
+
+static void add_runs(struct model *model, const struct event_capture *capture, struct page *texts)
+{
+    struct model_track *track = model_add_track(model, (struct model_track_spec){.kind = MODEL_SLICES, .name = "Runs"});
+    int64_t style = model_style(model, "run", "#7f93b2", false);
+    for (size_t i = 0; i < capture->runs.count; i++) {
+        const struct event_run *run = &capture->runs.items[i];
+        int64_t label = model_label(model, page_format(texts, "Run %zu", i + 1));
+        model_add(track, 0, (struct model_item){run->begin, run->end - run->begin, .label = label, .style = style});
+    }
+    model_finish_track(track);
+}
+
+static void add_calls(struct model *model, struct model_track *track, const struct call_list *list)
+{
+    struct model_item by_group[UINT8_MAX + 1] = {0};
+    for (size_t group = 0; group < MIN(list->groups.count, COUNT_OF(by_group)); group++) {
+        size_t style = list->groups.count == 1 ? 0 : MIN(group + 1, COUNT_OF(call_styles) - 1);
+        by_group[group].label = model_label(model, group_name(list, group).text);
+        by_group[group].style = use_style(model, &call_styles[style]);
+    }
+    for (size_t i = 0; i < list->calls.count; i++) {
+        const struct event_call *call = &list->calls.items[i];
+        struct model_item item = by_group[call->group];
+        item.start = call->begin;
+        item.duration = call->end - call->begin;
+        item.detail = (int64_t)i;
+        model_add(track, 0, item);
+    }
+    model_finish_track(track);
+}
+
+struct group_builder {
+    struct model *model;
+    struct event_view *view;
+    struct shown_tile *tile;
+    struct page *texts;
+    struct model_track_spec spec; /* what all tracks of the group have in common */
+};
+
+static struct model_track *add_track(struct group_builder *group, const char *name, uint64_t tag)
+{
+    struct model_track_spec spec = group->spec;
+    spec.name = name;
+    spec.tag = tag;
+    struct model_track *track = model_add_track(group->model, spec);
+    if (!group->tile->first_track)
+        group->tile->first_track = track;
+    return track;
+}
+
+static struct model_track *add_lane(struct group_builder *group, const struct event_unit *unit, unsigned lane,
+                                    const char *name)
+{
+    struct shown_unit *shown = shown_unit_of(group->view, unit);
+    shown->lanes[lane] = add_track(group, name, lane_tag((size_t)(shown - group->view->units), lane));
+    return shown->lanes[lane];
+}
+
+static void add_slot_tracks(struct group_builder *group, const struct unit_summary *summary)
+{
+    const struct event_unit *unit = summary->unit;
+    /* With XDP, the unit of the memory module records the events of the core. */
+    bool records_core = summary->core && summary->core->unit == unit;
+    const char *prefix = unit->place.module == MODULE_MEMORY && !records_core ? "memory: " : "";
+    for (unsigned slot = 0; slot < EVENT_SLOTS; slot++) {
+        if (!unit_slot_is_shown(summary, slot))
+            continue;
+        const char *name = page_slot(group->texts, &unit->slots[slot]);
+        add_lane(group, unit, slot, page_format(group->texts, "%s%s", prefix, name));
+    }
+}
+
+static const char *why_empty(const struct event_unit *unit, bool shows_slots)
+{
+    if (unit->mode == MODE_EVENT_PC)
+        return "no times in event-PC mode";
+    if (unit->mode == MODE_EXECUTION)
+        return "execution mode is skipped";
+    return shows_slots ? "no events" : "slots are not loaded";
+}
+
+static void add_group(struct group_builder *group, bool shows_slots)
+{
+    const struct shown_tile *tile = group->tile;
+    const struct core_summary *core = tile->core;
+    if (core && core->list.calls.count > 0)
+        add_calls(group->model, add_lane(group, core->unit, LANE_OF_CALLS, "Calls"), &core->list);
+    for (size_t i = 0; shows_slots && i < tile->unit_count; i++)
+        if (tile->units[i]->unit->mode == MODE_EVENT_TIME)
+            add_slot_tracks(group, tile->units[i]);
+    /* The map and the links need a place to lead to. */
+    if (!tile->first_track)
+        add_track(group, why_empty(tile->units[0]->unit, shows_slots), 0);
+    for (size_t i = 0; i < tile->unit_count; i++)
+        shown_unit_of(group->view, tile->units[i]->unit)->first_of_tile = tile->first_track;
+}
+
+static const char *heading_of(struct page *texts, const struct shown_tile *tile)
+{
+    const char *name = event_tile_name(texts, tile);
+    if (!tile->core || tile->core->verdict == VERDICT_UNKNOWN)
+        return name;
+    return page_format(texts, "%s: bound by %s", name, core_verdict_name(tile->core->verdict));
+}
+
+static size_t first_tile_with_core(const struct event_view *view)
+{
+    for (size_t i = 0; i < view->tiles.count; i++)
+        if (view->tiles.items[i].core)
+            return i;
+    return 0;
+}
+
+void event_add_tracks(struct model *model, struct event_view *view, bool shows_slots)
+{
+    const struct event_capture *capture = view->summary->capture;
+    struct page texts = {0};
+    add_styles(model);
+    if (capture->runs.count > 1)
+        add_runs(model, capture, &texts);
+    /* A track of calls alone takes little room. */
+    bool folds = shows_slots && view->tiles.count > MAX_UNFOLDED_TILES;
+    size_t unfolded = first_tile_with_core(view);
+    for (size_t i = 0; i < view->tiles.count; i++) {
+        struct shown_tile *tile = &view->tiles.items[i];
+        struct model_track_spec spec = {
+            .kind = MODEL_SLICES, .group = heading_of(&texts, tile), .folded = folds && i != unfolded};
+        add_group(&(struct group_builder){model, view, tile, &texts, spec}, shows_slots);
+    }
+    if (!page_finish(&texts))
+        model->out_of_memory = true;
+    page_free(&texts);
+}
+
+struct span_loader {
+    struct model *model;
+    uint64_t done, total;
+
+    /* Of one unit: */
+    struct model_track *const *tracks;
+    int64_t labels[EVENT_SLOTS], styles[EVENT_SLOTS];
+    int64_t shift; /* of the stretch */
+};
+
+static bool add_span(void *user, unsigned slot, int64_t begin, int64_t end)
+{
+    struct span_loader *loader = user;
+    model_add(loader->tracks[slot], 0,
+              (struct model_item){begin + loader->shift, end - begin, .label = loader->labels[slot],
+                                  .style = loader->styles[slot]});
+    loader->done++;
+    return loader->done % SPANS_BETWEEN_REPORTS != 0 || model_progress(loader->model, loader->done, loader->total);
+}
+
+static bool add_spans_of_unit(struct span_loader *loader, const struct event_unit *unit)
+{
+    for (unsigned slot = 0; slot < EVENT_SLOTS; slot++) {
+        if (!loader->tracks[slot])
+            continue;
+        loader->labels[slot] = model_label(loader->model, unit->slots[slot].event);
+        loader->styles[slot] = use_style(loader->model, &activity_styles[activity_of_slot(&unit->slots[slot])]);
+    }
+    for (size_t i = 0; i < unit->stretches.count; i++) {
+        loader->shift = unit->stretches.items[i].shift;
+        if (!stretch_walk_spans(unit, &unit->stretches.items[i], UINT8_MAX, add_span, loader))
+            return false;
+    }
+    for (unsigned slot = 0; slot < EVENT_SLOTS; slot++)
+        model_finish_track(loader->tracks[slot]);
+    return model_progress(loader->model, loader->done, loader->total);
+}
+
+bool event_add_spans(struct model *model, const struct event_view *view, uint64_t span_count)
+{
+    const struct event_capture *capture = view->summary->capture;
+    struct span_loader loader = {.model = model, .total = span_count};
+    for (size_t i = 0; i < capture->units.count; i++) {
+        loader.tracks = view->units[i].lanes;
+        if (!add_spans_of_unit(&loader, &capture->units.items[i]))
+            return false;
+    }
+    return true;
+}
