@@ -23,6 +23,7 @@ enum model_track_kind {
     MODEL_COUNTER, /* level 0; an item is a value (`detail`, 0 or more) over its duration */
     MODEL_LANE,    /* a GPU wave slot, with the three levels below */
     MODEL_LOAD,    /* no items: the time that one channel has in all tracks of its pool */
+    MODEL_SIGNAL,  /* level 0; slices of the track's style that never overlap. A crowd shows as its share of the time */
 };
 
 enum {
@@ -40,7 +41,7 @@ struct model_track_spec {
     bool folded;       /* its group starts folded */
     const char *unit;  /* of a counter; may be NULL */
     double scale;      /* a counter shows `detail` times this; 0 is 1 */
-    int64_t style;     /* of a counter or load */
+    int64_t style;     /* of a counter, load or signal */
     unsigned pool;     /* 0: in none */
     uint64_t tag;      /* the loader's own */
 };

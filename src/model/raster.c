@@ -93,9 +93,9 @@ static bool paint_item_styles(struct series_walk *walk, const struct series_grou
     return true;
 }
 
-void raster_styles(const struct raster *raster, const struct model_track *track, size_t level, uint8_t *pixels)
+/* Fills the two scratch rows of each style that the series has. */
+static void paint_styles(const struct raster *raster, const struct model_track *track, const struct series *series)
 {
-    const struct series *series = model_series(track, level);
     struct painter painter = painter_for(raster, track);
     size_t width = raster->width;
     painter.walk.node = paint_node_style;
@@ -104,6 +104,13 @@ void raster_styles(const struct raster *raster, const struct model_track *track,
     for (uint32_t left = series->styles; left; left &= left - 1)
         memset(painter.rows + 2 * (size_t)__builtin_ctz(left) * width, 0, 2 * width * sizeof(float));
     series_walk(series, &painter.walk);
+}
+
+void raster_styles(const struct raster *raster, const struct model_track *track, size_t level, uint8_t *pixels)
+{
+    const struct series *series = model_series(track, level);
+    size_t width = raster->width;
+    paint_styles(raster, track, series);
 
     float best[RASTER_MAX_WIDTH];
     int32_t winners[RASTER_MAX_WIDTH]; /* as wide as a float, which lets the compiler use vectors */
@@ -111,7 +118,7 @@ void raster_styles(const struct raster *raster, const struct model_track *track,
     memset(winners, 0, width * sizeof *winners);
     for (uint32_t left = series->styles; left; left &= left - 1) {
         int32_t style = __builtin_ctz(left);
-        const float *running = painter.rows + 2 * (size_t)style * width, *stalled = running + width;
+        const float *running = raster->scratch + 2 * (size_t)style * width, *stalled = running + width;
         for (size_t x = 0; x < width; x++) {
             float weight = running[x] + stalled[x];
             int32_t value = style + 1 + (stalled[x] > running[x]) * RASTER_STALLED, wins = -(weight > best[x]);
@@ -121,6 +128,18 @@ void raster_styles(const struct raster *raster, const struct model_track *track,
     }
     for (size_t x = 0; x < width; x++)
         pixels[x] = (uint8_t)winners[x];
+}
+
+void raster_coverage(const struct raster *raster, const struct model_track *track, uint8_t *pixels)
+{
+    const struct series *series = model_series(track, 0);
+    paint_styles(raster, track, series);
+    for (size_t x = 0; x < raster->width; x++) {
+        float share = 0;
+        for (uint32_t left = series->styles; left; left &= left - 1)
+            share += raster->scratch[2 * (size_t)__builtin_ctz(left) * raster->width + x];
+        pixels[x] = share > 0 ? (uint8_t)MAX(MIN(share, 1) * UINT8_MAX + 0.5f, 1) : 0;
+    }
 }
 
 /* Row 0 has the lows, and row 1 the highs, which are -1 where there is no value. */

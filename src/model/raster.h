@@ -17,6 +17,8 @@ struct raster {
 
 /* 1 plus the style that has most of its time, plus RASTER_STALLED if most of that is stall. */
 void raster_styles(const struct raster *raster, const struct model_track *track, size_t level, uint8_t *pixels);
+/* The share of it that the track's items cover, in 255ths, and at least 1 where there is any. */
+void raster_coverage(const struct raster *raster, const struct model_track *track, uint8_t *pixels);
 /* The counter's least and greatest value in it, from 1 for 0 to 255 for the track's highest. */
 void raster_counter(const struct raster *raster, const struct model_track *track, uint8_t *lows, uint8_t *highs);
 /* The share of it that a channel has in the pool's tracks, in 255ths. `pixels` gets a row for each channel. */

@@ -148,7 +148,10 @@ static void write_row(struct frame *frame, const struct model_track *track, size
     } else if (!(kind == MODEL_LANE && level == LANE_STATES) && collect_slices(frame, level, INT64_MIN)) {
         layers = 0;
     } else {
-        raster_styles(&raster, track, level, pixels[0]);
+        if (kind == MODEL_SIGNAL)
+            raster_coverage(&raster, track, pixels[0]);
+        else
+            raster_styles(&raster, track, level, pixels[0]);
         frame->slices.count = 0;
         /* Among the crowd, those that have room for a label still get one. */
         if (!is_strip)
@@ -212,8 +215,9 @@ static bool write_frame(struct frame *frame, bool *is_shown)
         if (!track)
             return refuse_request(request);
         is_shown[track->id] = true;
+        enum model_track_kind kind = track->spec.kind;
         slice_rows +=
-            track->spec.kind == MODEL_SLICES || (track->spec.kind == MODEL_LANE && level == LANE_INSTRUCTIONS);
+            kind == MODEL_SLICES || kind == MODEL_SIGNAL || (kind == MODEL_LANE && level == LANE_INSTRUCTIONS);
     }
     frame->slices_in_row = MAX(MIN(SLICE_BUDGET / MAX(slice_rows, 1), frame->raster.width / 3), LEAST_SLICES_IN_ROW);
     if (!ARRAY_RESERVE(&frame->slices, frame->slices_in_row))

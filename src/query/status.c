@@ -123,7 +123,7 @@ bool query_status(struct request *request)
 
 bool query_tracks(struct request *request)
 {
-    static const char *const kinds[] = {"slices", "thin", "marks", "counter", "lane", "load"};
+    static const char *const kinds[] = {"slices", "thin", "marks", "counter", "lane", "load", "signal"};
     struct json_writer *json = &request->json;
     jw_array(json, "tracks");
     for (size_t i = 0; i < request->model->tracks.count; i++) {

@@ -1,6 +1,7 @@
 """What the viewer gets of an event trace: tracks, the map, tables, and the Explain tab."""
 
 import csv
+import gzip
 import shutil
 from dataclasses import replace
 
@@ -117,6 +118,30 @@ def test_calls_are_named_and_coloured_by_group_and_stalls_differ_from_work(tmp_p
     assert shown["INSTR_VECTOR"]["name"] == "vector instruction"
     assert all(style["inLegend"] for style in shown.values())
     assert status["facts"][:2] == [["", "AIE2P"], ["MHz", "1000"]]
+
+
+def pixels_of_row(data):
+    """A frame's only row, which has no slices and one layer."""
+    assert data[:3] == b"\0\0\1"
+    pixels, at = [], 3
+    while at < len(data):
+        length = data[at] + 1 if data[at] < 128 else 1
+        pixels += data[at + 1 : at + 1 + length] * max(data[at] - 127, 1)
+        at += 1 + length
+    return pixels
+
+
+def test_crowded_spans_show_as_their_share_of_the_time(tmp_path):
+    stall = 0b1000
+    frames = Frames().start().event(stall, gap=9).repeat(9999).event(stall, gap=1).repeat(49_999)
+    frames.event(stall, gap=50_500).stop(49_500)
+    with viewer(write(tmp_path, (CORE, frames))) as client:
+        rows = [track_named(client, "MEMORY_STALL")["id"], 0]
+        client.ask("frame", to=300_000, width=300, rows=rows, **{"from": 0})
+        pixels = pixels_of_row(client.binary)
+    assert pixels[1:97] == pytest.approx([255 / 10] * 96, abs=2)
+    assert pixels[103:197] == pytest.approx([255 / 2] * 94, abs=2)
+    assert pixels[203:] == [0] * 47 + [1] + [0] * 49
 
 
 def test_several_runs_get_a_track(tmp_path):
@@ -289,8 +314,10 @@ def test_markers_belong_to_the_content_of_the_trace(tmp_path):
 @pytest.mark.parametrize("name", ["matmul-phoenix-midstream", "matmul-strix-full", "vsmul-strix-cut"])
 def test_a_real_capture_shows_its_expected_spans(name):
     folder = CORPUS / "aie-events" / name
+    (listing,) = folder.glob("expected/spans.csv*")
+    content = gzip.decompress(listing.read_bytes()) if listing.suffix == ".gz" else listing.read_bytes()
     expected = {}
-    for row in csv.DictReader((folder / "expected/spans.csv").read_text().splitlines()):
+    for row in csv.DictReader(content.decode().splitlines()):
         expected.setdefault(row["event"], []).append((int(row["begin"]), int(row["end"])))
     with viewer(folder) as client:
         shown = {track["name"].split(" ")[0]: spans(client, track) for track in client.tracks()}

@@ -1,5 +1,5 @@
 /** The rows that came as pixels, as one image to stretch. Slices take two lines: the bars and the stall line.
- * A counter or load takes as many as its band is high. */
+ * A counter, load or signal takes as many as its band is high. */
 import { computed } from '@preact/signals';
 import { type FrameRow, STALLED } from '../protocol/frame';
 import type { Track } from '../protocol/types';
@@ -13,6 +13,8 @@ const STALL_OPACITY = 0x5c;
 /** Between a counter's least and greatest value in a pixel. */
 const SPREAD_OPACITY = 0x66;
 const COUNTER_OPACITY = 0xa3;
+/** Over the whole height wherever a signal holds at all, so that a rare event still shows. */
+const PRESENCE_OPACITY = 0x38;
 
 export const stallColor = computed(() => colors.value[styles.value.findIndex((style) => style.isStall)] ?? '#000000');
 export const stallTints = computed(() => colors.value.map((color) => color + STALL_OPACITY.toString(16)));
@@ -49,7 +51,7 @@ function raise(values: Uint8Array, zero: number, word: number, lines: Int32Array
 }
 
 export const isGraph = ({ kind }: Track): boolean => kind === 'counter' || kind === 'load';
-const lineCount = (track: Track, band: Band): number => (isGraph(track) ? band.height : 2);
+const lineCount = (track: Track, band: Band): number => (isGraph(track) || track.kind === 'signal' ? band.height : 2);
 
 function paint(track: Track, [first = new Uint8Array(), highs]: Uint8Array[], lines: Int32Array): void {
   const color = colors.value[track.style] ?? '#000000';
@@ -57,6 +59,10 @@ function paint(track: Track, [first = new Uint8Array(), highs]: Uint8Array[], li
     raise(highs, 1, wordOf(color, SPREAD_OPACITY), lines);
     raise(first, 1, wordOf(color, COUNTER_OPACITY), lines);
   } else if (isGraph(track)) {
+    raise(first, 0, wordOf(color), lines);
+  } else if (track.kind === 'signal') {
+    const presence = first.map((share) => share && 255);
+    raise(presence, 0, wordOf(color, PRESENCE_OPACITY), lines);
     raise(first, 0, wordOf(color), lines);
   } else {
     translate(first, words.value.above, lines);

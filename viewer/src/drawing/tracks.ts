@@ -54,7 +54,8 @@ class Painter {
     else {
       const hasGap = track.kind !== 'lane' && band.height > 2;
       const inner = { ...band, height: band.height - (hasGap ? 1 : 0) };
-      if (first) this.pixels(inner, row, track.kind === 'lane' && band.level !== STATES);
+      if (first && track.kind === 'signal') this.stretch(row, 0, band.height, inner.top, inner.top + inner.height);
+      else if (first) this.pixels(inner, row, track.kind === 'lane' && band.level !== STATES);
       if (track.kind === 'marks') for (const slice of row.slices) this.mark(inner, slice);
       else this.slices(this.boxesOf(inner, row.slices, first ? 1 : track.subRows));
     }

@@ -14,10 +14,13 @@ import { height, measurement, range, scrollTop, width, xAt } from '../state/view
 import { onDoubleClick, onLeave, onMove, onPress, onWheel } from './gestures';
 import { classes, useCanvas, useResize, useScroll } from './hooks';
 
+/** About, in pixels. Capitals are wider. */
+const textWidth = (text: string): number => 6.5 * text.length + text.replace(/[^A-Z]/g, '').length;
+
 /** In pixels. Threads and events have long names that differ only at their ends, so the column grows for them. */
 const namesWidth = computed(() => {
-  const letters = tracks.value.reduce((most, { name }) => Math.max(most, name.length), 0);
-  return hasCode.value ? 150 : clamp(24 + 6.5 * letters, 150, 260);
+  const widest = tracks.value.reduce((most, { name }) => Math.max(most, textWidth(name)), 0);
+  return hasCode.value ? 150 : clamp(24 + widest, 150, 260);
 });
 
 function RowLabel({ row }: { row: Row }): JSX.Element {

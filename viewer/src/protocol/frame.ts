@@ -17,7 +17,7 @@ export interface FrameSlice {
 
 export interface FrameRow {
   slices: FrameSlice[];
-  /** None if `slices` is all; else styles or loads; or a counter's lows and highs. 0 is an empty pixel. */
+  /** None if `slices` is all; else styles, loads or a signal's shares; or a counter's lows and highs. 0 is an empty pixel. */
   layers: Uint8Array[];
 }
 

@@ -49,7 +49,7 @@ export interface Status {
 
 export interface Track {
   id: number;
-  kind: 'slices' | 'thin' | 'marks' | 'counter' | 'lane' | 'load';
+  kind: 'slices' | 'thin' | 'marks' | 'counter' | 'lane' | 'load' | 'signal';
   name: string;
   group: string;
   /** Tracks are shown by this text, then by id. */

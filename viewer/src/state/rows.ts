@@ -45,7 +45,7 @@ export function setFolded(groups: string[], isFolded: boolean): void {
 function bandsOf(track: Track, top: number): Band[] {
   const stack = (count: number, each: number): Band[] =>
     Array.from({ length: Math.max(count, 1) }, (_, level) => ({ level, top: top + level * each, height: each }));
-  if (track.kind === 'slices') return stack(track.levels, 16);
+  if (track.kind === 'slices' || track.kind === 'signal') return stack(track.levels, 16);
   if (track.kind === 'thin')
     return stack(track.levels, track.levels > 16 ? 2 : Math.max(3, Math.floor(14 / Math.max(track.levels, 1))));
   if (track.kind !== 'lane') return stack(1, track.kind === 'counter' ? 32 : 14);

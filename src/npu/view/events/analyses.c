@@ -8,8 +8,9 @@
 #include "npu/report/events/sections.h"
 #include "npu/view/events/view.h"
 
-/* Enough for a row for each core of the largest array. */
-enum { TOP_ROWS = 400 };
+/* The first is a row for each core of a large array. The overview has its findings below the cores, so it lists fewer.
+ */
+enum { TOP_ROWS = 400, TOP_OVERVIEW_ROWS = 32 };
 
 static struct event_summary *read_baseline(const tks_trace *baseline, tks_error *error)
 {
@@ -115,7 +116,8 @@ static bool write_section(struct request *request)
     const struct event_view *view = request->model->family_view;
     const struct event_section *section = section_with(key);
     struct page page = {0};
-    if (!section->add(&page, view->summary, TOP_ROWS))
+    size_t top = section == event_sections ? TOP_OVERVIEW_ROWS : TOP_ROWS;
+    if (!section->add(&page, view->summary, top))
         page_add(&page, PAGE_TEXT, "The trace has %s.", section->why_empty);
     bool ok = page_finish(&page);
     write_blocks(request, &page);

@@ -74,14 +74,14 @@ struct group_builder {
     struct event_view *view;
     struct shown_tile *tile;
     struct page *texts;
-    struct model_track_spec spec; /* what all tracks of the group have in common */
+    const char *heading;
+    bool is_folded;
 };
 
-static struct model_track *add_track(struct group_builder *group, const char *name, uint64_t tag)
+static struct model_track *add_track(struct group_builder *group, struct model_track_spec spec)
 {
-    struct model_track_spec spec = group->spec;
-    spec.name = name;
-    spec.tag = tag;
+    spec.group = group->heading;
+    spec.folded = group->is_folded;
     struct model_track *track = model_add_track(group->model, spec);
     if (!group->tile->first_track)
         group->tile->first_track = track;
@@ -89,10 +89,11 @@ static struct model_track *add_track(struct group_builder *group, const char *na
 }
 
 static struct model_track *add_lane(struct group_builder *group, const struct event_unit *unit, unsigned lane,
-                                    const char *name)
+                                    struct model_track_spec spec)
 {
     struct shown_unit *shown = shown_unit_of(group->view, unit);
-    shown->lanes[lane] = add_track(group, name, lane_tag((size_t)(shown - group->view->units), lane));
+    spec.tag = lane_tag((size_t)(shown - group->view->units), lane);
+    shown->lanes[lane] = add_track(group, spec);
     return shown->lanes[lane];
 }
 
@@ -105,8 +106,10 @@ static void add_slot_tracks(struct group_builder *group, const struct unit_summa
     for (unsigned slot = 0; slot < EVENT_SLOTS; slot++) {
         if (!unit_slot_is_shown(summary, slot))
             continue;
-        const char *name = page_slot(group->texts, &unit->slots[slot]);
-        add_lane(group, unit, slot, page_format(group->texts, "%s%s", prefix, name));
+        const struct event_slot *watched = &unit->slots[slot];
+        const char *name = page_format(group->texts, "%s%s", prefix, page_slot(group->texts, watched));
+        int64_t style = use_style(group->model, &activity_styles[activity_of_slot(watched)]);
+        add_lane(group, unit, slot, (struct model_track_spec){MODEL_SIGNAL, name, .style = style});
     }
 }
 
@@ -123,14 +126,17 @@ static void add_group(struct group_builder *group, bool shows_slots)
 {
     const struct shown_tile *tile = group->tile;
     const struct core_summary *core = tile->core;
-    if (core && core->list.calls.count > 0)
-        add_calls(group->model, add_lane(group, core->unit, LANE_OF_CALLS, "Calls"), &core->list);
+    if (core && core->list.calls.count > 0) {
+        struct model_track_spec spec = {.kind = MODEL_SLICES, .name = "Calls"};
+        add_calls(group->model, add_lane(group, core->unit, LANE_OF_CALLS, spec), &core->list);
+    }
     for (size_t i = 0; shows_slots && i < tile->unit_count; i++)
         if (tile->units[i]->unit->mode == MODE_EVENT_TIME)
             add_slot_tracks(group, tile->units[i]);
     /* The map and the links need a place to lead to. */
     if (!tile->first_track)
-        add_track(group, why_empty(tile->units[0]->unit, shows_slots), 0);
+        add_track(group, (struct model_track_spec){.kind = MODEL_SLICES,
+                                                   .name = why_empty(tile->units[0]->unit, shows_slots)});
     for (size_t i = 0; i < tile->unit_count; i++)
         shown_unit_of(group->view, tile->units[i]->unit)->first_of_tile = tile->first_track;
 }
@@ -163,9 +169,8 @@ void event_add_tracks(struct model *model, struct event_view *view, bool shows_s
     size_t unfolded = first_tile_with_core(view);
     for (size_t i = 0; i < view->tiles.count; i++) {
         struct shown_tile *tile = &view->tiles.items[i];
-        struct model_track_spec spec = {
-            .kind = MODEL_SLICES, .group = heading_of(&texts, tile), .folded = folds && i != unfolded};
-        add_group(&(struct group_builder){model, view, tile, &texts, spec}, shows_slots);
+        struct group_builder group = {model, view, tile, &texts, heading_of(&texts, tile), folds && i != unfolded};
+        add_group(&group, shows_slots);
     }
     if (!page_finish(&texts))
         model->out_of_memory = true;
@@ -198,7 +203,7 @@ static bool add_spans_of_unit(struct span_loader *loader, const struct event_uni
         if (!loader->tracks[slot])
             continue;
         loader->labels[slot] = model_label(loader->model, unit->slots[slot].event);
-        loader->styles[slot] = use_style(loader->model, &activity_styles[activity_of_slot(&unit->slots[slot])]);
+        loader->styles[slot] = loader->tracks[slot]->spec.style;
     }
     for (size_t i = 0; i < unit->stretches.count; i++) {
         loader->shift = unit->stretches.items[i].shift;
