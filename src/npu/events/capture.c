@@ -1,11 +1,12 @@
 #include "npu/events/capture.h"
 
+#include "base/text.h"
 #include "npu/events/design/choose.h"
 #include "npu/events/design/readers.h"
 #include "npu/events/packets.h"
 #include "npu/events/problems.h"
+#include "npu/events/programs.h"
 #include "npu/events/stretches.h"
-#include "os/folder.h"
 
 #include <stdio.h>
 
@@ -21,50 +22,20 @@ static int by_place(const void *a, const void *b)
     return order != 0 ? order : COMPARE(first->packet_type, second->packet_type);
 }
 
-static bool has_addresses(const struct event_capture *capture, const struct core_program *program)
+/* Reports print it, so it must not drive a terminal. */
+static const char *printable_path(struct arena *arena, const char *path)
 {
-    for (size_t i = 0; i < capture->units.count; i++) {
-        const struct event_unit *unit = &capture->units.items[i];
-        bool is_its_core = unit->place.column == program->column && unit->place.row == program->row;
-        if (unit->mode == MODE_EVENT_PC && (program->is_for_every_core || is_its_core))
-            return true;
-    }
-    return false;
-}
-
-static const struct core_program *program_of(const struct event_capture *capture, unsigned column, unsigned row)
-{
-    for (size_t i = 0; i < capture->programs.count; i++) {
-        const struct core_program *program = &capture->programs.items[i];
-        if (program->is_for_every_core || (program->column == column && program->row == row))
-            return program;
-    }
-    return NULL;
-}
-
-/* An ELF that was only found is no reason to fail. */
-static bool read_program(struct event_capture *capture, struct input input, bool is_given, tks_error *error)
-{
-    struct core_program program = {.file = input.name, .is_for_every_core = is_given};
-    program_name_has_place(path_name(input.name), &program.column, &program.row);
-    program.column += (unsigned)capture->column_shift;
-    if (!is_given && (!has_addresses(capture, &program) || program_of(capture, program.column, program.row)))
-        return true;
-    tks_error problem = {0};
-    if (program_read_functions(&program, input, &capture->arena, &problem)) {
-        if (ARRAY_PUSH(&capture->programs, program))
-            return true;
-        fail_memory(&problem);
-    }
-    free(program.functions.items);
-    if (is_given || problem.status == TKS_ERROR_MEMORY)
-        return error_hand_over(&problem, error) == TKS_OK;
-    add_problem(capture, PROBLEM_PROGRAM_UNUSABLE, "%s.", problem.message);
-    return true;
+    char *copy = arena_text(arena, path, strlen(path));
+    if (copy)
+        text_clean(copy, strlen(copy));
+    return copy;
 }
 
 static bool fill(struct event_capture *capture, const struct event_source *source, tks_error *error)
 {
+    capture->name = printable_path(&capture->arena, source->name);
+    if (!capture->name)
+        return fail_memory(error);
     if (!read_packets(capture, source, error))
         return false;
     if (source->timestamps.name &&
@@ -74,13 +45,14 @@ static bool fill(struct event_capture *capture, const struct event_source *sourc
         capture->clock_mhz = source->clock_mhz;
     if (!apply_best_design(capture, source, error))
         return false;
+    if (capture->design)
+        capture->design = printable_path(&capture->arena, capture->design);
     ARRAY_SORT(&capture->units, by_place);
     if (!find_stretches(capture))
         return fail_memory(error);
     judge_completeness(capture);
-    for (size_t i = 0; i < source->programs.count; i++)
-        if (!read_program(capture, source->programs.items[i], source->program_is_given, error))
-            return false;
+    if (!read_programs(capture, source, error))
+        return false;
     return !capture->arena.failed || fail_memory(error);
 }
 
@@ -102,7 +74,6 @@ struct event_capture *event_capture_read(const struct event_source *source, bool
         fail_memory(error);
         return NULL;
     }
-    capture->name = source->name;
     bool ok = fill(capture, source, error);
     if (ok && !is_quiet && !give_warnings(capture, source))
         ok = fail_memory(error);
@@ -154,7 +125,7 @@ const struct event_unit *event_capture_unit_at(const struct event_capture *captu
 const struct core_function *event_capture_function(const struct event_capture *capture, const struct event_unit *unit,
                                                    uint32_t pc)
 {
-    const struct core_program *program = program_of(capture, unit->place.column, unit->place.row);
+    const struct core_program *program = program_of_core(capture, unit->place.column, unit->place.row);
     return program ? program_function_at(program, pc) : NULL;
 }
 

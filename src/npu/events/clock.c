@@ -18,6 +18,8 @@ static int64_t align_run(const struct unit_run *parts, size_t count, uint32_t ru
     int64_t end = origin;
     for (const struct unit_run *part = parts; part < parts + count; part++) {
         bool is_linked = part->has_timer && part->timer - earliest <= max_timer_difference;
+        if (part->has_timer && !is_linked)
+            part->unit->is_aligned = false;
         int64_t shift = origin - part->begin + (is_linked ? (int64_t)(part->timer - earliest) : 0);
         for (size_t i = part->first_stretch; i < part->end_stretch; i++) {
             part->unit->stretches.items[i].shift = shift;

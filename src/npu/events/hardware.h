@@ -32,6 +32,13 @@ static inline uint32_t event_place_rank(struct event_place place)
     return place.column << 16 | place.row << 8 | place.module;
 }
 
+enum { MAX_EVENT_CLOCK_MHZ = 100000 };
+
+static inline bool event_clock_is_possible(double mhz)
+{
+    return mhz >= 1 && mhz <= (double)MAX_EVENT_CLOCK_MHZ;
+}
+
 /* "AIE2P"; NULL if it is not known. */
 const char *event_generation_name(enum event_generation generation);
 /* For programs, as mlir-aie has them: "core", "mem", "memtile" and "shim". */

@@ -10,10 +10,11 @@ enum { PACKET_WORDS = 8, PACKET_PAYLOAD_BYTES = 28 };
 /* Software chooses the type. These are the usual choices. */
 enum { PACKET_OF_CORE = 0, PACKET_OF_MEMORY = 1, PACKET_OF_MEMORY_TILE = 3 };
 
+#define HEADER_USED_BITS UINT32_C(0x8fff701f)
+
 static inline bool header_is_valid(uint32_t word)
 {
-    const uint32_t unused_bits = 0x70008fe0;
-    return (word & unused_bits) == 0 && __builtin_parity(word) == 1;
+    return (word & ~HEADER_USED_BITS) == 0 && __builtin_parity(word) == 1;
 }
 
 /* The header without its parity and routing id: all packets of one unit have the same. */
@@ -37,6 +38,19 @@ static inline struct event_place header_place(uint32_t header)
     else if (header_type(header) == PACKET_OF_MEMORY_TILE)
         place.module = MODULE_MEMORY_TILE;
     return place;
+}
+
+/* Small numbers are valid headers too, but no interface tile gives its packets the type of a core. */
+static inline bool header_is_usual(uint32_t word)
+{
+    return header_is_valid(word) && (header_place(word).row > 0 || header_type(word) > PACKET_OF_MEMORY);
+}
+
+/* True of most payload words. Round numbers such as 100000 are valid headers, but the numbers beside them in a table
+ * are small or round too. */
+static inline bool word_looks_like_frames(uint32_t word)
+{
+    return word >> 24 != 0 && (word & ~HEADER_USED_BITS) != 0;
 }
 
 #endif

@@ -199,7 +199,7 @@ static bool add_files_nearby(struct event_source *source, const char *folder, bo
 }
 
 /* A folder is searched. Sets `*is_file` otherwise. */
-static bool add_given(struct event_source *source, const char *path, bool (*wanted)(const char *name),
+static bool add_given(struct event_source *source, const char *path, bool (*wanted)(const char *name), const char *what,
                       input_list *inputs, bool *is_file, tks_error *error)
 {
     const char *kept = arena_string(&source->arena, path);
@@ -209,7 +209,9 @@ static bool add_given(struct event_source *source, const char *path, bool (*want
         return fail_errno(error, "open", kept);
     *is_file = !path_is_folder(kept);
     bool ok = *is_file ? ARRAY_PUSH(inputs, input_of_file(kept)) : add_files(source, kept, BUILD_DEPTH, wanted, inputs);
-    return ok || fail_memory(error);
+    if (!ok)
+        return fail_memory(error);
+    return inputs->count > 0 || fail(error, TKS_ERROR_INPUT, "%s holds no %s", kept, what);
 }
 
 static bool is_design_name(const char *name)
@@ -220,7 +222,8 @@ static bool is_design_name(const char *name)
 static bool add_designs(struct event_source *source, const char *folder, const char *given, tks_error *error)
 {
     if (given)
-        return add_given(source, given, is_design_name, &source->designs, &source->design_is_given, error);
+        return add_given(source, given, is_design_name, "design: no .mlir, instruction file or XDP JSON",
+                         &source->designs, &source->design_is_given, error);
     /* A .mlir comes first, since it alone says how large the buffer is. */
     bool ok = add_files_nearby(source, folder, is_mlir_name, &source->designs) &&
               add_files_nearby(source, folder, is_other_design_name, &source->designs);
@@ -230,7 +233,8 @@ static bool add_designs(struct event_source *source, const char *folder, const c
 static bool add_programs(struct event_source *source, const char *folder, const char *given, tks_error *error)
 {
     if (given)
-        return add_given(source, given, is_program_name, &source->programs, &source->program_is_given, error);
+        return add_given(source, given, is_program_name, "ELF with a name such as core_0_2.elf", &source->programs,
+                         &source->program_is_given, error);
     return add_files_nearby(source, folder, is_program_name, &source->programs) || fail_memory(error);
 }
 

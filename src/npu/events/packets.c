@@ -4,6 +4,7 @@
 #include "npu/events/frames.h"
 #include "npu/events/header.h"
 #include "npu/events/problems.h"
+#include "npu/events/sniff.h"
 #include "npu/events/words.h"
 #include "text/layout.h"
 
@@ -15,6 +16,7 @@ enum { TEXT_GROWTH = 3 };
 enum { LOOKED_AT_WORDS = 3 * PACKET_WORDS, PACKETS_BETWEEN_REPORTS = 1 << 16 };
 /* Hosts ask for buffers of round sizes, and stripping the zeros seldom leaves one. */
 enum { ROUND_BUFFER_BYTES = 1024 };
+enum { CONVINCING_PACKETS = 4 };
 
 struct sorter {
     struct event_capture *capture;
@@ -23,6 +25,8 @@ struct sorter {
     struct arena arena;
     uint64_t done, total; /* bytes of the files before this one, and of all */
     uint64_t packets;
+    uint64_t sound_in_a_row; /* packets that look like a trace */
+    bool is_convincing, has_unsound_words;
 
     /* Of one file: */
     struct word_reader words;
@@ -71,11 +75,23 @@ static void note_damage(struct sorter *sorter, size_t at)
     sorter->first_bad_word = sorter->words.words[sorter->words.at + at];
 }
 
+/* The host may read the buffer when only a part of a packet has arrived. As frames, a zero word would be four alike in
+ * a row, for which a unit sends a repeat. */
+static size_t length_of_last_packet(const uint32_t *words, size_t count)
+{
+    size_t length = MIN(count, (size_t)PACKET_WORDS);
+    while (words[length - 1] == 0)
+        length--;
+    return length;
+}
+
 /* A packet is short if lines of the text were lost, and the next one then starts within it. */
 static size_t packet_length(struct sorter *sorter, const uint32_t *words, size_t count)
 {
-    if (LIKELY(is_packet_boundary(words, count, PACKET_WORDS)))
-        return MIN(count, (size_t)PACKET_WORDS);
+    if (count <= PACKET_WORDS || words[PACKET_WORDS] == 0)
+        return length_of_last_packet(words, count);
+    if (LIKELY(header_is_valid(words[PACKET_WORDS])))
+        return PACKET_WORDS;
     for (size_t length = PACKET_WORDS - 1; length > 0; length--) {
         if (starts_known_packet(sorter, words, count, length)) {
             note_damage(sorter, PACKET_WORDS);
@@ -83,6 +99,21 @@ static size_t packet_length(struct sorter *sorter, const uint32_t *words, size_t
         }
     }
     return PACKET_WORDS;
+}
+
+static bool is_sound_packet(const uint32_t *words, size_t length)
+{
+    size_t filled = 0;
+    for (size_t i = 1; i < length; i++)
+        filled += word_looks_like_frames(words[i]);
+    return header_is_usual(words[0]) && 2 * filled >= length;
+}
+
+static void weigh_packet(struct sorter *sorter, bool is_sound)
+{
+    sorter->has_unsound_words |= !is_sound;
+    sorter->sound_in_a_row = is_sound ? sorter->sound_in_a_row + 1 : 0;
+    sorter->is_convincing |= sorter->sound_in_a_row >= CONVINCING_PACKETS;
 }
 
 static bool take_packet(struct sorter *sorter, const uint32_t *words, size_t count)
@@ -99,6 +130,8 @@ static bool take_packet(struct sorter *sorter, const uint32_t *words, size_t cou
     memset(to, 0, FRAME_PADDING);
     unit->bytes.count += (length - 1) * WORD_BYTES;
     unit->packets++;
+    if (!sorter->is_convincing)
+        weigh_packet(sorter, is_sound_packet(words, length));
     sorter->words.at += length;
     sorter->zeros = 0;
     return true;
@@ -117,6 +150,7 @@ static void skip_damage(struct sorter *sorter, const uint32_t *words, size_t cou
     }
     sorter->words.at += length;
     sorter->skipped_words += length;
+    weigh_packet(sorter, false);
     sorter->zeros = 0;
 }
 
@@ -217,6 +251,24 @@ static bool fail_without_packets(const struct event_capture *capture, tks_error 
                 capture->name, capture->bytes > 0 ? "holds only zeros" : "is empty");
 }
 
+/* A file that is only named as a trace can be any list of numbers, some of which pass for headers by chance. A trace
+ * whose start is damaged still has several packets in a row that hold frames. */
+static bool is_credible(const struct sorter *sorter, const input_list *traces, tks_error *error)
+{
+    if (sorter->is_convincing || !sorter->has_unsound_words)
+        return true;
+    for (size_t i = 0; i < traces->count; i++) {
+        tks_error problem = {0};
+        if (event_input_is_trace(traces->items[i], &problem))
+            return true;
+        if (problem.status != TKS_OK)
+            return error_hand_over(&problem, error) == TKS_OK;
+    }
+    return fail(error, TKS_ERROR_INPUT,
+                "%s is not an event trace: its words do not form packets of a header and seven words of frames",
+                sorter->capture->name);
+}
+
 bool read_packets(struct event_capture *capture, const struct event_source *source, tks_error *error)
 {
     struct sorter sorter = {.capture = capture, .options = &source->options};
@@ -227,5 +279,8 @@ bool read_packets(struct event_capture *capture, const struct event_source *sour
     arena_free(&sorter.arena);
     if (ok && capture->arena.failed)
         return fail_memory(error);
-    return ok && (capture->units.count > 0 || fail_without_packets(capture, error));
+    if (!ok)
+        return false;
+    return capture->units.count > 0 ? is_credible(&sorter, &source->traces, error)
+                                    : fail_without_packets(capture, error);
 }

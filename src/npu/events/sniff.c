@@ -5,21 +5,23 @@
 
 /* A buffer starts with zeros if the first of two DMA channels stayed idle. */
 enum { MAX_LEADING_ZEROS = 1 << 20 };
-enum { JUDGED_PACKETS = 16, MAX_FOREIGN_LINES = 8, START_FRAME_BITS = 0x1e };
+enum { JUDGED_PACKETS = 16, MAX_FOREIGN_LINES = 8, START_FRAME_BITS = 0x1e, LEAST_FILLED_PART = 3 };
 
-/* Small numbers are valid headers too, but no interface tile gives its packets the type of a core. */
-static bool is_usual_header(uint32_t word)
+static bool is_unused(const uint32_t *words, size_t count)
 {
-    return header_is_valid(word) && (header_place(word).row > 0 || header_type(word) > PACKET_OF_MEMORY);
+    for (size_t i = 0; i < count; i++)
+        if (words[i] != 0)
+            return false;
+    return true;
 }
 
 static bool starts_with_packets(const uint32_t *words, size_t count)
 {
     size_t headers = 0, others = 0;
     for (size_t i = 0; i + 1 < count && i < (size_t)JUDGED_PACKETS * PACKET_WORDS; i += PACKET_WORDS) {
-        if (is_usual_header(words[i]))
+        if (header_is_usual(words[i]))
             headers++;
-        else if (words[i] != 0)
+        else if (!is_unused(words + i, MIN(count - i, (size_t)PACKET_WORDS)))
             others++;
     }
     if (headers > 1)
@@ -31,7 +33,7 @@ static bool starts_with_packets(const uint32_t *words, size_t count)
 static bool repeats_a_header(const uint32_t *words, size_t count)
 {
     for (size_t i = 0; i < count; i += PACKET_WORDS) {
-        if (!is_usual_header(words[i]))
+        if (!header_is_usual(words[i]))
             continue;
         if (i + 1 < count && words[i + 1] >> 27 == START_FRAME_BITS)
             return true;
@@ -42,6 +44,19 @@ static bool repeats_a_header(const uint32_t *words, size_t count)
     return false;
 }
 
+static bool holds_frames(const uint32_t *words, size_t count)
+{
+    size_t payloads = 0, filled = 0;
+    for (size_t i = 0; i < MIN(count, (size_t)JUDGED_PACKETS * PACKET_WORDS); i++) {
+        uint32_t header = words[i - i % PACKET_WORDS];
+        if (i % PACKET_WORDS == 0 || !header_is_usual(header))
+            continue;
+        payloads++;
+        filled += word_looks_like_frames(words[i]);
+    }
+    return filled * LEAST_FILLED_PART >= payloads;
+}
+
 static bool holds_packets(struct word_reader *reader)
 {
     while (words_position(reader) < MAX_LEADING_ZEROS && words_fill(reader, 1) > 0 && reader->words[reader->at] == 0)
@@ -50,9 +65,12 @@ static bool holds_packets(struct word_reader *reader)
     const uint32_t *words = reader->words + reader->at;
     /* A text may have lost or gained a line near its start, and binary words cannot. */
     size_t offsets = reader->is_text ? PACKET_WORDS : 1;
-    for (size_t offset = 0; offset < offsets && offset < count; offset++)
-        if (starts_with_packets(words + offset, count - offset) && repeats_a_header(words + offset, count - offset))
+    for (size_t offset = 0; offset < offsets && offset < count; offset++) {
+        const uint32_t *first = words + offset;
+        size_t left = count - offset;
+        if (starts_with_packets(first, left) && repeats_a_header(first, left) && holds_frames(first, left))
             return true;
+    }
     return false;
 }
 

@@ -14,7 +14,7 @@ struct event_source {
     input_list designs; /* those that may say what the slots watch, the likeliest first */
     bool design_is_given;
     input_list programs;     /* the ELFs of the cores */
-    bool program_is_given;   /* it is one file, for every core */
+    bool program_is_given;   /* it is one file: for the core that it is named for, or else for every core */
     struct input timestamps; /* XDP's, which has the clock and the generation; its name may be NULL */
     double clock_mhz;        /* the user's; 0 if none was given */
 

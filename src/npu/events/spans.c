@@ -5,6 +5,7 @@
 struct span_walk {
     span_fn *visit;
     void *user;
+    int64_t from, to;
     unsigned open; /* the slots that held in the cycle before `end` */
     int64_t end;
     int64_t begins[EVENT_SLOTS];
@@ -37,7 +38,10 @@ static bool hold_step(struct span_walk *walk, unsigned mask, const struct event_
 {
     if (step->period == 1)
         return hold(walk, mask, step->first, step_end(step));
-    for (int64_t cycle = step->first; cycle < step_end(step); cycle += step->period)
+    /* Its last cycle may begin a span that goes on into the range. */
+    int64_t skipped = MIN(step_count_before(step, walk->from), step->count - 1);
+    int64_t end = MIN(step_end(step), walk->to);
+    for (int64_t cycle = step->first + skipped * step->period; cycle < end; cycle += step->period)
         if (!hold(walk, mask, cycle, cycle + 1))
             return false;
     return true;
@@ -46,9 +50,15 @@ static bool hold_step(struct span_walk *walk, unsigned mask, const struct event_
 bool stretch_walk_spans(const struct event_unit *unit, const struct event_stretch *stretch, uint8_t mask,
                         span_fn *visit, void *user)
 {
+    return stretch_walk_spans_within(unit, stretch, mask, INT64_MIN, INT64_MAX, visit, user);
+}
+
+bool stretch_walk_spans_within(const struct event_unit *unit, const struct event_stretch *stretch, uint8_t mask,
+                               int64_t from, int64_t to, span_fn *visit, void *user)
+{
     if (unit->mode != MODE_EVENT_TIME)
         return true;
-    struct span_walk walk = {.visit = visit, .user = user};
+    struct span_walk walk = {.visit = visit, .user = user, .from = from, .to = to};
     struct frame_cursor cursor = cursor_of_stretch(unit, stretch);
     for (struct event_step step; next_step(&cursor, &step);)
         if (step.mask & mask && !hold_step(&walk, step.mask & mask, &step))

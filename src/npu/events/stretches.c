@@ -202,6 +202,7 @@ static void scan_unit(struct scan *scan, struct event_unit *unit)
         extend_run(scan);
     }
     unit->last_cycle = scan->cursor.cycle - 1;
+    unit->is_aligned = scan->starts > 0;
     if (!goes_on)
         place_list_add(&scan->cut_short, unit->place);
     /* A unit without any Start has most likely lost the first, and belongs to the first run of the others. */

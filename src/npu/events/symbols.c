@@ -6,6 +6,8 @@
 #include "text/demangle.h"
 #include "text/time_text.h"
 
+#include <errno.h>
+
 enum { SECTION_SYMBOLS = 2, SYMBOL_BYTES = 16, SYMBOL_FUNCTION = 2, MAX_NAME = 1024 };
 /* A frame has 14 bits for an address. */
 enum { PROGRAM_BYTES = 1 << 14, MAX_COORDINATE = 127 };
@@ -27,7 +29,10 @@ bool program_name_has_place(const char *name, unsigned *column, unsigned *row)
 
 static const char *readable_name(const char *symbol, struct arena *arena)
 {
+    errno = 0;
     char *demangled = demangle(symbol);
+    if (!demangled && errno == ENOMEM)
+        return NULL;
     const char *text = demangled ? demangled : symbol;
     char *name = arena_text(arena, text, strnlen(text, MAX_NAME));
     free(demangled);

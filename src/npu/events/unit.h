@@ -26,7 +26,8 @@ struct event_unit {
 
     ARRAY(struct event_stretch) stretches;
     bool has_timer;
-    uint64_t timer; /* of its first Start */
+    uint64_t timer;  /* of its first Start */
+    bool is_aligned; /* the timers of its Starts link it to the clock of other units */
     int64_t last_cycle;
     bool lacks_start; /* some of its frames follow no Start */
     bool has_stopped; /* its last frame is a Stop */

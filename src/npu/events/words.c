@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-enum { WORD_DIGITS = 8, CHECKED_BYTES = 256, LONGEST_WORD = 64 };
+enum { WORD_DIGITS = 8, CHECKED_BYTES = 256, LONGEST_WORD = 64, ESCAPE = 0x1b };
 
 /* A digit's class is its value and 1. */
 enum { FOREIGN = 0, HIGHEST_DIGIT = 16, SEPARATOR };
@@ -17,12 +17,13 @@ static const uint8_t classes[UINT8_MAX + 1] = {
     ['\r'] = SEPARATOR, ['\n'] = SEPARATOR, [','] = SEPARATOR, [';'] = SEPARATOR, ['"'] = SEPARATOR,
 };
 
-/* A packet's header and the first word of an instruction file both have bytes that no text has. */
+/* A packet's header and the first word of an instruction file both have bytes that no text has. A log may
+ * have the escapes of colours. */
 static bool starts_as_text(const struct window *window)
 {
     const uint8_t *end = MIN(window->end, window->at + CHECKED_BYTES);
     for (const uint8_t *at = window->at; at < end; at++)
-        if (*at < ' ' && classes[*at] != SEPARATOR)
+        if (*at < ' ' && *at != ESCAPE && classes[*at] != SEPARATOR)
             return false;
     return true;
 }

@@ -1,10 +1,9 @@
 #include "npu/opening/trace.h"
 
+#include "npu/events/hardware.h"
 #include "npu/events/locate.h"
 #include "npu/results/locate.h"
 #include "os/folder.h"
-
-enum { MAX_EVENT_CLOCK_MHZ = 100000 };
 
 bool npu_recognises(const char *path, tks_error *error)
 {
@@ -56,7 +55,7 @@ static bool check_event_options(const char *path, const tks_options *options, tk
 {
     if (options->ct)
         return fail(error, TKS_ERROR_ARGUMENT, "--ct is for the results of CT scripts, and %s is an event trace", path);
-    if (options->clock_mhz != 0 && !(options->clock_mhz >= 1 && options->clock_mhz <= MAX_EVENT_CLOCK_MHZ))
+    if (options->clock_mhz != 0 && !event_clock_is_possible(options->clock_mhz))
         return fail(error, TKS_ERROR_ARGUMENT, "the clock must be from 1 to %d MHz", MAX_EVENT_CLOCK_MHZ);
     return true;
 }

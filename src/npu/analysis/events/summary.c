@@ -222,7 +222,7 @@ static bool merge_calls(const struct event_summary *summary, event_calls *merged
 {
     for (size_t i = 0; i < summary->cores.count; i++) {
         const struct core_summary *core = &summary->cores.items[i];
-        if (core->unit->has_timer && !ARRAY_APPEND(merged, core->list.calls.items, core->list.calls.count))
+        if (core->unit->is_aligned && !ARRAY_APPEND(merged, core->list.calls.items, core->list.calls.count))
             return false;
     }
     ARRAY_SORT(merged, by_begin);
@@ -261,7 +261,7 @@ static bool sum_up_unit(struct unit_summary *summary, const event_calls *any_cal
         return true;
     const event_calls *calls = core ? &core->list.calls : any_calls;
     bool is_cores_own = core && core->unit == unit;
-    bool shares_clock = is_cores_own || (unit->has_timer && (!core || core->unit->has_timer));
+    bool shares_clock = is_cores_own || (unit->is_aligned && (!core || core->unit->is_aligned));
     summary->has_calls = calls->count > 0 && shares_clock;
     if (is_cores_own)
         return true;

@@ -176,15 +176,38 @@ static void tell_of_silent_units(struct event_capture *capture, struct candidate
                     place_list_text(capture, &silent), best->name);
 }
 
-/* The events of a core have the same numbers in all generations, but for a few errors. */
-static bool names_depend_on_generation(const struct event_capture *capture)
+static bool name_depends_on_generation(enum event_module module, uint8_t number)
 {
-    for (size_t i = 0; i < capture->units.count; i++) {
-        const struct event_unit *unit = &capture->units.items[i];
-        if (unit->is_configured && (unit->place.module == MODULE_MEMORY || unit->place.module == MODULE_INTERFACE))
+    const char *assumed = event_name(GENERATION_AIE2, module, number);
+    enum event_generation first = module == MODULE_MEMORY_TILE ? GENERATION_AIE2 : GENERATION_AIE1;
+    for (enum event_generation other = first; other <= GENERATION_AIE2PS; other++) {
+        const char *name = event_name(other, module, number);
+        if (name && !(assumed && text_equal(assumed, name)))
             return true;
     }
     return false;
+}
+
+/* Most events of a core have the same numbers in all generations, and those of a DMA do not. */
+static bool names_depend_on_generation(const struct event_capture *capture, const struct candidate *best)
+{
+    for (size_t i = 0; i < capture->units.count; i++) {
+        const struct design_unit *unit = sender_in(&best->design, best->shift, &capture->units.items[i]);
+        for (size_t index = 0; unit && index < EVENT_SLOTS; index++) {
+            const struct design_slot *slot = &unit->slots[index];
+            if (name_depends_on_generation(slot->is_of_core ? MODULE_CORE : unit->place.module, slot->number))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* The length is in bytes or in words. A buffer whose zeros were stripped can have any size between the two. */
+static bool fills_buffer(const struct event_capture *capture, uint64_t length)
+{
+    if (capture->unused_bytes > 0 || capture->bytes < length)
+        return false;
+    return capture->is_full || capture->bytes == length || capture->bytes >= length * sizeof(uint32_t);
 }
 
 static void apply(struct event_capture *capture, struct choice *choice)
@@ -195,7 +218,7 @@ static void apply(struct event_capture *capture, struct choice *choice)
     if (capture->generation == GENERATION_UNKNOWN)
         capture->generation = best->design.generation;
     if (best->design.buffer_length > 0)
-        capture->is_full = capture->unused_bytes == 0 && capture->bytes >= best->design.buffer_length;
+        capture->is_full = fills_buffer(capture, best->design.buffer_length);
     struct place_list unnamed = {0};
     name_units(capture, best, &unnamed);
     if (!best->name && choice->misfit)
@@ -213,7 +236,7 @@ static void apply(struct event_capture *capture, struct choice *choice)
         add_problem(capture, PROBLEM_DESIGN_GUESSED,
                     "The names of the slots are a guess: they are those of %s, but %s fits too and has other events.",
                     best->name, choice->rival);
-    if (capture->generation == GENERATION_UNKNOWN && names_depend_on_generation(capture))
+    if (capture->generation == GENERATION_UNKNOWN && names_depend_on_generation(capture, best))
         add_problem(capture, PROBLEM_GENERATION_GUESSED,
                     "The names of the events are a guess: %s does not name the device, so they are those of AIE2.",
                     best->name);

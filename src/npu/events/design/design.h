@@ -49,6 +49,7 @@ struct event_design {
     enum event_generation generation;
     bool is_npu1;             /* where designs start at the array's column 1 */
     uint64_t buffer_length;   /* in bytes or in words, as versions of mlir-aie differ; 0 if it is not known */
+    bool has_unplaced_unit;   /* it traces a tile whose place the compiler chooses */
     struct id_map units;      /* by event_place_key() */
     struct design_unit spare; /* stands in for a unit that could not be added */
     struct arena arena;

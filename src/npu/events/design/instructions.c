@@ -29,8 +29,21 @@ static void skip_words(struct word_reader *reader, uint64_t count)
     }
 }
 
+/* A file that has lost words would give some slots the wrong events, or none. */
+static bool check_length(struct word_reader *reader, uint64_t stated_words, tks_error *error)
+{
+    skip_words(reader, stated_words);
+    if (!window_check(&reader->window, error))
+        return false;
+    uint64_t words = words_position(reader) - 1;
+    return words >= stated_words ||
+           fail(error, TKS_ERROR_INPUT, "the instruction file %s is cut short: it has %" PRIu64 " of %" PRIu64 " words",
+                reader->window.name, words, stated_words);
+}
+
 /* These two take one operation. They return false at one that is not known, and whose length is not either. */
-static bool take_early_operation(struct event_design *design, struct word_reader *reader, const uint32_t *words)
+static bool take_early_operation(struct event_design *design, struct word_reader *reader, const uint32_t *words,
+                                 uint64_t *end)
 {
     static const uint8_t lengths[UINT8_MAX + 1] = {[EARLY_WRITE] = 3, [EARLY_SYNC] = 2, [EARLY_DESCRIPTOR] = 10};
     uint32_t opcode = bits(words[0], 24, 31);
@@ -38,6 +51,7 @@ static bool take_early_operation(struct event_design *design, struct word_reader
         uint32_t address = design_address(design, bits(words[0], 16, 23), bits(words[0], 8, 15), words[1]);
         design_write(design, address, words[2], UINT32_MAX);
     }
+    *end = words_position(reader) - 1 + lengths[opcode];
     skip_words(reader, lengths[opcode]);
     return lengths[opcode] > 0;
 }
@@ -87,11 +101,14 @@ bool design_read_instructions(struct event_design *design, struct word_reader *r
         design->generation = GENERATION_AIE2;
     else if (bits(first, 16, 23) == DEVICE_NPU2)
         design->generation = GENERATION_AIE2P;
+    /* The early layout states no length, so only its last operation shows a cut. */
+    bool has_length = !is_early && words_fill(reader, HEADER_WORDS) >= HEADER_WORDS;
+    uint64_t stated_words = has_length ? reader->words[HEADER_WORDS - 1] / sizeof(uint32_t) : HEADER_WORDS;
     skip_words(reader, is_early ? EARLY_HEADER_WORDS : HEADER_WORDS);
     for (size_t count; (count = words_fill(reader, LONGEST_OPERATION)) > 0;) {
         uint32_t words[LONGEST_OPERATION] = {0};
         memcpy(words, reader->words + reader->at, MIN(count, COUNT_OF(words)) * sizeof *words);
-        bool is_known = is_early ? take_early_operation(design, reader, words)
+        bool is_known = is_early ? take_early_operation(design, reader, words, &stated_words)
                                  : take_operation(design, reader, words, bits(first, 0, 15) == WIDE_VERSION);
         /* Tracing is set up before the work starts, so what follows is seldom needed. */
         if (!is_known && design_count_traced(design) > 0)
@@ -102,5 +119,5 @@ bool design_read_instructions(struct event_design *design, struct word_reader *r
                         "(0x%08" PRIx32 "), so the rest cannot be read",
                         words_position(reader), reader->window.name, words[0]);
     }
-    return window_check(&reader->window, error);
+    return check_length(reader, stated_words, error);
 }

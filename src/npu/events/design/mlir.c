@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { NOT_KNOWN = UINT32_MAX, MAX_EVENT_NAME = 63, MAX_COLUMN = 127, MAX_ROW = 31 };
+enum { NOT_KNOWN = INT32_MAX, MAX_EVENT_NAME = 63, MAX_COLUMN = 127, MAX_ROW = 31 };
 
 struct known_value {
     bool is_known;
@@ -56,10 +56,14 @@ static struct known_value result_of(const struct mlir_reader *reader, const stru
 {
     struct known_value value = {0};
     uint32_t column, row;
+    /* A logical tile has its kind first, and a question mark for what the compiler is to choose. */
+    bool is_logical = token_is(operation->name, "aie.logical_tile");
+    size_t first = is_logical ? 1 : 0;
     if (token_is(operation->name, "arith.constant")) {
         value.is_known = operand_of(reader, operation, "value", 0, &value.number);
-    } else if (token_is(operation->name, "aie.tile") && operand_of(reader, operation, "col", 0, &column) &&
-               operand_of(reader, operation, "row", 1, &row)) {
+    } else if ((is_logical || token_is(operation->name, "aie.tile")) &&
+               operand_of(reader, operation, "col", first, &column) &&
+               operand_of(reader, operation, "row", first + 1, &row)) {
         value = (struct known_value){column <= MAX_COLUMN && row <= MAX_ROW, column << 16 | row};
     }
     return value;
@@ -141,6 +145,7 @@ static void begin_block(struct mlir_reader *reader, const struct mlir_operation 
 {
     uint32_t tile = 0;
     reader->is_in_block = value_of(reader, operation->arguments[1], &tile);
+    reader->design->has_unplaced_unit |= !reader->is_in_block;
     reader->events_in_block = 0;
     struct event_place place = {MODULE_CORE, tile >> 16 & MAX_COLUMN, tile & MAX_ROW};
     if (place.row == 0)

@@ -43,6 +43,11 @@ bool design_read(struct event_design *design, struct input input, tks_error *err
         return fail_memory(error);
     if (design_count_traced(design) > 0)
         return true;
+    if (design->has_unplaced_unit)
+        return fail(error, TKS_ERROR_INPUT,
+                    "%s does not say where its traced tiles lie. The lowered input_with_addresses.mlir and the "
+                    "instruction file do",
+                    input.name);
     return fail(error, TKS_ERROR_INPUT,
                 "%s sets up no trace unit, so it is not the .mlir, instruction file or XDP JSON of a traced design",
                 input.name);

@@ -178,7 +178,7 @@ static enum event_generation generation_of_number(uint32_t number)
 
 bool xdp_read_timestamps(struct input input, enum event_generation *generation, double *clock_mhz, tks_error *error)
 {
-    enum { GENERATION_AT = 64, CLOCK_AT = 80, HEADER_BYTES = 88, LOWEST_MHZ = 1, HIGHEST_MHZ = 100000 };
+    enum { GENERATION_AT = 64, CLOCK_AT = 80, HEADER_BYTES = 88 };
     static const char magic[] = "AMD AIE DATA 01";
     struct input_reader reader;
     if (!input_open(&reader, input, error))
@@ -190,7 +190,7 @@ bool xdp_read_timestamps(struct input input, enum event_generation *generation, 
         return ok;
     double clock;
     memcpy(&clock, header + CLOCK_AT, sizeof clock);
-    if (clock >= LOWEST_MHZ && clock <= HIGHEST_MHZ)
+    if (event_clock_is_possible(clock))
         *clock_mhz = clock;
     *generation = generation_of_number(load32(header + GENERATION_AT));
     return true;

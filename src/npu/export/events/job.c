@@ -59,7 +59,10 @@ void event_job_walk_spans(struct event_job *events, const struct event_unit *uni
     for (size_t i = 0; i < unit->stretches.count && export_ok(events->job); i++) {
         const struct event_stretch *stretch = &unit->stretches.items[i];
         struct span_walk walk = {events, stretch->shift, visit, user};
-        if (stretch->end + stretch->shift > events->from && stretch->begin + stretch->shift < events->to)
-            stretch_walk_spans(unit, stretch, UINT8_MAX, take_span, &walk);
+        int64_t from = MAX(stretch->begin + stretch->shift, events->from);
+        int64_t to = MIN(stretch->end + stretch->shift, events->to);
+        if (from < to)
+            stretch_walk_spans_within(unit, stretch, UINT8_MAX, from - stretch->shift, to - stretch->shift, take_span,
+                                      &walk);
     }
 }

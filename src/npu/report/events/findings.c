@@ -53,6 +53,22 @@ static int64_t lock_wait_cycles(const struct core_summary *core)
     return core->window.stalls[STALL_LOCK] - pause_cycles(core);
 }
 
+/* Cores that wait for different things need different advice, so each direction is a finding of its own. */
+static int64_t input_wait_cycles(const struct core_summary *core)
+{
+    return core->waits_for == DIRECTION_INPUT ? lock_wait_cycles(core) : 0;
+}
+
+static int64_t output_wait_cycles(const struct core_summary *core)
+{
+    return core->waits_for == DIRECTION_OUTPUT ? lock_wait_cycles(core) : 0;
+}
+
+static int64_t other_wait_cycles(const struct core_summary *core)
+{
+    return core->waits_for == DIRECTION_UNKNOWN ? lock_wait_cycles(core) : 0;
+}
+
 /* Names the port that ends most of the waits, and says whether it has room to move more. */
 static const char *port_evidence(struct subject subject)
 {
@@ -242,7 +258,9 @@ static const struct rule {
     int64_t (*cycles)(const struct core_summary *core);
     void (*describe)(struct subject subject, struct event_finding *finding);
 } rules[] = {
-    {"LOCK_WAITS", lock_wait_cycles, describe_lock_waits},
+    {"LOCK_WAITS", input_wait_cycles, describe_lock_waits},
+    {"LOCK_WAITS", output_wait_cycles, describe_lock_waits},
+    {"LOCK_WAITS", other_wait_cycles, describe_lock_waits},
     {"PAUSE", pause_cycles, describe_pause},
     {"STREAM_WAITS", stream_wait_cycles, describe_stream_waits},
     {"CASCADE_WAITS", cascade_wait_cycles, describe_cascade_waits},
@@ -255,7 +273,7 @@ _Static_assert(COUNT_OF(rules) <= MAX_EVENT_FINDINGS, "each rule may give a find
 static int by_share(const void *a, const void *b)
 {
     const struct event_finding *first = a, *second = b;
-    return first->share != second->share ? COMPARE(second->share, first->share) : strcmp(first->code, second->code);
+    return first->share != second->share ? COMPARE(second->share, first->share) : strcmp(first->title, second->title);
 }
 
 static const char *severity_of(double share)

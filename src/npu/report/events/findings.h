@@ -13,7 +13,7 @@ struct event_finding {
     struct page_link link;
 };
 
-enum { MAX_EVENT_FINDINGS = 8 };
+enum { MAX_EVENT_FINDINGS = 9 };
 
 /* The largest share comes first. The texts belong to `page`. Returns how many there are. */
 size_t find_event_findings(struct page *page, const struct event_summary *summary,

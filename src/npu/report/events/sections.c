@@ -121,7 +121,7 @@ static bool add_overview(struct page *page, const struct event_summary *summary,
     size_t count = find_event_findings(page, summary, findings);
     page_add(page, PAGE_HEADING, "Findings, by their share of the core's time");
     if (count == 0)
-        page_add(page, PAGE_TEXT, "Nothing that was traced takes more than a twentieth of a core's time.");
+        page_add(page, PAGE_TEXT, "There are none among the events that were traced.");
     for (size_t i = 0; i < MIN(count, top); i++)
         add_finding(page, &findings[i], i + 1, summary->cores.count > 1);
     return true;

@@ -15,6 +15,14 @@ const char *page_completeness(struct page *page, const struct event_capture *cap
     return text ? text : "complete";
 }
 
+static bool records_time(const struct event_capture *capture)
+{
+    for (size_t i = 0; i < capture->units.count; i++)
+        if (capture->units.items[i].mode == MODE_EVENT_TIME)
+            return true;
+    return false;
+}
+
 void page_capture_head(struct page *page, const struct event_capture *capture)
 {
     page_add(page, PAGE_TITLE, "NPU event trace %s", capture->name);
@@ -24,9 +32,12 @@ void page_capture_head(struct page *page, const struct event_capture *capture)
     const char *runs = capture->runs.count > 1 ? page_format(page, " in %s runs, which are counted back to back",
                                                              page_number(page, (int64_t)capture->runs.count))
                                                : "";
-    page_add(page, PAGE_TEXT, "%zu trace unit%s%s%s, %s%s. The capture is %s.", capture->units.count,
-             capture->units.count == 1 ? "" : "s", generation ? " on " : "", generation ? generation : "",
-             page_cycles(page, capture, event_capture_cycles(capture)), runs, page_completeness(page, capture));
+    const char *length = "no times";
+    if (records_time(capture))
+        length = page_format(page, "%s%s", page_cycles(page, capture, event_capture_cycles(capture)), runs);
+    page_add(page, PAGE_TEXT, "%zu trace unit%s%s%s, %s. The capture is %s.", capture->units.count,
+             capture->units.count == 1 ? "" : "s", generation ? " on " : "", generation ? generation : "", length,
+             page_completeness(page, capture));
 }
 
 const char *page_cycles(struct page *page, const struct event_capture *capture, int64_t cycles)
@@ -88,6 +99,9 @@ static const char *waiting_reason(struct page *page, const struct core_summary *
 
 const char *page_verdict_reason(struct page *page, const struct core_summary *core)
 {
+    if (core->verdict == VERDICT_COMPUTE && core->window.stalls[STALL_MEMORY] < 0)
+        return page_format(page, "%s No slot watches MEMORY_STALL, so memory conflicts count as work.",
+                           compute_reason(page, core));
     if (core->verdict == VERDICT_COMPUTE)
         return compute_reason(page, core);
     if (core->verdict == VERDICT_MEMORY_CONFLICTS)
