@@ -18,7 +18,10 @@ from apple.writer.tables import kdebug_table, table
 from gpu.capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
 from gpu.timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
 from gpu.writer import random_run
+from npu import event_support
+from npu.writer import event_designs
 from npu.writer.demo import behaviour, write_demo
+from npu.writer.events import EVENT_PC, Frames, Unit, interleave, to_binary
 from support import PROGRAM
 
 
@@ -159,6 +162,34 @@ def test_npu_results(tmp_path):
         "aie report in/alone/result.py --format json --elf in/control.elf",
         "info in/all.json",
         "dump in deltas",
+    )
+
+
+def test_npu_event_traces(tmp_path):
+    core, inputs = event_support.CORE, tmp_path / "in"
+    addressed, memory = replace(core, row=3, mode=EVENT_PC), Unit("mem", events=["CONFLICT_DM_BANK_0"])
+    activity = event_support.call(event_support.calls(100, 900).hold(700, event_support.LOCK), 900)
+    sent = [(unit, activity.frames(unit, stop=False)) for unit in (core, memory)]
+    sent.append((addressed, Frames().start(0, EVENT_PC).address(4, 0x104).stop()))
+    event_support.save(inputs / "a", sent, design=False)
+    put(inputs / "a/build/aie.mlir", event_designs.lowered_mlir([core, memory, addressed], form="operands"))
+    put(inputs / "a/build/source.mlir", event_designs.source_mlir([core, memory, addressed]))
+    put(inputs / "a/core_0_3.elf", event_designs.core_elf({"_Z6kernelv": (0x100, 16)}))
+    put(inputs / "xdp/aie_trace_0.txt", to_binary(interleave(sent)))
+    put(inputs / "xdp/aie_event_runtime_config.json", event_designs.xdp_json([core, replace(core, row=5)]))
+    put(inputs / "xdp/aie_event_timestamps.bin", event_designs.xdp_timestamps(2, 1000))
+    put(inputs / "renamed.dat", to_binary(interleave(sent)))
+    put(inputs / "code.dat", to_binary(event_designs.instructions([core])))
+    check(
+        inputs,
+        "explain in/a",
+        "explain in/xdp --format json",
+        "info in/renamed.dat --design in/code.dat",
+        "stats in/a/trace.txt",
+        "stats in/a --by function --format csv",
+        "diff in/a in/xdp in/a",
+        *(f"dump in/a {table}" for table in ("spans", "calls")),
+        *(f"export in/a --format {form} -o out/a" for form in ("perfetto", "sqlite", "folded")),
     )
 
 

@@ -203,14 +203,15 @@ def xdp_json(units: Sequence[Unit], empty_strings: bool = True) -> str:
     at = {(unit.module, unit.column, unit.row): unit for unit in units}
     tiles = sorted({(unit.column, unit.row) for unit in units if unit.module in ("core", "mem")})
     pairs = [[at.get((part, *tile), Unit(part, *tile)) for part in ("core", "mem")] for tile in tiles]
-    config: dict[str, object] = {"TileTraceConfig": [xdp_compute_tile(*pair) for pair in pairs] or [""]}
+    config: dict[str, object] = {"TileTraceConfig": [xdp_compute_tile(*pair) for pair in pairs]}
     for key, kind in (("MemTileTraceConfig", "memtile"), ("InterfaceTileTraceConfig", "shim")):
         config[key] = [
             {"column": unit.column, "row": unit.row, "packet_type": unit.type, "traced_events": event_numbers(unit)}
             | {"PortTraceConfig": xdp_ports(unit.ports)}
             for unit in units
             if unit.module == kind
-        ] or [""]
+        ]
+    config = {key: tiles or [""] for key, tiles in config.items()}
     text = json.dumps({"EventTraceConfigs": [{"datacorrelation": 1, "TraceConfig": config}]}, indent=4)
     text = re.sub(r"\b(true|false)\b", r'"\1"', text)
     return text if empty_strings else text.replace('""', "")

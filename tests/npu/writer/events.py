@@ -166,7 +166,8 @@ class Activity:
 def packets(unit: Unit, frames: Frames, shift: int = 0) -> list[list[int]]:
     """A last packet that is not full stays in the unit."""
     whole = frames.data[: len(frames.data) - len(frames.data) % PAYLOAD_BYTES]
-    return [[unit.header(shift), *payload] for payload in struct.iter_unpack(">7I", whole)]
+    header = unit.header(shift)
+    return [[header, *payload] for payload in struct.iter_unpack(">7I", whole)]
 
 
 def interleave(sent: Iterable[tuple[Unit, Frames]], shift: int = 0, chance: random.Random | None = None) -> list[int]:
