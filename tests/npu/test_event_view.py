@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
+
 from npu.writer.event_demo import write_event_demo
 from npu.writer.event_designs import core_elf, lowered_mlir
 from npu.writer.events import EVENT_PC, Activity, Frames, Port, Unit, interleave, to_binary, to_text

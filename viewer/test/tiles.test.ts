@@ -1,4 +1,4 @@
-/** The map of tiles, on the synthetic event trace of a 4 x 4 array. */
+/** An event trace and its map of tiles, on the synthetic demo of a 4 x 4 array. */
 import { expect, test } from 'vitest';
 import { luminance, shadeOf } from '../src/drawing/colors';
 import { gridOf, neighbourOf } from '../src/tiles/grid';
@@ -109,4 +109,26 @@ test.each([false, true])('lightness alone orders the shares (dark: %s)', (isDark
   const lightness = [0, 0.25, 0.5, 0.75, 1].map((share) => luminance(shadeOf('#0072b2', share, isDark)));
   expect(new Set(lightness).size).toBe(5);
   expect(lightness).toEqual([...lightness].sort((a, b) => (isDark ? a - b : b - a)));
+});
+
+test('a crowded slot is filled from the bottom, as high as its share', async () => {
+  const viewer = await view([capture('events')]);
+  await tileAt(viewer.page, '3,2').click();
+  await viewer.settle();
+  const name = viewer.page.locator('.track-name[data-group^="Tile (3, 2)"]', { hasText: 'INSTR_VECTOR' });
+  const [{ x }, { y }] = [await viewer.pointAt(5000), await name.boundingBox()];
+  const filledAt = async (down) => {
+    const colors = await Promise.all(Array.from({ length: 40 }, (_, at) => viewer.colorAt({ x: x + at, y: y + down })));
+    return colors.filter((color) => color === '#009e73').length;
+  };
+  // Vector instructions take 46% of these calls.
+  expect(await filledAt(16)).toBeGreaterThan(25);
+  expect(await filledAt(3)).toBeLessThan(15);
+});
+
+test('a row of Explain unfolds its tile and measures its time', async () => {
+  const { page } = await view([capture('events')]);
+  await page.locator('.report tr.link', { hasText: '(2, 3)' }).click();
+  await page.locator('.track-name[data-group^="Tile (2, 3)"]', { hasText: 'Calls' }).waitFor();
+  expect(await page.locator('.measurement').textContent()).toMatch(/^Δ [\d,]+ cycles/);
 });
