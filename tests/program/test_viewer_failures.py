@@ -15,6 +15,7 @@ import faults
 from gpu.capture import code_json, listing_rows, put, put_decoded
 from gpu.writer import trace_path, write_long
 from npu.writer.demo import write_demo
+from npu.writer.event_demo import write_event_demo
 from support import PROGRAM
 from viewer_client import fetch, server, started, viewer
 
@@ -82,7 +83,7 @@ def test_the_editors_program_ends_quietly_when_nobody_reads(tmp_path):
         assert client.process.stderr.read() == b"" and client.process.wait() in (0, -13)
 
 
-@pytest.mark.parametrize("kind", ["gpu", "apple", "npu"])
+@pytest.mark.parametrize("kind", ["gpu", "apple", "npu", "events"])
 def test_loading_may_be_queried_cancelled_and_begun_again(tmp_path, kind):
     """Where the interruptions fall is left to chance, for ThreadSanitizer. The last load must not show any of them."""
     if kind == "gpu":
@@ -90,6 +91,8 @@ def test_loading_may_be_queried_cancelled_and_begun_again(tmp_path, kind):
         shutil.copy(trace_path(tmp_path), trace_path(tmp_path, engine=1))
     elif kind == "apple":
         tmp_path = put(tmp_path / "a.atrc", apple.writer.demo.demo(frames=60))
+    elif kind == "events":
+        write_event_demo(tmp_path)
     else:
         write_demo(tmp_path, PROGRAM)
 
@@ -127,6 +130,7 @@ def converse(client, trace):
         ("find", {"text": "s_waitcnt" if status["hasCode"] else ""}),
         ("context", {"from": status["start"], "to": status["end"], "track": 0, "index": 0}),
         ("report", {"section": "stalls"}),
+        ("tileMap", {}),
         ("markers", {"change": "add", "time": 7}),
         ("palette", {"name": "LDS", "color": "#102030"}),
         *[("table", {"table": i, "filter": "1", "sort": 1, "count": 5}) for i in range(len(status["tables"]))],
@@ -173,9 +177,10 @@ def test_each_allocation_write_and_thread_may_fail(tmp_path):
     put_decoded(tmp_path / "decoded", {"code.json": code_json(listing_rows(file="k.hip"))})
     put(tmp_path / "apple", apple.writer.demo.demo(frames=1))
     write_demo(tmp_path / "npu", PROGRAM)
+    write_event_demo(tmp_path / "events", passes=1)
     write_long(tmp_path / "long", megabytes=1)
     tried, problems = set(), []
-    for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "long")):
+    for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "events", "long")):
         # What the readers do for the commands as well is tried in test_faults.py.
         for command in ("info", "explain"):
             tried |= set(faults.run(trace, [command, "in"], b"").sites)
