@@ -13,6 +13,7 @@ test('a table sorts both ways by text and by number, with the values of `aie rep
     .map((cells) => ({ name: cells[5], time: Number(cells[7]) }));
   const names = layers.map(({ name }) => name);
   const viewer = await view([capture('npu')]);
+  await viewer.tab('Layers');
   const shown = () => column(viewer, 2).allTextContents();
   const sortBy = (name) => viewer.page.getByRole('columnheader').getByText(name, { exact: true }).click();
   await expect.poll(shown).toEqual(names);
