@@ -7,11 +7,12 @@
 #include "npu/results/run.h"
 
 struct aie_reader {
+    const char *name; /* for people: its first path, or its container */
     struct aie_inventory inventory;
     tks_options options;
     struct aie_elf elf;
     struct input script; /* for all runs, unless its name is NULL */
-    double clock_mhz;
+    double clock_mhz;    /* as given, or else VE2's; a reading has that of its own device */
 
     struct warnings warnings;
 };
