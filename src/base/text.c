@@ -21,9 +21,10 @@ bool text_ends_any_case(const char *text, const char *suffix)
     return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
 }
 
-size_t text_printable_length(const char *text, size_t length)
+size_t text_read_character(const char *text, size_t length, uint32_t *character)
 {
     const uint8_t *bytes = (const uint8_t *)text;
+    *character = bytes[0];
     if (bytes[0] < 0x80)
         return bytes[0] >= 0x20 && bytes[0] != 0x7f;
     size_t size = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
@@ -35,10 +36,48 @@ size_t text_printable_length(const char *text, size_t length)
             return 0;
         code = code << 6 | (bytes[i] & 0x3fu);
     }
+    *character = code;
     /* Two bytes start at U+00A0, since terminals obey the C1 controls below it. */
     static const uint32_t lowest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
     bool surrogate = code >= 0xd800 && code < 0xe000;
     return code < lowest[size] || code > 0x10ffff || surrogate ? 0 : size;
+}
+
+/* Unicode's format characters that have no shape, its separators of lines, and its fillers. They can reorder or hide
+ * the text around them, or make two names look alike. */
+static bool is_invisible(uint32_t code)
+{
+    static const struct {
+        uint32_t first, last;
+    } ranges[] = {
+        {0xad, 0xad},       {0x34f, 0x34f},     {0x61c, 0x61c},   {0x115f, 0x1160},   {0x17b4, 0x17b5},
+        {0x180e, 0x180e},   {0x200b, 0x200f},   {0x2028, 0x202e}, {0x2060, 0x206f},   {0x3164, 0x3164},
+        {0xfeff, 0xfeff},   {0xffa0, 0xffa0},   {0xfff9, 0xfffb}, {0x13430, 0x1343f}, {0x1bca0, 0x1bca3},
+        {0x1d173, 0x1d17a}, {0xe0000, 0xe007f},
+    };
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges && code >= ranges[i].first; i++)
+        if (code <= ranges[i].last)
+            return true;
+    return false;
+}
+
+/* Persian, the scripts of India and emoji are spelt with these two, which there come before a visible character. */
+static bool joins_letters(uint32_t code, const char *after, size_t length)
+{
+    enum { NON_JOINER = 0x200c, JOINER = 0x200d, FIRST_JOINING_SCRIPT = 0x600 };
+    if ((code != NON_JOINER && code != JOINER) || length == 0)
+        return false;
+    uint32_t next;
+    return text_read_character(after, length, &next) > 0 && next >= FIRST_JOINING_SCRIPT && !is_invisible(next);
+}
+
+size_t text_printable_length(const char *text, size_t length)
+{
+    uint32_t code;
+    size_t size = text_read_character(text, length, &code);
+    if (size <= 1 || !is_invisible(code))
+        return size;
+    return joins_letters(code, text + size, length - size) ? size : 0;
 }
 
 void text_clean(char *text, size_t length)
@@ -50,6 +89,17 @@ void text_clean(char *text, size_t length)
             size = 1;
         }
         i += size;
+    }
+}
+
+void text_expose_invisible(char *text, size_t length)
+{
+    for (size_t i = 0; i < length;) {
+        uint32_t code;
+        size_t size = text_read_character(text + i, length - i, &code);
+        if (size > 1 && text_printable_length(text + i, length - i) == 0)
+            memset(text + i, '?', size);
+        i += size > 0 ? size : 1;
     }
 }
 

@@ -28,11 +28,19 @@ static inline size_t text_mark_length(const void *bytes, size_t size)
 bool text_ends_any_case(const char *text, const char *suffix);
 bool text_holds_any_case(const char *text, const char *part);
 
-/* The length of the printable UTF-8 character at `text`; 0 for a control character or invalid UTF-8. */
+/* The length of the UTF-8 character at `text`, which it stores; 0 for a control character or invalid UTF-8. */
+size_t text_read_character(const char *text, size_t length, uint32_t *character);
+
+/* The same for text that people read: also 0 for an invisible character, such as one that reverses the direction of
+ * writing. It looks at TEXT_PRINTABLE_REACH bytes at most. */
+enum { TEXT_PRINTABLE_REACH = 7 };
 size_t text_printable_length(const char *text, size_t length);
 
 /* Turns tabs into spaces, and each byte that is not part of a printable character into '?'. */
 void text_clean(char *text, size_t length);
+
+/* Does that to invisible characters alone, for text whose lines and tabs must stay. */
+void text_expose_invisible(char *text, size_t length);
 
 /* A message that may quote anything: formatted, cut to `size` and cleaned. */
 void text_format_clean(char *text, size_t size, const char *format, va_list arguments);

@@ -65,6 +65,8 @@ bool write_source_file(struct request *request, const char *saved_copy, const ch
     struct source_file file = read_source_file(&arena, &request->source_roots, saved_copy, path, &why);
     jw_string(&request->json, "origin", file.text ? file.origin : NULL);
     jw_string(&request->json, file.text ? "path" : "missing", file.text ? file.path : why.message);
+    if (file.text)
+        text_expose_invisible(file.text, file.length);
     out_bytes(&request->binary, file.text, file.text ? file.length : 0);
     free(file.text);
     bool has_memory = !arena.failed;

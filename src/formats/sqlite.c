@@ -169,7 +169,8 @@ static size_t valid_length(const char *text, size_t size)
 {
     size_t valid = 0;
     while (valid < size) {
-        size_t length = (text[valid] & 0x80) ? text_printable_length(text + valid, size - valid) : 1;
+        uint32_t code;
+        size_t length = (text[valid] & 0x80) ? text_read_character(text + valid, size - valid, &code) : 1;
         if (length == 0)
             break;
         valid += length;

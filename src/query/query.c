@@ -117,7 +117,7 @@ static bool refuse(struct request *request)
 static bool answer_with(query_fn *answer, struct request request, struct out *reply)
 {
     struct out json = {0};
-    request.json.out = &json;
+    request.json = (struct json_writer){.out = &json, .is_for_people = true};
     jw_object(&request.json, NULL);
     bool ok = answer(&request) && write_reply(&request, reply);
     out_free(&json);

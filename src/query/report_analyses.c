@@ -25,6 +25,7 @@ static bool keep_page(void *user, const struct page *page)
 static void begin_section(struct section *section)
 {
     section->json.out = &section->blocks;
+    section->json.is_for_people = true;
     section->sink = (struct report_sink){.take_page = keep_page, .user = section};
 }
 

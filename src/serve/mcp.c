@@ -96,6 +96,7 @@ static void answer(struct toolbox *toolbox, const json_t *message, struct out *o
         jw_i64(&json, "id", json_integer_value(id));
     else
         jw_string(&json, "id", json_string_value(id));
+    json.is_for_people = true; /* only now, since the id must go back as it came */
     if (!message)
         write_error(&json, PARSE_ERROR, "expected one JSON message of at most 1 MiB on each line");
     else if (!method || !(json_is_integer(id) || json_is_string(id)))

@@ -5,30 +5,47 @@
 
 #include <math.h>
 
-enum { PIECE_BYTES = 256 };
+enum { PIECE_BYTES = 256, REPLACEMENT_CHARACTER = 0xfffd };
 
 static bool is_plain(char letter)
 {
     return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
 }
 
-/* Returns the bytes that it took. */
-static size_t write_special(struct out *out, const char *text)
+static void write_escape(struct out *out, uint32_t code)
 {
-    size_t size = text_printable_length(text, strnlen(text, 4));
+    enum { FIRST_PAIRED = 0x10000 };
+    if (code < FIRST_PAIRED)
+        out_format(out, "\\u%04x", code);
+    else
+        out_format(out, "\\u%04x\\u%04x", 0xd800 + ((code - FIRST_PAIRED) >> 10), 0xdc00 + (code & 0x3ff));
+}
+
+/* Returns the bytes that it took. */
+static size_t write_special(const struct json_writer *json, const char *text)
+{
+    struct out *out = json->out;
+    size_t length = strnlen(text, TEXT_PRINTABLE_REACH);
+    uint32_t code;
+    size_t size = text_read_character(text, length, &code);
+    bool is_invalid = size == 0 && (*text & 0x80);
+    bool is_invisible = size > 0 && text_printable_length(text, length) == 0;
     if (*text == '"' || *text == '\\')
         out_char(out, '\\');
-    if (size > 0)
-        out_bytes(out, text, size);
+    if (is_invalid || (is_invisible && json->is_for_people))
+        write_escape(out, REPLACEMENT_CHARACTER);
     else if (*text == '\n')
         out_text(out, "\\n");
+    else if (size == 0 || is_invisible)
+        write_escape(out, code);
     else
-        out_format(out, "\\u%04x", (unsigned char)*text < 0x80 ? (unsigned)*text : 0xfffd);
+        out_bytes(out, text, size);
     return MAX(size, 1);
 }
 
-static void write_quoted(struct out *out, const char *text)
+static void write_quoted(const struct json_writer *json, const char *text)
 {
+    struct out *out = json->out;
     out_char(out, '"');
     while (*text) {
         char *at = put_begin(out, PIECE_BYTES);
@@ -39,7 +56,7 @@ static void write_quoted(struct out *out, const char *text)
             *at++ = *text++;
         put_end(out, at);
         if (*text && at < end)
-            text += write_special(out, text);
+            text += write_special(json, text);
     }
     out_char(out, '"');
 }
@@ -59,7 +76,7 @@ static void begin_value(struct json_writer *json, const char *key)
     else if (json->needs_comma && json->indented_levels)
         out_char(json->out, ' ');
     if (key) {
-        write_quoted(json->out, key);
+        write_quoted(json, key);
         out_char(json->out, ':');
         if (json->indented_levels)
             out_char(json->out, ' ');
@@ -107,7 +124,7 @@ void jw_string(struct json_writer *json, const char *key, const char *text)
 {
     begin_value(json, key);
     if (text)
-        write_quoted(json->out, text);
+        write_quoted(json, text);
     else
         out_text(json->out, "null");
 }

@@ -7,6 +7,7 @@
 struct json_writer {
     struct out *out;
     unsigned indented_levels; /* containers nested less deeply than this put each member on its own line */
+    bool is_for_people;       /* invisible characters become U+FFFD; otherwise they are kept, as escapes */
     unsigned depth;
     bool needs_comma;
 };

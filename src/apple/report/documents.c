@@ -13,10 +13,9 @@ static uint32_t take_character(const char **text, const char *end)
 {
     const uint8_t *bytes = (const uint8_t *)*text;
     bool is_control = end - *text >= 2 && bytes[0] == 0xc2 && bytes[1] >= 0x80 && bytes[1] < 0xa0;
-    size_t size = is_control ? 2 : text_printable_length(*text, (size_t)(end - *text));
-    uint32_t code = bytes[0] & (0x7fu >> size);
-    for (size_t i = 1; i < size; i++)
-        code = code << 6 | (bytes[i] & 0x3fu);
+    uint32_t code;
+    size_t size = text_read_character(*text, (size_t)(end - *text), &code);
+    size = is_control ? 2 : size;
     *text += MAX(size, 1);
     return size ? code : REPLACEMENT_CHARACTER;
 }
