@@ -219,10 +219,8 @@ static void warn_of_missing_code(const struct lookup *lookup)
     if (is_further_jump)
         return;
     if (lookup->unreadable_object)
-        warn(&code->warnings, "NO_LLVM",
-             "cannot disassemble %s: %s. Install LLVM (Debian: libllvm22), name a libLLVM or llvm-objdump with --llvm, "
-             "or %s",
-             lookup->unreadable_object, lookup->why_unreadable.message, listing_hint);
+        warn(&code->warnings, "NO_LLVM", "cannot disassemble %s: %s, or %s", lookup->unreadable_object,
+             lookup->why_unreadable.message, listing_hint);
     else if (pc.object == 0 && lookup->query->purpose == ATT_WAVE_START)
         warn(&code->warnings, "NO_CODE",
              "the trace in %s does not say which code object its waves run, so records have timing but no instruction. "

@@ -12,6 +12,8 @@
 #include <stdio.h>
 
 enum { MAX_OBJDUMP_RUNS = 256 };
+/* The newest LLVM that Debian packages. */
+enum { PACKAGED_LLVM = 22 };
 
 /* What serves one chip. */
 struct amdgpu_backend {
@@ -47,7 +49,7 @@ static struct amdgpu_backend *backend_for(struct amdgpu_disassembler *disassembl
     if (disassembler->llvm && text_equal(disassembler->llvm, "none"))
         fail(&backend->no_library, TKS_ERROR_INPUT, "LLVM is switched off");
     else if (!chip)
-        fail(&backend->no_library, TKS_ERROR_INPUT, "its chip is unknown, and no llvm-objdump here reads it");
+        fail(&backend->no_library, TKS_ERROR_INPUT, "no llvm-objdump here reads it");
     else if (!names_objdump(disassembler->llvm))
         backend->library = llvm_library_open(disassembler->llvm, chip, &backend->no_library);
     return backend;
@@ -96,6 +98,26 @@ static bool start_objdump(struct job *job, tks_error *error)
         return true;
     error_hand_over(&backend->no_library, error);
     return false;
+}
+
+/* Adds to the reason why no LLVM reads the object what would help. */
+static void add_advice(const struct job *job, tks_error *error)
+{
+    const struct amdgpu_chip *chip = job->backend->chip;
+    tks_error reason = *error;
+    if (!chip)
+        fail(error, reason.status,
+             "its chip is unknown (ELF machine 0x%02x), and %s. Name the known chip that is most like it with "
+             "--chip, name an llvm-objdump that knows it with --llvm",
+             job->object->elf_machine, reason.message);
+    else if (chip->first_llvm > PACKAGED_LLVM)
+        fail(error, reason.status,
+             "%s. Name such a libLLVM or llvm-objdump with --llvm, read it as an older chip of its generation with "
+             "--chip (new instructions then come out unknown or wrong)",
+             reason.message);
+    else
+        fail(error, reason.status, "%s. Install LLVM (Debian: libllvm%d), name a libLLVM or llvm-objdump with --llvm",
+             reason.message, PACKAGED_LLVM);
 }
 
 static size_t decode_with_objdump(struct job *job, const uint8_t *bytes, uint64_t address, char text[AMDGPU_MAX_TEXT])
@@ -171,6 +193,8 @@ const struct amdgpu_function *amdgpu_disassemble(struct amdgpu_disassembler *dis
             function = amdgpu_program_add(program, object_id, symbol->name, &instructions);
         if (!function)
             fail_memory(error);
+    } else if (error) {
+        add_advice(&job, error);
     }
     free(instructions.items);
     objdump_output_free(&job.output);

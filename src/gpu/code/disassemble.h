@@ -12,7 +12,8 @@ struct amdgpu_disassembler {
     ARRAY(struct amdgpu_backend) backends;
 };
 
-/* Adds the function to `program`, with its source lines. Fails, saying why, if no LLVM here can read it. */
+/* Adds the function to `program`, with its source lines. If no LLVM here can read it, the error says why, and ends
+ * in a list of remedies to which the caller may add its own. */
 const struct amdgpu_function *amdgpu_disassemble(struct amdgpu_disassembler *disassembler,
                                                  const struct amdgpu_object *object, uint64_t object_id,
                                                  const struct amdgpu_symbol *symbol, struct amdgpu_program *program,

@@ -57,7 +57,7 @@ static bool set_up(struct llvm_library *llvm, void *library, const struct amdgpu
     if (find_function(library, "LLVMCreateDisasmCPU", &create) &&
         find_function(library, "LLVMDisasmInstruction", &llvm->decode) &&
         find_function(library, "LLVMDisasmDispose", &llvm->dispose))
-        llvm->context = create("amdgcn-amd-amdhsa", chip->name, NULL, 0, NULL, NULL);
+        llvm->context = create("amdgcn-amd-amdhsa", amdgpu_chip_llvm_name(chip), NULL, 0, NULL, NULL);
     return llvm->context != NULL;
 }
 
@@ -90,7 +90,7 @@ static bool search(struct llvm_library *llvm, const struct amdgpu_chip *chip, tk
     }
     snprintf(path, sizeof path, "%s/llvm/lib/libLLVM.so", rocm_folder());
     return load(llvm, path, chip, NULL) ||
-           fail(error, TKS_ERROR_IO, "no LLVM %u or later is installed", chip->first_llvm);
+           fail(error, TKS_ERROR_IO, "%s needs LLVM %u or later, which is not installed", chip->name, chip->first_llvm);
 }
 
 struct llvm_library *llvm_library_open(const char *path, const struct amdgpu_chip *chip, tks_error *error)

@@ -35,12 +35,12 @@ static const struct {
     {"gfx950", "v_smfmac", 16, "16x16x64_f16|16x16x64_bf16|16x16x128_i8|16x16x128_fp8|16x16x128_bf8"},
     {"gfx950", "v_smfmac", 32, "32x32x32_f16|32x32x32_bf16|32x32x64_i8|32x32x64_fp8|32x32x64_bf8"},
 
-    {"gfx11", "v_wmma", 16, "16x16x16_iu4"},
-    {"gfx11", "v_wmma", 32, "16x16x16_f16|16x16x16_bf16|16x16x16_iu8"},
-    {"gfx120|gfx12-", "v_wmma", 8, "16x16x16_iu|16x16x32_iu4|16x16x16_fp8|16x16x16_bf8"},
-    {"gfx120|gfx12-", "v_wmma", 16, "16x16x16_f16|16x16x16_bf16"},
-    {"gfx120|gfx12-", "v_swmmac", 8, "16x16x32_iu|16x16x64_iu4|16x16x32_fp8|16x16x32_bf8"},
-    {"gfx120|gfx12-", "v_swmmac", 16, "16x16x32_f16|16x16x32_bf16"},
+    {"gfx110|gfx115|gfx11-generic", "v_wmma", 16, "16x16x16_iu4"},
+    {"gfx110|gfx115|gfx11-generic", "v_wmma", 32, "16x16x16_f16|16x16x16_bf16|16x16x16_iu8"},
+    {"gfx120|gfx12-generic", "v_wmma", 8, "16x16x16_iu|16x16x32_iu4|16x16x16_fp8|16x16x16_bf8"},
+    {"gfx120|gfx12-generic", "v_wmma", 16, "16x16x16_f16|16x16x16_bf16"},
+    {"gfx120|gfx12-generic", "v_swmmac", 8, "16x16x32_iu|16x16x64_iu4|16x16x32_fp8|16x16x32_bf8"},
+    {"gfx120|gfx12-generic", "v_swmmac", 16, "16x16x32_f16|16x16x32_bf16"},
 };
 
 /* What follows the last underscore before the first 'x'. */

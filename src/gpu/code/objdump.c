@@ -90,7 +90,7 @@ bool objdump_run(const char *program, const struct amdgpu_object *object, const 
     char from[48], to[48], processor[48], file[4096];
     snprintf(from, sizeof from, "--start-address=%" PRIu64, start_address);
     snprintf(to, sizeof to, "--stop-address=%" PRIu64, end);
-    snprintf(processor, sizeof processor, "--mcpu=%s", chip ? chip->name : "");
+    snprintf(processor, sizeof processor, "--mcpu=%s", chip ? amdgpu_chip_llvm_name(chip) : "");
     /* A name that starts with '-' or '@' must not be taken for options. */
     snprintf(file, sizeof file, "%s%s", input->path[0] == '/' ? "" : "./", input->path);
     char *const arguments[] = {

@@ -9,9 +9,12 @@ static const struct capacity {
     const char *chips; /* by the start of their names */
     unsigned slots, vgprs, vgpr_granule, descriptor_granule, lds_kilobytes, lds_granule;
 } capacities[] = {
-    {"gfx950", 8, 512, 8, 8, 160, 1280},     {"gfx90a|gfx942|gfx9-4", 8, 512, 8, 8, 64, 512},
-    {"gfx9", 10, 256, 4, 4, 64, 512},        {"gfx101|gfx10-1", 20, 1024, 8, 8, 128, 512},
-    {"gfx125", 16, 1024, 16, 16, 320, 2048}, {"gfx1100|gfx1101|gfx1151|gfx12", 16, 1536, 24, 8, 128, 512},
+    {"gfx950", 8, 512, 8, 8, 160, 1280},
+    {"gfx90a|gfx942|gfx9-4", 8, 512, 8, 8, 64, 512},
+    {"gfx9", 10, 256, 4, 4, 64, 512},
+    {"gfx101|gfx10-1", 20, 1024, 8, 8, 128, 512},
+    {"gfx125|gfx12-5", 16, 1024, 16, 16, 320, 2048},
+    {"gfx1100|gfx1101|gfx1151|gfx12", 16, 1536, 24, 8, 128, 512},
     {"gfx", 16, 1024, 16, 8, 128, 512},
 };
 
