@@ -68,6 +68,7 @@ static enum gpu_kind kind_of_instruction(enum amdgpu_isa isa, const char *text, 
     case AMDGPU_BARRIER_WAIT:
         return KIND_BARRIER;
     case AMDGPU_IMMED:
+    case AMDGPU_REGISTER_WAIT:
         return text_starts(text, "s_wait")     ? KIND_WAIT
                : text_starts(text, "s_nop")    ? KIND_NOP
                : text_starts(text, "s_sleep")  ? KIND_SLEEP

@@ -31,6 +31,12 @@ static const struct prefixes classes[] = {
     {AMDGPU_FLAT, "flat_"},
 };
 
+bool amdgpu_is_register_wait(const char *text)
+{
+    static const char forms[] = "s_waitcnt_vmcnt |s_waitcnt_vscnt |s_waitcnt_expcnt |s_waitcnt_lgkmcnt ";
+    return amdgpu_starts_with_any(text, forms) && strchr(text, ',') && !strstr(text, " null");
+}
+
 struct amdgpu_facts amdgpu_classify(const char *text)
 {
     struct amdgpu_facts facts = {.class = AMDGPU_SILENT};
@@ -41,6 +47,13 @@ struct amdgpu_facts amdgpu_classify(const char *text)
             break;
         }
     }
+    /* A wait that LLVM refuses may have a register too. */
+    if (amdgpu_is_register_wait(text) || text_starts(text, "s_waitcnt_unknown"))
+        facts.class = AMDGPU_REGISTER_WAIT;
+    if (amdgpu_starts_with_any(text, "s_sendmsg|s_barrier_signal"))
+        facts.flags |= AMDGPU_SENDS_MESSAGE;
+    if (text_starts(text, "s_endpgm"))
+        facts.flags |= AMDGPU_ENDS_WAVE;
     if (text_starts(text, "s_waitcnt"))
         facts.flags |= AMDGPU_IS_WAITCNT;
     if (strstr(text, "_load_") && !strstr(text, "scratch_"))

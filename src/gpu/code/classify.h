@@ -25,6 +25,7 @@ enum amdgpu_class {
     AMDGPU_MOV64,
     AMDGPU_LDS_BVH,
     AMDGPU_MEMTIME,
+    AMDGPU_REGISTER_WAIT, /* a wait that adds a register to its count, for which it goes through the scalar unit */
     AMDGPU_CLASS_COUNT,
 };
 
@@ -32,6 +33,8 @@ enum {
     AMDGPU_IS_WAITCNT = 1,
     AMDGPU_IS_LOAD = 2,
     AMDGPU_IS_SKIPPED_AT_ANCHOR = 4, /* known to be silent, rather than merely of no known class */
+    AMDGPU_SENDS_MESSAGE = 8,
+    AMDGPU_ENDS_WAVE = 16,
 };
 
 struct amdgpu_facts {
@@ -40,6 +43,9 @@ struct amdgpu_facts {
 };
 
 struct amdgpu_facts amdgpu_classify(const char *text);
+
+/* Whether it is an s_waitcnt_vmcnt or the like whose first operand is not `null`. */
+bool amdgpu_is_register_wait(const char *text);
 
 /* The address that a branch goes to. False if its operand is not a number. */
 bool amdgpu_branch_target(const char *text, uint64_t address, uint64_t *target);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "gpu/code/classify.h"
 #include "gpu/code/operands.h"
 
 enum sequence { UNORDERED, VECTOR, SAMPLE, BVH, LDS, MESSAGE, EXPORT, LDS_DIRECT, ASYNC, SEQUENCE_COUNT };
@@ -52,7 +53,7 @@ static void add_wait(struct amdgpu_counter_use *use, size_t counter, uint64_t co
 
 static struct amdgpu_counter_use wait_use(enum amdgpu_isa isa, const char *text)
 {
-    struct amdgpu_counter_use use = {0};
+    struct amdgpu_counter_use use = {.counts_may_be_higher = amdgpu_is_register_wait(text)};
     const char *last_operand = strrchr(text, ' ');
     uint64_t count = 0;
     bool has_count = last_operand && text_to_u64(last_operand + 1, &count);
@@ -100,9 +101,11 @@ struct amdgpu_counter_use amdgpu_counter_use(enum amdgpu_isa isa, const char *te
 }
 
 /* With at most `count` left, each sequence has at most that many left, and its oldest have returned. */
-static void wait_on(struct amdgpu_outstanding *outstanding, enum amdgpu_counter counter, unsigned count,
-                    void (*link)(void *user, const struct amdgpu_wait_link *link), void *user)
+static void wait_on(struct amdgpu_outstanding *outstanding, enum amdgpu_counter counter,
+                    const struct amdgpu_counter_use *use, void (*link)(void *user, const struct amdgpu_wait_link *link),
+                    void *user)
 {
+    unsigned count = use->counts[counter];
     struct amdgpu_operation *operations = outstanding->operations[counter];
     size_t total = outstanding->counts[counter], kept = 0, left_in[SEQUENCE_COUNT] = {0};
     for (size_t i = 0; i < total; i++)
@@ -110,6 +113,7 @@ static void wait_on(struct amdgpu_outstanding *outstanding, enum amdgpu_counter 
     for (size_t i = 0; i < total; i++) {
         struct amdgpu_operation operation = operations[i];
         bool certain = count == 0 || (operation.sequence != UNORDERED && left_in[operation.sequence]-- > count);
+        certain &= !use->counts_may_be_higher;
         bool suspected = total - i > count;
         if (link && (certain || (suspected && !operation.suspected)))
             link(user, &(struct amdgpu_wait_link){counter, count, operation, certain});
@@ -125,7 +129,7 @@ void amdgpu_outstanding_step(struct amdgpu_outstanding *outstanding, const struc
                              void (*link)(void *user, const struct amdgpu_wait_link *link), void *user)
 {
     for (unsigned left = use->waits; left; left &= left - 1)
-        wait_on(outstanding, (enum amdgpu_counter)__builtin_ctz(left), use->counts[__builtin_ctz(left)], link, user);
+        wait_on(outstanding, (enum amdgpu_counter)__builtin_ctz(left), use, link, user);
     for (unsigned left = use->raises; left; left &= left - 1) {
         int counter = __builtin_ctz(left);
         size_t count = outstanding->counts[counter];

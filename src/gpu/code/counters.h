@@ -32,6 +32,7 @@ struct amdgpu_counter_use {
     uint16_t raises, waits;
     uint8_t sequence;                     /* operations of one sequence return in order; 0: in none */
     uint8_t counts[AMDGPU_COUNTER_COUNT]; /* that it waits for */
+    bool counts_may_be_higher;            /* by a register's value, which a trace does not hold */
 };
 
 struct amdgpu_counter_use amdgpu_counter_use(enum amdgpu_isa isa, const char *text);

@@ -1,67 +1,12 @@
 #include "gpu/decode/barrier_wait.h"
 
-/* What an s_barrier_wait has proved to be, for all waves of the stream. Only their addresses matter. */
-static char proved_silent, proved_audible;
-
-static bool could_be(const struct att_stitcher *stitcher, unsigned class, unsigned category)
+void att_barrier_wait_note_gap(struct att_wave *wave, size_t record)
 {
-    unsigned expected = stitcher->category[class];
-    if (class == AMDGPU_BRANCH)
-        return category == TKS_GPU_JUMP || category == TKS_GPU_NEXT;
-    if (category == expected || (stitcher->plain_fits[class] >> category & 1))
-        return true;
-    if (category == TKS_GPU_MESSAGE)
-        return expected == TKS_GPU_IMMED;
-    return category == TKS_GPU_IMMED && att_stitch_is_skippable(expected);
-}
-
-/* Tests whether the IMMED at `first` belongs to an instruction after the barrier. Stepping over every other record is
- * surely a slip in AMD's decoder, but it decides that decoder's results. */
-static bool fits_without_barrier(struct att_stitcher *stitcher, const struct att_wave *wave, size_t first)
-{
-    struct att_place place = att_stitch_follow(stitcher, wave->walk.next, false);
-    size_t end = MIN(wave->count, first + ATT_HELD_RECORDS);
-    unsigned telling_class = AMDGPU_END;
-    for (size_t i = first; i < end && place.function;) {
-        unsigned class = att_place_facts(place).class, category = wave->records[i].category;
-        place = att_stitch_follow(stitcher, place, class == AMDGPU_BRANCH && category == TKS_GPU_JUMP);
-        if (class == AMDGPU_SILENT) {
-            i++;
-            continue;
-        }
-        if (!could_be(stitcher, class, category))
-            return false;
-        if (category != TKS_GPU_IMMED && class != AMDGPU_VALU) {
-            class = stitcher->category[class] == TKS_GPU_IMMED ? AMDGPU_IMMED : class;
-            if (telling_class != AMDGPU_END && telling_class != class)
-                break;
-            telling_class = class;
-        }
-        i += 2;
-    }
-    return true;
-}
-
-enum att_barrier_guess att_barrier_wait_guess(struct att_stitcher *stitcher, struct att_wave *wave, size_t record)
-{
-    uint32_t instruction = att_place_instruction(wave->walk.next);
-    struct map_entry *status = map_put(&stitcher->barrier_waits, &instruction, sizeof instruction);
-    if (!status)
-        fail_memory(wave->failure);
-    if (!status || status->value == &proved_audible)
-        return ATT_BARRIER_AUDIBLE;
-    if (wave->records[record].category == TKS_GPU_IMMED && !fits_without_barrier(stitcher, wave, record)) {
-        if (status->value == &proved_silent)
-            return ATT_BARRIER_UNCLEAR;
-        status->value = &proved_audible;
-        return ATT_BARRIER_AUDIBLE;
-    }
-    status->value = &proved_silent;
+    struct att_gap gap = {record, att_place_instruction(wave->walk.next)};
     bool has_record_before = wave->handed_on + record > 0;
     bool repeats = wave->gaps.count > 0 && ARRAY_LAST(&wave->gaps)->record == record;
-    if (has_record_before && !repeats && !ARRAY_PUSH(&wave->gaps, (struct att_gap){record, instruction}))
+    if (has_record_before && !repeats && !ARRAY_PUSH(&wave->gaps, gap))
         fail_memory(wave->failure);
-    return ATT_BARRIER_SILENT;
 }
 
 /* Moves the wave's spans from `*next` on that end at or before `time`. There is room. */

@@ -1,19 +1,11 @@
-/* On RDNA4 s_barrier_wait sends either an IMMED or nothing. This guesses which, as AMD's decoder does, and gives the
- * silent ones a record. */
+/* Gives a record to each s_barrier_wait that sent no token, as AMD's decoder does. barrier_guess.h tells which did. */
 #ifndef GPU_DECODE_BARRIER_WAIT_H
 #define GPU_DECODE_BARRIER_WAIT_H
 
-#include "gpu/decode/stitcher.h"
 #include "gpu/decode/wave.h"
 
-enum att_barrier_guess {
-    ATT_BARRIER_AUDIBLE,
-    ATT_BARRIER_SILENT,  /* a gap was noted in the wave */
-    ATT_BARRIER_UNCLEAR, /* silent before, but it does not look so now: it gets no record */
-};
-
-/* The wave's walk stands at an s_barrier_wait, and at the held record of this index. */
-enum att_barrier_guess att_barrier_wait_guess(struct att_stitcher *stitcher, struct att_wave *wave, size_t record);
+/* The wave's walk stands at a silent s_barrier_wait, which ran before the held record of this index. */
+void att_barrier_wait_note_gap(struct att_wave *wave, size_t record);
 
 /* Storage for a piece with its gaps filled. Zeroed is empty. */
 struct att_filled_piece {

@@ -11,6 +11,8 @@ const size_t att_event_sizes[ATT_EVENT_KINDS] = {
 void att_sink_piece(struct att_sink *sink, const tks_gpu_piece *piece, size_t placed_records)
 {
     sink->tally.waves += piece->first;
+    if (piece->last)
+        sink->tally.longest_wave = MAX(sink->tally.longest_wave, piece->end - piece->begin);
     sink->tally.records += piece->record_count;
     sink->tally.placed_records += placed_records;
     if (sink->visitor->piece && att_sink_ok(sink) && !sink->visitor->piece(sink->state, piece))

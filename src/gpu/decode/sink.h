@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "gpu/capture/header.h"
+#include "gpu/capture/load_addresses.h"
 #include "os/progress.h"
 #include "tickscope/gpu.h"
 
@@ -31,7 +32,9 @@ struct att_tally {
     struct att_header header; /* zero if it is not known */
     uint64_t waves, records, placed_records, events[ATT_EVENT_KINDS];
     uint64_t realtime_hz;
-    uint8_t simds_that_ran[256]; /* a mask for each CU */
+    int64_t longest_wave;           /* in cycles */
+    struct att_pc recordless_start; /* of a wave that has no records; null if none is known */
+    uint8_t simds_that_ran[256];    /* a mask for each CU */
     att_kernel_counts kernels;
     struct att_fit fit;
 };

@@ -1,5 +1,6 @@
 #include "gpu/decode/stitch.h"
 
+#include "gpu/decode/barrier_guess.h"
 #include "gpu/decode/barrier_wait.h"
 
 enum { MAX_MISSES = 1000, MFMA_SCALE_CYCLES = 4 };
@@ -115,15 +116,19 @@ static void mend_misfit(struct pass *pass, struct amdgpu_facts facts, unsigned c
     }
 }
 
-static void step_at_barrier_wait(struct pass *pass, struct amdgpu_facts facts, unsigned category)
+static bool may_be_silent_wait(const struct att_stitcher *stitcher, struct amdgpu_facts facts)
 {
-    enum att_barrier_guess guess = att_barrier_wait_guess(pass->stitcher, pass->wave, pass->record);
-    if (guess != ATT_BARRIER_AUDIBLE)
-        pass_instruction(pass);
-    else if (category == TKS_GPU_IMMED || category == TKS_GPU_MESSAGE)
+    return facts.class == AMDGPU_BARRIER_WAIT && stitcher->silent_barrier_waits;
+}
+
+static void step_at_barrier_wait(struct pass *pass)
+{
+    if (att_barrier_wait_owns(pass->stitcher, pass->wave, pass->record)) {
         match(pass);
-    else
-        mend_misfit(pass, facts, category);
+        return;
+    }
+    att_barrier_wait_note_gap(pass->wave, pass->record);
+    pass_instruction(pass);
 }
 
 /* One step of the walk by the full rules. */
@@ -148,8 +153,8 @@ static NEVER_INLINE void step(struct pass *pass)
         walk->next = att_stitch_locate(pass->stitcher, walk->next.function, walk->next.function->end);
     } else if (facts.class == AMDGPU_SILENT) {
         pass_instruction(pass);
-    } else if (facts.class == AMDGPU_BARRIER_WAIT && pass->stitcher->silent_barrier_waits) {
-        step_at_barrier_wait(pass, facts, category);
+    } else if (may_be_silent_wait(pass->stitcher, facts)) {
+        step_at_barrier_wait(pass);
     } else if ((facts.class == AMDGPU_BRANCH && category == TKS_GPU_JUMP) ||
                (facts.class == AMDGPU_BARRIER && category == TKS_GPU_MESSAGE)) {
         match(pass);
@@ -235,6 +240,8 @@ static void land(struct pass *pass, struct att_place place, bool is_wave_start)
             break;
         walk->next = following;
     }
+    if (may_be_silent_wait(pass->stitcher, att_place_facts(walk->next)))
+        return; /* the record need not be its own, which the walk decides */
     if (is_wave_start && plainly_misfits(pass->stitcher, att_place_facts(walk->next).class, record->category))
         disagree(pass);
     match(pass);

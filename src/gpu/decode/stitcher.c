@@ -23,7 +23,8 @@ void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *h
                      [AMDGPU_MFMA_SCALE] = gfx9 ? TKS_GPU_NONE : TKS_GPU_VALU,
                      [AMDGPU_MOV64] = TKS_GPU_VALU,
                      [AMDGPU_LDS_BVH] = gfx12 ? TKS_GPU_BVH : TKS_GPU_LDS,
-                     [AMDGPU_MEMTIME] = TKS_GPU_SMEM},
+                     [AMDGPU_MEMTIME] = TKS_GPU_SMEM,
+                     [AMDGPU_REGISTER_WAIT] = TKS_GPU_IMMED},
     };
     uint16_t *fits = stitcher->plain_fits;
     for (unsigned class = 0; class < AMDGPU_CLASS_COUNT; class ++) {
@@ -33,15 +34,11 @@ void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *h
     }
     fits[AMDGPU_BRANCH] = ATT_BIT(NEXT);
     fits[AMDGPU_MEMTIME] |= ATT_BIT(SALU); /* what AMD's decoder takes it for */
+    fits[AMDGPU_REGISTER_WAIT] |= ATT_BIT(SALU);
     if (gfx9)
         fits[AMDGPU_BARRIER] = ATT_BIT(IMMED);
     if (gfx12)
         fits[AMDGPU_MOV64] = 0;
     if (header->silent_barrier_waits)
         fits[AMDGPU_BARRIER_WAIT] = 0;
-}
-
-void att_stitcher_free(struct att_stitcher *stitcher)
-{
-    map_free(&stitcher->barrier_waits);
 }

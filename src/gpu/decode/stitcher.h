@@ -1,4 +1,4 @@
-/* What stitch.c and barrier_wait.c share: the state of a stream's stitching, and one step through the program. */
+/* What stitch.c and barrier_guess.c share: the state of a stream's stitching, and one step through the program. */
 #ifndef GPU_DECODE_STITCHER_H
 #define GPU_DECODE_STITCHER_H
 
@@ -20,14 +20,12 @@ struct att_stitcher {
     bool silent_barrier_waits;
     uint8_t category[AMDGPU_CLASS_COUNT];    /* what each class gives on this chip; NONE if it has its own rule */
     uint16_t plain_fits[AMDGPU_CLASS_COUNT]; /* a bit for each category that fits it with no further work */
-    struct map barrier_waits;                /* by instruction: whether it has proved silent or audible */
     int64_t passes_left;                     /* steps that place no record */
     bool ran_out;                            /* of those, so that walks stop */
 };
 
 void att_stitcher_init(struct att_stitcher *stitcher, const struct att_header *header, struct att_locator *locator,
                        struct att_fit *fit);
-void att_stitcher_free(struct att_stitcher *stitcher);
 
 /* The place at an address of the code object that `from` is in. */
 static inline struct att_place att_stitch_locate(struct att_stitcher *stitcher, const struct amdgpu_function *from,

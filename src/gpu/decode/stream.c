@@ -138,6 +138,8 @@ void att_stream_end_wave(struct att_stream *stream, struct att_wave *wave, bool 
 {
     tks_gpu_piece *piece = &wave->piece;
     size_t placed = 0;
+    if (wave->handed_on + wave->count == 0 && wave->anchors.count > 0)
+        stream->sink->tally.recordless_start = att_locator_explain(&stream->locator, wave->anchors.items[0].pc, true);
     stitch(stream, wave, wave->count, ATT_WAVE_OVER, &placed);
     for (size_t i = 0; i < wave->count && !piece->complete; i++)
         piece->end = MAX(piece->end, att_record_end(&wave->records[i]) + 4);
@@ -180,7 +182,6 @@ void att_stream_finish(struct att_stream *stream)
     deliver_occupancy(stream);
     warn_of_limits(stream);
     stream->sink->tally.realtime_hz = stream->registers.realtime_hz;
-    att_stitcher_free(&stream->stitcher);
     free(stream->registers.loads.list.items);
     free(stream->filled.records.items);
     free(stream->filled.spans.items);
