@@ -106,7 +106,7 @@ def test_info(tmp_path):
 
 def test_totals_alone_have_no_table_to_dump(listing):
     result = tickscope("dump", listing, "records")
-    assert result.rows == [] and result.codes == {"NO_RECORDS"}
+    assert result.rows == [] and "NO_RECORDS" in result.codes
 
 
 @pytest.mark.parametrize("command", [["info"], ["stats"], ["stats", "--format", "csv"], ["stats", "--by", "line"]])

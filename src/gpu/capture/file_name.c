@@ -28,6 +28,8 @@ static const struct {
     {"*.out", ATT_OBJECT_FILE, false},
     {"*_results.db", ATT_RESULTS_DB, true},
     {"*_results.json", ATT_RESULTS_JSON, true},
+    {"*pc_sampling_host_trap.csv", ATT_PC_SAMPLES_CSV, false},
+    {"*pc_sampling_stochastic.csv", ATT_PC_SAMPLES_CSV, false},
     {"stats_ui_output~.csv", ATT_STATS_CSV, false},
     {"code.json", ATT_CODE_JSON, false},
     {"filenames.json", ATT_FILENAMES_JSON, false},
@@ -107,6 +109,14 @@ size_t att_stem_length(const char *name)
     struct att_name parsed = {.tag = name};
     return match("*shader_engine_#e~", name, name, &parsed) ? (size_t)(parsed.tag - name) + strcspn(parsed.tag, ".")
                                                             : 0;
+}
+
+size_t att_numbered_length(const char *name)
+{
+    struct att_name parsed = {.tag = name};
+    if (match("*shader_engine_#e_#d~", name, name, &parsed) || match("*agent_#a_dispatch_#d~", name, name, &parsed))
+        return (size_t)(parsed.tag - name);
+    return 0;
 }
 
 struct att_name att_parse_name(const char *name)

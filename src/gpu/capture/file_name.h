@@ -13,6 +13,7 @@ enum att_file_kind {
     ATT_OBJECT_FILE,
     ATT_RESULTS_DB,
     ATT_RESULTS_JSON,
+    ATT_PC_SAMPLES_CSV,
     ATT_STATS_CSV,
     /* The rest are parts of a ui_output folder. */
     ATT_CODE_JSON,
@@ -41,6 +42,9 @@ struct att_name att_parse_name(const char *name);
 
 /* Of the name that rocprofv3 gave a stream, the length without whatever endings it has now; 0 for any other name. */
 size_t att_stem_length(const char *name);
+
+/* Of a name that rocprofv3 gave, the length up to the end of the dispatch's number; 0 for any other name. */
+size_t att_numbered_length(const char *name);
 
 /* Sets agent and dispatch from "agent_<a>_dispatch_<d>" anywhere in `name`. */
 void att_parse_decoded_name(const char *name, struct att_name *parsed);

@@ -2,7 +2,9 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "gpu/capture/copies.h"
 #include "gpu/capture/exported.h"
+#include "gpu/capture/rocprofv2.h"
 #include "os/folder.h"
 
 #include <inttypes.h>
@@ -23,7 +25,28 @@ struct link {
 struct grouping {
     struct att_inventory *inventory;
     struct capture_index by_number, by_folder_name;
+    struct map stream_prefixes;
+    const struct att_file *first_copy; /* of those that are left out */
+    size_t copy_count;
 };
+
+static void leave_out_copies(struct grouping *grouping, const struct att_file *files, size_t count)
+{
+    if (grouping->copy_count == 0)
+        grouping->first_copy = files;
+    grouping->copy_count += count;
+}
+
+static void warn_of_copies(const struct grouping *grouping)
+{
+    const struct att_file *first = grouping->first_copy;
+    struct warnings *warnings = &grouping->inventory->warnings;
+    if (grouping->copy_count == 1)
+        warn(warnings, "COPY", "%s is a copy of %s, and is left out", first->input.name, first->copy_of);
+    else if (grouping->copy_count > 1)
+        warn(warnings, "COPY", "%zu files are copies of others, and are left out. For one, %s is a copy of %s",
+             grouping->copy_count, first->input.name, first->copy_of);
+}
 
 static void index_add(struct capture_index *index, const void *key, size_t key_size, size_t capture)
 {
@@ -87,12 +110,43 @@ static struct att_capture new_capture(tks_gpu_form form, const char *path, const
                                 .prefix_names_process = name->prefix_names_process};
 }
 
+static bool are_of_one_dispatch(const struct att_file *a, const struct att_file *b)
+{
+    return att_compare_dispatches(a, b) == 0;
+}
+
+static bool are_in_one_folder(const struct att_file *a, const struct att_file *b)
+{
+    return a->folder == b->folder;
+}
+
+static bool are_one_file(const struct att_file *a, const struct att_file *b)
+{
+    return a == b;
+}
+
+static bool sort_and_mark_copies(struct att_inventory *inventory)
+{
+    ARRAY_SORT(&inventory->streams, by_dispatch_then_engine);
+    ARRAY_SORT(&inventory->decoded_parts, by_dispatch_then_engine);
+    return att_mark_copies(&inventory->streams, are_of_one_dispatch) &&
+           att_mark_copies(&inventory->decoded_parts, are_in_one_folder) &&
+           att_mark_copies(&inventory->stats, are_one_file);
+}
+
 static bool group_streams(struct grouping *grouping)
 {
     struct att_inventory *inventory = grouping->inventory;
-    ARRAY_SORT(&inventory->streams, by_dispatch_then_engine);
     for (size_t i = 0; i < inventory->streams.count; i++) {
         const struct att_file *file = &inventory->streams.items[i];
+        if (file->copy_of) {
+            leave_out_copies(grouping, file, 1);
+            continue;
+        }
+        struct map_entry *prefix = map_put(&grouping->stream_prefixes, file->prefix, strlen(file->prefix));
+        if (!prefix)
+            return false;
+        prefix->value = grouping;
         if ((i == 0 || att_compare_dispatches(file - 1, file) != 0) &&
             !add_capture(grouping, new_capture(TKS_GPU_RAW, file->folder, &file->name, file->prefix)))
             return false;
@@ -133,6 +187,18 @@ static bool has_origin(const struct grouping *grouping, const tks_gpu_dispatch *
     return false;
 }
 
+/* Beside its streams, NAME_ui is only another form of them, so nothing is lost with it. */
+static void leave_out_rocprofv2(struct grouping *grouping, const char *folder, const char *folder_name)
+{
+    struct att_inventory *inventory = grouping->inventory;
+    if (!inventory->rocprofv2_folder)
+        inventory->rocprofv2_folder = folder;
+    bool has_streams = text_ends_any_case(folder_name, "_ui") &&
+                       map_get(&grouping->stream_prefixes, folder_name, strlen(folder_name) - strlen("_ui"));
+    if (!has_streams)
+        warn(&inventory->warnings, "NOT_A_TRACE", "%s is " ATT_ROCPROFV2_OUTPUT, folder);
+}
+
 /* Takes the folder only if it is an export, or with `exports` false only if it is none. */
 static bool add_decoded_folder(struct grouping *grouping, const struct att_file *files, size_t count, bool exports)
 {
@@ -156,10 +222,18 @@ static bool add_decoded_folder(struct grouping *grouping, const struct att_file 
         att_exported_read(marker, &capture.info, &inventory->warnings);
     if ((marker != NULL) != exports || (exports && has_origin(grouping, &capture.info)))
         return true;
+    if (att_rocprofv2_wrote_folder(&capture, folder_name)) {
+        leave_out_rocprofv2(grouping, folder, folder_name);
+        return true;
+    }
     capture.info.bytes = 0;
     for (size_t i = 0; i < count; i++)
         capture.info.bytes += files[i].size;
     struct att_capture *twin = parent && !exports ? find_twin(grouping, &name, parent, ATT_OWN_CODE_JSON) : NULL;
+    if (!twin && files->copy_of) {
+        leave_out_copies(grouping, files, count);
+        return true;
+    }
     struct att_capture *owner = twin ? twin : &capture;
     owner->decoded_folder = folder;
     if (code)
@@ -167,15 +241,15 @@ static bool add_decoded_folder(struct grouping *grouping, const struct att_file 
     return parent && (twin || add_capture(grouping, capture));
 }
 
-static bool group_decoded(struct grouping *grouping, bool exports)
+static bool group_decoded(struct grouping *grouping, bool exports, bool copies)
 {
     struct att_inventory *inventory = grouping->inventory;
     att_files *parts = &inventory->decoded_parts;
-    ARRAY_SORT(parts, by_dispatch_then_engine);
     for (size_t first = 0, end = 0; first < parts->count; first = end) {
         while (end < parts->count && parts->items[end].folder == parts->items[first].folder)
             end++;
-        if (!add_decoded_folder(grouping, parts->items + first, end - first, exports))
+        bool is_copy = parts->items[first].copy_of != NULL;
+        if (is_copy == copies && !add_decoded_folder(grouping, parts->items + first, end - first, exports))
             return false;
     }
     return true;
@@ -204,7 +278,7 @@ static struct att_capture *find_folder_of_stats(struct grouping *grouping, const
     return NULL;
 }
 
-static bool group_stats(struct grouping *grouping)
+static void index_decoded_folders(struct grouping *grouping)
 {
     struct att_inventory *inventory = grouping->inventory;
     for (size_t i = 0; i < inventory->captures.count; i++) {
@@ -212,12 +286,21 @@ static bool group_stats(struct grouping *grouping)
         if (folder)
             index_add(&grouping->by_folder_name, path_name(folder), strlen(path_name(folder)), i);
     }
+}
+
+static bool group_stats(struct grouping *grouping, bool copies)
+{
+    struct att_inventory *inventory = grouping->inventory;
     for (size_t i = 0; i < inventory->stats.count; i++) {
         const struct att_file *file = &inventory->stats.items[i];
+        if ((file->copy_of != NULL) != copies)
+            continue;
         struct att_capture *twin = find_twin(grouping, &file->name, file->folder, ATT_OWN_STATS_CSV);
         twin = twin ? twin : find_folder_of_stats(grouping, file);
         if (twin)
             twin->own_listings[ATT_OWN_STATS_CSV] = file->input;
+        else if (file->copy_of)
+            leave_out_copies(grouping, file, 1);
         else if (!add_totals(grouping, file))
             return false;
     }
@@ -256,17 +339,21 @@ static int by_number_then_path(const void *left, const void *right)
     return order ? order : COMPARE(a->agent, b->agent);
 }
 
-/* Each form looks for its twin among those before it, so the order matters. */
+/* Each form looks for its twin among those before it, so the order matters. A folder or CSV that is the same as another
+ * comes last, and is no copy after all if a run of its own is still without one. */
 static bool group_all_forms(struct grouping *grouping)
 {
-    if (!group_streams(grouping))
+    if (!sort_and_mark_copies(grouping->inventory) || !group_streams(grouping))
         return false;
-    if (!group_decoded(grouping, false))
-        return false;
-    if (!group_decoded(grouping, true))
-        return false;
-    if (!group_stats(grouping))
-        return false;
+    for (int exports = 0; exports <= 1; exports++)
+        for (int copies = 0; copies <= 1; copies++)
+            if (!group_decoded(grouping, exports, copies))
+                return false;
+    index_decoded_folders(grouping);
+    for (int copies = 0; copies <= 1; copies++)
+        if (!group_stats(grouping, copies))
+            return false;
+    warn_of_copies(grouping);
     return !grouping->by_number.out_of_memory && !grouping->by_folder_name.out_of_memory;
 }
 
@@ -274,6 +361,7 @@ bool att_group_files(struct att_inventory *inventory, tks_error *error)
 {
     struct grouping grouping = {.inventory = inventory};
     bool ok = group_all_forms(&grouping);
+    map_free(&grouping.stream_prefixes);
     map_free(&grouping.by_number.chains);
     map_free(&grouping.by_folder_name.chains);
     for (size_t i = 0; ok && i < inventory->captures.count; i++)

@@ -4,11 +4,9 @@
 
 bool att_inventory_add(struct att_inventory *inventory, struct att_file file)
 {
-    att_files *const lists[] = {[ATT_STREAM_FILE] = &inventory->streams,
-                                [ATT_OBJECT_FILE] = &inventory->objects,
-                                [ATT_RESULTS_DB] = &inventory->results,
-                                [ATT_RESULTS_JSON] = &inventory->results,
-                                [ATT_STATS_CSV] = &inventory->stats};
+    att_files *const lists[] = {[ATT_STREAM_FILE] = &inventory->streams,       [ATT_OBJECT_FILE] = &inventory->objects,
+                                [ATT_RESULTS_DB] = &inventory->results,        [ATT_RESULTS_JSON] = &inventory->results,
+                                [ATT_PC_SAMPLES_CSV] = &inventory->pc_samples, [ATT_STATS_CSV] = &inventory->stats};
     att_files *list = file.name.kind < COUNT_OF(lists) ? lists[file.name.kind] : &inventory->decoded_parts;
     if (file.name.engine > ATT_MAX_ENGINE)
         warn(&inventory->warnings, "TOO_MANY", "%s names an engine above the limit of %d, and shows as that",
@@ -34,6 +32,7 @@ void att_inventory_free(struct att_inventory *inventory)
     free(inventory->stats.items);
     free(inventory->objects.items);
     free(inventory->results.items);
+    free(inventory->pc_samples.items);
     warnings_free(&inventory->warnings);
     arena_free(&inventory->arena);
 }

@@ -17,8 +17,9 @@ struct att_file {
     const char *prefix;
     uint64_t size; /* as it is stored, which sets a stream's work budget */
     struct att_name name;
-    bool named_by_user; /* it lies in a --code-objects folder */
-    bool named_itself;  /* that flag names this very file */
+    const char *copy_of; /* the name of the file that it is a copy of, or NULL */
+    bool named_by_user;  /* it lies in a --code-objects folder */
+    bool named_itself;   /* that flag names this very file */
 };
 
 typedef ARRAY(struct att_file) att_files;
@@ -48,7 +49,8 @@ struct att_capture {
 /* Zeroed is empty. */
 struct att_inventory {
     ARRAY(struct att_capture) captures;
-    att_files streams, decoded_parts, stats, objects, results;
+    att_files streams, decoded_parts, stats, objects, results, pc_samples;
+    const char *rocprofv2_folder; /* the first one, or NULL. They are not read */
     struct warnings warnings;
     struct arena arena;
 };

@@ -8,11 +8,6 @@
 
 enum { MAX_INLINED_FRAMES = 256, MAX_INSTRUCTION_BYTES = 24 };
 
-static bool is_label(const struct att_listing_row *row)
-{
-    return row->text[0] == ';';
-}
-
 static bool parse_source(struct amdgpu_program *program, char *source, const tks_source_frame **innermost)
 {
     static const char arrow[] = SOURCE_TEXT_ARROW;
@@ -64,7 +59,7 @@ bool att_listing_add(struct att_listing *listing, struct amdgpu_program *program
     row.instruction = TKS_NO_INSTRUCTION;
     if (!row.text)
         return fail_memory(error);
-    if (!is_label(&row) && !parse_source(program, source, &row.source))
+    if (!att_listing_is_label(&row) && !parse_source(program, source, &row.source))
         return fail_memory(error);
     return ARRAY_PUSH(&listing->rows, row) || fail_memory(error);
 }
@@ -75,7 +70,7 @@ static int by_address_labels_first(const void *left, const void *right)
     const struct att_listing_row *a = left, *b = right;
     int order = COMPARE(a->object, b->object);
     order = order ? order : COMPARE(a->address, b->address);
-    order = order ? order : COMPARE(is_label(b), is_label(a));
+    order = order ? order : COMPARE(att_listing_is_label(b), att_listing_is_label(a));
     return order ? order : COMPARE(a->line, b->line);
 }
 
@@ -85,6 +80,14 @@ static bool must_run_on(const char *text)
            !amdgpu_starts_with_any(text, "s_endpgm|s_setpc|s_set_pc|s_code_end");
 }
 
+static void note_gap(struct att_listing *listing, const struct att_listing_row *before)
+{
+    if (!listing->gap_address)
+        listing->gap_address = before->address;
+    if (!listing->hit_gap_address && before->totals.hits > 0)
+        listing->hit_gap_address = before->address;
+}
+
 /* Makes a function of the rows from `*next` to the next label or code object. */
 static bool take_function(struct att_listing *listing, struct amdgpu_program *program, size_t *next,
                           amdgpu_instructions *instructions)
@@ -92,17 +95,18 @@ static bool take_function(struct att_listing *listing, struct amdgpu_program *pr
     struct att_listing_row *rows = listing->rows.items;
     uint64_t object = rows[*next].object;
     const char *symbol = "";
-    for (; *next < listing->rows.count && is_label(&rows[*next]) && rows[*next].object == object; ++*next)
+    for (; *next < listing->rows.count && att_listing_is_label(&rows[*next]) && rows[*next].object == object; ++*next)
         symbol = rows[*next].text + strspn(rows[*next].text, "; ");
     size_t first = *next;
     instructions->count = 0;
-    for (; *next < listing->rows.count && !is_label(&rows[*next]) && rows[*next].object == object; ++*next) {
+    for (; *next < listing->rows.count && !att_listing_is_label(&rows[*next]) && rows[*next].object == object;
+         ++*next) {
         struct att_listing_row *row = &rows[*next];
         uint64_t distance = instructions->count ? row->address - ARRAY_LAST(instructions)->address : 1;
         if (instructions->count && distance && distance <= MAX_INSTRUCTION_BYTES)
             ARRAY_LAST(instructions)->size = (uint32_t)distance;
-        else if (distance > MAX_INSTRUCTION_BYTES && !listing->gap_address && must_run_on(row[-1].text))
-            listing->gap_address = row[-1].address;
+        else if (distance > MAX_INSTRUCTION_BYTES && must_run_on(row[-1].text))
+            note_gap(listing, row - 1);
         tks_gpu_instruction instruction = {
             .address = row->address, .text = row->text, .source = row->source, .size = 4};
         if (distance && !ARRAY_PUSH(instructions, instruction))
@@ -122,7 +126,7 @@ static bool check_addresses_differ(const struct att_listing *listing, tks_error 
 {
     for (size_t i = 1; i < listing->rows.count; i++) {
         const struct att_listing_row *row = &listing->rows.items[i];
-        if (row[-1].object == row->object && row[-1].address == row->address && !is_label(row - 1) &&
+        if (row[-1].object == row->object && row[-1].address == row->address && !att_listing_is_label(row - 1) &&
             row[-1].text != row->text)
             return fail(error, TKS_ERROR_INPUT,
                         "%s has two different instructions at 0x%" PRIx64 " of code object %" PRIu64

@@ -15,6 +15,11 @@ struct att_listing_row {
     uint32_t instruction; /* TKS_NO_INSTRUCTION for a label */
 };
 
+static inline bool att_listing_is_label(const struct att_listing_row *row)
+{
+    return row->text[0] == ';';
+}
+
 enum { ATT_MAX_LISTING_ROWS = 2000000 };
 
 /* Zeroed is empty. */
@@ -22,8 +27,10 @@ struct att_listing {
     struct input input;                              /* it has no name until one is read */
     ARRAY(struct att_listing_row) rows;              /* by object and address */
     ARRAY(const struct amdgpu_function *) functions; /* likewise */
-    uint64_t gap_address; /* of the first instruction that runs on into rows that are not there, or 0 */
+    uint64_t gap_address;     /* of the first instruction that runs on into rows that are not there, or 0 */
+    uint64_t hit_gap_address; /* the same among instructions that ran, so that totals are missing too */
     bool is_json, is_pc_sampling, is_too_long;
+    bool is_damaged;           /* rows were left out, with a warning */
     const char *missing_total; /* the first column of totals that it lacks, or NULL */
 };
 

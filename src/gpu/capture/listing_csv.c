@@ -145,6 +145,7 @@ static bool read_lines(struct att_listing *listing, struct amdgpu_program *progr
         error_hand_over(&first, error);
         return false;
     }
+    listing->is_damaged = bad_rows > 0;
     if (bad_rows > 0)
         warn(warnings, "DAMAGED", "%s; %zu row%s left out", first.message, bad_rows, bad_rows == 1 ? " is" : "s are");
     return true;

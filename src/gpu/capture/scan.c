@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "gpu/capture/grouping.h"
+#include "gpu/capture/no_trace.h"
 #include "gpu/capture/sniff.h"
 #include "os/folder.h"
 #include "os/unpack.h"
@@ -133,6 +134,10 @@ static bool scan_file(struct att_inventory *inventory, const char *path, tks_err
     struct att_name name = att_parse_name(given.name);
     if (content == ATT_CONTENT_STREAM || name.kind == ATT_STREAM_FILE)
         return scan_beside_stream(inventory, given, error);
+    if (content == ATT_CONTENT_PC_SAMPLES || name.kind == ATT_PC_SAMPLES_CSV) {
+        name.kind = ATT_PC_SAMPLES_CSV;
+        return add_file(inventory, given, name, false) || fail_memory(error);
+    }
     /* If it only has the name of one, the listing's reader says what is wrong with it. */
     bool is_named_as_listing = name.kind == ATT_CODE_JSON || name.kind == ATT_STATS_CSV;
     if (content == ATT_CONTENT_LISTING || (content == ATT_CONTENT_FOREIGN && is_named_as_listing)) {
@@ -185,7 +190,8 @@ bool att_recognises(const char *path, tks_error *error)
 
 bool att_holds_renamed(const char *folder, tks_error *error)
 {
-    return folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, is_surely_stream, error);
+    return folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, is_surely_stream, error) ||
+           folder_holds(folder, att_is_left_by_profiler, error);
 }
 
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error)
@@ -194,8 +200,5 @@ bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_e
     bool scanned = is_folder ? scan_folder(inventory, path, error) : scan_file(inventory, path, error);
     if (!scanned)
         return false;
-    return inventory->captures.count > 0 ||
-           fail(error, TKS_ERROR_INPUT,
-                "%s %s. Expected what `rocprofv3 --att` writes: .att files, a ui_output folder or a stats CSV", path,
-                is_folder ? "holds no trace" : "is not a trace");
+    return inventory->captures.count > 0 || att_fail_no_trace(inventory, path, is_folder, error);
 }

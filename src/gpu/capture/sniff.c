@@ -21,15 +21,18 @@ static bool read_start(struct input input, struct start *start, tks_error *error
     return true;
 }
 
-static bool is_listing(struct input input)
+static enum att_content content_as_text(struct input input)
 {
     struct window window;
     char start[4096] = "";
     if (!window_open_text(&window, input, NULL))
-        return false;
+        return ATT_CONTENT_FOREIGN;
     memcpy(start, window.at, MIN((size_t)(window.end - window.at), sizeof start - 1));
     window_close(&window);
-    return text_holds_any_case(start, "vaddr") || text_holds_any_case(start, "\"code\"");
+    if (text_holds_any_case(start, "Sample_Timestamp") && text_holds_any_case(start, "Exec_Mask"))
+        return ATT_CONTENT_PC_SAMPLES;
+    bool is_listing = text_holds_any_case(start, "vaddr") || text_holds_any_case(start, "\"code\"");
+    return is_listing ? ATT_CONTENT_LISTING : ATT_CONTENT_FOREIGN;
 }
 
 bool att_sniff(struct input input, uint64_t *size, enum att_content *content, tks_error *error)
@@ -42,8 +45,7 @@ bool att_sniff(struct input input, uint64_t *size, enum att_content *content, tk
     *content = att_header_parse(load64(start.bytes), &header)    ? ATT_CONTENT_STREAM
                : memcmp(start.bytes, "\177ELF", 4) == 0          ? ATT_CONTENT_CODE_OBJECT
                : memcmp(start.bytes, "SQLite format 3", 15) == 0 ? ATT_CONTENT_DATABASE
-               : is_listing(input)                               ? ATT_CONTENT_LISTING
-                                                                 : ATT_CONTENT_FOREIGN;
+                                                                 : content_as_text(input);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "gpu/read/decoded.h"
 
+#include "base/bytes.h"
 #include "base/text.h"
 #include "gpu/read/decoded_wave.h"
 #include "text/json_read.h"
@@ -19,6 +20,7 @@ struct reading {
     const char *name, *rows_key;
     tks_gpu_event_kind kind;
     uint8_t wgp;
+    bool rows_are_packed; /* each is one number */
 };
 
 static bool index_functions(struct map *functions, const struct att_listing *listing)
@@ -135,16 +137,44 @@ static bool take_row(struct reading *reading, const int64_t *row, size_t length)
     return true;
 }
 
+/* Early builds of rocprofv3 packed each row of occupancy.json into a number, with the time in units of 8 cycles. */
+static bool take_packed_row(struct reading *reading, const struct json_item *item)
+{
+    if (item->kind != JSON_IS_INTEGER || item->integer < 0)
+        return false;
+    uint64_t packed = (uint64_t)item->integer;
+    int64_t time = (int64_t)(packed >> 23) * 8;
+    int64_t row[] = {time,
+                     bits(packed, 19, 22),
+                     bits(packed, 12, 13),
+                     bits(packed, 14, 17),
+                     bits(packed, 18, 18),
+                     bits(packed, 0, 11)};
+    return take_row(reading, row, COUNT_OF(row));
+}
+
 static enum json_verdict visit(void *user, const struct json_item *item, tks_error *error)
 {
     struct reading *reading = user;
-    if (item->kind == JSON_IS_ARRAY && json_at(item, reading->rows_key))
+    bool makes_sense = true;
+    if (reading->rows_are_packed)
+        makes_sense = item->depth == 0 || take_packed_row(reading, item);
+    else if (item->kind == JSON_IS_ARRAY && json_at(item, reading->rows_key))
         return JSON_ROWS;
-    if (item->kind == JSON_IS_ROW && !take_row(reading, item->row, item->row_length)) {
+    else if (item->kind == JSON_IS_ROW)
+        makes_sense = take_row(reading, item->row, item->row_length);
+    if (!makes_sense) {
         fail(error, TKS_ERROR_INPUT, "%s: row %zu makes no sense", reading->name, item->path[item->depth - 1].index);
         return JSON_FAILED;
     }
     return att_sink_ok(reading->sink) ? JSON_GO_ON : JSON_DONE;
+}
+
+static enum json_verdict check_first_row(void *is_number, const struct json_item *item, tks_error *error)
+{
+    (void)error;
+    *(bool *)is_number = item->kind == JSON_IS_INTEGER;
+    return item->depth == 0 ? JSON_GO_ON : JSON_DONE;
 }
 
 static enum json_verdict find_wgp(void *user, const struct json_item *item, tks_error *error)
@@ -163,8 +193,11 @@ static void read_rows(struct reading *reading, const struct att_file *file, uint
     reading->name = file->input.name;
     reading->rows_key = rows_key;
     reading->kind = kind;
+    reading->rows_are_packed = false;
     tks_error error;
-    if (!json_read(file->input, offset, visit, reading, &error))
+    bool ok =
+        kind != TKS_GPU_OCCUPANCY || json_read(file->input, offset, check_first_row, &reading->rows_are_packed, &error);
+    if (!ok || !json_read(file->input, offset, visit, reading, &error))
         att_sink_file_failed(reading->sink, &error);
 }
 

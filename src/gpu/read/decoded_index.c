@@ -70,7 +70,7 @@ static enum json_verdict visit(void *user, const struct json_item *item, tks_err
         struct att_engine *engine = engine_numbered(indexing->capture, number);
         if (engine) {
             *(is_realtime ? &engine->realtime_offset : &engine->occupancy_offset) = item->offset;
-            return JSON_ROWS;
+            return JSON_SKIP;
         }
         ok = false;
     } else if (item->kind == JSON_IS_INTEGER && json_at(item, "metadata/frequency")) {

@@ -1,5 +1,6 @@
 #include "gpu/read/summary.h"
 
+#include "gpu/capture/listing_cut.h"
 #include "gpu/read/decoded.h"
 
 #include <inttypes.h>
@@ -23,6 +24,9 @@ void att_summary_add_engine(struct att_summary *summary, unsigned engine, const 
     info->realtime_events += tally->events[TKS_GPU_REALTIME];
     info->other_simd_events += tally->events[TKS_GPU_OTHER_SIMD];
     info->realtime_hz = MAX(info->realtime_hz, tally->realtime_hz);
+    summary->longest_wave = MAX(summary->longest_wave, tally->longest_wave);
+    if (!summary->recordless_start.object)
+        summary->recordless_start = tally->recordless_start;
     for (size_t cu = 0; cu < COUNT_OF(tally->simds_that_ran); cu++) {
         summary->simds_by_cu[cu] |= tally->simds_that_ran[cu];
         summary->engines_by_cu[cu] |= (uint64_t)(tally->simds_that_ran[cu] && engine < 64) << engine % 64;
@@ -83,10 +87,24 @@ static void take_own_listing(struct att_summary *summary, struct att_code *code)
     if (listing->missing_total && listing->rows.count > 0)
         warn(&summary->warnings, "NO_TOTALS", "%s has no %s column; totals that it lacks show as 0",
              listing->input.name, listing->missing_total);
+    att_listing_warn_if_cut(listing, &summary->warnings);
     if (listing->is_pc_sampling)
         warn(&summary->warnings, "PC_SAMPLING",
              "%s is from PC sampling, not a thread trace: it has no waves, and its totals count samples, not cycles",
              dispatch->path);
+}
+
+/* Where a listing only supplies the code, a cut matters once waves run into it. */
+static void warn_of_cut_listings(struct att_summary *summary, const struct att_code *code)
+{
+    const struct att_library *library = code->search.library;
+    for (size_t i = 0; i <= library->listings.count; i++) {
+        const struct att_listing *listing =
+            i < library->listings.count ? &library->listings.items[i] : &code->search.own_listing;
+        for (size_t k = 0; k < code->files_used.count; k++)
+            if (code->files_used.items[k] == listing->input.name)
+                att_listing_warn_if_cut(listing, &summary->warnings);
+    }
 }
 
 static void warn_of_fit(struct att_summary *summary, const struct att_code *code)
@@ -108,6 +126,17 @@ static void warn_of_fit(struct att_summary *summary, const struct att_code *code
         warn(&summary->warnings, summary->fit.waves_ended_early ? "STITCH_INCOMPLETE" : "NO_CODE",
              "dispatch %" PRIu64 " in %s: %" PRIu64 " of %" PRIu64 " records have no instruction",
              info->dispatch->number, info->dispatch->path, info->records - info->placed_records, info->records);
+}
+
+/* Waves have no records if instructions were not traced, and also if they had none to run. Only their code tells. */
+static void look_at_recordless_kernel(struct att_summary *summary, struct att_code *code)
+{
+    /* With this purpose, missing code is no cause for a warning. */
+    struct att_query query = {.pc = summary->recordless_start, .purpose = ATT_WALK_ON, .isa = summary->header.isa};
+    struct att_place start = att_code_find(code, &query);
+    if (start.function)
+        summary->recordless_kernel =
+            att_place_facts(start).flags & AMDGPU_ENDS_WAVE ? ATT_KERNEL_ONLY_ENDS : ATT_KERNEL_DOES_WORK;
 }
 
 static int by_waves_then_name(const void *left, const void *right)
@@ -138,6 +167,8 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     info->dispatch = &capture->info;
     if (capture->info.form != TKS_GPU_RAW)
         take_own_listing(summary, code);
+    if (info->records == 0 && summary->recordless_start.object)
+        look_at_recordless_kernel(summary, code);
     enum amdgpu_isa isa = capture->decoded ? capture->decoded->isa : summary->header.isa;
     info->chip = att_code_chip_name(code, isa);
     info->family = amdgpu_isa_name(isa);
@@ -155,6 +186,8 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     warnings_sort(&code->warnings);
     warnings_copy(&summary->warnings, &capture->warnings);
     warnings_copy(&summary->warnings, &code->warnings);
+    if (summary->fit.waves_ended_early > 0)
+        warn_of_cut_listings(summary, code);
     warn_of_fit(summary, code);
     bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
     bool is_all_zero = summary->zero_files > 0 && summary->zero_files == capture->engines.count;

@@ -19,6 +19,9 @@ struct att_summary {
     /* Where waves ran, for advice on an empty capture: */
     uint64_t engines_by_cu[256];
     uint8_t simds_by_cu[256];
+    int64_t longest_wave;
+    struct att_pc recordless_start;
+    enum { ATT_KERNEL_NOT_KNOWN, ATT_KERNEL_ONLY_ENDS, ATT_KERNEL_DOES_WORK } recordless_kernel;
     struct warnings warnings;
     struct arena arena;
 };

@@ -8,6 +8,9 @@
 /* --att-target-cu cannot name the second shader array, whose CUs we number from here. */
 enum { SELECTABLE_CUS = 128 };
 
+/* A real wave that ran only s_endpgm took 684 cycles. */
+enum { BRIEF_WAVE_CYCLES = 1000 };
+
 static const char *const more_work = "give the kernel a larger grid, so that it fills every CU";
 
 static void list_cus(const struct att_summary *summary, struct out *out)
@@ -57,14 +60,41 @@ static void explain_untraced_waves(const struct att_summary *summary, struct out
     out_format(out, " --att-shader-engine-mask 0x%" PRIx64 ", or %s.", summary->engines_by_cu[cu], more_work);
 }
 
+static void explain_recordless_waves(const struct att_summary *summary, struct out *out)
+{
+    static const char *const pick_kernel = "pick it with rocprofv3 --kernel-include-regex";
+    if (summary->recordless_kernel == ATT_KERNEL_ONLY_ENDS) {
+        out_format(out, "The traced waves ran nothing but s_endpgm. If that is not the kernel that you meant, %s.",
+                   pick_kernel);
+        return;
+    }
+    out_format(out,
+               "The trace has the start and end of %" PRIu64 " wave%s, but instructions were not recorded. Record "
+               "again with instruction tracing on for these shader engines: leave out rocprofv3 --att-no-detail.",
+               summary->info.waves, summary->info.waves == 1 ? "" : "s");
+    if (summary->recordless_kernel == ATT_KERNEL_NOT_KNOWN && summary->longest_wave < BRIEF_WAVE_CYCLES)
+        out_format(out,
+                   " The waves are so brief that they may also have run nothing but s_endpgm; if you meant another "
+                   "kernel, %s.",
+                   pick_kernel);
+}
+
+static bool has_warning(const struct att_summary *summary, const char *code)
+{
+    for (size_t i = 0; i < summary->warnings.list.count; i++)
+        if (text_equal(summary->warnings.list.items[i]->code, code))
+            return true;
+    return false;
+}
+
 /* Whether the records may have been recorded and then lost. Other flags would not help with that. */
 static bool has_lost_data(const struct att_summary *summary)
 {
-    static const char *const codes[] = {"CUT", "DAMAGED", "DATA_LOST", "NOT_A_TRACE", "UNREADABLE", "WAVE_INCOMPLETE"};
-    for (size_t i = 0; i < summary->warnings.list.count; i++)
-        for (size_t k = 0; k < COUNT_OF(codes); k++)
-            if (text_equal(summary->warnings.list.items[i]->code, codes[k]))
-                return true;
+    static const char *const codes[] = {"CUT",        "DAMAGED",         "DATA_LOST",  "NOT_A_TRACE",
+                                        "UNREADABLE", "WAVE_INCOMPLETE", "ZERO_FILLED"};
+    for (size_t i = 0; i < COUNT_OF(codes); i++)
+        if (has_warning(summary, codes[i]))
+            return true;
     return false;
 }
 
@@ -77,6 +107,10 @@ static void explain(const struct att_summary *summary, struct out *out)
                  "The files hold only zeros: the GPU wrote no trace. Record again with another rocprofv3 "
                  "--att-target-cu (try 0), a wider --att-shader-engine-mask or a smaller --att-buffer-size; on RDNA, "
                  "first set a stable power state (amd-smi set --perf-level STABLE_STD).");
+    else if (has_warning(summary, "ZERO_FILLED") && info->waves == 0 && info->occupancy_events == 0)
+        out_text(out, "The capture failed: the trace begins, and then holds zeros where its waves should be. Record "
+                      "again, with a smaller rocprofv3 --att-buffer-size if it recurs; on RDNA, first set a stable "
+                      "power state (amd-smi set --perf-level STABLE_STD).");
     else if (has_lost_data(summary))
         out_text(out, "The capture is cut or damaged, as the warnings say, and what is left has no record.");
     else if (info->waves > 0 && header->isa == AMDGPU_GFX9 && header->simd_mask != 0xf &&
@@ -86,9 +120,7 @@ static void explain(const struct att_summary *summary, struct out *out)
                    "--att-simd-select 0xf.",
                    header->simd_mask);
     else if (info->waves > 0)
-        out_text(out,
-                 "The traced waves ran nothing but s_endpgm. If that is not the kernel that you meant, pick it with "
-                 "rocprofv3 --kernel-include-regex.");
+        explain_recordless_waves(summary, out);
     else if (info->occupancy_events > 0)
         explain_untraced_waves(summary, out);
     else if (info->dispatch->form == TKS_GPU_RAW)
