@@ -47,8 +47,7 @@ struct amdgpu_facts amdgpu_classify(const char *text)
             break;
         }
     }
-    /* A wait that LLVM refuses may have a register too. */
-    if (amdgpu_is_register_wait(text) || text_starts(text, "s_waitcnt_unknown"))
+    if (amdgpu_is_register_wait(text) || text_starts(text, "s_waitcnt_register_unknown"))
         facts.class = AMDGPU_REGISTER_WAIT;
     if (amdgpu_starts_with_any(text, "s_sendmsg|s_barrier_signal"))
         facts.flags |= AMDGPU_SENDS_MESSAGE;

@@ -37,10 +37,13 @@ static const struct encoding encodings[] = {
     {0xff800000, 0xbf800000, ALL, 1, FIXED, "sopp_unknown"},
     {0xff800000, 0xbf000000, ALL, 1, SOP2, "s_unknown"}, /* SOPC */
     {0xff800000, 0xbe800000, ALL, 1, SOP1, "s_unknown"},
-    {0xff800000, 0xb0800000, FROM(GFX10), 1, FIXED, "sopp_unknown"}, /* s_version */
-    {0xff800000, 0xbb800000, ONLY(GFX10), 1, FIXED, "s_waitcnt_unknown"},
+    {0xff800000, 0xb0800000, FROM(GFX10), 1, FIXED, "sopp_unknown"},      /* s_version */
+    {0xffff0000, 0xbbfd0000, ONLY(GFX10), 1, FIXED, "s_waitcnt_unknown"}, /* with the register `null` */
+    {0xff800000, 0xbb800000, ONLY(GFX10), 1, FIXED, "s_waitcnt_register_unknown"},
     {0xff800000, 0xbd800000, ONLY(GFX10), 1, FIXED, "s_unknown"},
-    {0xfe000000, 0xbc000000, AMDGPU_GFX10, AMDGPU_GFX11, 1, FIXED, "s_waitcnt_unknown"},
+    {0xfe7f0000, 0xbc7d0000, ONLY(GFX10), 1, FIXED, "s_waitcnt_unknown"},
+    {0xfe7f0000, 0xbc7c0000, ONLY(GFX11), 1, FIXED, "s_waitcnt_unknown"},
+    {0xfe000000, 0xbc000000, AMDGPU_GFX10, AMDGPU_GFX11, 1, FIXED, "s_waitcnt_register_unknown"},
     {0xf0000000, 0xb0000000, ALL, 1, SOPK, "s_unknown"},
     {0xc0000000, 0x80000000, ALL, 1, SOP2, "s_unknown"},
     {0xfc000000, 0xd8000000, ALL, 2, FIXED, "ds_unknown"},
