@@ -39,6 +39,12 @@ def test_raw_thread_trace(tmp_path):
     )
 
 
+def test_a_thread_trace_with_a_copy(tmp_path):
+    for folder in ("in", "in/copy"):
+        put_decoded(put_capture(tmp_path / folder))
+    check(tmp_path / "in", "stats in")
+
+
 def test_analyses(tmp_path):
     body = f"{LOAD}\ns_waitcnt vmcnt(0) ! stall=100 + 100 * wave\n{times(16, MFMA)}\ns_barrier"
     for name, start in (("a", ADD), ("b", f"s_nop 0\n{LOAD}")):

@@ -26,6 +26,7 @@ struct holding {
 
 struct search {
     att_files *files;
+    struct warnings *warnings;
     struct likeness *likenesses; /* one for each file */
     ARRAY(struct set) sets;
     struct map first_holders; /* by likeness: a set that is no copy */
@@ -39,8 +40,12 @@ static size_t find_original_name(const char **name)
     if (of && text_starts(*name, "Copy "))
         *name = of + strlen(" of ");
     size_t length = att_numbered_length(*name);
-    if (length > 0)
-        return length;
+    if (length > 0) {
+        /* A further number is no mark of a copy: an export tells the dispatches of two processes apart by one. */
+        const char *rest = *name + length;
+        size_t digits = rest[0] == '_' ? strspn(rest + 1, "0123456789") : 0;
+        return digits > 0 ? length + 1 + digits : length;
+    }
     const char *ending = strrchr(*name, '.');
     length = ending ? (size_t)(ending - *name) : strlen(*name);
     length = MIN(length, strcspn(*name, " ("));
@@ -62,10 +67,10 @@ static struct likeness outward_likeness(const struct att_file *file)
     return (struct likeness){.name_hash = hash_name(seed, file->input.name), .size = file->size};
 }
 
-/* A file that cannot be read is like no other. Its reader reports why. */
-static bool take_checksum(const struct att_file *file, uint64_t *checksum)
+/* A file that cannot be read is like no other. False when memory runs out. */
+static bool take_checksum(struct search *search, size_t index)
 {
-    *checksum = UINT64_MAX - (uintptr_t)file;
+    const struct att_file *file = &search->files->items[index];
     struct input_reader reader;
     tks_error error = {0};
     bool ok = input_open(&reader, file->input, &error);
@@ -78,8 +83,9 @@ static bool take_checksum(const struct att_file *file, uint64_t *checksum)
             sum = crc32_z(sum, bytes, size);
     }
     input_close(&reader);
-    if (ok)
-        *checksum = sum;
+    search->likenesses[index].checksum = ok ? sum : UINT64_MAX - index;
+    if (!ok)
+        warn(search->warnings, "UNREADABLE", "%s, so it is not known whether that file is a copy", error.message);
     return error.status != TKS_ERROR_MEMORY;
 }
 
@@ -89,15 +95,14 @@ static bool find_likenesses(struct search *search)
     struct map last_files = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < search->files->count; i++) {
-        const struct att_file *file = &search->files->items[i];
-        search->likenesses[i] = outward_likeness(file);
+        search->likenesses[i] = outward_likeness(&search->files->items[i]);
         uint32_t *last = map_index(&last_files, &search->likenesses[i], sizeof(struct likeness));
         ok = last != NULL;
         if (ok && *last != UINT32_MAX)
-            ok = take_checksum(file, &search->likenesses[i].checksum);
+            ok = take_checksum(search, i);
         bool is_second = ok && *last != UINT32_MAX && search->likenesses[*last].checksum == 0;
         if (is_second)
-            ok = take_checksum(&search->files->items[*last], &search->likenesses[*last].checksum);
+            ok = take_checksum(search, *last);
         if (ok)
             *last = (uint32_t)i;
     }
@@ -174,11 +179,12 @@ static bool mark_sets(struct search *search)
     return true;
 }
 
-bool att_mark_copies(att_files *files, att_together_fn *belong_together)
+bool att_mark_copies(att_files *files, att_together_fn *belong_together, struct warnings *warnings)
 {
     if (files->count < 2)
         return true;
-    struct search search = {.files = files, .likenesses = calloc(files->count, sizeof(struct likeness))};
+    struct search search = {
+        .files = files, .warnings = warnings, .likenesses = calloc(files->count, sizeof(struct likeness))};
     bool ok =
         search.likenesses && find_likenesses(&search) && find_sets(&search, belong_together) && mark_sets(&search);
     free(search.likenesses);

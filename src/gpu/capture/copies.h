@@ -10,6 +10,6 @@ typedef bool att_together_fn(const struct att_file *a, const struct att_file *b)
 
 /* Sets `copy_of` in the files of each set that holds nothing but what one other set holds. Sets count as a whole,
  * because an idle engine can write the same bytes in two runs. False when memory runs out. */
-bool att_mark_copies(att_files *files, att_together_fn *belong_together);
+bool att_mark_copies(att_files *files, att_together_fn *belong_together, struct warnings *warnings);
 
 #endif

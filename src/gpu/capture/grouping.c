@@ -129,9 +129,9 @@ static bool sort_and_mark_copies(struct att_inventory *inventory)
 {
     ARRAY_SORT(&inventory->streams, by_dispatch_then_engine);
     ARRAY_SORT(&inventory->decoded_parts, by_dispatch_then_engine);
-    return att_mark_copies(&inventory->streams, are_of_one_dispatch) &&
-           att_mark_copies(&inventory->decoded_parts, are_in_one_folder) &&
-           att_mark_copies(&inventory->stats, are_one_file);
+    return att_mark_copies(&inventory->streams, are_of_one_dispatch, &inventory->warnings) &&
+           att_mark_copies(&inventory->decoded_parts, are_in_one_folder, &inventory->warnings) &&
+           att_mark_copies(&inventory->stats, are_one_file, &inventory->warnings);
 }
 
 static bool group_streams(struct grouping *grouping)

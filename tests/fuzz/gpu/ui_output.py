@@ -32,4 +32,7 @@ def seeds() -> Iterator[bytes]:
         whole = join(*(json.dumps(file, separators=separators) for file in FILES))
         yield from (b" " * padding + whole for padding in range(USES))
     yield join(*(json.dumps(file).encode("utf-16") for file in FILES[:3]))
+    packed_occupancy = {"0": [101449729, 2517106689], "dispatches": {"1": "scale"}}
+    yield join(*map(json.dumps, [*FILES[:3], packed_occupancy]))
+    yield join(*map(json.dumps, [FILES[0], {"code": [], "top_n": []}, {"se_filenames": []}]))
     yield join(json.dumps(FILES[0], indent=1), json.dumps(CODE))
