@@ -48,7 +48,7 @@ def put_all_forms(folder, content=None):
     return folder
 
 
-@pytest.mark.parametrize("target", ["run/backup", "run copy", "a"])
+@pytest.mark.parametrize("target", ["run/backup", "run copy", "run (2)", "a.old"])
 def test_a_copied_folder(target, tmp_path):
     shutil.copytree(put_all_forms(tmp_path / "run"), tmp_path / "aside")
     (tmp_path / "aside").rename(tmp_path / target)
@@ -56,9 +56,16 @@ def test_a_copied_folder(target, tmp_path):
     assert (hits(result), result.codes) == (totals(waves=2), {"COPY"}) and "7 files are copies" in result.err
 
 
+@pytest.mark.parametrize("names", [("before", "after"), ("rank0", "rank1"), ("folder", "golden")])
+def test_folders_that_are_named_apart_both_count(names, tmp_path):
+    for name in names:
+        put_all_forms(tmp_path / "old copy" / name)
+    assert hits(stats(tmp_path, "--strict")) == totals(waves=4)
+
+
 def test_a_copy_of_some_engines_gives_way_to_the_whole(tmp_path):
     put_stream(put_capture(tmp_path / "whole"), other_run(), engine=1)
-    put_stream(tmp_path, other_run(), engine=1)
+    put_stream(tmp_path / "bak", other_run(), engine=1)
     assert [(each["path"], each["waves"]) for each in dispatches(tmp_path)] == [(str(tmp_path / "whole"), 2)]
 
 

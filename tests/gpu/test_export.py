@@ -172,7 +172,7 @@ def test_rcv_holds_waves_longer_than_its_buffers(tmp_path):
 
 def test_rcv_of_several_dispatches_and_processes(tmp_path):
     trace = put_capture(put_capture(tmp_path / "in"), dispatch=2)
-    put_capture(trace / "other", prefix="synthetic2", dispatch=2)
+    put_capture(trace / "other", dispatch=2)
     copy = exported(trace, "rcv")
     assert sorted(path.name for path in copy.glob("ui_output*")) == [
         f"ui_output_agent_7_dispatch_{end}" for end in ("1", "2", "2_2")

@@ -82,7 +82,6 @@ def test_a_kernel_choice_tells_of_dispatches_that_it_cannot_name(tmp_path):
 def test_dispatches_of_one_number_are_told_apart_by_their_folders(tmp_path):
     for run in ["before", "after"]:
         put_capture(tmp_path / run)
-    put_stream(tmp_path / "after", stream(waves=WAVE.replace("@220", "@224")))
     text = tickscope("stats", tmp_path).out
     assert f"in {tmp_path}/before" in text and f"in {tmp_path}/after" in text
 

@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "base/text.h"
 
+#include <ctype.h>
+#include <strings.h>
 #include <zlib.h>
 
 enum { READ_BYTES = 32 * 1024 };
@@ -139,6 +141,34 @@ static const struct att_file *counterpart(const struct search *search, size_t fi
     return map_get(&search->holdings, &holding, sizeof holding);
 }
 
+static bool has_word_for_copy(const char *path)
+{
+    static const char *const words[] = {"copy", "backup", "bak", "old", "orig"};
+    for (const char *at = path; *at; at++) {
+        if (at > path && isalpha((unsigned char)at[-1]))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            if (strncasecmp(at, words[i], strlen(words[i])) == 0 && !isalpha((unsigned char)at[strlen(words[i])]))
+                return true;
+    }
+    return strchr(path, '(') != NULL;
+}
+
+/* Folders that were named apart on purpose, such as before/ and after/, both count whatever they hold. */
+static bool are_named_as_copies(const struct att_file *a, const struct att_file *b)
+{
+    const char *first = a->input.name, *second = b->input.name;
+    if (!text_equal(path_name(first), path_name(second)))
+        return true;
+    if (a->name.kind >= ATT_CODE_JSON && !text_equal(path_name(a->folder), path_name(b->folder)))
+        return true;
+    size_t common = 0;
+    for (size_t i = 0; first[i] && first[i] == second[i]; i++)
+        if (first[i] == '/')
+            common = i + 1;
+    return has_word_for_copy(first + common) || has_word_for_copy(second + common);
+}
+
 /* The largest file is the least likely to be the same by chance, so its holder is the one to ask. */
 static const struct set *find_original(const struct search *search, const struct set *set)
 {
@@ -150,7 +180,7 @@ static const struct set *find_original(const struct search *search, const struct
     for (size_t i = set->first; holder && i < set->first + set->count; i++)
         if (!counterpart(search, i, holder))
             return NULL;
-    return holder;
+    return holder && are_named_as_copies(set->files, counterpart(search, set->first, holder)) ? holder : NULL;
 }
 
 static bool add_original(struct search *search, struct set *set)

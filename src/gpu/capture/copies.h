@@ -1,5 +1,5 @@
 /* Finds the files that a browser, a file manager or `cp -r` has left twice. A copy has its original's bytes, and its
- * name but for a mark such as " (1)". Names alone do not tell, since two runs can have the same ones. */
+ * path but for a mark such as " (1)". Names alone do not tell, since two runs can have the same ones. */
 #ifndef GPU_CAPTURE_COPIES_H
 #define GPU_CAPTURE_COPIES_H
 
