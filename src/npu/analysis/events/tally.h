@@ -10,6 +10,7 @@ enum { ZONE_OUTSIDE, ZONE_BETWEEN, FIRST_GROUP_ZONE };
 struct zone {
     size_t number;
     int64_t end;
+    size_t call; /* the index of the call that it is or precedes */
 };
 
 /* For a cycle of the shared clock. */
