@@ -46,12 +46,12 @@ def run_kernel(tile: Activity, column: Column, passes: int, chance: random.Rando
     tile.hold(8).hold(1, "INSTR_EVENT_1").hold(6)
 
 
-def run_tile(column: Column, passes: int, chance: random.Random) -> Activity:
+def run_tile(column: Column, passes: int, chance: random.Random, calls: int = CALLS) -> Activity:
     """A core between double buffers. A transfer starts when its channel and its buffer are both free."""
     tile = Activity()
     input_end, output_end = 600 + chance.randrange(40), 0
     call_ends, outputs_read = [0] * BUFFERS, [0] * BUFFERS
-    for _ in range(CALLS):
+    for _ in range(calls):
         input_begin = max(input_end + 4, call_ends[-BUFFERS])
         input_end = input_begin + column.input + chance.randrange(8)
         tile.add(INPUTS[0], input_begin, input_end).add(INPUTS[1], input_begin, input_begin + column.input // 4)
