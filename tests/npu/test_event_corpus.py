@@ -7,7 +7,8 @@ import pytest
 
 from support import CORPUS, needs_corpus, tickscope
 
-from .event_support import problems, prose, report, table
+from .event_support import problems, prose, put, report, table
+from .writer.events import to_binary
 
 pytestmark = needs_corpus
 FOLDER = CORPUS / "aie-events" if CORPUS else None
@@ -77,3 +78,18 @@ def test_the_instruction_file_names_the_same_events_and_ports_as_the_mlir():
 
 def test_units_that_one_broadcast_stops_end_together():
     assert [line.split(",")[5] for line in table(FOLDER / "addone-core-memtile", "units")] == ["16737"] * 2
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_capture_is_recognised_from_any_packet_on(case, tmp_path):
+    """The error about a folder of several traces says how many of its files are one."""
+    trace = next((FOLDER / case).glob("trace.*"))
+    content = trace.read_bytes()
+    if trace.suffix == ".txt":
+        content = to_binary([int(word, 16) for word in content.split()])
+    used = len(content.rstrip(b"\0"))
+    starts = range(0, used - 3 * 32, 32)
+    starts = starts[:: len(starts) // 200 + 1]
+    for start in starts:
+        put(tmp_path / f"{start}.dat", content[start : start + 1024])
+    assert f"holds {len(starts)} event traces" in tickscope("info", tmp_path, status=1).err
