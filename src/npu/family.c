@@ -38,7 +38,11 @@ static void list_result_files(const struct aie_reader *reader, void (*visit)(voi
     }
     for (size_t i = 0; i < inventory->folders.count; i++) {
         const struct aie_folder *folder = inventory->folders.items[i];
-        visit(user, folder->only_script ? folder->only_script->input.name : NULL);
+        for (size_t k = 0; k < folder->scripts_by_name.capacity; k++) {
+            const struct map_entry *entry = &folder->scripts_by_name.entries[k];
+            const struct aie_script_file *script = entry->key ? entry->value : NULL;
+            visit(user, script ? script->input.name : NULL);
+        }
         for (size_t k = 0; k < folder->logs.count; k++)
             visit(user, folder->logs.items[k].name);
     }

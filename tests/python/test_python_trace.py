@@ -18,6 +18,7 @@ import support
 import tickscope
 from gpu.capture import ADD, WAIT, WAVE, entry, put, put_capture, put_decoded, put_stream, stats_csv, stream
 from npu.writer.demo import write_demo as write_npu_demo
+from npu.writer.event_demo import write_event_demo
 from support import CORPUS, PROGRAM, REPOSITORY, needs_corpus
 
 cli = support.tickscope
@@ -31,6 +32,7 @@ def demos(tmp_path_factory):
         command = [sys.executable, "-m", *writer, "-o", folder / name]
         subprocess.run(command, cwd=REPOSITORY / "tests", check=True, stdout=subprocess.DEVNULL)
     write_npu_demo(folder / "aie", PROGRAM)
+    write_event_demo(folder / "events", passes=1)
     return folder
 
 
@@ -79,11 +81,12 @@ def test_documents_are_the_command_line_s(kind, demos):
     assert trace.report() == cli("stats", demos / kind, "--format", "json").json
 
 
-@pytest.mark.parametrize(("kind", "title"), [("gpu", "AMD GPU"), ("kdebug", "Apple"), ("aie", "AMD NPU")])
+@pytest.mark.parametrize(("kind", "title"), [("gpu", "AMD GPU"), ("kdebug", "Apple"), ("aie", "AMD NPU"), ("events", "AMD NPU")])
 @pytest.mark.release_only
 def test_every_table_is_that_of_dump(kind, title, demos):
     section = cli("dump", "--help").out.partition(f"\n{title} ")[2].partition("\n\n")[0]
-    tables = re.findall(r"^    (\w+)", section, re.MULTILINE)
+    results, _, events = section.partition("For an event trace")
+    tables = re.findall(r"^    (\w+)", events if kind == "events" else results, re.MULTILINE)
     trace = tickscope.open(demos / kind)
     assert as_lists(trace.columns()) == as_lists(trace.columns(tables[0]))
     for table in tables:
@@ -162,9 +165,38 @@ def test_diff(demos, tmp_path):
         (2, "slower"),
         (3, "faster"),
     ]
-    for use in (lambda other: tickscope.diff(trace, other), tickscope.Trace.findings, tickscope.Trace.loops):
+    for use in (lambda other: tickscope.diff(trace, other), tickscope.Trace.loops):
         with pytest.raises(tickscope.ArgumentError, match="is for AMD GPU thread traces"):
             use(tickscope.open(demos / "aie"))
+
+
+def test_npu_results_are_explained_and_compared(demos):
+    trace = tickscope.open(demos / "aie")
+    wanted = cli("explain", demos / "aie", "--format=json").json
+    assert trace.explain() == wanted
+    findings = [finding["title"] for program in wanted["programs"] for finding in program["findings"]]
+    assert findings and [row["title"] for row in trace.findings()] == findings
+    rows = tickscope.diff(trace, demos / "aie")
+    assert [row["name"] for row in rows] == [row["name"] for row in trace.stats()]
+    assert {(row["overall_verdict"], row["synthetic"]) for row in rows} == {("same", True)}
+
+
+def test_npu_event_traces(demos, tmp_path):
+    path = demos / "events"
+    trace = tickscope.open(path)
+    assert (trace.kind, trace.info()) == ("aie", cli("info", path, "--format=json").json)
+    assert trace.explain() == cli("explain", path, "--format=json").json
+    assert [row["title"] for row in trace.findings()] == [row["title"] for row in trace.explain()["findings"]] != []
+    spans = trace.columns()
+    assert sum(row["cycles"] for row in trace.stats()) == (spans["end"] - spans["begin"]).sum() > 0
+    assert [row["verdict"] for row in tickscope.diff(trace, path)] == ["same"] * len(trace.explain()["cores"])
+    (design,) = path.rglob("*.mlir")
+    moved = put(tmp_path / "moved.txt", (path / "trace.txt").read_bytes())
+    assert tickscope.open(moved, design=design).stats() == trace.stats()
+    with pytest.raises(tickscope.ArgumentError, match="stream_bits is for the results"):
+        tickscope.open(path, stream_bits=32)
+    with pytest.raises(tickscope.ArgumentError, match="is for event traces"):
+        tickscope.open(demos / "aie", design=design)
 
 
 def test_apple_statistics(demos):
@@ -196,7 +228,7 @@ def test_options_select_dispatches_and_find_code(tmp_path):
         (lambda path: tickscope.open(path, dispatch=[]), ValueError, "dispatch is empty"),
         (lambda path: tickscope.open(path, threads=0), ValueError, "threads takes 1 to"),
         (lambda path: tickscope.open(path, rules="0.1.5"), ValueError, "'0.1.6', '0.1.7', not '0.1.5'"),
-        (lambda path: tickscope.open(path, clock_mhz=5), ValueError, "clock_mhz is for AMD NPU results"),
+        (lambda path: tickscope.open(path, clock_mhz=5), ValueError, "clock_mhz is for AMD NPU traces"),
         (lambda path: tickscope.open(io.BytesIO(b"x")), ValueError, "kdebug.open"),
         (lambda path: tickscope.open([]), ValueError, "give one path"),
         (lambda path: tickscope.open(path).stats("thread"), ValueError, "'instruction', 'line'"),
