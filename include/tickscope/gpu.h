@@ -23,6 +23,9 @@ typedef struct tks_gpu_dispatch {
     size_t engine_count;
     uint64_t bytes;
     bool synthetic; /* its file names say that no GPU recorded it */
+    /* A rank is one agent of one process. They count from 0 over the whole trace, whatever the options pick. */
+    size_t rank;
+    const char *rank_name; /* "process host/1234 agent 5678"; "" if the trace has only one rank */
 } tks_gpu_dispatch;
 
 /* Dispatches are sorted by number, then path and process. */

@@ -59,6 +59,16 @@ typedef struct tks_options {
 
     /* For NPU event traces: the .mlir, instruction file or XDP JSON that says what the slots watch. */
     const char *design;
+
+    /* For AMD GPU thread traces. A list without items picks all, and an item that matches nothing is an error. */
+    const uint64_t *agents; /* only the dispatches of these agents */
+    size_t agent_count;
+    /* Only the dispatches of these processes. Each is a whole name, a rank's folder, or both ("host/1234"). If no rank
+     * has it in one of these ways, it is the start of a name. */
+    const char *const *processes;
+    size_t process_count;
+    const uint64_t *engines; /* only these shader engines, and only the dispatches that have one of them */
+    size_t engine_count;
 } tks_options;
 
 /* Finds what the file or folder at `path` holds. Records are decoded only by the functions that read them.

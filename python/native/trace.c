@@ -112,19 +112,27 @@ static PyObject *open_trace(PyObject *module, PyObject *arguments)
 {
     (void)module;
     tks_options options = {.size = sizeof options, .on_warning = post_warning, .on_progress = post_progress};
-    PyObject *post, *given_paths, *given_folders, *given_listings, *given_symbols;
-    struct numbers dispatches;
-    if (!PyArg_ParseTuple(arguments, "OO!IO&O&O!O!IO&O&O&O&O&dIO!(II)O&", &post, &PyTuple_Type, &given_paths,
+    PyObject *post, *given_paths, *given_folders, *given_listings, *given_symbols, *given_processes;
+    struct numbers dispatches, agents, engines;
+    if (!PyArg_ParseTuple(arguments, "OO!IO&O&O!O!IO&O&O&O&O&dIO!(II)O&O&O!O&", &post, &PyTuple_Type, &given_paths,
                           &options.threads, take_numbers, &dispatches, take_text, &options.kernel, &PyTuple_Type,
                           &given_folders, &PyTuple_Type, &given_listings, &options.rules, take_text, &options.llvm,
                           take_text, &options.chip, take_text, &options.codes, take_text, &options.ct, take_text,
                           &options.elf, &options.clock_mhz, &options.run, &PyTuple_Type, &given_symbols,
-                          &options.timebase_numerator, &options.timebase_denominator, take_text, &options.design))
+                          &options.timebase_numerator, &options.timebase_denominator, take_text, &options.design,
+                          take_numbers, &agents, &PyTuple_Type, &given_processes, take_numbers, &engines))
         return NULL;
-    struct texts paths = {0}, folders = {0}, listings = {0}, symbols = {0};
+    struct texts paths = {0}, folders = {0}, listings = {0}, symbols = {0}, processes = {0};
     PyObject *result = NULL;
     if (take_texts(given_paths, &paths) && take_texts(given_folders, &folders) &&
-        take_texts(given_listings, &listings) && take_texts(given_symbols, &symbols)) {
+        take_texts(given_listings, &listings) && take_texts(given_symbols, &symbols) &&
+        take_texts(given_processes, &processes)) {
+        options.agents = agents.items;
+        options.agent_count = agents.count;
+        options.processes = processes.items;
+        options.process_count = processes.count;
+        options.engines = engines.items;
+        options.engine_count = engines.count;
         options.symbols = symbols.items;
         options.symbol_count = symbols.count;
         options.dispatches = dispatches.items;
@@ -139,6 +147,7 @@ static PyObject *open_trace(PyObject *module, PyObject *arguments)
     free(folders.items);
     free(listings.items);
     free(symbols.items);
+    free(processes.items);
     return result;
 }
 

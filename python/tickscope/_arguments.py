@@ -13,6 +13,7 @@ from .errors import ArgumentError, TraceWarning
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 Paths = Union[Path, Iterable[Path]]
 Numbers = Union[int, Iterable[int], None]
+Processes = Union[str, int, Iterable[Union[str, int]], None]
 Time = Union[int, str, None]
 Timebase = Optional[tuple[int, int]]
 OnWarning = Callable[[TraceWarning], object]
@@ -32,6 +33,14 @@ def encoded_paths(paths: Paths) -> tuple[bytes, ...]:
     if hasattr(paths, "read"):  # iterating would take its lines for paths
         raise ArgumentError("this takes paths; only tickscope.kdebug.open() reads a file object")
     return (os.fsencode(paths),) if isinstance(paths, PATH_TYPES) else tuple(map(os.fsencode, paths))
+
+
+def encoded_processes(processes: Processes) -> tuple[bytes, ...]:
+    """A process is usually named by its id, so a number stands for its digits."""
+    if processes is None:
+        return ()
+    listed = processes if isinstance(processes, Iterable) and not isinstance(processes, PATH_TYPES) else (processes,)
+    return tuple(os.fsencode(each if isinstance(each, PATH_TYPES) else str(operator.index(each))) for each in listed)
 
 
 def whole_number(name: str, value: int, lowest: int, bits: int) -> int:

@@ -15,6 +15,7 @@ from ._arguments import (
     OnWarning,
     Path,
     Paths,
+    Processes,
     Row,
     Time,
     Timebase,
@@ -22,6 +23,7 @@ from ._arguments import (
     choose,
     encoded,
     encoded_paths,
+    encoded_processes,
     packed_numbers,
     time_text,
     whole_number,
@@ -86,13 +88,20 @@ class Trace:
         clock_mhz: float | None = None,
         stream_bits: int | None = None,
         design: Path | None = None,
+        agent: Numbers = None,
+        process: Processes = None,
+        engine: Numbers = None,
     ) -> None:
         dispatches, folders, listings = (
             packed_numbers("dispatch", dispatch),
             *map(encoded_paths, (code_objects, listing)),
         )
-        if dispatch is not None and not dispatches:
-            raise ArgumentError("dispatch is empty; None selects all")
+        agents, engines = packed_numbers("agent", agent), packed_numbers("engine", engine)
+        processes = encoded_processes(process)
+        picks = {"dispatch": dispatch, "agent": agent, "process": process, "engine": engine}
+        for name, packed in zip(picks, (dispatches, agents, processes, engines)):
+            if picks[name] is not None and not packed:
+                raise ArgumentError(f"{name} is empty; None selects all")
         if clock_mhz is not None and not 0 < clock_mhz < float("inf"):
             raise ArgumentError(f"clock_mhz takes a number above 0, not {clock_mhz}")
         symbol_paths = encoded_paths(symbols)
@@ -105,13 +114,14 @@ class Trace:
             *(*map(encoded, (llvm, chip, codes, ct, elf)), clock_mhz or 0.0),
             *(0 if run is None else whole_number("run", run, 1, 32), symbol_paths, checked_timebase(timebase)),
             encoded(design),
+            *(agents, processes, engines),
         )
         # The library runs one read of a handle at a time, so reads that overlap get a handle each.
         self._idle_handles: list[object] | None = []
         self._is_recording = False  # its tables are those of Instruments
         self._is_event_trace = False  # of an NPU, and not the results of CT scripts
         self._run(self._learn_kind)
-        gpu = {"dispatch": dispatch, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
+        gpu = {**picks, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
         self._check_apply("gpu", **gpu, code_objects=folders or None, listing=listings or None)
         self._check_apply("kdebug", codes=codes, timebase=timebase, run=run, symbols=symbol_paths or None)
         self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits, design=design)

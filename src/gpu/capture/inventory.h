@@ -37,6 +37,7 @@ struct att_capture {
     tks_gpu_dispatch info;
     bool prefix_names_process;
     ARRAY(struct att_engine) engines;
+    bool has_unpicked_engines;    /* the options left some out */
     const struct att_file *files; /* of a ui_output folder: all of it */
     size_t file_count;
     struct input own_listings[ATT_OWN_LISTINGS]; /* one that it lacks has no name */

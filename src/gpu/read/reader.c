@@ -67,6 +67,7 @@ void att_reader_close(struct att_reader *reader)
 {
     att_library_free(&reader->library);
     att_inventory_free(&reader->inventory);
+    free(reader->ranks.items);
     free(reader);
 }
 

@@ -4,10 +4,12 @@
 
 #include "gpu/capture/library.h"
 #include "gpu/decode/stream.h"
+#include "gpu/read/ranks.h"
 
 struct att_reader {
     tks_options options; /* only its numbers and callbacks: its texts were the caller's */
     struct att_inventory inventory;
+    att_ranks ranks; /* also those that the options leave out */
     struct att_library library;
 };
 

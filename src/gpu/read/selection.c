@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <regex.h>
+#include <stdio.h>
 
 enum { MAX_NAMED_CHOICES = 12 };
 
@@ -56,28 +57,160 @@ static void choices_free(struct choices *choices)
     map_free(&choices->seen);
 }
 
-static bool select_by_number(struct att_inventory *inventory, const tks_options *options, bool *keep, tks_error *error)
+static void add_number_choice(struct choices *choices, uint64_t number)
+{
+    char text[24];
+    snprintf(text, sizeof text, "%" PRIu64, number);
+    add_choice(choices, text);
+}
+
+/* How well a --process value fits a rank. Only the ranks with the best fit are picked, so "12" does not bring "123". */
+enum process_fit { FITS_NOT, STARTS_FULL_NAME, STARTS_NAME, IS_FOLDER, IS_FULL_NAME, IS_NAME };
+
+static enum process_fit fit_process(const struct att_rank *rank, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    if (text_equal(rank->process, wanted))
+        return IS_NAME;
+    if (length == 0)
+        return FITS_NOT;
+    if (text_equal(rank->full_process, wanted))
+        return rank->process[0] ? IS_FULL_NAME : IS_FOLDER;
+    size_t folder_length = length - (wanted[length - 1] == '/'); /* a shell completes a folder with its slash */
+    bool starts_folder = folder_length > 0 && strncmp(rank->folder, wanted, folder_length) == 0;
+    if (starts_folder && (rank->folder[folder_length] == '/' || rank->folder[folder_length] == '\0'))
+        return IS_FOLDER;
+    if (text_starts(rank->process, wanted))
+        return STARTS_NAME;
+    return text_starts(rank->full_process, wanted) ? STARTS_FULL_NAME : FITS_NOT;
+}
+
+static bool fail_no_process(const att_ranks *ranks, const char *wanted, tks_error *error)
 {
     struct choices choices = {0};
-    for (size_t i = 0; i < inventory->captures.count; i++) {
-        const char *number = arena_format(&choices.seen.keys, "%" PRIu64, inventory->captures.items[i].info.number);
-        add_choice(&choices, number ? number : "");
-        keep[i] = options->dispatch_count == 0;
-    }
-    bool ok = true;
-    for (size_t wanted = 0; ok && wanted < options->dispatch_count; wanted++) {
-        ok = false;
-        for (size_t i = 0; i < inventory->captures.count; i++)
-            if (inventory->captures.items[i].info.number == options->dispatches[wanted])
-                ok = keep[i] = true;
-        if (!ok)
-            fail(error, TKS_ERROR_INPUT, "there is no dispatch %" PRIu64 ". The dispatches are: %s",
-                 options->dispatches[wanted], choices_text(&choices));
-    }
+    for (size_t i = 0; i < ranks->count; i++)
+        add_choice(&choices, ranks->items[i].full_process[0] ? ranks->items[i].full_process : "\"\" (no name)");
+    fail(error, TKS_ERROR_INPUT, "there is no process \"%s\". The processes are: %s", wanted, choices_text(&choices));
     choices_free(&choices);
-    if (ok)
-        keep_captures(inventory, keep);
-    return ok;
+    return false;
+}
+
+static bool select_by_process(struct att_reader *reader, const tks_options *options, bool *keep, tks_error *error)
+{
+    const att_ranks *ranks = &reader->ranks;
+    struct att_inventory *inventory = &reader->inventory;
+    if (options->process_count == 0)
+        return true;
+    memset(keep, 0, inventory->captures.count * sizeof *keep);
+    for (size_t k = 0; k < options->process_count; k++) {
+        const char *wanted = options->processes[k];
+        enum process_fit best = FITS_NOT;
+        for (size_t i = 0; i < ranks->count; i++) {
+            enum process_fit fit = fit_process(&ranks->items[i], wanted);
+            best = MAX(best, fit);
+        }
+        if (best == FITS_NOT)
+            return fail_no_process(ranks, wanted, error);
+        for (size_t i = 0; i < inventory->captures.count; i++)
+            keep[i] |= fit_process(&ranks->items[inventory->captures.items[i].info.rank], wanted) == best;
+    }
+    keep_captures(inventory, keep);
+    return true;
+}
+
+/* A pick by numbers, of which a capture has one, or with engines several. */
+struct number_pick {
+    const char *noun, *plural;
+    const uint64_t *wanted;
+    size_t wanted_count;
+    /* False past the capture's last number. */
+    bool (*number_at)(const struct att_capture *capture, size_t index, uint64_t *number);
+};
+
+static bool agent_at(const struct att_capture *capture, size_t index, uint64_t *number)
+{
+    *number = capture->info.agent;
+    return index == 0;
+}
+
+static bool dispatch_at(const struct att_capture *capture, size_t index, uint64_t *number)
+{
+    *number = capture->info.number;
+    return index == 0;
+}
+
+static bool engine_at(const struct att_capture *capture, size_t index, uint64_t *number)
+{
+    if (index >= capture->engines.count)
+        return false;
+    *number = capture->engines.items[index].number;
+    return true;
+}
+
+static bool has_number(const struct att_capture *capture, const struct number_pick *pick, uint64_t wanted)
+{
+    uint64_t number;
+    for (size_t i = 0; pick->number_at(capture, i, &number); i++)
+        if (number == wanted)
+            return true;
+    return false;
+}
+
+static bool fail_no_number(const struct att_inventory *inventory, const struct number_pick *pick, uint64_t wanted,
+                           bool is_narrowed, tks_error *error)
+{
+    struct choices choices = {0};
+    uint64_t number;
+    for (size_t i = 0; i < inventory->captures.count; i++)
+        for (size_t k = 0; pick->number_at(&inventory->captures.items[i], k, &number); k++)
+            add_number_choice(&choices, number);
+    fail(error, TKS_ERROR_INPUT, "there is no %s %" PRIu64 "%s. The %s are: %s", pick->noun, wanted,
+         is_narrowed ? " in what the other options pick" : "", pick->plural, choices_text(&choices));
+    choices_free(&choices);
+    return false;
+}
+
+/* `all` is how many captures there were before any pick. */
+static bool select_by_number(struct att_inventory *inventory, struct number_pick pick, size_t all, bool *keep,
+                             tks_error *error)
+{
+    if (pick.wanted_count == 0)
+        return true;
+    memset(keep, 0, inventory->captures.count * sizeof *keep);
+    for (size_t k = 0; k < pick.wanted_count; k++) {
+        bool is_found = false;
+        for (size_t i = 0; i < inventory->captures.count; i++)
+            if (has_number(&inventory->captures.items[i], &pick, pick.wanted[k]))
+                is_found = keep[i] = true;
+        if (!is_found)
+            return fail_no_number(inventory, &pick, pick.wanted[k], inventory->captures.count < all, error);
+    }
+    keep_captures(inventory, keep);
+    return true;
+}
+
+static bool wants_engine(const tks_options *options, unsigned number)
+{
+    for (size_t i = 0; i < options->engine_count; i++)
+        if (options->engines[i] == number)
+            return true;
+    return options->engine_count == 0;
+}
+
+static void drop_other_engines(struct att_capture *capture, const tks_options *options)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < capture->engines.count; i++) {
+        const struct att_engine *engine = &capture->engines.items[i];
+        if (wants_engine(options, engine->number)) {
+            capture->engines.items[kept++] = *engine;
+            continue;
+        }
+        capture->has_unpicked_engines = true;
+        for (size_t k = 0; k < engine->file_count; k++)
+            capture->info.bytes -= engine->files[k].size;
+    }
+    capture->info.engine_count = capture->engines.count = kept;
 }
 
 struct kernel_filter {
@@ -154,14 +287,40 @@ static bool index_captures(struct att_inventory *inventory, tks_error *error)
     return true;
 }
 
+/* The picks that need only the names of files come first, so that nothing else is read. */
+static bool select_in_order(struct att_reader *reader, const tks_options *options, bool *keep, tks_error *error)
+{
+    struct att_inventory *inventory = &reader->inventory;
+    const size_t all = inventory->captures.count;
+    const struct number_pick agents = {"agent", "agents", options->agents, options->agent_count, agent_at};
+    const struct number_pick dispatches = {"dispatch", "dispatches", options->dispatches, options->dispatch_count,
+                                           dispatch_at};
+    const struct number_pick engines = {"engine", "engines", options->engines, options->engine_count, engine_at};
+    if (!select_by_process(reader, options, keep, error))
+        return false;
+    if (!select_by_number(inventory, agents, all, keep, error))
+        return false;
+    if (!select_by_number(inventory, dispatches, all, keep, error))
+        return false;
+    if (!index_captures(inventory, error))
+        return false;
+    if (!select_by_number(inventory, engines, all, keep, error))
+        return false;
+    for (size_t i = 0; i < inventory->captures.count; i++)
+        drop_other_engines(&inventory->captures.items[i], options);
+    return !options->kernel || select_by_kernel(reader, options->kernel, keep, error);
+}
+
 bool att_select_captures(struct att_reader *reader, const tks_options *options, tks_error *error)
 {
+    if (!att_find_ranks(&reader->inventory, &reader->ranks))
+        return fail_memory(error);
     bool *keep = calloc(reader->inventory.captures.count, sizeof *keep);
     if (!keep)
         return fail_memory(error);
-    bool ok = select_by_number(&reader->inventory, options, keep, error) && index_captures(&reader->inventory, error);
-    if (ok && options->kernel)
-        ok = select_by_kernel(reader, options->kernel, keep, error);
+    for (size_t i = 0; i < reader->inventory.captures.count; i++)
+        reader->inventory.captures.items[i].info.index = i;
+    bool ok = select_in_order(reader, options, keep, error);
     free(keep);
     return ok;
 }

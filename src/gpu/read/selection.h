@@ -1,4 +1,4 @@
-/* Choosing dispatches by number and by kernel. */
+/* Choosing dispatches by rank, number and kernel, and their engines. */
 #ifndef GPU_READ_SELECTION_H
 #define GPU_READ_SELECTION_H
 

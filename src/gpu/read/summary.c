@@ -55,7 +55,7 @@ static void check_decoded_waves(struct att_summary *summary, const struct att_co
     for (size_t i = 0; i < listing->rows.count; i++)
         hits += listing->rows.items[i].totals.hits;
     bool is_explained = summary->warnings.list.count + capture->warnings.list.count > 0;
-    if (hits > info->records && !is_explained && !listing->is_pc_sampling)
+    if (hits > info->records && !is_explained && !listing->is_pc_sampling && !capture->has_unpicked_engines)
         warn(&summary->warnings, "CUT",
              "%s counts %" PRIu64 " instructions, and the wave files hold %" PRIu64
              ": some are missing, and their cycles are not counted",
