@@ -9,7 +9,7 @@
 typedef enum tks_gpu_format {
     TKS_GPU_TEXT, /* for people; it may change between releases */
     TKS_GPU_JSON,
-    TKS_GPU_CSV, /* only for tks_gpu_loops() */
+    TKS_GPU_CSV, /* only for tks_gpu_loops() and tks_gpu_kernels() */
 } tks_gpu_format;
 
 /* Tables that the text of tks_gpu_explain() can show after its findings. The JSON always has all. */
@@ -31,7 +31,8 @@ typedef struct tks_gpu_report_options {
     size_t size;
     tks_gpu_format format;
     unsigned show;
-    size_t top; /* findings, and rows of each ranked table, in text. 0: 5 findings and 10 rows. SIZE_MAX: all */
+    size_t top;         /* findings, and rows of each ranked table, in text. 0: 5 findings and 10 rows. SIZE_MAX: all */
+    bool each_dispatch; /* the text treats each dispatch in full. Otherwise more than 4 get an overview */
 } tks_gpu_report_options;
 
 /* These write what `tickscope explain` and `tickscope stats --by loop` print. `options` may be NULL. They fail as
@@ -40,6 +41,11 @@ TKS_API tks_status tks_gpu_explain(tks_trace *trace, const tks_gpu_report_option
                                    void *user, tks_error *error);
 TKS_API tks_status tks_gpu_loops(tks_trace *trace, const tks_gpu_report_options *options, tks_write_fn *write,
                                  void *user, tks_error *error);
+
+/* Writes what `tickscope stats --by kernel` prints: each kernel's dispatches, ranks, time and bound, and the ranks and
+ * dispatches that are slow. docs/runs.md lists the members. Fails as tks_gpu_read() does. */
+TKS_API tks_status tks_gpu_kernels(tks_trace *trace, const tks_gpu_report_options *options, tks_write_fn *write,
+                                   void *user, tks_error *error);
 
 /* Writes what `tickscope diff` prints. Sets `*slowdown`, unless it is NULL, to the largest slowdown of any kernel that
  * is beyond its noise, in percent, or to 0. Fails like the above, and with TKS_ERROR_INPUT if the traces have no

@@ -49,6 +49,7 @@ _GPU_GROUPS = {
     "line": "line",
     "function": "function",
     "loop": "loop",
+    "kernel": "kernel",
 }
 _KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
 _PROFILE_GROUPS = {None: "function", "function": "function", "line": "line", "image": "image", "thread": "thread"}
@@ -157,12 +158,14 @@ class Trace:
             return self._document(_native.report, "stats", choose("by", by, _EVENT_GROUPS))
         if self.kind == "aie":
             return self._document(_native.aie_report, choose("by", by, _AIE_GROUPS), self._stream_bits)
+        if by == "kernel":
+            return self._document(_native.report, "stats", by)
         return self._document(_native.gpu_document, choose("by", by, _GPU_GROUPS))
 
     def stats(self, by: str | None = None) -> list[Row]:
         """Where the time went, as flat rows. The first of each kind's choices is the default.
 
-        Thread traces: by "instruction", "line", "function" or "loop", for each dispatch.
+        Thread traces: by "instruction", "line", "function" or "loop", for each dispatch; or by "kernel", over all.
         Instruments recordings: by "function", "line", "image" or "thread".
         Raw Apple traces: by "system_call", "process" or "thread"; and their samples by "function", "line" or "image".
         NPU results: by "layer", with medians over the runs, or by "run", with each run's own layers.
@@ -173,6 +176,8 @@ class Trace:
             return list(report["rows"] if "by" in report else report[_KDEBUG_GROUPS[by]])
         if self._is_event_trace:
             return _rows.of_activity(report, "rows")
+        if by == "kernel":
+            return [_rows.flattened(kernel) for kernel in report["kernels"]]
         return _rows.of_layers(report) if self.kind == "aie" else _rows.of_dispatches(report, "rows")
 
     def explain(self) -> Row:

@@ -57,6 +57,7 @@ static const struct flag flags[] = {
     {"--format", FLAG_CHOICE, "text|json", "the JSON holds every table in full"},
     {"--fail-above", FLAG_TEXT, "PERCENT", "exit with 1 if the later trace is slower by more than this and the noise"},
     {"--top", FLAG_NUMBER, "N", "rows of a table (default 10; 0 is all)"},
+    {"--each", FLAG_SWITCH, NULL, "give every pair of GPU dispatches its own page, however many there are"},
     {0},
 };
 
@@ -67,6 +68,7 @@ const struct command diff_command = {
     .details = "Compares the time that each dispatch took, and then the cycles of the traced waves by cause, loop,\n"
                "source line and instruction. Dispatches pair up by kernel name and GPU. With three or more paths it\n"
                "prints a table across the versions. Each is a PATH as described below, but not a stats CSV.\n"
+               "Over more than 4 dispatches it gives an overview and each kernel once; --fail-above covers all pairs.\n"
                "Two Apple profiles are compared by their CPU time, in all and by function.\n"
                "NPU event traces are compared by cycles per call, and NPU results by the time of runs and layers.\n",
     .flags = {flags},

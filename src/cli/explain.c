@@ -27,6 +27,7 @@ static const struct flag flags[] = {
     {"--show", FLAG_CHOICE, "none|all|loops|iteration|matrix|waits|stalls|barriers|occupancy|bounds|counters|markers",
      "add this table to the text; may be repeated"},
     {"--top", FLAG_NUMBER, "N", "findings and rows of a table (default 5 and 10; 0 is all)"},
+    {"--each", FLAG_SWITCH, NULL, "give every GPU dispatch its own page, however many there are"},
     {0},
 };
 
@@ -38,6 +39,8 @@ const struct command explain_command = {
         "Says what bounds the main loop, gives every cycle of every traced wave one cause, and lists findings.\n"
         "They rank by their ceiling: the most that a fix can gain, by a replay of the recorded waves.\n"
         "A cycle is exposed if its SIMD did no other useful work meanwhile.\n"
+        "Over more than 4 dispatches it gives an overview, each kernel once, and the ranks and dispatches that are "
+        "slow.\n"
         "A stats CSV is not enough for this, since it has no waves.\n"
         "For an Apple trace it says where the CPU time goes, what ran in each phase of the launch, what kept the\n"
         "main thread busy or blocked, who woke whom, and what system calls, disk I/O and signposts took.\n"

@@ -11,7 +11,12 @@ static enum exit_status run(const struct arguments *arguments)
     return with_trace(arguments, print_info);
 }
 
-static const struct flag flags[] = {{"--format", FLAG_CHOICE, "text|json", "the form of the output"}, {0}};
+static const struct flag flags[] = {
+    {"--format", FLAG_CHOICE, "text|json", "the form of the output"},
+    {"--top", FLAG_NUMBER, "N", "kernels and ranks in the overview of a GPU run (default 20 and 16; 0 is all)"},
+    {"--each", FLAG_SWITCH, NULL, "give every GPU dispatch its own page, however many there are"},
+    {0},
+};
 
 const struct command info_command = {
     .name = "info",

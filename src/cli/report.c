@@ -21,7 +21,8 @@ struct report_request request_from_flags(const struct arguments *arguments)
     return (struct report_request){.format = format_from_flags(arguments),
                                    .top = wants_all ? SIZE_MAX : top,
                                    .width = console_width(),
-                                   .by = flag_text(arguments, "--by")};
+                                   .by = flag_text(arguments, "--by"),
+                                   .wants_each = flag_text(arguments, "--each") != NULL};
 }
 
 struct report_sink *console_sink(void)

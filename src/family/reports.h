@@ -17,6 +17,8 @@ struct report_request {
     /* For `explain`: further tables, as --show names them. */
     const char *const *shown;
     size_t shown_count;
+    bool wants_each;   /* pages for each of the trace's many parts, where the family would sum them up */
+    bool is_for_tools; /* advice names the arguments of the MCP server's tools, and not flags */
 };
 
 /* Where a report goes. A long one comes in several pages, so that its memory does not grow with the trace. */

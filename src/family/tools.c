@@ -10,6 +10,10 @@ const struct tool_parameter tool_dispatch_parameter = {
     .name = "dispatch",
     .type = TOOL_NUMBER,
     .description = "The number of a GPU dispatch. Default: the last one, else the largest."};
+const struct tool_parameter tool_process_parameter = {
+    .name = "process", .type = TOOL_TEXT, .description = "Picks a GPU rank by its process, as the answers name it."};
+const struct tool_parameter tool_agent_parameter = {
+    .name = "agent", .type = TOOL_NUMBER, .description = "Picks a GPU rank by its agent."};
 const struct tool_parameter tool_top_parameter = {
     .name = "top", .type = TOOL_NUMBER, .description = "How many to list."};
 
@@ -27,7 +31,31 @@ size_t tool_number(const struct tool_call *call, const char *name, size_t otherw
 
 size_t tool_top(const struct tool_call *call)
 {
-    return MIN(tool_number(call, "top", 0), TOOL_MAX_TOP);
+    return tool_number(call, "top", 0);
+}
+
+bool tool_picks_view(const struct tool_call *call)
+{
+    return tool_number(call, "dispatch", SIZE_MAX) != SIZE_MAX || tool_number(call, "agent", SIZE_MAX) != SIZE_MAX ||
+           tool_text(call, "process", NULL);
+}
+
+void tool_apply_picks(const struct tool_call *call, struct tool_picks *picks, tks_options *options)
+{
+    *picks = (struct tool_picks){tool_number(call, "dispatch", SIZE_MAX), tool_number(call, "agent", SIZE_MAX),
+                                 tool_text(call, "process", NULL)};
+    if (picks->dispatch != SIZE_MAX) {
+        options->dispatches = &picks->dispatch;
+        options->dispatch_count = 1;
+    }
+    if (picks->agent != SIZE_MAX) {
+        options->agents = &picks->agent;
+        options->agent_count = 1;
+    }
+    if (picks->process) {
+        options->processes = &picks->process;
+        options->process_count = 1;
+    }
 }
 
 bool tool_answer_with(struct tool_call *call, struct page *page)
@@ -42,8 +70,8 @@ bool tool_answer_with(struct tool_call *call, struct page *page)
 bool tool_write(void *user, const char *bytes, size_t length)
 {
     struct out *answer = user;
-    out_bytes(answer, bytes, MIN(length, TOOL_MAX_ANSWER_BYTES + 1));
-    return answer->text.count <= TOOL_MAX_ANSWER_BYTES;
+    out_bytes(answer, bytes, length);
+    return out_flush(answer);
 }
 
 bool tool_has_written(tks_status status)

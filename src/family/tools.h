@@ -5,14 +5,16 @@
 #include "family/reports.h"
 #include "family/request.h"
 
-/* An answer is cut after this, so a tool may stop there. */
-enum { TOOL_MAX_ANSWER_BYTES = 24000, TOOL_MAX_TOP = 200, TOOL_MAX_PARAMETERS = 5 };
+/* An answer is cut after so many bytes. Every tool takes an "offset" to go on from, which needs nothing of the tool
+ * but that it writes the same answer again. */
+enum { TOOL_MAX_ANSWER_BYTES = 24000, TOOL_MAX_PARAMETERS = 8 };
 
 /* The trace that was last named, which stays open from one call to the next. */
 struct tool_trace {
     tks_trace *trace;
     size_t view;
-    void *kept; /* the family's own, such as an analysis of that view */
+    bool is_view_chosen; /* by an argument or in the editor, and not by default */
+    void *kept;          /* the family's own, such as an analysis of that view */
     struct source_roots source_roots;
 };
 
@@ -20,7 +22,7 @@ struct tool_call {
     struct toolbox *toolbox; /* only src/query/ looks into it */
     struct tool_trace *open;
     struct members arguments; /* checked against the tool's parameters */
-    struct out *answer;
+    struct out *answer;       /* flushing it fails once the rest is sure to be cut, and a tool may stop there */
     struct report_sink *sink; /* takes pages as the answer */
     tks_error *error;
 };
@@ -35,7 +37,10 @@ struct tool_parameter {
 };
 
 /* Parameters that many tools take. */
-extern const struct tool_parameter tool_path_parameter, tool_dispatch_parameter, tool_top_parameter;
+extern const struct tool_parameter tool_path_parameter, tool_top_parameter;
+/* Those that pick a view. */
+extern const struct tool_parameter tool_dispatch_parameter, tool_process_parameter, tool_agent_parameter;
+#define TOOL_VIEW_PARAMETERS &tool_dispatch_parameter, &tool_process_parameter, &tool_agent_parameter
 
 struct tool {
     const char *name, *description;
@@ -50,7 +55,7 @@ struct family_tools {
     tool_fn *open, *summary, *findings;
     /* Tools that only its traces have, up to one without a name. No other family may use the same name. */
     const struct tool *own;
-    /* Sets the view from the argument "dispatch", if that is given. Called before each tool. */
+    /* Sets the view from the arguments that pick one, if any is given. Called before each tool. */
     tool_fn *pick_view;
     void (*free_kept)(void *kept);
 };
@@ -58,8 +63,19 @@ struct family_tools {
 /* `otherwise` if it is absent. */
 const char *tool_text(const struct tool_call *call, const char *name, const char *otherwise);
 size_t tool_number(const struct tool_call *call, const char *name, size_t otherwise);
-/* The argument "top", up to TOOL_MAX_TOP; 0 if it is absent. */
+/* The argument "top"; 0 if it is absent. */
 size_t tool_top(const struct tool_call *call);
+/* Whether it has any of TOOL_VIEW_PARAMETERS. */
+bool tool_picks_view(const struct tool_call *call);
+
+/* What the options of tool_apply_picks() point to. */
+struct tool_picks {
+    uint64_t dispatch, agent;
+    const char *process;
+};
+
+/* Makes the options pick what those arguments do, and leaves the rest of them alone. */
+void tool_apply_picks(const struct tool_call *call, struct tool_picks *picks, tks_options *options);
 
 /* Writes the page to the answer, and frees it. */
 bool tool_answer_with(struct tool_call *call, struct page *page);

@@ -28,8 +28,7 @@ bool family_has_tool(const struct trace_family *family, const struct tool *tool)
 
 static bool can_answer(const struct trace_family *family, const struct tool_call *call, const struct tool *tool)
 {
-    bool names_dispatch = tool_number(call, "dispatch", SIZE_MAX) != SIZE_MAX;
-    return family_has_tool(family, tool) && (!names_dispatch || tools_of(family)->pick_view);
+    return family_has_tool(family, tool) && (!tool_picks_view(call) || tools_of(family)->pick_view);
 }
 
 /* Names the families that the call would fit. */
@@ -76,7 +75,7 @@ static bool end_report(struct tool_call *call, struct out *text, tks_error *fail
 /* `report` may be NULL. */
 static bool answer_with_report(struct tool_call *call, report_fn *report)
 {
-    const struct report_request request = {.top = tool_top(call)};
+    const struct report_request request = {.top = tool_top(call), .is_for_tools = true};
     struct out text = {.write = tool_write, .user = call->answer};
     struct text_pages pages = {.out = &text};
     struct report_sink sink = text_pages_sink(&pages);
@@ -115,7 +114,7 @@ typedef ARRAY(tks_trace *) traces;
 
 static bool compare(struct tool_call *call, const traces *versions)
 {
-    const struct report_request request = {.top = tool_top(call)};
+    const struct report_request request = {.top = tool_top(call), .is_for_tools = true};
     struct out text = {.write = tool_write, .user = call->answer};
     struct text_pages pages = {.out = &text};
     struct report_sink sink = text_pages_sink(&pages);
@@ -125,14 +124,29 @@ static bool compare(struct tool_call *call, const traces *versions)
     return end_report(call, &text, &failure);
 }
 
+/* What the call picks replaces what the server's flags do. */
+static tks_trace *open_picked(struct tool_call *call, const char *path)
+{
+    tks_options options = call->toolbox->options->trace;
+    struct tool_picks picks;
+    tool_apply_picks(call, &picks, &options);
+    options.kernel = tool_text(call, "kernel", options.kernel);
+    return toolbox_open_other(call, path, options);
+}
+
 static bool open_version(struct tool_call *call, const char *path, traces *versions)
 {
     if (!ARRAY_RESERVE(versions, versions->count + 1))
         return fail_memory(call->error);
-    tks_trace *trace = toolbox_open_other(call, path);
-    if (trace)
-        versions->items[versions->count++] = trace;
-    return trace != NULL;
+    tks_trace *trace = open_picked(call, path);
+    if (!trace)
+        return false;
+    versions->items[versions->count++] = trace;
+    bool picks = tool_picks_view(call) || tool_text(call, "kernel", NULL);
+    if (picks && !tools_of(trace->family)->pick_view)
+        return fail(call->error, TKS_ERROR_ARGUMENT, "%s have no kernels, dispatches or ranks to pick",
+                    trace->family->title);
+    return true;
 }
 
 static bool open_later_versions(struct tool_call *call, traces *versions)
@@ -179,20 +193,21 @@ const struct tool current_tool = {
 const struct tool summary_tool = {
     "summary",
     "Where the time went. GPU: what bounds the kernel, the budget of wave time by cause, "
-    "the main loop and occupancy. Apple: processes, "
+    "the main loop and occupancy; for a run of many dispatches, each kernel and the slow ranks. Apple: processes, "
     "system calls and CPU time, or the heaviest functions. NPU results: a CSV row for each layer, with what bounds "
     "it. NPU event trace: what bounds each core.",
     tool_summary,
-    {&tool_path_parameter, &tool_dispatch_parameter}};
+    {&tool_path_parameter, TOOL_VIEW_PARAMETERS}};
 
 const struct tool findings_tool = {"findings",
                                    "What slows a GPU kernel down, most important first, each with its evidence, what "
                                    "to try, and the most that a fix can gain. A cycle is "
-                                   "exposed if its SIMD did no other useful work. For an Apple trace: the findings, "
+                                   "exposed if its SIMD did no other useful work. For a run of many dispatches: each "
+                                   "kernel once, and the slow ranks and dispatches. For an Apple trace: the findings, "
                                    "the launch, the main thread, system calls and signposts. For an NPU trace: the "
                                    "findings, with each core's calls, stalls and ports, or with the longest layers.",
                                    tool_findings,
-                                   {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}};
+                                   {&tool_path_parameter, TOOL_VIEW_PARAMETERS, &tool_top_parameter}};
 
 const struct tool diff_tool = {
     "diff",
@@ -205,4 +220,7 @@ const struct tool diff_tool = {
      &(const struct tool_parameter){
          "later", TOOL_TEXT,
          "Still later captures, a path on each line. The answer is then a table across all versions.", false},
-     &tool_top_parameter}};
+     &tool_top_parameter,
+     &(const struct tool_parameter){"kernel", TOOL_TEXT, "Only GPU kernels that match this regular expression.", false},
+     &(const struct tool_parameter){"dispatch", TOOL_NUMBER, "Only the GPU dispatches with this number.", false},
+     &tool_process_parameter, &tool_agent_parameter}};

@@ -14,9 +14,8 @@ static void keep_warning(void *user, const tks_warning *warning)
         warn(warnings, "", "%s", warning->message);
 }
 
-tks_trace *toolbox_open_other(struct tool_call *call, const char *path)
+tks_trace *toolbox_open_other(struct tool_call *call, const char *path, tks_options options)
 {
-    tks_options options = call->toolbox->options->trace;
     options.user = &call->toolbox->warnings;
     options.on_warning = keep_warning;
     options.on_progress = NULL;
@@ -52,13 +51,14 @@ static bool open_path(struct tool_call *call, const char *path, size_t view)
     toolbox->path = strdup(path);
     if (!toolbox->path)
         return fail_memory(call->error);
-    tks_trace *trace = toolbox_open_other(call, path);
+    tks_trace *trace = toolbox_open_other(call, path, toolbox->options->trace);
     if (!trace)
         return false;
     const struct query_options *options = toolbox->options;
     toolbox->open =
         (struct tool_trace){.trace = trace,
                             .view = choose_view(trace, view),
+                            .is_view_chosen = view != SIZE_MAX,
                             .source_roots = {toolbox->path, options->source_roots, options->source_root_count}};
     return true;
 }
@@ -108,11 +108,11 @@ bool toolbox_open_named(struct tool_call *call)
     return call->open->trace || open_from_editor(call, false);
 }
 
-bool toolbox_add_warnings(struct tool_call *call)
+bool toolbox_add_warnings(struct toolbox *toolbox, struct out *answer)
 {
-    struct warnings *warnings = &call->toolbox->warnings;
+    struct warnings *warnings = &toolbox->warnings;
     for (size_t i = 0; i < warnings->list.count; i++)
-        out_format(call->answer, "warning: %.1000s\n",
+        out_format(answer, "warning: %.1000s\n",
                    i < MAX_WARNINGS ? warnings->list.items[i]->message : "there are more");
     bool ok = !warnings->out_of_memory;
     warnings_free(warnings);

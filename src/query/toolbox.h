@@ -21,10 +21,10 @@ void toolbox_close(struct toolbox *toolbox);
 bool toolbox_open_named(struct tool_call *call);
 /* Opens the trace that the editor shows, and answers with what its user is looking at. */
 bool toolbox_open_current(struct tool_call *call);
-/* Opens a further trace, which the caller closes. */
-tks_trace *toolbox_open_other(struct tool_call *call, const char *path);
+/* Opens a further trace, which the caller closes. The callbacks of `options` are replaced. */
+tks_trace *toolbox_open_other(struct tool_call *call, const char *path, tks_options options);
 
 /* Moves the warnings of all those to the answer. False if memory ran out for one. */
-bool toolbox_add_warnings(struct tool_call *call);
+bool toolbox_add_warnings(struct toolbox *toolbox, struct out *answer);
 
 #endif

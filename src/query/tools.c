@@ -4,6 +4,7 @@
 #include "api/families.h"
 #include "base/text.h"
 #include "formats/page_text.h"
+#include "query/answer_part.h"
 #include "query/common_tools.h"
 #include "query/json_members.h"
 
@@ -30,6 +31,19 @@ static const struct tool *tool_at(size_t index)
                 return own;
     }
     return place == index && any_family_has(&diff_tool) ? &diff_tool : NULL;
+}
+
+/* The tool's own parameters, and then the one that all have; NULL past that. */
+static const struct tool_parameter *parameter_at(const struct tool *tool, size_t index)
+{
+    static const struct tool_parameter offset = {
+        "offset", TOOL_NUMBER, "To go on with an answer that was cut: the offset that it names.", false};
+    size_t count = 0;
+    while (tool->parameters[count])
+        count++;
+    if (index < count)
+        return tool->parameters[index];
+    return index == count ? &offset : NULL;
 }
 
 static void write_parameter(struct json_writer *json, const struct tool_parameter *parameter)
@@ -65,8 +79,8 @@ static void write_tool(struct json_writer *json, const struct tool *tool)
     jw_object(json, "inputSchema");
     jw_string(json, "type", "object");
     jw_object(json, "properties");
-    for (size_t i = 0; tool->parameters[i]; i++)
-        write_parameter(json, tool->parameters[i]);
+    for (size_t i = 0; parameter_at(tool, i); i++)
+        write_parameter(json, parameter_at(tool, i));
     jw_end_object(json);
     jw_array(json, "required");
     for (size_t i = 0; tool->parameters[i]; i++)
@@ -107,8 +121,8 @@ static bool is_count(const json_t *value)
 static bool check_arguments(const struct tool *tool, const json_t *arguments, tks_error *error)
 {
     size_t known = 0;
-    for (size_t i = 0; tool->parameters[i]; i++) {
-        const struct tool_parameter *parameter = tool->parameters[i];
+    for (size_t i = 0; parameter_at(tool, i); i++) {
+        const struct tool_parameter *parameter = parameter_at(tool, i);
         const json_t *value = json_object_get(arguments, parameter->name);
         known += value != NULL;
         if ((!value || json_is_null(value)) && !parameter->is_required)
@@ -121,30 +135,25 @@ static bool check_arguments(const struct tool *tool, const json_t *arguments, tk
            fail(error, TKS_ERROR_ARGUMENT, "%s got an argument that is not in its schema", tool->name);
 }
 
-static void cut(struct out *answer)
-{
-    if (answer->text.count <= TOOL_MAX_ANSWER_BYTES)
-        return;
-    answer->text.count = TOOL_MAX_ANSWER_BYTES;
-    while (answer->text.count > 0 && answer->text.items[answer->text.count - 1] != '\n')
-        answer->text.count--;
-    out_text(answer, "[The answer is cut here. Ask for less, or for a later part.]\n");
-}
-
 static bool add_page(void *user, const struct page *page)
 {
     struct out *answer = user;
     out_page(answer, page, false);
-    return answer->text.count <= TOOL_MAX_ANSWER_BYTES;
+    return out_flush(answer);
 }
 
-static bool run_tool(struct tool_call *call, const struct tool *tool, const json_t *arguments)
+/* The tool writes its whole answer, of which `part` keeps what was asked for. */
+static bool run_tool(struct tool_call *call, const struct tool *tool, struct answer_part *part)
 {
-    if (!check_arguments(tool, arguments, call->error))
+    bool ok = tool_prepare(call, tool) && tool->answer(call);
+    tks_error failure = {0};
+    out_close(call->answer, &failure);
+    if (failure.status == TKS_ERROR_MEMORY)
+        return fail_memory(call->error);
+    /* A tool that stops because the answer is full has not failed. */
+    if (!ok && !(answer_part_is_full(part) && call->error->status == TKS_ERROR_STOPPED))
         return false;
-    if (!tool_prepare(call, tool))
-        return false;
-    return tool->answer(call);
+    return answer_part_end(part, call->error);
 }
 
 bool toolbox_call(struct toolbox *toolbox, const char *name, const json_t *arguments, struct out *answer,
@@ -153,11 +162,15 @@ bool toolbox_call(struct toolbox *toolbox, const char *name, const json_t *argum
     const struct tool *tool = find_tool(name);
     if (!tool)
         return fail(error, TKS_ERROR_ARGUMENT, "there is no tool \"%s\"", name);
-    struct report_sink sink = {.take_page = add_page, .user = answer, .out = answer};
-    struct tool_call call = {toolbox, &toolbox->open, members_of(arguments), answer, &sink, error};
-    bool ok = run_tool(&call, tool, arguments);
-    cut(answer);
-    bool has_warned = toolbox_add_warnings(&call);
+    if (!check_arguments(tool, arguments, error))
+        return false;
+    struct answer_part part = {.kept = answer};
+    struct out whole = {.write = answer_part_write, .user = &part};
+    struct report_sink sink = {.take_page = add_page, .user = &whole, .out = &whole};
+    struct tool_call call = {toolbox, &toolbox->open, members_of(arguments), &whole, &sink, error};
+    part.offset = tool_number(&call, "offset", 0);
+    bool ok = run_tool(&call, tool, &part);
+    bool has_warned = toolbox_add_warnings(toolbox, answer);
     if (!ok)
         return false;
     return (out_string(answer) && has_warned) || fail_memory(error);

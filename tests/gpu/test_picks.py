@@ -54,7 +54,7 @@ def test_ranks_are_picked(run, flags, ranks):
         (["--process", "9"], 'no process "9". The processes are: host1/12, host1/45, host1/123, host10/45'),
         (["--process", ""], 'no process "". The processes are'),
         (["--agent", "7", "--agent", "99"], "no agent 99. The agents are: 7, 8, 9, 10"),
-        (["--process", "12", "--agent", "8"], "no agent 8 in what the other options pick. The agents are: 7\n"),
+        (["--process", "12", "--agent", "8"], "no agent 8 among those picked. The agents are: 7\n"),
         (["--engine", "3"], "no engine 3. The engines are: 0\n"),
     ],
 )

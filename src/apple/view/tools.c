@@ -23,7 +23,7 @@ static const struct tool tools[] = {
      {&(const struct tool_parameter){"by", TOOL_CHOICE, "function|line|image|thread", false}, &tool_path_parameter,
       &tool_top_parameter}},
     {"rows",
-     "The first rows of a table of an Apple trace, as CSV. For an Instruments bundle, the tool open lists the tables.",
+     "The rows of a table of an Apple trace, as CSV. For an Instruments bundle, the tool open lists the tables.",
      tool_rows,
      {&(const struct tool_parameter){"name", TOOL_TEXT, "The table, such as os-log or life-cycle-period.", true},
       &tool_path_parameter}},

@@ -6,7 +6,7 @@
 #include "tickscope/gpu.h"
 
 /* "Dispatch 6: gemm and 2 more", with the kernel cut to fit `width` characters; 0 is no limit. With `summary` NULL it
- * is only "Dispatch 6". */
+ * is only "Dispatch 6". In a trace of several ranks it begins "Dispatch 6 on process 4711 agent 26423". */
 void out_dispatch_title(struct out *out, const tks_gpu_dispatch *dispatch, const tks_gpu_summary *summary,
                         size_t width);
 

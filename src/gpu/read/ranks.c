@@ -102,3 +102,38 @@ bool att_find_ranks(struct att_inventory *inventory, att_ranks *ranks)
     free(members);
     return ok;
 }
+
+/* How well a --process value fits a rank. Only the ranks with the best fit are picked, so "12" does not bring "123". */
+enum process_fit { FITS_NOT, STARTS_FULL_NAME, STARTS_NAME, IS_FOLDER, IS_FULL_NAME, IS_NAME };
+
+static enum process_fit fit_process(const struct att_rank *rank, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    if (text_equal(rank->process, wanted))
+        return IS_NAME;
+    if (length == 0)
+        return FITS_NOT;
+    if (text_equal(rank->full_process, wanted))
+        return rank->process[0] ? IS_FULL_NAME : IS_FOLDER;
+    size_t folder_length = length - (wanted[length - 1] == '/'); /* a shell completes a folder with its slash */
+    bool starts_folder = folder_length > 0 && strncmp(rank->folder, wanted, folder_length) == 0;
+    if (starts_folder && (rank->folder[folder_length] == '/' || rank->folder[folder_length] == '\0'))
+        return IS_FOLDER;
+    if (text_starts(rank->process, wanted))
+        return STARTS_NAME;
+    return text_starts(rank->full_process, wanted) ? STARTS_FULL_NAME : FITS_NOT;
+}
+
+bool att_pick_process(const att_ranks *ranks, const char *wanted, bool *is_picked)
+{
+    enum process_fit best = FITS_NOT;
+    for (size_t i = 0; i < ranks->count; i++) {
+        enum process_fit fit = fit_process(&ranks->items[i], wanted);
+        best = MAX(best, fit);
+    }
+    if (best == FITS_NOT)
+        return false;
+    for (size_t i = 0; i < ranks->count; i++)
+        is_picked[i] |= fit_process(&ranks->items[i], wanted) == best;
+    return true;
+}

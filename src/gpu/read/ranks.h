@@ -18,4 +18,7 @@ typedef ARRAY(struct att_rank) att_ranks;
  * arena. False when memory runs out. */
 bool att_find_ranks(struct att_inventory *inventory, att_ranks *ranks);
 
+/* Marks the ranks that `wanted` names, as tks_options.processes describes it. False if it names none. */
+bool att_pick_process(const att_ranks *ranks, const char *wanted, bool *is_picked);
+
 #endif

@@ -64,27 +64,6 @@ static void add_number_choice(struct choices *choices, uint64_t number)
     add_choice(choices, text);
 }
 
-/* How well a --process value fits a rank. Only the ranks with the best fit are picked, so "12" does not bring "123". */
-enum process_fit { FITS_NOT, STARTS_FULL_NAME, STARTS_NAME, IS_FOLDER, IS_FULL_NAME, IS_NAME };
-
-static enum process_fit fit_process(const struct att_rank *rank, const char *wanted)
-{
-    size_t length = strlen(wanted);
-    if (text_equal(rank->process, wanted))
-        return IS_NAME;
-    if (length == 0)
-        return FITS_NOT;
-    if (text_equal(rank->full_process, wanted))
-        return rank->process[0] ? IS_FULL_NAME : IS_FOLDER;
-    size_t folder_length = length - (wanted[length - 1] == '/'); /* a shell completes a folder with its slash */
-    bool starts_folder = folder_length > 0 && strncmp(rank->folder, wanted, folder_length) == 0;
-    if (starts_folder && (rank->folder[folder_length] == '/' || rank->folder[folder_length] == '\0'))
-        return IS_FOLDER;
-    if (text_starts(rank->process, wanted))
-        return STARTS_NAME;
-    return text_starts(rank->full_process, wanted) ? STARTS_FULL_NAME : FITS_NOT;
-}
-
 static bool fail_no_process(const att_ranks *ranks, const char *wanted, tks_error *error)
 {
     struct choices choices = {0};
@@ -95,27 +74,22 @@ static bool fail_no_process(const att_ranks *ranks, const char *wanted, tks_erro
     return false;
 }
 
-static bool select_by_process(struct att_reader *reader, const tks_options *options, bool *keep, tks_error *error)
+/* Clears the marks of the captures of other processes. */
+static bool mark_processes(const struct att_reader *reader, const tks_options *options, bool *keep, tks_error *error)
 {
-    const att_ranks *ranks = &reader->ranks;
-    struct att_inventory *inventory = &reader->inventory;
     if (options->process_count == 0)
         return true;
-    memset(keep, 0, inventory->captures.count * sizeof *keep);
-    for (size_t k = 0; k < options->process_count; k++) {
-        const char *wanted = options->processes[k];
-        enum process_fit best = FITS_NOT;
-        for (size_t i = 0; i < ranks->count; i++) {
-            enum process_fit fit = fit_process(&ranks->items[i], wanted);
-            best = MAX(best, fit);
-        }
-        if (best == FITS_NOT)
-            return fail_no_process(ranks, wanted, error);
-        for (size_t i = 0; i < inventory->captures.count; i++)
-            keep[i] |= fit_process(&ranks->items[inventory->captures.items[i].info.rank], wanted) == best;
-    }
-    keep_captures(inventory, keep);
-    return true;
+    bool *is_picked = calloc(reader->ranks.count, sizeof *is_picked);
+    if (!is_picked)
+        return fail_memory(error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < options->process_count; i++)
+        ok = att_pick_process(&reader->ranks, options->processes[i], is_picked) ||
+             fail_no_process(&reader->ranks, options->processes[i], error);
+    for (size_t i = 0; i < reader->inventory.captures.count; i++)
+        keep[i] &= is_picked[reader->inventory.captures.items[i].info.rank];
+    free(is_picked);
+    return ok;
 }
 
 /* A pick by numbers, of which a capture has one, or with engines several. */
@@ -157,36 +131,59 @@ static bool has_number(const struct att_capture *capture, const struct number_pi
 }
 
 static bool fail_no_number(const struct att_inventory *inventory, const struct number_pick *pick, uint64_t wanted,
-                           bool is_narrowed, tks_error *error)
+                           const bool *keep, bool is_narrowed, tks_error *error)
 {
     struct choices choices = {0};
     uint64_t number;
-    for (size_t i = 0; i < inventory->captures.count; i++)
-        for (size_t k = 0; pick->number_at(&inventory->captures.items[i], k, &number); k++)
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        is_narrowed |= !keep[i];
+        for (size_t k = 0; keep[i] && pick->number_at(&inventory->captures.items[i], k, &number); k++)
             add_number_choice(&choices, number);
+    }
     fail(error, TKS_ERROR_INPUT, "there is no %s %" PRIu64 "%s. The %s are: %s", pick->noun, wanted,
-         is_narrowed ? " in what the other options pick" : "", pick->plural, choices_text(&choices));
+         is_narrowed ? " among those picked" : "", pick->plural, choices_text(&choices));
     choices_free(&choices);
     return false;
 }
 
-/* `all` is how many captures there were before any pick. */
-static bool select_by_number(struct att_inventory *inventory, struct number_pick pick, size_t all, bool *keep,
-                             tks_error *error)
+/* Clears the marks of the captures that have none of the numbers. `is_narrowed` says that others are gone already. */
+static bool mark_numbers(const struct att_inventory *inventory, struct number_pick pick, bool is_narrowed, bool *keep,
+                         tks_error *error)
 {
-    if (pick.wanted_count == 0)
-        return true;
-    memset(keep, 0, inventory->captures.count * sizeof *keep);
     for (size_t k = 0; k < pick.wanted_count; k++) {
         bool is_found = false;
-        for (size_t i = 0; i < inventory->captures.count; i++)
-            if (has_number(&inventory->captures.items[i], &pick, pick.wanted[k]))
-                is_found = keep[i] = true;
+        for (size_t i = 0; !is_found && i < inventory->captures.count; i++)
+            is_found = keep[i] && has_number(&inventory->captures.items[i], &pick, pick.wanted[k]);
         if (!is_found)
-            return fail_no_number(inventory, &pick, pick.wanted[k], inventory->captures.count < all, error);
+            return fail_no_number(inventory, &pick, pick.wanted[k], keep, is_narrowed, error);
     }
-    keep_captures(inventory, keep);
+    for (size_t i = 0; i < inventory->captures.count; i++) {
+        bool is_wanted = pick.wanted_count == 0;
+        for (size_t k = 0; !is_wanted && k < pick.wanted_count; k++)
+            is_wanted = has_number(&inventory->captures.items[i], &pick, pick.wanted[k]);
+        keep[i] &= is_wanted;
+    }
     return true;
+}
+
+static void mark_all(const struct att_inventory *inventory, bool *keep)
+{
+    for (size_t i = 0; i < inventory->captures.count; i++)
+        keep[i] = true;
+}
+
+bool att_mark_by_names(const struct att_reader *reader, const tks_options *options, bool *keep, tks_error *error)
+{
+    const struct att_inventory *inventory = &reader->inventory;
+    const struct number_pick agents = {"agent", "agents", options->agents, options->agent_count, agent_at};
+    const struct number_pick dispatches = {"dispatch", "dispatches", options->dispatches, options->dispatch_count,
+                                           dispatch_at};
+    mark_all(inventory, keep);
+    if (!mark_processes(reader, options, keep, error))
+        return false;
+    if (!mark_numbers(inventory, agents, false, keep, error))
+        return false;
+    return mark_numbers(inventory, dispatches, false, keep, error);
 }
 
 static bool wants_engine(const tks_options *options, unsigned number)
@@ -292,20 +289,16 @@ static bool select_in_order(struct att_reader *reader, const tks_options *option
 {
     struct att_inventory *inventory = &reader->inventory;
     const size_t all = inventory->captures.count;
-    const struct number_pick agents = {"agent", "agents", options->agents, options->agent_count, agent_at};
-    const struct number_pick dispatches = {"dispatch", "dispatches", options->dispatches, options->dispatch_count,
-                                           dispatch_at};
     const struct number_pick engines = {"engine", "engines", options->engines, options->engine_count, engine_at};
-    if (!select_by_process(reader, options, keep, error))
+    if (!att_mark_by_names(reader, options, keep, error))
         return false;
-    if (!select_by_number(inventory, agents, all, keep, error))
-        return false;
-    if (!select_by_number(inventory, dispatches, all, keep, error))
-        return false;
+    keep_captures(inventory, keep);
     if (!index_captures(inventory, error))
         return false;
-    if (!select_by_number(inventory, engines, all, keep, error))
+    mark_all(inventory, keep);
+    if (!mark_numbers(inventory, engines, inventory->captures.count < all, keep, error))
         return false;
+    keep_captures(inventory, keep);
     for (size_t i = 0; i < inventory->captures.count; i++)
         drop_other_engines(&inventory->captures.items[i], options);
     return !options->kernel || select_by_kernel(reader, options->kernel, keep, error);
@@ -318,8 +311,6 @@ bool att_select_captures(struct att_reader *reader, const tks_options *options, 
     bool *keep = calloc(reader->inventory.captures.count, sizeof *keep);
     if (!keep)
         return fail_memory(error);
-    for (size_t i = 0; i < reader->inventory.captures.count; i++)
-        reader->inventory.captures.items[i].info.index = i;
     bool ok = select_in_order(reader, options, keep, error);
     free(keep);
     return ok;

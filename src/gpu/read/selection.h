@@ -8,4 +8,7 @@
  * if a choice matches none. */
 bool att_select_captures(struct att_reader *reader, const tks_options *options, tks_error *error);
 
+/* Sets for each dispatch whether the processes, agents and dispatches of the options pick it. Fails likewise. */
+bool att_mark_by_names(const struct att_reader *reader, const tks_options *options, bool *keep, tks_error *error);
+
 #endif

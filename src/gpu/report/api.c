@@ -24,7 +24,8 @@ static bool begin_call(struct call *call, const tks_gpu_report_options *given, t
     if (!call->out.write || options.format > last_format)
         return fail(&call->failure, TKS_ERROR_ARGUMENT,
                     "a report needs a function that writes, and a format that it comes in");
-    call->request = (struct report_request){formats[options.format], options.top, .shown = call->shown};
+    call->request = (struct report_request){formats[options.format], options.top, .shown = call->shown,
+                                            .wants_each = options.each_dispatch};
     for (unsigned i = 0; i < GPU_TABLE_COUNT; i++)
         if (options.show & 1u << i)
             call->shown[call->request.shown_count++] = gpu_table_names[i];
@@ -54,6 +55,15 @@ tks_status tks_gpu_loops(tks_trace *trace, const tks_gpu_report_options *options
     struct call call = {.out = {.write = write, .user = user}};
     if (begin_call(&call, options, TKS_GPU_CSV))
         gpu_report_loops(trace, &call.request, &call.sink, &call.failure);
+    return end_call(&call, error);
+}
+
+tks_status tks_gpu_kernels(tks_trace *trace, const tks_gpu_report_options *options, tks_write_fn *write, void *user,
+                           tks_error *error)
+{
+    struct call call = {.out = {.write = write, .user = user}};
+    if (begin_call(&call, options, TKS_GPU_CSV))
+        gpu_report_kernels(trace, &call.request, &call.sink, &call.failure);
     return end_call(&call, error);
 }
 

@@ -1,239 +1,254 @@
-/* The reports of `diff`: the pairs of two traces, or the histories of more. All is compared before anything is
- * written, so that the slowdown is known however early the reader stops. */
+/* The reports of `diff`: the pairs of two traces, or the histories of more. Dispatches are compared one at a time, and
+ * to the last also when the reader stops early, so that the slowdown is always that of all. */
 #include "gpu/report/report.h"
 #include "gpu/report/reports.h"
+#include "gpu/report/run/changes.h"
 
-static bool fail_no_pair(tks_error *error)
+struct comparison {
+    struct gpu_series series;
+    const struct report_request *request;
+    struct report_sink *sink;
+
+    struct gpu_slowdown slowdown;
+    bool has_any;      /* a diff that could be made. Nothing is written until then, since without one the whole fails */
+    tks_error why_not; /* of the first that could not */
+
+    bool sums_up; /* there are too many for a page each */
+    struct gpu_changes changes;
+    struct json_writer json;
+    tks_error output_failure;
+};
+
+static bool has_two(const struct comparison *comparison)
 {
+    return comparison->series.count == SIDES;
+}
+
+/* A table across versions also lists what only the newest has. */
+static bool is_listed(const struct comparison *comparison, size_t candidate)
+{
+    if (has_two(comparison))
+        return gpu_series_has_partner(&comparison->series, candidate);
+    return !gpu_series_newest(&comparison->series)->items[candidate].is_empty;
+}
+
+static void judge_diff(struct comparison *comparison, const struct gpu_diff *diff, size_t candidate, size_t version)
+{
+    if (!gpu_was_compared(diff))
+        return;
+    if (gpu_diff_slowdown(diff) > comparison->slowdown.percent)
+        comparison->slowdown = (struct gpu_slowdown){gpu_diff_slowdown(diff), candidate, version};
+}
+
+static void judge(struct comparison *comparison, const struct gpu_history *history, size_t candidate)
+{
+    for (size_t i = 0; i < history->count; i++) {
+        const struct gpu_diff *diff = &history->versions[i].since_previous;
+        if (!gpu_was_compared(diff))
+            continue;
+        comparison->has_any |= !diff->why_not;
+        if (diff->why_not && !comparison->why_not.status)
+            fail(&comparison->why_not, TKS_ERROR_INPUT, "%s", diff->why_not);
+        judge_diff(comparison, diff, candidate, i);
+        judge_diff(comparison, &history->versions[i].since_first, candidate, i);
+    }
+}
+
+static void begin_json(struct comparison *comparison)
+{
+    struct json_writer *json = &comparison->json;
+    *json = (struct json_writer){.out = comparison->sink->out, .indented_levels = 4};
+    jw_object(json, NULL);
+    jw_string(json, "kind", "thread trace");
+    jw_array(json, "kernels");
+}
+
+static void write_entry(struct comparison *comparison, const struct gpu_history *history, size_t candidate)
+{
+    tks_error *failure = &comparison->output_failure;
+    if (failure->status || !is_listed(comparison, candidate))
+        return;
+    if (comparison->sums_up) {
+        if (!gpu_changes_add(&comparison->changes, &comparison->series, candidate, history))
+            fail_memory(failure);
+    } else if (comparison->request->format == REPORT_JSON) {
+        jw_object(&comparison->json, NULL);
+        if (has_two(comparison))
+            write_diff_json(&comparison->json, gpu_overall_diff(history));
+        else
+            write_history_json(&comparison->json, history);
+        jw_end_object(&comparison->json);
+        if (!out_flush(comparison->sink->out))
+            fail_stopped(failure);
+    } else {
+        struct page page = {0};
+        if (has_two(comparison))
+            page_diff(&page, gpu_overall_diff(history), comparison->request->top);
+        else
+            page_history(&page, history);
+        report_give_page(comparison->sink, &page, failure);
+    }
+}
+
+/* Begins the output with the entries before `end`, which were held back. */
+static bool catch_up(struct comparison *comparison, size_t end, tks_error *error)
+{
+    if (comparison->request->format == REPORT_JSON)
+        begin_json(comparison);
+    bool ok = true;
+    for (size_t i = 0; ok && i < end; i++) {
+        if (!is_listed(comparison, i))
+            continue;
+        struct gpu_history history;
+        ok = gpu_series_compare(&comparison->series, i, &history, error);
+        if (ok)
+            write_entry(comparison, &history, i);
+        gpu_series_release(&comparison->series, &history);
+    }
+    return ok;
+}
+
+static bool compare_one(struct comparison *comparison, size_t candidate, tks_error *error)
+{
+    struct gpu_history history;
+    bool had_any = comparison->has_any;
+    bool ok = gpu_series_compare(&comparison->series, candidate, &history, error);
+    if (ok)
+        judge(comparison, &history, candidate);
+    if (ok && comparison->has_any && !had_any)
+        ok = catch_up(comparison, candidate, error);
+    if (ok && comparison->has_any)
+        write_entry(comparison, &history, candidate);
+    gpu_series_release(&comparison->series, &history);
+    return ok;
+}
+
+static bool compare_all(struct comparison *comparison, tks_error *error)
+{
+    const struct gpu_series *series = &comparison->series;
+    for (size_t i = 0; i < gpu_series_newest(series)->count; i++) {
+        bool is_needed = gpu_series_has_partner(series, i) || (comparison->has_any && is_listed(comparison, i));
+        if (is_needed && !compare_one(comparison, i, error))
+            return false;
+    }
+    if (comparison->has_any)
+        return error_hand_over(&comparison->output_failure, error) == TKS_OK;
+    if (comparison->why_not.status)
+        return error_hand_over(&comparison->why_not, error) == TKS_OK;
     return fail(error, TKS_ERROR_INPUT,
                 "the captures have no traced kernel of the same name. To compare two dispatches whatever their names, "
                 "give an .att file or ui_output folder of each");
 }
 
-static struct json_writer begin_json(struct report_sink *sink)
+/* The dispatches with waves that have no partner: in the JSON all, and on a page the first so many. */
+struct unpaired {
+    struct json_writer *json; /* NULL for a page */
+    struct page page;
+    size_t most, count;
+};
+
+static bool add_unpaired(struct unpaired *list, const struct gpu_roster *roster, enum gpu_side side, size_t candidate,
+                         tks_error *error)
 {
-    struct json_writer json = {.out = sink->out, .indented_levels = 4};
-    jw_object(&json, NULL);
-    jw_string(&json, "kind", "thread trace");
-    jw_array(&json, "kernels");
-    return json;
+    if (list->count++ >= list->most)
+        return true;
+    const struct gpu_explanation *explanation = gpu_roster_explain(roster, candidate, error);
+    if (!explanation)
+        return false;
+    if (list->json) {
+        jw_object(list->json, NULL);
+        jw_string(list->json, "side", side == BEFORE ? "before" : "after");
+        write_head_json(list->json, explanation);
+        jw_end_object(list->json);
+    } else {
+        page_add(&list->page, PAGE_TEXT, "%s %s: %.80s",
+                 side == BEFORE ? "Before:" : "After: ", page_origin(&list->page, explanation),
+                 gpu_kernel_of(explanation));
+    }
+    gpu_roster_release(roster, explanation);
+    return true;
 }
 
-static bool end_json(struct json_writer *json, tks_error *error)
+static bool list_unpaired(struct unpaired *list, const struct gpu_series *series, tks_error *error)
 {
+    static const enum gpu_side order[SIDES] = {AFTER, BEFORE};
+    bool ok = true;
+    for (size_t k = 0; ok && k < SIDES; k++) {
+        const struct gpu_roster *roster = &series->rosters[order[k]];
+        bool *is_paired = gpu_series_paired(series, order[k]);
+        ok = is_paired || fail_memory(error);
+        for (size_t i = 0; ok && i < roster->candidates.count; i++)
+            if (!is_paired[i] && !roster->candidates.items[i].is_empty)
+                ok = add_unpaired(list, roster, order[k], i, error);
+        free(is_paired);
+    }
+    return ok;
+}
+
+static bool end_json(struct comparison *comparison, tks_error *error)
+{
+    struct json_writer *json = &comparison->json;
+    jw_end_array(json);
+    if (has_two(comparison)) {
+        jw_array(json, "unpaired");
+        if (!list_unpaired(&(struct unpaired){json, .most = SIZE_MAX}, &comparison->series, error))
+            return false;
+        jw_end_array(json);
+    }
     jw_end_object(json);
     out_char(json->out, '\n');
     return out_flush(json->out) || fail_stopped(error);
 }
 
-struct unpaired {
-    enum gpu_side side;
-    const struct gpu_explanation *explanation;
-};
-
-struct comparison {
-    gpu_explanations sides[SIDES];
-    ARRAY(struct gpu_diff) diffs;
-    ARRAY(struct unpaired) unpaired; /* dispatches with waves */
-};
-
-static bool list_unpaired(struct comparison *comparison, const struct gpu_partner *partners)
+static bool give_unpaired_page(struct comparison *comparison, tks_error *error)
 {
-    const gpu_explanations *sides = comparison->sides;
-    bool *is_paired = calloc(sides[BEFORE].count + 1, sizeof *is_paired);
-    bool ok = is_paired != NULL;
-    for (size_t i = 0; ok && i < sides[AFTER].count; i++) {
-        if (partners[i].index != GPU_NONE)
-            is_paired[partners[i].index] = true;
-        else if (!sides[AFTER].items[i]->why_empty)
-            ok = ARRAY_PUSH(&comparison->unpaired, (struct unpaired){AFTER, sides[AFTER].items[i]});
-    }
-    for (size_t i = 0; ok && i < sides[BEFORE].count; i++)
-        if (!is_paired[i] && !sides[BEFORE].items[i]->why_empty)
-            ok = ARRAY_PUSH(&comparison->unpaired, (struct unpaired){BEFORE, sides[BEFORE].items[i]});
-    free(is_paired);
+    struct unpaired list = {.most = comparison->request->top ? comparison->request->top : GPU_DEFAULT_ROWS};
+    page_add(&list.page, PAGE_HEADING, "Not compared, for lack of a partner");
+    bool ok = list_unpaired(&list, &comparison->series, error);
+    page_rest(&list.page, list.most, list.count);
+    if (ok && list.count > 0)
+        return report_give_page(comparison->sink, &list.page, error);
+    page_free(&list.page);
     return ok;
 }
 
-/* False when memory runs out. */
-static bool compare_pairs(struct comparison *comparison)
+static bool end_output(struct comparison *comparison, tks_error *error)
 {
-    const gpu_explanations *sides = comparison->sides;
-    struct gpu_partner *partners = gpu_pair_dispatches(&sides[BEFORE], &sides[AFTER]);
-    bool ok = partners && list_unpaired(comparison, partners);
-    for (size_t i = 0; ok && i < sides[AFTER].count; i++) {
-        if (partners[i].index == GPU_NONE)
-            continue;
-        ok = ARRAY_PUSH(&comparison->diffs, (struct gpu_diff){0});
-        if (ok)
-            ok = gpu_compare_partners(&sides[BEFORE], partners[i], sides[AFTER].items[i],
-                                      ARRAY_LAST(&comparison->diffs));
-    }
-    free(partners);
-    return ok;
-}
-
-/* Without a pair that can be compared, the whole diff fails. */
-static bool judge_pairs(const struct comparison *comparison, double *slowdown, tks_error *error)
-{
-    bool has_any = false;
-    for (size_t i = 0; i < comparison->diffs.count; i++) {
-        has_any |= !comparison->diffs.items[i].why_not;
-        *slowdown = MAX(*slowdown, gpu_diff_slowdown(&comparison->diffs.items[i]));
-    }
-    if (comparison->diffs.count == 0)
-        return fail_no_pair(error);
-    return has_any || fail(error, TKS_ERROR_INPUT, "%s", comparison->diffs.items->why_not);
-}
-
-static bool write_pairs_json(const struct comparison *comparison, struct report_sink *sink, tks_error *error)
-{
-    struct json_writer json = begin_json(sink);
-    for (size_t i = 0; i < comparison->diffs.count; i++) {
-        jw_object(&json, NULL);
-        write_diff_json(&json, &comparison->diffs.items[i]);
-        jw_end_object(&json);
-    }
-    jw_end_array(&json);
-    jw_array(&json, "unpaired");
-    for (size_t i = 0; i < comparison->unpaired.count; i++) {
-        jw_object(&json, NULL);
-        jw_string(&json, "side", comparison->unpaired.items[i].side == BEFORE ? "before" : "after");
-        write_head_json(&json, comparison->unpaired.items[i].explanation);
-        jw_end_object(&json);
-    }
-    jw_end_array(&json);
-    return end_json(&json, error);
-}
-
-static bool give_pair_pages(const struct comparison *comparison, size_t top, struct report_sink *sink, tks_error *error)
-{
-    for (size_t i = 0; i < comparison->diffs.count; i++) {
-        struct page page = {0};
-        page_diff(&page, &comparison->diffs.items[i], top);
-        if (!report_give_page(sink, &page, error))
-            return false;
-    }
-    if (comparison->unpaired.count == 0)
-        return true;
-    struct page page = {0};
-    size_t most = top ? top : GPU_DEFAULT_ROWS;
-    page_add(&page, PAGE_HEADING, "Not compared, for lack of a partner");
-    for (size_t i = 0; i < MIN(comparison->unpaired.count, most); i++) {
-        const struct unpaired *unpaired = &comparison->unpaired.items[i];
-        page_add(&page, PAGE_TEXT, "%s %s: %.80s",
-                 unpaired->side == BEFORE ? "Before:" : "After: ", page_origin(&page, unpaired->explanation),
-                 gpu_kernel_of(unpaired->explanation));
-    }
-    page_rest(&page, most, comparison->unpaired.count);
-    return report_give_page(sink, &page, error);
-}
-
-static bool report_pairs(struct comparison *comparison, const struct report_request *request, struct report_sink *sink,
-                         double *slowdown, tks_error *error)
-{
-    if (!compare_pairs(comparison))
+    if (comparison->request->format == REPORT_JSON)
+        return end_json(comparison, error);
+    if (!comparison->sums_up)
+        return !has_two(comparison) || give_unpaired_page(comparison, error);
+    if (!gpu_changes_finish(&comparison->changes, &comparison->series))
         return fail_memory(error);
-    if (!judge_pairs(comparison, slowdown, error))
-        return false;
-    if (request->format == REPORT_JSON)
-        return write_pairs_json(comparison, sink, error);
-    return give_pair_pages(comparison, request->top, sink, error);
+    return gpu_give_changes(&comparison->series, &comparison->changes, comparison->slowdown, comparison->request,
+                            comparison->sink, error);
 }
 
-bool gpu_report_diff(tks_trace *before, tks_trace *after, const struct report_request *request,
-                     struct report_sink *sink, double *slowdown, tks_error *error)
+static bool is_too_long(const struct comparison *comparison)
 {
-    struct comparison comparison = {0};
-    *slowdown = 0;
-    bool ok = gpu_explain_all(before, &comparison.sides[BEFORE], error) &&
-              gpu_explain_all(after, &comparison.sides[AFTER], error);
-    if (ok)
-        ok = report_pairs(&comparison, request, sink, slowdown, error);
-    for (size_t i = 0; i < comparison.diffs.count; i++)
-        gpu_diff_free(&comparison.diffs.items[i]);
-    free(comparison.diffs.items);
-    free(comparison.unpaired.items);
-    gpu_explanations_free(&comparison.sides[BEFORE]);
-    gpu_explanations_free(&comparison.sides[AFTER]);
-    return ok;
-}
-
-static bool has_waves(const struct gpu_history *history)
-{
-    return !history->versions[history->count - 1].explanation->why_empty;
-}
-
-static bool judge_histories(const gpu_histories *histories, double *slowdown, tks_error *error)
-{
-    const char *why_not = NULL;
-    bool has_any = false;
-    for (size_t i = 0; i < histories->count; i++) {
-        for (size_t k = 0; k < histories->items[i].count; k++) {
-            const struct gpu_version *version = &histories->items[i].versions[k];
-            if (!gpu_was_compared(&version->since_previous))
-                continue;
-            has_any |= !version->since_previous.why_not;
-            why_not = why_not ? why_not : version->since_previous.why_not;
-            *slowdown = MAX(*slowdown, gpu_diff_slowdown(&version->since_previous));
-            *slowdown = MAX(*slowdown, gpu_diff_slowdown(&version->since_first));
-        }
-    }
-    if (has_any)
-        return true;
-    return why_not ? fail(error, TKS_ERROR_INPUT, "%s", why_not) : fail_no_pair(error);
-}
-
-static bool write_histories_json(const gpu_histories *histories, struct report_sink *sink, tks_error *error)
-{
-    struct json_writer json = begin_json(sink);
-    for (size_t i = 0; i < histories->count; i++) {
-        if (!has_waves(&histories->items[i]))
-            continue;
-        jw_object(&json, NULL);
-        write_history_json(&json, &histories->items[i]);
-        jw_end_object(&json);
-    }
-    jw_end_array(&json);
-    return end_json(&json, error);
-}
-
-static bool report_histories(const gpu_histories *histories, const struct report_request *request,
-                             struct report_sink *sink, double *slowdown, tks_error *error)
-{
-    if (!judge_histories(histories, slowdown, error))
-        return false;
-    if (request->format == REPORT_JSON)
-        return write_histories_json(histories, sink, error);
-    for (size_t i = 0; i < histories->count; i++) {
-        if (!has_waves(&histories->items[i]))
-            continue;
-        struct page page = {0};
-        page_history(&page, &histories->items[i]);
-        if (!report_give_page(sink, &page, error))
-            return false;
-    }
-    return true;
+    size_t listed = 0;
+    for (size_t i = 0; i < gpu_series_newest(&comparison->series)->count; i++)
+        listed += is_listed(comparison, i);
+    return listed > GPU_FEW_DISPATCHES;
 }
 
 bool gpu_report_versions(tks_trace *const *traces, size_t count, const struct report_request *request,
                          struct report_sink *sink, double *slowdown, tks_error *error)
 {
-    *slowdown = 0;
-    gpu_explanations *explained = calloc(count, sizeof *explained);
-    if (!explained)
-        return fail_memory(error);
-    gpu_histories histories = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = gpu_explain_all(traces[i], &explained[i], error);
-    if (ok && !gpu_trace_histories(explained, count, &histories))
-        ok = fail_memory(error);
-    if (ok)
-        ok = report_histories(&histories, request, sink, slowdown, error);
-    gpu_histories_free(&histories);
-    for (size_t i = 0; i < count; i++)
-        gpu_explanations_free(&explained[i]);
-    free(explained);
+    struct comparison comparison = {.request = request, .sink = sink};
+    bool ok = gpu_series_read(&comparison.series, traces, count, error);
+    if (ok) {
+        comparison.sums_up = request->format == REPORT_PAGES && !request->wants_each && is_too_long(&comparison);
+        ok = compare_all(&comparison, error) && end_output(&comparison, error);
+    }
+    *slowdown = comparison.slowdown.percent;
+    gpu_changes_free(&comparison.changes);
+    gpu_series_free(&comparison.series);
     return ok;
+}
+
+bool gpu_report_diff(tks_trace *before, tks_trace *after, const struct report_request *request,
+                     struct report_sink *sink, double *slowdown, tks_error *error)
+{
+    return gpu_report_versions((tks_trace *const[]){before, after}, SIDES, request, sink, slowdown, error);
 }

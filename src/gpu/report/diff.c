@@ -31,18 +31,24 @@ static struct page_link link_after(const struct gpu_diff *diff, uint32_t row)
 const struct gpu_name gpu_verdicts[] = {
     [VERDICT_SAME] = {"same", NULL}, [VERDICT_FASTER] = {"faster", "better"}, [VERDICT_SLOWER] = {"slower", "worse"}};
 
-static void add_time(struct page *page, const struct gpu_diff *diff)
+static void add_headline(struct page *page, const struct gpu_diff *diff, enum page_kind kind)
 {
     const struct gpu_time_change *time = &diff->time;
     enum gpu_verdict verdict = gpu_diff_verdict(diff);
     const char *noise = isnan(time->noise) ? "" : page_format(page, "; the noise is %.1f%%", time->noise);
     if (diff->is_one_dispatch)
-        page_add(page, PAGE_FINDING, "No change: both sides are the same dispatch");
+        page_add(page, kind, "No change: both sides are the same dispatch");
     else if (verdict == VERDICT_SAME)
-        page_add(page, PAGE_FINDING, "No change beyond the noise: %+.1f%%%s", time->change, noise);
+        page_add(page, kind, "No change beyond the noise: %+.1f%%%s", time->change, noise);
     else
-        page_add(page, PAGE_FINDING, "%.1f%% %s%s", fabs(time->change), gpu_verdicts[verdict].key, noise)->tone =
+        page_add(page, kind, "%.1f%% %s%s", fabs(time->change), gpu_verdicts[verdict].key, noise)->tone =
             gpu_verdicts[verdict].label;
+}
+
+static void add_time(struct page *page, const struct gpu_diff *diff)
+{
+    const struct gpu_time_change *time = &diff->time;
+    add_headline(page, diff, PAGE_FINDING);
     if (time->measure == MEASURE_ELAPSED)
         page_add(page, PAGE_TEXT, "The dispatch took %s cycles before and %s after, on the longest traced engine.",
                  page_number(page, time->elapsed[BEFORE]), page_number(page, time->elapsed[AFTER]));
@@ -227,6 +233,23 @@ void page_diff(struct page *page, const struct gpu_diff *diff, size_t top)
     if (diff->per_iteration)
         add_code(page, &(struct scope){diff, true}, top);
     add_code(page, &(struct scope){diff, false}, diff->per_iteration ? MAX(top / 2, 1) : top);
+}
+
+void page_brief_diff(struct page *page, const struct gpu_diff *diff)
+{
+    page_add(page, PAGE_TITLE, "%s", page_dispatch(page, &diff->sides[AFTER]->summary));
+    if (diff->why_not) {
+        page_add(page, PAGE_TEXT, "%s", diff->why_not);
+        return;
+    }
+    add_headline(page, diff, PAGE_TEXT);
+    size_t count;
+    const uint32_t *order = page_rank(page, CAUSE_COUNT, cause_change, diff, &count);
+    if (count == 0 || gpu_diff_verdict(diff) == VERDICT_SAME)
+        return;
+    const double *cycles = diff->causes[order[0]];
+    page_add(page, PAGE_TEXT, "Cycles per %s spent %s changed most: from %.1f to %.1f.",
+             diff->per_iteration ? "iteration" : "wave", gpu_causes[order[0]].label, cycles[BEFORE], cycles[AFTER]);
 }
 
 void page_aligned(struct page *page, const struct gpu_diff *diff, size_t most_rows)

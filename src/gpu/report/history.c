@@ -90,6 +90,22 @@ void page_history(struct page *page, const struct gpu_history *history)
     add_remarks(page, history);
 }
 
+void page_brief_history(struct page *page, const struct gpu_history *history)
+{
+    page_add(page, PAGE_TITLE, "%s", page_dispatch(page, &newest_of(history)->summary));
+    const char *list = "";
+    for (size_t i = 0; i < history->count; i++) {
+        const struct gpu_diff *diff = &history->versions[i].since_previous;
+        if (!gpu_was_compared(diff))
+            continue;
+        const char *change = diff->why_not ? "not compared"
+                                           : page_format(page, "%+.1f%% %s", diff->time.change,
+                                                         gpu_verdicts[gpu_diff_verdict(diff)].key);
+        list = page_format(page, "%s%sversion %zu %s", list, list[0] ? ", " : "", i + 1, change);
+    }
+    page_add(page, PAGE_TEXT, "Each against the one before: %s.", list);
+}
+
 static void write_change(struct json_writer *json, const char *key, const struct gpu_diff *diff)
 {
     if (!gpu_was_compared(diff)) {

@@ -2,6 +2,7 @@
 #include "gpu/read/dispatch_title.h"
 #include "gpu/report/page.h"
 #include "gpu/report/reports.h"
+#include "gpu/report/run/run.h"
 
 #include <inttypes.h>
 
@@ -102,10 +103,27 @@ static bool give_dispatch(void *user, const tks_gpu_summary *summary)
     return report_give_page(printer->sink, &page, &printer->failure);
 }
 
+static bool give_overview(tks_trace *trace, const struct report_request *request, struct report_sink *sink,
+                          tks_error *error)
+{
+    struct gpu_overview overview;
+    tks_error failure = {0};
+    gpu_overview_read(&overview, trace, &failure);
+    bool explained_all = overview.survey.empty_count == tks_gpu_dispatch_count(trace);
+    if (failure.status == TKS_ERROR_INPUT && explained_all)
+        failure.status = TKS_OK;
+    if (failure.status == TKS_OK)
+        gpu_give_run_info(&overview, request, sink, &failure);
+    gpu_overview_free(&overview);
+    return error_hand_over(&failure, error) == TKS_OK;
+}
+
 bool gpu_report_info(tks_trace *trace, const struct report_request *request, struct report_sink *sink, tks_error *error)
 {
     if (request->format == REPORT_JSON)
         return tks_gpu_info_json(trace, report_write, sink, error) == TKS_OK;
+    if (gpu_wants_overview(trace, request))
+        return give_overview(trace, request, sink, error);
     struct printer printer = {request, sink, .explained_all = true};
     tks_gpu_visitor visitor = {.size = sizeof visitor, .user = &printer, .end_dispatch = give_dispatch};
     tks_error failure = {0};

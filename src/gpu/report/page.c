@@ -97,6 +97,12 @@ const char *page_origin(struct page *page, const struct gpu_explanation *explana
     return text;
 }
 
+void page_drop_links(struct page *page)
+{
+    for (size_t i = 0; i < page->blocks.count; i++)
+        page->blocks.items[i].link = (struct page_link){0};
+}
+
 void page_dispatch_line(struct page *page, const tks_gpu_summary *summary, size_t width)
 {
     page_emphasise(page, PAGE_STRONG);

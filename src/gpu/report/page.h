@@ -27,6 +27,8 @@ const char *page_place(struct page *page, const struct gpu_explanation *explanat
 const char *page_dispatch(struct page *page, const tks_gpu_summary *summary);
 /* "run/host, dispatch 6, process 4711, agent 26423" */
 const char *page_origin(struct page *page, const struct gpu_explanation *explanation);
+/* For a page that outlives the explanations that it was made from. */
+void page_drop_links(struct page *page);
 /* Adds the dispatch's title as a strong line of verbatim text, with the kernel's name cut to fit `width`; 0 is no
  * limit. */
 void page_dispatch_line(struct page *page, const tks_gpu_summary *summary, size_t width);

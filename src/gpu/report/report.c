@@ -3,6 +3,7 @@
 
 #include "gpu/analysis/explain.h"
 #include "gpu/report/reports.h"
+#include "gpu/report/run/run.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -86,22 +87,27 @@ static void write_loops_csv(struct report *report, const struct gpu_explanation 
     }
 }
 
+void page_explanation(struct page *page, const struct gpu_explanation *explanation, unsigned show, size_t findings,
+                      size_t top)
+{
+    page_heading_and_verdict(page, explanation);
+    page_budget(page, explanation);
+    page_findings(page, explanation, findings);
+    /* Whoever put markers into a kernel wants to see them. */
+    unsigned markers = explanation->regions.count > 0 ? TKS_GPU_SHOW_MARKERS : 0;
+    page_tables(page, explanation, show | markers, top);
+}
+
 static void lay_out(struct page *page, const struct report *report, const struct gpu_explanation *explanation)
 {
     if (report->only_loops || explanation->why_empty)
         page_heading(page, explanation);
     if (explanation->why_empty)
         return;
-    if (report->only_loops) {
+    if (report->only_loops)
         page_tables(page, explanation, TKS_GPU_SHOW_LOOPS, report->top);
-        return;
-    }
-    page_heading_and_verdict(page, explanation);
-    page_budget(page, explanation);
-    page_findings(page, explanation, report->top);
-    /* Whoever put markers into a kernel wants to see them. */
-    unsigned markers = explanation->regions.count > 0 ? TKS_GPU_SHOW_MARKERS : 0;
-    page_tables(page, explanation, report->show | markers, report->top);
+    else
+        page_explanation(page, explanation, report->show, report->top, report->top);
 }
 
 static bool add_explanation(void *user, struct gpu_explanation *explanation)
@@ -169,5 +175,14 @@ bool gpu_report_explanation(tks_trace *trace, const struct report_request *reque
     struct report report = report_for(request, sink);
     for (size_t i = 0; i < request->shown_count; i++)
         report.show |= tables_named(request->shown[i]);
-    return explain(trace, report, error);
+    if (!gpu_wants_overview(trace, request))
+        return explain(trace, report, error);
+    if (!gpu_require_records(trace, error))
+        return false;
+    struct gpu_overview overview;
+    bool ok = gpu_overview_read(&overview, trace, error);
+    if (ok)
+        ok = gpu_give_run_explanation(&overview, request, report.show, sink, error);
+    gpu_overview_free(&overview);
+    return ok;
 }

@@ -26,6 +26,9 @@ void page_budget(struct page *page, const struct gpu_explanation *explanation);
 void page_findings(struct page *page, const struct gpu_explanation *explanation, size_t top);
 /* `show` has TKS_GPU_SHOW_* bits. */
 void page_tables(struct page *page, const struct gpu_explanation *explanation, unsigned show, size_t top);
+/* All that `explain` says of a dispatch: the heading, the budget, so many findings, and the tables. */
+void page_explanation(struct page *page, const struct gpu_explanation *explanation, unsigned show, size_t findings,
+                      size_t top);
 /* One loop's iterations folded into one, and its outliers. It lists at most `most_rows` instructions. */
 void page_iteration(struct page *page, const struct gpu_explanation *explanation, uint32_t index, size_t most_rows);
 /* The sentence about figures that are off for lack of instructions, to be followed by the remedy; NULL if none are. */
@@ -33,11 +36,15 @@ const char *gpu_caveat(const struct gpu_explanation *explanation);
 const char *page_occupancy_line(struct page *page, const struct gpu_occupancy *occupancy);
 
 void page_diff(struct page *page, const struct gpu_diff *diff, size_t top);
+/* Its title, its change in time, and the cause that changed most. */
+void page_brief_diff(struct page *page, const struct gpu_diff *diff);
 /* Both listings side by side, from the main loop if there is one. */
 void page_aligned(struct page *page, const struct gpu_diff *diff, size_t most_rows);
 
 /* One kernel through all versions. */
 void page_history(struct page *page, const struct gpu_history *history);
+/* Its title, and each version's change in one sentence. */
+void page_brief_history(struct page *page, const struct gpu_history *history);
 
 /* Each writes members of an open object. */
 void write_head_json(struct json_writer *json, const struct gpu_explanation *explanation);

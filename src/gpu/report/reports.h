@@ -7,6 +7,8 @@
 report_fn gpu_report_info, gpu_report_stats, gpu_report_explanation;
 /* `stats --by loop`, which comes from the explanation. */
 report_fn gpu_report_loops;
+/* `stats --by kernel` */
+report_fn gpu_report_kernels;
 bool gpu_report_diff(tks_trace *before, tks_trace *after, const struct report_request *request,
                      struct report_sink *sink, double *slowdown, tks_error *error);
 bool gpu_report_versions(tks_trace *const *traces, size_t count, const struct report_request *request,

@@ -2,6 +2,7 @@
 #include "gpu/report/stats.h"
 
 #include "gpu/report/reports.h"
+#include "gpu/report/run/run.h"
 
 #include <strings.h>
 
@@ -68,14 +69,29 @@ static tks_gpu_grouping grouping_of(const struct report_request *request)
     return is_by(request, "function") ? TKS_GPU_BY_FUNCTION : TKS_GPU_BY_INSTRUCTION;
 }
 
+bool gpu_report_kernels(tks_trace *trace, const struct report_request *request, struct report_sink *sink,
+                        tks_error *error)
+{
+    struct gpu_overview overview;
+    bool ok = gpu_overview_read(&overview, trace, error);
+    if (ok)
+        ok = gpu_give_kernels(&overview, request, sink, error);
+    gpu_overview_free(&overview);
+    return ok;
+}
+
 bool gpu_report_stats(tks_trace *trace, const struct report_request *request, struct report_sink *sink,
                       tks_error *error)
 {
     size_t top = request->top ? request->top : DEFAULT_TOP;
     if (is_by(request, "image") || is_by(request, "thread"))
         return fail(error, TKS_ERROR_ARGUMENT,
-                    "--by %s is for Apple traces. A thread trace has instruction, line, function and loop",
+                    "--by %s is for Apple traces. A thread trace has instruction, line, function, loop and kernel",
                     request->by);
+    if (is_by(request, "kernel"))
+        return gpu_report_kernels(trace, request, sink, error);
+    if (gpu_wants_overview(trace, request))
+        report_note(sink, "each dispatch gets a table; --by kernel sums them up, and --dispatch N picks one");
     if (is_by(request, "loop"))
         return gpu_report_loops(trace, &(struct report_request){request->format, .top = top}, sink, error);
     tks_gpu_grouping by = grouping_of(request);

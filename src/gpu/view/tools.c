@@ -1,58 +1,11 @@
-/* The tools that list dispatches and give the tables of `explain`. */
+/* The tools that give the tables of `explain`. */
 #include "gpu/view/tools.h"
 
 #include "base/text.h"
-#include "gpu/read/trace.h"
 #include "gpu/report/report.h"
-#include "gpu/view/load.h"
 #include "gpu/view/tools_code.h"
 #include "gpu/view/tools_explanation.h"
-
-enum { MAX_NAMED_DISPATCHES = 100 };
-
-static void free_explanation(void *kept)
-{
-    gpu_explanation_free(kept);
-}
-
-static const tks_gpu_dispatch *dispatch_numbered(const tks_trace *trace, size_t number)
-{
-    for (size_t i = 0; i < tks_gpu_dispatch_count(trace); i++)
-        if (tks_gpu_dispatch_at(trace, i)->number == number)
-            return tks_gpu_dispatch_at(trace, i);
-    return NULL;
-}
-
-static bool pick_dispatch(struct tool_call *call)
-{
-    struct tool_trace *open = call->open;
-    size_t number = tool_number(call, "dispatch", SIZE_MAX);
-    /* Several dispatches may have one number. */
-    if (number == SIZE_MAX || number == tks_gpu_dispatch_at(open->trace, open->view)->number)
-        return true;
-    const tks_gpu_dispatch *dispatch = dispatch_numbered(open->trace, number);
-    if (!dispatch)
-        return fail(call->error, TKS_ERROR_ARGUMENT, "there is no dispatch %zu; open lists them", number);
-    gpu_explanation_free(open->kept);
-    open->kept = NULL;
-    open->view = dispatch->index;
-    return true;
-}
-
-static bool tool_list_dispatches(struct tool_call *call)
-{
-    size_t count = tks_gpu_dispatch_count(call->open->trace);
-    out_format(call->answer, "A GPU thread trace with %zu dispatch%s. The other tools use the one marked *.\n", count,
-               count == 1 ? "" : "es");
-    for (size_t i = 0; i < count && call->answer->text.count <= TOOL_MAX_ANSWER_BYTES; i++) {
-        struct out name = {0};
-        gpu_name_dispatch(gpu_reader(call->open->trace), i, i < MAX_NAMED_DISPATCHES, &name);
-        call->answer->failed |= !out_string(&name);
-        out_format(call->answer, "%c %.200s\n", i == call->open->view ? '*' : ' ', name.failed ? "" : name.text.items);
-        out_free(&name);
-    }
-    return true;
-}
+#include "gpu/view/tools_run.h"
 
 enum { SHOW_BUDGET = TKS_GPU_SHOW_ALL + 1, SHOW_FINDINGS = 2 * SHOW_BUDGET };
 
@@ -76,12 +29,12 @@ static bool show(struct tool_call *call, unsigned parts)
 
 static bool tool_summary(struct tool_call *call)
 {
-    return show(call, SHOW_BUDGET);
+    return tool_is_about_run(call) ? tool_sum_up_run(call) : show(call, SHOW_BUDGET);
 }
 
 static bool tool_findings(struct tool_call *call)
 {
-    return show(call, SHOW_FINDINGS);
+    return tool_is_about_run(call) ? tool_explain_run(call) : show(call, SHOW_FINDINGS);
 }
 
 static bool tool_hot_spots(struct tool_call *call)
@@ -118,8 +71,7 @@ static bool tool_loops(struct tool_call *call)
         return fail(call->error, TKS_ERROR_ARGUMENT, "that address is in no loop");
     struct page page = {0};
     page_heading(&page, explanation);
-    page_iteration(&page, explanation, explanation->rows.items[row].loop,
-                   tool_top(call) ? tool_top(call) : TOOL_MAX_TOP);
+    page_iteration(&page, explanation, explanation->rows.items[row].loop, tool_top(call) ? tool_top(call) : SIZE_MAX);
     return tool_answer_with(call, &page);
 }
 
@@ -127,27 +79,27 @@ static const struct tool own_tools[] = {
     {"hot_spots",
      "A GPU kernel's exposed and hidden cycles by instruction, source line and call site.",
      tool_hot_spots,
-     {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}},
+     {&tool_path_parameter, TOOL_VIEW_PARAMETERS, &tool_top_parameter}},
     {"loops",
      "A GPU kernel's loops, with cycles per iteration and MFMA efficiency; or one loop's iterations folded into one.",
      tool_loops,
-     {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter,
+     {&tool_path_parameter, TOOL_VIEW_PARAMETERS, &tool_top_parameter,
       &(const struct tool_parameter){"address", TOOL_TEXT,
                                      "Fold the innermost loop that holds this address, such as 0x1f74.", false}}},
     {"waits",
      "Each wait of a GPU kernel, the load that it blocked on, and how early that was issued.",
      tool_waits,
-     {&tool_path_parameter, &tool_dispatch_parameter, &tool_top_parameter}},
+     {&tool_path_parameter, TOOL_VIEW_PARAMETERS, &tool_top_parameter}},
     {"table",
      "Why a GPU kernel's matrix pipe is idle, who is late to its barriers, what limits its occupancy, what bounds each "
      "loop, or its counter samples or marker regions.",
      tool_table,
      {&(const struct tool_parameter){"name", TOOL_CHOICE, TABLE_NAMES, true}, &tool_path_parameter,
-      &tool_dispatch_parameter, &tool_top_parameter}},
+      TOOL_VIEW_PARAMETERS, &tool_top_parameter}},
     {"listing",
      "A GPU kernel's executed instructions with their cycles.",
      tool_listing,
-     {&tool_path_parameter, &tool_dispatch_parameter,
+     {&tool_path_parameter, TOOL_VIEW_PARAMETERS,
       &(const struct tool_parameter){
           "address", TOOL_TEXT, "Where to start, such as 0x1f74. Default: just before the most exposed instruction.",
           false},
@@ -155,7 +107,7 @@ static const struct tool own_tools[] = {
     {"source",
      "A GPU kernel's source lines with their cycles. Reads only files that the trace names.",
      tool_source,
-     {&tool_path_parameter, &tool_dispatch_parameter,
+     {&tool_path_parameter, TOOL_VIEW_PARAMETERS,
       &(const struct tool_parameter){
           "file", TOOL_TEXT, "The file's name or the end of its path. Default: that of the most exposed line.", false},
       &(const struct tool_parameter){"line", TOOL_NUMBER, "The line in the middle. Default: the file's most exposed.",
@@ -170,6 +122,6 @@ const struct family_tools gpu_tools = {
     .summary = tool_summary,
     .findings = tool_findings,
     .own = own_tools,
-    .pick_view = pick_dispatch,
-    .free_kept = free_explanation,
+    .pick_view = tool_pick_dispatch,
+    .free_kept = tool_free_memory,
 };

@@ -75,7 +75,8 @@ static const char *cost_cells(struct page *page, const struct gpu_explanation *e
     return sum.cycles ? page_format(page, "%" PRId64 "\t%" PRId64, sum.cycles, sum.exposed) : "\t";
 }
 
-static void add_lines(struct page *page, const struct tool_call *call, const tks_source_frame *hottest, char *text)
+static void add_lines(struct page *page, const struct tool_call *call, const struct gpu_explanation *explanation,
+                      const tks_source_frame *hottest, char *text)
 {
     size_t count = MIN(tool_number(call, "count", DEFAULT_LINES), MAX_COUNT),
            middle = tool_number(call, "line", (size_t)hottest->line);
@@ -86,7 +87,7 @@ static void add_lines(struct page *page, const struct tool_call *call, const tks
         size_t shown = MIN(length - (length > 0 && text[length - 1] == '\r'), MAX_LINE_BYTES);
         text_clean(text, shown);
         if (line >= first)
-            page_add(page, PAGE_ROW, "%s\t%zu\t%.*s", cost_cells(page, call->open->kept, hottest->file, line), line,
+            page_add(page, PAGE_ROW, "%s\t%zu\t%.*s", cost_cells(page, explanation, hottest->file, line), line,
                      (int)shown, text);
     }
     if (line <= first)
@@ -110,9 +111,11 @@ bool tool_source(struct tool_call *call)
     page.failed |= page.arena.failed;
     if (file.text) {
         page_add(&page, PAGE_TITLE, "%s (%s)", hottest->file, file.origin);
+        if (explanation->summary.dispatch->rank_name[0])
+            page_add(&page, PAGE_CODE, "%s", page_dispatch(&page, &explanation->summary));
         page_add(&page, PAGE_TEXT,
                  "A line's cycles include those of the code that is inlined there from the kernel's top level.");
-        add_lines(&page, call, hottest, file.text);
+        add_lines(&page, call, explanation, hottest, file.text);
     }
     bool ok = tool_answer_with(call, &page) && file.text;
     free(file.text);

@@ -41,11 +41,11 @@ void gpu_explanations_free(gpu_explanations *all)
 }
 
 /* The only dispatch with waves, or the first if none has any. GPU_NONE if several have. */
-static uint32_t only_one(const gpu_explanations *all)
+static uint32_t only_one(const gpu_candidates *all)
 {
     uint32_t found = GPU_NONE;
     for (uint32_t i = 0; i < all->count; i++) {
-        if (all->items[i]->why_empty)
+        if (all->items[i].is_empty)
             continue;
         if (found != GPU_NONE)
             return GPU_NONE;
@@ -59,7 +59,7 @@ static uint32_t only_one(const gpu_explanations *all)
 enum likeness { SAME_NODE, SAME_AGENT, SAME_FOLDER_NAME, SAME_KERNEL, LIKENESSES };
 
 struct pairing {
-    const gpu_explanations *before, *after;
+    const gpu_candidates *before, *after;
     struct gpu_partner *partners;
     bool *is_taken; /* of each dispatch before */
     uint32_t *next; /* of each, the next that is like it and still free */
@@ -67,13 +67,13 @@ struct pairing {
 };
 
 /* 0 if the dispatch does not have this mark. */
-static uint64_t mark_of(const struct gpu_explanation *explanation, enum likeness likeness)
+static uint64_t mark_of(const struct gpu_candidate *candidate, enum likeness likeness)
 {
-    const tks_gpu_dispatch *dispatch = explanation->summary.dispatch;
+    const tks_gpu_dispatch *dispatch = candidate->dispatch;
     const char *folder = path_name(dispatch->path);
     switch (likeness) {
     case SAME_NODE:
-        return explanation->gpu_node;
+        return candidate->gpu_node;
     case SAME_AGENT:
         return dispatch->agent;
     case SAME_FOLDER_NAME:
@@ -84,18 +84,18 @@ static uint64_t mark_of(const struct gpu_explanation *explanation, enum likeness
 }
 
 /* The head of the list of dispatches that are like this one. NULL when memory runs out. */
-static uint32_t *first_like(struct pairing *pairing, const struct gpu_explanation *explanation, enum likeness likeness)
+static uint32_t *first_like(struct pairing *pairing, const struct gpu_candidate *candidate, enum likeness likeness)
 {
-    const char *kernel = gpu_kernel_of(explanation);
-    const uint64_t key[] = {likeness, mark_of(explanation, likeness), hash_bytes(0, kernel, strlen(kernel))};
+    const char *kernel = candidate->kernel;
+    const uint64_t key[] = {likeness, mark_of(candidate, likeness), hash_bytes(0, kernel, strlen(kernel))};
     return map_index(&pairing->firsts, key, sizeof key);
 }
 
 static bool pair_alike(struct pairing *pairing, enum likeness likeness)
 {
     for (size_t i = pairing->before->count; i-- > 0;) {
-        const struct gpu_explanation *before = pairing->before->items[i];
-        if (before->why_empty || pairing->is_taken[i] || !mark_of(before, likeness))
+        const struct gpu_candidate *before = &pairing->before->items[i];
+        if (before->is_empty || pairing->is_taken[i] || !mark_of(before, likeness))
             continue;
         uint32_t *first = first_like(pairing, before, likeness);
         if (!first)
@@ -104,9 +104,9 @@ static bool pair_alike(struct pairing *pairing, enum likeness likeness)
         *first = (uint32_t)i;
     }
     for (size_t i = 0; i < pairing->after->count; i++) {
-        if (pairing->after->items[i]->why_empty || pairing->partners[i].index != GPU_NONE)
+        if (pairing->after->items[i].is_empty || pairing->partners[i].index != GPU_NONE)
             continue;
-        uint32_t *first = first_like(pairing, pairing->after->items[i], likeness);
+        uint32_t *first = first_like(pairing, &pairing->after->items[i], likeness);
         if (!first)
             return false;
         if (*first == GPU_NONE)
@@ -118,10 +118,10 @@ static bool pair_alike(struct pairing *pairing, enum likeness likeness)
     return true;
 }
 
-static bool has_several_agents(const gpu_explanations *all)
+static bool has_several_agents(const gpu_candidates *all)
 {
     for (size_t i = 1; i < all->count; i++)
-        if (all->items[i]->summary.dispatch->agent != all->items[0]->summary.dispatch->agent)
+        if (all->items[i].dispatch->agent != all->items[0].dispatch->agent)
             return true;
     return false;
 }
@@ -142,7 +142,7 @@ static bool pair_by_kernel(struct pairing *pairing)
     return ok;
 }
 
-struct gpu_partner *gpu_pair_dispatches(const gpu_explanations *before, const gpu_explanations *after)
+struct gpu_partner *gpu_pair_candidates(const gpu_candidates *before, const gpu_candidates *after)
 {
     struct pairing pairing = {before, after, .partners = calloc(after->count + 1, sizeof *pairing.partners)};
     if (!pairing.partners)
@@ -159,13 +159,41 @@ struct gpu_partner *gpu_pair_dispatches(const gpu_explanations *before, const gp
     return pairing.partners;
 }
 
-bool gpu_compare_partners(const gpu_explanations *before, struct gpu_partner partner,
-                          const struct gpu_explanation *after, struct gpu_diff *diff)
+bool gpu_list_candidates(const gpu_explanations *all, gpu_candidates *candidates)
 {
-    if (!gpu_compare(before->items[partner.index], after, diff))
+    for (size_t i = 0; i < all->count; i++) {
+        const struct gpu_explanation *each = all->items[i];
+        struct gpu_candidate candidate = {each->summary.dispatch, gpu_kernel_of(each), each->gpu_node,
+                                          each->why_empty != NULL};
+        if (!ARRAY_PUSH(candidates, candidate))
+            return false;
+    }
+    return true;
+}
+
+struct gpu_partner *gpu_pair_dispatches(const gpu_explanations *before, const gpu_explanations *after)
+{
+    gpu_candidates sides[SIDES] = {0};
+    bool ok = gpu_list_candidates(before, &sides[BEFORE]) && gpu_list_candidates(after, &sides[AFTER]);
+    struct gpu_partner *partners = ok ? gpu_pair_candidates(&sides[BEFORE], &sides[AFTER]) : NULL;
+    free(sides[BEFORE].items);
+    free(sides[AFTER].items);
+    return partners;
+}
+
+bool gpu_compare_paired(const struct gpu_explanation *before, const struct gpu_explanation *after, bool is_guessed,
+                        struct gpu_diff *diff)
+{
+    if (!gpu_compare(before, after, diff))
         return false;
-    if (!partner.is_guessed)
+    if (!is_guessed)
         return true;
     return gpu_diff_note(diff, "That these two ran on the same GPU is a guess, from the names of their folders or from "
                                "their order. The results files of rocprofv3 beside the streams would tell.");
+}
+
+bool gpu_compare_partners(const gpu_explanations *before, struct gpu_partner partner,
+                          const struct gpu_explanation *after, struct gpu_diff *diff)
+{
+    return gpu_compare_paired(before->items[partner.index], after, partner.is_guessed, diff);
 }

@@ -28,7 +28,7 @@ static bool compare_figures(const struct gpu_explanation *before, const struct g
     return ok;
 }
 
-static bool compare_history(struct gpu_history *history)
+bool gpu_compare_history(struct gpu_history *history)
 {
     const struct gpu_explanation *first = NULL, *previous = NULL;
     for (struct gpu_version *version = history->versions; version != history->versions + history->count; version++) {
@@ -62,20 +62,23 @@ bool gpu_trace_histories(const gpu_explanations *traces, size_t count, gpu_histo
         if (!add_version(&traces[version], newest, version, histories))
             return false;
     for (size_t i = 0; i < histories->count; i++)
-        if (!compare_history(&histories->items[i]))
+        if (!gpu_compare_history(&histories->items[i]))
             return false;
     return true;
 }
 
+void gpu_history_free(struct gpu_history *history)
+{
+    for (size_t i = 0; i < history->count; i++) {
+        gpu_diff_free(&history->versions[i].since_previous);
+        gpu_diff_free(&history->versions[i].since_first);
+    }
+    free(history->versions);
+}
+
 void gpu_histories_free(gpu_histories *histories)
 {
-    for (size_t i = 0; i < histories->count; i++) {
-        struct gpu_history *history = &histories->items[i];
-        for (size_t k = 0; k < history->count; k++) {
-            gpu_diff_free(&history->versions[k].since_previous);
-            gpu_diff_free(&history->versions[k].since_first);
-        }
-        free(history->versions);
-    }
+    for (size_t i = 0; i < histories->count; i++)
+        gpu_history_free(&histories->items[i]);
     free(histories->items);
 }
