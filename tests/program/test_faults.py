@@ -16,6 +16,7 @@ from apple.writer.linked import link
 from apple.writer.macho import fat, macho
 from apple.writer.tables import kdebug_table, table
 from gpu.capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
+from gpu.runs import Job, put_run
 from gpu.timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
 from gpu.writer import random_run
 from npu.writer.demo import behaviour, write_demo
@@ -51,6 +52,17 @@ def test_analyses(tmp_path):
         "diff in/a in/b",
         "diff in/a in/b --format json",
         "diff in/a in/b in/a",
+    )
+
+
+def test_run_of_many_dispatches(tmp_path):
+    put_run(tmp_path / "in/a", lambda rank, _: Job(trips=2).slowed(1 + rank), ranks=2, dispatches=3)
+    put_run(tmp_path / "in/b", lambda *_: Job(trips=2), ranks=1, dispatches=5)
+    check(
+        tmp_path / "in",
+        "explain in/a --process synthetic --engine 0",
+        "stats in/a --by kernel --format json",
+        "diff in/a in/b",
     )
 
 

@@ -45,6 +45,7 @@ static bool has_size(entry dispatch)
 static int by_hardware(entry a, entry b)
 {
     int order = COMPARE(has_size(b), has_size(a));
+    order = order ? order : strcmp(a->family, b->family);
     order = order ? order : strcmp(a->chip, b->chip);
     return order ? order : COMPARE(a->whole_engines, b->whole_engines);
 }

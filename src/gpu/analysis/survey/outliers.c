@@ -67,11 +67,11 @@ static int by_median(const void *left, const void *right)
     return order ? order : COMPARE(a->items->measure.rank, b->items->measure.rank);
 }
 
-/* Sorts the numbers. */
+/* Between two numbers it is the lower. Sorts them. */
 static double quantile(double *numbers, size_t count, double share)
 {
     array_sort(numbers, count, sizeof *numbers, by_number);
-    return numbers[(size_t)lround(share * (double)(count - 1))];
+    return numbers[(size_t)(share * (double)(count - 1))];
 }
 
 /* Of an even number, the lower one: half of a rank's dispatches are not enough to make it slow. */
@@ -136,7 +136,8 @@ static double fence_between(struct search *search, size_t ranks)
     double middle = search->members[(ranks - 1) / 2].median;
     for (size_t i = 0; i < ranks; i++)
         search->numbers[i] = fabs(search->members[i].median - middle);
-    return middle + rank_deviations * deviation_per_median * quantile(search->numbers, ranks, 0.5);
+    double deviation = deviation_per_median * quantile(search->numbers, ranks, 0.5);
+    return middle + fmax(rank_deviations * deviation, log(least_rank_factor));
 }
 
 /* The items are those of one kernel, or with GPU_NONE of all. */

@@ -1,7 +1,6 @@
 #include "gpu/analysis/survey/survey.h"
 
 #include "gpu/analysis/engine_events.h"
-#include "gpu/read/dispatch_title.h"
 
 #include <stdatomic.h>
 
@@ -148,7 +147,8 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     struct gpu_surveyed record = surveyor->next;
     record.dispatch = summary->dispatch;
     record.kernel = keep_text(survey, summary->kernel_count > 0 ? summary->kernels[0] : "");
-    record.chip = keep_text(survey, chip_label(summary));
+    record.chip = keep_text(survey, summary->chip);
+    record.family = keep_text(survey, summary->family);
     record.kernel_count = summary->kernel_count;
     record.gpu_node = att_gpu_node(summary);
     record.usable = summary->usable;
@@ -160,7 +160,7 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     surveyor->next = (struct gpu_surveyed){0};
     surveyor->launched_waves = 0;
     surveyor->cycles_per_tick = 0;
-    if (!check_memory(surveyor, record.kernel && record.chip && note_troubles(survey, summary)))
+    if (!check_memory(surveyor, record.kernel && record.chip && record.family && note_troubles(survey, summary)))
         return false;
     return check_memory(surveyor, ARRAY_PUSH(&survey->dispatches, record));
 }

@@ -15,7 +15,7 @@ static inline bool gpu_has_many_dispatches(const tks_trace *trace)
 
 struct gpu_surveyed {
     const tks_gpu_dispatch *dispatch;
-    const char *kernel, *chip; /* equal texts share their pointer. The kernel is "" if none was seen */
+    const char *kernel, *chip, *family; /* as in a summary, or "". Equal texts share their pointer */
     size_t kernel_count;
     uint64_t gpu_node;
     bool usable, has_all_code;

@@ -61,7 +61,7 @@ static void add_brief_explanation(struct page *page, const struct gpu_explanatio
             break;
         const char *gain =
             finding->fix ? page_format(page, "; a fix can save at most %s", page_percent(page, finding->gain)) : "";
-        page_add(page, PAGE_TEXT, "%zu. %s (%s)%s", i + 1, finding->title, gpu_severities[finding->severity], gain);
+        page_add(page, PAGE_CODE, "%zu. %s (%s)%s", i + 1, finding->title, gpu_severities[finding->severity], gain);
     }
 }
 

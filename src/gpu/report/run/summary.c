@@ -4,8 +4,8 @@
 
 #include <inttypes.h>
 
-/* A clock that is lower by more than this share is worth a word. */
-static const double slower_clock = 0.03;
+/* Clocks and lifetimes of waves that differ by less than this share explain nothing. */
+static const double least_difference = 0.03;
 
 struct summary {
     struct page *page;
@@ -24,7 +24,7 @@ static const char *main_cause(struct page *page, const struct gpu_explanation *s
 {
     double peer_cycles = per_wave(peer, peer->total.cycles);
     double extra = per_wave(slow, slow->total.cycles) - peer_cycles;
-    if (extra < slower_clock * peer_cycles)
+    if (extra < least_difference * peer_cycles)
         return "";
     enum gpu_cause largest = 0;
     double growths[CAUSE_COUNT];
@@ -45,7 +45,7 @@ static bool find_reason(const struct summary *summary, const struct gpu_outlier 
     const struct gpu_surveyed *dispatches = summary->overview->survey.dispatches.items;
     double clock = dispatches[outlier->subject].clock_hz, peer_clock = dispatches[outlier->peer].clock_hz;
     *why = "";
-    if (clock > 0 && clock < peer_clock * (1 - slower_clock))
+    if (clock > 0 && clock < peer_clock * (1 - least_difference))
         *why = page_format(summary->page, " Its clock ran at %.0f MHz, against %.0f.", clock / 1e6, peer_clock / 1e6);
     if (!summary->explains)
         return true;
@@ -194,9 +194,8 @@ bool page_run_summary(struct page *page, const struct gpu_overview *overview, co
     const struct summary summary = {page, overview, explains, error};
     page_add(page, PAGE_HEADING, "Summary");
     if (overview->kernels.count > 1 && overview->cycles > 0)
-        page_add(page, PAGE_TEXT, "The most time, %s, goes to %s.",
-                 page_percent(page, ratio(overview->kernels.items->cycles, overview->cycles)),
-                 page_kernel_name(page, overview->kernels.items->name));
+        page_add(page, PAGE_TEXT, "%s takes the most time: %s.", page_kernel_name(page, overview->kernels.items->name),
+                 page_percent(page, ratio(overview->kernels.items->cycles, overview->cycles)));
     if (!add_ranks(&summary) || !add_dispatches(&summary))
         return false;
     if (overview->survey.dispatches.count == 1)

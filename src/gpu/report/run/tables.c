@@ -1,22 +1,24 @@
 /* The heading of a run, and its tables of kernels and ranks. */
+#include "gpu/read/dispatch_title.h"
 #include "gpu/report/run/run.h"
 #include "gpu/report/run/words.h"
 
 #include <inttypes.h>
 
-/* The chip that all usable dispatches share. */
+/* Only some dispatches may know their chip, or even its family. */
 static const char *chip_of(const struct gpu_survey *survey)
 {
-    const char *chip = NULL;
+    tks_gpu_summary shared = {.chip = "", .family = ""};
     for (size_t i = 0; i < survey->dispatches.count; i++) {
         const struct gpu_surveyed *each = &survey->dispatches.items[i];
-        if (each->records == 0)
-            continue;
-        if (chip && chip != each->chip)
+        bool has_other_chip = shared.chip[0] && each->chip[0] && shared.chip != each->chip;
+        bool has_other_family = shared.family[0] && each->family[0] && shared.family != each->family;
+        if (has_other_chip || has_other_family)
             return "several chips";
-        chip = each->chip;
+        shared.chip = each->chip[0] ? each->chip : shared.chip;
+        shared.family = each->family[0] ? each->family : shared.family;
     }
-    return chip ? chip : survey->dispatches.items->chip;
+    return chip_label(&shared);
 }
 
 void page_run_heading(struct page *page, const struct gpu_overview *overview)
@@ -47,9 +49,11 @@ static const char *time_cells(struct page *page, const struct gpu_overview *over
 {
     if (kernel->timed == 0)
         return "\t\t";
-    return page_format(page, "%s\t%s\t%s-%s", page_percent(page, ratio(kernel->cycles, overview->cycles)),
-                       page_number(page, kernel->spread.median), page_number(page, kernel->spread.p10),
-                       page_number(page, kernel->spread.p90));
+    const char *range = "";
+    if (kernel->timed > 1)
+        range = page_format(page, "%s-%s", grouped(kernel->spread.p10).text, grouped(kernel->spread.p90).text);
+    return page_format(page, "%s\t%s\t%s", page_percent(page, ratio(kernel->cycles, overview->cycles)),
+                       page_number(page, kernel->spread.median), range);
 }
 
 void page_kernel_table(struct page *page, const struct gpu_overview *overview, size_t top)
