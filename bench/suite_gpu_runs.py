@@ -33,7 +33,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     runs = {"2,000 small synthetic dispatches": put_run(scratch / "small", training_step(5), RANKS, 250)}
     corpus = find_corpus()
     if corpus and any((case := corpus / "att/gfx950-mxfp4-skinny").glob("*.out")):
-        runs["2,000 times gfx950-mxfp4-skinny"] = repeat_case(case, scratch / "real", 250)
+        runs["400 times gfx950-mxfp4-skinny"] = repeat_case(case, scratch / "real", 50)
     rows = []
     for name, folder in runs.items():
         commands = {

@@ -189,14 +189,18 @@ def test_a_few_dispatches_and_a_single_kernel_are_explained_in_full(slow):
     assert few.startswith(f"Dispatch 4 on {SLOW}") and few.count("Where wave time goes") == 3
     one = tickscope("explain", slow, "--kernel", "gather").out
     assert one.count("Where wave time goes") == 1 and f"Slow rank: {SLOW}" in one
-    assert tickscope("info", slow, "--agent", agent(5)).out.startswith(f"12 dispatches (synthetic) of 3 kernels on {SLOW}")
+    assert tickscope("info", slow, "--agent", agent(5)).out.startswith(
+        f"12 dispatches (synthetic) of 3 kernels on {SLOW}"
+    )
     assert tickscope("explain", slow, "--show", "loops").out.count("(main)") == 3
 
 
 def test_damaged_and_empty_dispatches_are_counted_and_warned_of_once(tmp_path):
     put_run(tmp_path, lambda *_: Job(), ranks=1)
     put_stream(tmp_path, b"no trace at all", "synthetic4100", agent(0), dispatch=7)
-    put_stream(tmp_path, stream(waves="@100 wave_start cu=3; @200 wave_end cu=3"), "synthetic4100", agent(0), dispatch=8)
+    put_stream(
+        tmp_path, stream(waves="@100 wave_start cu=3; @200 wave_end cu=3"), "synthetic4100", agent(0), dispatch=8
+    )
     (tmp_path / "synthetic4100_gfx950_code_object_id_2.out").unlink()
     result = tickscope("explain", tmp_path)
     text = " ".join(result.out.split())
@@ -226,7 +230,9 @@ def test_diff_names_the_rank_that_lost_and_gates_over_all_pairs(healthy, slow):
     assert re.search(rf"\+0.0% same +48 +6 +0 +\+29% {SLOW} +gather", result.out)
     assert re.findall(r"Slow rank: (process \S+ agent \d+)", result.out) == [SLOW]
     assert "No rank stands out" in summary("diff", healthy, healthy, "--fail-above", "0")
-    assert re.search(f"largest slowdown is .* on {SLOW}, of gather, in version 2", summary("diff", healthy, slow, healthy))
+    assert re.search(
+        f"largest slowdown is .* on {SLOW}, of gather, in version 2", summary("diff", healthy, slow, healthy)
+    )
 
 
 def test_the_gate_sees_one_slow_pair_after_the_reader_has_gone(healthy, tmp_path):
@@ -246,8 +252,12 @@ def test_diff_of_many_is_that_of_each_pair_and_lists_those_without_a_partner(hea
     next(after.glob(f"*_{agent(5)}_*_12.att")).unlink()
     report = tickscope("diff", healthy, after, "--format", "json").json
     assert len(report["kernels"]) == 95
-    assert [(each["side"], each["agent"], each["dispatch"]) for each in report["unpaired"]] == [("before", agent(5), 12)]
-    (alone,) = tickscope("diff", healthy, after, "--agent", agent(5), "--dispatch", 1, "--format", "json").json["kernels"]
+    assert [(each["side"], each["agent"], each["dispatch"]) for each in report["unpaired"]] == [
+        ("before", agent(5), 12)
+    ]
+    (alone,) = tickscope("diff", healthy, after, "--agent", agent(5), "--dispatch", 1, "--format", "json").json[
+        "kernels"
+    ]
     assert json.dumps(alone) in map(json.dumps, report["kernels"])
     assert "Without a partner before: 1 dispatch of gemm." in summary("diff", healthy, after)
 

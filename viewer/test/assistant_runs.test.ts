@@ -22,7 +22,7 @@ put_run(pathlib.Path(sys.argv[2]), training_step(slow_rank=5), dispatches=100)`;
 /** Follows the offsets to the end of an answer. */
 async function parts(ask, name, members) {
   const found = [];
-  for (let offset = 0; offset !== undefined; ) {
+  for (let offset = 0; offset !== undefined;) {
     const answer = await ask(name, { ...members, offset });
     const cut = CUT.exec(answer);
     found.push(cut ? answer.slice(0, cut.index) : answer);
@@ -73,9 +73,10 @@ test('every tool takes an offset, and the parts of an answer make up the whole',
 
   const { loops } = JSON.parse(run('explain', capture('demo'), '--format', 'json')).dispatches[0];
   const address = `0x${loops[0].vaddr.toString(16)}`;
-  const folded = await parts(ask, 'loops', { path: capture('demo'), address });
-  expect(folded.length).toBeGreaterThan(1);
-  expect(folded.join('')).not.toMatch(/and \d+ more/);
+  expect(await ask('loops', { path: capture('demo'), address })).not.toMatch(/and \d+ more/);
+  const listed = await parts(ask, 'listing', { address: '0', count: 400 });
+  expect(listed.length).toBeGreaterThan(1);
+  expect(new Set(listed.join('').match(/^[\d. ]+ 0x\w+ /gm)).size).toBe(400);
 
   expect(await ask('summary', { offset: 1e6 })).toMatch(/^failed: the answer has only \d+ bytes/);
 });

@@ -171,6 +171,7 @@ bool gpu_survey_read(struct gpu_survey *survey, tks_trace *trace, tks_error *err
     struct surveyor surveyor = {.survey = survey};
     tks_gpu_visitor visitor = {.size = sizeof visitor,
                                .user = &surveyor,
+                               .flags = TKS_GPU_HOLD_FEW,
                                .begin_engine = begin_engine,
                                .piece = take_piece,
                                .events = take_events,
