@@ -1,8 +1,8 @@
 """Picking ranks and engines of a synthetic run, and summing it up by kernel."""
 
 import pytest
-import tickscope
 
+import tickscope
 from gpu.capture import put_capture, put_stream
 from gpu.runs import Job, put_run
 
