@@ -278,3 +278,19 @@ def test_real_dispatches_have_the_time_and_the_bound_that_their_analyses_give():
     }
     assert [each["bound_by"] for each in kernels] == ["vector", "memory", "memory"]
     assert " vectorized_elementwise_kernel<8, BUnaryFunctor<" in tickscope("stats", folder, "--by", "kernel").out
+
+
+@needs_code_objects
+def test_a_rank_that_runs_a_slower_real_build_is_named(tmp_path):
+    """The run is put together from two real captures, between which the kernel's author gained 13%."""
+    for rank in range(4):
+        case = CORPUS / "series" / ("gfx950-mxfp4-grouped" if rank == 2 else "gfx950-mxfp4-staggered")
+        folder = tmp_path / f"rank{rank}"
+        folder.mkdir()
+        for file in case.glob("*.out"):
+            (folder / file.name).symlink_to(file)
+        for file in case.glob("*.att"):
+            for number in range(3):
+                (folder / file.name.replace("_20.att", f"_2{number}.att")).symlink_to(file)
+    (slow,) = by_kernel(tmp_path)["slow_ranks"]
+    assert slow["folder"] == "rank2" and slow["slower_percent"] == pytest.approx(16.8, abs=2)
