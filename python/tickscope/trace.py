@@ -15,6 +15,7 @@ from ._arguments import (
     OnWarning,
     Path,
     Paths,
+    Processes,
     Row,
     Time,
     Timebase,
@@ -22,6 +23,7 @@ from ._arguments import (
     choose,
     encoded,
     encoded_paths,
+    encoded_processes,
     packed_numbers,
     time_text,
     whole_number,
@@ -47,6 +49,7 @@ _GPU_GROUPS = {
     "line": "line",
     "function": "function",
     "loop": "loop",
+    "kernel": "kernel",
 }
 _KDEBUG_GROUPS = {None: "system_calls", "system_call": "system_calls", "process": "processes", "thread": "threads"}
 _PROFILE_GROUPS = {None: "function", "function": "function", "line": "line", "image": "image", "thread": "thread"}
@@ -86,13 +89,20 @@ class Trace:
         clock_mhz: float | None = None,
         stream_bits: int | None = None,
         design: Path | None = None,
+        agent: Numbers = None,
+        process: Processes = None,
+        engine: Numbers = None,
     ) -> None:
         dispatches, folders, listings = (
             packed_numbers("dispatch", dispatch),
             *map(encoded_paths, (code_objects, listing)),
         )
-        if dispatch is not None and not dispatches:
-            raise ArgumentError("dispatch is empty; None selects all")
+        agents, engines = packed_numbers("agent", agent), packed_numbers("engine", engine)
+        processes = encoded_processes(process)
+        picks = {"dispatch": dispatch, "agent": agent, "process": process, "engine": engine}
+        for name, packed in zip(picks, (dispatches, agents, processes, engines)):
+            if picks[name] is not None and not packed:
+                raise ArgumentError(f"{name} is empty; None selects all")
         if clock_mhz is not None and not 0 < clock_mhz < float("inf"):
             raise ArgumentError(f"clock_mhz takes a number above 0, not {clock_mhz}")
         symbol_paths = encoded_paths(symbols)
@@ -105,14 +115,15 @@ class Trace:
             *(*map(encoded, (llvm, chip, codes, ct, elf)), clock_mhz or 0.0),
             *(0 if run is None else whole_number("run", run, 1, 32), symbol_paths, checked_timebase(timebase)),
             encoded(design),
+            *(agents, processes, engines),
         )
         # The library runs one read of a handle at a time, so reads that overlap get a handle each.
         self._idle_handles: list[object] | None = []
         self._is_recording = False  # its tables are those of Instruments
         self._is_event_trace = False  # of an NPU, and not the results of CT scripts
         self._run(self._learn_kind)
-        gpu = {"dispatch": dispatch, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
-        self._check_apply("gpu", **gpu, code_objects=folders or None, listing=listings or None)
+        gpu = {"kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
+        self._check_apply("gpu", **picks, **gpu, code_objects=folders or None, listing=listings or None)
         self._check_apply("kdebug", codes=codes, timebase=timebase, run=run, symbols=symbol_paths or None)
         self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits, design=design)
         if self._is_event_trace and stream_bits is not None:
@@ -147,12 +158,14 @@ class Trace:
             return self._document(_native.report, "stats", choose("by", by, _EVENT_GROUPS))
         if self.kind == "aie":
             return self._document(_native.aie_report, choose("by", by, _AIE_GROUPS), self._stream_bits)
+        if by == "kernel":
+            return self._document(_native.report, "stats", by)
         return self._document(_native.gpu_document, choose("by", by, _GPU_GROUPS))
 
     def stats(self, by: str | None = None) -> list[Row]:
         """Where the time went, as flat rows. The first of each kind's choices is the default.
 
-        Thread traces: by "instruction", "line", "function" or "loop", for each dispatch.
+        Thread traces: by "instruction", "line", "function" or "loop", for each dispatch; or by "kernel", over all.
         Instruments recordings: by "function", "line", "image" or "thread".
         Raw Apple traces: by "system_call", "process" or "thread"; and their samples by "function", "line" or "image".
         NPU results: by "layer", with medians over the runs, or by "run", with each run's own layers.
@@ -163,6 +176,8 @@ class Trace:
             return list(report["rows"] if "by" in report else report[_KDEBUG_GROUPS[by]])
         if self._is_event_trace:
             return _rows.of_activity(report, "rows")
+        if by == "kernel":
+            return [_rows.flattened(kernel) for kernel in report["kernels"]]
         return _rows.of_layers(report) if self.kind == "aie" else _rows.of_dispatches(report, "rows")
 
     def explain(self) -> Row:
