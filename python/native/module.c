@@ -33,6 +33,7 @@ PyObject *raise_error(const tks_error *error)
 
 static PyMethodDef *const function_lists[] = {
     trace_functions,
+    arrow_functions,
 #ifdef TICKSCOPE_GPU
     gpu_functions,
 #endif

@@ -39,6 +39,6 @@ bool post_message(const struct handle *handle, const char *format, ...);
 tks_write_fn post_output;
 
 /* Each ends with an empty entry. Those of a reader exist only in a build that has it. */
-extern PyMethodDef trace_functions[], gpu_functions[], kdebug_functions[], aie_functions[];
+extern PyMethodDef trace_functions[], arrow_functions[], gpu_functions[], kdebug_functions[], aie_functions[];
 
 #endif

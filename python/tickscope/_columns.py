@@ -1,4 +1,4 @@
-"""The tables of `tickscope dump` as NumPy columns. Only this module needs NumPy."""
+"""The tables of `tickscope dump` as NumPy columns. Only columns and tables need NumPy."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ try:
 except ImportError as error:
     raise ImportError("Tickscope's columns need NumPy: pip install numpy") from error
 
+from . import _arrow
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-    Columns = dict[str, NDArray[Any]]
 
 TEXT = {"category", "counter", "run", "tile_type", "event", "function"}
 UNSIGNED = {
@@ -50,6 +50,17 @@ KEVENT = np.dtype([*KEVENT_WORDS, ("debugid", "u4"), ("cpu", "u4"), ("unused", "
 SPREADSHEET_GUARD = re.compile(r"^'(?= *[-=+@\t\r])")
 
 
+class Columns(dict[str, "NDArray[Any]"]):
+    """A dictionary of NumPy arrays that is also an Arrow table."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _arrow.stream_of_columns(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds a plain dictionary, so that it loads without this package."""
+        return dict, (dict(self),)
+
+
 def type_of(table: str, name: str) -> str:
     usual = "O" if name in TEXT else "u8" if name in UNSIGNED else "i4" if name in SMALL else "i8"
     return EXCEPTIONS.get((table, name), usual)
@@ -64,7 +75,7 @@ def from_csv(table: str, pieces: Iterable[bytes]) -> Iterator[Columns]:
         names = names or next(rows, [])
         if names:
             fields = list(zip(*rows)) or [()] * len(names)
-            yield {name: parsed(texts, type_of(table, name)) for name, texts in zip(names, fields)}
+            yield Columns({name: parsed(texts, type_of(table, name)) for name, texts in zip(names, fields)})
 
 
 def parsed(texts: Sequence[str], dtype: str) -> NDArray[Any]:
@@ -77,7 +88,7 @@ def parsed(texts: Sequence[str], dtype: str) -> NDArray[Any]:
 def from_kevents(records: bytes | bytearray) -> Columns:
     rows = np.frombuffer(records, KEVENT)
     names = ("timestamp", "cpu", "tid", "debugid", *KEVENT_ARGUMENTS)
-    return {name: rows[name].astype(type_of("events", name)) for name in names}
+    return Columns({name: rows[name].astype(type_of("events", name)) for name in names})
 
 
 def starts_of(counts: NDArray[Any]) -> NDArray[Any]:
@@ -91,7 +102,7 @@ def from_gpu_records(chunks: list[tuple[bytes, bytes]]) -> Columns:
     order = np.lexsort([runs[name] for name in reversed(RUN_FIELDS)])
     places = np.empty(len(runs), "i8")
     places[order] = starts_of(runs["count"][order])
-    columns = {name: np.empty(runs["count"].sum(), type_of("records", name)) for name in RECORD_COLUMNS}
+    columns = Columns({name: np.empty(runs["count"].sum(), type_of("records", name)) for name in RECORD_COLUMNS})
     while chunks:
         packed_runs, packed_rows = chunks.pop()
         runs, rows = np.frombuffer(packed_runs, RUN), np.frombuffer(packed_rows, ROW)
@@ -120,7 +131,7 @@ def joined(batches: Iterable[Columns]) -> Columns:
     for batch in batches:
         for name, values in batch.items():
             parts.setdefault(name, []).append(values)
-    return {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    return Columns({name: np.concatenate(parts.pop(name)) for name in list(parts)})
 
 
 def in_batches(chunks: Iterable[Columns], rows: int) -> Iterator[Columns]:
@@ -132,7 +143,7 @@ def in_batches(chunks: Iterable[Columns], rows: int) -> Iterator[Columns]:
         if count >= rows:
             columns, whole = joined(held), count - count % rows
             for start in range(0, whole, rows):
-                yield {name: values[start : start + rows] for name, values in columns.items()}
-            held, count = [{name: values[whole:] for name, values in columns.items()}], count - whole
+                yield Columns({name: values[start : start + rows] for name, values in columns.items()})
+            held, count = [Columns({name: values[whole:] for name, values in columns.items()})], count - whole
     if count:
         yield joined(held)

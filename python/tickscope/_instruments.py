@@ -8,14 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from ._columns import parsed
+from ._columns import Columns, parsed
 
 import numpy as np  # isort: skip  # _columns says how to get it
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-    from ._columns import Columns
 
 ROWS_AT_A_TIME = 65536
 ALL_ONES = 2**64 - 1
@@ -46,6 +44,6 @@ def from_csv(columns: list[dict[str, str]], pieces: Iterable[bytes]) -> Iterator
     while True:
         chunk = [row or [""] for row in islice(rows, ROWS_AT_A_TIME)]
         fields = list(zip(*chunk)) or [()] * len(columns)
-        yield {column["name"]: column_of(texts, column["values"]) for column, texts in zip(columns, fields)}
+        yield Columns({column["name"]: column_of(texts, column["values"]) for column, texts in zip(columns, fields)})
         if len(chunk) < ROWS_AT_A_TIME:
             return

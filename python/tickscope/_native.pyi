@@ -1,6 +1,6 @@
 """python/native/. Numbers stand for the C API's enums, and a bytearray for packed 64-bit numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 VERSION: str
@@ -18,6 +18,9 @@ def compare(*reads: Read) -> None: ...
 def export(read: Read, path: bytes | None, /, *options: object) -> None:
     """The options are in the order of tks_export_options, with the format by its name."""
 
+def gpu_dispatches(read: Read, /) -> None:
+    """Posts (path, process, agent, number, bytes, is_raw) for each, and decodes nothing."""
+
 def gpu_records(read: Read, /) -> None: ...
 def gpu_document(read: Read, name: str, /) -> None:
     """`name` is "info", "explain", or a grouping of the statistics."""
@@ -26,6 +29,16 @@ def gpu_diff(before: Read, after: Read, /) -> None: ...
 def gpu_category_name(category: int, /) -> str: ...
 def aie_is_event_trace(read: Read, /) -> bool: ...
 def aie_report(read: Read, grouping: int, stream_bits: int, /) -> None: ...
+
+# A column is an owner that keeps its buffers alive, its count of nulls, and the address of each of its Arrow buffers.
+Column = tuple[object, ...]
+Batch = tuple[int, tuple[Column, ...]]
+
+def arrow_stream(fields: tuple[tuple[bytes, bytes], ...], batches: Iterable[Batch], /) -> object:
+    """A field is a name and an Arrow format. Gives the capsule of `__arrow_c_stream__`."""
+
+def arrow_close() -> bool:
+    """From now on, streams fail on other threads. Gives whether one of those is still in Python."""
 
 # read(size) and its largest size, on_warning(code, message) and on_progress(done, total), all for the caller's thread.
 Hooks = tuple[Any, ...]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, Literal
 
 from . import _native, _rows, kdebug
@@ -28,6 +29,7 @@ from ._arguments import (
 )
 from ._job import Job, Post
 from .errors import ArgumentError, _warn
+from .table import Table
 
 if TYPE_CHECKING:
     from ._columns import Columns
@@ -208,10 +210,18 @@ class Trace:
 
         if self._is_main(table, "kdebug"):
             return self._kdebug_reader().batches(rows)
-        chunks = self._parsed(table)
-        if self._is_main(table, "gpu"):
-            chunks = (_columns.from_gpu_records([chunk]) for chunk in self._read(_native.gpu_records))
-        return _columns.in_batches(chunks, whole_number("rows", rows, 1, 63))
+        return _columns.in_batches(self._chunks(table), whole_number("rows", rows, 1, 63))
+
+    def table(self, name: str | None = None) -> Table:
+        """The rows of batches() as an Arrow stream. Each use reads the trace anew, and memory stays flat."""
+        from . import _columns  # noqa: F401  # it says how to get NumPy
+
+        return Table(lambda: self._chunks(name))
+
+    def stats_table(self, by: str | None = None) -> Table:
+        """The rows of stats() as an Arrow table, with null for None and JSON text for a list. It reads them now."""
+        columns = self._stats_columns(by)
+        return Table(lambda: [columns])
 
     def export(
         self,
@@ -243,6 +253,29 @@ class Trace:
     def _learn_kind(self, read: _native.Read) -> None:
         self._is_recording = self.kind == "kdebug" and _native.kdebug_is_recording(read)
         self._is_event_trace = self.kind == "aie" and _native.aie_is_event_trace(read)
+
+    def _chunks(self, table: str | None) -> Iterator[Columns]:
+        """At least one, so that an empty table has columns. For the largest tables, the first costs no read."""
+        from . import _columns
+
+        if self._is_main(table, "gpu"):
+            records = (_columns.from_gpu_records([chunk]) for chunk in self._read(_native.gpu_records))
+            return chain([_columns.from_gpu_records([])], records)
+        if self._is_main(table, "kdebug"):
+            return chain([_columns.from_kevents(b"")], self._kdebug_reader().batches())
+        return self._parsed(table)
+
+    def _stats_columns(self, by: str | None) -> Columns:
+        from . import _stats_columns
+
+        rows = self.stats(by)
+        if self.kind == "gpu":
+            return _stats_columns.of_rows(rows, f"gpu {by or 'instruction'}")
+        if self.kind == "aie":
+            return _stats_columns.of_rows(rows, f"events {by or 'slot'}" if self._is_event_trace else "layers")
+        if self._is_recording or by not in _KDEBUG_GROUPS:
+            return _stats_columns.of_rows(rows, f"profile {by or 'function'}")
+        return _stats_columns.of_rows(rows, f"kdebug {by or 'system_call'}")
 
     def _parsed(self, table: str | None) -> Iterator[Columns]:
         from . import _columns

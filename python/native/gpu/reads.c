@@ -11,6 +11,22 @@ static PyObject *gpu_records(PyObject *module, PyObject *read)
     return end_read(thread, post_records(handle, &error), &error);
 }
 
+static PyObject *gpu_dispatches(PyObject *module, PyObject *read)
+{
+    (void)module;
+    struct handle *handle;
+    if (!begin_read(read, (void *)&handle))
+        return NULL;
+    bool go_on = true;
+    for (size_t i = 0; go_on && i < tks_gpu_dispatch_count(handle->trace); i++) {
+        const tks_gpu_dispatch *dispatch = tks_gpu_dispatch_at(handle->trace, i);
+        go_on = post_message(handle, "(s(yyKKKi))", "output", dispatch->path, dispatch->process,
+                             (unsigned long long)dispatch->agent, (unsigned long long)dispatch->number,
+                             (unsigned long long)dispatch->bytes, dispatch->form == TKS_GPU_RAW);
+    }
+    Py_RETURN_NONE;
+}
+
 static const tks_gpu_report_options AS_JSON = {.size = sizeof AS_JSON, .format = TKS_GPU_JSON};
 
 static tks_status post_document(struct handle *handle, const char *name, tks_error *error)
@@ -59,6 +75,7 @@ static PyObject *gpu_category_name(PyObject *module, PyObject *number)
 }
 
 PyMethodDef gpu_functions[] = {
+    {"gpu_dispatches", gpu_dispatches, METH_O, NULL},
     {"gpu_records", gpu_records, METH_O, NULL},
     {"gpu_document", gpu_document, METH_VARARGS, NULL},
     {"gpu_diff", gpu_diff, METH_VARARGS, NULL},
