@@ -30,6 +30,12 @@ License: MIT
 Requires-Python: >=3.9
 Provides-Extra: numpy
 Requires-Dist: numpy; extra == "numpy"
+Provides-Extra: arrow
+Requires-Dist: numpy; extra == "arrow"
+Requires-Dist: pyarrow>=15; extra == "arrow"
+Provides-Extra: dask
+Requires-Dist: dask[dataframe,distributed]>=2024.8; extra == "dask"
+Requires-Dist: pyarrow>=15; extra == "dask"
 """
 SOURCES = ["CMakeLists.txt", "LICENSE", "README.md", "package.json", "package-lock.json", "pyproject.toml"]
 SOURCES += ["cmake", "include", "python", "src", "viewer"]

@@ -46,6 +46,6 @@ def _raise(status: int, message: str) -> NoReturn:
 def _warn(warning: TraceWarning) -> None:
     """Blames the first caller outside this package."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and os.path.dirname(frame.f_code.co_filename) == os.path.dirname(__file__):
+    while frame.f_back and frame.f_code.co_filename.startswith(os.path.dirname(__file__) + os.sep):
         frame, level = frame.f_back, level + 1
     warnings.warn(warning, stacklevel=level)

@@ -1,9 +1,13 @@
 """These tests import the Python package from the build that is under test."""
 
 import os
+import subprocess
 import sys
 
-from support import PROGRAM
+import pytest
+
+from npu.writer.demo import write_demo as write_npu_demo
+from support import PROGRAM, REPOSITORY
 
 PACKAGES = PROGRAM.parent / "python"
 sys.path.insert(0, str(PACKAGES))
@@ -12,3 +16,13 @@ os.environ["PYTHONPATH"] = str(PACKAGES)
 # A sanitized extension loads only where the sanitizer's runtime came first. `./dev test` has a run for that.
 if b"san.so" in (PACKAGES / "tickscope/_native.abi3.so").read_bytes() and "LD_PRELOAD" not in os.environ:
     collect_ignore_glob = ["test_*"]
+
+
+@pytest.fixture(scope="session")
+def demos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("synthetic")
+    for writer, name in ((["gpu.writer", "demo"], "gpu"), (["apple.writer"], "kdebug")):
+        command = [sys.executable, "-m", *writer, "-o", folder / name]
+        subprocess.run(command, cwd=REPOSITORY / "tests", check=True, stdout=subprocess.DEVNULL)
+    write_npu_demo(folder / "aie", PROGRAM)
+    return folder

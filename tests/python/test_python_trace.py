@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -17,21 +16,11 @@ import pytest
 import support
 import tickscope
 from gpu.capture import ADD, WAIT, WAVE, entry, put, put_capture, put_decoded, put_stream, stats_csv, stream
-from npu.writer.demo import write_demo as write_npu_demo
+from python_support import manual_s_programs, python
 from support import CORPUS, PROGRAM, REPOSITORY, needs_corpus
 
 cli = support.tickscope
 pytestmark = pytest.mark.filterwarnings("ignore::tickscope.TraceWarning")
-
-
-@pytest.fixture(scope="module")
-def demos(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("synthetic")
-    for writer, name in ((["gpu.writer", "demo"], "gpu"), (["apple.writer"], "kdebug")):
-        command = [sys.executable, "-m", *writer, "-o", folder / name]
-        subprocess.run(command, cwd=REPOSITORY / "tests", check=True, stdout=subprocess.DEVNULL)
-    write_npu_demo(folder / "aie", PROGRAM)
-    return folder
 
 
 def as_lists(columns):
@@ -280,12 +269,6 @@ def test_reads_may_overlap(demos):
         assert list(pool.map(trace.stats, ["function"] * 3)) == [wanted] * 3
 
 
-def python(*words, **options):
-    done = subprocess.run([sys.executable, *words], capture_output=True, text=True, timeout=100, **options)
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
-
-
 def test_a_half_used_iterator_lets_the_program_end(demos):
     script = "import sys, tickscope; kept = tickscope.open(sys.argv[1]).batches(rows=7); print(len(next(kept)['se']))"
     assert python("-c", script, demos / "gpu") == "7\n"
@@ -310,7 +293,7 @@ def test_the_manual_s_programs_run(demos, tmp_path):
     for name in ("capture", "before", "after"):
         (tmp_path / name).symlink_to(demos / "gpu")
     (tmp_path / "trace.ktrace").symlink_to(demos / "kdebug")
-    programs = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL)
+    programs = manual_s_programs(with_dataframes=False)
     of_gpu, of_diff, of_reader, of_parser = (python("-c", program, cwd=tmp_path) for program in programs)
     assert "gemm.hip" in of_gpu and "s_waitcnt" in of_gpu and (tmp_path / "gemm.pftrace").stat().st_size > 0
     assert "same: +0.0%" in of_diff and "stall_memory" in of_diff
