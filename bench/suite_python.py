@@ -9,9 +9,13 @@ from measure import BUILD, best_of, print_table, run_once
 from suite_kdebug import MILLION, write_repeated
 
 GPU_MEGABYTES = 45
+CONSUMER_FOLDER = Path(__file__).resolve().parent.parent / "tests/python"  # reads Arrow streams with ctypes
 READS = {
     '`columns("records")`': "trace.columns()",
     '`batches("records")`': "for batch in trace.batches(): pass",
+    '`table("records")`, batch by batch': f"""sys.path.append({str(CONSUMER_FOLDER)!r}); import arrow_consumer
+stream = arrow_consumer.Stream.of(trace.table())
+while batch := stream.next(): batch.close()""",
 }
 # The device's stream has only a read() that waits for all it is asked for, as pymobiledevice3's does.
 LINES = """import sys, types

@@ -10,7 +10,18 @@ from .errors import ArgumentError, Error, FileError, InputError, TraceWarning
 from .table import Table
 from .trace import Trace, diff
 
-__all__ = ["ArgumentError", "Error", "FileError", "InputError", "Table", "Trace", "TraceWarning", "diff", "kdebug", "open"]
+__all__ = [
+    "ArgumentError",
+    "Error",
+    "FileError",
+    "InputError",
+    "Table",
+    "Trace",
+    "TraceWarning",
+    "diff",
+    "kdebug",
+    "open",
+]
 __version__ = _native.VERSION
 
 open = Trace

@@ -28,6 +28,8 @@ DISPATCH = {"dispatch": UNSIGNED, "process": TEXT, "kernel": TEXT, "synthetic": 
 CODE = typed(UNSIGNED, "code_object vaddr")
 LINE = {"file": TEXT, "line": INTEGER}
 TOTALS = typed(INTEGER, "hits latency stall idle")
+# These stay plain arrays, so that in pandas they have the types of the records that they are joined with.
+NEVER_NULL = {"dispatch", "synthetic", *CODE, *TOTALS}
 LOOP = {
     **typed(INTEGER, "loop parent depth"),
     "main": FLAG,
@@ -106,13 +108,18 @@ def type_of_value(value: object) -> str:
     return REAL if isinstance(value, (int, float)) else TEXT
 
 
-def column_of(values: list[Any], dtype: str) -> NDArray[Any]:
+def column_of(name: str, values: list[Any], dtype: str) -> NDArray[Any]:
     """None is masked."""
     missing = [value is None for value in values]
+    filled: list[Any]
     if dtype == TEXT:
         filled = [value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in values]
     else:
         filled = [value or 0 for value in values]
+    if dtype in (INTEGER, UNSIGNED) and any(isinstance(value, float) for value in filled):
+        dtype = REAL  # NumPy would drop the fraction without a word
+    if name in NEVER_NULL and not any(missing):
+        return np.array(filled, dtype)
     column: NDArray[Any] = np.ma.MaskedArray(np.array(filled, dtype), missing)  # type: ignore[no-untyped-call]
     return column
 
@@ -123,4 +130,4 @@ def of_rows(rows: list[Row], layout: str) -> Columns:
         for name, value in row.items():
             if name not in types and value is not None:
                 types[name] = type_of_value(value)
-    return Columns({name: column_of([row.get(name) for row in rows], dtype) for name, dtype in types.items()})
+    return Columns({name: column_of(name, [row.get(name) for row in rows], dtype) for name, dtype in types.items()})

@@ -123,7 +123,7 @@ class Trace:
         self._is_recording = False  # its tables are those of Instruments
         self._is_event_trace = False  # of an NPU, and not the results of CT scripts
         self._run(self._learn_kind)
-        gpu = {**picks, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
+        gpu: dict[str, object] = {**picks, "kernel": kernel, "rules": rules, "llvm": llvm, "chip": chip}
         self._check_apply("gpu", **gpu, code_objects=folders or None, listing=listings or None)
         self._check_apply("kdebug", codes=codes, timebase=timebase, run=run, symbols=symbol_paths or None)
         self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits, design=design)

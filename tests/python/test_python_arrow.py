@@ -135,6 +135,14 @@ def test_a_member_that_is_not_listed_becomes_a_column():
     assert read_all(of_rows(rows, "")) == {"new": [1, 2.5], "flag": [None, False], "list": [None, '["é"]']}
 
 
+def test_a_fraction_is_never_cut():
+    assert read_all(of_rows([{"own": 1.5, "total": 2}], "profile image")) == {
+        "image": [None],
+        "own": [1.5],
+        "total": [2],
+    }
+
+
 def test_numbers_are_not_copied_and_live_until_their_own_release(tmp_path):
     columns = tickscope.open(put_capture(tmp_path)).columns()
     addresses = {name: values.ctypes.data for name, values in columns.items() if name != "category"}

@@ -12,11 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy
 import pandas
 import pytest
+from python_support import manual_s_programs, python
 
 import support
 import tickscope
 from gpu.capture import ADD, WAIT, WAVE, entry, put, put_capture, put_decoded, put_stream, stats_csv, stream
-from python_support import manual_s_programs, python
 from support import CORPUS, PROGRAM, REPOSITORY, needs_corpus
 
 cli = support.tickscope

@@ -25,7 +25,9 @@ def in_pyarrow(table):
 
 
 def in_polars(table):
-    return polars.from_arrow(table).to_dict(as_series=False) if isinstance(table, dict) else polars.DataFrame(table).to_dict(as_series=False)
+    """DataFrame() would convert a dictionary in its own way."""
+    frame = polars.Series(table).struct.unnest() if isinstance(table, dict) else polars.DataFrame(table)
+    return frame.to_dict(as_series=False)
 
 
 def in_duckdb(rows):
@@ -68,11 +70,17 @@ def test_duckdb_reads_a_stream_twice_in_one_query_on_its_own_threads(demos):
 
 def test_numbers_keep_their_addresses(demos):
     columns = tickscope.open(demos / "gpu").columns()
-    table, frame = pyarrow.RecordBatchReader.from_stream(columns).read_all(), polars.from_arrow(columns)
+    streamed = tickscope.Table(lambda: [columns])
+    tables = [
+        pyarrow.RecordBatchReader.from_stream(columns).read_all(),
+        pyarrow.table(columns),
+        pyarrow.table(streamed),
+    ]
+    frames = [polars.DataFrame(columns), polars.DataFrame(streamed)]
     for name in set(columns) - {"category"}:
         address = columns[name].ctypes.data
-        assert table[name].chunk(0).buffers()[1].address == address
-        assert frame[name].to_numpy(allow_copy=False).ctypes.data == address
+        assert {table[name].chunk(0).buffers()[1].address for table in tables} == {address}
+        assert {frame[name].to_numpy(allow_copy=False).ctypes.data for frame in frames} == {address}
 
 
 def test_a_stream_goes_to_parquet_and_back(demos, tmp_path):
@@ -115,6 +123,21 @@ reader = pyarrow.RecordBatchReader.from_stream(records)
 batch, frame = reader.read_next_batch(), polars.DataFrame(records)
 print(len(cursor.fetchone()), batch.num_columns, frame.width)"""
     assert python("-c", script, demos / "gpu") == "13 13 13\n"
+
+
+def test_a_program_ends_while_duckdb_s_threads_still_read(demos):
+    """After Ctrl+C, DuckDB leaves the query's threads running."""
+    script = """import itertools, os, signal, sys, duckdb, tickscope
+columns = tickscope.open(sys.argv[1]).columns("waves")
+def endless():
+    for number in itertools.count():
+        if number == 100: os.kill(os.getpid(), signal.SIGINT)
+        yield columns
+waves = tickscope.Table(endless)
+database = duckdb.connect(config={"threads": 4})
+try: database.execute("SELECT sum(se) FROM waves")
+except BaseException: print("stopped")"""
+    assert python("-c", script, demos / "gpu") == "stopped\n"
 
 
 def test_the_manual_s_programs_run(demos, tmp_path):

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 import dask.dataframe
 import distributed
 import pandas
+import psutil
 import pytest
 
 import tickscope
@@ -25,7 +26,9 @@ LABELS = ["capture", "process", "agent", "dispatch", "kernel", "synthetic"]
 
 @pytest.fixture(scope="module", autouse=True)
 def client(tmp_path_factory):
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    # Even without a dashboard, each process has an HTTP server, which by default listens on every interface.
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    loopback |= {"scheduler_kwargs": {"dashboard": False}}
     folder = str(tmp_path_factory.mktemp("workers"))
     workers = {"n_workers": 2, "threads_per_worker": 1, "processes": True, "local_directory": folder}
     with (
@@ -33,6 +36,9 @@ def client(tmp_path_factory):
         distributed.LocalCluster(**workers, **loopback) as cluster,
         distributed.Client(cluster) as client,
     ):
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        sockets = [socket for process in processes for socket in process.net_connections()]
+        assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
         yield client
 
 
@@ -58,7 +64,7 @@ def problems():
 
 
 def stall_by_dispatch(frame):
-    return frame.groupby(LABELS[:5], observed=True).stall.sum().compute().to_dict()
+    return frame.groupby(LABELS[:5], observed=True).stall.sum(split_out=1).compute().to_dict()
 
 
 def own_stall(path, member=lambda dispatch: dispatch["total"]["stall"]):
@@ -106,10 +112,11 @@ def test_parquet_round_trip(run, tmp_path):
 
 
 def test_records_join_their_instructions(run):
+    warnings.filterwarnings("error", "Merging dataframes with merge column data type mismatches")
     keys = ["capture", "process", "agent", "dispatch", "code_object", "vaddr"]
-    joined = read_table(run).merge(read_stats(run)[[*keys, "instruction"]], on=keys)
+    joined = read_table(run).merge(read_stats(run)[[*keys, "instruction"]].repartition(npartitions=1), on=keys)
     wanted = {"s_waitcnt vmcnt(0)": 8 * 64, "v_add_f32_e32 v0, v0, v1": 8 * 16}
-    assert joined.groupby("instruction").stall.sum().compute().to_dict() == wanted
+    assert joined.groupby("instruction").stall.sum(split_out=1).compute().to_dict() == wanted
 
 
 @pytest.mark.parametrize("scheduler", ["distributed", "threads"])
@@ -215,7 +222,11 @@ def test_other_families_have_a_task_for_each_trace(demos, tmp_path):
 
 @needs_corpus
 def test_real_captures():
-    cases = [CORPUS / "att/gfx950-torch", CORPUS / "att/gfx1200-ops", CORPUS / "rocprofv3/mi350-attention-4-waves"]
+    cases = [
+        CORPUS / "att/gfx950-torch",
+        CORPUS / "att/gfx1200-lds-barrier",
+        CORPUS / "rocprofv3/mi350-attention-4-waves",
+    ]
     totals, placed = {}, {}
     for case in cases:
         totals |= own_stall(case)

@@ -68,14 +68,19 @@ bool batch_from_columns(PyObject *description, struct ArrowArray *batch)
         return false;
     size_t count = (size_t)PyTuple_Size(columns);
     struct batch_memory *memory = calloc(1, sizeof *memory + count * sizeof *memory->columns);
-    *batch = (struct ArrowArray){.length = length, .n_buffers = 1, .release = release_batch, .private_data = memory};
-    batch->children = (struct ArrowArray **)calloc(count + 1, sizeof *batch->children);
-    if (!memory || !batch->children) {
-        release_batch(batch);
+    struct ArrowArray **children = (struct ArrowArray **)calloc(count + 1, sizeof *children);
+    if (!memory || !children) {
+        free(memory);
+        free((void *)children);
         PyErr_NoMemory();
         return false;
     }
-    batch->buffers = &memory->validity;
+    *batch = (struct ArrowArray){.length = length,
+                                 .n_buffers = 1,
+                                 .buffers = &memory->validity,
+                                 .children = children,
+                                 .release = release_batch,
+                                 .private_data = memory};
     for (size_t i = 0; i < count; i++) {
         batch->children[batch->n_children++] = &memory->columns[i];
         if (!fill_column(PyTuple_GetItem(columns, (Py_ssize_t)i), length, &memory->columns[i])) {

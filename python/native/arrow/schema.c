@@ -10,21 +10,23 @@ static void release_field(struct ArrowSchema *field)
 
 static void release_schema(struct ArrowSchema *schema)
 {
-    for (int64_t i = 0; i < schema->n_children; i++)
-        if (schema->children[i]->release)
-            schema->children[i]->release(schema->children[i]);
+    struct ArrowSchema *fields = schema->private_data;
+    for (int64_t i = 0; fields && i < schema->n_children; i++)
+        if (fields[i].release)
+            fields[i].release(&fields[i]);
     free((void *)schema->children);
-    free(schema->private_data);
+    free(fields);
     schema->release = NULL;
 }
 
 /* The schema can be released whether or not this succeeds. */
 static bool begin_schema(struct ArrowSchema *schema, size_t capacity)
 {
-    *schema = (struct ArrowSchema){.format = "+s", .name = "", .release = release_schema};
-    schema->children = (struct ArrowSchema **)calloc(capacity + 1, sizeof *schema->children);
-    schema->private_data = calloc(capacity + 1, sizeof(struct ArrowSchema));
-    return schema->children && schema->private_data;
+    struct ArrowSchema **children = (struct ArrowSchema **)calloc(capacity + 1, sizeof *children);
+    struct ArrowSchema *fields = calloc(capacity + 1, sizeof *fields);
+    *schema = (struct ArrowSchema){
+        .format = "+s", .name = "", .children = children, .release = release_schema, .private_data = fields};
+    return children && fields;
 }
 
 static bool add_field(struct ArrowSchema *schema, const char *name, const char *format)

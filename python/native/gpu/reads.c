@@ -75,10 +75,7 @@ static PyObject *gpu_category_name(PyObject *module, PyObject *number)
 }
 
 PyMethodDef gpu_functions[] = {
-    {"gpu_dispatches", gpu_dispatches, METH_O, NULL},
-    {"gpu_records", gpu_records, METH_O, NULL},
-    {"gpu_document", gpu_document, METH_VARARGS, NULL},
-    {"gpu_diff", gpu_diff, METH_VARARGS, NULL},
-    {"gpu_category_name", gpu_category_name, METH_O, NULL},
-    {0},
+    {"gpu_dispatches", gpu_dispatches, METH_O, NULL},       {"gpu_records", gpu_records, METH_O, NULL},
+    {"gpu_document", gpu_document, METH_VARARGS, NULL},     {"gpu_diff", gpu_diff, METH_VARARGS, NULL},
+    {"gpu_category_name", gpu_category_name, METH_O, NULL}, {0},
 };

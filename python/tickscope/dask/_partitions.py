@@ -63,7 +63,7 @@ def find_layout(tasks: list[Task], request: Request) -> Layout:
     """From the first trace, or its smallest dispatch, that can be read. Problems are left for the tasks to report."""
     ordered = sorted(tasks, key=lambda task: task.dispatch.size if task.dispatch else 0)
     first_kind = [task for task in ordered if (task.dispatch is None) == (tasks[0].dispatch is None)]
-    options = request.options | {"kernel": None, "on_warning": lambda warning: None}
+    options: dict[str, Any] = request.options | {"kernel": None, "on_warning": lambda warning: None}
     failure: Exception | None = None
     for task in first_kind:
         try:
@@ -111,7 +111,7 @@ def labels_of(task: Task, trace: Trace, columns: Columns, names: Sequence[str]) 
     labels = {"capture": dispatch.path, "process": dispatch.process, "agent": dispatch.agent}
     labels["dispatch"] = dispatch.number
     if "kernel" in columns:
-        kernels, synthetic = set(columns["kernel"].tolist()), columns["synthetic"].any()
+        kernels, synthetic = set(columns["kernel"].tolist()), bool(columns["synthetic"].any())
     elif "kernel" in names or "synthetic" in names:  # this takes a second pass over the streams
         summaries = trace.info()["dispatches"]
         kernels = {summary["kernel"] for summary in summaries}

@@ -123,7 +123,7 @@ def dispatches_of(trace: Trace) -> list[Dispatch]:
 
 
 class Shortcuts:
-    """Opening a folder lists all that is below it. So a task opens only its dispatch, where that finds the same code."""
+    """Opening a folder lists all below it. So a task opens only its dispatch, where that finds the same code."""
 
     def __init__(self, root: str, dispatches: list[Dispatch]) -> None:
         raw_folders = {os.path.normpath(dispatch.path) for dispatch in dispatches if dispatch.is_raw}
@@ -190,7 +190,7 @@ def tasks_of_capture(path: str, request: Request, picks: Picks, problems: list[C
         problems.append(CaptureWarning(warning.code, warning.message, path))
 
     # Only a stream says which kernel ran, so that pick is left to the tasks.
-    options = request.options | {"kernel": None, "on_warning": note}
+    options: dict[str, Any] = request.options | {"kernel": None, "on_warning": note}
     with Trace(path, **options) as trace:
         if trace.kind != "gpu":
             trace._check_apply("gpu", dispatch=picks.dispatches, agent=picks.agents, process=picks.processes)
