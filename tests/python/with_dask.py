@@ -195,6 +195,9 @@ def test_nested_folders_other_forms_and_other_names(tmp_path):
     put_object(tmp_path / "old")
     assert read_stats(tmp_path).stall.sum().compute() == sum(row["stall"] for row in tickscope.open(tmp_path).stats())
     assert read_table(tmp_path).stall.sum().compute() == tickscope.open(tmp_path).columns()["stall"].sum() == 5 * 80
+    with problems() as found:
+        assert len(read_table(tmp_path, "waves").compute()) == 5
+    assert ("NO_RECORDS", "stats_ui_output_agent_9_dispatch_6.csv", 6) in found
 
 
 def test_a_task_carries_and_opens_only_its_own_dispatch(tmp_path):

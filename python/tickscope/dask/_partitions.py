@@ -70,6 +70,8 @@ def find_layout(tasks: list[Task], request: Request) -> Layout:
             with Trace(task.path, **options, **task.picks) as trace:
                 columns = sample_columns(trace, request)
         except (FileError, InputError, ArgumentError) as error:
+            if isinstance(error, ArgumentError) and task.dispatch:
+                raise  # each of the other dispatches would say the same
             failure = error
             continue
         labels = LABELS_OF_DISPATCH if task.dispatch else LABELS_OF_TRACE
