@@ -7,6 +7,7 @@
 enum { SLOTS = 32, SIMDS = 4, WGPS = 16, SHADER_ARRAYS = 2, RECENT_SLOTS = 6, NO_SLOT = 0xff };
 /* A WAVE_START with a count in this range is part of a context switch. */
 enum { FIRST_CONTEXT_COUNT = 66, LAST_RESTORE_COUNT = 75, LAST_CONTEXT_COUNT = 89 };
+enum { VALU_WAVE64_BIT = 6 };
 enum { SHADER_DATA_IMMEDIATE = 1, SHADER_DATA_FROM_TRAP_HANDLER = 2 };
 
 /* Where the fields are that move between versions: the lowest bit of each. */
@@ -15,13 +16,14 @@ struct fields {
     uint8_t wgp_bits, start_slot, start_pipe;
     uint8_t end_place, end_slot;
     uint8_t context_save;
+    uint8_t inst_wave64;
 };
 
 static const struct fields fields_by_isa[] = {
-    [AMDGPU_GFX10] = {8, 13, 7, 7, 3, 13, 21, 8, 15, 19},
-    [AMDGPU_GFX11] = {8, 13, 7, 7, 3, 13, 21, 8, 15, 19},
-    [AMDGPU_GFX12] = {7, 12, 8, 7, 4, 15, 20, 8, 15, 19},
-    [AMDGPU_GFX1250] = {7, 12, 9, 10, 4, 15, 20, 10, 17, 12},
+    [AMDGPU_GFX10] = {8, 13, 7, 7, 3, 13, 21, 8, 15, 19, 7},
+    [AMDGPU_GFX11] = {8, 13, 7, 7, 3, 13, 21, 8, 15, 19, 7},
+    [AMDGPU_GFX12] = {7, 12, 8, 7, 4, 15, 20, 8, 15, 19, 6},
+    [AMDGPU_GFX1250] = {7, 12, 9, 10, 4, 15, 20, 10, 17, 12, 0},
 };
 
 struct resident {
@@ -35,8 +37,9 @@ struct decoder {
     struct att_stream *stream;
     struct fields fields;
     const struct rdna_shape *shapes;
-    uint8_t recent[RECENT_SLOTS]; /* gfx1250: slots by their latest VALU instruction */
-    uint32_t slots_used;          /* a bit for each that has had a traced wave */
+    uint32_t valu_doubling, inst_doubling; /* masks for the token's bit that doubles its cycles, or 0 */
+    uint8_t recent[RECENT_SLOTS];          /* gfx1250: slots by their latest VALU instruction */
+    uint32_t slots_used;                   /* a bit for each that has had a traced wave */
     bool loss_unannounced;
     tks_gpu_realtime realtime; /* the latest sample, which the next may still change; 0 ticks if none */
     bool realtime_goes_back;   /* that sample lies before the one before it */
@@ -50,6 +53,12 @@ struct decoder {
 static ALWAYS_INLINE unsigned field(uint64_t word, unsigned low, unsigned width)
 {
     return bits(word, low, low + width - 1);
+}
+
+/* A wave64 instruction can take two passes, which its token then says. */
+static ALWAYS_INLINE unsigned cycles_of(uint64_t word, uint32_t doubling, unsigned cycles_of_a_pass)
+{
+    return cycles_of_a_pass << ((word & doubling) != 0);
 }
 
 /* Tokens name a place as shader array, SIMD and WGP from bit `low` on, and a slot elsewhere. */
@@ -240,7 +249,7 @@ static NEVER_INLINE void on_recent_valu(struct decoder *decoder, struct rdna_tok
     if (slot == NO_SLOT)
         return;
     make_most_recent(decoder, slot);
-    rdna_wave_valu(decoder->stream, &decoder->waves[slot], token.time);
+    rdna_wave_valu(decoder->stream, &decoder->waves[slot], 1, token.time);
 }
 
 static ALWAYS_INLINE unsigned op_number(const struct decoder *decoder, uint64_t word)
@@ -259,7 +268,9 @@ static NEVER_INLINE void on_inst(struct decoder *decoder, struct rdna_token toke
         tks_gpu_other_simd event = {token.time, op->cycles, stream->header.target_cu, op->category};
         att_sink_event(stream->sink, TKS_GPU_OTHER_SIMD, &event);
     } else {
-        rdna_wave_inst(stream, &decoder->waves[slot], *op, token.time);
+        struct rdna_op timed = *op;
+        timed.cycles = (uint16_t)cycles_of(token.word, decoder->inst_doubling, op->cycles);
+        rdna_wave_inst(stream, &decoder->waves[slot], timed, token.time);
     }
 }
 
@@ -281,7 +292,8 @@ static ALWAYS_INLINE void take_token(struct decoder *decoder, struct rdna_token 
     unsigned kind = decoder->shapes[token.word & 0xff].kind;
     switch (kind) {
     case RDNA_VALU:
-        rdna_wave_valu(decoder->stream, &decoder->waves[bits(token.word, 7, 11)], token.time);
+        rdna_wave_valu(decoder->stream, &decoder->waves[bits(token.word, 7, 11)],
+                       cycles_of(token.word, decoder->valu_doubling, 1), token.time);
         break;
     case RDNA_VALU_RECENT:
         on_recent_valu(decoder, token);
@@ -341,14 +353,16 @@ static ALWAYS_INLINE bool take_shortcut(struct decoder *decoder, uint64_t word, 
         struct rdna_wave *wave = &decoder->waves[bits(word, 7, 11)];
         if (!is_plain(wave))
             return false;
-        rdna_wave_add_executed(&wave->wave, TKS_GPU_VALU, 1, time, keeps_spans);
+        rdna_wave_add_executed(&wave->wave, TKS_GPU_VALU, cycles_of(word, decoder->valu_doubling, 1), time,
+                               keeps_spans);
     } else if (kind == RDNA_INST) {
         struct rdna_wave *wave = &decoder->waves[field(word, decoder->fields.inst_slot, 5)];
         const struct rdna_op *op = &decoder->ops[op_number(decoder, word)];
         if (op->effect != RDNA_OP_PLAIN || !is_plain(wave))
             return false;
         wave->last_inst_time = time;
-        rdna_wave_add_executed(&wave->wave, op->category, op->cycles, time, keeps_spans);
+        rdna_wave_add_executed(&wave->wave, op->category, cycles_of(word, decoder->inst_doubling, op->cycles), time,
+                               keeps_spans);
     } else if (kind == RDNA_READY) {
         on_ready(decoder, word, time);
     } else if (kind == RDNA_IMMED_ONE) {
@@ -396,6 +410,11 @@ void att_rdna_decode(struct att_stream *stream, struct att_source *source)
     for (unsigned slot = 0; slot < SLOTS; slot++)
         decoder->waves[slot].flags = RDNA_ABSENT;
     rdna_make_ops(&stream->header, stream->rules_0_1_6, decoder->ops);
+    /* Later decoders ignore the bit, and gfx1250 has no wave64. */
+    if (stream->rules_0_1_6 && stream->header.isa != AMDGPU_GFX1250) {
+        decoder->valu_doubling = 1u << VALU_WAVE64_BIT;
+        decoder->inst_doubling = 1u << decoder->fields.inst_wave64;
+    }
     decoder->shapes = rdna_shapes(stream->header.isa);
     /* On gfx1250 every instruction can reorder the recent slots. */
     if (cpu_allows_fast_paths() && stream->header.isa != AMDGPU_GFX1250)

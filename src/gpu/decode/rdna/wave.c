@@ -41,10 +41,10 @@ static struct att_wave *with_room(struct att_stream *stream, struct rdna_wave *w
     return &wave->wave;
 }
 
-void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, int64_t time)
+void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, unsigned cycles, int64_t time)
 {
     if (rdna_wave_resume(wave, time))
-        rdna_wave_add_executed(with_room(stream, wave), TKS_GPU_VALU, 1, time, stream->keeps_spans);
+        rdna_wave_add_executed(with_room(stream, wave), TKS_GPU_VALU, cycles, time, stream->keeps_spans);
 }
 
 void rdna_wave_immediate(struct att_stream *stream, struct rdna_wave *wave, int64_t time)

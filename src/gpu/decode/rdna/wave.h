@@ -23,7 +23,7 @@ struct rdna_wave {
 
 /* These take a wave in any condition, also an absent one. */
 void rdna_wave_begin(struct att_stream *stream, struct rdna_wave *wave, tks_gpu_piece who, struct att_pc start);
-void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, int64_t time);
+void rdna_wave_valu(struct att_stream *stream, struct rdna_wave *wave, unsigned cycles, int64_t time);
 void rdna_wave_immediate(struct att_stream *stream, struct rdna_wave *wave, int64_t time);
 void rdna_wave_inst(struct att_stream *stream, struct rdna_wave *wave, struct rdna_op op, int64_t time);
 void rdna_wave_new_pc(struct rdna_wave *wave, struct att_pc pc, int64_t time);
