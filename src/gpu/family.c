@@ -33,6 +33,8 @@ static void list_files(const void *state, void (*visit)(void *user, const char *
         for (size_t k = 0; k < COUNT_OF(capture->own_listings); k++)
             visit(user, input_holding_file(&capture->own_listings[k]));
     }
+    for (size_t i = 0; i < inventory->containers.count; i++)
+        visit(user, input_holding_file(&inventory->containers.items[i]->stored));
     for (size_t i = 0; i < reader->library.listings.count; i++)
         visit(user, input_holding_file(&reader->library.listings.items[i].input));
 }
@@ -83,7 +85,8 @@ const struct trace_family gpu_family = {
     .name = "gpu",
     .title = "AMD GPU thread traces",
     .inputs_help = "  PATH is a rocprofv3 --att folder (every capture below it), one .att file (its whole\n"
-                   "  dispatch), a ui_output folder or a stats CSV.\n",
+                   "  dispatch), a ui_output folder or a stats CSV. It may also be an .rgp capture of Mesa's\n"
+                   "  RADV driver, tinygrad's profile.pkl, or a folder of those.\n",
     .tables_help = "  TABLE is one of:\n"
                    "    records      each executed instruction of the traced waves\n"
                    "    waves        each traced wave, with its cycles in each state\n"
@@ -93,7 +96,8 @@ const struct trace_family gpu_family = {
                    "    other_simd   memory instructions of the neighbouring SIMD (RDNA3 on)\n"
                    "    shaderdata   values written by s_ttracedata\n"
                    "    waits        each memory operation that an executed wait was for\n",
-    .expected = "what `rocprofv3 --att` writes (.att files, a ui_output folder or a stats CSV)",
+    .expected = "what `rocprofv3 --att` writes (.att files, a ui_output folder or a stats CSV), an .rgp capture or "
+                "tinygrad's profile.pkl",
     .recognises = att_recognises,
     .holds_renamed = att_holds_renamed,
     .open = open_reader,

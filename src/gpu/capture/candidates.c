@@ -218,8 +218,27 @@ static att_file_group group_for(struct att_search *search, enum rank rank)
     return group_of(search, USER_OBJECTS, "");
 }
 
+/* Id 0 is asked for to guess where the only kernel was loaded, which a container with loads leaves no room for. */
+static void add_contained(struct att_search *search, const struct att_container *container, uint64_t id,
+                          att_candidates *candidates)
+{
+    if (id == 0 && container->objects.count == 1 && container->loads.count == 0)
+        id = 1;
+    if (id == 0 || id > container->objects.count)
+        return;
+    struct att_candidate candidate = {.input = container->objects.items[id - 1], .id = id, .is_expected = true};
+    search->out_of_memory |= !ARRAY_PUSH(candidates, candidate);
+}
+
 static void list_candidates(struct att_search *search, uint64_t id, att_candidates *candidates)
 {
+    const struct att_container_stream *contained = att_capture_contained(search->capture);
+    if (contained) {
+        add_contained(search, contained->container, id, candidates);
+        /* No file outside a container is its code. */
+        candidates->has_foreign = true;
+        return;
+    }
     for (enum rank rank = 0; rank < FOREIGN; rank++) {
         att_file_group group = group_for(search, rank);
         for (size_t i = 0; i < group.count; i++)

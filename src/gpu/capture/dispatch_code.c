@@ -1,6 +1,7 @@
 #include "gpu/capture/dispatch_code.h"
 
 #include "base/text.h"
+#include "gpu/capture/container/code.h"
 #include "gpu/capture/only_kernel.h"
 
 #include <inttypes.h>
@@ -9,7 +10,10 @@
 static void lock_and_prepare(struct att_code *code)
 {
     pthread_mutex_lock(&code->search.library->lock);
-    if (!code->results_sought)
+    const struct att_container_stream *contained = att_capture_contained(code->search.capture);
+    if (!code->results_sought && contained)
+        warnings_copy(&code->warnings, &contained->container->warnings);
+    else if (!code->results_sought)
         att_search_find_results(&code->search, &code->warnings);
     code->results_sought = true;
 }
@@ -223,6 +227,11 @@ static void warn_of_missing_code(const struct lookup *lookup)
              "cannot disassemble %s: %s. Install LLVM (Debian: libllvm22), name a libLLVM or llvm-objdump with --llvm, "
              "or %s",
              lookup->unreadable_object, lookup->why_unreadable.message, listing_hint);
+    else if (att_capture_contained(capture))
+        warn(&code->warnings, "NO_CODE",
+             "waves in %s run code that the file lacks, or whose load address it lacks; their records have timing but "
+             "no instruction",
+             capture->info.path);
     else if (pc.object == 0 && lookup->query->purpose == ATT_WAVE_START)
         warn(&code->warnings, "NO_CODE",
              "the trace in %s does not say which code object its waves run, so records have timing but no instruction. "
@@ -295,10 +304,13 @@ bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess,
         *load = (struct att_load){listed->id, listed->load_delta,
                                   listed->load_base - listed->load_delta + listed->load_size, .from_start = true,
                                   .from_results = true};
-    bool guessed = !listed && may_guess && att_guess_load(&code->search, address, load, &code->warnings);
+    bool is_stated = listed != NULL;
+    if (att_capture_contained(code->search.capture))
+        is_stated = att_container_find_load(&code->search, address, load, &code->warnings);
+    bool guessed = !is_stated && may_guess && att_guess_load(&code->search, address, load, &code->warnings);
     code->load_guessed |= guessed;
     unlock(code);
-    return listed || guessed;
+    return is_stated || guessed;
 }
 
 const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
@@ -311,6 +323,9 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
         search->results ? att_results_agent(search->results, search->capture->info.agent) : NULL;
     if (!chip && agent)
         chip = amdgpu_chip_by_name(agent->name);
+    const struct att_container_stream *contained = att_capture_contained(search->capture);
+    if (!chip && contained)
+        chip = contained->chip;
     const att_candidates *candidates = chip ? NULL : att_search_candidates(&code->search, 0, AMDGPU_ISA_UNKNOWN);
     for (size_t i = 0; !chip && candidates && i < candidates->count && candidates->items[i].is_expected; i++) {
         const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].input, NULL);

@@ -1,5 +1,7 @@
 #include "gpu/capture/inventory.h"
 
+#include "base/bytes.h"
+
 #include <string.h>
 
 bool att_inventory_add(struct att_inventory *inventory, struct att_file file)
@@ -34,8 +36,22 @@ void att_inventory_free(struct att_inventory *inventory)
     free(inventory->stats.items);
     free(inventory->objects.items);
     free(inventory->results.items);
+    for (size_t i = 0; i < inventory->containers.count; i++)
+        att_container_free(inventory->containers.items[i]);
+    free(inventory->containers.items);
     warnings_free(&inventory->warnings);
     arena_free(&inventory->arena);
+}
+
+uint64_t att_header_word(const struct att_file *stream, const uint8_t *start)
+{
+    return stream->contained && stream->contained->made_header ? stream->contained->made_header : load64(start);
+}
+
+const struct att_container_stream *att_capture_contained(const struct att_capture *capture)
+{
+    bool has_stream = capture->info.form == TKS_GPU_RAW && capture->engines.count > 0;
+    return has_stream ? capture->engines.items[0].files->contained : NULL;
 }
 
 bool att_folders_are_nested(const char *a, const char *b)

@@ -2,6 +2,7 @@
 #ifndef GPU_CAPTURE_INVENTORY_H
 #define GPU_CAPTURE_INVENTORY_H
 
+#include "gpu/capture/container/container.h"
 #include "gpu/capture/file_name.h"
 #include "gpu/code/chip.h"
 #include "os/folder.h"
@@ -19,6 +20,8 @@ struct att_file {
     struct att_name name;
     bool named_by_user; /* it lies in a --code-objects folder */
     bool named_itself;  /* that flag names this very file */
+    /* NULL unless it is a stream of a container, whose name is then its folder. */
+    const struct att_container_stream *contained;
 };
 
 typedef ARRAY(struct att_file) att_files;
@@ -49,6 +52,8 @@ struct att_capture {
 struct att_inventory {
     ARRAY(struct att_capture) captures;
     att_files streams, decoded_parts, stats, objects, results;
+    ARRAY(struct att_container *) containers;
+    tks_error container_failure; /* of the first container that was passed over */
     struct warnings warnings;
     struct arena arena;
 };
@@ -60,6 +65,12 @@ void att_inventory_free(struct att_inventory *inventory);
 
 /* The ui_output folder's file of this kind, or NULL. */
 const struct att_file *att_capture_part(const struct att_capture *capture, enum att_file_kind kind);
+
+/* The header of a stream that starts with these 8 bytes. */
+uint64_t att_header_word(const struct att_file *stream, const uint8_t *start);
+
+/* The first stream of a dispatch that lies in a container; NULL for any other dispatch. */
+const struct att_container_stream *att_capture_contained(const struct att_capture *capture);
 
 /* Whether one of the folders lies in the other, as far as their paths tell. */
 bool att_folders_are_nested(const char *a, const char *b);

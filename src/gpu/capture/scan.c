@@ -2,6 +2,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "gpu/capture/container/add.h"
+#include "gpu/capture/container/find.h"
 #include "gpu/capture/grouping.h"
 #include "gpu/capture/sniff.h"
 #include "os/folder.h"
@@ -83,11 +85,15 @@ static bool add_folder(struct att_inventory *inventory, const char *folder, unsi
 
 static bool scan_folder(struct att_inventory *inventory, const char *folder, tks_error *error)
 {
+    if (!att_add_named_containers(inventory, folder, error))
+        return false;
     if (!add_folder(inventory, folder, FOLDER_ANY_DEPTH, BY_NAME, error) || !att_group_files(inventory, error))
         return false;
     /* Beside a trace, a file of another name is more likely its backup. */
     if (inventory->captures.count > 0)
         return true;
+    if (!att_add_renamed_containers(inventory, folder, error))
+        return false;
     folder_files found = {0};
     bool ok = folder_list_sniffed(folder, is_surely_stream, &inventory->arena, &found, &inventory->warnings, error) &&
               add_files(inventory, found, RENAMED_STREAMS, error) && att_group_files(inventory, error);
@@ -133,6 +139,12 @@ static bool scan_file(struct att_inventory *inventory, const char *path, tks_err
     struct att_name name = att_parse_name(given.name);
     if (content == ATT_CONTENT_STREAM || name.kind == ATT_STREAM_FILE)
         return scan_beside_stream(inventory, given, error);
+    tks_error problem = {0};
+    if (att_is_meant_as_container(input_of_file(given.path), &problem))
+        return att_inventory_add_container(inventory, input_of_file(given.path), error) &&
+               att_group_files(inventory, error);
+    if (error_hand_over(&problem, problem.status ? error : NULL) != TKS_OK)
+        return false;
     /* If it only has the name of one, the listing's reader says what is wrong with it. */
     bool is_named_as_listing = name.kind == ATT_CODE_JSON || name.kind == ATT_STATS_CSV;
     if (content == ATT_CONTENT_LISTING || (content == ATT_CONTENT_FOREIGN && is_named_as_listing)) {
@@ -178,14 +190,15 @@ bool att_recognises(const char *path, tks_error *error)
     uint64_t size;
     enum att_content content;
     if (!path_is_folder(path))
-        return is_known_name(path_name(path)) ||
+        return is_known_name(path_name(path)) || att_is_meant_as_container(input_of_file(path), error) ||
                (att_sniff(input_of_file(path), &size, &content, error) && content <= ATT_CONTENT_LISTING);
     return folder_holds(path, is_trace_name, error);
 }
 
 bool att_holds_renamed(const char *folder, tks_error *error)
 {
-    return folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, is_surely_stream, error);
+    return att_folder_holds_container(folder, error) ||
+           folder_holds_sniffed(folder, FOLDER_ANY_DEPTH, is_surely_stream, error);
 }
 
 bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_error *error)
@@ -194,6 +207,8 @@ bool att_inventory_scan(struct att_inventory *inventory, const char *path, tks_e
     bool scanned = is_folder ? scan_folder(inventory, path, error) : scan_file(inventory, path, error);
     if (!scanned)
         return false;
+    if (inventory->captures.count == 0 && inventory->container_failure.status != TKS_OK)
+        return error_hand_over(&inventory->container_failure, error) == TKS_OK;
     return inventory->captures.count > 0 ||
            fail(error, TKS_ERROR_INPUT,
                 "%s %s. Expected what `rocprofv3 --att` writes: .att files, a ui_output folder or a stats CSV", path,

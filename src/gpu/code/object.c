@@ -6,7 +6,7 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-enum { MACHINE_AMDGPU = 224, DESCRIPTOR_BYTES = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
+enum { DESCRIPTOR_BYTES = 64, DESCRIPTOR_ENTRY_OFFSET = 16 };
 
 typedef ARRAY(struct amdgpu_symbol) symbol_list;
 
@@ -23,7 +23,7 @@ static bool read_headers(struct amdgpu_object *object, tks_error *error)
     size_t segment_count;
     if (!object->elf || !gelf_getehdr(object->elf, &header) || elf_getphdrnum(object->elf, &segment_count) != 0)
         return fail_damaged(object, error);
-    if (header.e_machine != MACHINE_AMDGPU)
+    if (header.e_machine != AMDGPU_ELF_MACHINE)
         return fail(error, TKS_ERROR_INPUT, "%s is an ELF file, but not for an AMD GPU", object->image.input.name);
     object->elf_machine = header.e_flags & 0xff;
     object->chip = amdgpu_chip_by_machine(object->elf_machine);
@@ -151,6 +151,9 @@ static bool read_symbols(struct amdgpu_object *object, tks_error *error)
     if (!elf_nextscn(object->elf, NULL))
         return fail_damaged(object, error);
     ARRAY_SORT(&object->symbols, by_address_then_largest);
+    /* An object that is not linked, such as a Vulkan pipeline's, has no segments. What matters of it is its code. */
+    if (object->memory_size == 0 && object->symbols.count > 0)
+        object->memory_size = ARRAY_LAST(&object->symbols)->address + ARRAY_LAST(&object->symbols)->size;
     bool has_descriptors = object->kernel_count > 0;
     for (size_t i = 0; i < object->symbols.count && !has_descriptors; i++) {
         struct amdgpu_symbol *symbol = &object->symbols.items[i];

@@ -9,6 +9,7 @@
 /* With kernel-argument preloading, waves start this far into their kernel. */
 enum { AMDGPU_PRELOAD_BYTES = 256 };
 enum { AMDGPU_PAGE_BYTES = 4096 };
+enum { AMDGPU_ELF_MACHINE = 224 };
 
 /* A function, or the code between two functions. */
 struct amdgpu_symbol {

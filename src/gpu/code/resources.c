@@ -107,7 +107,7 @@ static void read_kernel(struct cursor kernel, unsigned granule, struct amdgpu_re
     resources->group_size = resources->group_size_is_fixed ? (uint32_t)size : resources->group_size;
 }
 
-static bool find_in_note(struct cursor note, const char *name, struct cursor *kernel)
+static bool find_kernel(struct cursor note, const char *name, struct cursor *kernel)
 {
     struct value kernels = seek_member(&note, "amdhsa.kernels");
     for (uint64_t left = kernels.type == LIST ? kernels.number : 0; left > 0 && note.at < note.end; left--) {
@@ -121,7 +121,35 @@ static bool find_in_note(struct cursor note, const char *name, struct cursor *ke
     return false;
 }
 
-static bool find_metadata(const struct amdgpu_object *object, const char *name, struct cursor *kernel)
+/* Leaves `found` at the first pipeline. A Vulkan driver writes an object for each. */
+static bool find_pipeline(struct cursor note, const char *name, struct cursor *found)
+{
+    (void)name;
+    struct value pipelines = seek_member(&note, "amdpal.pipelines");
+    *found = note;
+    return pipelines.type == LIST && pipelines.number > 0;
+}
+
+/* Leaves `found` at the hardware stage whose entry point has the name. */
+static bool find_stage(struct cursor note, const char *name, struct cursor *found)
+{
+    if (!find_pipeline(note, name, &note))
+        return false;
+    struct value stages = seek_member(&note, ".hardware_stages");
+    for (uint64_t left = stages.type == MAP ? stages.number : 0; left > 0 && note.at < note.end; left--) {
+        skip_members(&note, take(&note));
+        struct cursor search = *found = note;
+        if (is_text(seek_member(&search, ".entry_point"), name))
+            return true;
+        skip_members(&note, take(&note));
+    }
+    return false;
+}
+
+typedef bool note_search(struct cursor note, const char *name, struct cursor *found);
+
+static bool find_metadata(const struct amdgpu_object *object, note_search *search, const char *name,
+                          struct cursor *found)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
         GElf_Shdr header;
@@ -133,19 +161,52 @@ static bool find_metadata(const struct amdgpu_object *object, const char *name, 
         size_t name_at, start;
         for (size_t at = 0; (at = gelf_getnote(data, at, &note, &name_at, &start)) > 0;) {
             const uint8_t *bytes = (const uint8_t *)data->d_buf + start;
-            if (note.n_type == NOTE_METADATA &&
-                find_in_note((struct cursor){bytes, bytes + note.n_descsz}, name, kernel))
+            if (note.n_type == NOTE_METADATA && search((struct cursor){bytes, bytes + note.n_descsz}, name, found))
                 return true;
         }
     }
     return false;
 }
 
+bool amdgpu_read_pipeline_hash(const struct amdgpu_object *object, uint64_t hash[2])
+{
+    struct cursor pipeline;
+    if (!find_metadata(object, find_pipeline, "", &pipeline))
+        return false;
+    struct value halves = seek_member(&pipeline, ".internal_pipeline_hash");
+    hash[0] = take(&pipeline).number;
+    hash[1] = take(&pipeline).number;
+    return halves.type == LIST && halves.number == 2;
+}
+
+/* A shader of a Vulkan pipeline has no descriptor. */
+static bool read_stage(const struct amdgpu_object *object, const char *name, struct amdgpu_resources *resources)
+{
+    struct cursor stage;
+    if (!find_metadata(object, find_stage, name, &stage))
+        return false;
+    unsigned wave_size = number_member(stage, ".wavefront_size", 64);
+    if (wave_size != 32 && wave_size != 64)
+        return false;
+    *resources = (struct amdgpu_resources){
+        .vgprs = number_member(stage, ".vgpr_count", MAX_REGISTERS),
+        .sgprs = number_member(stage, ".sgpr_count", MAX_REGISTERS),
+        .lds_bytes = number_member(stage, ".lds_size", UINT32_MAX),
+        /* Mesa states it for a whole wave. */
+        .scratch_bytes = number_member(stage, ".scratch_memory_size", UINT32_MAX) / wave_size,
+        .spills_are_unknown = true,
+        .wave_size = wave_size,
+    };
+    return true;
+}
+
 bool amdgpu_read_resources(const struct amdgpu_object *object, uint64_t address, struct amdgpu_resources *resources)
 {
     const struct amdgpu_symbol *symbol = amdgpu_object_symbol_at(object, address);
-    if (!symbol || !symbol->descriptor || !object->chip)
+    if (!symbol || !object->chip)
         return false;
+    if (!symbol->descriptor)
+        return read_stage(object, symbol->name, resources);
     const uint8_t *descriptor = symbol->descriptor;
     unsigned wave_size = bits(load16(descriptor + PROPERTIES_AT), 10, 10) ? 32 : 64;
     unsigned granule = amdgpu_descriptor_granule(object->chip, wave_size);
@@ -154,7 +215,7 @@ bool amdgpu_read_resources(const struct amdgpu_object *object, uint64_t address,
                                            .scratch_bytes = load32(descriptor + SCRATCH_AT),
                                            .wave_size = wave_size};
     struct cursor kernel;
-    if (find_metadata(object, symbol->name, &kernel))
+    if (find_metadata(object, find_kernel, symbol->name, &kernel))
         read_kernel(kernel, granule, resources);
     return true;
 }

@@ -12,13 +12,17 @@ struct amdgpu_resources {
     uint32_t lds_bytes;     /* for each workgroup, without what a launch adds */
     uint32_t scratch_bytes; /* for each work-item */
     uint32_t vgpr_spills, sgpr_spills;
+    bool spills_are_unknown; /* a Vulkan pipeline's metadata does not count them */
     unsigned wave_size;
     uint32_t group_size;      /* in work-items */
     bool group_size_is_fixed; /* otherwise it is only the most that a launch may ask for */
 };
 
-/* False if no kernel with a descriptor starts at `address`. */
+/* False unless a kernel with a descriptor, or a stage of a Vulkan pipeline, starts at `address`. */
 bool amdgpu_read_resources(const struct amdgpu_object *object, uint64_t address, struct amdgpu_resources *resources);
+
+/* The hash by which an .rgp capture refers to the object's pipeline. False if it has none. */
+bool amdgpu_read_pipeline_hash(const struct amdgpu_object *object, uint64_t hash[2]);
 
 /* For code without a descriptor: the vector registers that the instructions name, which is a lower bound. */
 unsigned amdgpu_count_vgprs(const tks_gpu_instruction *instructions, size_t count);

@@ -4,6 +4,7 @@
 #include "gpu/decode/rdna/decoder.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 /* Why the bytes ended before the file did, if they did. */
 static void warn_of_lost_bytes(struct att_sink *sink, const struct att_source *source)
@@ -22,9 +23,12 @@ static void warn_of_lost_bytes(struct att_sink *sink, const struct att_source *s
              window->file_size);
 }
 
-static void warn_of_early_end(const struct att_stream *stream)
+static void warn_of_early_end(const struct att_stream *stream, const struct att_file *file)
 {
-    static const char *const advice = "It was cut short, or the trace buffer filled up: try a larger --att-buffer-size";
+    char advice[200];
+    snprintf(advice, sizeof advice, "It was cut short, or the trace buffer filled up: %s",
+             file->contained ? file->contained->container->recorder->for_larger_buffer
+                             : "try a larger --att-buffer-size");
     struct warnings *warnings = &stream->sink->warnings;
     const char *name = stream->name;
     const struct att_source_status *found = &stream->found;
@@ -71,9 +75,10 @@ static const char *wrapping_of(const uint8_t *start)
     return NULL;
 }
 
-static bool read_header(struct window *window, struct att_header *header, struct att_sink *sink)
+static bool read_header(const struct att_file *file, struct window *window, struct att_header *header,
+                        struct att_sink *sink)
 {
-    uint64_t word = load64(window->at);
+    uint64_t word = att_header_word(file, window->at);
     if (window->file_size >= ATT_HEADER_BYTES && att_header_parse(word, header))
         return true;
     const char *wrapping = wrapping_of(window->at);
@@ -94,7 +99,8 @@ static bool read_header(struct window *window, struct att_header *header, struct
     return false;
 }
 
-static void decode(struct att_stream *stream, struct att_source *source, struct att_code *code)
+static void decode(const struct att_file *file, struct att_stream *stream, struct att_source *source,
+                   struct att_code *code)
 {
     struct att_sink *sink = stream->sink;
     sink->tally.usable = true;
@@ -114,7 +120,7 @@ static void decode(struct att_stream *stream, struct att_source *source, struct 
     if (stream->found.is_end)
         warn_of_lost_bytes(sink, source);
     if (!stream->is_too_dense)
-        warn_of_early_end(stream);
+        warn_of_early_end(stream, file);
 }
 
 void att_raw_read(const struct att_file *file, struct att_code *code, struct att_raw_options options,
@@ -135,8 +141,8 @@ void att_raw_read(const struct att_file *file, struct att_code *code, struct att
         att_sink_file_failed(sink, &error);
         return;
     }
-    if (read_header(&source.window, &stream.header, sink))
-        decode(&stream, &source, code);
+    if (read_header(file, &source.window, &stream.header, sink))
+        decode(file, &stream, &source, code);
     else
         warn_of_lost_bytes(sink, &source);
     att_sink_progress(sink, file->size - MIN(stream.found.bytes_read, file->size));

@@ -1,6 +1,5 @@
 #include "gpu/read/reader.h"
 
-#include "base/bytes.h"
 #include "gpu/capture/listing_read.h"
 #include "gpu/capture/scan.h"
 #include "gpu/read/decoded.h"
@@ -85,7 +84,7 @@ enum amdgpu_isa att_dispatch_isa(const struct att_reader *reader, size_t dispatc
     struct window window;
     for (size_t i = 0; capture->info.form == TKS_GPU_RAW && i < capture->engines.count && !header.isa; i++) {
         if (window_open_unpacked(&window, capture->engines.items[i].files->input, NULL)) {
-            att_header_parse(load64(window.at), &header);
+            att_header_parse(att_header_word(capture->engines.items[i].files, window.at), &header);
             window_close(&window);
         }
     }

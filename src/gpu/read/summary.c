@@ -1,6 +1,7 @@
 #include "gpu/read/summary.h"
 
 #include "gpu/read/decoded.h"
+#include "gpu/read/why_contained_is_empty.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -159,7 +160,8 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
     bool is_all_zero = summary->zero_files > 0 && summary->zero_files == capture->engines.count;
     if (info->records == 0 && !has_totals && (info->usable || is_all_zero)) {
-        info->why_empty = att_why_empty(summary);
+        info->why_empty =
+            att_capture_contained(capture) ? att_why_contained_is_empty(summary, capture) : att_why_empty(summary);
         summary->warnings.out_of_memory |= !info->why_empty;
     }
     info->warnings = (const tks_warning *const *)summary->warnings.list.items;

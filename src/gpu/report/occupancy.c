@@ -53,7 +53,9 @@ static void add_resources(struct page *page, const struct gpu_occupancy *occupan
         add_resource(page, residency, AMDGPU_LIMIT_LDS, resources->lds_bytes, residency->next_lds_bytes);
     if (occupancy->lds == LDS_AT_LEAST)
         page_add(page, PAGE_TEXT, "That is the LDS of the code object. This trace does not show what the launch adds.");
-    if (occupancy->has_descriptor)
+    if (resources->spills_are_unknown)
+        page_add(page, PAGE_TEXT, "Scratch memory: %u bytes a work-item.", resources->scratch_bytes);
+    else if (occupancy->has_descriptor)
         page_add(page, PAGE_TEXT, "Spilled registers: %u vector, %u scalar. Scratch memory: %u bytes a work-item.",
                  resources->vgpr_spills, resources->sgpr_spills, resources->scratch_bytes);
 }
@@ -99,8 +101,8 @@ void write_occupancy_json(struct json_writer *json, const struct gpu_explanation
         {"sgprs", occupancy->has_descriptor, has->sgprs},
         {"lds_bytes", occupancy->lds != LDS_UNKNOWN, has->lds_bytes},
         {"scratch_bytes", occupancy->has_descriptor, has->scratch_bytes},
-        {"vgpr_spills", occupancy->has_descriptor, has->vgpr_spills},
-        {"sgpr_spills", occupancy->has_descriptor, has->sgpr_spills},
+        {"vgpr_spills", occupancy->has_descriptor && !has->spills_are_unknown, has->vgpr_spills},
+        {"sgpr_spills", occupancy->has_descriptor && !has->spills_are_unknown, has->sgpr_spills},
         {"next_waves_per_simd", residency->next_waves > 0, residency->next_waves},
         {"next_vgprs", residency->next_waves > 0, residency->next_vgprs},
         {"next_sgprs", residency->next_waves > 0, residency->next_sgprs},
