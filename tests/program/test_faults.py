@@ -16,6 +16,7 @@ from apple.writer.linked import link
 from apple.writer.macho import fat, macho
 from apple.writer.tables import kdebug_table, table
 from gpu.capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
+from gpu.containers import small_profile, small_rgp
 from gpu.timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
 from gpu.writer import random_run
 from npu.writer.demo import behaviour, write_demo
@@ -70,6 +71,14 @@ def test_decoded_thread_trace_and_listing(tmp_path):
     put_stream(tmp_path / "in/raw")
     put(tmp_path / "in/stats.csv", stats_csv())
     check(tmp_path / "in", "stats in/decoded", "info in/decoded", "stats in/raw --listing in/stats.csv")
+
+
+def test_containers(tmp_path):
+    put(tmp_path / "in/a.rgp", small_rgp())
+    put(tmp_path / "in/profile.pkl", small_profile())
+    put(tmp_path / "in/old/profile.pkl.gz", gzip.compress(small_profile(protocol=2)))
+    put(tmp_path / "in/renamed/capture", small_rgp())
+    check(tmp_path / "in", "stats in/a.rgp", "stats in/profile.pkl", "stats in/old", "info in/renamed")
 
 
 def test_renamed_streams(tmp_path):

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gpu.writer import assemble
+from gpu.writer import assemble, rgp
 from gpu.writer.toolchain import compile_hip
 
 INLINED = """
@@ -15,6 +15,7 @@ __attribute__((global)) void scale(float *values) { { values[0] = far(detail::tw
 def seeds() -> Iterator[bytes]:
     for chip in ("gfx942", "gfx1030", "gfx1250"):
         yield assemble(chip, "function first\ns_branch 1\n.long 0xffffffff\ns_endpgm\nfunction _Z1fv\ns_endpgm").image
+    yield rgp.pipeline_object(1, rgp.Stage(assemble("gfx1100", "s_endpgm")))
     with TemporaryDirectory() as scratch:
         (source := Path(scratch, "k.hip")).write_text(INLINED)
         yield from (compile_hip(chip, source).image for chip in ("gfx950", "gfx1201"))

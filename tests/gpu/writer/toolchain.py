@@ -13,7 +13,7 @@ from typing import NamedTuple
 from .errors import WriterError
 
 _LLVM_SUFFIX = "-22"
-_PT_LOAD, _SHT_SYMTAB = 1, 2
+_PT_LOAD, _SHT_SYMTAB, _SHF_EXECINSTR = 1, 2, 4
 
 
 class Instruction(NamedTuple):
@@ -52,6 +52,13 @@ def disassemble(code: CodeObject, function: str) -> list[Instruction]:
     listing = _run("llvm-objdump", f"--disassemble-symbols={function}", f"--mcpu={code.chip}", "-", stdin=code.image)
     rows = re.findall(r"^\t(\S+) *(.*?) *// ([0-9A-F]+):", listing.decode(), re.MULTILINE)
     return [Instruction(int(address, 16), mnemonic, operands) for mnemonic, operands, address in rows]
+
+
+def text_of(code: CodeObject) -> bytes:
+    """The bytes of its code section."""
+    table_at, size, count = struct.unpack_from("<Q10xHH", code.image, 40)
+    sections = (struct.unpack_from("<8xQ8xQQ", code.image, table_at + i * size) for i in range(count))
+    return next(code.image[start : start + length] for flags, start, length in sections if flags & _SHF_EXECINSTR)
 
 
 @cache
