@@ -2,11 +2,13 @@
 
 import argparse
 import multiprocessing
+import resource
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
 from gpu.writer import join_copies, random_run, rgp, tinygrad
-from measure import PROGRAM, best_of, print_table
+from measure import PROGRAM, Cost, print_table, run_once
 
 CHIP, ENGINES, ENGINE_MEGABYTES, OTHER_EVENTS = "gfx1100", 4, 25, 500_000
 INPUTS = {
@@ -41,6 +43,21 @@ def write_inputs(scratch: Path) -> None:
     (scratch / "synthetic_events.pkl").write_bytes(tinygrad.profile(*ranges, tinygrad.sqtt(0, run.content)))
 
 
+def processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def least_cost(command: Sequence[str | Path]) -> Cost:
+    """In processor time, over five runs."""
+    costs = []
+    for _ in range(5):
+        before = processor_seconds()
+        megabytes = run_once(command).megabytes
+        costs.append(Cost(processor_seconds() - before, megabytes))
+    return min(costs, key=lambda cost: cost.seconds)
+
+
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
     # In a process of its own, since a child's peak memory starts at its parent's.
     writer = multiprocessing.get_context("fork").Process(target=write_inputs, args=[scratch])
@@ -50,10 +67,10 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     for name, title in INPUTS.items():
         path = scratch / name
         files = sorted(path.iterdir()) if path.is_dir() else [path]
-        reading = best_of(5, ["cat", *files])
-        stats = best_of(5, [PROGRAM, "stats", path, "--listing", scratch / "listing.csv", "--threads", "1"])
+        reading = least_cost(["cat", *files])
+        stats = least_cost([PROGRAM, "stats", path, "--listing", scratch / "listing.csv", "--threads", "1"])
         megabytes = sum(file.stat().st_size for file in files) / 1e6
         figures = [megabytes, reading.seconds * 1e3, stats.seconds * 1e3, stats.megabytes]
         rows.append([title, *(f"{figure:,.0f}" for figure in figures)])
     heading = ["Input (synthetic)", "MB", "Reading with `cat`, ms", "`stats`, ms", "Memory, MB"]
-    print_table("Whole processes on one thread, with a listing for the code.", heading, rows)
+    print_table("Processor time of whole processes on one thread, with a listing for the code.", heading, rows)

@@ -110,6 +110,8 @@ HOSTILE = {
     "one large blob many times": (lambda: repeated_event(run_at(BASE) * 10**4, 10**5), "repeats its events"),
     "many empty events": (lambda: repeated_event(b"", 10**6), "repeats its events"),
     "many objects": (lambda: rgp.capture(rgp.code_objects(*[b""] * 300_000)), "limit of 262144"),
+    "many loads": (lambda: zstd(rgp.capture(rgp.load_events(*[(1, 2)] * 1_100_000))), "limit of 1048576"),
+    "packed dictionaries": (lambda: gzip.compress(b"\x80\x04" + b"}" * 10**8), "the limit for a pickle"),
     "zeros that pack well": (lambda: zstd(b"B00P" + struct.pack("<I", 1) + bytes(300 << 20)), "1100 times"),
 }
 

@@ -149,6 +149,13 @@ def test_damage_after_a_whole_stream_is_a_warning(tmp_path):
     assert vector_hits(path) == [(1, ADD, 2)] and tickscope("info", path).codes == {"DAMAGED"}
 
 
+def test_an_engine_that_comes_again_starts_a_dispatch_up_to_a_limit(tmp_path):
+    path = save(tmp_path, *[*rgp.engine(0, run_at(BASE)), *rgp.engine(1, run_at(BASE))] * 2100)
+    result = tickscope("info", path, "--dispatch", 2048, "--format", "json")
+    assert result.json["dispatches"][0]["records"] == 6 and "TOO_MANY" in result.codes
+    assert "there is no dispatch 2049" in tickscope("info", path, "--dispatch", 2049, status=1).err
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_any_cut_keeps_the_whole_streams(seed, tmp_path):
     whole, stream = small_rgp(engines=3), run_at(BASE)

@@ -10,8 +10,6 @@
 
 enum { PROTO = 0x80, OLDEST_PROTOCOL = 2, NEWEST_PROTOCOL = 5 };
 enum { MAX_WORD_BYTES = 32, MAX_LINE_BYTES = 4096 };
-/* What may be held: this much, and this many times the size of the pickle. */
-enum { FREE_BYTES = 64 << 20, MAX_GROWTH = 16 };
 
 /* The calls by which Python spells bytes where a protocol has no opcode for them. */
 enum { FIRST_OWN_WORD = 200, WORD_ENCODE = FIRST_OWN_WORD, WORD_BYTES, WORD_BYTEARRAY, WORD_LATIN1, WORD_LATIN_1 };
@@ -68,10 +66,10 @@ static bool check_memory(const struct machine *machine, uint64_t memo_count)
 {
     uint64_t values = machine->stack.count + machine->marks.count + memo_count;
     uint64_t held = values * sizeof(struct pickle_value) + machine->arena_bytes;
-    return held <= FREE_BYTES + MAX_GROWTH * machine->window.file_size ||
+    return held <= machine->visitor->most_bytes ||
            fail(machine->error, TKS_ERROR_INPUT,
-                "%s needs more memory at offset %" PRIu64 " than the limit for a pickle, %d MiB plus %d times its size",
-                machine->window.name, machine->opcode_offset, FREE_BYTES >> 20, MAX_GROWTH);
+                "%s needs more memory at offset %" PRIu64 " than the limit for a pickle of its size, %" PRIu64 " MiB",
+                machine->window.name, machine->opcode_offset, machine->visitor->most_bytes >> 20);
 }
 
 /* NULL, with an error, when memory runs out. */

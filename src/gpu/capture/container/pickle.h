@@ -40,6 +40,7 @@ struct pickle_visitor {
     /* An instance of a class that is named by a word has got its fields. False, with an error, stops the reading. */
     bool (*on_instance)(void *user, unsigned class_word, struct pickle_value fields, tks_error *error);
     void *user;
+    uint64_t most_bytes; /* of memory for the values */
 };
 
 /* Whether these 2 bytes start a pickle of a protocol that can be read. */

@@ -20,6 +20,9 @@ enum { TABLE_HEADER_BYTES = 32, RECORD_SIZE_AT = 24, RECORD_COUNT_AT = 28 };
 /* And these from the start of a load event. */
 enum { EVENT_BYTES = 32, EVENT_ADDRESS_AT = 8, EVENT_HASH_AT = 16, EVENT_KIND_LOAD = 0 };
 
+/* Far beyond any real capture, which has one stream for each engine, and one object for each pipeline. */
+enum { MAX_STREAMS = 4096, MAX_OBJECTS = 262144, MAX_LOADS = 1048576 };
+
 enum { STREAM_VERSION_GFX8 = 5, STREAM_VERSION_GFX9 = 6 };
 
 static const char chunk_list_signature[] = "B00P", rdf_signature[] = "AMD_RDF ";
@@ -41,7 +44,7 @@ struct walk {
     uint64_t dispatch;
     uint64_t dispatch_of_engine[ATT_MAX_ENGINE + 1]; /* the latest that has a stream of it */
     bool has_whole_stream;
-    bool is_cut;
+    const char *warning_code; /* for whatever stops the walk */
     rgp_load_events events;
 };
 
@@ -57,7 +60,7 @@ bool rgp_has_signature(const uint8_t *start)
 
 static bool fail_cut(struct walk *walk, const char *where, tks_error *error)
 {
-    walk->is_cut = true;
+    walk->warning_code = "CUT";
     return fail(error, TKS_ERROR_INPUT, "%s is cut short: it ends after %" PRIu64 " bytes, %s", walk->window.name,
                 walk->window.file_size, where);
 }
@@ -66,6 +69,12 @@ static bool fail_chunk(const struct walk *walk, const struct chunk *chunk, const
 {
     return fail(error, TKS_ERROR_INPUT, "%s is damaged: the chunk at offset %" PRIu64 " %s", walk->window.name,
                 chunk->offset, fault);
+}
+
+static bool fail_too_many(struct walk *walk, const char *what, int limit, tks_error *error)
+{
+    walk->warning_code = "TOO_MANY";
+    return fail(error, TKS_ERROR_INPUT, "%s has more %s than the limit of %d", walk->window.name, what, limit);
 }
 
 static bool take(struct walk *walk, uint64_t offset, void *bytes, size_t size, tks_error *error)
@@ -112,6 +121,8 @@ static bool read_stream(struct walk *walk, const struct chunk *chunk, tks_error 
     if (version == STREAM_VERSION_GFX8)
         return fail(error, TKS_ERROR_INPUT, "%s has a stream of a gfx8 GPU, which cannot be decoded",
                     walk->window.name);
+    if (walk->container->streams.count == MAX_STREAMS)
+        return fail_too_many(walk, "streams", MAX_STREAMS, error);
     /* A dispatch has one stream of each engine. */
     walk->dispatch += walk->dispatch_of_engine[engine] == walk->dispatch;
     walk->dispatch_of_engine[engine] = walk->dispatch;
@@ -139,9 +150,8 @@ static bool read_code_objects(struct walk *walk, const struct chunk *chunk, tks_
         at += sizeof size;
         if (at + size > end)
             return fail_chunk(walk, chunk, "has no room for the code objects that it counts", error);
-        if (walk->container->objects.count == RGP_MAX_OBJECTS)
-            return fail(error, TKS_ERROR_INPUT, "%s has more code objects than the limit of %d", walk->window.name,
-                        RGP_MAX_OBJECTS);
+        if (walk->container->objects.count == MAX_OBJECTS)
+            return fail_too_many(walk, "code objects", MAX_OBJECTS, error);
         if (!att_container_add_object(walk->container, input_of_part("", walk->container->content, at, size)))
             return fail_memory(error);
         at += ((uint64_t)size + 3) / 4 * 4;
@@ -154,6 +164,8 @@ static bool read_load_events(struct walk *walk, const struct chunk *chunk, tks_e
     uint64_t size = load32(chunk->start + RECORD_SIZE_AT), count = load32(chunk->start + RECORD_COUNT_AT);
     if (count > 0 && (size < EVENT_BYTES || count * size > chunk->size - TABLE_HEADER_BYTES))
         return fail_chunk(walk, chunk, "has no room for the load events that it counts", error);
+    if (walk->events.count + count > MAX_LOADS)
+        return fail_too_many(walk, "load events", MAX_LOADS, error);
     for (uint64_t i = 0; i < count; i++) {
         uint8_t record[EVENT_BYTES] = {0};
         if (!take(walk, chunk->offset + TABLE_HEADER_BYTES + i * size, record, sizeof record, error))
@@ -245,8 +257,7 @@ static bool read_file(struct walk *walk, tks_error *error)
         return false;
     tks_error problem = {0};
     bool is_whole = read_chunks(walk, load32(walk->window.at + FIRST_CHUNK_AT), &problem);
-    const char *code = walk->is_cut ? "CUT" : "DAMAGED";
-    if (!is_whole && !att_container_salvage(container, walk->has_whole_stream, code, &problem, error))
+    if (!is_whole && !att_container_salvage(container, walk->has_whole_stream, walk->warning_code, &problem, error))
         return false;
     if (container->streams.count == 0)
         return fail(error, TKS_ERROR_INPUT,
@@ -258,7 +269,7 @@ static bool read_file(struct walk *walk, tks_error *error)
 bool rgp_read(struct att_container *container, tks_error *error)
 {
     container->recorder = &radv;
-    struct walk walk = {.container = container, .dispatch = 1};
+    struct walk walk = {.container = container, .dispatch = 1, .warning_code = "DAMAGED"};
     if (!window_open(&walk.window, container->content, error))
         return false;
     bool ok = read_file(&walk, error);

@@ -16,6 +16,8 @@ struct survey {
     struct map links_by_hash;
     const struct amdgpu_chip *chip;
     bool has_graphics;
+    size_t unusable_count;
+    tks_error why_unusable; /* of the first */
 };
 
 static bool has_graphics_stage(const struct amdgpu_object *object)
@@ -45,7 +47,8 @@ static bool survey_object(struct att_container *container, uint64_t id, struct s
     if (!object && problem.status != TKS_ERROR_INPUT)
         return error_hand_over(&problem, error) == TKS_OK;
     if (!object) {
-        warn(&container->warnings, "DAMAGED", "%s. It is not used", problem.message);
+        survey->unusable_count++;
+        survey->why_unusable = problem;
         return true;
     }
     uint64_t hash[2];
@@ -101,6 +104,9 @@ static bool load_code(struct att_container *container, const rgp_load_events *ev
         return fail_memory(error);
     for (size_t i = 0; i < container->streams.count; i++)
         container->streams.items[i].chip = survey->chip;
+    if (survey->unusable_count > 0)
+        warn(&container->warnings, "DAMAGED", "%s. In all, %zu of %zu code objects cannot be used",
+             survey->why_unusable.message, survey->unusable_count, container->objects.count);
     if (survey->has_graphics)
         warn(&container->warnings, "GUESSED",
              "%s has graphics pipelines, and Tickscope knows only where compute waves start. Waves of vertex, pixel "

@@ -4,9 +4,6 @@
 
 #include "gpu/capture/container/container.h"
 
-/* Each is opened for its hash. A large game has some tens of thousands of pipelines. */
-enum { RGP_MAX_OBJECTS = 262144 };
-
 struct rgp_load_event {
     uint64_t address;
     uint64_t hash[2];

@@ -49,8 +49,9 @@ static const char *const words[WORD_COUNT] = {
 };
 
 enum { MAX_NAME_BYTES = 1024 };
-/* A pickle can refer to one value many times. So what its events hold has a budget that follows the file's size. */
-enum { FREE_BYTES = 16 << 20, MAX_GROWTH = 16, EVENT_COST = 512 };
+/* A pickle can refer to one value many times. So the memory for its values, and the streams and code that its events
+ * stand for, each have a budget that follows the file's size. */
+enum { FREE_VALUE_BYTES = 64 << 20, FREE_EVENT_BYTES = 16 << 20, MAX_GROWTH = 16, EVENT_COST = 512 };
 
 static const struct att_recorder tinygrad = {
     .for_larger_buffer = "set a larger SQTT_BUFFER_SIZE",
@@ -96,13 +97,22 @@ bool tinygrad_is_profile(const uint8_t *start, size_t size)
     return name && strstr(name, "Event");
 }
 
+static uint64_t budget(const struct profile *profile, uint64_t free_bytes)
+{
+    uint64_t size = profile->reader.size, stored_size = profile->container->stored_size;
+    /* Compression may enlarge the budget only so far. */
+    if (stored_size > 0)
+        size = MIN(size, MAX_GROWTH * stored_size);
+    return free_bytes + MAX_GROWTH * size;
+}
+
 static bool charge(struct profile *profile, uint64_t cost, tks_error *error)
 {
     profile->cost += cost;
-    return profile->cost <= FREE_BYTES + MAX_GROWTH * profile->reader.size ||
-           fail(error, TKS_ERROR_INPUT,
-                "%s repeats its events beyond the limit: they stand for more than %d MiB plus %d times its size",
-                profile->reader.input.name, FREE_BYTES >> 20, MAX_GROWTH);
+    uint64_t limit = budget(profile, FREE_EVENT_BYTES);
+    return profile->cost <= limit ||
+           fail(error, TKS_ERROR_INPUT, "%s repeats its events beyond the limit for a profile of its size, %" PRIu64 " MiB",
+                profile->reader.input.name, limit >> 20);
 }
 
 /* A value that is no text gives "", and a long text is cut. */
@@ -327,7 +337,7 @@ static bool fail_without_streams(const struct profile *profile, tks_error *error
 static bool read_profile(struct profile *profile, tks_error *error)
 {
     struct att_container *container = profile->container;
-    struct pickle_visitor visitor = {words, WORD_COUNT, on_event, profile};
+    struct pickle_visitor visitor = {words, WORD_COUNT, on_event, profile, budget(profile, FREE_VALUE_BYTES)};
     tks_error problem = {0};
     bool is_cut;
     if (!pickle_read(container->content, &visitor, &is_cut, &problem)) {
