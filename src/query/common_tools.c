@@ -164,7 +164,8 @@ static bool tool_diff(struct tool_call *call)
 const struct tool open_tool = {
     "open",
     "Opens an AMD GPU thread trace (a rocprofv3 --att folder, an .rgp capture or tinygrad's profile.pkl), "
-    "an Apple trace (an Instruments .trace bundle or kdebug) or an AMD NPU trace (an event trace such as trace.txt, or the results of CT scripts) for the other "
+    "an Apple trace (an Instruments .trace bundle or kdebug) or an AMD NPU trace (an event trace such as trace.txt, or "
+    "the results of CT scripts) for the other "
     "tools, and says what it holds.",
     tool_open,
     {&(const struct tool_parameter){"path", TOOL_TEXT, "A trace file or folder.", true}}};

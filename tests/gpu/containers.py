@@ -1,4 +1,4 @@
-"""Small synthetic .rgp captures and tinygrad profiles, whose one wave runs a vector instruction, a wait and s_endpgm."""
+"""Small synthetic .rgp captures and tinygrad profiles. A wave runs a vector instruction, a wait and s_endpgm."""
 
 from gpu.capture import ADD, code, encode
 from gpu.writer import rgp, tinygrad

@@ -4,13 +4,14 @@ import gzip
 import json
 import pickle
 import struct
+import subprocess
 
 import pytest
 
 from gpu.capture import ADD, MUL, put, put_capture
 from gpu.containers import BASE, run_at, small_profile, small_rgp, vector_hits
 from gpu.writer import rgp, tinygrad
-from support import CORPUS, capped, dispatches, read_csv, stats, tickscope, zstd
+from support import CORPUS, PROGRAM, capped, dispatches, read_csv, stats, tickscope, zstd
 from viewer_client import viewer
 
 KINDS = {"synthetic.rgp": small_rgp, "profile.pkl.synthetic": small_profile}
@@ -87,6 +88,30 @@ def test_diff_exports_and_viewer(name, tmp_path):
         assert client.wait()["state"] == "done" and client.tracks()
 
 
+def test_the_viewer_tells_dispatches_apart_by_name_and_by_markers(tmp_path):
+    home = {"XDG_DATA_HOME": str(tmp_path / "data")}
+    put(tmp_path / "in/a.rgp", small_rgp())
+    path = put(tmp_path / "in/b.pkl", small_profile())
+    with viewer(tmp_path / "in", env=home) as client:
+        names = ["Dispatch 1: _amdgpu_cs_main in a.rgp", "Dispatch 1: scale in b.pkl", "Dispatch 2: by_hand in b.pkl"]
+        assert client.wait(lambda status: all(":" in name for name in status["views"]))["views"] == names
+        for view in range(3):
+            client.ask("selectView", view=view)
+            client.wait()
+            assert client.ask("markers", change="add", time=100 + view)["markers"] == [100 + view]
+    with viewer(path.rename(tmp_path / "moved"), "--dispatch", 2, env=home) as client:
+        assert client.ask("markers")["markers"] == [102]
+
+
+def test_the_tools_of_mcp(tmp_path):
+    path = put(tmp_path / "synthetic.rgp", small_rgp())
+    calls = [{"name": "open", "arguments": {"path": str(path)}}, {"name": "listing", "arguments": {}}]
+    lines = "".join(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": x}) + "\n" for x in calls)
+    done = subprocess.run([PROGRAM, "mcp"], input=lines, capture_output=True, text=True, check=True)
+    opened, listing = (json.loads(line)["result"]["content"][0]["text"] for line in done.stdout.splitlines())
+    assert "_amdgpu_cs_main" in opened and ADD in listing
+
+
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_an_export_does_not_replace_its_container(pack, tmp_path):
     content = pack(small_profile(protocol=2))
@@ -135,7 +160,7 @@ def test_real_containers(name):
     stated = json.loads((path.parent / "expected/dispatches.json").read_text())
     objects = {(int(row["dispatch"]), int(row["code_object"])) for row in read_csv(expected)}
     assert objects == {(each["dispatch"], each["code_object"]) for each in stated}
-    assert [(each["dispatch"], each["kernels"], each["records"], each["load_address_guessed"]) for each in dispatches(path)] == [
-        (each["dispatch"], [each["kernel"]], each["records"], False) for each in stated
-    ]
+    assert [
+        (each["dispatch"], each["kernels"], each["records"], each["load_address_guessed"]) for each in dispatches(path)
+    ] == [(each["dispatch"], [each["kernel"]], each["records"], False) for each in stated]
     assert len(tickscope("explain", path, "--format", "json", "--strict").json["dispatches"]) == len(stated)

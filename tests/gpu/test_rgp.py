@@ -5,7 +5,8 @@ import struct
 
 import pytest
 
-from gpu.capture import ADD, MUL, WAVE as GFX9_WAVE, put
+from gpu.capture import ADD, MUL, put
+from gpu.capture import WAVE as GFX9_WAVE
 from gpu.containers import BASE, NO_INSTRUCTIONS, OTHER_BASE, kernel, pipeline, run_at, run_of, small_rgp, vector_hits
 from gpu.writer import random_run, rgp
 from support import dispatches, tickscope

@@ -32,7 +32,10 @@ def test_every_protocol(protocol, tmp_path):
     content = small_profile(protocol=protocol)
     for spelling in (content, pickletools.optimize(content)):
         path = put(tmp_path / "profile.pkl.someone", spelling)
-        assert [(each["kernels"], each["chip"]) for each in dispatches(path)] == [(["scale"], CHIP), (["by_hand"], CHIP)]
+        assert [(each["kernels"], each["chip"]) for each in dispatches(path)] == [
+            (["scale"], CHIP),
+            (["by_hand"], CHIP),
+        ]
         assert hits_by_dispatch(path) == [[(1, ADD, 2)], [(2, ADD, 1)]]
 
 

@@ -43,6 +43,14 @@ function addReadySign(extensions) {
   );
 }
 
+/** The bytes that a function of tests/gpu/containers.py makes. */
+const container = (maker) =>
+  execFileSync(
+    process.env.PYTHON ?? 'python3',
+    ['-c', `import sys, gpu.containers; sys.stdout.buffer.write(gpu.containers.${maker}())`],
+    { env: { ...process.env, PYTHONPATH: 'tests' } },
+  );
+
 describe.skipIf(!CODE_SERVER)('in code-server', () => {
   let root, server, address;
 
@@ -55,6 +63,8 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     cpSync(capture('apple.trace.zip'), join(root, 'project/zipped.trace.zip'));
     cpSync('tests/apple/writer/gallery.swift', join(root, 'project/gallery.swift'));
     put(join(root, 'project/export.xml'), xctraceXml([['exported_function', 1]]));
+    writeFileSync(join(root, 'project/synthetic.rgp'), container('small_rgp'));
+    writeFileSync(join(root, 'project/profile.pkl.synthetic'), container('small_profile'));
     put(join(root, 'project/foreign.att'), 'This is no trace.');
     put(join(root, 'user/User/settings.json'), SETTINGS);
     put(join(root, 'config.yaml'), 'auth: none\ncert: false\n');
@@ -263,6 +273,12 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
 
     await item('apple.atrc').dblclick();
     await shown().root.getByText('Photos-synthetic(410)').first().waitFor();
+
+    await item('synthetic.rgp').dblclick();
+    await shown().root.getByText('_amdgpu_cs_main').filter({ visible: true }).first().waitFor();
+
+    await item('profile.pkl.synthetic').dblclick();
+    await shown().root.getByText('v_add_f32_e32').filter({ visible: true }).first().waitFor();
 
     await item('foreign.att').dblclick();
     await shown().root.getByText('is not an AMD GPU thread trace').waitFor();

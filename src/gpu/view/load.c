@@ -158,6 +158,15 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
     return true;
 }
 
+/* The number alone would not do: an archive can hold several containers. */
+static uint64_t part_of_container(const struct att_capture *capture)
+{
+    uint64_t part = capture->info.number;
+    for (size_t i = 0; i < capture->engines.count; i++)
+        part += capture->engines.items[i].files->input.size;
+    return part;
+}
+
 static void set_up(struct loader *loader)
 {
     const struct att_capture *capture = loader->capture;
@@ -166,14 +175,19 @@ static void set_up(struct loader *loader)
     const char *code_json = capture->own_listings[ATT_OWN_CODE_JSON].name;
     const char *listing = code_json ? code_json : capture->own_listings[ATT_OWN_STATS_CSV].name;
     bool ok = capture->info.form != TKS_GPU_TOTALS || ARRAY_PUSH(&files, listing);
-    for (size_t i = 0; i < capture->engines.count; i++)
+    const struct att_container_stream *contained = att_capture_contained(capture);
+    for (size_t i = 0; i < capture->engines.count && !contained; i++)
         for (size_t k = 0; ok && k < capture->engines.items[i].file_count; k++)
             ok = ARRAY_PUSH(&files, capture->engines.items[i].files[k].input.name);
+    const char *container = contained ? input_holding_file(&contained->container->stored) : NULL;
+    if (container)
+        ok = ARRAY_PUSH(&files, container);
     struct model_setup setup = {MODEL_CYCLES,
                                 files.items,
                                 files.count,
                                 model,
                                 load_describe,
+                                .part = contained ? part_of_container(capture) : 0,
                                 .has_code = true,
                                 .isa = loader->isa,
                                 .source_folder = capture->decoded_folder,
@@ -239,11 +253,16 @@ static bool name_by_summary(void *user, const tks_gpu_summary *summary)
 bool gpu_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, struct out *name)
 {
     const tks_gpu_dispatch *info = &reader->inventory.captures.items[dispatch].info;
-    if (!reads) {
+    if (!reads)
         write_name(info, NULL, name);
-        return true;
-    }
     tks_gpu_visitor visitor = {.user = name, .end_dispatch = name_by_summary, .only = info};
     tks_error error;
-    return att_reader_read(reader, &visitor, true, &error) || error.status == TKS_ERROR_INPUT;
+    if (reads && !att_reader_read(reader, &visitor, true, &error) && error.status != TKS_ERROR_INPUT)
+        return false;
+    /* Each container numbers its dispatches from 1, and all shaders of a stage have one name. */
+    if (reader->inventory.containers.count > 1 && att_capture_contained(&reader->inventory.captures.items[dispatch])) {
+        out_text(name, " in ");
+        out_printable(name, path_name(info->path));
+    }
+    return true;
 }

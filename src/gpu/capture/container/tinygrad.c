@@ -111,7 +111,8 @@ static bool charge(struct profile *profile, uint64_t cost, tks_error *error)
     profile->cost += cost;
     uint64_t limit = budget(profile, FREE_EVENT_BYTES);
     return profile->cost <= limit ||
-           fail(error, TKS_ERROR_INPUT, "%s repeats its events beyond the limit for a profile of its size, %" PRIu64 " MiB",
+           fail(error, TKS_ERROR_INPUT,
+                "%s repeats its events beyond the limit for a profile of its size, %" PRIu64 " MiB",
                 profile->reader.input.name, limit >> 20);
 }
 
