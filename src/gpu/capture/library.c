@@ -105,6 +105,10 @@ const struct amdgpu_function *att_library_function(struct att_library *library, 
     if (is_new(outcome)) {
         const struct amdgpu_function *function =
             amdgpu_disassemble(&library->disassembler, object, object_id, symbol, &library->program, &problem);
+        if (function && !id_map_set(&library->objects_by_function, (uintptr_t)function, (void *)object)) {
+            fail_memory(&problem);
+            function = NULL;
+        }
         remember(&library->functions, outcome, (void *)function, &problem);
     }
     return value_of(outcome, error);
@@ -119,15 +123,7 @@ static void *value_at(const struct map *map, size_t index)
 const struct amdgpu_object *att_library_object_of(const struct att_library *library,
                                                   const struct amdgpu_function *function)
 {
-    for (size_t i = 0; i < library->objects.capacity; i++) {
-        const struct amdgpu_object *object = value_at(&library->objects, i);
-        uint64_t key[] = {object ? (uintptr_t)amdgpu_object_symbol_at(object, function->info.address) : 0,
-                          function->info.code_object};
-        const struct outcome *outcome = key[0] ? map_get(&library->functions, key, sizeof key) : NULL;
-        if (outcome && outcome->value == function)
-            return object;
-    }
-    return NULL;
+    return id_map_get(&library->objects_by_function, (uintptr_t)function);
 }
 
 void att_library_free(struct att_library *library)
@@ -149,6 +145,7 @@ void att_library_free(struct att_library *library)
     map_free(&library->objects);
     map_free(&library->results);
     map_free(&library->functions);
+    id_map_free(&library->objects_by_function);
     amdgpu_disassembler_free(&library->disassembler);
     amdgpu_program_free(&library->program);
     pthread_mutex_destroy(&library->lock);

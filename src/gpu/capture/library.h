@@ -2,6 +2,7 @@
 #ifndef GPU_CAPTURE_LIBRARY_H
 #define GPU_CAPTURE_LIBRARY_H
 
+#include "base/id_map.h"
 #include "gpu/capture/inventory.h"
 #include "gpu/capture/listing.h"
 #include "gpu/capture/results.h"
@@ -19,6 +20,7 @@ struct att_library {
     struct amdgpu_disassembler disassembler;
     ARRAY(struct att_listing) listings; /* the ones that the user gave */
     struct map objects, results, functions;
+    struct id_map objects_by_function;
     struct map file_groups[ATT_FILE_GROUP_KEYS]; /* see candidates.c */
     bool files_are_grouped, grouping_failed;
 };

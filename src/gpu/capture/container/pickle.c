@@ -396,7 +396,7 @@ static bool run(struct machine *machine)
         if (!need(machine, 1) || !check_memory(machine, machine->memo.count))
             return false;
         struct pickle_opcode opcode = pickle_opcodes[*machine->window.at++];
-        struct operands operands = {0};
+        struct operands operands = {.values = machine->stack.items};
         if (!take_operands(machine, opcode, &operands) || !act(machine, opcode.action, operands))
             return false;
     }
