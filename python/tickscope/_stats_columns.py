@@ -68,6 +68,16 @@ LAYOUTS = {
     "gpu line": {**DISPATCH, **LINE, **TOTALS},
     "gpu function": {**DISPATCH, **CODE, **typed(TEXT, "function symbol"), **TOTALS},
     "gpu loop": {**DISPATCH, **LOOP},
+    "gpu kernel": {
+        "kernel": TEXT,
+        **typed(FLAG, "with_other_kernels synthetic"),
+        **typed(INTEGER, "dispatches timed_dispatches ranks sizes cycles min p10 median p90 max"),
+        "share": REAL,
+        **typed(TEXT, "bound_by typical_folder typical_process"),
+        **typed(UNSIGNED, "typical_agent typical_dispatch"),
+        "typical_cycles": INTEGER,
+        **typed(TEXT, "slow_ranks slow_dispatches"),
+    },
     "kdebug system_call": {
         **typed(TEXT, "name family"),
         **typed(INTEGER, "count errors unfinished ticks time_ns longest_ns"),

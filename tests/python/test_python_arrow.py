@@ -374,3 +374,11 @@ for use in (trace.table, trace.stats_table, lambda: __import__("tickscope.dask")
     except ImportError as error: print(str(error).partition(":")[0])"""
     wanted = "Tickscope's columns need NumPy\n" * 2 + "tickscope.dask needs Dask and PyArrow\n"
     assert python("-c", script, put_capture(tmp_path)) == wanted
+
+
+def test_the_table_by_kernel_has_whole_numbers(tmp_path):
+    trace = tickscope.open(put_capture(tmp_path))
+    assert_table_is_stats(trace, "kernel")
+    stream = Stream.of(trace.stats_table("kernel"))
+    assert stream.formats().items() >= {"dispatches": "l", "median": "l", "share": "g"}.items()
+    stream.close()

@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "gpu/capture/container/add.h"
 
-#include <unistd.h>
-
 static bool is_renamed_container(const char *path, tks_error *error)
 {
     return !att_may_name_container(path_name(path)) && att_is_surely_container(input_of_file(path), error);
@@ -33,7 +31,7 @@ static bool add_all(struct att_inventory *inventory, const folder_files *found, 
         if (!original)
             return fail_memory(error);
         /* `gzip -k` leaves a file twice. */
-        bool is_packed_copy = !text_equal(original, path) && access(original, F_OK) == 0;
+        bool is_packed_copy = !text_equal(original, path) && path_is_readable(original);
         if (!is_packed_copy && !att_inventory_try_container(inventory, input_of_file(path), error))
             return false;
     }
