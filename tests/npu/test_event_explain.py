@@ -49,7 +49,7 @@ def explained(folder, activity, *units):
     """The only core, and the share of each finding."""
     result = report("explain", record(folder, activity, *units))
     (core,) = result["cores"]
-    return core, {finding["code"]: pytest.approx(finding["share"], abs=1e-5) for finding in result["findings"]}
+    return core, {finding["finding"]: pytest.approx(finding["share"], abs=1e-5) for finding in result["findings"]}
 
 
 def wait_for_input(activity, cycles=500):
@@ -80,7 +80,7 @@ def test_a_busy_core_is_bound_by_compute_however_long_it_waits_before_and_after(
 )
 def test_the_ports_tell_what_a_core_waits_for(wait, verdict, waits, reason, tmp_path):
     core, findings = explained(tmp_path, looped(wait))
-    assert (core["bound_by"], findings) == (verdict, {"LOCK_WAITS": 5000 / window(500)}) and reason in core["reason"]
+    assert (core["bound_by"], findings) == (verdict, {"lock_waits": 5000 / window(500)}) and reason in core["reason"]
     assert core["lock_waits"] == {"count": 10, "input": 0, "output": 0, "unknown": 0} | {waits: 5000}
 
 
@@ -92,7 +92,7 @@ def test_short_waits_do_not_bound_a_core(cycles, verdict, is_found, tmp_path):
         activity.hold(cycles - 8, LOCK, INPUT).hold(8, LOCK)
 
     core, findings = explained(tmp_path, looped(wait))
-    assert (core["bound_by"], findings) == (verdict, {"LOCK_WAITS": 10 * cycles / window(cycles)} if is_found else {})
+    assert (core["bound_by"], findings) == (verdict, {"lock_waits": 10 * cycles / window(cycles)} if is_found else {})
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_the_memory_module_tells_it_where_no_port_does(event, verdict, tmp_path)
 )
 def test_memory_stalls(cycles, verdict, is_found, tmp_path):
     core, findings = explained(tmp_path, looped(inside=[(cycles, MEMORY)]))
-    assert (core["bound_by"], findings) == (verdict, {"MEMORY_STALLS": CALLS * cycles / window()} if is_found else {})
+    assert (core["bound_by"], findings) == (verdict, {"memory_stalls": CALLS * cycles / window()} if is_found else {})
 
 
 @pytest.mark.parametrize(("port", "advice"), [([INPUT], "come with the transfers"), ([], "bank-aware allocation")])
@@ -119,7 +119,7 @@ def test_memory_stalls_name_their_bank_and_whether_transfers_cause_them(port, ad
     assert "CONFLICT_DM_BANK_3: 2,200 cycles" in finding["detail"] and advice in finding["advice"]
 
 
-@pytest.mark.parametrize(("event", "code"), [("STREAM_STALL", "STREAM_WAITS"), ("CASCADE_STALL", "CASCADE_WAITS")])
+@pytest.mark.parametrize(("event", "code"), [("STREAM_STALL", "stream_waits"), ("CASCADE_STALL", "cascade_waits")])
 def test_waits_on_a_stream_or_the_cascade(event, code, tmp_path):
     unit = replace(CORE, events=[*CORE.events, event])
     core, findings = explained(tmp_path, looped(inside=[(300, event)]), unit)
@@ -130,20 +130,20 @@ def test_waits_on_a_stream_or_the_cascade(event, code, tmp_path):
 @pytest.mark.parametrize(("idle", "title"), [(999, "does not use the vector unit"), (400, "often idle"), (250, None)])
 def test_low_vector_use(idle, title, tmp_path):
     _, findings = explained(tmp_path, looped(inside=[(idle,)]))
-    assert findings == ({"LOW_VECTOR_USE": CALLS * (idle + 1) / window()} if title else {})
+    assert findings == ({"low_vector_use": CALLS * (idle + 1) / window()} if title else {})
     assert (title or "There are none") in prose(tickscope("explain", tmp_path))
 
 
 def test_code_between_the_calls(tmp_path):
     core, findings = explained(tmp_path, looped(lambda activity: activity.hold(299)))
-    assert (core["bound_by"], findings) == ("compute", {"BETWEEN_CALLS": 3000 / window(299)})
+    assert (core["bound_by"], findings) == ("compute", {"between_calls": 3000 / window(299)})
     assert explained(tmp_path, looped(lambda activity: activity.hold(29)))[1] == {}
 
 
 def test_one_pause_is_not_taken_for_regular_waiting(tmp_path):
     lengths = iter([0, 0, 0, 6000, *[0] * 6])
     core, findings = explained(tmp_path, looped(lambda activity: activity.hold(next(lengths), LOCK)))
-    assert (core["bound_by"], findings) == ("compute", {"PAUSE": 6000 / (window() + 6000)})
+    assert (core["bound_by"], findings) == ("compute", {"pause": 6000 / (window() + 6000)})
     assert "From cycle 9,005 it waits for a lock for 6,000 cycles (6.000 us)" in prose(
         tickscope("explain", tmp_path, "--clock-mhz", 1000)
     )
@@ -161,7 +161,7 @@ def test_what_no_slot_watches_is_not_known(tmp_path):
 def test_a_core_without_marks_is_judged_between_its_first_and_last_wait(tmp_path):
     core, findings = explained(tmp_path, looped(wait_for_input), replace(CORE, events=CORE.events[2:]))
     assert (core["bound_by"], core["calls"]["count"], core["window"]["cycles"]) == ("input", 0, window(500) + 1)
-    assert findings == {"LOCK_WAITS": 5000 / (window(500) + 1)}
+    assert findings == {"lock_waits": 5000 / (window(500) + 1)}
     assert "trace INSTR_EVENT_0 and INSTR_EVENT_1" in prose(tickscope("explain", tmp_path))
 
 
