@@ -96,7 +96,7 @@ static void write_findings(struct json_writer *json, struct page *texts, const s
     jw_array(json, "findings");
     for (const struct event_finding *finding = findings; finding < findings + count; finding++) {
         jw_object(json, NULL);
-        jw_string(json, "code", finding->code);
+        jw_string(json, "finding", finding->code);
         jw_string(json, "severity", finding->severity);
         jw_double(json, "share", finding->share);
         write_place(json, finding->core->place);

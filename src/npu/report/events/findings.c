@@ -258,15 +258,15 @@ static const struct rule {
     int64_t (*cycles)(const struct core_summary *core);
     void (*describe)(struct subject subject, struct event_finding *finding);
 } rules[] = {
-    {"LOCK_WAITS", input_wait_cycles, describe_lock_waits},
-    {"LOCK_WAITS", output_wait_cycles, describe_lock_waits},
-    {"LOCK_WAITS", other_wait_cycles, describe_lock_waits},
-    {"PAUSE", pause_cycles, describe_pause},
-    {"STREAM_WAITS", stream_wait_cycles, describe_stream_waits},
-    {"CASCADE_WAITS", cascade_wait_cycles, describe_cascade_waits},
-    {"MEMORY_STALLS", memory_stall_cycles, describe_memory_stalls},
-    {"LOW_VECTOR_USE", scalar_cycles, describe_scalar_cycles},
-    {"BETWEEN_CALLS", unmarked_cycles, describe_unmarked_cycles},
+    {"lock_waits", input_wait_cycles, describe_lock_waits},
+    {"lock_waits", output_wait_cycles, describe_lock_waits},
+    {"lock_waits", other_wait_cycles, describe_lock_waits},
+    {"pause", pause_cycles, describe_pause},
+    {"stream_waits", stream_wait_cycles, describe_stream_waits},
+    {"cascade_waits", cascade_wait_cycles, describe_cascade_waits},
+    {"memory_stalls", memory_stall_cycles, describe_memory_stalls},
+    {"low_vector_use", scalar_cycles, describe_scalar_cycles},
+    {"between_calls", unmarked_cycles, describe_unmarked_cycles},
 };
 _Static_assert(COUNT_OF(rules) <= MAX_EVENT_FINDINGS, "each rule may give a finding");
 
