@@ -101,7 +101,8 @@ def test_a_path_may_lead_into_an_archive(tmp_path):
     for part in ("rank1", "rank0/../rank1/", "rank1/synthetic1_7_shader_engine_0_1.att"):
         found = tickscope("info", f"a.zip/{part}", "--format=json", cwd=tmp_path).json["dispatches"]
         assert [(each["process"], each["kernel"]) for each in found] == [("synthetic1", "scale")]
-    assert tickscope("diff", archive / "rank0", archive / "rank1", "--format=json").json["kernels"][0]["verdict"] == "same"
+    compared = tickscope("diff", archive / "rank0", archive / "rank1", "--format=json").json
+    assert compared["kernels"][0]["verdict"] == "same"
     assert "No such file" in tickscope("info", archive / "rank2", status=1).err
 
 

@@ -68,7 +68,9 @@ def test_documents_are_the_command_line_s(kind, demos):
     assert trace.report() == cli("stats", demos / kind, "--format", "json").json
 
 
-@pytest.mark.parametrize(("kind", "title"), [("gpu", "AMD GPU"), ("kdebug", "Apple"), ("aie", "AMD NPU"), ("events", "AMD NPU")])
+@pytest.mark.parametrize(
+    ("kind", "title"), [("gpu", "AMD GPU"), ("kdebug", "Apple"), ("aie", "AMD NPU"), ("events", "AMD NPU")]
+)
 @pytest.mark.release_only
 def test_every_table_is_that_of_dump(kind, title, demos):
     section = cli("dump", "--help").out.partition(f"\n{title} ")[2].partition("\n\n")[0]
