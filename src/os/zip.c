@@ -212,11 +212,12 @@ static struct mount *mount_archive(const char *path, tks_error *error)
         return NULL;
     }
     const char *name = arena_string(&mount->arena, path);
-    mount->path = name ? path_resolve(&mount->arena, path) : NULL;
+    mount->path = path_resolve(&mount->arena, path);
     struct input archive = input_of_file(mount->path);
     archive.name = name;
-    bool ok = mount->path || fail_errno(error, "open", path);
-    if (ok && zip_list(archive, is_file_name, &mount->arena, &mount->members, error))
+    if (!name || !mount->path)
+        fail_errno(error, "open", path);
+    else if (zip_list(archive, is_file_name, &mount->arena, &mount->members, error))
         return mount_enter(mount, error) ? mount : NULL;
     mount_free(mount);
     return NULL;
