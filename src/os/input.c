@@ -123,9 +123,11 @@ static bool open_member(struct input_reader *reader, struct input member, tks_er
 static bool open_mounted(struct input_reader *reader, struct input input, struct mounted found, tks_error *error)
 {
     *reader = (struct input_reader){.input = input, .descriptor = -1};
-    bool ok = found.member || fail(error, TKS_ERROR_IO, "%s is a folder, and not a file", input.name);
-    if (ok)
+    bool ok = false;
+    if (found.member)
         ok = input_open(reader, input_of_part(input.name, found.member->input, input.offset, input.size), error);
+    else
+        fail(error, TKS_ERROR_IO, "%s is a folder, and not a file", input.name);
     if (ok)
         reader->mount = found.mount;
     else
