@@ -93,7 +93,11 @@ def test_the_viewer_tells_dispatches_apart_by_name_and_by_markers(tmp_path):
     put(tmp_path / "in/a.rgp", small_rgp())
     path = put(tmp_path / "in/b.pkl", small_profile())
     with viewer(tmp_path / "in", env=home) as client:
-        names = ["Dispatch 1: _amdgpu_cs_main in a.rgp", "Dispatch 1: scale in b.pkl", "Dispatch 2: by_hand in b.pkl"]
+        names = [
+            "Dispatch 1 on file a.rgp: _amdgpu_cs_main",
+            "Dispatch 1 on file b.pkl: scale",
+            "Dispatch 2 on file b.pkl: by_hand",
+        ]
         assert client.wait(lambda status: all(":" in name for name in status["views"]))["views"] == names
         for view in range(3):
             client.ask("selectView", view=view)

@@ -54,7 +54,7 @@ def test_the_help_names_both():
     assert "toy traces:\n  PATH is a file that starts with TOY1.\n" in tickscope("explain", "--help").out
     assert "--format perfetto|sqlite|rcv|folded|slices" in tickscope("export", "--help").out
     assert ".SS toy traces" in tickscope("manual").out
-    assert "deltas steps ;;" in tickscope("completions", "bash").out
+    assert "pcs steps ;;" in tickscope("completions", "bash").out
 
 
 def test_every_shared_format_takes_the_new_family(toy):

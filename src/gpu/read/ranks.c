@@ -8,6 +8,7 @@
 struct member {
     tks_gpu_dispatch *dispatch;
     const char *folder;
+    bool is_contained; /* in an .rgp file or a pickle, which then stands for the folder */
 };
 
 static int by_rank(const void *left, const void *right)
@@ -41,9 +42,10 @@ static size_t shared_length(const struct member *members, size_t count)
     return length;
 }
 
-static char *name_rank(struct arena *arena, const struct att_rank *rank)
+static char *name_rank(struct arena *arena, const struct att_rank *rank, bool is_contained)
 {
-    const char *noun = rank->process[0] ? "process " : rank->folder[0] ? "folder " : "";
+    const char *place = is_contained ? "file " : "folder ";
+    const char *noun = rank->process[0] ? "process " : rank->folder[0] ? place : "";
     char *name = NULL;
     if (rank->agent == 0 && rank->full_process[0])
         name = arena_format(arena, "%s%s", noun, rank->full_process);
@@ -63,7 +65,7 @@ static bool add_rank(struct arena *arena, att_ranks *ranks, const struct member 
     rank.full_process = arena_format(arena, "%s%s%s", rank.folder, slash, rank.process);
     if (!rank.full_process)
         return false;
-    rank.name = is_alone ? "" : name_rank(arena, &rank);
+    rank.name = is_alone ? "" : name_rank(arena, &rank, member->is_contained);
     return rank.name && ARRAY_PUSH(ranks, rank);
 }
 
@@ -93,8 +95,8 @@ bool att_find_ranks(struct att_inventory *inventory, att_ranks *ranks)
         tks_gpu_dispatch *dispatch = &inventory->captures.items[i].info;
         /* A ui_output folder or a stats CSV is one dispatch, so its rank is the folder around it. */
         bool lies_in_path = dispatch->form == TKS_GPU_RAW;
-        members[i] =
-            (struct member){dispatch, lies_in_path ? dispatch->path : path_parent(&inventory->arena, dispatch->path)};
+        const char *folder = lies_in_path ? dispatch->path : path_parent(&inventory->arena, dispatch->path);
+        members[i] = (struct member){dispatch, folder, att_capture_contained(&inventory->captures.items[i]) != NULL};
         ok = members[i].folder != NULL;
     }
     if (ok)

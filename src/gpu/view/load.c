@@ -259,10 +259,5 @@ bool gpu_name_dispatch(struct att_reader *reader, size_t dispatch, bool reads, s
     tks_error error;
     if (reads && !att_reader_read(reader, &visitor, true, &error) && error.status != TKS_ERROR_INPUT)
         return false;
-    /* Each container numbers its dispatches from 1, and all shaders of a stage have one name. */
-    if (reader->inventory.containers.count > 1 && att_capture_contained(&reader->inventory.captures.items[dispatch])) {
-        out_text(name, " in ");
-        out_printable(name, path_name(info->path));
-    }
     return true;
 }
