@@ -228,48 +228,6 @@ bool aie_fail_without_results(const char *name, bool has_companions, tks_error *
                                : "");
 }
 
-/* The key has a prefix, so that it is not that of a folder on the disk. */
-static struct aie_folder *folder_of_member(struct aie_inventory *inventory, const char *container, const char *member)
-{
-    const char *name = arena_text(&inventory->arena, member, (size_t)(path_name(member) - member));
-    const char *key = name ? arena_format(&inventory->arena, "in %s: %s", container, name) : NULL;
-    bool is_new;
-    return key ? aie_inventory_folder(inventory, key, name, &is_new) : NULL;
-}
-
-static bool add_member(struct aie_inventory *inventory, const char *container, struct input input)
-{
-    struct aie_folder *folder = folder_of_member(inventory, container, input.name);
-    if (!folder)
-        return false;
-    folder->whole = true;
-    if (aie_is_companion_name(path_name(input.name)))
-        return aie_inventory_add_companion(inventory, folder, input);
-    /* An input that reaches to the end of a file does not tell its size. */
-    return aie_inventory_add_result(inventory, folder, input, input.size == UINT64_MAX ? 0 : input.size);
-}
-
-bool aie_inventory_add_inputs(struct aie_inventory *inventory, const char *container, const struct input *inputs,
-                              size_t count, tks_error *error)
-{
-    bool has_xrt_names = false;
-    for (size_t i = 0; i < count; i++)
-        has_xrt_names |= aie_is_result_name(path_name(inputs[i].name));
-    bool has_results = false, has_companions = false;
-    for (size_t i = 0; i < count; i++) {
-        const char *name = path_name(inputs[i].name);
-        if (aie_is_companion_name(name))
-            has_companions = true;
-        else if (has_xrt_names ? aie_is_result_name(name) : aie_may_be_renamed_result(inputs[i]))
-            has_results = true;
-        else
-            continue;
-        if (!add_member(inventory, container, inputs[i]))
-            return fail_memory(error);
-    }
-    return has_results || aie_fail_without_results(container, has_companions, error);
-}
-
 static void free_folder(struct aie_folder *folder)
 {
     for (size_t i = 0; i < folder->series_by_name.capacity; i++) {

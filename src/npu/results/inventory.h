@@ -72,10 +72,6 @@ struct aie_inventory {
     struct arena arena;
 };
 
-/* Adds the members of a container. Their names are paths within it, by which they fall into folders. It fails unless
- * one is a result; `container` is for that message. */
-bool aie_inventory_add_inputs(struct aie_inventory *inventory, const char *container, const struct input *inputs,
-                              size_t count, tks_error *error);
 void aie_inventory_free(struct aie_inventory *inventory);
 
 /* The steps of that, for those who find the inputs one by one. They give false or NULL when memory runs out. */

@@ -209,18 +209,6 @@ struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const
     return NULL;
 }
 
-struct aie_reader *aie_reader_open_inputs(const char *container, const struct input *inputs, size_t count,
-                                          const tks_options *options, tks_error *error)
-{
-    struct aie_reader *reader = new_reader(container, options, error);
-    if (!reader)
-        return NULL;
-    if (aie_inventory_add_inputs(&reader->inventory, container, inputs, count, error) && pair_runs(reader, error))
-        return reader;
-    aie_reader_close(reader);
-    return NULL;
-}
-
 void aie_reader_close(struct aie_reader *reader)
 {
     aie_elf_close(&reader->elf);

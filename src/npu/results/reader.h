@@ -22,9 +22,6 @@ typedef bool aie_reading_fn(void *user, const struct aie_reading *reading, tks_e
 
 struct aie_reader *aie_reader_open(const char *const *paths, size_t count, const tks_options *options,
                                    tks_error *error);
-/* The same for the members of a container; see aie_inventory_add_inputs(). */
-struct aie_reader *aie_reader_open_inputs(const char *container, const struct input *inputs, size_t count,
-                                          const tks_options *options, tks_error *error);
 /* Fails if no result is usable. A reading's texts last until the reader is closed. */
 bool aie_reader_read(struct aie_reader *reader, aie_reading_fn *visit, void *user, tks_error *error);
 void aie_reader_close(struct aie_reader *reader);

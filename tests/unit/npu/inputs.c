@@ -9,12 +9,6 @@
 #define SCRIPT                                                                                                         \
     "begin\n{\nstart = timestamp32()\n}\n"                                                                             \
     "jprobe:a.asm:uc0:line4,8\n{\nts_0 = timestamp32()\n}\n"
-#define RESULT(first, second)                                                                                          \
-    "{\"begin\": {\"start\": 1}, \"jprobe:a.asm:uc0:line4\": {\"ts_0\": " #first "},"                                  \
-    "\"jprobe:a.asm:uc0:line8\": {\"ts_0\": " #second "}}"
-#define RUN_NAME(second) "dtrace_dump_ctx_1_run_0_2026-01-01_12-00-" second "-000000"
-#define LOG_LINE(event, more)                                                                                          \
-    "{\"event\": \"" event "\", \"time\": \"2026-01-01_12-00-01-000000\", \"slot\": 1, \"uid\": 0" more "}\n"
 
 /* So many that the map does not fit into the buffer through which it is read. */
 enum { MAP_ENTRIES = 12000 };
@@ -156,83 +150,11 @@ static void a_script(void **state)
     }
 }
 
-struct member {
-    const char *name, *text;
-};
-
-static bool describe_run(void *user, const struct aie_reading *reading, tks_error *error)
-{
-    (void)error;
-    const tks_aie_run *run = &reading->info;
-    uint32_t ticks = 0;
-    if (reading->plan)
-        aie_interval_ticks(reading, reading->plan->units.items, 0, &ticks);
-    out_format(user, "%s, %s, %s, %u\n", run->script ? run->script : "no script", run->kernel,
-               tks_aie_outcome_name(run->outcome), ticks);
-    return true;
-}
-
-/* `expected` is a line for each run, or the error. */
-static void assert_runs(const struct member *members, size_t count, const char *expected)
-{
-    for (enum input_form form = 0; form < INPUT_FORMS; form++) {
-        struct held_input held[8];
-        struct input inputs[COUNT_OF(held)];
-        assert_true(count <= COUNT_OF(held));
-        for (size_t i = 0; i < count; i++)
-            inputs[i] = hold_text(&held[i], form, members[i].name, members[i].text);
-        tks_error error;
-        struct out runs = {0};
-        struct aie_reader *reader = aie_reader_open_inputs("a.zip", inputs, count, &(tks_options){0}, &error);
-        bool ok = reader && aie_reader_read(reader, describe_run, &runs, &error);
-        assert_string_equal(ok ? out_string(&runs) : error.message, expected);
-        if (reader)
-            aie_reader_close(reader);
-        out_free(&runs);
-        for (size_t i = 0; i < count; i++)
-            release_input(&held[i]);
-    }
-}
-
-static void results_find_the_script_and_log_in_their_own_folder(void **state)
-{
-    (void)state;
-    static const struct member members[] = {
-        {"b/" RUN_NAME("04") ".json", RESULT(10, 50)},
-        {"a/dtrace_dump_ctx_1.json",
-         "{\"" RUN_NAME("03") "\": " RESULT(10, 40) ", \"" RUN_NAME("02") "\": " RESULT(10, 30) "}"},
-        {"a/notes.txt", "not for the reader"},
-        {"a/" RUN_NAME("01") ".json", RESULT(10, 20)},
-        {"a/aie_dtrace_ctx_1_run_0.ct", SCRIPT},
-        {"a/aie_dtrace_runs_1.jsonl",
-         LOG_LINE("create", ", \"kernel\": \"conv\", \"ct\": \"aie_dtrace_ctx_1_run_0.ct\"") LOG_LINE("start", "")
-             LOG_LINE("wait", ", \"ert_state\": 4")},
-    };
-    assert_runs(members, COUNT_OF(members),
-                "a/aie_dtrace_ctx_1_run_0.ct, conv, completed, 10\n"
-                "a/aie_dtrace_ctx_1_run_0.ct, conv, unknown, 20\n"
-                "a/aie_dtrace_ctx_1_run_0.ct, conv, unknown, 30\n"
-                "no script, , unknown, 0\n");
-}
-
-static void a_renamed_result_is_known_by_its_content(void **state)
-{
-    (void)state;
-    static const struct member members[] = {{"other.json", "{}"}, {"mine.json", RESULT(10, 25)}, {"mine.ct", SCRIPT}};
-    assert_runs(members, COUNT_OF(members), "mine.ct, , unknown, 15\n");
-    assert_runs(members, 1, "a.zip holds no NPU results (dtrace_dump_*.json or .py)");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_elf_and_a_map),
-        cmocka_unit_test(a_list_of_lines),
-        cmocka_unit_test(settings),
-        cmocka_unit_test(a_list_of_counters),
-        cmocka_unit_test(a_script),
-        cmocka_unit_test(results_find_the_script_and_log_in_their_own_folder),
-        cmocka_unit_test(a_renamed_result_is_known_by_its_content),
+        cmocka_unit_test(an_elf_and_a_map),   cmocka_unit_test(a_list_of_lines), cmocka_unit_test(settings),
+        cmocka_unit_test(a_list_of_counters), cmocka_unit_test(a_script),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
