@@ -88,7 +88,7 @@ static size_t list_members(struct search *search, struct item *items, size_t cou
     for (size_t first = 0, end = 0; first < count; first = end) {
         struct member member = {.items = &items[first]};
         for (; end < count && items[end].measure.rank == items[first].measure.rank; end++)
-            member.count += isfinite(items[end].sort_key);
+            member.count += isfinite(items[end].sort_key) ? 1 : 0;
         if (member.count == 0)
             continue;
         member.median = (middle_of(&member)->sort_key + member.items[member.count / 2].sort_key) / 2;
