@@ -96,6 +96,8 @@ def test_statistics_as_a_table(kind, demos):
     ],
 )
 def test_tables_of_real_traces(path, tables, groupings):
+    if not (CORPUS / path).exists():
+        pytest.skip(f"NOT IN THE CORPUS: {path} was not read as a table (run the corpus's complete.py)")
     trace = tickscope.open(CORPUS / path)
     assert_tables_are_columns(trace, tables.split())
     for by in groupings.split():
