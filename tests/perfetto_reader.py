@@ -45,6 +45,7 @@ class Track:
     name: str | None
     pid: int | None
     unit: str | None
+    label: str | None = None
 
     @property
     def path(self):
@@ -86,7 +87,7 @@ def add_track(trace, descriptor):
     track = Track(parent, text(descriptor, 2) or text(process, 6), one(process, 1), text(counter, 6))
     known = trace.tracks.setdefault(one(descriptor, 1), track)
     assert known is track or (known.name is None and known.pid == track.pid), "only a process is named later, once"
-    known.name = track.name
+    known.name, known.label = track.name, text(process, 8)
 
 
 def make_slice(track, time, event, interned):

@@ -11,9 +11,10 @@ struct timeline_track {
     uint64_t id;
     uint64_t parent;
     const char *name, *description;
-    uint32_t rank;    /* orders it among its parent's tracks */
-    const char *unit; /* makes it a counter */
-    int32_t pid;      /* above 0 makes it a process */
+    uint32_t rank;     /* orders it among its parent's tracks */
+    const char *unit;  /* makes it a counter */
+    int32_t pid;       /* above 0 makes it a process */
+    const char *label; /* of a process: what tells it from others of its name */
 };
 
 /* A text that recurs, which events name by its number. */

@@ -8,7 +8,7 @@ enum { TRACE_PACKET = 1 };
 enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT, PACKET_INTERNED, PACKET_FLAGS, PACKET_TRACK = 60 };
 enum { TRACK_ID = 1, TRACK_NAME, TRACK_PROCESS, TRACK_PARENT = 5, TRACK_COUNTER = 8 };
 enum { TRACK_CHILD_ORDER = 11, TRACK_RANK, TRACK_DESCRIPTION = 14 };
-enum { PROCESS_ID = 1, PROCESS_NAME = 6, COUNTER_UNIT = 6 };
+enum { PROCESS_ID = 1, PROCESS_NAME = 6, PROCESS_LABEL = 8, COUNTER_UNIT = 6 };
 enum { INTERNED_CATEGORY = 1, INTERNED_NAME, INTERNED_KEY, INTERNED_SOURCE };
 enum { ENTRY_NUMBER = 1, ENTRY_TEXT, ENTRY_FUNCTION, ENTRY_LINE };
 enum { EVENT_CATEGORY = 3, EVENT_ARGUMENT, EVENT_TYPE = 9, EVENT_NAME, EVENT_TRACK, EVENT_OWN_NAME = 23 };
@@ -59,14 +59,16 @@ static char *put_process(char *at, const struct timeline_track *track)
     char *process = protobuf_open(at, TRACK_PROCESS);
     at = protobuf_number(process, PROCESS_ID, (uint64_t)track->pid);
     at = protobuf_text(at, PROCESS_NAME, track->name);
+    at = protobuf_text(at, PROCESS_LABEL, track->label);
     return protobuf_close(process, at);
 }
 
 static void write_track(void *user, const struct timeline_track *track)
 {
     struct perfetto *perfetto = user;
-    char *packet =
-        open_packet(perfetto, length_of(track->name) + length_of(track->description) + length_of(track->unit));
+    size_t text_bytes =
+        length_of(track->name) + length_of(track->description) + length_of(track->unit) + length_of(track->label);
+    char *packet = open_packet(perfetto, text_bytes);
     if (!packet)
         return;
     char *descriptor = protobuf_open(packet, PACKET_TRACK);

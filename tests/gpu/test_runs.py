@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 
+from export_support import perfetto
 from gpu.capture import put_decoded, put_stream, stream
 from gpu.runs import Job, as_agents, as_folders, as_hosts, as_processes, put_run, training_step
 from support import CORPUS, PROGRAM, needs_code_objects, tickscope
@@ -266,6 +267,21 @@ def test_the_viewer_lists_dispatches_with_their_ranks(tmp_path):
     with viewer(put_run(tmp_path, lambda *_: Job(), ranks=2, dispatches=1)) as client:
         names = json.dumps(client.ask("status"))
     assert all(f"Dispatch 1 on process {as_processes(rank)[1]} agent {agent(rank)}" in names for rank in (0, 1))
+
+
+def test_perfetto_labels_each_dispatch_with_its_rank_where_there_are_several(tmp_path):
+    def labels(ranks):
+        run = put_run(tmp_path / str(ranks), lambda *_: Job(), ranks=ranks, dispatches=1)
+        return [track.label for track in perfetto(run).tracks.values() if track.pid]
+
+    assert labels(1) == [None]
+    assert labels(2) == [f"process {as_processes(rank)[1]} agent {agent(rank)}" for rank in (0, 1)]
+
+
+def test_the_csv_of_loops_says_once_that_it_mixes_ranks(healthy):
+    command = ["stats", healthy, "--by", "loop", "--format", "csv", "--strict"]
+    assert tickscope(*command).err.count("several ranks") == 1
+    assert tickscope(*command, "--agent", agent(5)).err == ""
 
 
 @needs_code_objects

@@ -73,7 +73,10 @@ static void end_dispatch(void *user, const tks_gpu_summary *summary)
                             summary->dispatch->synthetic ? " (synthetic)" : "",
                             summary->load_address_guessed ? " (guessed load address)" : "", has_kernel ? ": " : "",
                             has_kernel ? summary->kernels[0] : "");
-    timeline_add_track(timeline->sink, dispatch_process(timeline, name));
+    struct timeline_track process = dispatch_process(timeline, name);
+    if (summary->dispatch->rank_name[0])
+        process.label = summary->dispatch->rank_name;
+    timeline_add_track(timeline->sink, process);
 }
 
 static uint64_t engine_track(struct timeline *timeline)

@@ -19,6 +19,8 @@ struct report {
 
     struct json_writer json;
     size_t entries;
+    size_t first_rank;
+    bool mixes_ranks;
     tks_error page_failure; /* why an entry stopped the analysis */
 };
 
@@ -56,9 +58,22 @@ static void write_efficiency(struct out *out, double efficiency)
         out_format(out, "%.4f,", efficiency);
 }
 
+/* The CSV has no column for the rank, and each rank numbers its dispatches from 1. */
+static void note_mixed_ranks(struct report *report, const tks_gpu_dispatch *dispatch)
+{
+    if (report->entries == 1)
+        report->first_rank = dispatch->rank;
+    if (report->mixes_ranks || dispatch->rank == report->first_rank)
+        return;
+    report->mixes_ranks = true;
+    report_note(report->sink, "the CSV has the dispatches of several ranks, and does not name them; "
+                              "--process and --agent pick one, and --format json names each");
+}
+
 static void write_loops_csv(struct report *report, const struct gpu_explanation *explanation)
 {
     struct out *out = report->sink->out;
+    note_mixed_ranks(report, explanation->summary.dispatch);
     if (report->entries == 1)
         out_text(out, "\"Dispatch\",\"Loop\",\"Depth\",\"Main\",\"CodeObj\",\"Vaddr\",\"Entries\",\"Iterations\","
                       "\"Instructions\","
