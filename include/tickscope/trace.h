@@ -57,7 +57,8 @@ typedef struct tks_options {
     const char *const *symbols; /* Mach-O files and dSYMs, or folders that hold them at any depth */
     size_t symbol_count;
 
-    /* For NPU event traces: the .mlir, instruction file or XDP JSON that says what the slots watch. */
+    /* For NPU event traces: the .mlir, instruction file or XDP JSON that says what the slots watch. The results of
+     * CT scripts ignore it. */
     const char *design;
 
     /* For AMD GPU thread traces. A list without items picks all, and an item that matches nothing is an error. */

@@ -130,6 +130,8 @@ class Trace:
         self._check_apply("aie", ct=ct, elf=elf, clock_mhz=clock_mhz, stream_bits=stream_bits, design=design)
         if self._is_event_trace and stream_bits is not None:
             raise ArgumentError("stream_bits is for the results of CT scripts, and this is an event trace")
+        if not self._is_event_trace and design is not None:
+            raise ArgumentError("design is for event traces, and these are the results of CT scripts")
 
     def __repr__(self) -> str:
         return f"<tickscope.Trace {self.kind} {', '.join(repr(os.fsdecode(path)) for path in self._paths)}>"

@@ -31,7 +31,8 @@ static bool check_flags_apply(const struct arguments *arguments, const tks_trace
             return fail(error, TKS_ERROR_ARGUMENT, "%s is for %s, and this is not one", given->flag->name,
                         given->family->title);
     }
-    return true;
+    const struct family_cli *cli = cli_of(trace->family);
+    return !cli || !cli->check_flags || cli->check_flags(arguments, trace, error);
 }
 
 tks_trace *open_operand(const struct arguments *arguments, size_t index, tks_error *error)

@@ -10,6 +10,8 @@ struct family_cli {
     const struct flag *flags; /* of every command that reads its traces */
     /* Sets its fields of `options` from those flags. Lists go in `arena`. */
     bool (*set_options)(const struct arguments *arguments, struct arena *arena, tks_options *options, tks_error *error);
+    /* Refuses a flag that only another kind of its traces takes. May be NULL. */
+    bool (*check_flags)(const struct arguments *arguments, const tks_trace *trace, tks_error *error);
     const struct command *const *commands; /* its own, such as "kdebug kevents", up to a NULL; may be NULL */
 };
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from support import CORPUS, PROGRAM, needs_corpus, tickscope
+from viewer_client import viewer
 
 from .event_support import CORE, calls, problems, put, record, report, table
 from .writer.demo import write_demo
@@ -119,6 +120,13 @@ def test_no_other_file_of_the_corpus_is_taken_for_an_event_trace(tmp_path):
                 put(folder / f"trace_{number}.bin", file.read(16384))
         design = put(tmp_path / "aie.mlir", lowered_mlir([CORE]))
         assert tickscope("dump", folder, "units", "--design", design).err == ""
+
+
+def test_an_editor_with_a_design_in_its_settings_still_opens_results(tmp_path):
+    write_demo(tmp_path / "results", PROGRAM)
+    design = record(tmp_path / "events", calls(100)).with_name("aie.mlir")
+    with viewer(tmp_path / "results") as plain, viewer(tmp_path / "results", "--design", design) as with_design:
+        assert with_design.ask("status") == plain.ask("status")
 
 
 def test_results_of_ct_scripts_and_event_traces_keep_to_their_own_flags(tmp_path):

@@ -1,5 +1,6 @@
 #include "cli/npu/commands.h"
 #include "cli/registry.h"
+#include "tickscope/aie.h"
 
 static const struct flag flags[] = {
     {"--design", FLAG_PATH, "FILE",
@@ -23,6 +24,13 @@ static bool set_options(const struct arguments *arguments, struct arena *arena, 
            fail(error, TKS_ERROR_ARGUMENT, "--clock-mhz takes a number above 0, not \"%s\"", clock);
 }
 
+static bool check_flags(const struct arguments *arguments, const tks_trace *trace, tks_error *error)
+{
+    if (flag_text(arguments, "--design") && !tks_aie_is_event_trace(trace))
+        return fail(error, TKS_ERROR_ARGUMENT, "--design is for event traces, and these are the results of CT scripts");
+    return true;
+}
+
 static const struct command *const commands[] = {&aie_locations_command, &aie_ct_command,     &aie_check_command,
                                                  &aie_compile_command,   &aie_report_command, NULL};
 
@@ -30,5 +38,6 @@ const struct family_cli npu_cli = {
     .kind = TKS_TRACE_AIE,
     .flags = flags,
     .set_options = set_options,
+    .check_flags = check_flags,
     .commands = commands,
 };

@@ -42,15 +42,6 @@ static struct npu_trace *trace_of(struct npu_trace parts, tks_error *error)
     return NULL;
 }
 
-static struct aie_reader *open_results(const char *const *paths, size_t count, const tks_options *options,
-                                       tks_error *error)
-{
-    if (!options->design)
-        return aie_reader_open(paths, count, options, error);
-    fail(error, TKS_ERROR_ARGUMENT, "--design is for event traces, and %s is not one", paths[0]);
-    return NULL;
-}
-
 static bool check_event_options(const char *path, const tks_options *options, tks_error *error)
 {
     if (options->ct)
@@ -69,7 +60,7 @@ struct npu_trace *npu_trace_open(const char *path, const tks_options *options, t
         return NULL;
     }
     if (!has_events)
-        return trace_of((struct npu_trace){.results = open_results(&path, 1, options, error)}, error);
+        return trace_of((struct npu_trace){.results = aie_reader_open(&path, 1, options, error)}, error);
     if (!check_event_options(path, options, error))
         return NULL;
     return trace_of((struct npu_trace){.events = event_source_open(path, options, error)}, error);
@@ -79,7 +70,7 @@ struct npu_trace *npu_trace_open_results(const char *const *paths, size_t count,
                                          tks_error *error)
 {
     tks_error failure = {0}, obstacle = {0};
-    struct aie_reader *results = open_results(paths, count, options, &failure);
+    struct aie_reader *results = aie_reader_open(paths, count, options, &failure);
     if (results)
         return trace_of((struct npu_trace){.results = results}, error);
     if (failure.status == TKS_ERROR_INPUT && is_event_trace(paths[0], options, &obstacle))
