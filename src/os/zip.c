@@ -215,7 +215,9 @@ static struct mount *mount_archive(const char *path, tks_error *error)
     mount->path = path_resolve(&mount->arena, path);
     struct input archive = input_of_file(mount->path);
     archive.name = name;
-    if (!name || !mount->path)
+    if (!name)
+        fail_memory(error);
+    else if (!mount->path)
         fail_errno(error, "open", path);
     else if (zip_list(archive, is_file_name, &mount->arena, &mount->members, error))
         return mount_enter(mount, error) ? mount : NULL;
