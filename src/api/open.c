@@ -46,6 +46,31 @@ static bool is_zip_name(const char *name)
     return text_ends_any_case(name, ".zip");
 }
 
+static bool lies_in_archive(const char *path)
+{
+    struct mounted found;
+    bool is_member = mount_find(path, false, &found);
+    mount_release(found.mount);
+    return is_member;
+}
+
+/* The trace is likely to lie in a zip archive that was not opened. False, with no error, if there is none. */
+static bool fail_for_unopened_zip(const char *path, bool is_folder, tks_error *error)
+{
+    bool is_in_archive = lies_in_archive(path);
+    if (!is_folder && is_in_archive && is_zip_name(path)) {
+        fail(error, TKS_ERROR_INPUT, "%s is a zip archive inside another, which is not read. Unpack the outer one",
+             path);
+        return true;
+    }
+    if (!is_folder || !folder_holds(path, is_zip_name, NULL))
+        return false;
+    fail(error, TKS_ERROR_INPUT, "%s holds no trace, unless one lies in its zip archives. %s", path,
+         is_in_archive ? "An archive inside another is not read: unpack the outer one"
+                       : "To read such an archive, give its own path");
+    return true;
+}
+
 static void fail_unrecognised(const char *path, const tks_error *obstacle, tks_error *error)
 {
     bool is_folder = path_is_folder(path);
@@ -58,14 +83,14 @@ static void fail_unrecognised(const char *path, const tks_error *obstacle, tks_e
         fail(error, TKS_ERROR_INPUT, "%s is empty, so it is not a trace", path);
         return;
     }
+    if (!was_hindered && fail_for_unopened_zip(path, is_folder, error))
+        return;
     struct out expected = {0};
     for (size_t i = 0; i < family_count(); i++)
         out_format(&expected, "%s%s", i ? "; or " : "", family_at(i)->expected);
     tks_error as_text = problem_as_text(path);
     if (as_text.status != TKS_OK)
         out_format(&expected, ". If it is meant to be text: %s", as_text.message);
-    if (is_folder ? folder_holds(path, is_zip_name, NULL) : is_zip_name(path))
-        out_text(&expected, ". A zip archive is read only if it is named itself, and does not lie in another");
     const char *text = out_string(&expected);
     fail(error, TKS_ERROR_INPUT, "%s %s%s%s. Expected %s", path, is_folder ? "holds no trace" : "is not a trace",
          was_hindered ? " that can be read: " : "", obstacle->message, text ? text : "another format");

@@ -157,9 +157,12 @@ def test_a_cut_or_foreign_archive_gets_a_clear_error(tmp_path):
         (encrypted, "is encrypted"),
         (zip_bytes(files_of(tmp_path / "run"), zipfile.ZIP_BZIP2), "only deflate"),
         (zip_bytes([("a.txt", "words"), ("b/c.png", "more")]), "holds no trace"),
-        (zip_bytes([("inner.zip", whole)]), "does not lie in another"),
+        (zip_bytes([("inner.zip", whole)]), "inner.zip is a zip archive inside another"),
+        (zip_bytes([("first.zip", whole), ("second.ZIP", whole)]), "unpack the outer one"),
+        (zip_bytes([("runs/first.zip", whole), ("runs/notes.txt", "words")]), "unpack the outer one"),
     ]:
         assert cause in tickscope("info", put(tmp_path / "a.zip", content), status=1).err
+    assert "give its own path" in tickscope("info", put(tmp_path / "downloads/a.zip", whole).parent, status=1).err
 
 
 def test_a_damaged_member_is_named(tmp_path):
