@@ -1,6 +1,7 @@
 """These tests import the Python package from the build that is under test."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -17,6 +18,12 @@ os.environ["PYTHONPATH"] = str(PACKAGES)
 # A sanitized extension loads only where the sanitizer's runtime came first. `./dev test` has a run for that.
 if b"san.so" in (PACKAGES / "tickscope/_native.abi3.so").read_bytes() and "LD_PRELOAD" not in os.environ:
     collect_ignore_glob = ["test_*"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_interrupts():
+    """A shell starts a background job with SIGINT ignored, and Python and its children would leave it so."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
