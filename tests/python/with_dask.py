@@ -184,6 +184,18 @@ def test_code_that_hosts_share_is_found(tmp_path):
     assert len(wanted) == 2 and stall_by_dispatch(read_stats(tmp_path)) == wanted
 
 
+@pytest.mark.parametrize("place", [".", "host", "host/raw", "host/raw/decoded", "elsewhere"])
+@pytest.mark.parametrize("form", ["csv", "folder"])
+def test_a_listing_is_found_wherever_the_whole_capture_finds_it(place, form, tmp_path):
+    put_stream(tmp_path / "host/raw")
+    if form == "csv":
+        put(tmp_path / place / "stats_ui_output_agent_7_dispatch_1.csv", stats_csv())
+    else:
+        put_decoded(tmp_path / place, dispatch=1)
+    wanted = tickscope.open(tmp_path).stats()
+    assert wanted and list(read_stats(tmp_path).stall.compute()) == [row["stall"] for row in wanted]
+
+
 def test_nested_folders_other_forms_and_other_names(tmp_path):
     put_capture(tmp_path)
     put_capture(tmp_path / "again")

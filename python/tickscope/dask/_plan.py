@@ -29,6 +29,7 @@ REFUSED_OPTIONS = {
 STREAM_NAME = re.compile(r"(?:(.*)_)?(\d+)_shader_engine_\d+_(\d+)\.att(?:\.gz|\.zst)?", re.ASCII)
 CODE_NAME = re.compile(r".*(_\d+\.out|\.hsaco|\.co)(\.gz|\.zst)?", re.IGNORECASE)
 RESULTS_NAME = re.compile(r".*_results\.(db|json)", re.IGNORECASE)
+LISTING_NAME = re.compile(r"(?:stats_)?ui_output_agent_(\d+)_dispatch_(\d+).*", re.ASCII | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -129,9 +130,13 @@ class Shortcuts:
         raw_folders = {os.path.normpath(dispatch.path) for dispatch in dispatches if dispatch.is_raw}
         self._streams: dict[tuple[str, str, int, int], str] = {}
         self._folders_with_code: set[str] = set()
+        self._folders_with_listing: dict[tuple[int, int], set[str]] = {}  # by agent and dispatch
         folders_with_results: set[str] = set()
-        for walked, _, names in os.walk(root) if raw_folders else ():
+        for walked, subfolders, names in os.walk(root) if raw_folders else ():
             folder = os.path.normpath(walked)
+            for name in subfolders + names:
+                if listing := LISTING_NAME.fullmatch(name):
+                    self._folders_with_listing.setdefault((int(listing[1]), int(listing[2])), set()).add(folder)
             for name in sorted(names):
                 if stream := STREAM_NAME.fullmatch(name):
                     key = (folder, stream[1] or "", int(stream[2]), int(stream[3]))
@@ -142,10 +147,18 @@ class Shortcuts:
                     folders_with_results.add(folder)
         self._shares_files = not self._folders_with_code | folders_with_results <= raw_folders
 
+    def _has_distant_listing(self, dispatch: Dispatch) -> bool:
+        """Opening an .att file finds a listing only beside it, or up to two folders above."""
+        folder = pathlib.PurePath(os.path.normpath(dispatch.path))
+        near = {str(folder), str(folder.parent), str(folder.parent.parent)}
+        return not self._folders_with_listing.get((dispatch.agent, dispatch.number), set()) <= near
+
     def stream_of(self, dispatch: Dispatch) -> str | None:
         """One .att file stands for its whole dispatch, with the code that lies beside it."""
         folder = os.path.normpath(dispatch.path)
         if self._shares_files or (self._folders_with_code and folder not in self._folders_with_code):
+            return None
+        if self._has_distant_listing(dispatch):
             return None
         return self._streams.get((folder, dispatch.process, dispatch.agent, dispatch.number))
 
