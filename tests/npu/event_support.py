@@ -1,6 +1,8 @@
 """Small event traces for tests, and what the program says about them."""
 
-from support import tickscope
+import pytest
+
+from support import CORPUS, tickscope
 
 from .writer.event_designs import lowered_mlir
 from .writer.events import Activity, Port, Unit, interleave, to_text
@@ -69,3 +71,11 @@ def events(trace, *flags):
 def prose(result):
     """A report for people on one line."""
     return " ".join(result.out.split())
+
+
+def with_design(case, name="*.mlir"):
+    """The folder of a real capture. Most designs come only with the corpus's complete.py."""
+    folder = CORPUS / "aie-events" / case
+    if not any(folder.glob(name)):
+        pytest.skip(f"NO DESIGN in the corpus: the slots of {case} have no names (run the corpus's complete.py)")
+    return folder

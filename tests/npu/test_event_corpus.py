@@ -7,7 +7,7 @@ import pytest
 
 from support import CORPUS, needs_corpus, tickscope
 
-from .event_support import problems, prose, put, report, table
+from .event_support import problems, prose, put, report, table, with_design
 from .writer.events import to_binary
 
 pytestmark = needs_corpus
@@ -19,12 +19,6 @@ def expected(case, name):
     for path in (FOLDER / case / "expected").glob(f"{name}.csv*"):
         return (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
     return "tile_type,column,row,index,mask,pc,count\n"
-
-
-def with_design(case, name="*.mlir"):
-    if not any((FOLDER / case).glob(name)):
-        pytest.skip(f"NO DESIGN in the corpus: {case} was not explained (run the corpus's complete.py)")
-    return FOLDER / case
 
 
 def test_the_corpus_has_event_traces():

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from npu.event_support import with_design
 from npu.writer.event_demo import write_event_demo
 from npu.writer.event_designs import core_elf, lowered_mlir
 from npu.writer.events import EVENT_PC, Activity, Frames, Port, Unit, interleave, to_binary, to_text
@@ -314,7 +315,7 @@ def test_markers_belong_to_the_content_of_the_trace(tmp_path):
 @pytest.mark.skipif(not CORPUS, reason="NO CORPUS: the viewer is not tested on real event traces")
 @pytest.mark.parametrize("name", ["matmul-phoenix-midstream", "matmul-strix-full", "vsmul-strix-cut"])
 def test_a_real_capture_shows_its_expected_spans(name):
-    folder = CORPUS / "aie-events" / name
+    folder = with_design(name)
     (listing,) = folder.glob("expected/spans.csv*")
     content = gzip.decompress(listing.read_bytes()) if listing.suffix == ".gz" else listing.read_bytes()
     expected = {}
