@@ -78,7 +78,7 @@ def test_each_kind_of_input_in_archives_as_programs_write_them(kind, tmp_path):
 @pytest.mark.parametrize(
     ("case", "command"),
     [
-        ("att/gfx950-torch", ("stats", "--format=csv")),
+        ("att/gfx942-load-dword", ("dump", "records")),
         ("att/gfx1100-barrier", ("dump", "waves")),
         ("aie-events/matmul-strix-full", ("dump", "spans")),
         ("aie-events/addone-event-pc-overrun", ("dump", "pcs")),
