@@ -60,6 +60,10 @@ target_link_libraries(tickscope_query PUBLIC tickscope_objects PkgConfig::SERVER
 sources_of(program_sources src/serve src/cli)
 add_executable(tickscope ${program_sources} ${viewer_files_source})
 target_link_libraries(tickscope PRIVATE tickscope_objects tickscope_query)
+if(TICKSCOPE_SANITIZE AND NOT APPLE)
+  # The tests start it thousands of times, and relocating the sanitizers' tables is a quarter of a short run.
+  target_link_options(tickscope PRIVATE -no-pie)
+endif()
 
 include(cmake/install.cmake)
 include(cmake/deb.cmake)
