@@ -34,10 +34,14 @@ export const statsRows = (trace) => JSON.parse(run('stats', ...trace, '--format'
 export const hex = (address) => `0x${address.toString(16)}`;
 export const grouped = (value) => value.toLocaleString('en-US');
 
+/** The headless shell opens no window for each test, and so takes half the processor time. */
+const findChromium = () =>
+  execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
+
 let browser;
 beforeAll(async () => {
   browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
+    executablePath: process.env.CHROMIUM ?? findChromium(),
     args: [
       '--disable-gpu',
       '--disable-quic',
