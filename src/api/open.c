@@ -46,18 +46,10 @@ static bool is_zip_name(const char *name)
     return text_ends_any_case(name, ".zip");
 }
 
-static bool lies_in_archive(const char *path)
-{
-    struct mounted found;
-    bool is_member = mount_find(path, false, &found);
-    mount_release(found.mount);
-    return is_member;
-}
-
 /* The trace is likely to lie in a zip archive that was not opened. False, with no error, if there is none. */
 static bool fail_for_unopened_zip(const char *path, bool is_folder, tks_error *error)
 {
-    bool is_in_archive = lies_in_archive(path);
+    bool is_in_archive = mount_holds(path);
     if (!is_folder && is_in_archive && is_zip_name(path)) {
         fail(error, TKS_ERROR_INPUT, "%s is a zip archive inside another, which is not read. Unpack the outer one",
              path);

@@ -225,12 +225,7 @@ bool folder_create(const char *path, tks_error *error)
 
 bool path_is_readable(const char *path)
 {
-    if (access(path, R_OK) == 0)
-        return true;
-    struct mounted found;
-    bool is_mounted = mount_find(path, false, &found);
-    mount_release(found.mount);
-    return is_mounted;
+    return access(path, R_OK) == 0 || mount_holds(path);
 }
 
 bool path_is_folder(const char *path)

@@ -58,12 +58,8 @@ const char *input_holding_file(const struct input *input)
 
 bool input_is_plain_file(const struct input *input)
 {
-    struct mounted found;
     bool is_whole_file = input->path && input->offset == 0 && input->size == UINT64_MAX;
-    if (!is_whole_file || !mount_find(input->path, false, &found))
-        return is_whole_file;
-    mount_release(found.mount);
-    return false;
+    return is_whole_file && !mount_holds(input->path);
 }
 
 static size_t read_packed(void *user, uint8_t *bytes, size_t capacity)

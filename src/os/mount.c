@@ -188,3 +188,11 @@ bool mount_find(const char *path, bool as_folder, struct mounted *found)
     found->mount = NULL;
     return false;
 }
+
+bool mount_holds(const char *path)
+{
+    struct mounted found;
+    bool is_there = mount_find(path, false, &found);
+    mount_release(found.mount);
+    return is_there;
+}

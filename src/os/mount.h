@@ -54,5 +54,7 @@ struct mounted {
 /* False unless the path leads to something in a mounted archive. The archive's own path is its top folder only with
  * `as_folder`, or with a slash at its end. */
 bool mount_find(const char *path, bool as_folder, struct mounted *found);
+/* Whether the path leads to a member or a folder in a mounted archive. */
+bool mount_holds(const char *path);
 
 #endif
