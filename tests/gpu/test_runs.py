@@ -278,6 +278,12 @@ def test_perfetto_labels_each_dispatch_with_its_rank_where_there_are_several(tmp
     assert labels(2) == [f"process {as_processes(rank)[1]} agent {agent(rank)}" for rank in (0, 1)]
 
 
+def test_the_csv_of_several_ranks_says_how_to_pick_one_dispatch(healthy):
+    command = ["stats", healthy, "--format", "csv", "--dispatch", 1]
+    assert "with --process and --agent for its rank" in tickscope(*command).err
+    assert tickscope(*command, "--agent", agent(5)).err == ""
+
+
 def test_the_csv_of_loops_says_once_that_it_mixes_ranks(healthy):
     command = ["stats", healthy, "--by", "loop", "--format", "csv", "--strict"]
     assert tickscope(*command).err.count("several ranks") == 1

@@ -45,6 +45,15 @@ static bool note_emptiness(void *user, const tks_gpu_summary *summary)
     return true;
 }
 
+/* Ranks can share a dispatch's number, so there the number alone does not pick one. */
+static const char *note_of_several(const tks_trace *trace)
+{
+    bool has_ranks = tks_gpu_dispatch_at(trace, 0)->rank_name[0] != '\0';
+    if (has_ranks)
+        return "the CSV adds up several dispatches; --dispatch N picks one, with --process and --agent for its rank";
+    return "the CSV adds up several dispatches; --dispatch N picks one";
+}
+
 static bool give_csv(void *user, const tks_gpu_stats_table *table)
 {
     struct printer *printer = user;
@@ -53,7 +62,7 @@ static bool give_csv(void *user, const tks_gpu_stats_table *table)
     if (!write_stats_csv(printer->sink->out, table, printer->layout.by))
         return fail_memory(&printer->failure);
     if (printer->dispatches_added > 1)
-        report_note(printer->sink, "the CSV adds up several dispatches; --dispatch N picks one");
+        report_note(printer->sink, note_of_several(printer->trace));
     return out_flush(printer->sink->out);
 }
 
