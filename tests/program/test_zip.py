@@ -12,7 +12,7 @@ from apple.support import trace_of
 from apple.writer import Recorder
 from gpu.capture import put, put_capture, put_decoded, put_stream, stats_csv, stream
 from npu.writer.demo import write_demo
-from support import CORPUS, PROGRAM, capped, needs_corpus, tickscope
+from support import CORPUS, PROGRAM, capped, needs_code_objects, needs_corpus, tickscope
 from viewer_client import viewer
 
 
@@ -78,6 +78,7 @@ def test_each_kind_of_input_in_archives_as_programs_write_them(kind, tmp_path):
 @pytest.mark.parametrize(
     ("case", "command"),
     [
+        pytest.param("att/gfx942-load-dword", ("stats", "--format=csv"), marks=needs_code_objects),
         ("att/gfx942-load-dword", ("dump", "records")),
         ("att/gfx1100-barrier", ("dump", "waves")),
         ("aie-events/matmul-strix-full", ("dump", "spans")),
