@@ -1,4 +1,4 @@
-"""Asks `serve --stdio` and `view` what the viewer would. viewer/src/protocol/types.ts lists the queries."""
+"""Asks `serve --stdio` and `view` what the viewer would. viewer/src/protocol/messages/ lists the queries."""
 
 import contextlib
 import http.client

@@ -1,4 +1,4 @@
-/* One request of the viewer, while it is being answered. viewer/src/protocol/types.ts describes each. */
+/* One request of the viewer, while it is being answered. viewer/src/protocol/messages/ describes each. */
 #ifndef FAMILY_REQUEST_H
 #define FAMILY_REQUEST_H
 

@@ -1,5 +1,5 @@
 /* All that the viewer can ask, as one function from request to reply. The protocol is private: the viewer and the
- * program ship together, and viewer/src/protocol/types.ts describes each request.
+ * program ship together, and viewer/src/protocol/messages/ describes each request.
  *
  * A request is a JSON object whose "query" names it. A reply is a 32-bit length, that much JSON, and binary data. */
 #ifndef QUERY_QUERY_H

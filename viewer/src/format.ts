@@ -8,6 +8,9 @@ const shortening = new Intl.NumberFormat('en-US', { notation: 'compact', maximum
 
 export const formatShort = (value: number): string => shortening.format(value);
 export const formatNumber = (value: number): string => grouping.format(value + 0);
+/** For nouns whose plural only adds an s. */
+export const formatCount = (count: number, noun: string): string =>
+  `${formatNumber(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** Nanoseconds show in the unit that suits `scale`, with enough digits to tell steps of `step` apart. */
 function formatNanoseconds(value: number, scale: number, step: number): string {

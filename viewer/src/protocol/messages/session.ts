@@ -1,0 +1,42 @@
+/** What is loaded, and how far. */
+import type { Fact } from './slices';
+import type { Column } from './tables';
+import type { Style } from './tracks';
+
+export interface Status {
+  path: string;
+  /** Changes with the view that is loaded. */
+  generation: number;
+  /** Changes as loading goes on. */
+  revision: number;
+  state: 'loading' | 'done' | 'cancelled' | 'failed';
+  failure: string;
+  done: number;
+  total: number;
+  view: number;
+  views: (string | null)[];
+  isNaming: boolean;
+  hasBaseline: boolean;
+  unit: 'cycles' | 'ns';
+  start: number;
+  end: number;
+  title: string;
+  facts: Fact[];
+  notes: { isWarning: boolean; text: string }[];
+  styles: Style[];
+  tables: { title: string; columns: Column[] }[];
+  flames: [title: string, unit: string][];
+  hasTileMap: boolean;
+  hasCode: boolean;
+  /** Sampled stacks, for a call tree. */
+  hasProfile: boolean;
+  /** Those of the Explain tab. A trace without any has no such tab. */
+  sections: [key: string, title: string][];
+  codeRows: number;
+}
+
+export interface SessionQueries {
+  status: [object, Status];
+  selectView: [{ view: number }, object];
+  cancel: [object, object];
+}

@@ -1,0 +1,25 @@
+import { folds } from '../rows';
+import { chosenRange, measurement, scrollTop } from '../view';
+import { type Field, rangeField, scrollField } from './field';
+
+function foldField(isFolded: boolean): Field {
+  return {
+    write: () =>
+      [...folds.value]
+        .flatMap(([group, fold]) => (fold === isFolded ? [group] : []))
+        .slice(-50)
+        .join('|'),
+    read(text) {
+      const others = [...folds.value].filter(([, fold]) => fold !== isFolded);
+      folds.value = new Map([...others, ...(text ? text.split('|') : []).map((group) => [group, isFolded] as const)]);
+    },
+  };
+}
+
+export const timelineFields: Record<string, Field> = {
+  range: rangeField(chosenRange),
+  measure: rangeField(measurement),
+  open: foldField(false),
+  fold: foldField(true),
+  top: scrollField(scrollTop),
+};

@@ -1,0 +1,169 @@
+/** The listing: its registers, branches, find and copying. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { capture, hex, scratch, statsRows, view } from './support';
+
+const demo = [capture('demo')];
+let rows, matrix;
+
+beforeAll(() => {
+  rows = statsRows(demo);
+  matrix = rows.find((row) => row.instruction.startsWith('v_mfma'));
+});
+
+const addresses = (locator) => locator.evaluateAll((all) => all.map((row) => row.dataset.address));
+
+test('a register highlights those that overlap it, writes apart from reads', async () => {
+  const viewer = await view(demo);
+  const row = await viewer.reveal(matrix.vaddr);
+  const token = await row.locator('.register').nth(1).textContent();
+  const [low, high] = token.match(/\d+/g).map(Number);
+  await row.locator('.register').nth(1).click();
+  const shown = new Set(await addresses(viewer.page.locator('.listing .row')));
+  const expected = rows
+    .filter((each) => shown.has(hex(each.vaddr)))
+    .flatMap((each) => [...each.instruction.matchAll(/\bv(?:(\d+)|\[(\d+):(\d+)\])/g)])
+    .filter(([, one, first = one, last = one]) => Number(first) <= high && Number(last) >= low)
+    .map(([text]) => text);
+  expect(expected.length).toBeGreaterThan(1);
+  await expect.poll(() => viewer.page.locator('.register.marked').allTextContents()).toEqual(expected);
+  const writer = viewer.page.locator('.listing .row', { has: viewer.page.locator('.marked.write') });
+  await expect.poll(() => writer.first().textContent()).toContain('ds_read');
+  await expect.poll(() => row.locator('.marked').getAttribute('class')).toContain('read');
+  await row.locator('.register').nth(1).click();
+  await expect.poll(() => viewer.page.locator('.register.marked').count()).toBe(0);
+});
+
+test('a row selects its first execution, and a branch leads to its target', async () => {
+  const viewer = await view(demo);
+  const branch = rows.find((row) => /^s_cbranch\S* 6\d{4}$/.test(row.instruction) && row.hits);
+  const target = branch.vaddr + 4 + 4 * (Number(branch.instruction.split(' ')[1]) - 65536);
+  for (let step = 0; step < 13; step++) await viewer.page.keyboard.press('Shift+W');
+  const row = await viewer.reveal(branch.vaddr);
+  await row.locator('.address').click();
+  await expect.poll(() => viewer.page.locator('.arrows .branch.current').getAttribute('data-target')).toBe(hex(target));
+  await row.locator('.target').click();
+  await expect.poll(() => viewer.selectedAddress()).toBe(hex(target));
+  await viewer.row(target).locator('.address').dblclick();
+  await viewer.settle();
+  const first = Number(
+    (await viewer.page.locator('.occurrences .row.selected span').nth(2).textContent()).replaceAll(',', ''),
+  );
+  const { from, span } = await viewer.range();
+  expect((first - from) / span).toBeCloseTo(0.35, 4);
+  await expect.poll(() => viewer.page.locator('.occurrences .row.selected span').first().textContent()).toBe('0');
+});
+
+test('find steps, wraps, and knows case and patterns', async () => {
+  const { page } = await view(demo);
+  const count = page.locator('.find-count');
+  const matches = rows.filter((row) => row.instruction.startsWith('s_barrier'));
+  await page.locator('.listing .list').evaluate((list) => list.scrollTo(0, 0));
+  await page.locator('.row.function').waitFor();
+  await page.keyboard.press('Control+f');
+  await page.keyboard.type('S_BARRIER');
+  await expect.poll(() => count.textContent()).toBe(`1/${matches.length}`);
+  await page.keyboard.press('Shift+Enter');
+  await expect.poll(() => addresses(page.locator('.found-current'))).toEqual([hex(matches.at(-1).vaddr)]);
+  await page.keyboard.press('Enter');
+  await expect.poll(() => addresses(page.locator('.found-current'))).toEqual([hex(matches[0].vaddr)]);
+  await expect.poll(() => page.locator('.listing .row.selected').count()).toBe(0);
+  await page.getByTitle('Match case').click();
+  await expect.poll(() => count.textContent()).toBe('0/0');
+  await page.getByTitle('Regular expression').click();
+  await page.getByPlaceholder('Find').fill('^[sv]_');
+  await expect
+    .poll(() => count.textContent())
+    .toMatch(`/${rows.filter((row) => /^[sv]_/.test(row.instruction) && row.hits).length}`);
+  await page.getByPlaceholder('Find').fill('(');
+  await expect.poll(() => count.textContent()).toBe('bad pattern');
+  await page.keyboard.press('Escape');
+  await expect.poll(() => count.count()).toBe(0);
+});
+
+test('ranges of rows are selected and copied', async () => {
+  const viewer = await view(demo);
+  const { page } = viewer;
+  const at = rows.indexOf(matrix);
+  const centre = async (row) => {
+    const box = await viewer.row(row.vaddr).locator('.address').boundingBox();
+    return { x: box.x + 20, y: box.y + 9 };
+  };
+  await viewer.reveal(matrix.vaddr);
+  await viewer.drag(await centre(matrix), await centre(rows[at + 2]));
+  await page.keyboard.press('Control+c');
+  await expect
+    .poll(() => viewer.clipboard())
+    .toBe(
+      rows
+        .slice(at, at + 3)
+        .map((row) => `${hex(row.vaddr)}  ${row.instruction}\n`)
+        .join(''),
+    );
+  await viewer
+    .row(rows[at - 1].vaddr)
+    .locator('.address')
+    .click({ modifiers: ['Shift'] });
+  await page.getByRole('button', { name: 'Copy 2' }).waitFor();
+  await viewer.row(matrix.vaddr).click({ button: 'right' });
+  await page.getByText('Copy as TSV').click();
+  await expect
+    .poll(async () => (await viewer.clipboard()).split('\n')[2])
+    .toBe([hex(matrix.vaddr), matrix.instruction, matrix.hits, matrix.latency, matrix.stall, matrix.idle].join('\t'));
+
+  const start = await centre(matrix);
+  await page.mouse.move(start.x, start.y);
+  await page.mouse.down();
+  await page.mouse.move(start.x, 300);
+  await page.getByRole('button', { name: `Copy ${at + 2}` }).waitFor();
+  await page.mouse.up();
+  await page.keyboard.press('Control+a');
+  await page.getByRole('button', { name: `Copy ${rows.length + 1}` }).waitFor();
+  await page.keyboard.press('Escape');
+  await expect.poll(() => page.locator('.in-range').count()).toBe(0);
+  await page.getByText('copy path').click();
+  await expect.poll(() => viewer.clipboard()).toMatch(/^\/.*code_object_id_1\.out$/);
+});
+
+test('each slot has its count, and the heat strip scrolls', async () => {
+  const viewer = await view(demo);
+  await viewer.page.getByRole('button', { name: 'slots' }).click();
+  const counts = (await viewer.reveal(matrix.vaddr)).locator('.lane-count');
+  await expect.poll(async () => (await counts.allTextContents()).map(Number)).toEqual(Array(16).fill(matrix.hits / 16));
+  await viewer.page.locator('.heat-strip').click({ position: { x: 5, y: 0 } });
+  await viewer.row(rows[0].vaddr).waitFor();
+});
+
+test('a URL that names only a range leaves the listing at its hottest row', async () => {
+  const viewer = await view(demo);
+  const hottest = viewer.row(rows.reduce((best, row) => (row.latency > best.latency ? row : best)).vaddr);
+  await hottest.waitFor();
+  await viewer.show(2000, 3000);
+  await expect.poll(() => hottest.count()).toBe(1);
+});
+
+test('find leaves out rows that never ran, and says so', async () => {
+  const file = join(scratch(), 'stats.csv');
+  writeFileSync(
+    file,
+    'CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle\n1,0,s_nop 0,1,4,0,0\n1,4,s_nop 1,0,0,0,0\n',
+  );
+  const { page } = await view([file]);
+  await page.getByPlaceholder('Find').fill('s_nop');
+  await expect.poll(() => page.locator('.find-count.caution').textContent()).toBe('1/1');
+  await page.getByTitle('Also rows that never ran').click();
+  await expect.poll(() => page.locator('.find-count.dim').textContent()).toBe('1/2');
+});
+
+test('registers are found after letters of any width, with their use', async () => {
+  const file = join(scratch(), 'stats.csv');
+  const text = 'v_fmac_f32 v1, é😀 s[2:3], vcc_lo';
+  writeFileSync(file, `CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle\n1,0,"${text}",1,4,0,0\n`);
+  const { page } = await view([file]);
+  const shown = (all) => all.map((each) => `${each.textContent} ${each.classList[1]}`);
+  await expect
+    .poll(() => page.locator('.register').evaluateAll(shown))
+    .toEqual(['v1 update', 's[2:3] read', 'vcc_lo read']);
+  await expect.poll(() => page.locator('.row .instruction .clipped').textContent()).toBe(text);
+});
