@@ -72,7 +72,7 @@ struct page_block *page_table(struct page *page, const char *sides, const char *
 void page_rest(struct page *page, size_t shown, size_t count)
 {
     if (shown < count)
-        page_add(page, PAGE_TEXT, "and %s more", page_number(page, (int64_t)(count - shown)));
+        page_add(page, PAGE_TEXT, "and %s more", page_number(page, (int64_t)(count - shown)))->is_rest = true;
 }
 
 const char *page_number(struct page *page, int64_t number)

@@ -20,6 +20,14 @@ enum page_kind {
 /* How a stretch of verbatim text stands out, where there is colour. */
 enum page_emphasis { PAGE_PLAIN, PAGE_STRONG, PAGE_FAINT, PAGE_ALARM };
 
+/* How the viewer draws a table's rows, by their `bar`. The first cell of a row names it, the second is its figure, and
+ * a third is a remark. A terminal always shows the table. */
+enum page_chart {
+    PAGE_NO_CHART,
+    PAGE_SHARES, /* the rows are parts of a whole: one bar, with a key below it */
+    PAGE_BARS,   /* a bar for each row, on one scale */
+};
+
 /* Where a block leads in the viewer. Only the family knows what the members stand for: its viewer turns them into a
  * label and a stretch of a track. Either of the two may be missing. */
 struct page_link {
@@ -38,6 +46,13 @@ struct page_block {
     unsigned indent;
     struct page_link link;
     double bar, low, high; /* of a row: a value to draw and its range, on one scale within the table */
+
+    /* Only the viewer uses the rest. */
+    enum page_chart chart; /* of a table */
+    const char *style;     /* of a chart's row: the name of the model's style whose colour it has, or NULL */
+    const char *section;   /* the key of a section of the Explain tab that a click opens, or NULL */
+    const char *tab;       /* the title of a tab or a table that a click opens, or NULL */
+    bool is_rest;          /* it stands for the rows that a table left out */
 };
 
 struct page {

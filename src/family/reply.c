@@ -14,9 +14,16 @@ void write_slice_place(struct json_writer *json, const struct model_track *track
     jw_i64(json, "style", item->style);
 }
 
+static void write_if_set(struct json_writer *json, const char *key, const char *text)
+{
+    if (text)
+        jw_string(json, key, text);
+}
+
 void write_page_blocks(struct json_writer *json, const struct page *page, write_link_fn *write_link, const void *user)
 {
     static const char *const kinds[] = {"title", "heading", "finding", "text", "code", "table", "row", "verbatim"};
+    static const char *const charts[] = {[PAGE_SHARES] = "shares", [PAGE_BARS] = "bars"};
     for (size_t i = 0; i < page->blocks.count; i++) {
         const struct page_block *block = &page->blocks.items[i];
         jw_object(json, NULL);
@@ -28,6 +35,12 @@ void write_page_blocks(struct json_writer *json, const struct page *page, write_
         jw_double(json, "bar", block->bar);
         jw_double(json, "low", block->low);
         jw_double(json, "high", block->high);
+        write_if_set(json, "chart", charts[block->chart]);
+        write_if_set(json, "style", block->style);
+        write_if_set(json, "section", block->section);
+        write_if_set(json, "tab", block->tab);
+        if (block->is_rest)
+            jw_bool(json, "isRest", true);
         if (write_link && block->link.subject)
             write_link(json, user, &block->link);
         jw_end_object(json);

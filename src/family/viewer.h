@@ -21,7 +21,10 @@ struct analysis_wish {
     "Baseline\"."
 #define BASELINE_UNUSABLE "The baseline cannot be used: "
 
-/* A button of the viewer's Explain tab. "findings" is shown first, and "diff" when there is a baseline. */
+/* A button of the viewer's Explain tab. "findings" is shown first, and "diff" when there is a baseline.
+ *
+ * The section "overview" is no button but the tab that the viewer opens on. Its title is the verdict, and each of its
+ * headings starts a card, which holds a chart, a short table or the first findings. */
 struct report_section {
     const char *key, *title;
 };

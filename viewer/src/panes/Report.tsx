@@ -1,16 +1,16 @@
 /** The Explain tab: the reports of `tickscope explain` and `diff`, by section. */
 import type { JSX } from 'preact';
 import { ask } from '../protocol/client';
-import { analyse, chosenLoop, section } from '../state/report';
+import { analyse, chosenLoop, section, showsAllRows } from '../state/report';
 import { loaded, status } from '../state/trace';
 import { layOut } from './Blocks';
 import { useLoaded } from './hooks';
 
 export function Report(): JSX.Element {
-  const request = { section: section.value, loop: chosenLoop.value };
+  const request = { section: section.value, loop: chosenLoop.value, allRows: showsAllRows.value };
   const report = useLoaded(
     () => ask('report', request),
-    [request.section, request.loop, loaded.value, status.value?.revision],
+    [request.section, request.loop, request.allRows, loaded.value, status.value?.revision],
   );
   const state = status.value?.state;
   return (

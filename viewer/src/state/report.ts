@@ -14,8 +14,11 @@ export const REPORT_TAB = 'Explain';
 export const section = signal('findings');
 /** Undefined: the main loop. */
 export const chosenLoop = signal<number | undefined>(undefined);
+/** The user has opened what a table of this section left out. */
+export const showsAllRows = signal(false);
 
 export function followReport(): void {
+  section.subscribe(() => (showsAllRows.value = false));
   onNewView(() => (chosenLoop.value = undefined));
   const showDiff = (): void =>
     batch(() => {

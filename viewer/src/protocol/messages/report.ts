@@ -17,12 +17,21 @@ export interface Block {
   bar: number;
   low: number;
   high: number;
+  /** Of a table: its rows are drawn as the parts of one bar, or as a bar each. */
+  chart?: 'shares' | 'bars';
+  /** Of a chart's row: the name of the style whose colour it has. */
+  style?: string;
+  /** What a click opens: a section of the Explain tab by its key; a tab or a table by its title. */
+  section?: string;
+  tab?: string;
+  /** It stands for the rows that a table left out. */
+  isRest?: boolean;
   link?: Link;
 }
 
 export interface ReportQueries {
   report: [
-    { section: string; loop?: number },
+    { section: string; loop?: number; allRows?: boolean },
     { isAnalysed: boolean; blocks: Block[]; loops?: string[]; mainLoop?: number | null },
   ];
   analyse: [object, object];
