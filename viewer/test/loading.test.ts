@@ -1,15 +1,10 @@
 /** Loading, and choosing a view. */
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
-import { capture, CORPUS, scratch, statsRows, view } from './support';
+import { expect, test } from 'vitest';
+import { capture, CORPUS, scratch, view } from './support';
 
 const demo = [capture('demo')];
-let rows;
-
-beforeAll(() => {
-  rows = statsRows(demo);
-});
 
 test('missing code is explained, and so is the end of the program', async () => {
   const folder = scratch();
