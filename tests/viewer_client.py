@@ -19,7 +19,13 @@ class Client:
         self.binary = b""
 
     def ask(self, query, **members):
-        """Gives the reply's JSON, and leaves its binary data in `self.binary`."""
+        """Gives the finished reply's JSON, and leaves its binary data in `self.binary`."""
+        while "progress" in (reply := self.ask_once(query, **members)):
+            pass
+        return reply
+
+    def ask_once(self, query, **members):
+        """Of a long query, this does only one slice."""
         self.send(query, **members)
         return self.receive()
 
@@ -34,8 +40,8 @@ class Client:
         self.binary = reply[end:]
         return json.loads(reply[4:end])
 
-    def wait(self, is_ready=lambda status: status["state"] != "loading"):
-        while not is_ready(status := self.ask("status")):
+    def wait(self, is_ready=lambda status: status["state"] != "loading", **members):
+        while not is_ready(status := self.ask("status", **members)):
             time.sleep(0.005)
         return status
 

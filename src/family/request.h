@@ -6,7 +6,7 @@
 #include "model/model.h"
 #include "text/json_write.h"
 
-/* What a request worked out and the next is likely to want again, such as the order of a table. */
+/* What a request worked out and the next is likely to want again. */
 struct memo {
     char *key;
     uint64_t revision;
@@ -21,7 +21,11 @@ struct source_roots {
 };
 
 struct request {
-    struct query_session *session; /* only src/query/ looks into it */
+    /* Only src/query/ looks into these three. */
+    struct query_session *session;
+    struct session_tab *tab;
+    struct held_view *held;
+
     struct model *model;
     struct members members;
     struct json_writer json; /* inside the reply's object */

@@ -1,5 +1,6 @@
 /* The queries of the Explain tab. The trace's family gives its content. */
 #include "query/queries.h"
+#include "query/tabs.h"
 
 bool query_report(struct request *request)
 {
@@ -15,9 +16,13 @@ bool query_report(struct request *request)
 bool query_analyse(struct request *request)
 {
     struct query_session *session = request->session;
-    if (session->analyses && session->state == LOAD_DONE && !request->analysis) {
-        session->model->cancelled = false;
-        session_schedule(session, WORK_ANALYSE_AS_ASKED);
+    struct held_view *held = request->held;
+    if (session->analyses && held->state == LOAD_DONE && !request->analysis) {
+        held->model->cancelled = false;
+        for (size_t i = 0; i < session->tab_count; i++)
+            if (session->tabs[i].held == held)
+                session->tabs[i].wants_to_cancel = false;
+        session_schedule(session, held, WORK_ANALYSE_AS_ASKED);
     }
     return true;
 }
@@ -35,5 +40,6 @@ bool query_baseline(struct request *request)
         return fail_memory(request->error);
     session->options.baselines = paths;
     session->options.baseline_count = 1;
-    return session_select_view(session, session->view, request->error);
+    session_drop_views(session);
+    return tab_show(session, request->tab, request->tab->view, request->error);
 }

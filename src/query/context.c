@@ -39,6 +39,6 @@ bool query_context(struct request *request)
     if (viewer->add_to_context)
         viewer->add_to_context(out, model, from, to);
     jw_string(&request->json, "path", request->session->path);
-    jw_u64(&request->json, "view", request->session->view);
+    jw_u64(&request->json, "view", request->held->view);
     return true;
 }

@@ -51,7 +51,7 @@ static bool find_identity(struct request *request)
             return false;
         sum += hash;
     }
-    request->session->identity = sum;
+    request->held->identity = sum;
     return true;
 }
 
@@ -99,9 +99,9 @@ bool query_markers(struct request *request)
 {
     static const struct store store = {"markers", JSON_ARRAY, change_markers, write_markers};
     bool changes = request_text(request, "change")[0] != '\0';
-    if (request->session->identity == 0 && !find_identity(request))
+    if (request->held->identity == 0 && !find_identity(request))
         return false;
-    uint64_t identity = request->session->identity;
+    uint64_t identity = request->held->identity;
     if (identity == 0 && changes)
         return fail(request->error, TKS_ERROR_IO, "markers cannot be kept: the trace's files cannot be read again");
     char name[64];

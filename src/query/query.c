@@ -1,30 +1,50 @@
 #include "base/text.h"
 #include "query/json_members.h"
 #include "query/queries.h"
+#include "query/tabs.h"
 
 static bool query_select_view(struct request *request)
 {
     size_t view = request_index(request, "view", SIZE_MAX);
-    return view < request->session->view_count ? session_select_view(request->session, view, request->error)
-                                               : refuse_request(request);
+    if (view >= request->session->view_count)
+        return refuse_request(request);
+    return tab_show(request->session, request->tab, view, request->error);
 }
 
 static bool query_cancel(struct request *request)
 {
-    request->model->cancelled = true;
+    tab_cancel(request->session, request->tab);
     return true;
 }
 
+static bool query_close(struct request *request)
+{
+    tab_close(request->session, request->tab);
+    return true;
+}
+
+/* These need no view, and so must not load one. */
+static const struct query tab_queries[] = {
+    {"selectView", query_select_view, false}, {"close", query_close, false}, {0}};
+
 static const struct query queries[] = {
-    {"status", query_status, true},      {"selectView", query_select_view, false},
-    {"cancel", query_cancel, false},     {"tracks", query_tracks, true},
-    {"frame", query_frame, true},        {"hit", query_hit, true},
-    {"slice", query_slice, true},        {"find", query_find, true},
-    {"table", query_table, true},        {"flame", query_flame, true},
-    {"tileMap", query_tile_map, true},   {"markers", query_markers, false},
-    {"palette", query_palette, false},   {"context", query_context, true},
-    {"report", query_report, false},     {"analyse", query_analyse, false},
-    {"baseline", query_baseline, false}, {0},
+    {"status", query_status, true},
+    {"cancel", query_cancel, false},
+    {"tracks", query_tracks, true},
+    {"frame", query_frame, true},
+    {"hit", query_hit, true},
+    {"slice", query_slice, true},
+    {"find", query_find, true},
+    {"table", query_table, true},
+    {"flame", query_flame, true},
+    {"tileMap", query_tile_map, true},
+    {"markers", query_markers, false},
+    {"palette", query_palette, false},
+    {"context", query_context, true},
+    {"report", query_report, false},
+    {"analyse", query_analyse, false},
+    {"baseline", query_baseline, false},
+    {0},
 };
 
 /* `list` may be NULL. */
@@ -39,21 +59,51 @@ static const struct query *find_in(const struct query *list, const char *name)
 static const struct query *find_query(const struct query_session *session, const char *name)
 {
     const struct query *query = find_in(queries, name);
+    if (!query)
+        query = find_in(tab_queries, name);
     if (query || !session->trace)
         return query;
     return find_in(session->trace->family->viewer->queries, name);
 }
 
+/* A tab without a view gets the one that "shows" names, else the one that it had last. */
+static bool give_tab_a_view(struct request *request)
+{
+    struct session_tab *tab = request->tab;
+    size_t view = request_index(request, "shows", SIZE_MAX);
+    return tab_show(request->session, tab, view < request->session->view_count ? view : tab->view, request->error);
+}
+
+static bool refuse_as_stale(struct request *request)
+{
+    jw_bool(&request->json, "stale", true);
+    return true;
+}
+
 static bool run_query(struct request *request, const struct query *query)
 {
     struct query_session *session = request->session;
-    if (request_index(request, "generation", session->generation) != session->generation) {
-        jw_bool(&request->json, "stale", true);
-        return true;
+    struct session_tab *tab = session_tab(session, request_index(request, "tab", 0));
+    request->tab = tab;
+    /* A request can arrive after its page's farewell, and must not keep a view for it. */
+    if (tab->has_closed)
+        return refuse_as_stale(request);
+    if (find_in(tab_queries, query->name))
+        return query->answer(request);
+    size_t generation = request_index(request, "generation", SIZE_MAX);
+    if (generation != SIZE_MAX) {
+        tab_rejoin(session, tab, generation);
+        if (!tab->held || tab->held->generation != generation)
+            return refuse_as_stale(request);
     }
-    request->model = session->model;
-    request->analysis = session->analysis.result;
-    request->family_memo = &session->family_memo;
+    if (!tab->held && !give_tab_a_view(request))
+        return false;
+    struct held_view *held = tab->held;
+    held->last_use = tab->last_use;
+    request->held = held;
+    request->model = held->model;
+    request->analysis = held->analysis.result;
+    request->family_memo = &held->family_memo;
     request->source_roots =
         (struct source_roots){session->path, session->options.source_roots, session->options.source_root_count};
     if (query->locks_model)

@@ -1,7 +1,10 @@
 /* All that the viewer can ask, as one function from request to reply. The protocol is private: the viewer and the
  * program ship together, and viewer/src/protocol/messages/ describes each request.
  *
- * A request is a JSON object whose "query" names it. A reply is a 32-bit length, that much JSON, and binary data. */
+ * A request is a JSON object whose "query" names it. A reply is a 32-bit length, that much JSON, and binary data.
+ *
+ * Work that grows with the trace is done in slices. A reply with "progress" is unfinished, and the same request again
+ * does the next slice. Nothing runs in between, so a client cancels by not asking again. */
 #ifndef QUERY_QUERY_H
 #define QUERY_QUERY_H
 
@@ -20,7 +23,7 @@ struct query_options {
     uint64_t item_limit; /* 0: none */
 };
 
-/* One trace, and the view of it that is loaded or loading. It starts no thread: its host takes its steps, either
+/* One trace, and the views of it that its tabs show (tabs.h). It starts no thread: its host takes its steps, either
  * between requests or on a thread of its own (serve/worker.h). */
 struct query_session;
 
@@ -41,7 +44,8 @@ bool query_session_step(struct query_session *session);
 bool query_session_wait(struct query_session *session);
 /* Cancels the step that is running, and allows no further step or request. */
 void query_session_stop(struct query_session *session);
-/* Waits a moment for loading to show whether the trace is usable at all. Fails if its only view is not. */
+/* Before the first request: waits a moment for loading to show whether the trace is usable at all. Fails if its only
+ * view is not. */
 bool query_session_check(struct query_session *session, tks_error *error);
 
 /* Fills the empty `reply` to the request `text`. It has only "error" if the request fails. False if there is no memory

@@ -1,8 +1,9 @@
-/* Opening a trace, choosing its view, and ending. steps.c does the loading. */
+/* Opening a trace, and ending. tabs.c chooses the views, and steps.c loads them. */
 #include "query/session.h"
 
 #include "family/reports.h"
 #include "query/report_analyses.h"
+#include "query/tabs.h"
 
 #include <time.h>
 
@@ -55,44 +56,12 @@ void session_free_analysis(const struct query_session *session, struct session_a
     *analysis = (struct session_analysis){0};
 }
 
-void session_schedule(struct query_session *session, enum model_work work)
+void session_schedule(struct query_session *session, struct held_view *held, enum model_work work)
 {
-    session->work = work;
+    held->work = work;
+    held->state = LOAD_RUNNING;
     session->interrupts_naming = true;
-    if (work != WORK_NONE)
-        session->state = LOAD_RUNNING;
     pthread_cond_signal(&session->wake);
-}
-
-/* A step frees a model that it is still filling. */
-static void drop_model(struct query_session *session)
-{
-    if (session->model && session->model == session->loading)
-        session->model->cancelled = true;
-    else
-        model_free(session->model);
-    session->model = NULL;
-    session_free_analysis(session, &session->analysis);
-    session->identity = 0;
-    memo_forget(&session->table_memo);
-    memo_forget(&session->family_memo);
-    session_schedule(session, WORK_NONE);
-}
-
-bool session_select_view(struct query_session *session, size_t view, tks_error *error)
-{
-    struct model *model = model_new();
-    if (!model)
-        return fail_memory(error);
-    model->item_limit = session->options.item_limit;
-    for (size_t i = 0; i < session->open_warnings.list.count; i++)
-        model_note(model, MODEL_WARNING, "%s", session->open_warnings.list.items[i]->message);
-    drop_model(session);
-    session->model = model;
-    session->view = view;
-    session->generation++;
-    session_schedule(session, WORK_LOAD);
-    return true;
 }
 
 struct query_session *query_session_new(const struct query_options *options)
@@ -122,13 +91,12 @@ static bool show_first_view(struct query_session *session, tks_error *error)
         return fail(error, TKS_ERROR_INPUT, "the viewer cannot show %s: this kind of trace has no timeline",
                     session->path);
     session->analyses = analyses_of(trace);
-    size_t first = 0;
-    size_t count = viewer->count_views ? viewer->count_views(trace->state, &first) : 1;
+    size_t count = viewer->count_views ? viewer->count_views(trace->state, &session->first_view) : 1;
     session->view_names = arena_alloc(&session->arena, count * sizeof(char *));
     if (!session->view_names)
         return fail_memory(error);
-    if (!session_select_view(session, first, error))
-        return false;
+    if (!session_hold_view(session, session->first_view))
+        return fail_memory(error);
     session->view_count = count;
     /* A single view needs no name. */
     session->views_named = count > 1 ? 0 : count;
@@ -173,11 +141,12 @@ bool query_session_check(struct query_session *session, tks_error *error)
     for (int waited = 0; !is_known && waited < CHECK_MILLISECONDS; waited++) {
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
         pthread_mutex_lock(&session->lock);
-        bool is_empty = !shows_something(session->model);
-        is_known = !is_empty || session->state != LOAD_RUNNING;
-        is_useless = is_empty && session->state == LOAD_FAILED;
+        const struct held_view *held = session->held.items[0];
+        bool is_empty = !shows_something(held->model);
+        is_known = !is_empty || held->state != LOAD_RUNNING;
+        is_useless = is_empty && held->state == LOAD_FAILED;
         if (is_useless)
-            error_hand_over(&session->failure, error);
+            error_hand_over(&held->failure, error);
         pthread_mutex_unlock(&session->lock);
     }
     return !is_useless;
@@ -187,7 +156,9 @@ void query_session_stop(struct query_session *session)
 {
     pthread_mutex_lock(&session->lock);
     session->is_stopping = true;
-    drop_model(session);
+    session->interrupts_naming = true;
+    session_drop_views(session);
+    pthread_cond_signal(&session->wake);
     pthread_mutex_unlock(&session->lock);
 }
 
@@ -199,6 +170,7 @@ void query_session_free(struct query_session *session)
     tks_close(session->trace);
     for (size_t view = 0; view < session->view_count; view++)
         free(session->view_names[view]);
+    free((void *)session->held.items);
     warnings_free(&session->open_warnings);
     arena_free(&session->arena);
     pthread_cond_destroy(&session->wake);

@@ -5,15 +5,44 @@
 #include "family/viewer.h"
 #include "query/query.h"
 
+enum { MAX_LOADED_VIEWS = 4, MAX_TABS = 64 };
+
 enum load_state { LOAD_RUNNING, LOAD_DONE, LOAD_CANCELLED, LOAD_FAILED };
 
-/* What the next step has to do for the model. */
+/* What the next step has to do for a model. */
 enum model_work { WORK_NONE, WORK_LOAD, WORK_ANALYSE, WORK_ANALYSE_AS_ASKED };
 
 /* What the analyses made of a model. Zeroed is none. */
 struct session_analysis {
     void *result;
     ARRAY(tks_trace *) baselines;
+};
+
+/* A view that is loaded, is loading, or waits for its turn. The tabs that show one view share it. */
+struct held_view {
+    size_t view;
+    uint64_t generation; /* no two have the same, so that a request for an earlier one is refused */
+    struct model *model;
+    struct session_analysis analysis;
+    enum model_work work;
+    enum load_state state;
+    tks_error failure;
+    uint64_t last_use;
+
+    /* Only requests use these. */
+    struct memo family_memo;
+    uint64_t identity; /* of the view's files, for its markers; 0 until it is needed */
+};
+
+/* One page that shows the trace. A request names its tab, or else is of tab 0. */
+struct session_tab {
+    size_t id;
+    uint64_t last_use;
+    size_t view;
+    struct held_view *held; /* NULL before its first request, and once its view has been dropped */
+    bool wants_to_cancel;
+    bool has_closed;
+    ARRAY(struct table_order *) orders; /* by table; NULL for one that it has neither filtered nor sorted */
 };
 
 struct query_session {
@@ -25,34 +54,29 @@ struct query_session {
 
     /* Only requests use these. */
     struct arena arena;
-    struct memo table_memo, family_memo;
     bool is_for_editor; /* a request opened the trace */
-    uint64_t identity;  /* of the view's files, for its markers; 0 until it is needed */
 
     /* Only a step sets these two, so its callbacks can read them unlocked. */
     struct model *loading;
     bool is_analysing;
     atomic_bool interrupts_naming;
 
-    pthread_mutex_t lock; /* guards the rest; taken before the model's */
+    pthread_mutex_t lock; /* guards the rest; taken before a model's */
     pthread_cond_t wake;  /* there is a step to take, or the session stops */
     struct query_options options;
     bool is_stopping;
     char **view_names;
     size_t view_count, views_named;
-    size_t view;
-    uint64_t generation; /* counts models, so that a request for an earlier one is refused */
-    struct model *model;
-    struct session_analysis analysis;
-    enum model_work work;
-    enum load_state state;
-    tks_error failure;
+    size_t first_view;              /* what a new tab shows */
+    ARRAY(struct held_view *) held; /* the oldest first */
+    struct held_view *in_step;      /* NULL if no step works on a view, or that view has been dropped */
+    struct session_tab tabs[MAX_TABS];
+    size_t tab_count;
+    uint64_t generations, uses; /* count the held views and the requests so far */
 };
 
-/* With the session locked: replaces the model by a new one of this view. */
-bool session_select_view(struct query_session *session, size_t view, tks_error *error);
-/* With the session locked: gives the next step this to do, and ends a step that only names a view. */
-void session_schedule(struct query_session *session, enum model_work work);
+/* With the session locked: gives a step this to do for the view, and ends a step that only names a view. */
+void session_schedule(struct query_session *session, struct held_view *held, enum model_work work);
 
 /* The options of the session's traces, with callbacks that report to the model that is loading. */
 tks_options session_trace_options(struct query_session *session);

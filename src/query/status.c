@@ -37,20 +37,41 @@ static void write_styles(struct json_writer *json, const struct model *model, ui
     jw_end_array(json);
 }
 
-static void write_texts(struct json_writer *json, const struct model *model)
+static void write_note(struct json_writer *json, enum model_note_kind kind, const char *text)
 {
+    jw_object(json, NULL);
+    jw_bool(json, "isWarning", kind == MODEL_WARNING);
+    jw_string(json, "text", text);
+    jw_end_object(json);
+}
+
+/* Says why loading does not start or does not stop, if the reason is another tab. */
+static void write_note_on_other_tabs(struct request *request)
+{
+    const struct held_view *held = request->held;
+    const struct held_view *in_step = request->session->in_step;
+    if (held->state != LOAD_RUNNING || held->model->cancelled)
+        return;
+    if (request->tab->wants_to_cancel)
+        write_note(&request->json, MODEL_NOTE,
+                   "Loading goes on for another tab that shows the same. To stop it, cancel there too.");
+    else if (in_step && in_step != held)
+        write_note(&request->json, MODEL_NOTE, "Another tab is loading. This one waits for its turn.");
+}
+
+static void write_texts(struct request *request)
+{
+    struct json_writer *json = &request->json;
+    const struct model *model = request->model;
     jw_string(json, "title", model->title);
     jw_array(json, "facts");
     for (size_t i = 0; i < model->facts.count; i++)
         jw_strings(json, NULL, (const char *[]){model->facts.items[i].name, model->facts.items[i].value}, 2);
     jw_end_array(json);
     jw_array(json, "notes");
-    for (size_t i = 0; i < model->notes.count; i++) {
-        jw_object(json, NULL);
-        jw_bool(json, "isWarning", model->notes.items[i].kind == MODEL_WARNING);
-        jw_string(json, "text", model->notes.items[i].text);
-        jw_end_object(json);
-    }
+    write_note_on_other_tabs(request);
+    for (size_t i = 0; i < model->notes.count; i++)
+        write_note(json, model->notes.items[i].kind, model->notes.items[i].text);
     jw_end_array(json);
 }
 
@@ -95,26 +116,27 @@ bool query_status(struct request *request)
 {
     static const char *const states[] = {"loading", "done", "cancelled", "failed"};
     const struct query_session *session = request->session;
+    const struct held_view *held = request->held;
     const struct model *model = request->model;
     struct json_writer *json = &request->json;
     struct extent all = {0};
     for (size_t i = 0; i < model->tracks.count; i++)
         extend(&all, model->tracks.items[i]);
     jw_string(json, "path", session->path);
-    jw_u64(json, "generation", session->generation);
+    jw_u64(json, "generation", held->generation);
     jw_u64(json, "revision", model->revision);
-    jw_string(json, "state", states[session->state]);
-    jw_string(json, "failure", session->state == LOAD_FAILED ? session->failure.message : "");
+    jw_string(json, "state", states[held->state]);
+    jw_string(json, "failure", held->state == LOAD_FAILED ? held->failure.message : "");
     jw_u64(json, "done", model->done);
     jw_u64(json, "total", model->total);
-    jw_u64(json, "view", session->view);
+    jw_u64(json, "view", held->view);
     jw_strings(json, "views", (const char *const *)session->view_names, session->view_count);
     jw_bool(json, "isNaming", session->views_named < session->view_count);
     jw_bool(json, "hasBaseline", session->options.baseline_count > 0);
     jw_string(json, "unit", model->setup.unit == MODEL_CYCLES ? "cycles" : "ns");
     jw_i64(json, "start", all.start);
     jw_i64(json, "end", all.end);
-    write_texts(json, model);
+    write_texts(request);
     write_styles(json, model, all.styles);
     write_panes(json, model);
     write_sections(json, session->analyses);

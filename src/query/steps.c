@@ -1,47 +1,53 @@
 /* A session's work, one unit at a time: loading a view, analysing it, or naming a view.
  *
  * Each unit starts with the session locked, and lets go of it while it works, so that requests are answered meanwhile.
- * A request may therefore have dropped the model by the time the unit ends. */
-#include "query/session.h"
+ * A request may therefore have dropped the view by the time the unit ends. */
+#include "query/tabs.h"
 
-static struct model *begin_work_on_model(struct query_session *session)
+static struct model *begin_work_on_model(struct query_session *session, struct held_view *held)
 {
-    struct model *model = session->model;
+    struct model *model = held->model;
+    session->in_step = held;
     session->loading = model;
-    session->work = WORK_NONE;
+    held->work = WORK_NONE;
     pthread_mutex_unlock(&session->lock);
     return model;
 }
 
-/* False if the model has been dropped, and then the caller has to free it. */
-static bool end_work_on_model(struct query_session *session, struct model *model, bool ok, tks_error *failure)
+/* NULL if the view has been dropped, and then the caller has to free its model. */
+static struct held_view *end_work_on_model(struct query_session *session, struct model *model, bool ok,
+                                           tks_error *failure)
 {
     model_finish(model);
     if (model->out_of_memory)
         ok = fail_memory(failure);
     pthread_mutex_lock(&session->lock);
+    struct held_view *held = session->in_step;
+    session->in_step = NULL;
     session->loading = NULL;
-    if (model != session->model)
-        return false;
-    session->failure = *failure;
+    if (!held)
+        return NULL;
+    held->failure = *failure;
     if (ok)
-        session->state = LOAD_DONE;
+        held->state = LOAD_DONE;
     else
-        session->state = model->cancelled ? LOAD_CANCELLED : LOAD_FAILED;
-    return true;
+        held->state = model->cancelled ? LOAD_CANCELLED : LOAD_FAILED;
+    return held;
 }
 
-static void load_view(struct query_session *session)
+static void load_view(struct query_session *session, struct held_view *held)
 {
     const tks_trace *trace = session->trace;
-    size_t view = session->view;
-    struct model *model = begin_work_on_model(session);
+    size_t view = held->view;
+    session_make_room(session);
+    struct model *model = begin_work_on_model(session, held);
     tks_error failure = {0};
     bool ok = trace->family->viewer->load(trace->state, view, model, &failure);
-    if (!end_work_on_model(session, model, ok, &failure))
+    held = end_work_on_model(session, model, ok, &failure);
+    if (!held)
         model_free(model);
-    else if (session->state == LOAD_DONE && session->analyses)
-        session_schedule(session, WORK_ANALYSE);
+    else if (held->state == LOAD_DONE && session->analyses)
+        session_schedule(session, held, WORK_ANALYSE);
 }
 
 static bool open_baselines(struct query_session *session, const char *const *paths, size_t count,
@@ -61,12 +67,12 @@ static bool open_baselines(struct query_session *session, const char *const *pat
     return true;
 }
 
-static void analyse_view(struct query_session *session)
+static void analyse_view(struct query_session *session, struct held_view *held)
 {
-    struct analysis_wish wish = {.view = session->view, .is_asked_for = session->work == WORK_ANALYSE_AS_ASKED};
+    struct analysis_wish wish = {.view = held->view, .is_asked_for = held->work == WORK_ANALYSE_AS_ASKED};
     const char *const *baseline_paths = session->options.baselines;
     size_t baseline_count = session->options.baseline_count;
-    struct model *model = begin_work_on_model(session);
+    struct model *model = begin_work_on_model(session, held);
     struct session_analysis analysis = {0};
     tks_error baseline_failure = {0};
     session->is_analysing = true;
@@ -79,12 +85,12 @@ static void analyse_view(struct query_session *session)
     analysis.result = session->analyses->run(session->trace, model, &wish);
     session->is_analysing = false;
     tks_error failure = {0};
-    bool is_current = end_work_on_model(session, model, true, &failure);
-    if (is_current && analysis.result)
-        session->analysis = analysis;
+    held = end_work_on_model(session, model, true, &failure);
+    if (held && analysis.result)
+        held->analysis = analysis;
     else
         session_free_analysis(session, &analysis);
-    if (!is_current)
+    if (!held)
         model_free(model);
 }
 
@@ -104,20 +110,30 @@ static void name_next_view(struct query_session *session)
     }
 }
 
+/* The views take turns in the order in which they were asked for, since a trace is read by one step at a time. */
+static struct held_view *view_with_work(const struct query_session *session)
+{
+    for (size_t i = 0; i < session->held.count; i++)
+        if (session->held.items[i]->work != WORK_NONE)
+            return session->held.items[i];
+    return NULL;
+}
+
 static bool has_step(const struct query_session *session)
 {
-    bool has_work = session->work != WORK_NONE || session->views_named < session->view_count;
+    bool has_work = view_with_work(session) || session->views_named < session->view_count;
     return has_work && !session->is_stopping;
 }
 
 static void take_step(struct query_session *session)
 {
-    if (session->work == WORK_LOAD)
-        load_view(session);
-    else if (session->work != WORK_NONE)
-        analyse_view(session);
-    else
+    struct held_view *held = view_with_work(session);
+    if (!held)
         name_next_view(session);
+    else if (held->work == WORK_LOAD)
+        load_view(session, held);
+    else
+        analyse_view(session, held);
 }
 
 bool query_session_step(struct query_session *session)

@@ -12,11 +12,12 @@ import { followTheme } from './state/theme';
 import { followStatus } from './state/trace';
 
 followTheme();
+// Before anything asks, since the first request names the view.
+followLocation();
 followFrames();
 followCode();
 followProfile();
 followStored();
-followLocation();
 followReport();
 followContext();
 listenToKeys();

@@ -1,7 +1,9 @@
 /** What went wrong, and what is synthetic, guessed or missing. */
 import type { JSX } from 'preact';
-import { problem } from '../protocol/client';
+import { lostContact, problem } from '../protocol/client';
 import type { Status } from '../protocol/types';
+import { PagingProgress } from './PagingProgress';
+import { Reconnect } from './Reconnect';
 
 export function Notes({ status }: { status: Status | undefined }): JSX.Element {
   const notes = [
@@ -13,6 +15,8 @@ export function Notes({ status }: { status: Status | undefined }): JSX.Element {
   ];
   return (
     <div class="notes">
+      <PagingProgress />
+      {lostContact.value && <Reconnect why={lostContact.value} />}
       {problem.value && (
         <p class="problem" role="alert">
           {problem.value} <button onClick={() => (problem.value = '')}>Dismiss</button>

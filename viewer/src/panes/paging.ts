@@ -1,12 +1,17 @@
 /** Fetching the rows of a long table as they scroll into view. */
-import { useSignal } from '@preact/signals';
+import { signal, useSignal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import { latestOnly } from '../protocol/client';
-import type { Page } from '../protocol/types';
+import type { Page, Progress } from '../protocol/types';
 import { type Viewport, visibleRange } from './VirtualList';
 
 const PAGE_STEP = 100;
 const PAGE_ROWS = 400;
+/** Slices come far more often than anyone can read. */
+const UNFINISHED_REDRAW_MS = 100;
+
+/** How far the program has come with the table on the screen, while it filters or sorts that. */
+export const pagingProgress = signal<Progress | undefined>(undefined);
 
 export interface Paged<Row> {
   viewport: Viewport;
@@ -27,11 +32,27 @@ export function usePaged<Row>(
   const offset = Math.max(Math.floor(visibleRange(viewport, Infinity).first / PAGE_STEP) - 1, 0) * PAGE_STEP;
   useEffect(() => void (viewport.scroll.value = 0), [key]);
   useEffect(() => {
+    // The program works only while it is asked, so to stop asking cancels a filter or a sort.
+    let isWanted = true;
+    let shownAt = -Infinity;
     schedule(async () => {
-      const page = await fetchPage({ offset, count: PAGE_ROWS });
-      if (page) held.value = { ...page, offset };
+      while (isWanted) {
+        const page = await fetchPage({ offset, count: PAGE_ROWS });
+        if (!page?.progress) {
+          if (page) held.value = { ...page, offset };
+          if (isWanted) pagingProgress.value = undefined;
+          return;
+        }
+        if (isWanted && performance.now() - shownAt >= UNFINISHED_REDRAW_MS) {
+          shownAt = performance.now();
+          held.value = { ...page, offset };
+          pagingProgress.value = page.progress;
+        }
+      }
     });
+    return () => (isWanted = false);
   }, [key, version, offset]);
+  useEffect(() => () => (pagingProgress.value = undefined), []);
   const page = held.value;
   return { viewport, count: page?.count, rowAt: (index) => page?.rows[index - page.offset] };
 }

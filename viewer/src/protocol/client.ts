@@ -1,12 +1,16 @@
 import { signal } from '@preact/signals';
-import { host } from './host';
+import { host, LostContact } from './host';
 import { splitReply } from './reply';
-import type { Queries } from './types';
+import type { Envelope, Queries } from './types';
 
 /** The view that requests are about. The program refuses those about an earlier one. */
 export const generation = signal<number | undefined>(undefined);
-/** Set when it did, as after another tab has picked another view. */
+/** Set when it did, as after it has dropped this tab's view to make room for those of other tabs. */
 export const isStale = signal(false);
+/** The view that this tab wants to show. Undefined leaves the choice to the program. */
+export const wantedView = signal<number | undefined>(undefined);
+/** Why the program cannot be reached, until it can again. */
+export const lostContact = signal<LostContact['why'] | undefined>(undefined);
 /** The last thing that went wrong, for the user. */
 export const problem = signal('');
 
@@ -18,16 +22,19 @@ export async function ask<Name extends keyof Queries>(
   request: Queries[Name][0],
 ): Promise<Answer<Name> | undefined> {
   const asked = query === 'status' || query === 'selectView' ? undefined : generation.peek();
+  const envelope: Envelope = { query, tab: host.tab(), generation: asked, shows: wantedView.peek() };
   try {
     const { members, binary } = splitReply<Queries[Name][1]>(
-      await host.send(JSON.stringify({ ...request, query, generation: asked })),
+      await host.send(JSON.stringify({ ...request, ...envelope })),
     );
+    lostContact.value = undefined;
     if (members.error) throw new Error(members.error);
     if (asked !== undefined && asked !== generation.peek()) return undefined;
     if (!members.stale) return { ...members, binary };
     isStale.value = true;
   } catch (error) {
-    problem.value = error instanceof Error ? error.message : String(error);
+    if (error instanceof LostContact) lostContact.value = error.why;
+    else problem.value = error instanceof Error ? error.message : String(error);
   }
   return undefined;
 }

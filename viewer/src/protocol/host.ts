@@ -1,7 +1,16 @@
 /** What differs between a browser and an editor. */
 import type { Reply, Selection, SourceLine, ToExtension, ToWebview } from './types';
 
+/** Nothing answers on the page's port, or a later run does, which has another token. */
+export class LostContact extends Error {
+  constructor(readonly why: 'stopped' | 'restarted') {
+    super(`Tickscope has ${why}.`);
+  }
+}
+
 export interface Host {
+  /** Tells this page from the others that the program serves. */
+  tab(): number;
   send(request: string): Promise<Uint8Array>;
   loadLocation(): string;
   saveLocation(location: string): void;
@@ -20,14 +29,34 @@ interface EditorApi {
 
 declare const acquireVsCodeApi: (() => EditorApi) | undefined;
 
+const FORBIDDEN = 403;
+
+/** Not 0, which is the tab of a client that names none. */
+const newTab = (): number => 1 + Math.floor(Math.random() * 2 ** 30);
+
+async function post(request: string): Promise<Uint8Array> {
+  let status: number | undefined;
+  try {
+    const response = await fetch('query', { method: 'POST', body: request });
+    status = response.status;
+    if (response.ok) return new Uint8Array(await response.arrayBuffer());
+  } catch {
+    // A browser does not tell a page why a connection failed.
+  }
+  throw new LostContact(status === FORBIDDEN ? 'restarted' : 'stopped');
+}
+
 function browserHost(): Host {
   let knownHash = location.hash;
+  let tab = newTab();
+  window.addEventListener('pagehide', () => navigator.sendBeacon('query', JSON.stringify({ query: 'close', tab })));
+  // A page that comes back from the browser's history has said that it has gone.
+  window.addEventListener('pageshow', ({ persisted }) => {
+    if (persisted) tab = newTab();
+  });
   return {
-    async send(request) {
-      const response = await fetch('query', { method: 'POST', body: request }).catch(() => undefined);
-      if (!response?.ok) throw new Error('Tickscope has stopped. Run `tickscope view` again, and open the new URL.');
-      return new Uint8Array(await response.arrayBuffer());
-    },
+    tab: () => tab,
+    send: post,
     loadLocation: () => (knownHash = location.hash).slice(1),
     saveLocation(text) {
       // A URL that the user has just entered is about to be loaded.
@@ -53,6 +82,8 @@ function editorHost(editor: EditorApi): Host {
       if (event.key === 'Alt') event.stopPropagation();
     });
   return {
+    // The extension's own requests, such as to cancel, are about the same view.
+    tab: () => 0,
     send: (request) =>
       new Promise((resolve, reject) => {
         waiting.set(nextId, (message) =>

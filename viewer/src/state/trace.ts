@@ -1,6 +1,6 @@
 /** What the program has loaded so far. */
 import { batch, computed, effect, signal } from '@preact/signals';
-import { ask, generation, isStale } from '../protocol/client';
+import { ask, generation, isStale, wantedView } from '../protocol/client';
 import type { Status, Track } from '../protocol/types';
 
 const LOADING_POLL_MS = 100;
@@ -17,14 +17,17 @@ export const hasCode = computed(() => status.value?.hasCode ?? false);
 export const loaded = computed(() => (status.value?.state === 'loading' ? undefined : status.value?.generation));
 
 let wake = (): void => undefined;
+const reloadListeners: (() => void)[] = [];
 
 async function refresh(): Promise<Status | undefined> {
   const next = await ask('status', {});
   const last = status.peek();
   if (!next) return undefined;
   const isNewView = next.generation !== last?.generation;
+  if (isNewView && next.view === last?.view) reloadListeners.forEach((listener) => listener());
   if (isNewView)
     batch(() => {
+      if (next.views[wantedView.peek() ?? -1] === undefined) wantedView.value = next.view;
       generation.value = next.generation;
       tracks.value = [];
       status.value = { ...next, state: 'loading' };
@@ -37,11 +40,18 @@ async function refresh(): Promise<Status | undefined> {
   return next;
 }
 
+async function becomeVisible(): Promise<void> {
+  while (document.hidden)
+    await new Promise((resolve) => document.addEventListener('visibilitychange', resolve, { once: true }));
+}
+
 export async function followStatus(): Promise<never> {
   effect(() => {
     if (isStale.value) wake();
   });
   for (;;) {
+    // Hidden tabs that loaded their dropped views again would push out each other's for ever.
+    if (isStale.peek()) await becomeVisible();
     isStale.value = false;
     const next = await refresh();
     if (isStale.peek()) continue;
@@ -53,12 +63,21 @@ export async function followStatus(): Promise<never> {
   }
 }
 
+/** Changes only this tab. The view that it shows already is loaded again only if loading did not finish. */
 export async function selectView(view: number): Promise<void> {
+  const state = status.peek()?.state;
+  if (view === wantedView.peek() && (state === 'loading' || state === 'done')) return;
+  wantedView.value = view;
   await ask('selectView', { view });
   isStale.value = true;
 }
 
-/** Runs `reset` whenever another view replaces the loaded one. */
+/** Runs `listener` when the same view is about to be loaded again, before anything has been reset for that. */
+export function onReload(listener: () => void): void {
+  reloadListeners.push(listener);
+}
+
+/** Runs `reset` whenever the loaded view is replaced. Ids and labels may differ even if it is by the same view. */
 export function onNewView(reset: () => void): void {
   let last = generation.peek();
   generation.subscribe((next) => {

@@ -5,7 +5,7 @@ import type { Style } from './tracks';
 
 export interface Status {
   path: string;
-  /** Changes with the view that is loaded. */
+  /** Changes whenever a view is loaded for this tab, be it the same one again. */
   generation: number;
   /** Changes as loading goes on. */
   revision: number;
@@ -35,8 +35,21 @@ export interface Status {
   codeRows: number;
 }
 
+/** What every request has besides its own members. */
+export interface Envelope {
+  query: string;
+  /** Each tab has a view of its own. */
+  tab: number;
+  /** The request is refused as stale unless the tab's view is of this generation. */
+  generation?: number;
+  /** Without a generation: the view to load if the program holds none for the tab. */
+  shows?: number;
+}
+
 export interface SessionQueries {
   status: [object, Status];
   selectView: [{ view: number }, object];
   cancel: [object, object];
+  /** The tab has gone. */
+  close: [object, object];
 }

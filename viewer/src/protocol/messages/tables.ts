@@ -10,9 +10,18 @@ export interface TableRow {
   place?: { track?: number; start: number; duration: number };
 }
 
+/** How far a long query has come. The same request again does the next slice of its work. */
+export interface Progress {
+  stage: 'filtering' | 'sorting';
+  /** Of that stage, from 0 to 1. */
+  share: number;
+}
+
 export interface Page<Row> {
+  /** With `progress`: of the rows found so far. Those of a sort come only at its end. */
   count: number;
   rows: Row[];
+  progress?: Progress;
 }
 
 export interface PageRequest {
