@@ -1,5 +1,9 @@
 /* Any local user can reach the port, and any web page can send requests to it. So every path starts with a random
- * token; a Host that is not loopback is refused, which stops DNS rebinding; and so is a foreign Origin. */
+ * token; a Host that is not loopback is refused, which stops DNS rebinding; and so is a foreign Origin.
+ *
+ * Each run has a new token, since whoever listened on the port in between may have seen the old one. A bookmark
+ * therefore gets a page that asks for the new URL. That page is the same for everyone, and holds nothing of this run.
+ */
 #include "base/text.h"
 #include "serve/serve.h"
 #include "serve/viewer_files.h"
@@ -82,7 +86,7 @@ static const char *after_token(const struct http_server *server, const char *url
     return difference ? NULL : url + TOKEN_LENGTH + 2;
 }
 
-static enum MHD_Result send_file(struct MHD_Connection *connection, const char *name)
+static enum MHD_Result send_file(struct MHD_Connection *connection, unsigned status, const char *name)
 {
     static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
                                            {".js", "text/javascript; charset=utf-8"},
@@ -91,8 +95,17 @@ static enum MHD_Result send_file(struct MHD_Connection *connection, const char *
     for (const struct viewer_file *file = viewer_files; file->name; file++)
         for (size_t i = 0; i < COUNT_OF(types); i++)
             if (text_equal(file->name, name[0] ? name : "index.html") && text_ends_any_case(file->name, types[i][0]))
-                return respond(connection, MHD_HTTP_OK, types[i][1], file->bytes, file->size);
+                return respond(connection, status, types[i][1], file->bytes, file->size);
     return refuse(connection, MHD_HTTP_NOT_FOUND, "Not found.\n");
+}
+
+static enum MHD_Result answer_without_token(struct MHD_Connection *connection, const char *url, bool fetches)
+{
+    if (!fetches)
+        return refuse(connection, MHD_HTTP_FORBIDDEN, "Open the whole URL that `tickscope view` printed.\n");
+    if (text_equal(url, "/old-link.js") || text_equal(url, "/old-link.css"))
+        return send_file(connection, MHD_HTTP_OK, url + 1);
+    return send_file(connection, MHD_HTTP_FORBIDDEN, "old-link.html");
 }
 
 static enum MHD_Result send_answer(struct http_server *server, struct MHD_Connection *connection,
@@ -117,18 +130,18 @@ static enum MHD_Result handle(void *user, struct MHD_Connection *connection, con
     struct out *body = *state;
     if (!body && !comes_from_viewer(connection))
         return refuse(connection, MHD_HTTP_FORBIDDEN, "Tickscope answers only its own page, on a loopback address.\n");
+    bool fetches = text_equal(method, "GET") || text_equal(method, "HEAD");
     if (!name)
-        return refuse(connection, MHD_HTTP_FORBIDDEN, "Open the whole URL that `tickscope view` printed.\n");
+        return answer_without_token(connection, url, fetches);
     bool is_query = text_equal(name, "query");
     if (!body) {
-        bool fetches = text_equal(method, "GET") || text_equal(method, "HEAD");
         if (is_query ? !text_equal(method, "POST") : !fetches)
             return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "Wrong method.\n");
         *state = calloc(1, sizeof *body);
         return *state ? MHD_YES : MHD_NO;
     }
     if (*piece_size == 0)
-        return is_query ? send_answer(server, connection, body) : send_file(connection, name);
+        return is_query ? send_answer(server, connection, body) : send_file(connection, MHD_HTTP_OK, name);
     if (*piece_size > QUERY_MAX_REQUEST_BYTES - body->text.count)
         return MHD_NO;
     out_bytes(body, piece, *piece_size);
