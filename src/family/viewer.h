@@ -23,8 +23,8 @@ struct analysis_wish {
 
 /* A button of the viewer's Explain tab. "findings" is shown first, and "diff" when there is a baseline.
  *
- * The section "overview" is no button but the tab that the viewer opens on. Its title is the verdict, and each of its
- * headings starts a card, which holds a chart, a short table or the first findings. */
+ * A first section "overview" is no button but the tab that the viewer opens on. Its title is the verdict, and each of
+ * its headings starts a card, which holds a chart, a short table or the first findings. */
 struct report_section {
     const char *key, *title;
 };

@@ -85,8 +85,10 @@ static void write_panes(struct json_writer *json, const struct model *model)
 /* `analyses` may be NULL. */
 static void write_sections(struct json_writer *json, const struct family_analyses *analyses)
 {
+    bool has_overview = analyses && strcmp(analyses->sections->key, "overview") == 0;
+    jw_bool(json, "hasOverview", has_overview);
     jw_array(json, "sections");
-    for (size_t i = 0; analyses && analyses->sections[i].key; i++)
+    for (size_t i = has_overview ? 1 : 0; analyses && analyses->sections[i].key; i++)
         jw_strings(json, NULL, (const char *[]){analyses->sections[i].key, analyses->sections[i].title}, 2);
     jw_end_array(json);
 }

@@ -50,7 +50,7 @@ test('each section shows, and a typical iteration is one click away', async () =
 });
 
 test('a baseline gives a diff and both listings', async () => {
-  const viewer = await view([capture('demo'), '--baseline', capture('demo')]);
+  const viewer = await view([capture('demo'), '--baseline', capture('demo')], { hash: '' });
   await viewer.root.getByText('No change: both sides are the same dispatch').waitFor();
   await open(viewer, 'Side by side');
   const { vaddr, instruction } = explained('demo').loops[0];
@@ -62,7 +62,7 @@ test('a baseline gives a diff and both listings', async () => {
 
 test('several baselines give a table across versions', async () => {
   const demo = capture('demo');
-  const viewer = await view([demo, '--baseline', demo, '--baseline', demo]);
+  const viewer = await view([demo, '--baseline', demo, '--baseline', demo], { hash: '' });
   await viewer.root.getByText('Since first').waitFor();
   await expect.poll(() => viewer.root.getByRole('cell', { name: '+0.0% same' }).count()).toBe(4);
 });

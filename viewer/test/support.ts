@@ -138,7 +138,8 @@ export class Viewer {
   }
 
   async show(from, to) {
-    await this.page.evaluate((hash) => (location.hash = hash), `range=${from}_${to}`);
+    const tab = await this.root.getByRole('tab', { selected: true }).textContent();
+    await this.page.evaluate((hash) => (location.hash = hash), `range=${from}_${to}&tab=${tab}`);
     await expect.poll(() => this.range()).toMatchObject({ from, to });
     await this.settle();
   }
@@ -203,8 +204,11 @@ export class Viewer {
   }
 }
 
-/** Starts `tickscope view` and opens it. Any error on the page, or request to another place, fails the test. */
-export async function view(trace, { home = scratch(), waits = true, hash = '', ...options } = {}) {
+/**
+ * Starts `tickscope view` and opens it. Any error on the page, or request to another place, fails the test. Most tests
+ * of a thread trace need its listing; an empty `hash` opens the viewer as a user does.
+ */
+export async function view(trace, { home = scratch(), waits = true, hash = '#tab=Disasm', ...options } = {}) {
   const program = spawn(PROGRAM, ['view', ...trace, '--no-open'], { env: { ...process.env, XDG_DATA_HOME: home } });
   onTestFinished(() => program.kill());
   const url = String(await once(program.stdout, 'data')).trim();

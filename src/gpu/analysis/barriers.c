@@ -12,6 +12,12 @@ struct vote {
     uint32_t barrier, cause, row, producer;
 };
 
+/* The sum of equal votes, and the place of the heaviest. */
+struct ballot {
+    int64_t sum, heaviest;
+    struct gpu_place place;
+};
+
 struct meetings {
     struct gpu_explanation *explanation;
     uint32_t *barrier_of;            /* each row */
@@ -36,17 +42,22 @@ static int by_arrival(const void *left, const void *right)
     return a->begin != b->begin ? COMPARE(a->begin, b->begin) : COMPARE(a->wave, b->wave);
 }
 
-/* Returns the vote's new sum, or -1 when memory runs out. */
-static int64_t add_vote(struct meetings *meetings, struct vote vote, int64_t weight)
+/* NULL when memory runs out. */
+static const struct ballot *add_vote(struct meetings *meetings, struct vote vote, int64_t weight,
+                                     struct gpu_place place)
 {
     struct map_entry *entry = map_put(&meetings->votes, &vote, sizeof vote);
     if (entry && !entry->value)
-        entry->value = arena_alloc(&meetings->votes.keys, sizeof(int64_t));
+        entry->value = arena_alloc(&meetings->votes.keys, sizeof(struct ballot));
     if (!entry || !entry->value)
-        return -1;
-    int64_t *sum = entry->value;
-    *sum += weight;
-    return *sum;
+        return NULL;
+    struct ballot *ballot = entry->value;
+    ballot->sum += weight;
+    if (weight > ballot->heaviest) {
+        ballot->heaviest = weight;
+        ballot->place = place;
+    }
+    return ballot;
 }
 
 static bool blame_last(struct meetings *meetings, uint32_t index, const struct gpu_arrival *first,
@@ -59,22 +70,26 @@ static bool blame_last(struct meetings *meetings, uint32_t index, const struct g
     if (lateness == 0)
         return true;
     struct gpu_delay delay = gpu_find_delay(explanation, meetings->balances, first, last);
-    int64_t times = add_vote(meetings, (struct vote){index, CAUSE_COUNT, wave->simd, wave->slot}, 1);
-    int64_t cycles =
-        add_vote(meetings, (struct vote){index, delay.cause, delay.row, delay.producer}, MIN(delay.cycles, lateness));
+    const struct ballot *times =
+        add_vote(meetings, (struct vote){index, CAUSE_COUNT, wave->simd, wave->slot}, 1, last->wait);
+    const struct ballot *cycles = add_vote(meetings, (struct vote){index, delay.cause, delay.row, delay.producer},
+                                           MIN(delay.cycles, lateness), delay.place);
+    if (!times || !cycles)
+        return false;
     barrier->lateness += lateness;
-    if (times > barrier->last_count) {
-        barrier->last_count = times;
+    if (times->sum > barrier->last_count) {
+        barrier->last_count = times->sum;
         barrier->last_simd = wave->simd;
         barrier->last_slot = wave->slot;
     }
-    if (cycles > barrier->culprit_cycles) {
-        barrier->culprit_cycles = cycles;
+    if (cycles->sum > barrier->culprit_cycles) {
+        barrier->culprit_cycles = cycles->sum;
+        barrier->culprit_place = cycles->place;
         barrier->culprit_cause = delay.cause;
         barrier->culprit = delay.row;
         barrier->culprit_producer = delay.producer;
     }
-    return times >= 0 && cycles >= 0;
+    return true;
 }
 
 /* In a ping-pong schedule, the waves that share a SIMD run a barrier apart. */

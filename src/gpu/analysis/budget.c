@@ -43,10 +43,12 @@ static inline struct hidden hidden_by(struct walk *walk, struct cover cover, con
     return hidden;
 }
 
-static void add_edge(struct gpu_explanation *explanation, struct walk *walk, enum gpu_cause cause, int64_t begin,
-                     int64_t end)
+static void add_edge(struct gpu_explanation *explanation, const struct gpu_wave *wave, struct walk *walk,
+                     enum gpu_cause cause, int64_t begin, int64_t end)
 {
     int64_t hidden = hidden_by(walk, any_work, &(struct gpu_parts){.times = {begin, end, end, end}}).sum;
+    struct gpu_place place = {(uint32_t)(wave - explanation->waves.items), begin, end};
+    keep_longer(cause == CAUSE_LAUNCH ? &explanation->longest_launch : &explanation->longest_exit, place);
     explanation->budget[cause] =
         tally_sum(explanation->budget[cause], (struct gpu_tally){end - begin, end - begin - hidden});
 }
@@ -57,7 +59,7 @@ void gpu_tally_wave(struct gpu_explanation *explanation, const struct gpu_wave *
     for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
         walk.cursors[pipe] = 1;
     const struct gpu_step *end = wave->steps + wave->step_count;
-    add_edge(explanation, &walk, CAUSE_LAUNCH, wave->begin, wave->steps->tried);
+    add_edge(explanation, wave, &walk, CAUSE_LAUNCH, wave->begin, wave->steps->tried);
     for (const struct gpu_step *step = wave->steps; step != end; step++) {
         struct gpu_row *row = &explanation->rows.items[step->row];
         struct gpu_parts parts = step_parts(explanation, wave, step);
@@ -73,11 +75,13 @@ void gpu_tally_wave(struct gpu_explanation *explanation, const struct gpu_wave *
             explanation->budget[parts.causes[part]] = tally_sum(explanation->budget[parts.causes[part]], tallies[part]);
         }
         row->cost.gap = tally_sum(row->cost.gap, tallies[PART_GAP]);
+        if (parts.causes[PART_GAP] == CAUSE_BRANCH)
+            row->cost.after_branch += tallies[PART_GAP].cycles;
         row->cost.stall = tally_sum(row->cost.stall, tallies[PART_STALL]);
         row->cost.issue = tally_sum(row->cost.issue, tallies[PART_ISSUE]);
         struct gpu_link *link = step_link(explanation, step);
         if (link)
             link->stall = tally_sum(link->stall, tallies[PART_STALL]);
     }
-    add_edge(explanation, &walk, CAUSE_EXIT, step_end(end - 1), wave->end);
+    add_edge(explanation, wave, &walk, CAUSE_EXIT, step_end(end - 1), wave->end);
 }

@@ -112,6 +112,7 @@ struct gpu_wave {
 struct gpu_cost {
     struct gpu_tally gap, stall, issue;
     struct gpu_tally charged; /* the waits that it caused */
+    int64_t after_branch;     /* the part of the gap that followed a branch */
     int64_t bubble;           /* idle cycles of the matrix pipe */
     int64_t paired;           /* how often it issued in one tick with another wave's vector instruction */
     int64_t matrix_run;       /* the longest run of matrix instructions that starts here */
@@ -199,7 +200,8 @@ struct gpu_barrier {
     /* Where the last wave lost most against the first, since the barrier before: */
     uint32_t culprit, culprit_producer;
     uint8_t culprit_cause;
-    int64_t culprit_cycles; /* of `lateness` */
+    int64_t culprit_cycles;         /* of `lateness` */
+    struct gpu_place culprit_place; /* in the last wave, where it lost most in that way */
     /* The release with the most lateness: each wave's wait, by arrival. */
     struct gpu_place arrivals[GPU_MAX_ARRIVALS];
     size_t arrival_count;
@@ -251,6 +253,7 @@ struct gpu_evidence {
     struct gpu_tally cost;
     const char *note; /* may be NULL */
     struct gpu_place place;
+    struct gpu_place producer_place; /* empty unless the producer ran in another wave, as for a barrier */
 };
 
 struct gpu_finding {
@@ -303,6 +306,7 @@ struct gpu_explanation {
     int64_t silent_waves, silent_cycles; /* those without, which are in nothing else here */
     struct spread lifetimes;
     struct gpu_place longest_wave;
+    struct gpu_place longest_launch, longest_exit; /* before a wave's first instruction, and after its last */
 
     struct gpu_tally total, budget[CAUSE_COUNT];
     struct gpu_sums phases[PHASE_COUNT];

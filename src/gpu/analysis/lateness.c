@@ -49,7 +49,8 @@ struct gpu_delay gpu_find_delay(const struct gpu_explanation *explanation, int64
     struct leg early_leg = leg_to(explanation, early), late_leg = leg_to(explanation, late);
     add_leg(explanation, balances, early_leg, -1);
     add_leg(explanation, balances, late_leg, 1);
-    struct gpu_delay delay = {GPU_NONE, GPU_NONE, CAUSE_LAUNCH, later_start(early_leg, late_leg)};
+    struct gpu_delay delay = {GPU_NONE, GPU_NONE, CAUSE_LAUNCH, later_start(early_leg, late_leg),
+                              .place = {late->wait.wave, late_leg.wave->begin, late_leg.wave->steps->tried}};
     for (const struct gpu_step *step = late_leg.first; step <= late_leg.barrier; step++) {
         for (enum gpu_part_name part = 0; part < parts_of(late_leg, step); part++) {
             if (balances[step->row][part] <= delay.cycles)
@@ -59,8 +60,9 @@ struct gpu_delay gpu_find_delay(const struct gpu_explanation *explanation, int64
             if (parts.times[part + 1] == parts.times[part])
                 continue;
             const struct gpu_link *link = part == PART_STALL ? step_link(explanation, step) : NULL;
+            struct gpu_place place = {late->wait.wave, parts.times[part], step_end(step)};
             delay = (struct gpu_delay){step->row, link ? link->producer : GPU_NONE, parts.causes[part],
-                                       balances[step->row][part]};
+                                       balances[step->row][part], place};
         }
     }
     clear_leg(balances, early_leg);

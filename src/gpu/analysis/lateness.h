@@ -15,6 +15,7 @@ struct gpu_delay {
     uint32_t row, producer;
     uint8_t cause;
     int64_t cycles;
+    struct gpu_place place; /* in the late wave */
 };
 
 /* Compares the two by instruction, each since its barrier before. `balances` has a zeroed entry for each row, and is

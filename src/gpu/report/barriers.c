@@ -36,7 +36,7 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
             gpu_causes[barrier->culprit_cause].label,
             culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
         text->indent = 1;
-        text->link = gpu_link_to(explanation, culprit, (struct gpu_place){0});
+        text->link = gpu_link_to(explanation, culprit, barrier->culprit_place);
     }
     if (!with_arrivals)
         return;

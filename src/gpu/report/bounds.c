@@ -9,17 +9,61 @@ static double of_workgroup(const struct gpu_explanation *explanation, double of_
     return explanation->occupancy.group_is_known ? of_wave * explanation->occupancy.group_waves : NAN;
 }
 
+static const char *least_text(struct page *page, double least)
+{
+    return isnan(least) ? "not known" : page_number(page, llround(least));
+}
+
 static void add_units(struct page *page, const struct gpu_bound *bound)
 {
     page_table(page, "lrrr", "Pipe\tInstructions\tLeast cycles\tBusy");
     for (size_t unit = 0; unit < UNIT_COUNT; unit++) {
         double least = bound->least[unit], share = least / bound->cycles;
-        struct page_block *row =
-            page_add(page, PAGE_ROW, "%s\t%.1f\t%s\t%s", gpu_mixes[unit].label, bound->demand.mix[unit],
-                     isnan(least) ? "not known" : page_number(page, llround(least)), page_percent(page, share));
+        struct page_block *row = page_add(page, PAGE_ROW, "%s\t%.1f\t%s\t%s", gpu_mixes[unit].label,
+                                          bound->demand.mix[unit], least_text(page, least), page_percent(page, share));
         row->bar = isnan(least) ? 0 : least;
     }
     page_add(page, PAGE_ROW, "as it ran\t\t%s\t", page_number(page, llround(bound->cycles)))->bar = bound->cycles;
+}
+
+/* It exceeds the cycles that were measured where caches supply a part of the bytes. */
+static void add_hbm_row(struct page *page, const struct gpu_bound *bound)
+{
+    double cycles = bound->cycles * gpu_bytes_per_cycle(bound) / bound->hbm_share;
+    struct page_block *row = page_add(page, PAGE_ROW, "HBM, without caches\t%s", page_number(page, llround(cycles)));
+    row->bar = cycles;
+    row->style = gpu_causes[CAUSE_WAIT_MEMORY].label;
+    row->section = "bounds";
+}
+
+void page_pipe_chart(struct page *page, const struct gpu_explanation *explanation)
+{
+    static const enum gpu_cause looks[UNIT_COUNT] = {[UNIT_MATRIX] = CAUSE_ISSUE_MATRIX,
+                                                     [UNIT_VECTOR] = CAUSE_ISSUE_VECTOR,
+                                                     [UNIT_LDS] = CAUSE_ISSUE_MEMORY,
+                                                     [UNIT_MEMORY] = CAUSE_ISSUE_MEMORY,
+                                                     [UNIT_SCALAR] = CAUSE_ISSUE_SCALAR};
+    const struct gpu_bound *bound = gpu_main_bound(explanation);
+    bool has_loop = explanation->main_loop != GPU_NONE;
+    page_add(page, PAGE_HEADING, "The least cycles of %s, by pipe", has_loop ? "an iteration" : "a wave")->section =
+        "bounds";
+    page_table(page, "lrr", "Pipe\tCycles\tBusy")->chart = PAGE_BARS;
+    for (size_t unit = 0; unit < UNIT_COUNT; unit++) {
+        double least = bound->least[unit];
+        struct page_block *row = page_add(page, PAGE_ROW, "%s\t%s\t%s", gpu_units[unit].label, least_text(page, least),
+                                          page_percent(page, least / bound->cycles));
+        row->bar = isnan(least) ? 0 : least;
+        row->style = gpu_causes[looks[unit]].label;
+        row->section = "bounds";
+    }
+    if (bound->how == BOUND_BANDWIDTH)
+        add_hbm_row(page, bound);
+    struct page_block *measured = page_add(page, PAGE_ROW, "as it ran\t%s", page_number(page, llround(bound->cycles)));
+    measured->bar = bound->cycles;
+    measured->section = has_loop ? "iteration" : "bounds";
+    page_add(page, PAGE_TEXT,
+             "%s cannot be shorter than the work of its busiest pipe, which it shares with the other waves.",
+             has_loop ? "An iteration" : "A wave");
 }
 
 static void add_work(struct page *page, const struct gpu_explanation *explanation, const struct gpu_bound *bound)

@@ -29,6 +29,12 @@ const char *page_occupancy_line(struct page *page, const struct gpu_occupancy *o
                        limit_cause(page, occupancy));
 }
 
+void page_occupancy(struct page *page, const struct gpu_explanation *explanation)
+{
+    page_add(page, PAGE_TEXT, "Occupancy: %s", page_occupancy_line(page, &explanation->occupancy))->section =
+        "occupancy";
+}
+
 static void add_resource(struct page *page, const struct amdgpu_residency *residency, enum amdgpu_limit limit,
                          int64_t used, int64_t next)
 {

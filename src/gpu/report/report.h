@@ -21,7 +21,9 @@ void page_heading(struct page *page, const struct gpu_explanation *explanation);
 /* The same, with the verdict as its first sentence. */
 void page_heading_and_verdict(struct page *page, const struct gpu_explanation *explanation);
 /* What bounds the main loop, or the kernel if it has none. */
-void page_verdict(struct page *page, const struct gpu_explanation *explanation);
+void page_verdict(struct page *page, const struct gpu_explanation *explanation, enum page_kind kind);
+/* Its chip and how much was traced, and what its figures lack. */
+void page_size(struct page *page, const struct gpu_explanation *explanation);
 void page_budget(struct page *page, const struct gpu_explanation *explanation);
 void page_findings(struct page *page, const struct gpu_explanation *explanation, size_t top);
 /* `show` has TKS_GPU_SHOW_* bits. */
@@ -34,6 +36,16 @@ void page_iteration(struct page *page, const struct gpu_explanation *explanation
 /* The sentence about figures that are off for lack of instructions, to be followed by the remedy; NULL if none are. */
 const char *gpu_caveat(const struct gpu_explanation *explanation);
 const char *page_occupancy_line(struct page *page, const struct gpu_occupancy *occupancy);
+void page_occupancy(struct page *page, const struct gpu_explanation *explanation);
+/* To the instruction that has the most cycles of this cause. */
+struct page_link gpu_link_to_cause(const struct gpu_explanation *explanation, enum gpu_cause cause);
+
+/* The viewer's first screen. */
+void page_overview(struct page *page, const struct gpu_explanation *explanation);
+/* Its cards. The budget has a row for at most `most` causes, and one for the rest. */
+void page_budget_chart(struct page *page, const struct gpu_explanation *explanation, size_t most);
+void page_pipe_chart(struct page *page, const struct gpu_explanation *explanation);
+void page_brief_findings(struct page *page, const struct gpu_explanation *explanation, size_t top);
 
 void page_diff(struct page *page, const struct gpu_diff *diff, size_t top);
 /* Its title, its change in time, and the cause that changed most. */

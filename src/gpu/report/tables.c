@@ -51,10 +51,13 @@ static void add_matrix(const struct tables *tables)
     if (count == 0)
         return;
     page_table(page, "rrl", "Idle cycles\tShare\tThe wave that ended the bubble was");
-    for (size_t i = 0; i < MIN(count, tables->top); i++)
-        page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, pipe->causes[order[i]]),
-                 page_percent(page, ratio(pipe->causes[order[i]], pipe->bubbles)), gpu_causes[order[i]].label)
-            ->bar = (double)pipe->causes[order[i]];
+    for (size_t i = 0; i < MIN(count, tables->top); i++) {
+        int64_t idle = pipe->causes[order[i]];
+        struct page_block *row = page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, idle),
+                                          page_percent(page, ratio(idle, pipe->bubbles)), gpu_causes[order[i]].label);
+        row->bar = (double)idle;
+        row->link = gpu_link_to_cause(explanation, order[i]);
+    }
     page_rest(page, tables->top, count);
     order = page_rank(page, explanation->rows.count, row_bubble, explanation->rows.items, &count);
     page_table(page, "rrccl", "Idle cycles\tShare\tAddress\tInstruction\tSource");

@@ -7,14 +7,21 @@
 
 enum { TOP_ROWS = 50, MAX_LISTED_ROWS = 4000, MAX_LOOP_CHOICES = 200 };
 
-static void add_diff(struct page *page, const struct analysis *analysis)
+/* The rows of a table: a few, until the user opens the rest. */
+static size_t most_rows(const struct request *request, size_t few)
+{
+    return request_flag(request, "allRows") ? SIZE_MAX : few;
+}
+
+static void add_diff(struct page *page, const struct analysis *analysis, size_t top)
 {
     if (analysis->histories.count > 0)
         page_history(page, analysis->histories.items);
-    page_diff(page, &analysis->diff, TOP_ROWS / 2);
+    page_diff(page, &analysis->diff, top);
 }
 
-static void lay_out_diff(struct page *page, const struct analysis *analysis, bool side_by_side)
+static void lay_out_diff(struct page *page, const struct request *request, const struct analysis *analysis,
+                         bool side_by_side)
 {
     if (analysis->no_diff.status)
         page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", analysis->no_diff.message);
@@ -23,7 +30,7 @@ static void lay_out_diff(struct page *page, const struct analysis *analysis, boo
     else if (side_by_side && !analysis->diff.why_not)
         page_aligned(page, &analysis->diff, MAX_LISTED_ROWS);
     else
-        add_diff(page, analysis);
+        add_diff(page, analysis, most_rows(request, TOP_ROWS / 2));
 }
 
 static void lay_out(struct page *page, const struct request *request, const struct analysis *analysis)
@@ -36,17 +43,19 @@ static void lay_out(struct page *page, const struct request *request, const stru
     if (explanation->why_empty) {
         page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
     } else if (text_equal(section, "diff") || text_equal(section, "aligned")) {
-        lay_out_diff(page, analysis, text_equal(section, "aligned"));
+        lay_out_diff(page, request, analysis, text_equal(section, "aligned"));
     } else if (text_equal(section, "iteration") && loop < explanation->loops.count) {
-        page_iteration(page, explanation, (uint32_t)loop, MAX_LISTED_ROWS);
+        page_iteration(page, explanation, (uint32_t)loop, most_rows(request, MAX_LISTED_ROWS));
     } else if (table < GPU_TABLE_COUNT) {
-        page_tables(page, explanation, 1u << table, TOP_ROWS);
+        page_tables(page, explanation, 1u << table, most_rows(request, TOP_ROWS));
+    } else if (text_equal(section, "overview")) {
+        page_overview(page, explanation);
     } else if (text_equal(section, "budget")) {
         page_heading(page, explanation);
         page_budget(page, explanation);
     } else {
-        page_verdict(page, explanation);
-        page_findings(page, explanation, 0);
+        page_verdict(page, explanation, PAGE_TEXT);
+        page_findings(page, explanation, most_rows(request, GPU_DEFAULT_FINDINGS));
     }
 }
 
@@ -99,11 +108,10 @@ static bool write_section(struct request *request)
 }
 
 static const struct report_section sections[] = {
-    {"findings", "Findings"},   {"bounds", "Bounds"},        {"budget", "Budget"},
-    {"loops", "Loops"},         {"iteration", "Iteration"},  {"matrix", "Matrix pipe"},
-    {"waits", "Waits"},         {"stalls", "Stalls"},        {"barriers", "Barriers"},
-    {"occupancy", "Occupancy"}, {"counters", "Counters"},    {"markers", "Markers"},
-    {"diff", "Diff"},           {"aligned", "Side by side"}, {0},
+    {"overview", "Overview"}, {"findings", "Findings"},   {"bounds", "Bounds"},        {"budget", "Budget"},
+    {"loops", "Loops"},       {"iteration", "Iteration"}, {"matrix", "Matrix pipe"},   {"waits", "Waits"},
+    {"stalls", "Stalls"},     {"barriers", "Barriers"},   {"occupancy", "Occupancy"},  {"counters", "Counters"},
+    {"markers", "Markers"},   {"diff", "Diff"},           {"aligned", "Side by side"}, {0},
 };
 
 const struct family_analyses gpu_analyses = {sections, analysis_run, analysis_free, write_section};

@@ -1,18 +1,12 @@
 /** The blocks of a report. The program words them; this lays them out. */
 import type { JSX } from 'preact';
-import type { Block, Link } from '../protocol/types';
-import { follow } from '../state/report';
+import type { Block } from '../protocol/types';
+import { leadsSomewhere } from '../state/links';
+import { Chart } from './Chart';
 import { classes } from './hooks';
+import { linkProperties } from './linkProperties';
 
 const CELL_CLASSES: Record<string, string> = { r: 'number', c: 'mono' };
-
-function linkProperties(
-  link: Link | undefined,
-): Pick<JSX.HTMLAttributes<HTMLElement>, 'onKeyDown' | 'tabIndex'> & { onClick?: () => void } {
-  if (!link) return {};
-  const onClick = (): void => void follow(link);
-  return { tabIndex: 0, onClick, onKeyDown: ({ key }) => key === 'Enter' && onClick() };
-}
 
 function Bar({ row, most }: { row: Block; most: number }): JSX.Element {
   const percent = (value: number): string => `${(100 * value) / most}%`;
@@ -32,7 +26,7 @@ function Table({ table, rows }: { table: Block; rows: Block[] }): JSX.Element {
     .split('\t')
     .map((name, at) => ({ name, at, style: CELL_CLASSES[table.sides.charAt(at)] }))
     .filter(({ at }) => cells.some((row) => row[at]));
-  const most = Math.max(...rows.map(({ bar, high }) => Math.max(bar, high)));
+  const most = rows.reduce((sofar, { bar, high }) => Math.max(sofar, bar, high), 0);
   return (
     <table>
       <thead>
@@ -47,7 +41,7 @@ function Table({ table, rows }: { table: Block; rows: Block[] }): JSX.Element {
       </thead>
       <tbody>
         {rows.map((row, index) => (
-          <tr key={index} class={classes(row.tone, row.link && 'link')} {...linkProperties(row.link)}>
+          <tr key={index} class={classes(row.tone, leadsSomewhere(row) && 'link')} {...linkProperties(row)}>
             {most > 0 && <Bar row={row} most={most} />}
             {columns.map(({ at, style }) => (
               <td key={at} class={style} title={style === 'number' ? undefined : cells[index]?.[at]}>
@@ -63,14 +57,18 @@ function Table({ table, rows }: { table: Block; rows: Block[] }): JSX.Element {
 
 /** The blocks from `start` on, for as long as they are of this kind. */
 function runOf(blocks: Block[], start: number, wanted: Block['kind']): Block[] {
-  const end = blocks.findIndex(({ kind }, each) => each >= start && kind !== wanted);
-  return blocks.slice(start, end < 0 ? undefined : end);
+  let end = start;
+  while (blocks[end]?.kind === wanted) end++;
+  return blocks.slice(start, end);
 }
 
 export function layOut(blocks: Block[]): JSX.Element[] {
   return blocks.flatMap((block, at) => {
     if (block.kind === 'row') return [];
-    if (block.kind === 'table') return <Table key={at} table={block} rows={runOf(blocks, at + 1, 'row')} />;
+    if (block.kind === 'table') {
+      const Shape = block.chart ? Chart : Table;
+      return <Shape key={at} table={block} rows={runOf(blocks, at + 1, 'row')} />;
+    }
     if (block.kind === 'verbatim') {
       if (blocks[at - 1]?.kind === 'verbatim') return [];
       return <pre key={at}>{runOf(blocks, at, 'verbatim').map(({ text }) => text)}</pre>;
@@ -79,9 +77,9 @@ export function layOut(blocks: Block[]): JSX.Element[] {
     return (
       <Tag
         key={at}
-        class={classes(`is-${block.kind}`, block.tone, block.link && 'link')}
+        class={classes(`is-${block.kind}`, block.tone, leadsSomewhere(block) && 'link')}
         style={{ '--indent': block.indent }}
-        {...linkProperties(block.link)}
+        {...linkProperties(block)}
       >
         {block.text}
       </Tag>

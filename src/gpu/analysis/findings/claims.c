@@ -63,6 +63,7 @@ static void note_barrier(struct gpu_explanation *explanation, struct gpu_evidenc
         return;
     }
     evidence->producer = barrier->culprit_producer != GPU_NONE ? barrier->culprit_producer : barrier->culprit;
+    evidence->producer_place = barrier->culprit_place;
     evidence->note = gpu_text(
         explanation,
         "the last wave comes %.0f cycles later (SIMD %u slot %u in %s of %s); it loses most to the first %s",

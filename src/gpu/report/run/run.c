@@ -54,7 +54,7 @@ bool gpu_give_kernels(struct gpu_overview *overview, const struct report_request
 static void add_brief_explanation(struct page *page, const struct gpu_explanation *explanation)
 {
     page_add(page, PAGE_TITLE, "%s", page_dispatch(page, &explanation->summary));
-    page_verdict(page, explanation);
+    page_verdict(page, explanation, PAGE_TEXT);
     for (size_t i = 0; i < MIN(explanation->findings.count, FINDINGS_OF_EACH_KERNEL); i++) {
         const struct gpu_finding *finding = &explanation->findings.items[i];
         if (finding->severity == SEVERITY_LOW)

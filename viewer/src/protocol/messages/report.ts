@@ -1,6 +1,8 @@
 /** The reports of the analyses. */
 
 export interface Link {
+  /** Another view of the trace. A link with this has nothing else. */
+  view?: number;
   label?: number;
   place?: { track?: number; from: number; to: number };
 }

@@ -30,6 +30,7 @@ export interface Status {
   hasCode: boolean;
   /** Sampled stacks, for a call tree. */
   hasProfile: boolean;
+  hasOverview: boolean;
   /** Those of the Explain tab. A trace without any has no such tab. */
   sections: [key: string, title: string][];
   codeRows: number;

@@ -1,0 +1,49 @@
+/** The tabs below the timeline. */
+import type { JSX } from 'preact';
+import type { Status } from '../protocol/types';
+import { OVERVIEW_TAB, REPORT_TAB, tablesShareTab, TABLES_TAB } from '../state/panes';
+import { CallTree } from './CallTree';
+import { Details } from './Details';
+import { CodeFlame, LoaderFlame } from './Flame';
+import { Listing } from './Listing';
+import { Occurrences } from './Occurrences';
+import { Overview } from './Overview';
+import { ProfileFlame } from './ProfileFlame';
+import { Report } from './Report';
+import { Table, Tables } from './Table';
+
+type Tab = [title: string, pane: JSX.Element];
+
+function tableTabs(tables: Status['tables']): Tab[] {
+  if (tablesShareTab(tables)) return [[TABLES_TAB, <Tables tables={tables} />]];
+  return tables.map(({ title, columns }, table) => [
+    title,
+    <Table key={`table ${table}`} table={table} columns={columns} />,
+  ]);
+}
+
+export function tabsOf({ hasOverview, hasCode, hasProfile, sections, tables, flames }: Status): Tab[] {
+  const overviewTabs: Tab[] = hasOverview ? [[OVERVIEW_TAB, <Overview />]] : [];
+  const reportTabs: Tab[] = sections.length > 0 ? [[REPORT_TAB, <Report />]] : [];
+  const codeTabs: Tab[] = [
+    ['Disasm', <Listing />],
+    ...reportTabs,
+    ['Occurrences', <Occurrences />],
+    ['Flame graph', <CodeFlame />],
+    ['Details', <Details />],
+  ];
+  const profileTabs: Tab[] = [
+    ['Call tree', <CallTree />],
+    ['Flame graph', <ProfileFlame />],
+  ];
+  return [
+    ...overviewTabs,
+    ...(hasCode ? codeTabs : reportTabs),
+    ...(hasProfile ? profileTabs : []),
+    ...tableTabs(tables),
+    ...flames.map(([title, unit], flame): Tab => [
+      title,
+      <LoaderFlame key={`flame ${flame}`} flame={flame} unit={unit} />,
+    ]),
+  ];
+}
