@@ -108,6 +108,11 @@ void console_warning(void *user, const tks_warning *warning)
     write_message("warning", "\033[1;33m", warning->message, warning->code);
 }
 
+void console_uncounted_warning(const char *message)
+{
+    write_message("warning", "\033[1;33m", message, NULL);
+}
+
 void console_note(const char *message)
 {
     write_message("note", "\033[1m", message, NULL);

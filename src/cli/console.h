@@ -21,6 +21,7 @@ bool console_progress(void *user, uint64_t done, uint64_t total);
 /* From now on a signal to end the program makes console_progress() cancel, and takes effect in console_finish(). */
 void console_defer_interrupts(void);
 size_t console_warning_count(void);
+void console_uncounted_warning(const char *message);
 void console_note(const char *message);
 /* Prints the error, and gives the status that goes with it. */
 enum exit_status console_error(const struct command *command, const tks_error *error);

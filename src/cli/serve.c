@@ -9,6 +9,7 @@ static enum exit_status run(const struct arguments *arguments)
     tks_error error;
     bool ok = viewer_options_from_flags(arguments, &arena, &options, &error);
     options.trace.on_warning = NULL; /* the viewer shows them, and printing one would disturb the replies */
+    options.on_ignored_baseline = NULL;
     ok = ok && serve_stdio(&options, console_out(), &error);
     arena_free(&arena);
     return ok ? EXIT_DONE : console_error(arguments->command, &error);

@@ -97,7 +97,7 @@ static enum exit_status run(const struct arguments *arguments)
 static const struct flag flags[] = {
     {"--port", FLAG_NUMBER, "N", "listen on this port of 127.0.0.1 (default 0: any free one)"},
     {"--baseline", FLAG_PATH, "PATH",
-     "an earlier thread trace or Apple profile to compare with; for several, the oldest first"},
+     "an earlier trace of the same kind to compare with, as `diff` would; for several, the oldest first"},
     {"--no-open", FLAG_SWITCH, NULL, "only print the URL"},
     {0},
 };
@@ -106,7 +106,8 @@ const struct command view_command = {
     .name = "view",
     .operands = {"PATH"},
     .summary = "Show a trace in the browser",
-    .details = "Prints the viewer's URL, and serves it until Ctrl+C. Press ? in the viewer for its keys.\n",
+    .details = "Prints the viewer's URL, and serves it until Ctrl+C. Press ? in the viewer for its keys.\n"
+               "A baseline that cannot be compared is ignored, with a warning.\n",
     .flags = {flags, viewer_flags},
     .reads = reads_any_family,
     .examples = "  tickscope view capture\n"

@@ -15,7 +15,8 @@ struct analysis_wish {
     const tks_error *baseline_failure;
 };
 
-/* What the section "diff" says in place of a comparison. The reason follows the second. */
+/* What the section "diff" says in place of a comparison. The reason follows the second. A section that is one text and
+ * nothing else counts as such a refusal, and the user is warned that the baselines are ignored. */
 #define BASELINE_MISSING                                                                                               \
     "There is no baseline. Run `tickscope view AFTER --baseline BEFORE`; in VS Code, use \"Tickscope: Compare With "   \
     "Baseline\"."

@@ -20,7 +20,8 @@ struct query_options {
     size_t source_root_count;
     const char *const *baselines; /* traces to compare with, the oldest first */
     size_t baseline_count;
-    uint64_t item_limit; /* 0: none */
+    void (*on_ignored_baseline)(const char *reason); /* may be NULL; the viewer shows the reason anyway */
+    uint64_t item_limit;                             /* 0: none */
 };
 
 /* One trace, and the views of it that its tabs show (tabs.h). It starts no thread: its host takes its steps, either

@@ -37,20 +37,32 @@ static void keep_text(struct section *section, const char *start, const char *en
         section->blocks.failed = true;
 }
 
+static bool report_on_versions(struct section *section, tks_trace *trace, const struct analysis_wish *wish,
+                               tks_error *error)
+{
+    ARRAY(tks_trace *) traces = {0};
+    const struct report_request request = {0};
+    double slowdown;
+    bool ok = ARRAY_APPEND(&traces, (const void *)wish->baselines, wish->baseline_count) && ARRAY_PUSH(&traces, trace);
+    if (ok)
+        ok = report_comparison(traces.items, traces.count, &request, &section->sink, &slowdown, error);
+    else
+        fail_memory(error);
+    free((void *)traces.items);
+    return ok;
+}
+
 static void compare(struct section *section, tks_trace *trace, const struct analysis_wish *wish)
 {
     const struct family_reports *reports = trace->family->reports;
-    const struct report_request request = {0};
     tks_error failure = {0};
-    double slowdown;
     if (!reports->diff)
         keep_text(section, trace->family->title, " cannot be compared.");
     else if (wish->baseline_failure)
         keep_text(section, BASELINE_UNUSABLE, wish->baseline_failure->message);
     else if (wish->baseline_count == 0)
         keep_text(section, BASELINE_MISSING, "");
-    else if (!report_diff(wish->baselines[wish->baseline_count - 1], trace, &request, &section->sink, &slowdown,
-                          &failure))
+    else if (!report_on_versions(section, trace, wish, &failure))
         keep_text(section, BASELINE_UNUSABLE, failure.message);
 }
 

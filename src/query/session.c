@@ -2,6 +2,7 @@
 #include "query/session.h"
 
 #include "family/reports.h"
+#include "query/baselines.h"
 #include "query/report_analyses.h"
 #include "query/tabs.h"
 
@@ -98,6 +99,7 @@ static bool show_first_view(struct query_session *session, tks_error *error)
     if (!session_hold_view(session, session->first_view))
         return fail_memory(error);
     session->view_count = count;
+    baselines_check(session);
     /* A single view needs no name. */
     session->views_named = count > 1 ? 0 : count;
     for (size_t view = session->views_named; view < count; view++)

@@ -27,6 +27,7 @@ struct held_view {
     enum model_work work;
     enum load_state state;
     tks_error failure;
+    tks_error why_not_compared; /* with the baselines */
     uint64_t last_use;
 
     /* Only requests use these. */
@@ -64,6 +65,7 @@ struct query_session {
     pthread_mutex_t lock; /* guards the rest; taken before a model's */
     pthread_cond_t wake;  /* there is a step to take, or the session stops */
     struct query_options options;
+    tks_error told_of_baseline; /* the last reason that the host has got */
     bool is_stopping;
     char **view_names;
     size_t view_count, views_named;

@@ -59,6 +59,15 @@ static void write_note_on_other_tabs(struct request *request)
         write_note(&request->json, MODEL_NOTE, "Another tab is loading. This one waits for its turn.");
 }
 
+static void write_note_on_baselines(struct json_writer *json, const tks_error *why_not_compared)
+{
+    if (why_not_compared->status == TKS_OK)
+        return;
+    char text[sizeof why_not_compared->message + 32];
+    snprintf(text, sizeof text, "The baseline is ignored: %s", why_not_compared->message);
+    write_note(json, MODEL_WARNING, text);
+}
+
 static void write_texts(struct request *request)
 {
     struct json_writer *json = &request->json;
@@ -70,6 +79,7 @@ static void write_texts(struct request *request)
     jw_end_array(json);
     jw_array(json, "notes");
     write_note_on_other_tabs(request);
+    write_note_on_baselines(json, &request->held->why_not_compared);
     for (size_t i = 0; i < model->notes.count; i++)
         write_note(json, model->notes.items[i].kind, model->notes.items[i].text);
     jw_end_array(json);

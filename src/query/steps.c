@@ -2,6 +2,7 @@
  *
  * Each unit starts with the session locked, and lets go of it while it works, so that requests are answered meanwhile.
  * A request may therefore have dropped the view by the time the unit ends. */
+#include "query/baselines.h"
 #include "query/tabs.h"
 
 static struct model *begin_work_on_model(struct query_session *session, struct held_view *held)
@@ -48,23 +49,8 @@ static void load_view(struct query_session *session, struct held_view *held)
         model_free(model);
     else if (held->state == LOAD_DONE && session->analyses)
         session_schedule(session, held, WORK_ANALYSE);
-}
-
-static bool open_baselines(struct query_session *session, const char *const *paths, size_t count,
-                           struct session_analysis *analysis, tks_error *error)
-{
-    if (!ARRAY_RESERVE(&analysis->baselines, count))
-        return fail_memory(error);
-    tks_options options = session_trace_options(session);
-    for (size_t i = 0; i < count; i++) {
-        tks_trace *baseline = tks_open(paths[i], &options, error);
-        if (!baseline)
-            return false;
-        analysis->baselines.items[analysis->baselines.count++] = baseline;
-        if (!trace_require_kind(baseline, tks_kind(session->trace), error))
-            return false;
-    }
-    return true;
+    else
+        baselines_review(session, held);
 }
 
 static void analyse_view(struct query_session *session, struct held_view *held)
@@ -76,7 +62,8 @@ static void analyse_view(struct query_session *session, struct held_view *held)
     struct session_analysis analysis = {0};
     tks_error baseline_failure = {0};
     session->is_analysing = true;
-    if (open_baselines(session, baseline_paths, baseline_count, &analysis, &baseline_failure)) {
+    tks_options options = session_trace_options(session);
+    if (baselines_open(session, baseline_paths, baseline_count, &options, &analysis, &baseline_failure)) {
         wish.baselines = analysis.baselines.items;
         wish.baseline_count = baseline_count;
     } else {
@@ -90,7 +77,9 @@ static void analyse_view(struct query_session *session, struct held_view *held)
         held->analysis = analysis;
     else
         session_free_analysis(session, &analysis);
-    if (!held)
+    if (held)
+        baselines_review(session, held);
+    else
         model_free(model);
 }
 
