@@ -83,6 +83,11 @@ size_t text_printable_length(const char *text, size_t length)
 void text_clean(char *text, size_t length)
 {
     for (size_t i = 0; i < length;) {
+        /* Nearly all text is plain ASCII, and a filter cleans every cell of a table. */
+        while (i < length && text[i] >= ' ' && text[i] <= '~')
+            i++;
+        if (i == length)
+            return;
         size_t size = text_printable_length(text + i, length - i);
         if (size == 0) {
             text[i] = text[i] == '\t' ? ' ' : '?';
