@@ -6,6 +6,6 @@ export default {
     maxWorkers: 2,
     testTimeout: 600_000,
     hookTimeout: 300_000,
-    expect: { poll: { timeout: 90_000 } },
+    expect: { poll: { timeout: Number(process.env.WAIT_MS ?? 90_000) } },
   },
 };

@@ -61,6 +61,7 @@ struct page {
     /* For text whose columns the family lays out itself. What is written here becomes a verbatim block. */
     struct out verbatim;
     enum page_emphasis emphasis; /* of that text */
+    bool is_for_viewer;          /* long names have room there, and the flags of the command line mean nothing */
     struct arena arena;
     bool failed;
 };

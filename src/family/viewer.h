@@ -3,6 +3,7 @@
 #define FAMILY_VIEWER_H
 
 #include "family/family.h"
+#include "family/page.h"
 #include "family/request.h"
 
 struct analysis_wish {
@@ -41,6 +42,15 @@ struct family_analyses {
     query_fn *write_section;
 };
 
+/* A report on all views of a trace together, which becomes a tab if there are several. */
+struct family_survey {
+    const char *title;
+    /* Whether the views are so many that the viewer opens on this tab. */
+    bool (*comes_first)(const tks_trace *trace);
+    /* May read the whole trace, and be cancelled. In the page's links, `item` is a view. */
+    bool (*fill)(tks_trace *trace, struct page *page, tks_error *error);
+};
+
 /* A trace has views, such as dispatches, and the viewer shows one at a time. */
 struct family_viewer {
     /* Fills the model (model/model.h) while queries read it. It may be called again for the same view. */
@@ -50,6 +60,8 @@ struct family_viewer {
     size_t (*count_views)(void *state, size_t *first);
     /* Called for each view with `reads` false, and later, in the background, with true. False if it was cancelled. */
     bool (*name_view)(void *state, size_t view, bool reads, struct out *name);
+
+    const struct family_survey *survey;
 
     const struct family_analyses *analyses;
     /* NULL if those are for every trace. Any other trace gets the pages of its `explain` and `diff`. */

@@ -72,6 +72,7 @@ static const struct family_viewer viewer = {
     .load = load,
     .count_views = count_views,
     .name_view = name_view,
+    .survey = &gpu_kernel_survey,
     .analyses = &gpu_analyses,
     .queries = queries,
     .add_to_slice = gpu_add_waits,

@@ -18,5 +18,7 @@ query_fn query_report, query_analyse, query_baseline;
 /* From slices.c. Its title is always set. Free its facts and its arena. */
 struct model_details describe_slice(const struct model *model, const struct model_track *track, size_t level,
                                     const struct model_item *item);
+/* survey.c */
+query_fn query_survey;
 
 #endif

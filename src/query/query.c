@@ -42,6 +42,7 @@ static const struct query queries[] = {
     {"palette", query_palette, false},
     {"context", query_context, true},
     {"report", query_report, false},
+    {"survey", query_survey, false},
     {"analyse", query_analyse, false},
     {"baseline", query_baseline, false},
     {0},

@@ -25,7 +25,13 @@ static void on_warning(void *user, const tks_warning *warning)
 static bool on_progress(void *user, uint64_t done, uint64_t total)
 {
     struct query_session *session = user;
-    return session->loading ? model_progress(session->loading, done, total) : !session->interrupts_naming;
+    if (session->loading)
+        return model_progress(session->loading, done, total);
+    if (session->is_analysing) {
+        session->survey.done = done;
+        session->survey.total = total;
+    }
+    return !session->interrupts_side_work;
 }
 
 tks_options session_trace_options(struct query_session *session)
@@ -61,7 +67,7 @@ void session_schedule(struct query_session *session, struct held_view *held, enu
 {
     held->work = work;
     held->state = LOAD_RUNNING;
-    session->interrupts_naming = true;
+    session->interrupts_side_work = true;
     pthread_cond_signal(&session->wake);
 }
 
@@ -158,7 +164,7 @@ void query_session_stop(struct query_session *session)
 {
     pthread_mutex_lock(&session->lock);
     session->is_stopping = true;
-    session->interrupts_naming = true;
+    session->interrupts_side_work = true;
     session_drop_views(session);
     pthread_cond_signal(&session->wake);
     pthread_mutex_unlock(&session->lock);
@@ -173,6 +179,7 @@ void query_session_free(struct query_session *session)
     for (size_t view = 0; view < session->view_count; view++)
         free(session->view_names[view]);
     free((void *)session->held.items);
+    page_free(&session->survey.page);
     warnings_free(&session->open_warnings);
     arena_free(&session->arena);
     pthread_cond_destroy(&session->wake);

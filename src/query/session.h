@@ -4,6 +4,7 @@
 
 #include "family/viewer.h"
 #include "query/query.h"
+#include "query/survey.h"
 
 enum { MAX_LOADED_VIEWS = 4, MAX_TABS = 64 };
 
@@ -60,7 +61,7 @@ struct query_session {
     /* Only a step sets these two, so its callbacks can read them unlocked. */
     struct model *loading;
     bool is_analysing;
-    atomic_bool interrupts_naming;
+    atomic_bool interrupts_side_work; /* which is naming a view, or the survey */
 
     pthread_mutex_t lock; /* guards the rest; taken before a model's */
     pthread_cond_t wake;  /* there is a step to take, or the session stops */
@@ -69,6 +70,7 @@ struct query_session {
     bool is_stopping;
     char **view_names;
     size_t view_count, views_named;
+    struct session_survey survey;
     size_t first_view;              /* what a new tab shows */
     ARRAY(struct held_view *) held; /* the oldest first */
     struct held_view *in_step;      /* NULL if no step works on a view, or that view has been dropped */
@@ -77,7 +79,7 @@ struct query_session {
     uint64_t generations, uses; /* count the held views and the requests so far */
 };
 
-/* With the session locked: gives a step this to do for the view, and ends a step that only names a view. */
+/* With the session locked: gives a step this to do for the view, and ends a step that only does side work. */
 void session_schedule(struct query_session *session, struct held_view *held, enum model_work work);
 
 /* The options of the session's traces, with callbacks that report to the model that is loading. */

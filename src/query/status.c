@@ -152,6 +152,7 @@ bool query_status(struct request *request)
     write_styles(json, model, all.styles);
     write_panes(json, model);
     write_sections(json, session->analyses);
+    survey_describe(session, json);
     return true;
 }
 

@@ -1,4 +1,4 @@
-/* A session's work, one unit at a time: loading a view, analysing it, or naming a view.
+/* A session's work, one unit at a time: loading a view, analysing it, surveying all views, or naming one.
  *
  * Each unit starts with the session locked, and lets go of it while it works, so that requests are answered meanwhile.
  * A request may therefore have dropped the view by the time the unit ends. */
@@ -86,12 +86,12 @@ static void analyse_view(struct query_session *session, struct held_view *held)
 static void name_next_view(struct query_session *session)
 {
     size_t view = session->views_named;
-    session->interrupts_naming = false;
+    session->interrupts_side_work = false;
     pthread_mutex_unlock(&session->lock);
     char *name = session_name_view(session, view, true);
     pthread_mutex_lock(&session->lock);
     /* One that was interrupted is tried again later. */
-    if (name || !session->interrupts_naming)
+    if (name || !session->interrupts_side_work)
         session->views_named++;
     if (name) {
         free(session->view_names[view]);
@@ -110,14 +110,16 @@ static struct held_view *view_with_work(const struct query_session *session)
 
 static bool has_step(const struct query_session *session)
 {
-    bool has_work = view_with_work(session) || session->views_named < session->view_count;
-    return has_work && !session->is_stopping;
+    bool has_side_work = session->survey.state == SURVEY_WANTED || session->views_named < session->view_count;
+    return (view_with_work(session) || has_side_work) && !session->is_stopping;
 }
 
 static void take_step(struct query_session *session)
 {
     struct held_view *held = view_with_work(session);
-    if (!held)
+    if (!held && session->survey.state == SURVEY_WANTED)
+        survey_make(session);
+    else if (!held)
         name_next_view(session);
     else if (held->work == WORK_LOAD)
         load_view(session, held);

@@ -1,11 +1,11 @@
-/** Chromium on the real program, and the command line's answers to compare with. */
+/** A browser on the real program, and the command line's answers to compare with. */
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchBrowser } from './browsers';
 
 export const PROGRAM = resolve(process.env.TICKSCOPE ?? 'build/tickscope');
 export const capture = (name) => join(process.env.CAPTURES, name);
@@ -34,24 +34,9 @@ export const statsRows = (trace) => JSON.parse(run('stats', ...trace, '--format'
 export const hex = (address) => `0x${address.toString(16)}`;
 export const grouped = (value) => value.toLocaleString('en-US');
 
-/** The headless shell opens no window for each test, and so takes half the processor time. */
-const findChromium = () =>
-  execFileSync('sh', ['-c', 'command -v chromium-headless-shell || command -v chromium'], { encoding: 'utf8' }).trim();
-
 let browser;
 beforeAll(async () => {
-  browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? findChromium(),
-    args: [
-      '--disable-gpu',
-      '--disable-quic',
-      '--no-first-run',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-    ],
-  });
+  browser = await launchBrowser();
 });
 afterAll(() => browser.close());
 
@@ -90,7 +75,7 @@ export async function newPage(options = {}) {
     permissions: ['clipboard-read', 'clipboard-write'],
     ...options,
   });
-  context.setDefaultTimeout(90_000);
+  context.setDefaultTimeout(Number(process.env.WAIT_MS ?? 90_000));
   onTestFinished(() => context.close());
   return context.newPage();
 }

@@ -20,11 +20,11 @@ static int64_t cycles_of_cause(const struct gpu_row *row, enum gpu_cause cause)
 struct gpu_costliest gpu_costliest_of_cause(const struct gpu_explanation *explanation, enum gpu_cause cause)
 {
     struct gpu_costliest costliest = {.row = GPU_NONE};
-    if (cause == CAUSE_LAUNCH || cause == CAUSE_EXIT) {
-        costliest.place = cause == CAUSE_LAUNCH ? explanation->longest_launch : explanation->longest_exit;
-        return costliest;
-    }
-    int64_t most = 0;
+    if (cause == CAUSE_LAUNCH)
+        costliest.place = explanation->longest_launch;
+    if (cause == CAUSE_EXIT)
+        costliest.place = explanation->longest_exit;
+    int64_t most = place_cycles(costliest.place);
     for (uint32_t i = 0; i < explanation->rows.count; i++) {
         const struct gpu_row *row = &explanation->rows.items[i];
         int64_t cycles = cycles_of_cause(row, cause);

@@ -37,6 +37,8 @@ static void take_pipes(struct gpu_explanation *to, const struct gpu_explanation 
     memcpy(to->budget, from->budget, sizeof to->budget);
     to->total = from->total;
     to->matrix = from->matrix;
+    to->longest_launch = from->longest_launch;
+    to->longest_exit = from->longest_exit;
 }
 
 /* The pipes fill copies of the rows and links, so that the two threads share no cache line that either writes. */

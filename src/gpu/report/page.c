@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { INSTRUCTION_WIDTH = 48 };
+enum { INSTRUCTION_WIDTH = 48, INSTRUCTION_WIDTH_IN_VIEWER = 200 };
 
 const char *page_source(struct page *page, const tks_source_frame *source)
 {
@@ -56,7 +56,8 @@ const char *page_row_line(struct page *page, const struct gpu_explanation *expla
     const char *address = page_address(page, explanation, row), *source = page_row_source(page, explanation, row);
     struct out line = {0};
     out_format(&line, "%s%s", address, *address ? " " : "");
-    out_clipped(&line, page_instruction(page, explanation, row), INSTRUCTION_WIDTH);
+    out_clipped(&line, page_instruction(page, explanation, row),
+                page->is_for_viewer ? INSTRUCTION_WIDTH_IN_VIEWER : INSTRUCTION_WIDTH);
     if (*source)
         out_format(&line, " (%s)", source);
     page->failed |= !out_string(&line);

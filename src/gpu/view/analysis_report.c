@@ -86,7 +86,7 @@ static bool write_section(struct request *request)
     const struct analysis *analysis = request->analysis;
     const struct gpu_explanation *explanation = analysis->explanation;
     struct json_writer *json = &request->json;
-    struct page page = {0};
+    struct page page = {.is_for_viewer = true};
     if (explanation)
         lay_out(&page, request, analysis);
     else

@@ -14,5 +14,7 @@ bool gpu_add_waits(struct request *request, const struct model_track *track, siz
 void gpu_add_hot_instructions(struct out *out, const struct model *model, int64_t from, int64_t to);
 /* analysis_report.c */
 extern const struct family_analyses gpu_analyses;
+/* survey.c */
+extern const struct family_survey gpu_kernel_survey;
 
 #endif

@@ -36,6 +36,8 @@ REQUESTS: list[dict[str, Any]] = [
     {"query": "calls", "from": 100, "to": 900000000, "bottomUp": True, "path": [2]},
     {"query": "profileLines", "function": 3, "from": 100, "to": 900000000, "threads": [0]},
     {"query": "report", "section": "launch"},
+    {"query": "report", "section": "overview"},
+    {"query": "survey"},
     {"query": "report", "section": "findings"},
     {"query": "report", "section": "iteration", "loop": 0},
     {"query": "analyse"},

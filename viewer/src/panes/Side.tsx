@@ -27,6 +27,8 @@ const isMissing = (status: Status, choice: Choice): boolean =>
   choice === 'source' && status.hasCode && sourceFiles.value.length === 0;
 
 function choicesOf({ status, tab }: SideProps): Choice[] {
+  // A pane of one view does not belong beside the report on all.
+  if (tab === status.survey?.title) return [];
   if (status.hasCode) return isReport(tab) ? ['listing', 'source'] : ['source'];
   return status.hasProfile ? ['source', 'details'] : ['details'];
 }

@@ -10,6 +10,7 @@ import { Occurrences } from './Occurrences';
 import { Overview } from './Overview';
 import { ProfileFlame } from './ProfileFlame';
 import { Report } from './Report';
+import { Survey } from './Survey';
 import { Table, Tables } from './Table';
 
 type Tab = [title: string, pane: JSX.Element];
@@ -22,7 +23,8 @@ function tableTabs(tables: Status['tables']): Tab[] {
   ]);
 }
 
-export function tabsOf({ hasOverview, hasCode, hasProfile, sections, tables, flames }: Status): Tab[] {
+export function tabsOf({ survey, hasOverview, hasCode, hasProfile, sections, tables, flames }: Status): Tab[] {
+  const surveyTabs: Tab[] = survey ? [[survey.title, <Survey />]] : [];
   const overviewTabs: Tab[] = hasOverview ? [[OVERVIEW_TAB, <Overview />]] : [];
   const reportTabs: Tab[] = sections.length > 0 ? [[REPORT_TAB, <Report />]] : [];
   const codeTabs: Tab[] = [
@@ -37,7 +39,7 @@ export function tabsOf({ hasOverview, hasCode, hasProfile, sections, tables, fla
     ['Flame graph', <ProfileFlame />],
   ];
   return [
-    ...overviewTabs,
+    ...(survey?.comesFirst ? [...surveyTabs, ...overviewTabs] : [...overviewTabs, ...surveyTabs]),
     ...(hasCode ? codeTabs : reportTabs),
     ...(hasProfile ? profileTabs : []),
     ...tableTabs(tables),

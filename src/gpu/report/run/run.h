@@ -33,4 +33,9 @@ static inline const tks_gpu_dispatch *overview_dispatch(const struct gpu_overvie
     return overview->survey.dispatches.items[index].dispatch;
 }
 
+static inline struct page_link link_to_dispatch(const tks_gpu_dispatch *dispatch)
+{
+    return (struct page_link){.subject = dispatch, .item = (uint32_t)dispatch->index};
+}
+
 #endif

@@ -74,7 +74,8 @@ static bool add_slow_rank(const struct summary *summary, const struct gpu_outlie
     page_add(page, PAGE_TEXT, "Slow rank: %s%s takes %.0f%% longer than the others for the same work, over %s%s%s.%s",
              rank->first->rank_name, rank->gpu_node ? page_format(page, " (GPU node %" PRIu64 ")", rank->gpu_node) : "",
              100 * (slow->factor - 1), page_count(page, slow->compared, "dispatch", "dispatches"),
-             slow->kernel != GPU_NONE ? " of " : "", slow->kernel != GPU_NONE ? kernel_of(summary, slow) : "", why);
+             slow->kernel != GPU_NONE ? " of " : "", slow->kernel != GPU_NONE ? kernel_of(summary, slow) : "", why)
+        ->link = link_to_dispatch(overview_dispatch(summary->overview, slow->subject));
     return true;
 }
 
@@ -126,7 +127,8 @@ static bool add_dispatches(const struct summary *summary)
             return false;
         page_add(page, PAGE_TEXT, "Slow dispatch: %s takes %.1f times the median of the %s of %s that have its size.%s",
                  page_dispatch_on_rank(page, overview_dispatch(overview, slow->subject)), slow->factor,
-                 page_count(page, slow->compared, "dispatch", "dispatches"), kernel_of(summary, slow), why);
+                 page_count(page, slow->compared, "dispatch", "dispatches"), kernel_of(summary, slow), why)
+            ->link = link_to_dispatch(overview_dispatch(overview, slow->subject));
     }
     if (list->count > RUN_MAX_NAMED)
         page_add(page, PAGE_TEXT, "%s slow too%s.",
@@ -201,6 +203,7 @@ bool page_run_summary(struct page *page, const struct gpu_overview *overview, co
     if (overview->survey.dispatches.count == 1)
         page_add(page, PAGE_TEXT, "A single dispatch has no other to be held against.");
     add_troubles(page, overview);
-    add_next_steps(page, overview, request);
+    if (!page->is_for_viewer)
+        add_next_steps(page, overview, request);
     return true;
 }

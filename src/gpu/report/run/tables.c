@@ -64,13 +64,15 @@ void page_kernel_table(struct page *page, const struct gpu_overview *overview, s
     for (uint32_t i = 0; i < MIN(overview->kernels.count, top); i++) {
         const struct gpu_kernel *kernel = &overview->kernels.items[i];
         const char *bound = kernel->bound_by ? kernel->bound_by : kernel->is_judged ? "not known" : "";
-        page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s\t%s%s", time_cells(page, overview, kernel),
-                 grouped_count(kernel->dispatches).text,
-                 overview->picked_ranks > 1 ? page_number(page, (int64_t)kernel->ranks) : "",
-                 kernel->sizes > 0 ? page_number(page, (int64_t)kernel->sizes) : "", bound,
-                 outlier_cell(page, overview, i), page_kernel_name(page, kernel->name),
-                 kernel->has_others ? " and others" : "")
-            ->bar = (double)kernel->cycles;
+        struct page_block *row = page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s\t%s%s",
+                                          time_cells(page, overview, kernel), grouped_count(kernel->dispatches).text,
+                                          overview->picked_ranks > 1 ? page_number(page, (int64_t)kernel->ranks) : "",
+                                          kernel->sizes > 0 ? page_number(page, (int64_t)kernel->sizes) : "", bound,
+                                          outlier_cell(page, overview, i), page_kernel_name(page, kernel->name),
+                                          kernel->has_others ? " and others" : "");
+        row->bar = (double)kernel->cycles;
+        if (kernel->typical != GPU_NONE)
+            row->link = link_to_dispatch(overview_dispatch(overview, kernel->typical));
     }
     page_rest(page, top, overview->kernels.count);
 }
@@ -89,7 +91,8 @@ void page_rank_table(struct page *page, const struct gpu_overview *overview, siz
         shown++;
         page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s", grouped_count(rank->dispatches).text,
                  rank->cycles > 0 ? page_number(page, rank->cycles) : "",
-                 rank->gpu_node ? page_format(page, "%" PRIu64, rank->gpu_node) : "", rank->first->rank_name);
+                 rank->gpu_node ? page_format(page, "%" PRIu64, rank->gpu_node) : "", rank->first->rank_name)
+            ->link = link_to_dispatch(rank->first);
     }
     page_rest(page, top, overview->picked_ranks);
 }

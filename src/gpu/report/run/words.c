@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { KERNEL_WIDTH = 60, MAX_CELL_WIDTH = 45 };
+enum { KERNEL_WIDTH = 60, KERNEL_WIDTH_IN_VIEWER = 200, MAX_CELL_WIDTH = 45 };
 
 const char *page_count(struct page *page, size_t count, const char *one, const char *many)
 {
@@ -43,11 +43,12 @@ static void write_unqualified(struct out *out, const char *name)
 const char *page_kernel_name(struct page *page, const char *name)
 {
     struct out shorter = {0}, text = {0};
-    if (text_character_count(name) > KERNEL_WIDTH) {
+    size_t width = page->is_for_viewer ? KERNEL_WIDTH_IN_VIEWER : KERNEL_WIDTH;
+    if (text_character_count(name) > width) {
         write_unqualified(&shorter, name);
         name = keep(page, &shorter);
     }
-    out_clipped(&text, name[0] ? name : "no kernel seen", KERNEL_WIDTH);
+    out_clipped(&text, name[0] ? name : "no kernel seen", width);
     return keep(page, &text);
 }
 

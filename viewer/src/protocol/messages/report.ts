@@ -36,5 +36,7 @@ export interface ReportQueries {
     { section: string; loop?: number; allRows?: boolean },
     { isAnalysed: boolean; blocks: Block[]; loops?: string[]; mainLoop?: number | null },
   ];
+  /** The first request has it made, in the background. */
+  survey: [object, { isDone: boolean; done: number; total: number; failure: string; blocks: Block[] }];
   analyse: [object, object];
 }

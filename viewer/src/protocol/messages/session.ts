@@ -31,6 +31,8 @@ export interface Status {
   /** Sampled stacks, for a call tree. */
   hasProfile: boolean;
   hasOverview: boolean;
+  /** The report on all views together, if the trace has one. */
+  survey?: { title: string; comesFirst: boolean };
   /** Those of the Explain tab. A trace without any has no such tab. */
   sections: [key: string, title: string][];
   codeRows: number;
