@@ -10,12 +10,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from viewer_long_queries import measure_long_queries
-
 from corpus_folder import find_corpus
 from gpu_inputs import join_largest, write_straight_runs
 from measure import print_table
 from viewer_inputs import long_waves, repeated_json
+from viewer_long_queries import measure_long_queries
 from viewer_server import WIDTH, Server, serve
 
 PLACES_PER_ZOOM = 15

@@ -51,18 +51,22 @@ def wait_for_loading(server: Server) -> None:
 
 
 def ask_to_the_end(server: Server, query: str, members: dict[str, Any]) -> None:
-    while "progress" in server.ask(query, members):
-        pass
+    reply = server.ask(query, members)
+    while "progress" in reply or "resume" in reply:
+        reply = server.ask(query, {**members, "resume": reply.get("resume")})
 
 
 def time_requests(server: Server, requests: Requests) -> list[list[str]]:
     rows = []
     for title, (query, members) in requests.items():
         server.milliseconds.clear()
+        before = server.processor_seconds()
         ask_to_the_end(server, query, members)
+        processor = server.processor_seconds() - before
         slices = sorted(server.milliseconds[query])
         median, longest = slices[len(slices) // 2], slices[-1]
-        rows.append([title, f"{sum(slices) / 1e3:.2f}", f"{len(slices)}", f"{median:.0f}", f"{longest:.0f}"])
+        seconds = sum(slices) / 1e3
+        rows.append([title, f"{seconds:.2f}", f"{processor:.2f}", f"{len(slices)}", f"{median:.0f}", f"{longest:.0f}"])
     return rows
 
 
@@ -89,8 +93,8 @@ def measure_trace(title: str, trace: Path, requests: Requests) -> None:
         wait_for_loading(server)
         count = server.ask(*rows_of())["count"]
         rows = time_requests(server, requests)
-        rows.append(["Ctrl+C during a filter", f"{seconds_to_interrupt(server):.2f}", "", "", ""])
-    heading = ["Query", "Seconds", "Requests", "Median request, ms", "Longest request, ms"]
+        rows.append(["Ctrl+C during a filter", f"{seconds_to_interrupt(server):.2f}", "", "", "", ""])
+    heading = ["Query", "Seconds", "Processor, s", "Requests", "Median request, ms", "Longest request, ms"]
     print_table(f"The viewer's long queries: {count:,} {title} (synthetic)", heading, rows)
 
 

@@ -76,10 +76,9 @@ def viewer(path, *flags, env=None, waits=True):
 
 
 @contextlib.contextmanager
-def server(path):
-    with subprocess.Popen(
-        [PROGRAM, "view", path, "--no-open"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
+def server(path, *flags, stderr=subprocess.DEVNULL, program=PROGRAM):
+    command = [program, "view", path, "--no-open", *map(str, flags)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as process:
         try:
             yield urlsplit(process.stdout.readline().strip())
         finally:
@@ -92,3 +91,14 @@ def fetch(url, path, body=None, **headers):
         connection.request("POST" if body else "GET", path, body, headers)
         response = connection.getresponse()
         return response.status, response.headers, response.read()
+
+
+class HttpClient(Client):
+    """Asks a `server()`."""
+
+    def __init__(self, url):
+        self.url = url
+
+    def ask_once(self, query, **members):
+        reply = fetch(self.url, self.url.path + "query", json.dumps({"query": query, **members}))[2]
+        return json.loads(reply[4 : 4 + struct.unpack_from("<I", reply)[0]])

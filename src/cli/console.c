@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -14,7 +15,7 @@
 static const double PROGRESS_DELAY_SECONDS = 0.5, PROGRESS_STEP_SECONDS = 0.1;
 
 static int write_errno;
-static size_t warning_count;
+static atomic_size_t warning_count;
 static atomic_int interruption;
 
 /* Progress comes from any thread. */

@@ -75,6 +75,27 @@ static void serve_until_signal(const char *url, bool opens_browser)
             pause();
 }
 
+enum { SECONDS_TO_END = 1 };
+
+static volatile sig_atomic_t is_strict;
+
+static void end_now(int number)
+{
+    (void)number;
+    _exit(is_strict && console_warning_count() > 0 ? EXIT_FAILED : EXIT_DONE);
+}
+
+/* A loader that is cancelled still arranges what it has read, which can take seconds, and nobody will see it. Leaving
+ * loses nothing: stored files are written whole or not at all. */
+static void stop_promptly(struct http_server *server, const struct arguments *arguments)
+{
+    is_strict = flag_text(arguments, "--strict") != NULL;
+    signal(SIGALRM, end_now);
+    alarm(SECONDS_TO_END);
+    http_stop(server);
+    alarm(0);
+}
+
 static enum exit_status run(const struct arguments *arguments)
 {
     uint64_t port = flag_number(arguments, "--port", 0);
@@ -88,7 +109,7 @@ static enum exit_status run(const struct arguments *arguments)
                                      : NULL;
     if (server) {
         serve_until_signal(http_url(server), !flag_text(arguments, "--no-open"));
-        http_stop(server);
+        stop_promptly(server, arguments);
     }
     arena_free(&arena);
     return server ? EXIT_DONE : console_error(arguments->command, &error);

@@ -46,6 +46,7 @@ void baselines_check(struct query_session *session)
         return;
     tks_options quiet = options->trace;
     quiet.on_warning = NULL;
+    quiet.on_progress = NULL;
     struct session_analysis opened = {0};
     tks_error reason = {0};
     if (!baselines_open(session, options->baselines, options->baseline_count, &quiet, &opened, &reason))

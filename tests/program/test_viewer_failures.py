@@ -136,6 +136,8 @@ def converse(client, trace):
         *[("table", {"table": i, "filter": "1", "sort": 1, "count": 5}) for i in range(len(status["tables"]))],
         *[("flame", {"flame": i}) for i in range(len(status["flames"]))],
     ]
+    if status["tables"]:
+        requests += [("table", {"table": 0, "filter": "e", "sort": column, "count": 5, "tab": 1}) for column in (0, 3)]
     if status["hasCode"]:
         label = {"label": 17, "count": 5, "tracks": [0, 1]}
         requests += [(query, label) for query in ("code", "totals", "laneCounts", "occurrences", "source")]

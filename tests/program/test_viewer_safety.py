@@ -1,6 +1,7 @@
 """What the viewer's server refuses."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,24 @@ def test_the_server_answers_only_its_own_page(tmp_path):
         assert b"open already" in fetch(url, url.path + "query", json.dumps({"query": "open", "path": "/"}))[2]
         assert b"JSON object" in fetch(url, url.path + "query", "{")[2]
         assert "--port 0" in tickscope("view", tmp_path, "--no-open", "--port", url.port, status=1).err
+
+
+def test_a_url_of_an_earlier_run_gets_a_page_that_gives_nothing_away(tmp_path):
+    with server(put_capture(tmp_path)) as old:
+        answer_before = fetch(old, "/")[2]
+    with server(tmp_path, "--port", old.port) as url:
+        assert url.port == old.port and url.path != old.path
+        code, headers, page = fetch(url, old.path)
+        assert (code, headers.get_content_type(), page) == (403, "text/html", answer_before)
+        assert "default-src 'none'" in headers["Content-Security-Policy"]
+        parts = [fetch(url, path) for path in re.findall(r'(?:src|href)="([^"]+)"', page.decode())]
+        assert [code for code, _, _ in parts] == [200, 200]
+        for _, headers, body in [fetch(url, old.path), *parts]:
+            assert url.path.strip("/") not in f"{headers}{body}" and tmp_path.name not in f"{headers}{body}"
+        assert fetch(url, old.path + "query", json.dumps({"query": "status"}))[0] == 403
+        for path in ["/viewer.js", "/index.html", old.path + "viewer.js", "/old-link.js/../viewer.js"]:
+            assert fetch(url, path)[::2] == (403, page)
+        assert fetch(url, "/old-link.js", Host="example.com")[0] == 403
 
 
 @pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="needs Linux's table of sockets")

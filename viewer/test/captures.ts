@@ -17,6 +17,7 @@ export default function setup() {
   const stream = readdirSync(join(folder, 'endless')).find((name) => name.endsWith('.att'));
   truncateSync(join(folder, 'endless', stream), 2 ** 41);
   write('apple.atrc', 'apple.writer');
+  write('many.ktrace', 'apple.writer', '--frames', '300');
   write('apple.trace', 'apple.writer');
   write('apple.trace.zip', 'apple.writer');
   write('npu', 'npu.writer');

@@ -45,7 +45,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     fuzz_finish_steps(session);
     json_t *status = fuzz_ask(session, "{\"query\":\"status\"}");
-    if (!text_equal(json_string_value(json_object_get(status, "state")), "done")) {
+    /* A tab that has closed gets no state. */
+    const char *state = json_string_value(json_object_get(status, "state"));
+    if (!state || !text_equal(state, "done")) {
         query_session_free(session);
         sessions[choice] = NULL;
     }

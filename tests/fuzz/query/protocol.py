@@ -44,6 +44,15 @@ REQUESTS: list[dict[str, Any]] = [
     {"query": "context", "from": 100, "to": 5000, **SLICE},
     {"query": "open", "path": "npu"},
 ]
+OF_TABS: list[dict[str, Any]] = [
+    {"query": "status", "tab": 1, "shows": 0},
+    {"query": "table", "tab": 1, "table": 0, "filter": "e", "sort": 0, "count": 9},
+    {"query": "table", "tab": 1, "table": 0, "filter": "ea 1", "sort": 3, "count": 9},
+    {"query": "tracks", "tab": 2, "generation": 1},
+    {"query": "selectView", "tab": 2, "view": 0},
+    {"query": "cancel", "tab": 2},
+    {"query": "close", "tab": 1},
+]
 
 
 def set_up(folder: Path) -> None:
@@ -58,5 +67,6 @@ def seeds() -> Iterator[bytes]:
     lines = [json.dumps(request, separators=(",", ":")).encode() for request in REQUESTS]
     for session in range(SESSIONS):
         yield from (bytes([session]) + line for line in lines)
+        yield bytes([session]) + "\n".join(map(json.dumps, OF_TABS)).encode()
         yield bytes([session]) + b'{"query":"selectView","view":0}\n' + lines[2] + b'\n{"query":"cancel"}'
         yield bytes([session]) + b'{"query":"frame","from":\xfe,"to":\xff,"width":1,"rows":[0,0,3,0,3,1,4,0]}'
