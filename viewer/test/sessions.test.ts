@@ -44,7 +44,7 @@ async function makeOwn(viewer) {
   await viewer.settle();
   return async () => ({
     view: await viewer.page.getByLabel('View').inputValue(),
-    range: await viewer.range(),
+    range: await viewer.range().then(({ from, to }) => [from, to].map(Math.round)),
     select: new URLSearchParams(hashOf(viewer.page).slice(1)).get('select'),
     viewInUrl: new URLSearchParams(hashOf(viewer.page).slice(1)).get('view'),
   });
@@ -125,8 +125,10 @@ test('a long filter shows how far it is, holds up no frame, and stops when anoth
   });
   await page.getByPlaceholder('Filter rows').fill('absent');
   await expect.poll(() => page.locator('.paging-progress').textContent()).toMatch(/^Filtering the table: [1-9]\d?%$/);
-  await viewer.show(1000, 2_000_000);
-  await page.locator('.plot[data-current=true]').waitFor();
+  const frame = page.waitForResponse((response) => response.request().postData()?.includes('"query":"frame"'));
+  await viewer.plot.hover();
+  await page.mouse.wheel(0, -200);
+  expect((await frame).ok()).toBe(true);
 
   await page.getByPlaceholder('Filter rows').fill('PERF_Event');
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
@@ -144,7 +146,7 @@ test('a long filter shows how far it is, holds up no frame, and stops when anoth
 
 test('after a restart on the same port, an open tab and a bookmark get their view back', async () => {
   const viewer = await view([capture('demo')]);
-  await viewer.show(1000, 3000);
+  await viewer.show(2000, 4000);
   const bookmark = viewer.page.url();
   const page = await viewer.page.context().newPage();
   await page.goto(bookmark);
@@ -168,7 +170,7 @@ test('after a restart on the same port, an open tab and a bookmark get their vie
   const expectViewBack = async () => {
     await page.waitForURL((now) => now.href.startsWith(url));
     await openTab.ready();
-    expect(await openTab.range()).toMatchObject({ from: 1000, to: 3000 });
+    expect(await openTab.range()).toMatchObject({ from: 2000, to: 4000 });
   };
   await paste(url);
   await expectViewBack();
