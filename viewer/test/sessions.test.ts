@@ -40,6 +40,7 @@ async function makeOwn(viewer) {
   await viewer.page.keyboard.press('/');
   await viewer.page.keyboard.type('s_');
   await viewer.page.keyboard.press('Enter');
+  await viewer.page.evaluate(() => document.activeElement.blur());
   await expect.poll(() => hashOf(viewer.page)).toMatch(/range=.*select=/);
   await viewer.settle();
   return async () => ({
@@ -98,6 +99,18 @@ test('each tab keeps its own view, also after that was dropped to make room', as
   await first.page.keyboard.press('0');
   await expect.poll(() => hashOf(first.page)).not.toContain('range=');
   expect(await look()).toMatchObject({ select: before.select, viewInUrl: '1' });
+});
+
+test('a saved view is restored although the program has begun with another, as it does in an editor', async () => {
+  const viewer = await view([manyDispatches(2)], { waits: false });
+  const url = baseOf(viewer.page);
+  await viewer.page.goto('about:blank');
+  await viewer.page.route('**/query', (route) =>
+    route.continue({ postData: { ...route.request().postDataJSON(), shows: 0 } }),
+  );
+  await viewer.page.goto(`${url}#view=1&range=2000_4000`);
+  await expect.poll(() => viewer.range()).toMatchObject({ from: 2000, to: 4000 });
+  expect(await viewer.page.getByLabel('View').inputValue()).toBe('1');
 });
 
 test.skipIf(!CORPUS)('two tabs show two dispatches of a real run', async () => {

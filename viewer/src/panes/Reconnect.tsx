@@ -39,7 +39,7 @@ export function Reconnect({ why }: { why: keyof typeof REASONS }): JSX.Element {
     <div class="reconnect" role="alert">
       <span>
         {REASONS[why].split('`').map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part))} Paste the
-        URL that the new run printed, and {location.hash.length > 1 ? 'this view comes back' : 'the trace opens'}.
+        URL that the new run printed, and this view comes back.
       </span>
       <span class="reconnect-entry">
         <input

@@ -17,6 +17,7 @@ export const hasCode = computed(() => status.value?.hasCode ?? false);
 export const loaded = computed(() => (status.value?.state === 'loading' ? undefined : status.value?.generation));
 
 let wake = (): void => undefined;
+let picksUnderWay = 0;
 const reloadListeners: (() => void)[] = [];
 
 async function refresh(): Promise<Status | undefined> {
@@ -40,6 +41,13 @@ async function refresh(): Promise<Status | undefined> {
   return next;
 }
 
+async function pick(view: number): Promise<void> {
+  picksUnderWay++;
+  await ask('selectView', { view });
+  picksUnderWay--;
+  isStale.value = true;
+}
+
 async function becomeVisible(): Promise<void> {
   while (document.hidden)
     await new Promise((resolve) => document.addEventListener('visibilitychange', resolve, { once: true }));
@@ -55,6 +63,9 @@ export async function followStatus(): Promise<never> {
     isStale.value = false;
     const next = await refresh();
     if (isStale.peek()) continue;
+    // An editor's extension asks before its page does, and picks can overtake each other.
+    const wanted = wantedView.peek();
+    if (next && wanted !== undefined && next.view !== wanted && picksUnderWay === 0) void pick(wanted);
     await new Promise<void>((resolve) => {
       wake = resolve;
       if (next?.state === 'loading') setTimeout(resolve, LOADING_POLL_MS);
@@ -68,8 +79,7 @@ export async function selectView(view: number): Promise<void> {
   const state = status.peek()?.state;
   if (view === wantedView.peek() && (state === 'loading' || state === 'done')) return;
   wantedView.value = view;
-  await ask('selectView', { view });
-  isStale.value = true;
+  await pick(view);
 }
 
 /** Runs `listener` when the same view is about to be loaded again, before anything has been reset for that. */
