@@ -9,6 +9,7 @@ import { width, xAt } from '../state/view';
 import { atlas, isGraph, stallColor, stallTints } from './atlas';
 import { fillSharp, ink, snap, textThatFits } from './canvas';
 import { textOn } from './colors';
+import { drawCounter } from './counters';
 
 const STALL_HEIGHT = 1;
 /** A round corner costs several times as much as a rectangle. */
@@ -147,9 +148,9 @@ class Painter {
   }
 
   private graph(track: Track, band: Band, row: FrameRow): void {
-    this.stretch(row, 0, band.height, band.top, band.top + band.height);
-    this.use(ink.value.text);
-    if (track.highest) this.context.fillText(`max ${track.highest}`, 4, band.top + 7);
+    drawCounter(this.context, track, band, (top, bottom) => {
+      this.stretch(row, 0, band.height, top, bottom);
+    });
   }
 }
 
