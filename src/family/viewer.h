@@ -3,6 +3,7 @@
 #define FAMILY_VIEWER_H
 
 #include "family/family.h"
+#include "family/page.h"
 #include "family/request.h"
 
 struct analysis_wish {
@@ -15,7 +16,8 @@ struct analysis_wish {
     const tks_error *baseline_failure;
 };
 
-/* What the section "diff" says in place of a comparison. The reason follows the second. */
+/* What the section "diff" says in place of a comparison. The reason follows the second. A section that is one text and
+ * nothing else counts as such a refusal, and the user is warned that the baselines are ignored. */
 #define BASELINE_MISSING                                                                                               \
     "There is no baseline. Run `tickscope view AFTER --baseline BEFORE`; in VS Code, use \"Tickscope: Compare With "   \
     "Baseline\"."
@@ -23,8 +25,8 @@ struct analysis_wish {
 
 /* A button of the viewer's Explain tab. "findings" is shown first, and "diff" when there is a baseline.
  *
- * The section "overview" is no button but the tab that the viewer opens on. Its title is the verdict, and each of its
- * headings starts a card, which holds a chart, a short table or the first findings. */
+ * A first section "overview" is no button but the tab that the viewer opens on. Its title is the verdict, and each of
+ * its headings starts a card, which holds a chart, a short table or the first findings. */
 struct report_section {
     const char *key, *title;
 };
@@ -40,6 +42,15 @@ struct family_analyses {
     query_fn *write_section;
 };
 
+/* A report on all views of a trace together, which becomes a tab if there are several. */
+struct family_survey {
+    const char *title;
+    /* Whether the views are so many that the viewer opens on this tab. */
+    bool (*comes_first)(const tks_trace *trace);
+    /* May read the whole trace, and be cancelled. In the page's links, `item` is a view. */
+    bool (*fill)(tks_trace *trace, struct page *page, tks_error *error);
+};
+
 /* A trace has views, such as dispatches, and the viewer shows one at a time. */
 struct family_viewer {
     /* Fills the model (model/model.h) while queries read it. It may be called again for the same view. */
@@ -49,6 +60,8 @@ struct family_viewer {
     size_t (*count_views)(void *state, size_t *first);
     /* Called for each view with `reads` false, and later, in the background, with true. False if it was cancelled. */
     bool (*name_view)(void *state, size_t view, bool reads, struct out *name);
+
+    const struct family_survey *survey;
 
     const struct family_analyses *analyses;
     /* NULL if those are for every trace. Any other trace gets the pages of its `explain` and `diff`. */
