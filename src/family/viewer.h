@@ -64,8 +64,8 @@ struct family_viewer {
     const struct family_survey *survey;
 
     const struct family_analyses *analyses;
-    /* NULL if those are for every trace. Any other trace gets the pages of its `explain` and `diff`. */
-    bool (*has_analyses)(const void *state);
+    /* In place of those, for a family whose kinds of trace each have their own. */
+    const struct family_analyses *(*choose_analyses)(const void *state);
     const struct query *queries; /* its own, up to one without a name */
     /* These two are called with the model locked. This adds members to the reply about one slice. */
     bool (*add_to_slice)(struct request *request, const struct model_track *track, size_t level, size_t index);

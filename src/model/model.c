@@ -120,6 +120,20 @@ void model_note(struct model *model, enum model_note_kind kind, const char *form
     end_change(model, !is_new || ARRAY_PUSH(&model->notes, (struct model_note){kind, model_keep_text(model, shown)}));
 }
 
+void model_first_note(struct model *model, const char *format, ...)
+{
+    char text[MAX_TEXT_BYTES];
+    FORMAT_INTO(text, format);
+    begin_change(model);
+    struct model_note note = {MODEL_NOTE, model_keep_text(model, text)};
+    bool ok = ARRAY_PUSH(&model->notes, note);
+    if (ok) {
+        memmove(model->notes.items + 1, model->notes.items, (model->notes.count - 1) * sizeof note);
+        model->notes.items[0] = note;
+    }
+    end_change(model, ok);
+}
+
 void model_detail(struct model_details *details, const char *name, const char *format, ...)
 {
     char text[MAX_TEXT_BYTES];

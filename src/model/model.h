@@ -233,6 +233,8 @@ void model_set_title(struct model *model, const char *title);
 PRINTF_LIKE(3) void model_fact(struct model *model, const char *name, const char *format, ...);
 /* Shown above the timeline: what is synthetic, guessed or missing. The trace's own warnings get there by themselves. */
 PRINTF_LIKE(3) void model_note(struct model *model, enum model_note_kind kind, const char *format, ...);
+/* A note without which figures would be misread. It goes above all others, so that many warnings cannot hide it. */
+PRINTF_LIKE(2) void model_first_note(struct model *model, const char *format, ...);
 
 /* A name that is there already gives its style, and so does the last one past MODEL_MAX_STYLES. `name` and `color`
  * must be literals. */

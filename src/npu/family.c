@@ -9,6 +9,7 @@
 #include "npu/opening/trace.h"
 #include "npu/report/events/reports.h"
 #include "npu/report/reports.h"
+#include "npu/view/analyses.h"
 #include "npu/view/events/analyses.h"
 #include "npu/view/events/load.h"
 #include "npu/view/load.h"
@@ -101,7 +102,7 @@ static bool check_alike(tks_trace *const *traces, size_t count, tks_error *error
 {
     for (size_t i = 1; i < count; i++)
         if (reports_for(traces[i]) != reports_for(traces[0]))
-            return fail(error, TKS_ERROR_ARGUMENT, "an event trace cannot be compared with the results of CT scripts");
+            return fail(error, TKS_ERROR_ARGUMENT, NPU_KINDS_DIFFER);
     return true;
 }
 
@@ -128,13 +129,13 @@ static bool load(void *state, size_t view, struct model *model, tks_error *error
     return opened->events ? event_load(opened->events, model, error) : aie_load(opened->results, model, error);
 }
 
-static bool is_event_trace(const void *state)
+static const struct family_analyses *choose_analyses(const void *state)
 {
     const struct npu_trace *opened = state;
-    return opened->events != NULL;
+    return opened->events ? &event_analyses : &aie_analyses;
 }
 
-static const struct family_viewer viewer = {.load = load, .analyses = &event_analyses, .has_analyses = is_event_trace};
+static const struct family_viewer viewer = {.load = load, .choose_analyses = choose_analyses};
 
 const struct trace_family npu_family = {
     .kind = TKS_TRACE_AIE,

@@ -84,7 +84,9 @@ static const struct family_analyses *analyses_of(const tks_trace *trace)
 {
     const struct trace_family *family = trace->family;
     const struct family_viewer *viewer = family->viewer;
-    if (viewer->analyses && (!viewer->has_analyses || viewer->has_analyses(trace->state)))
+    if (viewer->choose_analyses)
+        return viewer->choose_analyses(trace->state);
+    if (viewer->analyses)
         return viewer->analyses;
     return family->reports && family->reports->explain ? &report_analyses : NULL;
 }

@@ -240,7 +240,8 @@ def test_explain_has_sections_whose_links_lead_to_tracks(tmp_path):
             key: [block["link"]["place"] for block in client.ask("report", section=key)["blocks"] if "link" in block]
             for key in ("calls", "ports")
         }
-        assert places["calls"] == [{"track": track_named(client, "Calls")["id"], "from": 202, "to": 312}]
+        track = track_named(client, "Calls")["id"]
+        assert places["calls"] == [{"track": track, "from": 202, "to": 312}, {"track": track, "from": 151, "to": 202}]
         assert places["ports"][0]["track"] == track_named(client, "PORT_RUNNING_0 (DMA input 0)")["id"]
 
 

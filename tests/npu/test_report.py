@@ -271,7 +271,7 @@ def test_the_demo_says_that_it_is_synthetic(demo):
     assert "only the 2 longest" in tickscope("stats", demo, "--top", 2).out
     with viewer(demo) as client:
         assert "Synthetic" in json.dumps(client.ask("status"))
-        assert dict(next(client.slices(client.tracks()[1]))["facts"])["Read, all columns"].endswith("(channel 0 only)")
+        assert dict(next(client.slices(client.tracks()[2]))["facts"])["Read, all columns"].count("channel 0 alone") == 1
 
 
 def test_the_viewer_gets_runs_layers_counters_and_tables(folder):
@@ -288,7 +288,7 @@ def test_the_viewer_gets_runs_layers_counters_and_tables(folder):
             (16_080, 8000),
             (25_448, 8000),
         ]
-        assert shown[0]["title"] == "conv" and ["Read, all columns", "10.00 GB/s, 80000 bytes"] in shown[0]["facts"]
+        assert shown[0]["title"] == "conv" and ["Read, all columns", "10.00 GB/s, 80,000 bytes"] in shown[0]["facts"]
         assert [(x["group"], x["highest"]) for x in tracks[5:]] == [("Column 1", "5 GB/s"), ("Column 1", "50 %")]
         assert len(list(client.slices(tracks[3]))) == 4
         page = {"filter": "", "offset": 0, "count": 9, "descending": True}
@@ -298,4 +298,4 @@ def test_the_viewer_gets_runs_layers_counters_and_tables(folder):
             ("conv", "8.00", 80),
             ("=pool", "8.00", 8080),
         ]
-        assert [x["cells"][6] for x in client.ask("table", table=1, sort=3, **page)["rows"]] == ["4", "0"]
+        assert [x["cells"][7] for x in client.ask("table", table=1, sort=3, **page)["rows"]] == ["4", "0"]

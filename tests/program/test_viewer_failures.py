@@ -130,6 +130,7 @@ def converse(client, trace):
         ("find", {"text": "s_waitcnt" if status["hasCode"] else ""}),
         ("context", {"from": status["start"], "to": status["end"], "track": 0, "index": 0}),
         ("report", {"section": "stalls"}),
+        ("report", {"section": "overview"}),
         ("tileMap", {}),
         ("markers", {"change": "add", "time": 7}),
         ("palette", {"name": "LDS", "color": "#102030"}),

@@ -127,7 +127,7 @@ test('a crowded slot is filled from the bottom, as high as its share', async () 
 });
 
 test('a row of Explain unfolds its tile and measures its time', async () => {
-  const { page } = await view([capture('events')]);
+  const { page } = await view([capture('events')], { hash: '#tab=Explain' });
   await page.locator('.report tr.link', { hasText: '(2, 3)' }).click();
   await page.locator('.track-name[data-group^="Tile (2, 3)"]', { hasText: 'Calls' }).waitFor();
   expect(await page.locator('.measurement').textContent()).toMatch(/^Δ [\d,]+ cycles/);

@@ -139,7 +139,7 @@ static bool compare_layers(struct aie_program_change *program)
 static bool add_program(struct aie_comparison *comparison, const struct aie_timing *before, uint32_t place_before,
                         const struct aie_timing *after, uint32_t place_after)
 {
-    struct aie_program_change program = {0};
+    struct aie_program_change program = {.place_after = place_after};
     struct aie_spread time_before = {.median = NAN}, time_after = {.median = NAN};
     if (place_before != AIE_NONE) {
         program.before = before->report->programs[place_before];

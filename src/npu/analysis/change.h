@@ -21,6 +21,7 @@ struct aie_layer_change {
 
 struct aie_program_change {
     const tks_aie_program *before, *after; /* one may be NULL */
+    size_t place_after;                    /* in its report */
     size_t runs_before, runs_after;        /* that finished */
     struct aie_change time;
     /* Those of the later program in their order, and then those that it has lost. Empty unless there are both. */

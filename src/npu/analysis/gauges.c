@@ -42,6 +42,14 @@ static double gauge_value(const struct measured_gauge *gauge, const struct aie_m
     return value;
 }
 
+static int only_channel_of(const struct measured_gauge *gauge, struct aie_captured captured)
+{
+    if (gauge->offset >= offsetof(struct aie_measure, core))
+        return -1;
+    bool is_of_writes = gauge->offset >= offsetof(struct aie_measure, traffic[AIE_WRITE]);
+    return aie_only_channel(captured, is_of_writes ? AIE_WRITE : AIE_READ);
+}
+
 struct aie_captured aie_measure_alone(const struct aie_tally *tally, struct aie_rates rates,
                                       struct aie_measure *measure)
 {
@@ -57,14 +65,15 @@ static void visit_column(const struct aie_interval *interval, struct aie_rates r
     struct aie_tally tally = {0};
     struct aie_measure measure;
     aie_tally_add(&tally, interval->reading, interval->unit, interval->point, column);
-    aie_measure_alone(&tally, rates, &measure);
+    struct aie_captured captured = aie_measure_alone(&tally, rates, &measure);
     bool has_rates = rates.stream_bits != 0 && !rates.clock_is_unknown;
     for (uint32_t i = 0; i < COUNT_OF(measured_gauges); i++) {
         const struct measured_gauge *measured = &measured_gauges[i];
         double value = gauge_value(measured, &measure);
         if (!isfinite(value) || (measured->stands_for_rate && has_rates))
             continue;
-        struct aie_gauge gauge = {measured->name, measured->unit, measured->name, measured->color, .number = i};
+        struct aie_gauge gauge = {measured->name,  measured->unit, measured->name,
+                                  measured->color, .number = i,    .only_channel = only_channel_of(measured, captured)};
         visit(user, interval, column, &gauge, value);
     }
 }
@@ -81,7 +90,8 @@ static const struct aie_gauge *own_gauge(struct aie_own_gauges *own, const struc
                               .kind = "other counter",
                               .color = "#86bcb6",
                               .is_own = true,
-                              .number = (uint32_t)(COUNT_OF(measured_gauges) + own->by_name.count)};
+                              .number = (uint32_t)(COUNT_OF(measured_gauges) + own->by_name.count),
+                              .only_channel = -1};
     entry->value = arena_copy(&own->by_name.keys, &gauge, sizeof gauge);
     return entry->value;
 }

@@ -18,6 +18,7 @@ struct aie_gauge {
     const char *kind, *color; /* literals, which the gauges of one kind share */
     bool is_own;              /* it shows one counter, which totals leave out */
     uint32_t number;          /* tells it from the other gauges, and orders them */
+    int only_channel;         /* of a gauge of DDR ports: the channel, if just one was captured; else -1 */
 };
 
 /* The gauges of the counters that totals leave out. Zeroed is empty. */

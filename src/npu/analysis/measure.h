@@ -67,6 +67,12 @@ struct aie_captured {
     bool ports[AIE_DIRECTIONS][AIE_CHANNELS], core, apart;
 };
 
+/* The channel, if just one of that direction's two was captured; else -1. */
+static inline int aie_only_channel(struct aie_captured captured, enum aie_direction way)
+{
+    return captured.ports[way][0] == captured.ports[way][1] ? -1 : captured.ports[way][1];
+}
+
 /* Adds the interval that starts at the uC's point `index`: all of its counters, or those of one column. */
 void aie_tally_add(struct aie_tally *tally, const struct aie_reading *reading, const struct aie_unit *unit,
                    size_t index, int column);

@@ -281,6 +281,35 @@ const struct aie_judgement *aie_judgement_of(const tks_aie_layer *layer)
     return &((const struct judged_layer *)layer)->judgement;
 }
 
+static void add_channels(struct aie_captured *captured, const tks_aie_layer *layer)
+{
+    for (size_t channel = 0; channel < AIE_CHANNELS; channel++) {
+        captured->ports[AIE_READ][channel] |= layer->read[channel] != NULL;
+        captured->ports[AIE_WRITE][channel] |= layer->write[channel] != NULL;
+    }
+}
+
+struct aie_captured aie_channels_of_layer(const tks_aie_layer *layer)
+{
+    struct aie_captured captured = {0};
+    add_channels(&captured, layer);
+    return captured;
+}
+
+struct aie_captured aie_channels_of_program(const tks_aie_program *program)
+{
+    struct aie_captured captured = {0};
+    for (size_t i = 0; i < program->layer_count; i++)
+        add_channels(&captured, program->layers[i]);
+    return captured;
+}
+
+double aie_rate_of(const tks_aie_layer *layer, enum aie_direction way)
+{
+    const tks_aie_traffic *both = (way == AIE_READ ? layer->read : layer->write)[TKS_AIE_BOTH_CHANNELS];
+    return both ? both->gb_per_second : NAN;
+}
+
 void aie_report_free(tks_aie_report *report)
 {
     struct builder *builder = (struct builder *)report;

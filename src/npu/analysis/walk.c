@@ -117,14 +117,14 @@ static void begin_run(struct aie_walked_run *run, const struct aie_reading *read
     run->reading = reading;
     run->has_failed = trouble[0] != '\0';
     run->origin = origin;
-    run->length = isfinite(info->seconds) ? llround(info->seconds * 1e9) : SHORTEST_GAP;
+    run->length = isfinite(info->seconds) ? llround(info->seconds * 1e9) : 0;
     run->layers.count = 0;
 
     char number[32] = "";
     if (info->uid >= 0)
         snprintf(number, sizeof number, " %" PRId64, info->uid);
-    snprintf(run->title, sizeof run->title, "%s%srun%s%s%s", info->kernel, info->kernel[0] ? " " : "", number,
-             run->has_failed ? ": " : "", trouble);
+    snprintf(run->label, sizeof run->label, "run%s%s%s", number, run->has_failed ? ": " : "", trouble);
+    snprintf(run->title, sizeof run->title, "%s%s%s", info->kernel, info->kernel[0] ? " " : "", run->label);
     text_clean(run->title, strlen(run->title)); /* it may be cut inside a character */
 }
 
@@ -158,7 +158,9 @@ bool aie_walk_take_run(void *user, const struct aie_reading *reading, tks_error 
     begin_run(run, reading, walk->next_origin);
     if (reading->plan && !find_layers(walk))
         return fail_memory(error);
-    walk->next_origin = run->origin + run->length + MAX(run->length / GAP_DIVISOR, SHORTEST_GAP);
+    /* A run without a time gets some room too. */
+    int64_t room = isfinite(reading->info.seconds) ? run->length : MAX(run->length, SHORTEST_GAP);
+    walk->next_origin = run->origin + room + MAX(run->length / GAP_DIVISOR, SHORTEST_GAP);
     return give_run(walk) || fail_memory(error);
 }
 

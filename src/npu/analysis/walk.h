@@ -19,10 +19,11 @@ struct aie_walked_layer {
 
 struct aie_walked_run {
     const struct aie_reading *reading;
-    char title[256]; /* such as "conv run 3: failed" */
-    bool has_failed; /* or has no usable result */
-    int64_t origin;  /* where it begins on a timeline, on which runs lie back to back */
-    int64_t length;
+    char title[256];                       /* such as "conv run 3: failed" */
+    char label[64];                        /* the same without the kernel */
+    bool has_failed;                       /* or has no usable result */
+    int64_t origin;                        /* where it begins on a timeline, on which runs lie back to back */
+    int64_t length;                        /* up to its last probe that fired; 0 without any */
     ARRAY(struct aie_walked_layer) layers; /* all of its plan's, in that order */
 };
 

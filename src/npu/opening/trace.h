@@ -12,6 +12,8 @@ struct npu_trace {
     struct event_source *events;
 };
 
+#define NPU_KINDS_DIFFER "an event trace cannot be compared with the results of CT scripts"
+
 /* The trace must be of this family. Each gives NULL if it has the other. */
 static inline struct aie_reader *npu_results_of(const tks_trace *trace)
 {

@@ -2,20 +2,44 @@
 
 size_t aie_list_caveats(struct page *page, const tks_aie_report *report, const char *caveats[AIE_MAX_CAVEATS])
 {
-    size_t count = 0, faulty = 0;
+    size_t count = 0;
     if (report->synthetic)
         caveats[count++] = "SYNTHETIC DATA: these results are made up, not measured.";
     if (report->guessed)
-        caveats[count++] =
-            "A guess: the script names no events or channels, so its port counters are taken as running cycles.";
+        caveats[count++] = AIE_COUNTERS_GUESSED;
+    const char *faults = aie_fault_caveat(page, report);
+    if (faults)
+        caveats[count++] = page_format(page, "%s; `tickscope info` lists them.", faults);
+    return count;
+}
+
+const char *aie_fault_caveat(struct page *page, const tks_aie_report *report)
+{
+    size_t faulty = 0;
     for (size_t i = 0; i < report->run_count; i++)
         faulty += aie_run_is_faulty(report->runs[i]);
-    if (faulty > 0)
-        caveats[count++] = page_format(page,
-                                       "%zu of %zu runs failed or lack probes, and count only for the layers that they "
-                                       "finished; `tickscope info` lists them.",
-                                       faulty, report->run_count);
-    return count;
+    if (faulty == 0)
+        return NULL;
+    if (report->run_count == 1)
+        return "The run failed or lacks probes, and counts only for the layers that it finished";
+    return page_format(page, "%zu of %zu runs failed or lack probes, and count only for the layers that they finished",
+                       faulty, report->run_count);
+}
+
+const char *aie_channel_note(struct aie_captured captured, enum aie_direction way)
+{
+    static const char *const alone[AIE_DIRECTIONS][AIE_CHANNELS] = {
+        [AIE_READ] = {"reads are of channel 0 alone: the other was not captured",
+                      "reads are of channel 1 alone: the other was not captured"},
+        [AIE_WRITE] = {"writes are of channel 0 alone: the other was not captured",
+                       "writes are of channel 1 alone: the other was not captured"},
+    };
+    int channel = aie_only_channel(captured, way);
+    if (channel >= 0)
+        return alone[way][channel];
+    if (captured.ports[way][0])
+        return NULL;
+    return way == AIE_READ ? "reads were not captured" : "writes were not captured";
 }
 
 bool aie_run_is_faulty(const tks_aie_run *run)

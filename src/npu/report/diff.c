@@ -4,6 +4,7 @@
 #include "npu/opening/trace.h"
 #include "npu/report/caveats.h"
 #include "npu/report/json_csv.h"
+#include "npu/report/links.h"
 #include "npu/report/text.h"
 
 #include <math.h>
@@ -134,6 +135,8 @@ static void add_layers(struct page *page, const struct aie_program_change *progr
                      (layer->after ? layer->after : layer->before)->name, bound_cell(page, layer));
         row->tone = difference_of(layer) > 0 ? "worse" : "better";
         row->bar = fabs(difference_of(layer));
+        /* A layer that is gone leads to a run that lacks it. */
+        row->link = aie_link(program->place_after, layer->after ? order[i] : AIE_WHOLE_RUN, AIE_TYPICAL_RUN);
     }
     page_rest(page, MIN(count, top), count);
 }
@@ -299,7 +302,7 @@ static bool read_versions(struct versions *versions, tks_trace *const *traces, d
         struct version *version = &versions->items[i];
         struct aie_reader *reader = npu_results_of(traces[i]);
         version->name = reader->name;
-        if (!aie_timing_read(&version->timing, reader, error))
+        if (!aie_timing_read(&version->timing, reader, NULL, NULL, error))
             return false;
         if (i == 0)
             continue;
@@ -321,6 +324,27 @@ static bool give(const struct versions *versions, const struct report_request *r
     return report_give_page(sink, &page, error);
 }
 
+static void free_versions(struct versions *versions)
+{
+    for (size_t i = 0; i < versions->count; i++)
+        aie_timing_free(&versions->items[i].timing);
+    aie_comparison_free(&versions->last);
+    free(versions->items);
+}
+
+bool aie_page_versions(struct page *page, tks_trace *const *traces, size_t count, tks_error *error)
+{
+    struct versions versions = {.items = calloc(count, sizeof *versions.items), .count = count};
+    if (!versions.items)
+        return fail_memory(error);
+    double slowdown = 0;
+    bool ok = read_versions(&versions, traces, &slowdown, error);
+    if (ok)
+        fill_page(page, &versions, SIZE_MAX);
+    free_versions(&versions);
+    return ok;
+}
+
 bool aie_report_versions(tks_trace *const *traces, size_t count, const struct report_request *request,
                          struct report_sink *sink, double *slowdown, tks_error *error)
 {
@@ -330,11 +354,8 @@ bool aie_report_versions(tks_trace *const *traces, size_t count, const struct re
     if (!versions.items)
         return fail_memory(error);
     bool ok = read_versions(&versions, traces, slowdown, error) && give(&versions, request, sink, error);
-    for (size_t i = 0; i < count; i++) {
-        ok = ok && aie_require_all_usable(versions.items[i].timing.report, error);
-        aie_timing_free(&versions.items[i].timing);
-    }
-    aie_comparison_free(&versions.last);
-    free(versions.items);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = aie_require_all_usable(versions.items[i].timing.report, error);
+    free_versions(&versions);
     return ok;
 }

@@ -46,10 +46,11 @@ static void judge_model(struct aie_explanation *explanation, struct page *page)
     }
 }
 
-void aie_explain(struct aie_explanation *explanation, const tks_aie_program *program, struct aie_spread time,
-                 struct page *page)
+void aie_explain(struct aie_explanation *explanation, const struct aie_timing *timing, size_t index, struct page *page)
 {
-    *explanation = (struct aie_explanation){.program = program, .time = time};
+    const tks_aie_program *program = timing->report->programs[index];
+    struct aie_spread time = timing->times[index];
+    *explanation = (struct aie_explanation){.timing = timing, .index = index, .program = program, .time = time};
     explanation->longest = page_rank(page, program->layer_count, time_of, program, &explanation->timed_count);
     for (size_t i = 0; i < explanation->timed_count; i++) {
         const tks_aie_layer *layer = program->layers[explanation->longest[i]];

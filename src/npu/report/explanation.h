@@ -8,11 +8,13 @@
 struct aie_finding {
     const char *key; /* for programs */
     const char *title, *detail, *advice;
+    const char *cost; /* in a few words, where its share of a run would mislead; else NULL */
     const char *severity;
     double seconds;         /* that it concerns in one run, by which findings rank */
     double wait_seconds;    /* the part of those that is spent waiting; NaN where that has no meaning */
     const uint32_t *layers; /* by their place in the program, the longest first */
     size_t layer_count;
+    struct page_link link;
 };
 
 /* Something that the results lack, and that would say more. */
@@ -24,6 +26,8 @@ struct aie_gap {
 enum { AIE_MAX_FINDINGS = AIE_CAUSE_COUNT + 4, AIE_MAX_GAPS = 12 };
 
 struct aie_explanation {
+    const struct aie_timing *timing;
+    size_t index; /* of the program in the report */
     const tks_aie_program *program;
     struct aie_spread time;  /* of the runs that finished */
     double layer_seconds;    /* the sum over the layers that have a time */
@@ -42,8 +46,7 @@ struct aie_explanation {
 };
 
 /* Its texts and lists are in the page's arena, and the page remembers a lack of memory. */
-void aie_explain(struct aie_explanation *explanation, const tks_aie_program *program, struct aie_spread time,
-                 struct page *page);
+void aie_explain(struct aie_explanation *explanation, const struct aie_timing *timing, size_t index, struct page *page);
 
 /* The parts of that. */
 void aie_add_findings(struct aie_explanation *explanation, struct page *page);

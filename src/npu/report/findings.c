@@ -2,6 +2,7 @@
 #include "npu/report/explanation.h"
 
 #include "base/text.h"
+#include "npu/report/links.h"
 
 #include <math.h>
 
@@ -96,6 +97,8 @@ static void add_finding(struct aie_explanation *explanation, const struct kind *
     finding.advice = finding.advice ? finding.advice : kind->advice;
     finding.severity = severity_of(finding.seconds / explanation->seconds);
     finding.wait_seconds = kind->is_wait ? finding.wait_seconds : NAN;
+    uint32_t layer = finding.layer_count > 0 ? finding.layers[0] : AIE_WHOLE_RUN;
+    finding.link = aie_link(explanation->index, layer, kind == &unsteady ? AIE_SLOWEST_RUN : AIE_TYPICAL_RUN);
     size_t place = explanation->finding_count++;
     for (; place > 0 && explanation->findings[place - 1].seconds < finding.seconds; place--)
         explanation->findings[place] = explanation->findings[place - 1];
@@ -259,6 +262,7 @@ static void add_unsteady(struct aie_explanation *explanation, struct page *page)
                                  "%.200s took up to %.2f us, against a median of %.2f us. The slowest run of each such "
                                  "layer adds %.2f us to the mean of a run.",
                                  layer->name, 1e6 * layer->max_seconds, 1e6 * layer->seconds, 1e6 * finding.seconds);
+    finding.cost = page_format(page, "They add %.2f us to the mean of a run.", 1e6 * finding.seconds);
     add_finding(explanation, &unsteady, finding);
 }
 

@@ -1,7 +1,7 @@
 #include "npu/report/text.h"
 
 #include "base/text.h"
-#include "npu/analysis/verdict.h"
+#include "npu/analysis/programs.h"
 #include "npu/report/caveats.h"
 #include "text/layout.h"
 
@@ -238,14 +238,11 @@ static void write_summary(const struct listing *listing, const tks_aie_report *r
     struct out *out = &listing->page->verbatim;
     double seconds[AIE_VERDICTS] = {0}, total = 0;
     size_t counts[AIE_VERDICTS] = {0};
-    bool channels[4] = {0};
     for (size_t i = 0; i < program->layer_count; i++) {
         const tks_aie_layer *layer = program->layers[i];
         counts[layer->verdict]++;
         seconds[layer->verdict] += layer->runs ? layer->seconds : 0;
         total += layer->runs ? layer->seconds : 0;
-        for (size_t port = 0; port < 4; port++)
-            channels[port] |= (port < 2 ? layer->read : layer->write)[port % 2] != NULL;
     }
     page_emphasise(listing->page, PAGE_STRONG);
     out_format(out, "\n%s%s%zu layer%s, %.2f us, ", program->kernel, program->kernel[0] ? ": " : "",
@@ -266,12 +263,12 @@ static void write_summary(const struct listing *listing, const tks_aie_report *r
                        verdict ? tks_aie_verdict_name((tks_aie_verdict)verdict) : "", counts[verdict],
                        total > 0 ? 100 * seconds[verdict] / total : 0);
     }
-    for (size_t port = 0; program->layer_count && port < 4; port += 2)
-        if (channels[port] != channels[port + 1])
-            out_format(out, "  %s are of channel %d alone: the other was not captured\n", port ? "writes" : "reads",
-                       channels[port + 1]);
-        else if (!channels[port])
-            out_format(out, "  %s were not captured\n", port ? "writes" : "reads");
+    struct aie_captured captured = aie_channels_of_program(program);
+    for (enum aie_direction way = 0; program->layer_count && way < (enum aie_direction)AIE_DIRECTIONS; way++) {
+        const char *note = aie_channel_note(captured, way);
+        if (note)
+            out_format(out, "  %s\n", note);
+    }
 }
 
 static int longest_first(const void *left, const void *right)

@@ -30,6 +30,11 @@ int64_t budget_stalled(const struct cycle_budget *budget)
     return budget_waiting(budget) + MAX(budget->stalls[STALL_MEMORY], 0);
 }
 
+int64_t budget_working(const struct cycle_budget *budget)
+{
+    return budget->stalls[STALL_LOCK] < 0 ? -1 : budget->cycles - budget_stalled(budget);
+}
+
 double share_of_cycles(int64_t part, int64_t whole)
 {
     return part >= 0 && whole > 0 ? (double)part / (double)whole : NAN;

@@ -93,6 +93,8 @@ static inline const event_calls *core_calls(const struct core_summary *core)
 /* Cycles in which it waits for a lock, a stream or the cascade; and those of any stall. */
 int64_t budget_waiting(const struct cycle_budget *budget);
 int64_t budget_stalled(const struct cycle_budget *budget);
+/* Those without a stall; -1 if no slot watches lock stalls, since a core that waits then looks like one that works. */
+int64_t budget_working(const struct cycle_budget *budget);
 /* NaN if the part is not known or the whole is 0. */
 double share_of_cycles(int64_t part, int64_t whole);
 

@@ -19,11 +19,14 @@ static void add_core(struct page *page, const struct address_row *rows, size_t c
         total += rows[i].cycles;
     page_add(page, PAGE_HEADING, "Where %s was while a slot held", event_place_name(rows->unit->place).text);
     page_table(page, "rrlll", "Cycles\tShare\tAddress\tFunction\tCycles by slot");
-    for (const struct address_row *row = rows; row < rows + MIN(count, top); row++)
-        page_add(page, PAGE_ROW, "%s\t%s\t0x%04" PRIx32 "\t%s\t%s", page_number(page, row->cycles),
-                 page_part(page, row->cycles, total), row->address, row->function ? row->function->name : "-",
-                 slots_text(page, row))
-            ->bar = (double)row->cycles;
+    for (const struct address_row *row = rows; row < rows + MIN(count, top); row++) {
+        struct page_block *block =
+            page_add(page, PAGE_ROW, "%s\t%s\t0x%04" PRIx32 "\t%s\t%s", page_number(page, row->cycles),
+                     page_part(page, row->cycles, total), row->address, row->function ? row->function->name : "-",
+                     slots_text(page, row));
+        block->bar = (double)row->cycles;
+        block->tab = "Addresses";
+    }
     page_rest(page, MIN(count, top), count);
 }
 

@@ -71,25 +71,30 @@ static double mean_period(const struct core_summary *core)
 }
 
 static void add_change(struct page *page, const struct core_change *core, const char *what, struct call_change change,
-                       const struct cycle_budget *before, const struct cycle_budget *after)
+                       const struct cycle_budget *before, const struct cycle_budget *after, struct page_link link)
 {
-    page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%+.1f%%\t%s\t%s to %s", page_tile(page, core->after->place), what,
-             page_number(page, llround(change.before)), page_number(page, llround(change.after)),
-             change_percent(change), verdict_of(change), page_part(page, before->vector, before->cycles),
-             page_part(page, after->vector, after->cycles))
-        ->tone = tone_of(change);
+    struct page_block *row =
+        page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%+.1f%%\t%s\t%s to %s", page_tile(page, core->after->place), what,
+                 page_number(page, llround(change.before)), page_number(page, llround(change.after)),
+                 change_percent(change), verdict_of(change), page_part(page, before->vector, before->cycles),
+                 page_part(page, after->vector, after->cycles));
+    row->tone = tone_of(change);
+    row->link = link;
 }
 
-static void add_calls(struct page *page, const struct event_change *change, size_t count)
+static void add_calls(struct page *page, const struct event_summary *after, const struct event_change *change,
+                      size_t count)
 {
     bool lacks_groups = false;
     page_add(page, PAGE_HEADING, "Mean cycles per call");
     page_table(page, "llrrrll", "Core\tWhat\tBefore\tAfter\tChange\tVerdict\tVector use");
     for (const struct core_change *core = change->cores.items; core < change->cores.items + count; core++) {
-        add_change(page, core, "all calls", core->call, &core->before->in_calls, &core->after->in_calls);
+        add_change(page, core, "all calls", core->call, &core->before->in_calls, &core->after->in_calls,
+                   link_to_window(after, core->after));
         for (size_t i = 0; core->group_count > 1 && i < core->group_count; i++)
             add_change(page, core, page_format(page, "group %zu", core->groups[i].after + 1), core->groups[i].call,
-                       &core->before->groups[core->groups[i].before], &core->after->groups[core->groups[i].after]);
+                       &core->before->groups[core->groups[i].before], &core->after->groups[core->groups[i].after],
+                       link_to_group(after, core->after, core->groups[i].after));
         lacks_groups |= core->group_count == 0;
     }
     page_rest(page, count, change->cores.count);
@@ -107,7 +112,8 @@ static const char *period_cell(struct page *page, const struct core_summary *cor
     return isnan(mean_period(core)) ? "-" : page_number(page, llround(mean_period(core)));
 }
 
-static void add_periods(struct page *page, const struct event_change *change, size_t count)
+static void add_periods(struct page *page, const struct event_summary *after, const struct event_change *change,
+                        size_t count)
 {
     page_add(page, PAGE_HEADING, "Mean cycles from one call to the next, with the waits");
     page_table(page, "lrrll", "Core\tBefore\tAfter\tCalls\tBound by");
@@ -118,7 +124,8 @@ static void add_periods(struct page *page, const struct event_change *change, si
         page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s to %s\t%s", page_tile(page, core->after->place),
                  period_cell(page, core->before), period_cell(page, core->after),
                  page_number(page, (int64_t)core->before->list.calls.count),
-                 page_number(page, (int64_t)core->after->list.calls.count), bound);
+                 page_number(page, (int64_t)core->after->list.calls.count), bound)
+            ->link = link_to_window(after, core->after);
     }
     page_rest(page, count, change->cores.count);
     page_add(page, PAGE_TEXT, "Cycles per call can be compared only if a call does the same work in both builds.");
@@ -141,8 +148,8 @@ static void add_last_pair(struct page *page, const struct comparison *comparison
             ->tone = tone_of(core->call);
     else
         page_add(page, PAGE_FINDING, "No change beyond the noise: %+.1f%%; the noise is %.1f%%", percent, noise);
-    add_calls(page, change, MIN(change->cores.count, top));
-    add_periods(page, change, MIN(change->cores.count, top));
+    add_calls(page, comparison->summaries[last], change, MIN(change->cores.count, top));
+    add_periods(page, comparison->summaries[last], change, MIN(change->cores.count, top));
 }
 
 static const char *change_cell(struct page *page, const struct event_change *change)

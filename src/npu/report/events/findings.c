@@ -19,8 +19,7 @@ static const char *of_window(struct subject subject, int64_t cycles)
 
 static struct page_link link_to_role(struct subject subject, enum slot_role role, int64_t begin, int64_t end)
 {
-    uint8_t slots = unit_slots_of(subject.core->unit, role);
-    unsigned lane = slots ? (unsigned)__builtin_ctz(slots) : LANE_OF_CALLS;
+    unsigned lane = lane_of_role(subject.core->unit, role);
     return link_to_unit(subject.summary->capture, subject.core->unit, lane, begin, end);
 }
 
@@ -306,4 +305,18 @@ size_t find_event_findings(struct page *page, const struct event_summary *summar
     }
     array_sort(findings, count, sizeof *findings, by_share);
     return count;
+}
+
+void page_finding_title(struct page *page, const struct event_finding *finding, size_t number)
+{
+    struct page_block *title =
+        page_add(page, PAGE_FINDING, "%zu. %s (%s)", number, finding->title, page_percent(page, finding->share));
+    title->tone = finding->severity;
+    title->link = finding->link;
+}
+
+const char *page_finding_core(struct page *page, const struct event_finding *finding)
+{
+    const char *rank = finding->core_count > 1 ? page_format(page, ", the worst of %zu", finding->core_count) : "";
+    return page_format(page, "Core %s%s", page_tile(page, finding->core->place), rank);
 }

@@ -19,4 +19,10 @@ enum { MAX_EVENT_FINDINGS = 9 };
 size_t find_event_findings(struct page *page, const struct event_summary *summary,
                            struct event_finding findings[MAX_EVENT_FINDINGS]);
 
+#define NO_EVENT_FINDINGS "There are none among the events that were traced."
+
+void page_finding_title(struct page *page, const struct event_finding *finding, size_t number);
+/* "Core (1, 2), the worst of 4" */
+const char *page_finding_core(struct page *page, const struct event_finding *finding);
+
 #endif

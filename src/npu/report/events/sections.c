@@ -4,25 +4,10 @@
 #include "npu/report/events/addresses.h"
 #include "npu/report/events/findings.h"
 
-static struct page_link link_to_window(const struct event_summary *summary, const struct core_summary *core)
-{
-    const event_calls *calls = core_calls(core);
-    if (calls->count == 0)
-        return link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, 0, event_capture_cycles(summary->capture));
-    return link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, calls->items[0].begin, ARRAY_LAST(calls)->end);
-}
-
-static const char *verdict_text(struct page *page, const struct core_summary *core)
-{
-    if (core->verdict == VERDICT_UNKNOWN)
-        return page_format(page, "What bounds core %s is not known", page_tile(page, core->place));
-    return page_format(page, "Core %s is bound by %s", page_tile(page, core->place), core_verdict_name(core->verdict));
-}
-
 static void add_only_core(struct page *page, const struct event_summary *summary)
 {
     const struct core_summary *core = summary->cores.items;
-    page_add(page, PAGE_FINDING, "%s", verdict_text(page, core))->link = link_to_window(summary, core);
+    page_add(page, PAGE_FINDING, "%s", page_cores_verdict(page, summary))->link = link_to_window(summary, core);
     page_add(page, PAGE_TEXT, "%s", page_verdict_reason(page, core));
     if (core->list.calls.count == 0)
         return;
@@ -35,34 +20,20 @@ static void add_only_core(struct page *page, const struct event_summary *summary
              page_cycles(page, summary->capture, core->window.cycles));
 }
 
-static const char *verdict_counts(struct page *page, const struct event_summary *summary)
-{
-    const char *text = "";
-    for (enum core_verdict verdict = VERDICT_UNKNOWN; verdict <= VERDICT_MEMORY_CONFLICTS; verdict++) {
-        size_t count = 0;
-        for (size_t i = 0; i < summary->cores.count; i++)
-            count += summary->cores.items[i].verdict == verdict;
-        const char *bound = verdict == VERDICT_UNKNOWN ? "without a verdict"
-                                                       : page_format(page, "bound by %s", core_verdict_name(verdict));
-        if (count > 0)
-            text = page_format(page, "%s%s%zu %s", text, text[0] ? ", " : "", count, bound);
-    }
-    return text;
-}
-
 static void add_cores(struct page *page, const struct event_summary *summary, size_t top)
 {
     size_t count = MIN(summary->cores.count, top);
-    page_add(page, PAGE_FINDING, "%zu cores: %s", summary->cores.count, verdict_counts(page, summary));
-    page_add(page, PAGE_TEXT, "A core's time runs from its first call to the end of its last.");
+    page_add(page, PAGE_FINDING, "%s", page_cores_verdict(page, summary));
+    page_add(page, PAGE_TEXT, CORE_TIME_MEANING);
     page_table(page, "llrrrrr", "Core\tBound by\tCalls\tVector use\tWorking\tWaiting\tMemory stalls");
     for (const struct core_summary *core = summary->cores.items; core < summary->cores.items + count; core++) {
         const struct cycle_budget *window = &core->window;
         bool knows_waits = window->stalls[STALL_LOCK] >= 0;
         page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s\t%s", page_tile(page, core->place),
-                 core_verdict_name(core->verdict), page_number(page, (int64_t)core->list.calls.count),
+                 core_verdict_name(core->verdict),
+                 core->list.marks == MARKS_NONE ? "-" : page_number(page, (int64_t)core->list.calls.count),
                  page_part(page, core->in_calls.vector, core->in_calls.cycles),
-                 page_part(page, knows_waits ? window->cycles - budget_stalled(window) : -1, window->cycles),
+                 page_part(page, budget_working(window), window->cycles),
                  page_part(page, knows_waits ? budget_waiting(window) : -1, window->cycles),
                  page_part(page, window->stalls[STALL_MEMORY], window->cycles))
             ->link = link_to_window(summary, core);
@@ -72,15 +43,8 @@ static void add_cores(struct page *page, const struct event_summary *summary, si
 
 static void add_finding(struct page *page, const struct event_finding *finding, size_t number, bool names_core)
 {
-    const char *where = "";
-    if (names_core)
-        where =
-            page_format(page, "Core %s%s: ", page_tile(page, finding->core->place),
-                        finding->core_count > 1 ? page_format(page, ", the worst of %zu", finding->core_count) : "");
-    struct page_block *heading =
-        page_add(page, PAGE_FINDING, "%zu. %s (%s)", number, finding->title, page_percent(page, finding->share));
-    heading->tone = finding->severity;
-    heading->link = finding->link;
+    page_finding_title(page, finding, number);
+    const char *where = names_core ? page_format(page, "%s: ", page_finding_core(page, finding)) : "";
     page_add(page, PAGE_TEXT, "%s%s", where, finding->detail)->indent = 1;
     page_add(page, PAGE_TEXT, "Try: %s", finding->advice)->indent = 1;
 }
@@ -101,15 +65,11 @@ static void add_missing_calls(struct page *page, const struct event_summary *sum
                  summary->cores.count == 1 ? "The core has" : page_format(page, "%zu of the cores have", unmarked));
 }
 
-static bool add_overview(struct page *page, const struct event_summary *summary, size_t top)
+static bool add_findings(struct page *page, const struct event_summary *summary, size_t top)
 {
     page_capture_head(page, summary->capture);
     if (summary->cores.count == 0) {
-        page_add(page, PAGE_TEXT, "%s",
-                 summary->capture->design
-                     ? "No core's calls, vector instructions or stalls were traced in time, so there is no verdict."
-                     : "Without the design, nothing says which slot is a call or a stall, so there is no verdict. Give "
-                       "--design FILE.");
+        page_add(page, PAGE_TEXT, "%s", why_no_verdict(summary));
         return true;
     }
     if (summary->cores.count == 1)
@@ -121,7 +81,7 @@ static bool add_overview(struct page *page, const struct event_summary *summary,
     size_t count = find_event_findings(page, summary, findings);
     page_add(page, PAGE_HEADING, "Findings, by their share of the core's time");
     if (count == 0)
-        page_add(page, PAGE_TEXT, "There are none among the events that were traced.");
+        page_add(page, PAGE_TEXT, NO_EVENT_FINDINGS);
     for (size_t i = 0; i < MIN(count, top); i++)
         add_finding(page, &findings[i], i + 1, summary->cores.count > 1);
     return true;
@@ -137,27 +97,31 @@ static struct page_block *add_spread(struct page *page, const struct core_summar
                     page_part(page, budget->vector, budget->cycles));
 }
 
-/* Leads to the group's longest call. */
-static struct page_link link_to_group(const struct event_summary *summary, const struct core_summary *core,
-                                      size_t group)
+/* The core must have a gap between two calls. */
+static struct page_link link_to_longest_gap(const struct event_summary *summary, const struct core_summary *core)
 {
-    const struct event_call *call = core->list.calls.items;
-    while (call->end - call->begin != core->list.groups.items[group].most)
-        call++;
-    return link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, call->begin, call->end);
+    const event_calls *calls = &core->list.calls;
+    int64_t begin = 0, end = -1;
+    for (const struct event_call *call = calls->items; call < calls->items + calls->count; call++) {
+        if (call->follows_previous && call->begin - call[-1].end > end - begin) {
+            begin = call[-1].end;
+            end = call->begin;
+        }
+    }
+    return link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, begin, end);
 }
 
 static void add_calls_of_core(struct page *page, const struct event_summary *summary, const struct core_summary *core)
 {
     const struct call_list *list = &core->list;
     for (size_t i = 0; i < list->groups.count; i++) {
-        const char *what = list->groups.count == 1 ? "calls" : page_format(page, "group %zu", i + 1);
+        const char *what = page_group(page, core, i);
         add_spread(page, core, what, list->groups.items[i], &core->groups[i])->link = link_to_group(summary, core, i);
     }
     if (list->groups.count > 1)
-        add_spread(page, core, "all calls", list->lengths, &core->in_calls);
+        add_spread(page, core, "all calls", list->lengths, &core->in_calls)->link = link_to_window(summary, core);
     if (list->gaps.count > 0)
-        add_spread(page, core, "between calls", list->gaps, &core->between);
+        add_spread(page, core, "between calls", list->gaps, &core->between)->link = link_to_longest_gap(summary, core);
 }
 
 static void add_call_notes(struct page *page, const struct event_summary *summary, const struct core_summary *first)
@@ -207,13 +171,14 @@ static bool add_calls(struct page *page, const struct event_summary *summary, si
 }
 
 static void add_budget(struct page *page, const struct core_summary *core, const char *where,
-                       const struct cycle_budget *budget)
+                       const struct cycle_budget *budget, struct page_link link)
 {
     const char *stalls = "";
     for (size_t cause = 0; cause < STALL_CAUSES; cause++)
         stalls = page_format(page, "%s\t%s", stalls, page_part(page, budget->stalls[cause], budget->cycles));
     page_add(page, PAGE_ROW, "%s\t%s\t%s%s", page_tile(page, core->place), where, page_number(page, budget->cycles),
-             stalls);
+             stalls)
+        ->link = link;
 }
 
 static bool add_stalls(struct page *page, const struct event_summary *summary, size_t top)
@@ -225,10 +190,12 @@ static bool add_stalls(struct page *page, const struct event_summary *summary, s
     page_table(page, "llrrrrr", "Core\tWhen\tCycles\tLock\tStream\tCascade\tMemory");
     for (const struct core_summary *core = summary->cores.items; core < summary->cores.items + count; core++) {
         if (core->list.calls.count > 0)
-            add_budget(page, core, "inside calls", &core->in_calls);
+            add_budget(page, core, "inside calls", &core->in_calls, link_to_window(summary, core));
         if (core->list.gaps.count > 0)
-            add_budget(page, core, "between calls", &core->between);
-        add_budget(page, core, "whole trace", &core->whole);
+            add_budget(page, core, "between calls", &core->between, link_to_longest_gap(summary, core));
+        add_budget(
+            page, core, "whole trace", &core->whole,
+            link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, 0, event_capture_cycles(summary->capture)));
     }
     page_rest(page, count, summary->cores.count);
     page_add(page, PAGE_TEXT, "A dash means that no slot watches the cause.");
@@ -298,7 +265,7 @@ static bool add_addresses(struct page *page, const struct event_summary *summary
 }
 
 const struct event_section event_sections[] = {
-    {"findings", add_overview, NULL},
+    {"findings", add_findings, NULL},
     {"calls", add_calls, "no kernel calls"},
     {"stalls", add_stalls, "no core whose stalls were traced in time"},
     {"ports", add_ports, "no slot that watches a port run"},

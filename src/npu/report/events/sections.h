@@ -11,7 +11,10 @@ struct event_section {
     const char *why_empty; /* completes "The trace has " */
 };
 
-/* Up to one without a key. The first is the overview with the findings, and is never empty. */
+/* Up to one without a key. The first is the verdict with the findings, and is never empty. */
 extern const struct event_section event_sections[];
+
+/* From overview.c: the viewer's first screen. */
+void page_event_overview(struct page *page, const struct event_summary *summary);
 
 #endif

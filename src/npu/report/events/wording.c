@@ -28,6 +28,11 @@ void page_capture_head(struct page *page, const struct event_capture *capture)
     page_add(page, PAGE_TITLE, "NPU event trace %s", capture->name);
     if (capture->is_synthetic)
         page_add(page, PAGE_TEXT, "Synthetic data: this trace is made up, not measured.");
+    page_capture_size(page, capture);
+}
+
+void page_capture_size(struct page *page, const struct event_capture *capture)
+{
     const char *generation = event_generation_name(capture->generation);
     const char *runs = capture->runs.count > 1 ? page_format(page, " in %s runs, which are counted back to back",
                                                              page_number(page, (int64_t)capture->runs.count))
@@ -64,6 +69,66 @@ const char *page_tile(struct page *page, struct event_place place)
 const char *page_slot(struct page *page, const struct event_slot *slot)
 {
     return slot->port ? page_format(page, "%s (%s)", slot->event, slot->port) : slot->event;
+}
+
+static const char *verdict_counts(struct page *page, const struct event_summary *summary)
+{
+    const char *text = "";
+    for (enum core_verdict verdict = VERDICT_UNKNOWN; verdict <= VERDICT_MEMORY_CONFLICTS; verdict++) {
+        size_t count = 0;
+        for (size_t i = 0; i < summary->cores.count; i++)
+            count += summary->cores.items[i].verdict == verdict;
+        const char *bound = verdict == VERDICT_UNKNOWN ? "without a verdict"
+                                                       : page_format(page, "bound by %s", core_verdict_name(verdict));
+        if (count > 0)
+            text = page_format(page, "%s%s%zu %s", text, text[0] ? ", " : "", count, bound);
+    }
+    return text;
+}
+
+const char *page_cores_verdict(struct page *page, const struct event_summary *summary)
+{
+    if (summary->cores.count > 1)
+        return page_format(page, "%zu cores: %s", summary->cores.count, verdict_counts(page, summary));
+    const struct core_summary *core = summary->cores.items;
+    if (core->verdict == VERDICT_UNKNOWN)
+        return page_format(page, "What bounds core %s is not known", page_tile(page, core->place));
+    return page_format(page, "Core %s is bound by %s", page_tile(page, core->place), core_verdict_name(core->verdict));
+}
+
+/* With XDP, the unit of a memory module records its core's events. */
+static bool may_time_a_core(const struct event_capture *capture)
+{
+    for (size_t i = 0; i < capture->units.count; i++) {
+        const struct event_unit *unit = &capture->units.items[i];
+        bool is_of_compute_tile = unit->place.module == MODULE_CORE || unit->place.module == MODULE_MEMORY;
+        if (is_of_compute_tile && unit->mode == MODE_EVENT_TIME)
+            return true;
+    }
+    return false;
+}
+
+const char *why_no_verdict(const struct event_summary *summary)
+{
+    if (!may_time_a_core(summary->capture))
+        return "No core was traced in event-time mode, so there is no verdict.";
+    if (!summary->capture->design)
+        return "Without the design, nothing says which slot is a call or a stall, so there is no verdict. Give "
+               "--design FILE.";
+    return "No core's calls, vector instructions or stalls were traced in time, so there is no verdict.";
+}
+
+const char *const call_style_names[CALL_STYLES] = {STYLE_OF_CALLS, "call of group 1", "call of group 2",
+                                                   "call of group 3", "call of a later group"};
+
+size_t call_style_of(const struct call_list *list, size_t group)
+{
+    return list->groups.count == 1 ? 0 : MIN(group + 1, CALL_STYLES - 1);
+}
+
+const char *page_group(struct page *page, const struct core_summary *core, size_t group)
+{
+    return core->list.groups.count == 1 ? "calls" : page_format(page, "group %zu", group + 1);
 }
 
 static const char *compute_reason(struct page *page, const struct core_summary *core)
@@ -118,6 +183,28 @@ struct page_link link_to_unit(const struct event_capture *capture, const struct 
                               int64_t begin, int64_t end)
 {
     return (struct page_link){unit, (uint32_t)(unit - capture->units.items), lane, begin, end};
+}
+
+struct page_link link_to_window(const struct event_summary *summary, const struct core_summary *core)
+{
+    const event_calls *calls = core_calls(core);
+    if (calls->count == 0)
+        return link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, 0, event_capture_cycles(summary->capture));
+    return link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, calls->items[0].begin, ARRAY_LAST(calls)->end);
+}
+
+struct page_link link_to_group(const struct event_summary *summary, const struct core_summary *core, size_t group)
+{
+    const struct event_call *call = core->list.calls.items;
+    while (call->end - call->begin != core->list.groups.items[group].most)
+        call++;
+    return link_to_unit(summary->capture, core->unit, LANE_OF_CALLS, call->begin, call->end);
+}
+
+unsigned lane_of_role(const struct event_unit *unit, enum slot_role role)
+{
+    uint8_t slots = unit_slots_of(unit, role);
+    return slots ? (unsigned)__builtin_ctz(slots) : LANE_OF_CALLS;
 }
 
 void write_capture_head(struct json_writer *json, const struct event_capture *capture)

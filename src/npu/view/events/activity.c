@@ -27,7 +27,7 @@ struct core_shares shares_of_core(const struct core_summary *core)
     int64_t stalled = budget_stalled(time);
     return (struct core_shares){
         .vector = share_of_cycles(core->in_calls.vector, core->in_calls.cycles),
-        .working = share_of_cycles(knows_waits ? time->cycles - stalled : -1, time->cycles),
+        .working = share_of_cycles(budget_working(time), time->cycles),
         .waiting = share_of_cycles(knows_waits ? budget_waiting(time) : -1, time->cycles),
         .memory_stalls = share_of_cycles(time->stalls[STALL_MEMORY], time->cycles),
         .stalled = share_of_cycles(knows_waits ? stalled : -1, time->cycles),

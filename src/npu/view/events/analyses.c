@@ -8,15 +8,14 @@
 #include "npu/report/events/sections.h"
 #include "npu/view/events/view.h"
 
-/* The first is a row for each core of a large array. The overview has its findings below the cores, so it lists fewer.
- */
-enum { TOP_ROWS = 400, TOP_OVERVIEW_ROWS = 32 };
+/* The first is a row for each core of a large array. The findings lie below the cores, so that page lists fewer. */
+enum { TOP_ROWS = 400, TOP_CORES = 32 };
 
 static struct event_summary *read_baseline(const tks_trace *baseline, tks_error *error)
 {
     const struct event_source *source = npu_events_of(baseline);
     if (!source) {
-        fail(error, TKS_ERROR_ARGUMENT, "an event trace cannot be compared with the results of CT scripts");
+        fail(error, TKS_ERROR_ARGUMENT, NPU_KINDS_DIFFER);
         return NULL;
     }
     return event_summary_read(source, true, error);
@@ -36,7 +35,7 @@ static bool compare(struct page *page, struct event_summary *shown, const struct
         ok = summaries[i] != NULL;
     }
     if (ok)
-        ok = page_event_diff(page, (const struct event_summary *const *)summaries, count + 1, TOP_ROWS, error);
+        ok = page_event_diff(page, (const struct event_summary *const *)summaries, count + 1, SIZE_MAX, error);
     for (size_t i = 0; i < count; i++)
         event_summary_free(summaries[i]);
     free((void *)summaries);
@@ -99,6 +98,14 @@ static const struct event_section *section_with(const char *key)
     return event_sections;
 }
 
+static void add_section(struct page *page, const struct event_summary *summary, const char *key, bool has_all_rows)
+{
+    const struct event_section *section = section_with(key);
+    size_t top = section == event_sections ? TOP_CORES : TOP_ROWS;
+    if (!section->add(page, summary, has_all_rows ? SIZE_MAX : top))
+        page_add(page, PAGE_TEXT, "The trace has %s.", section->why_empty);
+}
+
 static void write_blocks(struct request *request, const struct page *page)
 {
     jw_array(&request->json, "blocks");
@@ -114,11 +121,11 @@ static bool write_section(struct request *request)
         return true;
     }
     const struct event_view *view = request->model->family_view;
-    const struct event_section *section = section_with(key);
     struct page page = {0};
-    size_t top = section == event_sections ? TOP_OVERVIEW_ROWS : TOP_ROWS;
-    if (!section->add(&page, view->summary, top))
-        page_add(&page, PAGE_TEXT, "The trace has %s.", section->why_empty);
+    if (text_equal(key, "overview"))
+        page_event_overview(&page, view->summary);
+    else
+        add_section(&page, view->summary, key, request_flag(request, "allRows"));
     bool ok = page_finish(&page);
     write_blocks(request, &page);
     page_free(&page);
@@ -126,8 +133,9 @@ static bool write_section(struct request *request)
 }
 
 static const struct report_section sections[] = {
-    {"findings", "Findings"},   {"calls", "Calls"},         {"stalls", "Stalls"}, {"ports", "Ports"},
-    {"events", "Other events"}, {"addresses", "Addresses"}, {"diff", "Diff"},     {0},
+    {"overview", "Overview"},   {"findings", "Findings"}, {"calls", "Calls"},
+    {"stalls", "Stalls"},       {"ports", "Ports"},       {"events", "Other events"},
+    {"addresses", "Addresses"}, {"diff", "Diff"},         {0},
 };
 
 const struct family_analyses event_analyses = {sections, make_diff, free_diff, write_section};

@@ -60,7 +60,7 @@ static void add_notes(struct model *model, const struct event_capture *capture)
         has_addresses |= unit->mode == MODE_EVENT_PC;
     }
     if (capture->is_synthetic)
-        model_note(model, MODEL_NOTE, "Synthetic data: this trace is made up, not measured.");
+        model_first_note(model, "Synthetic data: this trace is made up, not measured.");
     if (capture->runs.count > 1)
         model_note(model, MODEL_NOTE, "Runs are shown back to back, without the time between them.");
     if (has_numbered_slots)

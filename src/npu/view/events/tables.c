@@ -176,6 +176,14 @@ static double address_cell(void *context, size_t row, size_t column, struct out 
     }
 }
 
+/* An address has no time, so it leads to its tile. */
+static bool address_place(void *context, size_t row, struct model_place *place)
+{
+    const struct event_view *view = context;
+    *place = (struct model_place){.track = shown_unit_of(view, view->addresses.items[row].unit)->first_of_tile};
+    return true;
+}
+
 static void add_unless_empty(struct model *model, struct model_table table)
 {
     if (table.row_count > 0)
@@ -194,5 +202,5 @@ void event_add_tables(struct model *model, struct event_view *view)
     add_unless_empty(model, (struct model_table){"Calls", call_columns, COUNT_OF(call_columns),
                                                  view->first_call_rows[cores], view, call_cell, call_place});
     add_unless_empty(model, (struct model_table){"Addresses", address_columns, COUNT_OF(address_columns),
-                                                 view->addresses.count, view, address_cell, NULL});
+                                                 view->addresses.count, view, address_cell, address_place});
 }

@@ -9,19 +9,13 @@ enum { MAX_UNFOLDED_TILES = 4 };
 enum { SPANS_BETWEEN_REPORTS = 1 << 16 };
 
 /* Work has cool colours and lost time has warm ones, which people with any common colour blindness can tell apart. */
-static const struct model_style call_styles[] = {
-    {"call", "#0072b2", true},
-    {"call of group 1", "#0072b2", true},
-    {"call of group 2", "#a99be8", true},
-    {"call of group 3", "#4b3aa6", true},
-    {"call of a later group", "#4f7d8c", true},
-};
+static const char *const call_colors[CALL_STYLES] = {"#0072b2", "#0072b2", "#a99be8", "#4b3aa6", "#4f7d8c"};
 static const struct model_style activity_styles[ACTIVITIES] = {
     [ACTIVITY_OTHER] = {"other event", "#8d949e", true},
-    [ACTIVITY_VECTOR] = {"vector instruction", "#009e73", true},
-    [ACTIVITY_TRANSFER] = {"port moves data", "#56b4e9", true},
-    [ACTIVITY_WAIT] = {"waiting", "#e69f00", true},
-    [ACTIVITY_CONFLICT] = {"memory stall or conflict", "#c8401a", true},
+    [ACTIVITY_VECTOR] = {STYLE_OF_VECTORS, "#009e73", true},
+    [ACTIVITY_TRANSFER] = {STYLE_OF_TRANSFERS, "#56b4e9", true},
+    [ACTIVITY_WAIT] = {STYLE_OF_WAITS, "#e69f00", true},
+    [ACTIVITY_CONFLICT] = {STYLE_OF_CONFLICTS, "#c8401a", true},
 };
 
 static int64_t use_style(struct model *model, const struct model_style *style)
@@ -32,8 +26,8 @@ static int64_t use_style(struct model *model, const struct model_style *style)
 /* The legend lists styles in the order in which the model got them. */
 static void add_styles(struct model *model)
 {
-    for (size_t i = 0; i < COUNT_OF(call_styles); i++)
-        use_style(model, &call_styles[i]);
+    for (size_t i = 0; i < CALL_STYLES; i++)
+        model_style(model, call_style_names[i], call_colors[i], true);
     for (size_t i = ACTIVITY_OTHER + 1; i < ACTIVITIES; i++)
         use_style(model, &activity_styles[i]);
 }
@@ -41,7 +35,7 @@ static void add_styles(struct model *model)
 static void add_runs(struct model *model, const struct event_capture *capture, struct page *texts)
 {
     struct model_track *track = model_add_track(model, (struct model_track_spec){.kind = MODEL_SLICES, .name = "Runs"});
-    int64_t style = model_style(model, "run", "#7f93b2", false);
+    int64_t style = model_style(model, "run", "#7f93b2", true);
     for (size_t i = 0; i < capture->runs.count; i++) {
         const struct event_run *run = &capture->runs.items[i];
         int64_t label = model_label(model, page_format(texts, "Run %zu", i + 1));
@@ -54,9 +48,9 @@ static void add_calls(struct model *model, struct model_track *track, const stru
 {
     struct model_item by_group[UINT8_MAX + 1] = {0};
     for (size_t group = 0; group < MIN(list->groups.count, COUNT_OF(by_group)); group++) {
-        size_t style = list->groups.count == 1 ? 0 : MIN(group + 1, COUNT_OF(call_styles) - 1);
+        size_t style = call_style_of(list, group);
         by_group[group].label = model_label(model, group_name(list, group).text);
-        by_group[group].style = use_style(model, &call_styles[style]);
+        by_group[group].style = model_style(model, call_style_names[style], call_colors[style], true);
     }
     for (size_t i = 0; i < list->calls.count; i++) {
         const struct event_call *call = &list->calls.items[i];
