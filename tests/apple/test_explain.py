@@ -65,7 +65,7 @@ def phases(*parts, process=APP, start=0):
 def test_an_empty_run_says_what_it_lacks(explain):
     explained = explain(profile())
     assert explained.findings == {} and explained.json["launch"] is None
-    assert "Nothing stands out" in explained.text
+    assert "No verdict: the trace has no samples" in explained.text
     assert "no wake-ups; no system calls; no disk I/O; no signposts" in explained.text
 
 

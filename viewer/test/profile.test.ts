@@ -165,7 +165,13 @@ test("a function's source has the weights of `stats`, and without the file its l
 test('many tables share a tab, and a row brings back the details', async () => {
   const viewer = await view([capture('apple.trace.zip')]);
   const { page } = viewer;
-  expect(await page.getByRole('tab').allTextContents()).toEqual(['Explain', 'Call tree', 'Flame graph', 'Tables']);
+  expect(await page.getByRole('tab').allTextContents()).toEqual([
+    'Overview',
+    'Explain',
+    'Call tree',
+    'Flame graph',
+    'Tables',
+  ]);
   await button(viewer, 'Source').click();
   await viewer.tab('Tables');
   await page.getByLabel('Table').selectOption('os-log');
@@ -174,7 +180,7 @@ test('many tables share a tab, and a row brings back the details', async () => {
 });
 
 test('a finding that names no thread measures its range for the call tree', async () => {
-  const viewer = await view([capture('apple.trace')]);
+  const viewer = await view([capture('apple.trace')], { hash: '#tab=Explain' });
   await button(viewer, 'Launch').click();
   await viewer.page.locator('.report tr.link', { hasText: /static/i }).click();
   await viewer.tab('Call tree');

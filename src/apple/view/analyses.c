@@ -11,7 +11,7 @@ enum { TOP_ROWS = 50 };
 struct analysis {
     struct apple_explanation *explanation; /* NULL after a failure */
     tks_error failure;
-    struct page diff;
+    struct page diff, whole_diff; /* the second has all rows; it is empty where there is no comparison */
 };
 
 uint32_t run_of_view(const struct apple_trace *trace, size_t view)
@@ -24,6 +24,7 @@ static void free_analysis(void *result)
     struct analysis *analysis = result;
     apple_explanation_free(analysis->explanation);
     page_free(&analysis->diff);
+    page_free(&analysis->whole_diff);
     free(analysis);
 }
 
@@ -39,10 +40,12 @@ static void compare(struct analysis *analysis, const struct analysis_wish *wish)
                                        : activity_read(wish->baselines[i]->state, 0, ONLY_THE_PROFILE, &failure);
         ok = activities[i] != NULL;
     }
-    if (ok && check_profiles_comparable((const struct activity *const *)activities, count, &failure))
+    if (ok && check_profiles_comparable((const struct activity *const *)activities, count, &failure)) {
         page_profile_diff(&analysis->diff, (const struct activity *const *)activities, count, TOP_ROWS);
-    else
+        page_profile_diff(&analysis->whole_diff, (const struct activity *const *)activities, count, SIZE_MAX);
+    } else {
         page_add(&analysis->diff, PAGE_TEXT, BASELINE_UNUSABLE "%s", failure.message);
+    }
     for (size_t i = 0; activities && i + 1 < count; i++)
         activity_free(activities[i]);
     free((void *)activities);
@@ -65,7 +68,7 @@ static void *run(tks_trace *trace, struct model *model, const struct analysis_wi
         page_add(&analysis->diff, PAGE_TEXT, BASELINE_MISSING);
     else if (analysis->explanation)
         compare(analysis, wish);
-    if (!page_finish(&analysis->diff))
+    if (!page_finish(&analysis->diff) || !page_finish(&analysis->whole_diff))
         model->out_of_memory = true;
     if (!model->out_of_memory && !model->cancelled)
         return analysis;
@@ -92,14 +95,18 @@ static void write_link(struct json_writer *json, const void *user, const struct 
     jw_end_object(json);
 }
 
-static void lay_out(struct page *page, struct apple_explanation *explanation, const char *key)
+static void lay_out(struct page *page, struct apple_explanation *explanation, const char *key, size_t top)
 {
+    if (text_equal(key, "overview")) {
+        page_apple_overview(page, explanation);
+        return;
+    }
     const struct apple_section *section = apple_sections;
     while (section->key && !text_equal(section->key, key))
         section++;
     if (!section->key)
         section = apple_sections;
-    if (!section->add(page, explanation, TOP_ROWS))
+    if (!section->add(page, explanation, top))
         page_add(page, PAGE_TEXT, "The trace has %s.", section->why_empty);
     if (section == apple_sections)
         page_profile_caveats(page, explanation->activity);
@@ -109,26 +116,35 @@ static bool write_section(struct request *request)
 {
     const struct analysis *analysis = request->analysis;
     const char *key = request_text(request, "section");
+    bool has_all_rows = request_flag(request, "allRows");
+    const struct page *diff =
+        has_all_rows && analysis->whole_diff.blocks.count > 0 ? &analysis->whole_diff : &analysis->diff;
     struct page page = {0};
     bool is_diff = analysis->explanation && text_equal(key, "diff");
     if (!analysis->explanation)
         page_add(&page, PAGE_TEXT, "%s", analysis->failure.message);
     else if (!is_diff)
-        lay_out(&page, analysis->explanation, key);
+        lay_out(&page, analysis->explanation, key, has_all_rows ? SIZE_MAX : TOP_ROWS);
     bool ok = page_finish(&page);
     jw_array(&request->json, "blocks");
-    write_page_blocks(&request->json, is_diff ? &analysis->diff : &page, write_link, request);
+    write_page_blocks(&request->json, is_diff ? diff : &page, write_link, request);
     jw_end_array(&request->json);
     page_free(&page);
     return ok || fail_memory(request->error);
 }
 
 static const struct report_section sections[] = {
-    {"findings", "Findings"}, {"cpu", "CPU time"},
-    {"launch", "Launch"},     {"main", "Main thread"},
-    {"wakes", "Wake-ups"},    {"calls", "System calls"},
-    {"disk", "Disk"},         {"signposts", "Signposts"},
-    {"diff", "Diff"},         {0},
+    {"overview", "Overview"},
+    {"findings", "Findings"},
+    {"cpu", "CPU time"},
+    {"launch", "Launch"},
+    {"main", "Main thread"},
+    {"wakes", "Wake-ups"},
+    {"calls", "System calls"},
+    {"disk", "Disk"},
+    {"signposts", "Signposts"},
+    {"diff", "Diff"},
+    {0},
 };
 
 const struct family_analyses apple_analyses = {sections, run, free_analysis, write_section};

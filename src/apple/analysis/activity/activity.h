@@ -57,6 +57,7 @@ struct disk_total {
     const char *file;                     /* NULL if it is not known */
     uint64_t reads, writes, read_bytes, written_bytes;
     int64_t time;
+    struct activity_place longest;
 };
 
 /* Shorter ones are not kept. It is about a frame of the display. */
@@ -75,8 +76,9 @@ struct thread_total {
     const struct kdebug_thread *thread;
     int64_t cpu_time;
     bool has_run;
-    struct activity_place busy; /* since it last blocked */
-    size_t last_wait;           /* 1 + the place of its newest blocked stretch, or 0 */
+    struct activity_place active; /* from its first run to the end of its last */
+    struct activity_place busy;   /* since it last blocked */
+    size_t last_wait;             /* 1 + the place of its newest blocked stretch, or 0 */
 };
 
 /* Totals by a key. */

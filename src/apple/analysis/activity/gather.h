@@ -26,7 +26,7 @@ struct new_transfer {
     const char *file;
     bool is_read;
     uint64_t bytes;
-    int64_t time;
+    struct activity_place place;
 };
 
 void activity_add_signpost(struct activity *activity, struct new_signpost signpost);

@@ -97,8 +97,11 @@ static void end_request(struct gatherer *gatherer, struct request *request, uint
         file = unnamed;
     }
     request->is_pending = false;
-    activity_add_transfer(gatherer->activity, (struct new_transfer){request->process, file, request->io.is_read,
-                                                                    request->io.bytes, MAX(end - request->start, 0)});
+    activity_add_transfer(gatherer->activity, (struct new_transfer){request->process,
+                                                                    file,
+                                                                    request->io.is_read,
+                                                                    request->io.bytes,
+                                                                    {NULL, request->start, MAX(end, request->start)}});
 }
 
 /* Only the request knows the process and the size, and only its completion the file. */

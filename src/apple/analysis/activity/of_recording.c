@@ -65,7 +65,7 @@ static void take_transfer(void *user, const struct recorded_item *item)
     bool is_read = text_holds_any_case(item->name, "read") || text_holds_any_case(item->name, "page in");
     uint64_t bytes = row_number(item->row, column_named(item->row->table, "bytes size"), 0);
     activity_add_transfer(user,
-                          (struct new_transfer){item->process, text_in(item, "path"), is_read, bytes, item->duration});
+                          (struct new_transfer){item->process, text_in(item, "path"), is_read, bytes, place_of(item)});
 }
 
 /* False if there is no such table. */

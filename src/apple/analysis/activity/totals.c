@@ -97,11 +97,13 @@ void activity_add_transfer(struct activity *activity, struct new_transfer transf
     struct disk_total *total = total_of(activity, &activity->disk, key, sizeof *total);
     if (!total)
         return;
+    if (total->reads + total->writes == 0 || place_length(transfer.place) > place_length(total->longest))
+        total->longest = transfer.place;
     total->process = transfer.process;
     total->file = file;
     *(transfer.is_read ? &total->reads : &total->writes) += 1;
     *(transfer.is_read ? &total->read_bytes : &total->written_bytes) += MIN(transfer.bytes, UINT32_MAX);
-    add_length(&total->time, transfer.time);
+    add_length(&total->time, place_length(transfer.place));
 }
 
 void activity_add_stretch(struct activity *activity, struct stretch stretch)
@@ -134,6 +136,9 @@ void activity_add_run(struct activity *activity, struct activity_place run)
     if (!total)
         return;
     add_length(&total->cpu_time, place_length(run));
+    if (!total->has_run)
+        total->active = run;
+    total->active.end = MAX(total->active.end, run.end);
     total->has_run = true;
     /* Of a longer gap it is not known that the thread only waited for a core. */
     if (run.start - total->busy.end >= LEAST_STRETCH || run.start < total->busy.start)

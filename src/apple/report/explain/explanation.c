@@ -114,11 +114,19 @@ void apple_explanation_free(struct apple_explanation *explanation)
     free(explanation);
 }
 
+void page_extent(struct page *page, const struct apple_explanation *explanation)
+{
+    const struct activity *activity = explanation->activity;
+    if (activity->duration > 0)
+        page_add(page, PAGE_TEXT, "The trace lasts %s.", page_duration(page, activity->duration));
+    page_profile_caveats(page, activity);
+}
+
 static void add_sections(struct page *page, struct apple_explanation *explanation, size_t top)
 {
     const char *lacking = "";
     page_add(page, PAGE_TITLE, "%s", page_title_of(page, explanation->activity));
-    page_profile_caveats(page, explanation->activity);
+    page_extent(page, explanation);
     for (const struct apple_section *section = apple_sections; section->key; section++)
         if (!section->add(page, explanation, top))
             lacking = page_format(page, "%s%s%s", lacking, lacking[0] ? "; " : "", section->why_empty);

@@ -43,10 +43,17 @@ struct profile_scope scope_of_place(struct activity_place place, const struct kd
 /* "ENOENT", or the number. It lasts as long as the page. */
 const char *page_error_name(struct page *page, const struct call_total *failure);
 
+/* How long the trace is, and what the user should know of its profile. */
+void page_extent(struct page *page, const struct apple_explanation *explanation);
+
 /* From findings.c and overheads.c. */
 void apple_add_finding(struct apple_explanation *explanation, struct apple_finding finding);
 void apple_find_in_activity(struct apple_explanation *explanation);
 void apple_find_in_profile(struct apple_explanation *explanation);
+/* With fewer samples, a share says little. */
+enum { LEAST_SAMPLES = 100 };
+/* Whether the samples are good for findings about CPU time. */
+bool can_judge_samples(const struct apple_explanation *explanation);
 
 /* From sections.c. A link's subject is a thread, or the explanation where it has none. */
 struct apple_section {
@@ -56,6 +63,25 @@ struct apple_section {
     const char *why_empty;
 };
 extern const struct apple_section apple_sections[]; /* up to one without a key */
+
+/* What the sections share with the overview, also from sections.c. */
+#define SAMPLES_MAY_NOT_BE_TIME                                                                                        \
+    "The trace does not say what triggered its samples. They stand for time only if a timer did."
+/* Makes the block lead to the place. What has none comes from the samples, and leads to their call tree. */
+struct page_block *apple_lead_to(struct page_block *block, const struct apple_explanation *explanation,
+                                 struct activity_place place);
+void page_apple_finding_title(struct page *page, const struct apple_explanation *explanation, size_t index);
+/* For an explanation without any: that nothing stands out, or why the trace cannot tell. */
+const char *why_no_findings(struct page *page, const struct apple_explanation *explanation);
+/* How many threads ran, by the context switches. They are the first of the activity's `cpu`. */
+size_t count_scheduled(const struct activity *activity);
+/* As page_rank(), of the system calls that are not made just to wait. */
+const uint32_t *page_rank_calls(struct page *page, const struct activity *activity, size_t *count);
+
+/* From owners.c: a table of the first `top` processes or images, and a row for the rest. */
+void page_cpu_owners(struct page *page, const struct apple_explanation *explanation, size_t top);
+/* From overview.c. */
+void page_apple_overview(struct page *page, const struct apple_explanation *explanation);
 
 /* From json.c. False when memory runs out. */
 bool write_apple_explanation(struct out *out, struct apple_explanation *explanation);

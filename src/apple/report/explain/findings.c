@@ -320,7 +320,7 @@ static void find_small_transfers(struct apple_explanation *explanation)
                         page_duration(texts, most->time)),
             most->writes > most->reads ? "Collect the writes, and sync less often: one transaction for many changes."
                                        : "Read the file in larger pieces and in order, or ask for it ahead of time.",
-            most->time >= LEAST_STRETCH ? APPLE_MEDIUM : APPLE_LOW, .has_scope = false});
+            most->time >= LEAST_STRETCH ? APPLE_MEDIUM : APPLE_LOW, most->longest, .has_scope = false});
 }
 
 void apple_find_in_activity(struct apple_explanation *explanation)

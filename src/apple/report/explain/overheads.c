@@ -2,8 +2,7 @@
 #include "apple/report/explain/explanation.h"
 #include "base/text.h"
 
-/* With fewer samples, a share says little. */
-enum { LEAST_SAMPLES = 100, FRAMES_SEARCHED = 8, CALLERS_NAMED = 3 };
+enum { FRAMES_SEARCHED = 8, CALLERS_NAMED = 3 };
 static const double least_share = 0.1, high_share = 0.25, hot_share = 0.15;
 
 /* A sample goes to the first that has one of its innermost frames, so malloc keeps the system calls that it makes. */
@@ -184,21 +183,27 @@ static void find_hot_function(struct apple_explanation *explanation)
                                .has_scope = false});
 }
 
+bool can_judge_samples(const struct apple_explanation *explanation)
+{
+    const struct apple_profile *profile = &explanation->activity->profile;
+    /* Samples without a period may have been taken at system calls, and then say nothing of time. */
+    if (profile->unit == PROFILE_SAMPLES || explanation->running.weight == 0)
+        return false;
+    return profile->is_exact || explanation->running.count >= LEAST_SAMPLES;
+}
+
 void apple_find_in_profile(struct apple_explanation *explanation)
 {
     const struct weighed_stacks *running = &explanation->running;
-    if ((running->count < LEAST_SAMPLES && !explanation->activity->profile.is_exact) || running->weight == 0)
+    if (!can_judge_samples(explanation))
         return;
     struct tally tallies[COUNT_OF(overheads)] = {0};
     for (size_t i = 0; i < running->stacks.count; i++)
         add_stack(explanation, tallies, &running->stacks.items[i]);
-    /* Samples without a period may have been taken at system calls, and then say nothing of time. */
-    bool measures_time = explanation->activity->profile.unit != PROFILE_SAMPLES;
     for (size_t i = 0; i < COUNT_OF(overheads); i++) {
-        if (measures_time && (double)tallies[i].weight >= least_share * (double)running->weight)
+        if ((double)tallies[i].weight >= least_share * (double)running->weight)
             add_overhead(explanation, &overheads[i], &tallies[i]);
         id_map_free(&tallies[i].callers);
     }
-    if (measures_time)
-        find_hot_function(explanation);
+    find_hot_function(explanation);
 }

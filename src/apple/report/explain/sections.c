@@ -8,13 +8,24 @@ static size_t rows_of(size_t count, size_t top)
     return MIN(count, top ? top : DEFAULT_ROWS);
 }
 
-static struct page_block *linked(struct page_block *block, const struct apple_explanation *explanation,
+struct page_block *apple_lead_to(struct page_block *block, const struct apple_explanation *explanation,
                                  struct activity_place place)
 {
-    if (place.thread || place.end > place.start)
+    if (place.thread || place.end > 0)
         block->link = (struct page_link){place.thread ? (const void *)place.thread : explanation, .begin = place.start,
                                          .end = place.end};
+    else if (explanation->running.weight > 0)
+        block->tab = tab_of_profile(&explanation->activity->profile);
     return block;
+}
+
+size_t count_scheduled(const struct activity *activity)
+{
+    const struct total_list *cpu = &activity->cpu;
+    size_t count = 0;
+    while (count < cpu->list.count && ((const struct thread_total *)cpu->list.items[count])->cpu_time > 0)
+        count++;
+    return count;
 }
 
 static void add_outline(struct page *page, struct weighed_stacks *weighed, enum profile_unit unit, size_t lines,
@@ -47,18 +58,41 @@ static void add_what_ran(struct page *page, const struct apple_explanation *expl
     weighed_stacks_free(&weighed);
 }
 
+void page_apple_finding_title(struct page *page, const struct apple_explanation *explanation, size_t index)
+{
+    const struct apple_finding *finding = &explanation->findings.items[index];
+    const char *severity = apple_severities[finding->severity];
+    struct page_block *title = page_add(page, PAGE_FINDING, "%zu. %s (%s)", index + 1, finding->title, severity);
+    title->tone = severity;
+    apple_lead_to(title, explanation, finding->place);
+}
+
+const char *why_no_findings(struct page *page, const struct apple_explanation *explanation)
+{
+    const struct activity *activity = explanation->activity;
+    uint64_t samples = explanation->running.count;
+    if (can_judge_samples(explanation))
+        return "Nothing stands out.";
+    if (samples > 0 && activity->profile.unit == PROFILE_SAMPLES)
+        return "No verdict on CPU time: the trace does not say how often it took its samples.";
+    if (samples > 0)
+        return page_format(page,
+                           "No verdict on CPU time: that needs %d samples of running threads, and the trace has %s.",
+                           LEAST_SAMPLES, page_number(page, (int64_t)samples));
+    if (activity->cpu.list.count > 0 || activity->calls.list.count > 0 || activity->disk.list.count > 0)
+        return "Nothing stands out, but the trace has no samples that would show what code ran.";
+    return "No verdict: the trace has no samples of running threads, context switches, system calls or disk I/O.";
+}
+
 static bool add_findings(struct page *page, struct apple_explanation *explanation, size_t top)
 {
     size_t count = explanation->findings.count, shown = MIN(count, top ? top : DEFAULT_FINDINGS);
     page_add(page, PAGE_HEADING, "Findings");
     if (count == 0)
-        page_add(page, PAGE_TEXT, "Nothing stands out.");
+        page_add(page, PAGE_TEXT, "%s", why_no_findings(page, explanation));
     for (size_t i = 0; i < shown; i++) {
         const struct apple_finding *finding = &explanation->findings.items[i];
-        const char *severity = apple_severities[finding->severity];
-        linked(page_add(page, PAGE_FINDING, "%zu. %s (%s)", i + 1, finding->title, severity), explanation,
-               finding->place)
-            ->tone = severity;
+        page_apple_finding_title(page, explanation, i);
         page_add(page, PAGE_TEXT, "%s", finding->detail)->indent = 1;
         if (finding->has_scope)
             add_what_ran(page, explanation, finding->scope,
@@ -78,36 +112,40 @@ static void add_functions(struct page *page, struct apple_explanation *explanati
     add_outline(page, &explanation->running, unit, MIN(rows_of(SIZE_MAX, top), MAX_OUTLINE_LINES), 0);
     page_add(page, PAGE_TEXT, "The functions with most of their own:");
     page_table(page, "rrrll", "Own\tShare\tTotal\tImage\tFunction");
-    for (size_t i = 0; i < rows_of(explanation->functions.rows.count, top); i++) {
+    size_t count;
+    PARTITION_POINT(count, explanation->functions.rows.count, i, explanation->functions.rows.items[i]->own > 0);
+    for (size_t i = 0; i < rows_of(count, top); i++) {
         const struct ranked_row *row = explanation->functions.rows.items[i];
-        if (row->own > 0)
+        struct page_block *block =
             page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_weight(page, unit, row->own),
                      page_share(page, row->own, whole), page_weight(page, unit, row->total),
-                     row->frame ? row->frame->function->image : "", page_function(page, row->frame))
-                ->bar = (double)row->own;
+                     row->frame ? row->frame->function->image : "", page_function(page, row->frame));
+        block->bar = (double)row->own;
+        block->tab = tab_of_profile(&explanation->activity->profile);
     }
+    page_rest(page, rows_of(count, top), count);
 }
 
 static bool add_cpu_time(struct page *page, struct apple_explanation *explanation, size_t top)
 {
     const struct total_list *cpu = &explanation->activity->cpu;
-    size_t scheduled = 0;
-    while (scheduled < cpu->list.count && ((const struct thread_total *)cpu->list.items[scheduled])->cpu_time > 0)
-        scheduled++;
+    size_t scheduled = count_scheduled(explanation->activity);
     if (explanation->running.weight == 0 && scheduled == 0)
         return false;
     page_add(page, PAGE_HEADING, "Where CPU time goes");
+    page_cpu_owners(page, explanation, rows_of(SIZE_MAX, top));
     if (explanation->running.weight > 0)
         add_functions(page, explanation, top);
     if (explanation->running.weight > 0 && explanation->activity->profile.unit == PROFILE_SAMPLES)
-        page_add(page, PAGE_TEXT,
-                 "The trace does not say what triggered its samples. They stand for time only if a timer did.");
+        page_add(page, PAGE_TEXT, SAMPLES_MAY_NOT_BE_TIME);
     if (scheduled == 0)
         return true;
     page_table(page, "rl", "On a core\tThread");
     for (size_t i = 0; i < rows_of(scheduled, top); i++) {
         const struct thread_total *total = cpu->list.items[i];
-        page_add(page, PAGE_ROW, "%s\t%s", page_duration(page, total->cpu_time), page_thread(page, total->thread))
+        apple_lead_to(
+            page_add(page, PAGE_ROW, "%s\t%s", page_duration(page, total->cpu_time), page_thread(page, total->thread)),
+            explanation, total->active)
             ->bar = (double)total->cpu_time;
     }
     page_rest(page, rows_of(scheduled, top), scheduled);
@@ -128,9 +166,9 @@ static bool add_launch(struct page *page, struct apple_explanation *explanation,
     page_table(page, "rrl", "Start\tLength\tPhase");
     for (size_t i = 0; i < shown; i++) {
         const struct activity_phase *phase = launch->phases.items[i];
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_duration(page, phase->place.start),
-                        page_duration(page, place_length(phase->place)), phase->name),
-               explanation, phase->place)
+        apple_lead_to(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_duration(page, phase->place.start),
+                               page_duration(page, place_length(phase->place)), phase->name),
+                      explanation, phase->place)
             ->bar = (double)place_length(phase->place);
     }
     page_rest(page, shown, launch->phases.count);
@@ -178,11 +216,11 @@ static bool add_stretches(struct page *page, struct apple_explanation *explanati
     for (size_t i = 0; i < shown; i++) {
         const struct stretch *stretch = &activity->stretches.items[i];
         has_guess |= stretch->is_guessed;
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s%s\t%s", page_duration(page, stretch->place.start),
-                        page_duration(page, place_length(stretch->place)),
-                        stretch->kind == STRETCH_BUSY ? "busy" : "blocked", stretch->is_guessed ? "? " : "",
-                        page_thread(page, stretch->place.thread), cause_of(page, explanation, stretch)),
-               explanation, stretch->place)
+        apple_lead_to(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s%s\t%s", page_duration(page, stretch->place.start),
+                               page_duration(page, place_length(stretch->place)),
+                               stretch->kind == STRETCH_BUSY ? "busy" : "blocked", stretch->is_guessed ? "? " : "",
+                               page_thread(page, stretch->place.thread), cause_of(page, explanation, stretch)),
+                      explanation, stretch->place)
             ->bar = (double)place_length(stretch->place);
     }
     page_rest(page, shown, activity->stretches.count);
@@ -205,10 +243,10 @@ static bool add_wakes(struct page *page, struct apple_explanation *explanation, 
     for (size_t i = 0; i < rows_of(wakes->list.count, top); i++) {
         const struct wake_total *total = wakes->list.items[i];
         const char *mean = total->answered ? page_duration(page, total->delay / (int64_t)total->answered) : "-";
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->count), mean,
-                        total->answered ? page_duration(page, place_length(total->longest)) : "-",
-                        page_thread(page, total->waker), page_thread(page, total->woken)),
-               explanation, total->longest)
+        apple_lead_to(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->count), mean,
+                               total->answered ? page_duration(page, place_length(total->longest)) : "-",
+                               page_thread(page, total->waker), page_thread(page, total->woken)),
+                      explanation, total->longest)
             ->bar = (double)total->count;
     }
     page_rest(page, rows_of(wakes->list.count, top), wakes->list.count);
@@ -223,6 +261,11 @@ static double working_time(const void *calls, size_t index)
     return is_waiting_call(total->name) ? 0 : (double)total->time + 1;
 }
 
+const uint32_t *page_rank_calls(struct page *page, const struct activity *activity, size_t *count)
+{
+    return page_rank(page, activity->calls.list.count, working_time, (const void *)activity->calls.list.items, count);
+}
+
 static void add_failures(struct page *page, struct apple_explanation *explanation, size_t top)
 {
     const struct total_list *failures = &explanation->activity->failures;
@@ -230,10 +273,10 @@ static void add_failures(struct page *page, struct apple_explanation *explanatio
     page_table(page, "rllll", "Times\tCall\tError\tProcess\tThe first");
     for (size_t i = 0; i < rows_of(failures->list.count, top); i++) {
         const struct call_total *total = failures->list.items[i];
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->count), total->name,
-                        page_error_name(page, total), process_label(total->process),
-                        total->example ? total->example : ""),
-               explanation, total->longest)
+        apple_lead_to(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->count),
+                               total->name, page_error_name(page, total), process_label(total->process),
+                               total->example ? total->example : ""),
+                      explanation, total->longest)
             ->bar = (double)total->count;
     }
     page_rest(page, rows_of(failures->list.count, top), failures->list.count);
@@ -245,15 +288,16 @@ static bool add_calls(struct page *page, struct apple_explanation *explanation, 
     if (calls->list.count == 0)
         return false;
     size_t count;
-    const uint32_t *order = page_rank(page, calls->list.count, working_time, (const void *)calls->list.items, &count);
+    const uint32_t *order = page_rank_calls(page, explanation->activity, &count);
     page_add(page, PAGE_HEADING, "Slow system calls");
     page_table(page, "rrrlll", "Time\tCalls\tLongest\tCall\tProcess\tThe longest");
     for (size_t i = 0; i < rows_of(count, top); i++) {
         const struct call_total *total = calls->list.items[order[i]];
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s", page_duration(page, total->time),
-                        page_number(page, (int64_t)total->count), page_duration(page, place_length(total->longest)),
-                        total->name, process_label(total->process), total->example ? total->example : ""),
-               explanation, total->longest)
+        apple_lead_to(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s", page_duration(page, total->time),
+                               page_number(page, (int64_t)total->count),
+                               page_duration(page, place_length(total->longest)), total->name,
+                               process_label(total->process), total->example ? total->example : ""),
+                      explanation, total->longest)
             ->bar = (double)total->time;
     }
     page_rest(page, rows_of(count, top), count);
@@ -273,10 +317,11 @@ static bool add_disk(struct page *page, struct apple_explanation *explanation, s
     page_table(page, "rrrrrll", "Reads\tBytes read\tWrites\tBytes written\tTime\tProcess\tFile");
     for (size_t i = 0; i < rows_of(disk->list.count, top); i++) {
         const struct disk_total *total = disk->list.items[i];
-        page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->reads),
-                 page_number(page, (int64_t)total->read_bytes), page_number(page, (int64_t)total->writes),
-                 page_number(page, (int64_t)total->written_bytes), page_duration(page, total->time),
-                 process_label(total->process), total->file ? total->file : "not known")
+        apple_lead_to(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s\t%s\t%s", page_number(page, (int64_t)total->reads),
+                               page_number(page, (int64_t)total->read_bytes), page_number(page, (int64_t)total->writes),
+                               page_number(page, (int64_t)total->written_bytes), page_duration(page, total->time),
+                               process_label(total->process), total->file ? total->file : "not known"),
+                      explanation, total->longest)
             ->bar = (double)(total->read_bytes + total->written_bytes);
     }
     page_rest(page, rows_of(disk->list.count, top), disk->list.count);
@@ -299,11 +344,11 @@ static bool add_signposts(struct page *page, struct apple_explanation *explanati
                 page_format(page, "%s\t%s\t%s\t%s", page_number(page, (int64_t)count), page_duration(page, total->time),
                             page_duration(page, total->durations.items[(count - 1) / 2]),
                             page_duration(page, place_length(total->longest)));
-        linked(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", intervals,
-                        total->unfinished ? page_number(page, (int64_t)total->unfinished) : "",
-                        total->moments ? page_number(page, (int64_t)total->moments) : "", total->name,
-                        total->subsystem),
-               explanation, total->longest)
+        apple_lead_to(page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s", intervals,
+                               total->unfinished ? page_number(page, (int64_t)total->unfinished) : "",
+                               total->moments ? page_number(page, (int64_t)total->moments) : "", total->name,
+                               total->subsystem),
+                      explanation, total->longest)
             ->bar = (double)total->time;
     }
     page_rest(page, rows_of(signposts->list.count, top), signposts->list.count);

@@ -89,9 +89,10 @@ static double total_size(const void *functions, size_t index)
     return is_beyond_noise(change) ? fabs(change_of(change)) : 0;
 }
 
-static void add_functions(struct page *page, const struct profile_change *change, enum profile_unit unit, bool by_total,
-                          size_t top)
+static void add_functions(struct page *page, const struct profile_change *change, const struct apple_profile *after,
+                          bool by_total, size_t top)
 {
+    enum profile_unit unit = after->unit;
     size_t count;
     const uint32_t *order = page_rank(page, change->functions.count, by_total ? total_size : own_size,
                                       (const void *)change->functions.items, &count);
@@ -111,6 +112,7 @@ static void add_functions(struct page *page, const struct profile_change *change
             page_weight(page, unit, weights.after), name_of(page, function->frame));
         row->tone = tone_of(weights);
         row->bar = fabs(change_of(weights));
+        row->tab = tab_of_profile(after);
     }
     page_rest(page, MIN(count, top), count);
 }
@@ -134,8 +136,8 @@ static void add_pair(struct page *page, const struct activity *before, const str
     const char *notes[4];
     for (size_t i = 0, count = list_notes(before, after, change, notes); i < count; i++)
         page_add(page, PAGE_TEXT, "%s", notes[i]);
-    add_functions(page, change, unit, false, top);
-    add_functions(page, change, unit, true, top);
+    add_functions(page, change, &after->profile, false, top);
+    add_functions(page, change, &after->profile, true, top);
 }
 
 static const char *change_cell(struct page *page, const struct activity *before, const struct activity *after)
