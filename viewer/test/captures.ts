@@ -20,6 +20,7 @@ export default function setup() {
   write('apple.trace', 'apple.writer');
   write('apple.trace.zip', 'apple.writer');
   write('npu', 'npu.writer');
+  write('npu-incomplete', 'npu.writer.incomplete');
   write('events', 'npu.writer.event_demo');
   return () => rmSync(folder, { recursive: true });
 }
