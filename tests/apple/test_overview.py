@@ -75,6 +75,11 @@ def test_only_a_trace_that_can_be_judged_is_called_fine(tmp_path, functions, ver
     assert overview.verdict == verdict and "Findings" not in overview.cards
 
 
+def test_code_without_names_is_not_called_fine(tmp_path):
+    overview = checked_overview(save_bundle(tmp_path, run_of((200, MAIN, [0x7000_0000]))))
+    assert overview.verdict == "No verdict on CPU time: most of it is in code without a name."
+
+
 def test_a_launch_lists_its_longest_phase_first(tmp_path):
     overview = checked_overview(save_bundle(tmp_path, demo_run()))
     assert overview.verdict.startswith("Static initialisers are the longest phase")

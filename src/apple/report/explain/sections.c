@@ -71,8 +71,11 @@ const char *why_no_findings(struct page *page, const struct apple_explanation *e
 {
     const struct activity *activity = explanation->activity;
     uint64_t samples = explanation->running.count;
+    /* The rules know code by its name. */
+    bool is_mostly_named = named_weight(&activity->profile) >= activity->profile.weight / 2;
     if (can_judge_samples(explanation))
-        return "Nothing stands out.";
+        return is_mostly_named ? "Nothing stands out."
+                               : "No verdict on CPU time: most of it is in code without a name.";
     if (samples > 0 && activity->profile.unit == PROFILE_SAMPLES)
         return "No verdict on CPU time: the trace does not say how often it took its samples.";
     if (samples > 0)
@@ -133,7 +136,8 @@ static bool add_cpu_time(struct page *page, struct apple_explanation *explanatio
     if (explanation->running.weight == 0 && scheduled == 0)
         return false;
     page_add(page, PAGE_HEADING, "Where CPU time goes");
-    page_cpu_owners(page, explanation, rows_of(SIZE_MAX, top));
+    /* More would push the functions out of sight. */
+    page_cpu_owners(page, explanation, top == SIZE_MAX ? top : rows_of(DEFAULT_ROWS, top));
     if (explanation->running.weight > 0)
         add_functions(page, explanation, top);
     if (explanation->running.weight > 0 && explanation->activity->profile.unit == PROFILE_SAMPLES)
