@@ -25,7 +25,7 @@ enum page_emphasis { PAGE_PLAIN, PAGE_STRONG, PAGE_FAINT, PAGE_ALARM };
 enum page_chart {
     PAGE_NO_CHART,
     PAGE_SHARES, /* the rows are parts of a whole: one bar, with a key below it */
-    PAGE_BARS,   /* a bar for each row, on one scale */
+    PAGE_BARS,   /* a bar for each row, on one scale, which reaches at least to `high` */
 };
 
 /* Where a block leads in the viewer. Only the family knows what the members stand for: its viewer turns them into a

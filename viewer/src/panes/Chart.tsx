@@ -42,7 +42,7 @@ function Whole({ rows, fills }: { rows: Block[]; fills: string[] }): JSX.Element
 export function Chart({ table, rows }: ChartProps): JSX.Element {
   const fills = fillsOf({ table, rows });
   const isShares = table.chart === 'shares';
-  const most = rows.reduce((sofar, { bar }) => Math.max(sofar, bar), 0);
+  const most = rows.reduce((sofar, { bar, high }) => Math.max(sofar, bar, high), 0);
   const [nameHeading, ...headings] = table.text.split('\t');
   const alignment = (column: number): string => classes('figure', table.sides.charAt(column + 1) === 'r' && 'number');
   const renderRow = (row: Block, index: number): JSX.Element => {
