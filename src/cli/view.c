@@ -77,19 +77,20 @@ static void serve_until_signal(const char *url, bool opens_browser)
 
 enum { SECONDS_TO_END = 1 };
 
-static volatile sig_atomic_t is_strict;
+static volatile sig_atomic_t status_at_end;
 
 static void end_now(int number)
 {
     (void)number;
-    _exit(is_strict && console_warning_count() > 0 ? EXIT_FAILED : EXIT_DONE);
+    _exit(status_at_end);
 }
 
 /* A loader that is cancelled still arranges what it has read, which can take seconds, and nobody will see it. Leaving
  * loses nothing: stored files are written whole or not at all. */
 static void stop_promptly(struct http_server *server, const struct arguments *arguments)
 {
-    is_strict = flag_text(arguments, "--strict") != NULL;
+    bool fails_strictly = flag_text(arguments, "--strict") && console_warning_count() > 0;
+    status_at_end = fails_strictly ? EXIT_FAILED : EXIT_DONE;
     signal(SIGALRM, end_now);
     alarm(SECONDS_TO_END);
     http_stop(server);

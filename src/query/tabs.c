@@ -21,6 +21,7 @@ static void detach(struct session_tab *tab)
 static void drop_view(struct query_session *session, size_t place)
 {
     struct held_view *held = session->held.items[place];
+    struct model *model = held->model;
     for (size_t i = 0; i < session->tab_count; i++)
         if (session->tabs[i].held == held)
             detach(&session->tabs[i]);
@@ -28,10 +29,10 @@ static void drop_view(struct query_session *session, size_t place)
     memo_forget(&held->family_memo);
     /* A step frees a model that it is still filling. */
     if (held == session->in_step) {
-        held->model->cancelled = true;
+        model->cancelled = true;
         session->in_step = NULL;
     } else {
-        model_free(held->model);
+        model_free(model);
     }
     free(held);
     session->held.count--;
