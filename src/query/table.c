@@ -1,6 +1,7 @@
 /* A page of a loader's table, filtered and sorted. */
 #include "base/text.h"
 #include "query/queries.h"
+#include "query/table_row.h"
 
 #include <math.h>
 
@@ -99,26 +100,6 @@ static bool order_rows(struct request *request, const struct model_table *table,
     return ok || fail_memory(request->error);
 }
 
-static void write_row(struct json_writer *json, const struct model_table *table, size_t row, struct out *scratch)
-{
-    double number;
-    struct model_place place = {0};
-    jw_object(json, NULL);
-    jw_array(json, "cells");
-    for (size_t column = 0; column < table->column_count; column++)
-        jw_string(json, NULL, cell_text(table, row, column, scratch, &number));
-    jw_end_array(json);
-    if (table->place && table->place(table->context, row, &place)) {
-        jw_object(json, "place");
-        if (place.track)
-            jw_u64(json, "track", place.track->id);
-        jw_i64(json, "start", place.start + (place.track ? place.track->shift : 0));
-        jw_i64(json, "duration", place.end - place.start);
-        jw_end_object(json);
-    }
-    jw_end_object(json);
-}
-
 bool query_table(struct request *request)
 {
     size_t index = request_index(request, "table", SIZE_MAX);
@@ -140,7 +121,7 @@ bool query_table(struct request *request)
     jw_u64(&request->json, "count", count);
     jw_array(&request->json, "rows");
     for (size_t i = first; ok && i < end; i++)
-        write_row(&request->json, table, is_plain ? i : ((const size_t *)memo->value.items)[i], &scratch);
+        write_table_row(&request->json, table, is_plain ? i : ((const size_t *)memo->value.items)[i], &scratch);
     jw_end_array(&request->json);
     ok = ok && (!scratch.failed || fail_memory(request->error));
     out_free(&scratch);
