@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { capture, run, view } from './support';
 
-const column = (viewer, number) => viewer.page.locator(`.table .row:has(.cell:not([role])) .cell:nth-child(${number})`);
+const column = (viewer, number) => viewer.page.locator(`.table [role=gridcell]:nth-child(${number})`);
 
 test('a table sorts both ways by text and by number, with the values of `aie report`', async () => {
   const layers = run('aie', 'report', capture('npu'), '--format', 'csv')
@@ -57,4 +57,33 @@ test.each(['Flame graph', 'CPU Trace'])('the flame graph %s zooms in and out', a
   await expect.poll(widths).toContainEqual([whole[part], 100]);
   await boxes.first().click();
   await expect.poll(titles).toEqual(whole);
+});
+
+test('the keys reach a table, move through it, sort it and pick a row', async () => {
+  const viewer = await view([capture('apple.atrc')], { hash: '#tab=Events' });
+  const { page } = viewer;
+  const grid = page.getByRole('grid');
+  const press = async (key) => {
+    await page.keyboard.press(key);
+    await viewer.settle();
+    // The heading is row 1.
+    return grid.evaluate(
+      (list) => document.getElementById(list.getAttribute('aria-activedescendant')).ariaRowIndex - 2,
+    );
+  };
+  const last = Number(await grid.getAttribute('aria-rowcount')) - 2;
+  await page.getByPlaceholder('Filter rows').focus();
+  expect([await press('Tab'), await press('ArrowDown'), await press('End')]).toEqual([0, 1, last]);
+  const cursor = page.locator('[data-cursor]');
+  expect(await cursor.evaluate((row) => getComputedStyle(row).outlineStyle)).toBe('solid');
+  expect([await press('ArrowDown'), await press('ArrowUp'), await press('Home')]).toEqual([last, last - 1, 0]);
+  const pageRows = await press('PageDown');
+  expect(pageRows).toBeGreaterThan(5);
+  expect(await press('PageUp')).toBe(0);
+
+  for (const key of ['Tab', 'Tab', 'Enter']) await press(key);
+  expect(await page.locator('[aria-sort=descending]').textContent()).toBe('Duration (µs)');
+  await press('Home');
+  await press('Enter');
+  expect(await page.locator('.details .slice-title').textContent()).toBe(await column(viewer, 6).first().textContent());
 });

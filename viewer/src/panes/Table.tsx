@@ -1,4 +1,5 @@
 /** A table of the loader's, which the program filters and sorts. */
+import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { formatNumber } from '../format';
@@ -12,7 +13,8 @@ import { loaded, tracks } from '../state/trace';
 import { bringIntoView, fit, range, width } from '../state/view';
 import { classes } from './hooks';
 import { usePaged } from './paging';
-import { VirtualList, visibleRange } from './VirtualList';
+import { type Order, SortHeading } from './SortHeading';
+import { type RowAttributes, VirtualList, visibleRange } from './VirtualList';
 
 const MAX_COLUMN_LETTERS = 60;
 const MAX_LEVELS_TRIED = 16;
@@ -43,8 +45,9 @@ async function show({ track, start, duration }: NonNullable<TableRow['place']>):
 
 export function Table({ table, columns }: { table: number; columns: Column[] }): JSX.Element {
   const [filter, setFilter] = useState('');
-  const [order, setOrder] = useState<{ sort?: number; descending: boolean }>({ descending: false });
+  const [order, setOrder] = useState<Order>({ descending: false });
   const [clicked, setClicked] = useState<TableRow>();
+  const cursor = useSignal<number | undefined>(undefined);
   const request = { table, filter: filter.trim(), ...order };
   const { viewport, count, rowAt } = usePaged(JSON.stringify(request), loaded.value, (page) =>
     ask('table', { ...request, ...page }),
@@ -65,26 +68,38 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
   });
 
   const heading = columns.map(({ name, isNumber }, column) => (
-    <span
+    <SortHeading
       key={column}
       {...cellProps(column)}
-      role="columnheader"
-      aria-sort={order.sort !== column ? 'none' : order.descending ? 'descending' : 'ascending'}
-      onClick={() => setOrder({ sort: column, descending: order.sort === column ? !order.descending : isNumber })}
+      column={column}
+      order={order}
+      startsDescending={isNumber}
+      onOrder={setOrder}
     >
       {name}
-    </span>
+    </SortHeading>
   ));
-  const renderRow = (index: number): JSX.Element => {
+  const pick = (index: number): void => {
     const row = rowAt(index);
-    const onClick = (): void => {
-      setClicked(row);
-      if (row?.place) void show(row.place);
-    };
+    setClicked(row);
+    if (row?.place) void show(row.place);
+  };
+  const renderRow = (index: number, attributes: RowAttributes): JSX.Element => {
+    const row = rowAt(index);
     return (
-      <div key={index} class={classes('row', row && row === clicked && 'selected')} onClick={onClick}>
+      <div
+        key={index}
+        {...attributes}
+        class={classes('row', row && row === clicked && 'selected')}
+        onClick={() => pick(index)}
+      >
         {row?.cells.map((cell, column) => (
-          <span key={column} {...cellProps(column)} title={cell.length > MAX_COLUMN_LETTERS ? cell : undefined}>
+          <span
+            key={column}
+            {...cellProps(column)}
+            role="gridcell"
+            title={cell.length > MAX_COLUMN_LETTERS ? cell : undefined}
+          >
             {cell}
           </span>
         ))}
@@ -110,6 +125,7 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
         count={count ?? 0}
         heading={heading}
         row={renderRow}
+        grid={{ label: 'Rows', cursor, onEnter: pick }}
         style={{ minWidth: `${letters.reduce((sum, each) => sum + each + 2, 0)}ch` }}
       />
     </div>

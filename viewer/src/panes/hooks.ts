@@ -42,14 +42,19 @@ export function useResize(element: RefObject<HTMLElement>, onResize: (element: H
 /** Keeps an element's scroll position and a signal equal. Gives the handler for its scroll events. */
 export function useScroll(element: RefObject<HTMLElement>, position: Signal<number>, ratio = 1): () => void {
   const wanted = position.value / ratio;
+  // One pixel of the element can be several rows of a very long list. Within it, the position is the more exact.
+  const followElement = (): void => {
+    const top = element.current?.scrollTop ?? 0;
+    if (Math.abs(top - position.peek() / ratio) >= 1) position.value = top * ratio;
+  };
   useLayoutEffect(() => {
     const scroller = element.current;
     if (!scroller || Math.abs(scroller.scrollTop - wanted) < 1) return;
     scroller.scrollTop = wanted;
     // While it has nothing to scroll, its content may be yet to come.
-    if (scroller.scrollHeight > scroller.clientHeight) position.value = scroller.scrollTop * ratio;
+    if (scroller.scrollHeight > scroller.clientHeight) followElement();
   });
-  return () => (position.value = (element.current?.scrollTop ?? 0) * ratio);
+  return followElement;
 }
 
 /** The result of `load` for these dependencies; the one before stays until it comes. */
