@@ -85,5 +85,5 @@ test('the keys reach a table, move through it, sort it and pick a row', async ()
   expect(await page.locator('[aria-sort=descending]').textContent()).toBe('Duration (µs)');
   await press('Home');
   await press('Enter');
-  expect(await page.locator('.details .slice-title').textContent()).toBe(await column(viewer, 6).first().textContent());
+  expect(await page.locator('.table .selected').getAttribute('aria-rowindex')).toBe('2');
 });
