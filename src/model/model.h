@@ -94,6 +94,8 @@ struct model_column {
     bool is_number;
 };
 
+struct model_row_details;
+
 /* The viewer pages, searches and sorts it. The callbacks run with the model locked, and must not call into it. */
 struct model_table {
     const char *title;
@@ -102,7 +104,13 @@ struct model_table {
     void *context;
     /* Writes the cell's text. For a column of numbers it also returns the value to sort by, or NAN for none. */
     double (*cell)(void *context, size_t row, size_t column, struct out *text);
-    bool (*place)(void *context, size_t row, struct model_place *place); /* may be NULL */
+    /* The rest may be NULL. */
+    bool (*place)(void *context, size_t row, struct model_place *place);
+    /* For the row that the user picks; see row_details.h. Without it, a row's slice is the one with its place's times.
+     */
+    void (*describe)(void *context, size_t row, struct model_row_details *details);
+    /* Whether the row adds up others of the table. */
+    bool (*is_total)(void *context, size_t row);
 };
 
 struct model_flame_node {

@@ -19,8 +19,12 @@ bool query_flame(struct request *request)
 {
     size_t index = request_index(request, "flame", SIZE_MAX), focus = request_index(request, "focus", 0);
     const struct model_flame *flame = index < request->model->flames.count ? request->model->flames.items[index] : NULL;
-    if (!flame || focus >= flame->nodes.count)
+    if (!flame)
         return refuse_request(request);
+    /* A bookmark may name a node that this trace does not have. */
+    if (focus >= flame->nodes.count)
+        focus = 0;
+    jw_u64(&request->json, "focus", focus);
     const struct model_flame_node *nodes = flame->nodes.items;
     ARRAY(uint32_t) queue = {0};
     bool ok = ARRAY_PUSH(&queue, (uint32_t)focus);

@@ -12,6 +12,8 @@ query_fn query_status, query_frame, query_table, query_flame, query_tile_map, qu
 query_fn query_tracks;
 /* slices.c */
 query_fn query_hit, query_slice, query_find;
+/* table_row.c */
+query_fn query_table_row;
 /* analysis.c */
 query_fn query_report, query_analyse, query_baseline;
 

@@ -21,6 +21,7 @@ static const struct query queries[] = {
     {"frame", query_frame, true},        {"hit", query_hit, true},
     {"slice", query_slice, true},        {"find", query_find, true},
     {"table", query_table, true},        {"flame", query_flame, true},
+    {"tableRow", query_table_row, true},
     {"tileMap", query_tile_map, true},   {"markers", query_markers, false},
     {"palette", query_palette, false},   {"context", query_context, true},
     {"report", query_report, false},     {"analyse", query_analyse, false},

@@ -134,6 +134,7 @@ def converse(client, trace):
         ("markers", {"change": "add", "time": 7}),
         ("palette", {"name": "LDS", "color": "#102030"}),
         *[("table", {"table": i, "filter": "1", "sort": 1, "count": 5}) for i in range(len(status["tables"]))],
+        *[("tableRow", {"table": i, "row": 1}) for i in range(len(status["tables"]))],
         *[("flame", {"flame": i}) for i in range(len(status["flames"]))],
     ]
     if status["hasCode"]:

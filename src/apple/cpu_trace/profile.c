@@ -41,6 +41,7 @@ static uint64_t time_of(struct timer *timer, uint64_t index)
 struct walk {
     struct cpu_profile *profile; /* one of these two */
     cpu_call_fn *on_call;
+    cpu_range_fn *on_range; /* may come with `on_call` */
     void *user;
     size_t set;
     struct cpu_reader ranges;
@@ -136,8 +137,15 @@ static bool follow_stack(struct walk *walk, const struct cpu_range *last, const 
 static bool walk_set(struct walk *walk)
 {
     struct cpu_range range, last = {0};
+    uint64_t time = 0;
     for (uint64_t index = 0;; index++, last = range) {
-        uint64_t time = walk->on_call ? time_of(&walk->timer, index) : 0;
+        uint64_t last_time = time;
+        time = walk->on_call ? time_of(&walk->timer, index) : 0;
+        if (walk->on_range && index > 0) {
+            const struct cpu_timed_range ended = {last.address, last_time, time, last.cycles, walk->depth};
+            if (!walk->on_range(walk->user, walk->set, &ended))
+                return false;
+        }
         if (!cpu_next_range(&walk->ranges, &range))
             return leave_all(walk, time);
         if (!follow_stack(walk, &last, &range, time))
@@ -150,7 +158,7 @@ static bool walk_set(struct walk *walk)
 }
 
 static bool walk_sets(const struct cpu_trace *trace, tks_kdebug *pass, struct cpu_profile *profile,
-                      cpu_call_fn *on_call, void *user)
+                      cpu_call_fn *on_call, cpu_range_fn *on_range, void *user)
 {
     struct walk *walk = malloc(sizeof *walk);
     bool ok = walk || kdebug_fail_memory(&pass->source);
@@ -161,6 +169,7 @@ static bool walk_sets(const struct cpu_trace *trace, tks_kdebug *pass, struct cp
         memset(walk, 0, sizeof *walk);
         walk->profile = profile;
         walk->on_call = on_call;
+        walk->on_range = on_range;
         walk->user = user;
         walk->set = i;
         walk->ranges = (struct cpu_reader){.files = &trace->files, .file = set->ranges, .source = &pass->source};
@@ -175,7 +184,13 @@ static bool walk_sets(const struct cpu_trace *trace, tks_kdebug *pass, struct cp
 
 bool cpu_profile_walk_calls(const struct cpu_trace *trace, tks_kdebug *pass, cpu_call_fn *on_call, void *user)
 {
-    return walk_sets(trace, pass, NULL, on_call, user);
+    return walk_sets(trace, pass, NULL, on_call, NULL, user);
+}
+
+bool cpu_profile_walk_ranges(const struct cpu_trace *trace, tks_kdebug *pass, cpu_call_fn *on_call,
+                             cpu_range_fn *on_range, void *user)
+{
+    return walk_sets(trace, pass, NULL, on_call, on_range, user);
 }
 
 static int hotter_first(const void *a, const void *b)
@@ -238,7 +253,7 @@ static int32_t best_fitting_process(const struct cpu_profile *profile, const str
 
 bool cpu_profile_build(struct cpu_profile *profile, const struct cpu_trace *trace, tks_kdebug *pass)
 {
-    if (!walk_sets(trace, pass, profile, NULL, NULL))
+    if (!walk_sets(trace, pass, profile, NULL, NULL, NULL))
         return false;
     profile->hot = id_map_sorted(&profile->spots, &profile->arena, hotter_first);
     if (!profile->hot)

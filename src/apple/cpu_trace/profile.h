@@ -27,6 +27,15 @@ struct cpu_call {
 /* Called when a call ends, so after its callees. Returns false to stop. */
 typedef bool cpu_call_fn(void *user, size_t set, const struct cpu_call *call);
 
+/* A range with its times, which are as a call's. */
+struct cpu_timed_range {
+    uint64_t address, start, end, cycles;
+    unsigned open_calls; /* the innermost of them holds it */
+};
+
+/* Called before the call that holds the range ends. Returns false to stop. */
+typedef bool cpu_range_fn(void *user, size_t set, const struct cpu_timed_range *range);
+
 struct cpu_profile {
     struct cpu_node root;      /* has no address */
     struct cpu_hot_spot **hot; /* by cycles */
@@ -39,9 +48,11 @@ struct cpu_profile {
     struct arena arena;
 };
 
-/* These two go through the sound sets. False if `on_call` stopped it, or with an error in the pass's source. */
+/* These three go through the sound sets. False if `on_call` stopped it, or with an error in the pass's source. */
 bool cpu_profile_build(struct cpu_profile *profile, const struct cpu_trace *trace, tks_kdebug *pass);
 bool cpu_profile_walk_calls(const struct cpu_trace *trace, tks_kdebug *pass, cpu_call_fn *on_call, void *user);
+bool cpu_profile_walk_ranges(const struct cpu_trace *trace, tks_kdebug *pass, cpu_call_fn *on_call,
+                             cpu_range_fn *on_range, void *user);
 struct kdebug_place cpu_profile_place(const struct cpu_profile *profile, const tks_kdebug *pass, uint64_t address);
 const struct kdebug_image *cpu_profile_image(const struct cpu_profile *profile, const tks_kdebug *pass,
                                              uint64_t address);

@@ -29,13 +29,18 @@ static void add_facts(const struct loader *loader)
 static void free_loader(void *context)
 {
     struct loader *loader = context;
-    void *const lists[] = {loader->rows.items, loader->spans.items, loader->wakes.items, loader->logs.items,
-                           loader->sample_text.text.items};
+    void *const lists[] = {loader->rows.items,
+                           loader->spans.items,
+                           loader->wakes.items,
+                           loader->logs.items,
+                           loader->sample_text.text.items,
+                           loader->cpu_rows.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     id_map_free(&loader->threads);
     id_map_free(&loader->cpus);
     id_map_free(&loader->names);
+    id_map_free(&loader->longest_ranges);
     id_map_free(&loader->view.tracks);
     profile_free(&loader->profile);
     kdebug_totals_free(&loader->totals);
@@ -112,8 +117,11 @@ static bool fill_model(struct loader *loader)
         return false;
     if (!kdebug_totals_finish(&loader->totals, pass) || !loader_add_tracks(loader))
         return false;
+    /* The details of an event read the profile, so that must be complete before anyone can ask for them. */
+    if (!offer_profile(loader))
+        return false;
     loader_add_tables(loader);
-    bool ok = offer_profile(loader) && (loader->model->cancelled || loader_add_cpu_trace(loader));
+    bool ok = loader_add_totals(loader) && (loader->model->cancelled || loader_add_cpu_trace(loader));
     end_warnings(loader);
     return ok;
 }

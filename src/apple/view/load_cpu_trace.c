@@ -1,6 +1,5 @@
-/* CPU Trace in the viewer: its calls in time, its flame graph and its hottest addresses. */
+/* CPU Trace in the viewer: its calls in time and its flame graph. */
 #include "apple/view/load_steps.h"
-#include "base/put.h"
 #include "os/folder.h"
 
 #include <inttypes.h>
@@ -16,7 +15,8 @@ struct drawing {
     struct id_map functions;
     struct model_track *track;
     size_t set;
-    uint64_t calls, first_time; /* the earliest mark of all sets */
+    uint64_t calls, first_time;           /* the earliest mark of all sets */
+    size_t calls_by_depth[CPU_MAX_DEPTH]; /* those on the track so far */
 };
 
 static const struct function *function_at(struct drawing *drawing, uint64_t address)
@@ -46,6 +46,7 @@ static void start_track(struct drawing *drawing, size_t index)
     snprintf(name, sizeof name, "%.128s%s", path_name(set->ranges->key),
              cpu_set_is_on_the_clock(trace, set) ? "" : " (not on this clock)");
     drawing->set = index;
+    memset(drawing->calls_by_depth, 0, sizeof drawing->calls_by_depth);
     drawing->track = model_add_track(
         drawing->loader->model,
         (struct model_track_spec){
@@ -77,8 +78,34 @@ static bool draw_call(void *user, size_t index, const struct cpu_call *call)
     model_add(drawing->track, call->depth,
               (struct model_item){start, time_of(drawing, set, call->end) - start, .label = function->label,
                                   .style = function->style, .detail = (int64_t)call->cycles});
+    drawing->calls_by_depth[call->depth]++;
     return drawing->calls % CALLS_BETWEEN_PROGRESS != 0 ||
            model_progress(model, index, drawing->loader->walk->cpu_trace.sets.count);
+}
+
+/* Keeps where each set lies, and where each address ran for the most cycles at once. */
+static bool place_range(void *user, size_t index, const struct cpu_timed_range *range)
+{
+    struct drawing *drawing = user;
+    struct loader *loader = drawing->loader;
+    const struct cpu_set *set = &loader->walk->cpu_trace.sets.items[index];
+    if (!drawing->track || drawing->set != index)
+        start_track(drawing, index);
+    const struct model_place place = {drawing->track, time_of(drawing, set, range->start),
+                                      time_of(drawing, set, range->end)};
+    if (!loader->set_places[index].track)
+        loader->set_places[index] = place;
+    loader->set_places[index].end = place.end;
+    struct longest_range *longest =
+        id_map_obtain(&loader->longest_ranges, range->address, &loader->arena, sizeof *longest);
+    if (!longest)
+        return kdebug_fail_memory(&loader->pass->source);
+    if (longest->place.track && range->cycles <= longest->cycles)
+        return true;
+    /* Calls of one depth are drawn in their order, so the open one will be the next on its level. */
+    size_t call = range->open_calls > 0 ? drawing->calls_by_depth[range->open_calls - 1] : 0;
+    *longest = (struct longest_range){place, range->cycles, range->open_calls, call};
+    return true;
 }
 
 static bool add_branches(struct drawing *drawing, struct model_flame *flame, const struct cpu_node *node,
@@ -96,70 +123,34 @@ static bool add_branches(struct drawing *drawing, struct model_flame *flame, con
     return true;
 }
 
-static const struct model_column hot_columns[] = {
-    {"Place (guessed image)", false}, {"Address", false}, {"Cycles", true}, {"Instructions", true}, {"Ranges", true}};
-
-static double hot_cell(void *context, size_t index, size_t column, struct out *text)
+static bool draw(struct loader *loader)
 {
-    const struct loader *loader = context;
-    const struct cpu_hot_spot *spot = loader->walk->profile.hot[index];
-    const uint64_t numbers[] = {spot->cycles, spot->instructions, spot->ranges};
-    if (column == 0)
-        return cell_text(text, cpu_profile_place(&loader->walk->profile, loader->pass, spot->address).text);
-    if (column == 1)
-        return cell_text(text, hex_text(spot->address).text);
-    return cell_count(text, numbers[column - 2]);
-}
-
-static const struct model_column check_columns[] = {
-    {"File", false}, {"Check", false}, {"Result", false}, {"Details", false}};
-
-/* A set's checks, then the raw values of the two fields that are not understood. */
-enum { ROWS_OF_A_SET = CPU_CHECK_COUNT + 2 };
-
-static double check_cell(void *context, size_t index, size_t column, struct out *text)
-{
-    const struct loader *loader = context;
-    const struct cpu_set *set = &loader->walk->cpu_trace.sets.items[index / ROWS_OF_A_SET];
-    size_t kind = index % ROWS_OF_A_SET;
-    if (kind < CPU_CHECK_COUNT) {
-        const char *const texts[] = {set->ranges->key, cpu_check_name((enum cpu_check_kind)kind),
-                                     cpu_check_result(&set->checks[kind]), set->checks[kind].detail};
-        return cell_text(text, texts[column]);
-    }
-    bool is_ending = kind == CPU_CHECK_COUNT;
-    if (column == 3)
-        cpu_write_histogram(text, is_ending ? set->endings : set->high_bits,
-                            is_ending ? CPU_ENDINGS : CPU_HIGH_BIT_VALUES);
-    const char *const texts[] = {set->ranges->key, is_ending ? "endings" : "bits 26-31", "raw value:count", ""};
-    return cell_text(text, texts[column]);
-}
-
-bool loader_add_cpu_trace(struct loader *loader)
-{
-    struct model *model = loader->model;
     const struct cpu_trace *trace = &loader->walk->cpu_trace;
-    bool has_profile = kdebug_walk_finish_cpu_trace(loader->walk);
-    if (trace->files.list.count == 0)
-        return true;
-    model_note(model, MODEL_NOTE, "%s", trace->sets.count > 0 ? CPU_TRACE_CAVEAT : CPU_TRACE_UNDECODED);
-    if (trace->sets.count > 0)
-        model_add_table(model, (struct model_table){"CPU Trace checks", check_columns, COUNT_OF(check_columns),
-                                                    trace->sets.count * ROWS_OF_A_SET, loader, check_cell, NULL});
-    if (trace->sound_sets == 0)
-        return true;
-    if (!has_profile)
-        return false;
-    model_add_table(model, (struct model_table){"Hottest addresses", hot_columns, COUNT_OF(hot_columns),
-                                                loader->walk->profile.hot_count, loader, hot_cell, NULL});
     struct drawing drawing = {.loader = loader, .first_time = UINT64_MAX};
     for (size_t i = 0; i < trace->sets.count; i++)
         if (trace->sets.items[i].is_sound && trace->sets.items[i].mark_count > 0)
             drawing.first_time = MIN(drawing.first_time, trace->sets.items[i].first_time);
     int64_t labels[CPU_MAX_DEPTH];
-    bool ok = add_branches(&drawing, model_add_flame(model, "CPU Trace", "cycles"),
+    bool ok = add_branches(&drawing, model_add_flame(loader->model, "CPU Trace", "cycles"),
                            loader->walk->profile.root.first_child, labels, 0);
-    cpu_profile_walk_calls(trace, loader->pass, draw_call, &drawing);
+    cpu_profile_walk_ranges(trace, loader->pass, draw_call, place_range, &drawing);
     id_map_free(&drawing.functions);
-    return ok && !model->cancelled;
+    return ok && !loader->model->cancelled;
+}
+
+bool loader_add_cpu_trace(struct loader *loader)
+{
+    const struct cpu_trace *trace = &loader->walk->cpu_trace;
+    bool has_profile = kdebug_walk_finish_cpu_trace(loader->walk);
+    if (trace->files.list.count == 0)
+        return true;
+    model_note(loader->model, MODEL_NOTE, "%s", trace->sets.count > 0 ? CPU_TRACE_CAVEAT : CPU_TRACE_UNDECODED);
+    if (trace->sets.count == 0)
+        return true;
+    loader->set_places = arena_alloc(&loader->arena, trace->sets.count * sizeof *loader->set_places);
+    if (!loader->set_places)
+        return false;
+    bool ok = trace->sound_sets == 0 || (has_profile && draw(loader));
+    loader_add_cpu_trace_tables(loader);
+    return ok;
 }

@@ -55,12 +55,19 @@ static bool keep_run(struct loader *loader, const struct kdebug_run *run)
 {
     const struct kdebug_span *span = &run->span;
     charge_budget(loader, sizeof *span, "context switches");
-    if (!cpu_lane(loader, span->cpu) || !thread_lane(loader, span->tid))
+    struct lane *lane = thread_lane(loader, span->tid);
+    if (!lane || !cpu_lane(loader, span->cpu))
         return false;
     if (!ARRAY_PUSH(&loader->spans, *span))
         return false;
     /* As in `stats`, only the time between two switches counts. */
-    return run->ends_with_trace || kdebug_totals_add_span(&loader->totals, loader->pass, span);
+    if (run->ends_with_trace)
+        return true;
+    const struct kdebug_span *longest = &loader->spans.items[lane->longest_span];
+    if (!lane->has_counted_span || span->end - span->start > longest->end - longest->start)
+        lane->longest_span = loader->spans.count - 1;
+    lane->has_counted_span = true;
+    return kdebug_totals_add_span(&loader->totals, loader->pass, span);
 }
 
 static void take_run(void *user, const struct kdebug_run *run)
@@ -91,7 +98,7 @@ static void take_switch(void *user, const struct kdebug_switch *change)
     wake->run_time = change->time;
 }
 
-static const struct event_name *name_of(struct loader *loader, const struct kdebug_pair *pair)
+static struct event_name *name_of(struct loader *loader, const struct kdebug_pair *pair)
 {
     uint32_t id = pair->first.debugid & ~3u;
     struct event_name *name = id_map_obtain(&loader->names, id, &loader->arena, sizeof *name);

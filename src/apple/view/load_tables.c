@@ -1,30 +1,10 @@
-/* The viewer's tables of events, logs, system calls and CPU time. */
+/* The viewer's tables of events and logs. */
 #include "apple/view/load_steps.h"
+#include "apple/view/stack_facts.h"
+#include "model/row_details.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-/* With all its digits, in a unit of 10^`decimals` nanoseconds. */
-static double cell_time(struct out *text, int64_t nanoseconds, int decimals)
-{
-    char digits[32];
-    uint64_t size = nanoseconds < 0 ? -(uint64_t)nanoseconds : (uint64_t)nanoseconds;
-    int length = snprintf(digits, sizeof digits, "%s%0*" PRIu64, nanoseconds < 0 ? "-" : "", decimals + 1, size);
-    out_bytes(text, digits, (size_t)(length - decimals));
-    out_char(text, '.');
-    out_text(text, digits + length - decimals);
-    return (double)nanoseconds;
-}
-
-static double cell_start(const struct loader *loader, struct out *text, uint64_t timestamp)
-{
-    return cell_time(text, loader_time(loader, timestamp), 6);
-}
-
-static double cell_duration(const struct loader *loader, struct out *text, uint64_t ticks)
-{
-    return cell_time(text, kdebug_nanoseconds_between(&loader->pass->clock, 0, ticks), 3);
-}
 
 static const struct model_column event_columns[] = {{"Start (ms)", true}, {"Duration (µs)", true}, {"CPU", true},
                                                     {"Process", false},   {"Thread", false},       {"Event", false},
@@ -35,27 +15,65 @@ static double event_cell(void *context, size_t index, size_t column, struct out 
     const struct loader *loader = context;
     const struct row *row = &loader->rows.items[index];
     switch (column) {
-    case 0:
+    case EVENT_START:
         return cell_start(loader, text, row->start);
-    case 1:
+    case EVENT_DURATION:
         return row->is_unfinished || row->end == row->start ? NAN : cell_duration(loader, text, row->end - row->start);
-    case 2:
+    case EVENT_CPU:
         return cell_count(text, row->cpu);
-    case 3:
+    case EVENT_PROCESS:
         return cell_text(text, lane_process(row->lane));
-    case 4:
+    case EVENT_THREAD:
         return cell_text(text, lane_name(loader, row->lane).text);
     default:
-        return cell_text(text, column == 5 ? row->name->text : row->text);
+        return cell_text(text, column == EVENT_NAME ? row->name->text : row->text);
     }
 }
 
 static bool event_place(void *context, size_t index, struct model_place *place)
 {
     const struct loader *loader = context;
-    const struct row *row = &loader->rows.items[index];
-    *place = (struct model_place){row->lane->track, loader_time(loader, row->start), loader_time(loader, row->end)};
+    *place = place_of_event(loader, &loader->rows.items[index]);
     return true;
+}
+
+/* NULL if the profile has not exactly one sample of the row's thread at its time. */
+static const struct apple_stack *stack_of_sample(const struct loader *loader, const struct row *row)
+{
+    const struct apple_profile *profile = &loader->profile;
+    const struct kdebug_clock *clock = &loader->pass->clock;
+    const struct profile_sample *samples = profile->samples.items;
+    uint64_t since_origin = (uint64_t)kdebug_nanoseconds_between(clock, clock->origin, row->start);
+    int64_t time = (int64_t)(since_origin + (uint64_t)loader->view.shift);
+    const struct apple_stack *stack = NULL;
+    size_t first;
+    PARTITION_POINT(first, profile->samples.count, i, samples[i].time < time);
+    for (size_t i = first; i < profile->samples.count && samples[i].time == time; i++) {
+        if (profile->threads.items[samples[i].thread]->thread != row->lane->thread)
+            continue;
+        if (stack)
+            return NULL;
+        stack = profile->namer->stacks.items[samples[i].stack];
+    }
+    return stack;
+}
+
+static void describe_event(void *context, size_t index, struct model_row_details *details)
+{
+    const struct loader *loader = context;
+    const struct row *row = &loader->rows.items[index];
+    if (row->name->prototype)
+        model_detail(&details->more, "Prototype", "%s", row->name->prototype);
+    if (row->is_unfinished)
+        model_detail(&details->more, "End", "not in the trace");
+    model_detail(&details->more, "Start (ticks)", "%" PRIu64, row->start);
+    const struct apple_stack *stack = row->category == CATEGORY_SAMPLE ? stack_of_sample(loader, row) : NULL;
+    if (stack)
+        describe_stack("Stack", stack, ALL_FRAMES, &details->more);
+    if (row->category != CATEGORY_PLUMBING)
+        model_find_row_slice(details, detail_of(DETAIL_ROW, index));
+    else
+        details->lead = "The timeline draws no slice for the kernel's bookkeeping, so this leads only to its time";
 }
 
 static const struct model_column log_columns[] = {{"Time (ms)", true}, {"Thread", true},     {"Process", false},
@@ -82,48 +100,22 @@ static bool log_place(void *context, size_t index, struct model_place *place)
     return true;
 }
 
-static const struct model_column call_columns[] = {{"Call", false}, {"Time (µs)", true}, {"Longest (µs)", true},
-                                                   {"Calls", true}, {"Errors", true},    {"Unfinished", true}};
-
-static double call_cell(void *context, size_t index, size_t column, struct out *text)
+static void describe_log_row(void *context, size_t index, struct model_row_details *details)
 {
     const struct loader *loader = context;
-    const struct kdebug_call_total *call = loader->totals.calls[index];
-    const uint64_t numbers[] = {0, call->time, call->longest, call->count, call->errors, call->unfinished};
-    if (column == 0)
-        return cell_text(text, call->signature->call);
-    if (column < 3)
-        return cell_duration(loader, text, numbers[column]);
-    return cell_count(text, numbers[column]);
-}
-
-static const struct model_column cpu_columns[] = {
-    {"Process", false}, {"Thread", false}, {"CPU time (µs)", true}, {"Switches", true}};
-
-static double cpu_cell(void *context, size_t index, size_t column, struct out *text)
-{
-    const struct loader *loader = context;
-    const struct kdebug_cpu_total *total = loader->totals.threads[index];
-    const struct lane *lane = id_map_get(&loader->threads, total->thread->tid);
-    switch (column) {
-    case 0:
-        return cell_text(text, lane_process(lane));
-    case 1:
-        return cell_text(text, lane_name(loader, lane).text);
-    case 2:
-        return cell_duration(loader, text, total->time);
-    default:
-        return cell_count(text, total->switches);
-    }
+    const tks_kdebug_log *log = &loader->logs.items[index].log;
+    model_detail(&details->more, "Sender", "%s", log->sender);
+    model_detail(&details->more, "Category", "%s", log->category);
+    model_find_row_slice(details, (int64_t)index);
 }
 
 void loader_add_tables(struct loader *loader)
 {
     const struct model_table tables[] = {
-        {"Events", event_columns, COUNT_OF(event_columns), loader->rows.count, loader, event_cell, event_place},
-        {"Logs", log_columns, COUNT_OF(log_columns), loader->logs.count, loader, log_cell, log_place},
-        {"System calls", call_columns, COUNT_OF(call_columns), loader->totals.by_call.count, loader, call_cell, NULL},
-        {"CPU time", cpu_columns, COUNT_OF(cpu_columns), loader->totals.by_thread.count, loader, cpu_cell, NULL},
+        {EVENTS_TITLE, event_columns, COUNT_OF(event_columns), loader->rows.count, loader, event_cell, event_place,
+         .describe = describe_event},
+        {"Logs", log_columns, COUNT_OF(log_columns), loader->logs.count, loader, log_cell, log_place,
+         .describe = describe_log_row},
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         if (tables[i].row_count > 0)

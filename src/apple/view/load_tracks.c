@@ -32,7 +32,7 @@ static struct model_item item_of(const struct loader *loader, uint64_t start, ui
                                  size_t index)
 {
     int64_t time = loader_time(loader, start);
-    return (struct model_item){time, loader_time(loader, end) - time, .detail = (int64_t)(index * DETAIL_KINDS + kind)};
+    return (struct model_item){time, loader_time(loader, end) - time, .detail = detail_of(kind, index)};
 }
 
 /* Idle time is left blank. */

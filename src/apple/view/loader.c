@@ -1,5 +1,6 @@
 #include "apple/view/loader.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 int64_t loader_time(const struct loader *loader, uint64_t timestamp)
@@ -19,6 +20,33 @@ const char *lane_process(const struct lane *lane)
     if (!lane->thread)
         return "";
     return lane->thread->process ? lane->thread->process->label : "unknown process";
+}
+
+struct model_place place_of_event(const struct loader *loader, const struct row *row)
+{
+    return (struct model_place){row->lane->track, loader_time(loader, row->start), loader_time(loader, row->end)};
+}
+
+/* With all its digits, in a unit of 10^`decimals` nanoseconds. */
+static double cell_time(struct out *text, int64_t nanoseconds, int decimals)
+{
+    char digits[32];
+    uint64_t size = nanoseconds < 0 ? -(uint64_t)nanoseconds : (uint64_t)nanoseconds;
+    int length = snprintf(digits, sizeof digits, "%s%0*" PRIu64, nanoseconds < 0 ? "-" : "", decimals + 1, size);
+    out_bytes(text, digits, (size_t)(length - decimals));
+    out_char(text, '.');
+    out_text(text, digits + length - decimals);
+    return (double)nanoseconds;
+}
+
+double cell_start(const struct loader *loader, struct out *text, uint64_t timestamp)
+{
+    return cell_time(text, loader_time(loader, timestamp), 6);
+}
+
+double cell_duration(const struct loader *loader, struct out *text, uint64_t ticks)
+{
+    return cell_time(text, kdebug_nanoseconds_between(&loader->pass->clock, 0, ticks), 3);
 }
 
 double cell_count(struct out *text, uint64_t count)

@@ -123,7 +123,7 @@ static bool run_place(void *context, size_t row, struct model_place *place)
 void aie_add_tables(struct model *model, struct aie_tables *tables)
 {
     model_add_table(model, (struct model_table){"Layers", layer_columns, LAYER_COLUMNS, tables->layers.count, tables,
-                                                layer_cell, layer_place});
+                                                layer_cell, .place = layer_place});
     model_add_table(model, (struct model_table){"Runs", run_columns, COUNT_OF(run_columns), tables->runs.count, tables,
-                                                run_cell, run_place});
+                                                run_cell, .place = run_place});
 }

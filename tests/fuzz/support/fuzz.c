@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "family/viewer.h"
+#include "model/row_details.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -88,8 +89,8 @@ static void ask_cells(const struct model_table *table)
         struct out text = {0};
         for (size_t column = 0; column < table->column_count; column++)
             table->cell(table->context, row, column, &text);
-        if (table->place)
-            table->place(table->context, row, &(struct model_place){0});
+        struct model_row_details details = model_describe_row(table, row);
+        model_free_row_details(&details);
         out_free(&text);
     }
 }

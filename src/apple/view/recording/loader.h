@@ -51,6 +51,10 @@ bool recording_load(const struct apple_trace *trace, uint32_t run, struct model 
 
 struct recorded_row kept_row(const struct kept_table *kept, size_t row);
 
+/* For a model_table whose context is a kept table: a row's own times and track, and all that it leads to. */
+bool recording_place_row(void *context, size_t index, struct model_place *place);
+void recording_lead_row(const struct kept_table *kept, size_t index, struct model_row_details *details);
+
 /* The steps of loading, which give false when memory runs out. */
 bool recording_add_tracks(struct recording_loader *loader);
 bool recording_add_tables(struct recording_loader *loader);

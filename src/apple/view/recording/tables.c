@@ -1,11 +1,12 @@
 /* A run's tables in the viewer, and the details of a slice, which are the fields of its row. */
 #include "apple/analysis/appearance.h"
 #include "apple/view/recording/loader.h"
-#include "os/folder.h"
+#include "apple/view/stack_facts.h"
+#include "model/row_details.h"
 
 #include <math.h>
 
-enum { FRAMES_IN_CELL = 4, FRAMES_IN_DETAILS = 64, SIGNPOSTS_SEARCHED = 1000 };
+enum { FRAMES_IN_CELL = 4, FRAMES_IN_DETAILS = 64 };
 
 static void out_for_people(struct out *out, struct field field)
 {
@@ -31,35 +32,17 @@ static double write_cell(void *context, size_t index, size_t column, struct out 
     return field.kind == FIELD_NUMBER || field.kind == FIELD_ADDRESS ? (double)field.number : NAN;
 }
 
-/* The item that this row begins or, among the latest on its lane, ends. NULL if there is none. */
-static const struct kept_item *signpost_of_row(const struct recording_lane *lane, size_t row, int64_t time)
+static void describe_row(void *context, size_t index, struct model_row_details *details)
 {
-    const struct kept_item *items = lane->items.items, *ended = NULL;
-    size_t end;
-    PARTITION_POINT(end, lane->items.count, i, items[i].start <= time);
-    for (size_t i = end - MIN(end, SIGNPOSTS_SEARCHED); i < end; i++) {
-        if (items[i].row == row)
-            return &items[i];
-        if (items[i].duration > 0 && items[i].start + items[i].duration == time)
-            ended = &items[i];
+    const struct recorded_row row = kept_row(context, index);
+    for (size_t i = 0; i < row.table->columns.count; i++) {
+        struct field field = row_field(&row, i);
+        if (field.kind == FIELD_STACK)
+            describe_stack(row.table->columns.items[i].name, field.stack, ALL_FRAMES, &details->more);
     }
-    return ended;
-}
-
-static bool place_row(void *context, size_t index, struct model_place *place)
-{
-    const struct kept_table *kept = context;
-    const struct recorded_row row = kept_row(kept, index);
-    struct recorded_item item = {&row, .start = row_time(&row), .thread = row_thread(&row, row.table->thread),
-                                 .process = row_process(&row)};
-    const struct lane_place lane_place = lane_of_item(kept->use, &item, NO_COLUMN);
-    const struct recording_lane *lane = map_get(&kept->loader->lanes_by_place, &lane_place, sizeof lane_place);
-    *place = (struct model_place){lane ? lane->track : NULL, item.start, item.start + row_duration(&row)};
-    const struct kept_item *signpost =
-        lane && kept->use == TABLE_SIGNPOSTS ? signpost_of_row(lane, index, item.start) : NULL;
-    if (signpost)
-        *place = (struct model_place){lane->track, signpost->start, signpost->start + signpost->duration};
-    return row.table->time != NO_COLUMN;
+    recording_lead_row(context, index, details);
+    if (details->has_place && !details->has_slice && !details->lead)
+        details->lead = "The timeline has no slice for this row, so it leads only to its time";
 }
 
 static bool add_table(struct recording_loader *loader, struct kept_table *kept)
@@ -75,8 +58,9 @@ static bool add_table(struct recording_loader *loader, struct kept_table *kept)
     }
     if (loader->arena.failed)
         return false;
-    model_add_table(loader->model, (struct model_table){table->name, columns, table->columns.count, kept->row_count,
-                                                        kept, write_cell, place_row});
+    model_add_table(loader->model,
+                    (struct model_table){table->name, columns, table->columns.count, kept->row_count, kept, write_cell,
+                                         recording_place_row, .describe = describe_row});
     return true;
 }
 
@@ -89,20 +73,6 @@ bool recording_add_tables(struct recording_loader *loader)
             if (loader->tables.items[i].use == order[place] && !add_table(loader, &loader->tables.items[i]))
                 return false;
     return true;
-}
-
-static void describe_stack(const char *name, const struct apple_stack *stack, struct model_details *details)
-{
-    for (size_t i = 0; i < MIN(stack->depth, FRAMES_IN_DETAILS); i++) {
-        const struct apple_frame *frame = stack->frames[i];
-        if (frame->file)
-            model_detail(details, i == 0 ? name : "", "%.200s (%s:%u)", frame->function->name, path_name(frame->file),
-                         (unsigned)frame->line);
-        else
-            model_detail(details, i == 0 ? name : "", "%.200s", frame->function->name);
-    }
-    if (stack->depth > FRAMES_IN_DETAILS)
-        model_detail(details, "", "and %u more", (unsigned)stack->depth - FRAMES_IN_DETAILS);
 }
 
 void recording_describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
@@ -120,7 +90,7 @@ void recording_describe(void *context, const struct model_track *track, size_t l
         const char *name = row.table->columns.items[i].name;
         struct field field = row_field(&row, i);
         if (field.kind == FIELD_STACK)
-            describe_stack(name, field.stack, details);
+            describe_stack(name, field.stack, FRAMES_IN_DETAILS, details);
         if (field.kind == FIELD_STACK || i == row.table->time || i == row.table->duration)
             continue;
         text.text.count = 0;

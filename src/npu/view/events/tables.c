@@ -189,10 +189,10 @@ void event_add_tables(struct model *model, struct event_view *view)
         return;
     }
     size_t cores = view->summary->cores.count;
-    add_unless_empty(
-        model, (struct model_table){"Cores", core_columns, COUNT_OF(core_columns), cores, view, core_cell, core_place});
+    add_unless_empty(model, (struct model_table){"Cores", core_columns, COUNT_OF(core_columns), cores, view, core_cell,
+                                                 .place = core_place});
     add_unless_empty(model, (struct model_table){"Calls", call_columns, COUNT_OF(call_columns),
-                                                 view->first_call_rows[cores], view, call_cell, call_place});
+                                                 view->first_call_rows[cores], view, call_cell, .place = call_place});
     add_unless_empty(model, (struct model_table){"Addresses", address_columns, COUNT_OF(address_columns),
-                                                 view->addresses.count, view, address_cell, NULL});
+                                                 view->addresses.count, view, address_cell, .place = NULL});
 }
