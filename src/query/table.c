@@ -39,8 +39,11 @@ bool query_table(struct request *request)
         return refuse_request(request);
     const struct model_table *table = &request->model->tables.items[index];
     size_t column = request_index(request, "sort", SIZE_MAX);
+    struct table_only only = {request_index(request, "onlyColumn", SIZE_MAX), NULL};
+    if (only.column < table->column_count)
+        only.text = request_text(request, "onlyValue");
     struct table_wish wish = {request_text(request, "filter"), column < table->column_count ? column : SIZE_MAX,
-                              request_flag(request, "descending")};
+                              request_flag(request, "descending"), only};
     const struct table_order *order = advance_order(request, index, wish);
     if (!order)
         return fail_memory(request->error);

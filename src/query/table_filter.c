@@ -43,6 +43,18 @@ static bool has_same_words(const struct table_filter *a, const struct table_filt
     return true;
 }
 
+static bool has_same_only(const struct table_filter *a, const struct table_filter *b)
+{
+    if (!a->only_text || !b->only_text)
+        return a->only_text == b->only_text;
+    return a->only_column == b->only_column && text_equal(a->only_text, b->only_text);
+}
+
+static bool passes_all(const struct table_filter *filter)
+{
+    return filter->words.count == 0 && !filter->only_text;
+}
+
 /* What has passed `wide`, and what that had yet to try, is all that `narrow` has to try. */
 static void inherit_candidates(struct table_filter *narrow, struct table_filter *wide)
 {
@@ -56,18 +68,20 @@ static void inherit_candidates(struct table_filter *narrow, struct table_filter 
     wide->rows.items = NULL;
 }
 
-bool table_filter_set(struct table_filter *filter, const struct model_table *table, const char *text, bool *is_changed)
+bool table_filter_set(struct table_filter *filter, const struct model_table *table, const char *text,
+                      struct table_only only, bool *is_changed)
 {
-    struct table_filter next = {.row_count = table->row_count};
-    bool ok = split_words(&next, text);
-    *is_changed = ok && (!filter->letters || !has_same_words(filter, &next));
+    struct table_filter next = {.only_column = only.column, .row_count = table->row_count};
+    next.only_text = only.text ? strdup(only.text) : NULL;
+    bool ok = split_words(&next, text) && (next.only_text || !only.text);
+    *is_changed = ok && (!filter->letters || !has_same_words(filter, &next) || !has_same_only(filter, &next));
     if (!*is_changed) {
         table_filter_free(&next);
         return ok;
     }
-    if (implies(&next, filter))
+    if (implies(&next, filter) && has_same_only(filter, &next))
         inherit_candidates(&next, filter);
-    if (next.words.count > 0)
+    if (!passes_all(&next))
         next.to_try = next.rows.count + (next.row_count - next.next_row);
     table_filter_free(filter);
     *filter = next;
@@ -98,6 +112,8 @@ static bool row_holds(struct table_filter *filter, struct table_slice *slice, si
 
 static bool row_passes(struct table_filter *filter, struct table_slice *slice, size_t row)
 {
+    if (filter->only_text && !text_equal(table_slice_read(slice, row, filter->only_column).text, filter->only_text))
+        return false;
     for (size_t first = 0; first < filter->words.count; first += WORDS_AT_ONCE)
         if (!row_holds(filter, slice, row, filter->words.items + first,
                        MIN(filter->words.count - first, WORDS_AT_ONCE)))
@@ -128,20 +144,21 @@ double table_filter_share(const struct table_filter *filter)
     return filter->tried == filter->to_try ? 1 : (double)filter->tried / (double)filter->to_try;
 }
 
-/* Without words all rows pass, and need no list. */
+/* Where all rows pass, they need no list. */
 size_t table_filter_count(const struct table_filter *filter)
 {
-    return filter->words.count > 0 ? filter->matches : filter->row_count;
+    return passes_all(filter) ? filter->row_count : filter->matches;
 }
 
 size_t table_filter_row(const struct table_filter *filter, size_t place)
 {
-    return filter->words.count > 0 ? filter->rows.items[place] : place;
+    return passes_all(filter) ? place : filter->rows.items[place];
 }
 
 void table_filter_free(struct table_filter *filter)
 {
     free(filter->letters);
+    free(filter->only_text);
     free((void *)filter->words.items);
     free(filter->rows.items);
     *filter = (struct table_filter){0};

@@ -28,7 +28,7 @@ void table_order_free(struct table_order *order)
 static bool take_wish(struct table_order *order, const struct model_table *table, struct table_wish wish)
 {
     bool has_other_rows = false;
-    if (!table_filter_set(&order->filter, table, wish.filter, &has_other_rows))
+    if (!table_filter_set(&order->filter, table, wish.filter, wish.only, &has_other_rows))
         return false;
     if (has_other_rows || wish.column != order->column || wish.is_descending != order->is_descending)
         table_sort_free(&order->sort);

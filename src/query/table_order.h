@@ -3,12 +3,13 @@
 #ifndef QUERY_TABLE_ORDER_H
 #define QUERY_TABLE_ORDER_H
 
-#include "model/model.h"
+#include "query/table_filter.h"
 
 struct table_wish {
     const char *filter; /* words between spaces; each must be in some cell of a row */
     size_t column;      /* to sort by; SIZE_MAX is none */
     bool is_descending;
+    struct table_only only;
 };
 
 struct table_progress {

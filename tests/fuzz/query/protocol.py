@@ -23,6 +23,7 @@ REQUESTS: list[dict[str, Any]] = [
     {"query": "find", "text": "wait", "from": {"start": 900, **SLICE}, "backwards": True, "wraps": True},
     {"query": "find", "label": 40, "track": 3, "level": 0},
     {"query": "table", "table": 0, "filter": "a 1", "sort": 1, "descending": True, "offset": 1, "count": 9},
+    {"query": "table", "table": 0, "onlyColumn": 5, "onlyValue": "read", "count": 9},
     {"query": "tableRow", "table": 0, "row": 2},
     {"query": "flame", "flame": 0, "focus": 1},
     {"query": "markers", "change": "remove", "time": 7},

@@ -1,15 +1,14 @@
 /** A profile's call tree, top-down or bottom-up. */
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useEffect } from 'preact/hooks';
-import { clamp } from '../clamp';
-import { type CallNode, graft, hasChildren, missingWeight } from '../profile/tree';
-import { ask } from '../protocol/client';
-import { isBottomUp, profileScope, showFunction } from '../state/profile';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { type CallNode, hasChildren, missingWeight } from '../profile/tree';
+import { keptTree, loadTree, savedTree, type Tree, wantedTreeName } from '../state/callTree';
+import { isBottomUp, profile, showFunction } from '../state/profile';
 import { classes, useLatest } from './hooks';
-import { type Outline, type Tree, useOutline } from './outline';
+import { type Outline, useOutline } from './outline';
 import { NoSamples, ProfileScope } from './ProfileScope';
-import { centreRow, ROW_HEIGHT, VirtualList, visibleRange } from './VirtualList';
+import { centreRow, revealRow, VirtualList, visibleRange } from './VirtualList';
 import { WeightCells, WeightHeading } from './Weights';
 
 /** Far down a stack, all rows move left by a multiple of this many levels, so that their names stay in sight. */
@@ -91,13 +90,18 @@ function RestRow({ node, tree, outline, indent }: RowProps): JSX.Element {
 function Rows({ tree }: { tree: Tree }): JSX.Element {
   const outline = useOutline(tree);
   const { rows, current } = outline;
-  const viewport = { scroll: useSignal(0), height: useSignal(0) };
+  const viewport = { scroll: tree.scroll, height: useSignal(0) };
   const isMeasured = viewport.height.value > 0;
   const currentRow = (): number => rows.findIndex(({ node }) => node === current);
-  useEffect(() => centreRow(viewport, currentRow()), [isMeasured]);
-  useEffect(() => {
-    const top = currentRow() * ROW_HEIGHT;
-    viewport.scroll.value = clamp(viewport.scroll.value, Math.min(top + ROW_HEIGHT - viewport.height.value, top), top);
+  useLayoutEffect(() => {
+    if (isMeasured && !tree.hasPlace) centreRow(viewport, currentRow());
+    tree.hasPlace ||= isMeasured;
+  }, [isMeasured]);
+  // Only a move scrolls, so that a tree which comes back stays where it was left.
+  const revealed = useRef(current);
+  useLayoutEffect(() => {
+    if (current !== revealed.current) revealRow(viewport, currentRow());
+    revealed.current = current;
   }, [current]);
 
   const { first, end } = visibleRange(viewport, rows.length);
@@ -142,19 +146,21 @@ function Rows({ tree }: { tree: Tree }): JSX.Element {
 }
 
 export function CallTree(): JSX.Element {
-  const request = { ...profileScope.value, bottomUp: isBottomUp.value };
-  const tree = useLatest(async () => {
-    const reply = await ask('calls', request);
-    const root = reply && graft(undefined, reply);
-    return root && { root, request };
-  }, [profileScope.value, request.bottomUp]);
+  const [kept, bottomUp] = [keptTree.value, isBottomUp.value];
+  // The profile says whether "only running" applies, so a tree must wait for it.
+  const isReady = profile.value !== undefined;
+  const latest = useLatest(
+    async () => (isReady ? loadTree() : undefined),
+    [isReady, wantedTreeName.value, savedTree.value, kept],
+  );
+  const tree = kept ?? latest;
   return (
     <div class="pane">
       <div class="bar">
-        <button aria-pressed={!request.bottomUp} onClick={() => (isBottomUp.value = false)}>
+        <button aria-pressed={!bottomUp} onClick={() => (isBottomUp.value = false)}>
           top-down
         </button>
-        <button aria-pressed={request.bottomUp} onClick={() => (isBottomUp.value = true)}>
+        <button aria-pressed={bottomUp} onClick={() => (isBottomUp.value = true)}>
           bottom-up
         </button>
         <ProfileScope />

@@ -1,15 +1,30 @@
-/** What is known of a slice: as a tooltip, and as a pane for the selection. */
+/** What is known of a slice, as a tooltip. And a pane for the selection, or for the picked row of a table. */
 import { Fragment, type JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { clamp } from '../clamp';
 import { formatDuration, formatTime } from '../format';
-import type { Fact, Slice } from '../protocol/types';
+import type { Fact, RowPlace, Slice } from '../protocol/types';
+import { type PickedRow, pickedRow } from '../state/pickedRow';
 import { selected } from '../state/selection';
 import { colors } from '../state/stored';
-import { tracks, unit } from '../state/trace';
+import { followRowLink } from '../state/tables';
+import { status, tracks, unit } from '../state/trace';
 import { hovered } from './gestures';
 
 const POINTER_GAP = 14;
+
+function FactList({ facts }: { facts: Fact[] }): JSX.Element {
+  return (
+    <dl class="facts">
+      {facts.map(([name, value], index) => (
+        <Fragment key={index}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
 
 function Facts({ slice }: { slice: Slice }): JSX.Element {
   const times: Fact[] = [
@@ -23,16 +38,7 @@ function Facts({ slice }: { slice: Slice }): JSX.Element {
         <i class="swatch" style={{ background: colors.value[track?.kind === 'counter' ? track.style : slice.style] }} />
         {slice.title || track?.name}
       </div>
-      <dl class="facts">
-        {[...(slice.hasTimes ? [] : times.slice(0, slice.duration ? 2 : 1)), ...slice.facts].map(
-          ([name, value], index) => (
-            <Fragment key={index}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </Fragment>
-          ),
-        )}
-      </dl>
+      <FactList facts={[...(slice.hasTimes ? [] : times.slice(0, slice.duration ? 2 : 1)), ...slice.facts]} />
     </>
   );
 }
@@ -55,10 +61,52 @@ export function Tooltip(): JSX.Element | null {
   );
 }
 
+/** What a row leads to where that is no slice. */
+function placeFacts({ track, start, duration }: RowPlace): Fact[] {
+  const facts: Fact[] = [['start', formatTime(start, unit.value)]];
+  const name = tracks.value[track ?? -1]?.name;
+  if (duration > 0) facts.push(['duration', formatDuration(duration, unit.value)]);
+  if (name) facts.push(['track', name]);
+  return facts;
+}
+
+function RowFacts({ row, slice }: { row: PickedRow; slice: Slice | undefined }): JSX.Element {
+  return (
+    <>
+      <section class="picked-row">
+        <h2>Row of {row.table}</h2>
+        {row.links.length > 0 && (
+          <div class="row-links">
+            {row.links.map((link) => (
+              <button key={link.text} onClick={() => followRowLink(link)}>
+                {link.text}
+              </button>
+            ))}
+          </div>
+        )}
+        <FactList facts={row.facts} />
+      </section>
+      {row.lead && (
+        <section class="row-lead">
+          <h2>{row.lead}</h2>
+          {slice ? <Facts slice={slice} /> : row.place && <FactList facts={placeFacts(row.place)} />}
+        </section>
+      )}
+    </>
+  );
+}
+
+function Selection(): JSX.Element {
+  if (pickedRow.value) return <RowFacts row={pickedRow.value} slice={selected.value} />;
+  if (selected.value) return <Facts slice={selected.value} />;
+  const hasTables = (status.value?.tables.length ?? 0) > 0;
+  return <p class="nothing">Click a slice on the timeline{hasTables && ', or a row of a table'}.</p>;
+}
+
 export function Details(): JSX.Element {
   return (
     <div class="details">
-      {selected.value ? <Facts slice={selected.value} /> : <p class="nothing">Click the timeline to select a slice.</p>}
+      <Selection />
     </div>
   );
 }

@@ -1,7 +1,9 @@
 /** Draws any tree of weights as a flame graph, from the top down. */
+import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useMemo, useRef } from 'preact/hooks';
 import { formatShare } from '../format';
+import { useScroll } from './hooks';
 import { ROW_HEIGHT } from './VirtualList';
 
 const LEAST_SHARE = 0.0015;
@@ -42,6 +44,7 @@ const hueOf = (text: string): number =>
 
 interface Props<Node> {
   focus: Node;
+  scroll: Signal<number>;
   format: (total: number) => string;
   /** A further line for the tooltip. */
   remarkOn?: (node: Node) => string;
@@ -50,8 +53,10 @@ interface Props<Node> {
 }
 
 export function FlameGraph<Node extends Weighed<Node>>(props: Props<Node>): JSX.Element {
-  const { focus, format, remarkOn, classOf, onClick } = props;
+  const { focus, scroll, format, remarkOn, classOf, onClick } = props;
   const boxes = useMemo(() => layOut(focus), [focus]);
+  const scroller = useRef<HTMLDivElement>(null);
+  const onScroll = useScroll(scroller, scroll);
   const whole = boxes[0]?.node.total ?? 0;
   if (!(whole > 0)) return <p class="nothing">There is nothing to add up here.</p>;
   const titleOf = (node: Node): string =>
@@ -59,7 +64,7 @@ export function FlameGraph<Node extends Weighed<Node>>(props: Props<Node>): JSX.
       .filter(Boolean)
       .join('\n');
   return (
-    <div class="flame">
+    <div class="flame" ref={scroller} onScroll={onScroll}>
       {boxes.map(({ node, depth, left, width }, index) => (
         <div
           key={index}

@@ -1,8 +1,8 @@
 /** A profile's flame graph. The program sends only what is wide enough to see below the focus. */
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import { type CallNode, graft, pathOf } from '../profile/tree';
 import { ask } from '../protocol/client';
+import { flamePlace, PROFILE_FLAME } from '../state/flames';
 import { formatWeight, pickedFunction, profileScope, showFunction } from '../state/profile';
 import { FlameGraph } from './FlameGraph';
 import { classes, useLatest } from './hooks';
@@ -14,14 +14,15 @@ function remarkOn({ image, isInlined, own }: CallNode): string {
 }
 
 export function ProfileFlame(): JSX.Element {
-  const [path, setPath] = useState<number[]>([]);
+  const place = flamePlace(PROFILE_FLAME);
+  const path = place.focus.value;
   const scope = profileScope.value;
   const focus = useLatest(async () => {
     const reply = await ask('calls', { ...scope, bottomUp: false, path });
     return reply && graft(undefined, reply);
   }, [scope, path]);
   const onClick = (node: CallNode): void => {
-    setPath(pathOf(node));
+    place.focus.value = pathOf(node);
     showFunction(node);
   };
   const picked = pickedFunction.value?.key;
@@ -36,7 +37,14 @@ export function ProfileFlame(): JSX.Element {
       </div>
       {focus?.total === 0 && <NoSamples />}
       {focus && focus.total > 0 && (
-        <FlameGraph focus={focus} format={formatWeight} remarkOn={remarkOn} classOf={classOf} onClick={onClick} />
+        <FlameGraph
+          focus={focus}
+          scroll={place.scroll}
+          format={formatWeight}
+          remarkOn={remarkOn}
+          classOf={classOf}
+          onClick={onClick}
+        />
       )}
     </div>
   );

@@ -63,10 +63,11 @@ export function ProfileSource(): JSX.Element {
   const [picked, scope] = [pickedFunction.value, profileScope.value];
   const shown = useLatest(async () => {
     const reply = await ask('profileLines', { ...scope, function: picked?.key });
-    if (reply?.file === undefined) return reply && { name: picked?.name };
+    const name = picked && (picked.name ?? reply?.name ?? 'that function');
+    if (reply?.file === undefined) return reply && { name };
     const weights = new Map(reply.lines?.map((weight) => [weight.line, weight]));
     const file = { text: textOf(reply.file, reply), line: reply.line ?? 0, weights, whole: reply.weight };
-    return { name: picked?.name, file };
+    return { name, file };
   }, [picked?.key, scope]);
   if (!shown) return <div class="pane source" />;
   const { name, file } = shown;

@@ -1,96 +1,129 @@
 /** A table of the loader's, which the program filters and sorts. */
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
-import { formatNumber } from '../format';
+import { formatCount } from '../format';
 import { ask } from '../protocol/client';
-import type { Column, Status, TableRow } from '../protocol/types';
+import type { Column, Progress, Status, TableRow } from '../protocol/types';
 import { chosenTable } from '../state/panes';
-import { spanOf } from '../state/range';
-import { revealTrack } from '../state/rows';
-import { jump, select } from '../state/selection';
-import { loaded, tracks } from '../state/trace';
-import { bringIntoView, fit, range, width } from '../state/view';
+import { pickedRow, pickRow } from '../state/pickedRow';
+import { changeWish, placeIn, wishOf } from '../state/tables';
+import { loaded, status } from '../state/trace';
 import { classes } from './hooks';
-import { usePaged } from './paging';
-import { type Order, SortHeading } from './SortHeading';
-import { type RowAttributes, VirtualList, visibleRange } from './VirtualList';
+import { pagingProgress, usePaged } from './paging';
+import { SortHeading } from './SortHeading';
+import { ROW_HEIGHT, type RowAttributes, VirtualList, visibleRange } from './VirtualList';
 
 const MAX_COLUMN_LETTERS = 60;
-const MAX_LEVELS_TRIED = 16;
+/** The last column has nothing to push out of sight. */
+const MAX_LAST_COLUMN_LETTERS = 200;
+/** Of a cell's padding, and of a heading's arrow. */
+const SPARE_LETTERS = 2;
 
-/** Selects the slice that starts there, if there is one, and zooms in if it would be too small to see. */
-async function show({ track, start, duration }: NonNullable<TableRow['place']>): Promise<void> {
-  const levels = Math.min(tracks.value[track ?? -1]?.levels ?? 0, MAX_LEVELS_TRIED);
-  const hits = await Promise.all(
-    Array.from({ length: levels }, (_, level) =>
-      ask('hit', { track: track ?? 0, level, time: start + duration / 2, reach: 1, subRow: 0 }),
-    ),
+function describeCount(count: number | undefined, progress: Progress | undefined): string {
+  if (count === undefined) return '';
+  const rows = formatCount(count, 'row');
+  if (!progress) return rows;
+  const percent = Math.floor(100 * progress.share);
+  return progress.stage === 'filtering' ? `Filtering, ${percent}%: ${rows} so far` : `Sorting ${rows}, ${percent}%`;
+}
+
+interface BarProps {
+  title: string;
+  columns: Column[];
+  count: number | undefined;
+}
+
+function Bar({ title, columns, count }: BarProps): JSX.Element {
+  const { filter, onlyColumn, onlyValue } = wishOf(title);
+  const only = onlyColumn !== undefined && `${columns[onlyColumn]?.name} is ${onlyValue}`;
+  return (
+    <div class="bar">
+      <input
+        type="search"
+        name="find"
+        placeholder="Filter rows"
+        value={filter}
+        onInput={({ currentTarget }) => changeWish(title, { filter: currentTarget.value })}
+      />
+      {only && (
+        <button
+          class="clipped only-value"
+          aria-pressed
+          title={`Only the rows where ${only}. Click to show the others too`}
+          onClick={() => changeWish(title, { onlyColumn: undefined, onlyValue: undefined })}
+        >
+          {only}
+        </button>
+      )}
+      <span class="dim clipped row-count">{describeCount(count, pagingProgress.value)}</span>
+    </div>
   );
-  const slice = hits
-    .map((hit) => hit?.slice)
-    .filter((each) => each?.start === start)
-    .pop();
-  const move = (): void => {
-    const pixels = (duration / spanOf(range.value)) * width.value;
-    if (duration > 0 && (pixels < 8 || pixels > width.value))
-      fit({ from: start - 4 * duration, to: start + 5 * duration });
-    else bringIntoView(start);
-    if (track !== undefined) revealTrack(track);
-  };
-  if (!slice) return jump(move);
-  select(slice);
-  move();
+}
+
+/** Columns only widen, so that they hold still while scrolling. */
+function widen(letters: number[], texts: string[]): void {
+  texts.forEach((text, column) => {
+    const most = column === texts.length - 1 ? MAX_LAST_COLUMN_LETTERS : MAX_COLUMN_LETTERS;
+    letters[column] = Math.max(letters[column] ?? 0, Math.min(text.length, most));
+  });
 }
 
 export function Table({ table, columns }: { table: number; columns: Column[] }): JSX.Element {
-  const [filter, setFilter] = useState('');
-  const [order, setOrder] = useState<Order>({ descending: false });
-  const [clicked, setClicked] = useState<TableRow>();
-  const cursor = useSignal<number | undefined>(undefined);
-  const request = { table, filter: filter.trim(), ...order };
-  const { viewport, count, rowAt } = usePaged(JSON.stringify(request), loaded.value, (page) =>
-    ask('table', { ...request, ...page }),
+  const title = status.value?.tables[table]?.title ?? '';
+  const wish = wishOf(title);
+  const { scroll, left, cursor, letters } = placeIn(title);
+  const viewport = { scroll, left, height: useSignal(0) };
+  const request = { ...wish, table, filter: wish.filter.trim() };
+  const key = JSON.stringify([request.filter, wish.sort, wish.descending, wish.onlyColumn, wish.onlyValue]);
+  const { count, rowAt } = usePaged(key, loaded.value, (page) => ask('table', { ...request, ...page }), viewport);
+
+  // A filter that has yet to reach the kept place would drag the list up from there.
+  const isShortOfPlace = scroll.value > 0 && (count ?? 0) * ROW_HEIGHT < scroll.value + viewport.height.value;
+  const listed = pagingProgress.value && isShortOfPlace ? 0 : (count ?? 0);
+  const { first, end } = visibleRange(viewport, listed);
+  widen(
+    letters,
+    columns.map(({ name }) => name.padEnd(name.length + SPARE_LETTERS)),
   );
+  for (let index = first; index < end; index++) widen(letters, rowAt(index)?.cells ?? []);
 
-  // Columns only widen, so that they hold still while scrolling.
-  const letters = useMemo(() => columns.map(({ name }) => name.length + 2), []);
-  const { first, end } = visibleRange(viewport, count ?? 0);
-  for (let index = first; index < end; index++)
-    rowAt(index)?.cells.forEach(
-      (cell, column) => (letters[column] = Math.max(letters[column] ?? 0, Math.min(cell.length, MAX_COLUMN_LETTERS))),
-    );
-  const cellProps = (column: number): JSX.HTMLAttributes<HTMLSpanElement> => ({
-    class: classes('cell', columns[column]?.isNumber && 'number'),
-    style: {
-      flex: `${column === columns.length - 1 && !columns[column]?.isNumber ? 1 : 0} 0 ${(letters[column] ?? 0) + 2}ch`,
-    },
-  });
-
+  const cellProps = (column: number): JSX.HTMLAttributes<HTMLSpanElement> => {
+    const isNumber = columns[column]?.isNumber;
+    const grows = column === columns.length - 1 && !isNumber;
+    return {
+      class: classes('cell', isNumber && 'number'),
+      style: { flex: `${Number(grows)} 0 ${(letters[column] ?? 0) + SPARE_LETTERS}ch` },
+    };
+  };
   const heading = columns.map(({ name, isNumber }, column) => (
     <SortHeading
       key={column}
       {...cellProps(column)}
       column={column}
-      order={order}
+      order={wish}
       startsDescending={isNumber}
-      onOrder={setOrder}
+      onOrder={(order) => changeWish(title, order)}
     >
       {name}
     </SortHeading>
   ));
-  const pick = (index: number): void => {
+
+  function pick(index: number): void {
     const row = rowAt(index);
-    setClicked(row);
-    if (row?.place) void show(row.place);
-  };
+    const fetchRow = async (): Promise<TableRow | undefined> =>
+      (await ask('table', { ...request, offset: index, count: 1 }))?.rows[0];
+    pickRow(title, async () => (row ?? (await fetchRow()))?.id);
+  }
+  const pickedId = pickedRow.value?.table === title ? pickedRow.value.id : undefined;
   const renderRow = (index: number, attributes: RowAttributes): JSX.Element => {
     const row = rowAt(index);
+    const isPicked = row !== undefined && row.id === pickedId;
     return (
       <div
         key={index}
         {...attributes}
-        class={classes('row', row && row === clicked && 'selected')}
+        class={classes('row', isPicked && 'selected', row?.isTotal && 'total')}
+        aria-selected={isPicked}
         onClick={() => pick(index)}
       >
         {row?.cells.map((cell, column) => (
@@ -108,26 +141,16 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
   };
   return (
     <div class="pane table">
-      <div class="bar">
-        <input
-          type="search"
-          name="find"
-          placeholder="Filter rows"
-          value={filter}
-          onInput={(event) => setFilter(event.currentTarget.value)}
-        />
-        <span class="dim row-count">
-          {count !== undefined && `${formatNumber(count)} row${count === 1 ? '' : 's'}`}
-        </span>
-      </div>
+      <Bar title={title} columns={columns} count={count} />
       <VirtualList
         viewport={viewport}
-        count={count ?? 0}
+        count={listed}
         heading={heading}
         row={renderRow}
-        grid={{ label: 'Rows', cursor, onEnter: pick }}
-        style={{ minWidth: `${letters.reduce((sum, each) => sum + each + 2, 0)}ch` }}
+        grid={{ label: title, cursor, onEnter: pick }}
+        style={{ minWidth: `${letters.reduce((sum, each) => sum + each + SPARE_LETTERS, 0)}ch` }}
       />
+      {count === 0 && !pagingProgress.value && <p class="nothing over">No row passes the filter.</p>}
     </div>
   );
 }

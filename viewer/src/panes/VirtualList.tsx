@@ -1,7 +1,7 @@
 /** A scrolling list that has elements only for the rows on the screen. */
 import type { Signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
-import { useId, useRef } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { clamp } from '../clamp';
 import { useResize, useScroll } from './hooks';
 
@@ -13,6 +13,8 @@ export interface Viewport {
   /** Both in pixels of the whole list. */
   scroll: Signal<number>;
   height: Signal<number>;
+  /** For a list that keeps how far it is scrolled sideways. */
+  left?: Signal<number>;
 }
 
 export function visibleRange({ scroll, height }: Viewport, count: number): { first: number; end: number } {
@@ -107,12 +109,24 @@ export function VirtualList({ viewport, count, heading, row, overlay, style, gri
   const listId = useId();
   const shown = viewport.height.value;
   const total = count * ROW_HEIGHT;
-  const onScroll = useScroll(
+  const followTop = useScroll(
     scroller,
     viewport.scroll,
     total > MAX_HEIGHT ? (total - shown) / (MAX_HEIGHT - shown) : 1,
   );
   useResize(scroller, (element) => (viewport.height.value = Math.max(element.clientHeight - ROW_HEIGHT, 0)));
+  const left = viewport.left?.value;
+  useLayoutEffect(() => {
+    // A kept place may lie past the end of a list that now fits, and then no scroll event would correct it.
+    if (count > 0 && total <= shown) viewport.scroll.value = 0;
+    if (scroller.current && left !== undefined && Math.abs(scroller.current.scrollLeft - left) >= 1)
+      scroller.current.scrollLeft = left;
+  });
+  const onScroll = ({ currentTarget }: JSX.TargetedEvent<HTMLDivElement>): void => {
+    followTop();
+    // Its columns have their widths only once it has rows.
+    if (viewport.left && count > 0) viewport.left.value = currentTarget.scrollLeft;
+  };
   const { first, end } = visibleRange(viewport, count);
 
   const cursor = grid && count > 0 ? cursorOnScreen(grid, viewport, count) : undefined;

@@ -44,15 +44,17 @@ export function useScroll(element: RefObject<HTMLElement>, position: Signal<numb
   const wanted = position.value / ratio;
   // One pixel of the element can be several rows of a very long list. Within it, the position is the more exact.
   const followElement = (): void => {
-    const top = element.current?.scrollTop ?? 0;
+    const scroller = element.current;
+    // While it has nothing to scroll, its content may be yet to come.
+    if (!scroller || scroller.scrollHeight <= scroller.clientHeight) return;
+    const top = scroller.scrollTop;
     if (Math.abs(top - position.peek() / ratio) >= 1) position.value = top * ratio;
   };
   useLayoutEffect(() => {
     const scroller = element.current;
     if (!scroller || Math.abs(scroller.scrollTop - wanted) < 1) return;
     scroller.scrollTop = wanted;
-    // While it has nothing to scroll, its content may be yet to come.
-    if (scroller.scrollHeight > scroller.clientHeight) followElement();
+    followElement();
   });
   return followElement;
 }

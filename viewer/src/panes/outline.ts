@@ -1,25 +1,9 @@
-/** Which rows of a call tree are open and which is current, and the keys that change that. */
-import { useMemo, useState } from 'preact/hooks';
+/** The ways to open and close the rows of a call tree and to move through them, and the keys for that. */
+import { useMemo } from 'preact/hooks';
 import { clamp } from '../clamp';
-import {
-  type CallNode,
-  graft,
-  hasChildren,
-  heaviestPath,
-  missingWeight,
-  outlineOf,
-  type OutlineRow,
-  pathOf,
-} from '../profile/tree';
-import { ask } from '../protocol/client';
-import type { Queries } from '../protocol/types';
+import { type CallNode, hasChildren, heaviestPath, outlineOf, type OutlineRow } from '../profile/tree';
+import { fetchChildren, type Tree } from '../state/callTree';
 import { pickFunction, showFunction } from '../state/profile';
-
-export interface Tree {
-  root: CallNode;
-  /** What it answers. Its further parts are asked for with the same. */
-  request: Queries['calls'][0];
-}
 
 export interface Outline {
   rows: OutlineRow[];
@@ -32,41 +16,32 @@ export interface Outline {
   onKey: (key: string, pageRows: number) => boolean;
 }
 
-/** Bottom-up, the first level is the answer, and an open path would push it out of sight. */
-const firstPath = ({ root, request }: Tree): CallNode[] => (request.bottomUp ? [root] : heaviestPath(root));
-
 export function useOutline(tree: Tree): Outline {
-  const [opened, setOpened] = useState<ReadonlySet<CallNode>>(
-    () => new Set([tree.root, ...firstPath(tree).slice(0, -1)]),
-  );
-  const [current, setCurrent] = useState(() => firstPath(tree).pop() ?? tree.root);
+  const [opened, current] = [tree.opened.value, tree.current.value];
   const rows = useMemo(() => outlineOf(tree.root, opened), [opened]);
 
   function moveTo(node: CallNode | undefined): void {
     if (!node) return;
-    setCurrent(node);
+    tree.current.value = node;
     pickFunction(node);
   }
 
-  async function fetchChildren(node: CallNode): Promise<void> {
-    if (node.wasFocus || missingWeight(node) <= 0) return;
-    const reply = await ask('calls', { ...tree.request, path: pathOf(node) });
-    if (reply) graft(tree.root, reply);
-  }
-
   async function open(node: CallNode): Promise<void> {
-    await fetchChildren(node);
-    setOpened((before) => new Set(before).add(node));
+    await fetchChildren(tree, node);
+    tree.opened.value = new Set(tree.opened.value).add(node);
   }
 
   async function openHeaviest(node: CallNode): Promise<void> {
-    await fetchChildren(node);
+    await fetchChildren(tree, node);
     const path = heaviestPath(node);
-    setOpened((before) => new Set([...before, node, ...path.slice(0, -1)]));
+    tree.opened.value = new Set([...tree.opened.value, node, ...path.slice(0, -1)]);
     moveTo(path[path.length - 1]);
   }
 
-  const close = (node: CallNode): void => setOpened((before) => new Set([...before].filter((each) => each !== node)));
+  function close(node: CallNode): void {
+    tree.opened.value = new Set([...tree.opened.value].filter((each) => each !== node));
+  }
+
   const isOpen = (node: CallNode): boolean => hasChildren(node) && opened.has(node);
 
   function toggle(node: CallNode): void {

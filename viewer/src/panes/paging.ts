@@ -20,17 +20,22 @@ export interface Paged<Row> {
   rowAt: (index: number) => Row | undefined;
 }
 
-/** `key` names what `fetchPage` lists; another one starts at the top. `version` says that the rows may have changed. */
+/**
+ * `key` names what `fetchPage` lists. Another one starts at the top, unless the caller keeps the viewport, and never
+ * shows the rows of the one before. `version` says that the rows may have changed.
+ */
 export function usePaged<Row>(
   key: string,
   version: unknown,
   fetchPage: (page: { offset: number; count: number }) => Promise<Page<Row> | undefined>,
+  keptViewport?: Viewport,
 ): Paged<Row> {
-  const viewport = { scroll: useSignal(0), height: useSignal(0) };
-  const held = useSignal<(Page<Row> & { offset: number }) | undefined>(undefined);
+  const ownViewport = { scroll: useSignal(0), height: useSignal(0) };
+  const viewport = keptViewport ?? ownViewport;
+  const held = useSignal<(Page<Row> & { offset: number; key: string }) | undefined>(undefined);
   const schedule = useMemo(latestOnly, []);
   const offset = Math.max(Math.floor(visibleRange(viewport, Infinity).first / PAGE_STEP) - 1, 0) * PAGE_STEP;
-  useEffect(() => void (viewport.scroll.value = 0), [key]);
+  useEffect(() => void (ownViewport.scroll.value = 0), [key]);
   useEffect(() => {
     // The program works only while it is asked, so to stop asking cancels a filter or a sort.
     let isWanted = true;
@@ -39,13 +44,13 @@ export function usePaged<Row>(
       while (isWanted) {
         const page = await fetchPage({ offset, count: PAGE_ROWS });
         if (!page?.progress) {
-          if (page) held.value = { ...page, offset };
+          if (page) held.value = { ...page, offset, key };
           if (isWanted) pagingProgress.value = undefined;
           return;
         }
         if (isWanted && performance.now() - shownAt >= UNFINISHED_REDRAW_MS) {
           shownAt = performance.now();
-          held.value = { ...page, offset };
+          held.value = { ...page, offset, key };
           pagingProgress.value = page.progress;
         }
       }
@@ -53,6 +58,6 @@ export function usePaged<Row>(
     return () => (isWanted = false);
   }, [key, version, offset]);
   useEffect(() => () => (pagingProgress.value = undefined), []);
-  const page = held.value;
+  const page = held.value?.key === key ? held.value : undefined;
   return { viewport, count: page?.count, rowAt: (index) => page?.rows[index - page.offset] };
 }

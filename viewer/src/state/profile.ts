@@ -6,7 +6,7 @@ import { ask } from '../protocol/client';
 import type { Profile, ProfileScope } from '../protocol/types';
 import { showsSide, sidePane } from './panes';
 import { spanOf } from './range';
-import { selected } from './selection';
+import { moveCount, selected } from './selected';
 import { onNewView, status } from './trace';
 import { measurement } from './view';
 
@@ -16,7 +16,8 @@ export const profile = signal<Profile | undefined>(undefined);
 export const chosenThreads = signal<number[]>([]);
 export const onlyRunning = signal(false);
 export const isBottomUp = signal(false);
-export const pickedFunction = signal<{ key: number; name: string } | undefined>(undefined);
+/** One that comes from a location has no name. */
+export const pickedFunction = signal<{ key: number; name?: string } | undefined>(undefined);
 
 export const measuredRange = computed(() =>
   measurement.value && spanOf(measurement.value) > 0 ? measurement.value : undefined,
@@ -60,5 +61,5 @@ export function followProfile(): void {
     if (profiledView.value === undefined) return;
     void ask('profileThreads', {}).then((reply) => reply && (profile.value = reply));
   });
-  selected.subscribe((slice) => slice && (sidePane.value = 'details'));
+  moveCount.subscribe(() => selected.peek() && (sidePane.value = 'details'));
 }

@@ -225,6 +225,18 @@ static const struct apple_frame *busiest_frame(const struct weighed_stacks *weig
     return busiest;
 }
 
+/* NULL if none of these stacks has the function. */
+static const char *name_of_function(const struct weighed_stacks *weighed, size_t function)
+{
+    for (size_t i = 0; i < weighed->stacks.count; i++) {
+        const struct apple_stack *stack = weighed->stacks.items[i].stack;
+        for (size_t depth = 0; depth < stack->depth; depth++)
+            if (stack->frames[depth]->function->number == function)
+                return stack->frames[depth]->function->name;
+    }
+    return NULL;
+}
+
 static bool write_lines(struct request *request, const struct weighed_stacks *weighed, const struct apple_frame *shown)
 {
     struct json_writer *json = &request->json;
@@ -257,7 +269,11 @@ static bool query_lines(struct request *request)
         return refuse_request(request);
     struct weighed_stacks weighed;
     bool ok = weigh_asked(request, profile, &weighed);
-    const struct apple_frame *frame = busiest_frame(&weighed, request_index(request, "function", SIZE_MAX), &ok);
+    size_t function = request_index(request, "function", SIZE_MAX);
+    const struct apple_frame *frame = busiest_frame(&weighed, function, &ok);
+    const char *name = function == SIZE_MAX ? NULL : name_of_function(&weighed, function);
+    if (name)
+        jw_string(&request->json, "name", name);
     jw_u64(&request->json, "weight", weighed.weight);
     if (ok && frame)
         ok = write_lines(request, &weighed, frame);

@@ -55,6 +55,6 @@ export interface ProfileQueries {
   /** With the file's text. Without a `function`, it is the busiest file of the program's own code. */
   profileLines: [
     ProfileScope & { function?: number },
-    { weight: number; file?: string; line?: number; lines?: LineWeight[] } & Partial<SourceReply>,
+    { weight: number; name?: string; file?: string; line?: number; lines?: LineWeight[] } & Partial<SourceReply>,
   ];
 }

@@ -1,13 +1,55 @@
 /** The tables and flame graphs of a loader. */
+import type { Fact, SliceId } from './slices';
 
 export interface Column {
   name: string;
   isNumber: boolean;
 }
 
+/** Which of a table's rows are wanted, and in what order. */
+export interface TableWish {
+  /** Words between spaces. Each must be in some cell. */
+  filter: string;
+  /** With these two, that cell must be exactly this text. */
+  onlyColumn?: number;
+  onlyValue?: string;
+  sort?: number;
+  descending: boolean;
+}
+
+export interface RowPlace {
+  track?: number;
+  start: number;
+  duration: number;
+}
+
 export interface TableRow {
+  /** Its place in the table without a filter or a sort. */
+  id: number;
   cells: string[];
-  place?: { track?: number; start: number; duration: number };
+  /** It adds up other rows. */
+  isTotal?: boolean;
+  place?: RowPlace;
+}
+
+/** Leads to the rows that have a value in a column. With `sort`, the greatest of that column come first. */
+export interface RowLink {
+  text: string;
+  /** Its title. */
+  table: string;
+  column: number;
+  value: string;
+  sort?: number;
+}
+
+export interface RowDetails {
+  /** Its cells in full, and what else is known of it. */
+  facts: Fact[];
+  place?: RowPlace;
+  sliceId?: SliceId;
+  /** What the place and the slice are to the row, unless they are the row itself. */
+  lead?: string;
+  links: RowLink[];
 }
 
 /** How far a long query has come. The same request again does the next slice of its work. */
@@ -30,7 +72,9 @@ export interface PageRequest {
 }
 
 export interface TableQueries {
-  table: [PageRequest & { table: number; filter: string; sort?: number; descending: boolean }, Page<TableRow>];
-  /** With a double for each node: its total. */
-  flame: [{ flame: number; focus: number }, { nodes: [id: number, parent: number, text: string][] }];
+  table: [PageRequest & TableWish & { table: number }, Page<TableRow>];
+  /** `row` is an id. The reply is empty if the table has no such row. */
+  tableRow: [{ table: number; row: number }, { row?: RowDetails }];
+  /** With a double for each node: its total. A `focus` that the graph lacks becomes the root. */
+  flame: [{ flame: number; focus: number }, { focus: number; nodes: [id: number, parent: number, text: string][] }];
 }
