@@ -2,6 +2,7 @@
 import { batch, computed, signal } from '@preact/signals';
 import { ask } from '../protocol/client';
 import type { Queries, Slice, SliceId } from '../protocol/types';
+import { activeTab } from './panes';
 import { type Range, spanOf } from './range';
 import { revealTrack } from './rows';
 import { onNewView } from './trace';
@@ -99,6 +100,20 @@ export async function selectLabel(label: number, fromListing: boolean): Promise<
     selected.value = undefined;
     selectedLabel.value = label;
     if (!fromListing) revealCount.value++;
+  });
+}
+
+/** Selects nothing. "Back" brings the selection back. */
+export function clearSelection(): void {
+  if (selected.value === undefined && selectedLabel.value === undefined) return;
+  jump(() => (selected.value = selectedLabel.value = undefined));
+}
+
+/** Opens the list of all executions of the selected instruction. */
+export function showOccurrences(): void {
+  batch(() => {
+    laneFilter.value = undefined;
+    activeTab.value = 'Occurrences';
   });
 }
 
