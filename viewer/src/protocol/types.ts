@@ -1,5 +1,6 @@
 /** The requests of src/query/ and their replies. Times are in the status's unit, on one clock for all tracks. */
 import type { CodeQueries } from './messages/code';
+import type { OccurrenceQueries } from './messages/occurrences';
 import type { ProfileQueries } from './messages/profile';
 import type { ReportQueries } from './messages/report';
 import type { SessionQueries } from './messages/session';
@@ -10,6 +11,7 @@ import type { TrackQueries } from './messages/tracks';
 
 export * from './messages/code';
 export * from './messages/editor';
+export * from './messages/occurrences';
 export * from './messages/profile';
 export * from './messages/report';
 export * from './messages/session';
@@ -20,6 +22,7 @@ export * from './messages/tracks';
 
 /** For each query, its request and its reply. */
 export type Queries = CodeQueries &
+  OccurrenceQueries &
   ProfileQueries &
   ReportQueries &
   SessionQueries &

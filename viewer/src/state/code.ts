@@ -1,33 +1,65 @@
 /** The code listing, its totals, and how the user is looking at them. */
 import { computed, effect, signal } from '@preact/signals';
 import { type FindOptions, findRows } from '../code/find';
-import { buildListing, EMPTY_LISTING } from '../code/listing';
+import { buildListing, type CodeRow, EMPTY_LISTING } from '../code/listing';
+import { inferRuns, type Run } from '../code/runs';
 import { Totals } from '../code/totals';
 import { ask, latestOnly } from '../protocol/client';
-import type { Scope } from '../protocol/types';
-import { selected, selectedLabel } from './selection';
+import { type NamedScope, scope } from './scope';
+import { selectedLabel } from './selected';
 import { loaded, onNewView, status } from './trace';
-import { measurement } from './view';
 
 export const listing = signal(EMPTY_LISTING);
 export const selectedRow = computed(() => listing.value.byLabel.get(selectedLabel.value ?? -1));
 
-export type ScopeKind = 'all' | 'range' | 'wave';
-export const scopeKind = signal<ScopeKind>('all');
-
-const scopeText = computed(() => {
-  const slice = selected.value;
-  if (scopeKind.value === 'range' && measurement.value) return JSON.stringify(measurement.value);
-  const isWave = scopeKind.value === 'wave' && slice?.wave !== undefined;
-  return JSON.stringify(isWave ? { track: slice.track, wave: slice.wave } : {});
-});
-/** The scope that the totals are for: the chosen one, if there is a range or wave for it. */
-export const activeScope = computed(() => (scopeText.value === '{}' ? 'all' : scopeKind.value));
+/** The labels of instructions that the hardware does not always record. */
+const silentLabels = signal<ReadonlySet<number>>(new Set());
 
 const NO_TOTALS = new Totals(new Float64Array(), EMPTY_LISTING);
 export const wholeTotals = signal(NO_TOTALS);
-const scopedTotals = signal(NO_TOTALS);
-export const totals = computed(() => (activeScope.value === 'all' ? wholeTotals.value : scopedTotals.value));
+export const hasTotals = computed(() => wholeTotals.value !== NO_TOTALS);
+const blankTotals = computed(() => new Totals(new Float64Array(), listing.value));
+
+interface Costs {
+  scope: NamedScope;
+  /** Undefined while they are on their way, or the scope has no range or wave. */
+  totals: Totals | undefined;
+}
+
+const answeredCosts = signal<Costs | undefined>(undefined);
+
+/**
+ * The numbers on the screen, with the scope to name them by. While another range or wave is being added up, the last
+ * one stays under its own name, so that dragging a measurement does not flicker.
+ */
+export const shownCosts = computed((): Costs => {
+  const wanted = scope.value;
+  if (wanted.kind === 'all') return { scope: wanted, totals: hasTotals.value ? wholeTotals.value : undefined };
+  const answered = answeredCosts.value;
+  return wanted.bounds && answered?.scope.kind === wanted.kind ? answered : { scope: wanted, totals: undefined };
+});
+export const totals = computed(() => shownCosts.value.totals ?? blankTotals.value);
+
+function runsBy(part: Totals): Run[] {
+  const whole = wholeTotals.value;
+  const code = { rows: listing.value.rows, silent: silentLabels.value };
+  return inferRuns(
+    code,
+    (row) => part.of(row.label).hits > 0,
+    (row) => whole.of(row.label).hits > 0,
+  );
+}
+
+/** Whether each row ran, by its index: in the whole trace, and in the scope that is shown. Empty until that is known. */
+export const wholeRuns = computed(() => (hasTotals.value ? runsBy(wholeTotals.value) : []));
+export const scopedRuns = computed(() => {
+  const shown = shownCosts.value.totals;
+  if (shown === wholeTotals.value) return wholeRuns.value;
+  return shown ? runsBy(shown) : [];
+});
+
+/** False only for a row that no traced wave ran. Having no hits is not enough, since some rows leave no record. */
+export const mayHaveRun = (row: CodeRow): boolean => wholeRuns.value[row.index]?.kind !== 'never';
 
 /** The register token that was clicked, and its row. */
 export const highlight = signal<{ token: string; row: number } | undefined>(undefined);
@@ -44,16 +76,15 @@ export const findOptions = signal<FindOptions>({
   isPattern: false,
   includesUnexecuted: false,
 });
-export const found = computed(() =>
-  findRows(listing.value.rows, findOptions.value, (row) => wholeTotals.value.of(row.label).hits > 0),
-);
+export const found = computed(() => findRows(listing.value.rows, findOptions.value, mayHaveRun));
 /** An index in `found.rows`. */
 export const foundIndex = signal(0);
 
 export function followCode(): void {
   onNewView(() => {
     listing.value = EMPTY_LISTING;
-    wholeTotals.value = scopedTotals.value = NO_TOTALS;
+    wholeTotals.value = NO_TOTALS;
+    answeredCosts.value = undefined;
     highlight.value = rowRange.value = tintedLine.value = undefined;
     listingScroll.value = 0;
   });
@@ -66,6 +97,7 @@ export function followCode(): void {
       const isLoaded = loaded.peek() !== undefined;
       const code = await ask('code', {});
       if (!code) return;
+      silentLabels.value = new Set(code.silent);
       const built = (listing.value = buildListing(code));
       const sums = isLoaded ? await ask('totals', {}) : undefined;
       if (sums) wholeTotals.value = new Totals(new Float64Array(sums.binary.buffer), built);
@@ -74,11 +106,16 @@ export function followCode(): void {
 
   const scheduleScope = latestOnly();
   effect(() => {
-    const scope = JSON.parse(scopeText.value) as Scope;
-    if (activeScope.value === 'all' || wholeTotals.value === NO_TOTALS) return;
+    const wanted = scope.value;
+    const { bounds } = wanted;
+    if (wanted.kind === 'all' || !bounds || wholeTotals.value === NO_TOTALS) {
+      answeredCosts.value = undefined;
+      return;
+    }
     scheduleScope(async () => {
-      const sums = await ask('totals', scope);
-      if (sums) scopedTotals.value = new Totals(new Float64Array(sums.binary.buffer), listing.peek());
+      const sums = await ask('totals', bounds);
+      const part = sums && new Totals(new Float64Array(sums.binary.buffer), listing.peek());
+      answeredCosts.value = part && { scope: wanted, totals: part };
     });
   });
 }

@@ -1,64 +1,33 @@
-/** What is selected, the ways to move the selection, and the history of those moves. */
+/** The ways to move the selection. Those that a key starts take turns, so that each starts where the last one ended. */
 import { batch, computed, signal } from '@preact/signals';
 import { ask } from '../protocol/client';
-import type { Queries, Slice, SliceId } from '../protocol/types';
+import { INSTRUCTIONS, type Queries, type Scope, type Slice, type SliceId } from '../protocol/types';
+import { scopedRuns, selectedRow, tintedLine } from './code';
+import { jump, revisit } from './history';
 import { activeTab } from './panes';
-import { type Range, spanOf } from './range';
+import { spanOf } from './range';
 import { revealTrack } from './rows';
-import { onNewView } from './trace';
+import { scope } from './scope';
+import { laneFilter, moveCount, revealCount, selected, selectedLabel } from './selected';
+import { tracks } from './trace';
+import { inTurn } from './turns';
 import { bringIntoView, chosenRange, fit, measurement, range } from './view';
 
-const MAX_HISTORY = 200;
+export { canGoBack, canGoForward, jump, keepInHistory } from './history';
+export { laneFilter, revealCount, selected, selectedLabel } from './selected';
 
-export const selected = signal<Slice | undefined>(undefined);
-/** The label of the selected slice, or of a row of the listing that never ran. */
-export const selectedLabel = signal<number | undefined>(undefined);
-/** Rises when the listing should scroll to that label. */
-export const revealCount = signal(0);
-/** The lane that the occurrences are limited to. */
-export const laneFilter = signal<number | undefined>(undefined);
-
-interface Visit {
-  range: Range | undefined;
-  slice: Slice | undefined;
-  label: number | undefined;
-}
-
-const past = signal<Visit[]>([]);
-const future = signal<Visit[]>([]);
-export const canGoBack = computed(() => past.value.length > 0);
-export const canGoForward = computed(() => future.value.length > 0);
-
-onNewView(() => {
-  selected.value = selectedLabel.value = laneFilter.value = undefined;
-  past.value = future.value = [];
+/** The executions that are listed and stepped through: those of the scope, on the chosen lane. */
+export const listedBounds = computed((): Scope | undefined => {
+  const { bounds } = scope.value;
+  return bounds && { track: laneFilter.value, ...bounds };
 });
 
-const here = (): Visit => ({ range: chosenRange.value, slice: selected.value, label: selectedLabel.value });
-
-/** Makes a move that "back" undoes. */
-export function jump(move: () => void): void {
-  batch(() => {
-    past.value = [...past.value.slice(-MAX_HISTORY), here()];
-    future.value = [];
-    move();
-  });
-}
-
-export function travel(backwards: boolean): void {
-  const [from, to] = backwards ? [past, future] : [future, past];
-  const visit = from.value[from.value.length - 1];
-  if (!visit) return;
-  batch(() => {
-    from.value = from.value.slice(0, -1);
-    to.value = [...to.value, here()];
-    chosenRange.value = visit.range;
-    selected.value = visit.slice;
-    selectedLabel.value = visit.label;
-    revealCount.value++;
-    if (visit.slice) revealTrack(visit.slice.track);
-  });
-}
+const lastMiss = signal<{ backwards: boolean; moves: number; bounds: Scope | undefined } | undefined>(undefined);
+/** Set when a step found no further execution, until the selection or the scope changes. */
+export const missedStep = computed(() => {
+  const miss = lastMiss.value;
+  return miss?.moves === moveCount.value && miss.bounds === listedBounds.value ? miss : undefined;
+});
 
 export interface Showing {
   /** "hidden" pans only if the slice is out of view. */
@@ -78,43 +47,14 @@ export function select(slice: Slice, { pans, fromListing }: Showing = {}): void 
   });
 }
 
-export async function selectById({ track, level, index }: SliceId, showing?: Showing): Promise<void> {
+/** For a move that has its turn. */
+export async function fetchAndSelect({ track, level, index }: SliceId, showing?: Showing): Promise<void> {
   const slice = (await ask('slice', { track, level, index }))?.slice;
   if (slice) select(slice, showing);
 }
 
-/** Gives whether there was one. */
-export async function selectFound(
-  request: Queries['find'][0],
-  showing: Showing = { pans: 'hidden' },
-): Promise<boolean> {
-  const slice = (await ask('find', request))?.slice;
-  if (slice) select(slice, showing);
-  return slice !== undefined;
-}
-
-/** Selects an instruction's first execution, or only its row if it never ran. */
-export async function selectLabel(label: number, fromListing: boolean): Promise<void> {
-  if (await selectFound({ label }, { pans: 'always', fromListing })) return;
-  jump(() => {
-    selected.value = undefined;
-    selectedLabel.value = label;
-    if (!fromListing) revealCount.value++;
-  });
-}
-
-/** Selects nothing. "Back" brings the selection back. */
-export function clearSelection(): void {
-  if (selected.value === undefined && selectedLabel.value === undefined) return;
-  jump(() => (selected.value = selectedLabel.value = undefined));
-}
-
-/** Opens the list of all executions of the selected instruction. */
-export function showOccurrences(): void {
-  batch(() => {
-    laneFilter.value = undefined;
-    activeTab.value = 'Occurrences';
-  });
+export function selectById(id: SliceId, showing?: Showing): Promise<void> {
+  return inTurn(() => fetchAndSelect(id, showing));
 }
 
 /** Where a search starts: at the selection, else at the edge of the view. */
@@ -124,31 +64,101 @@ export function searchStart(backwards: boolean): Queries['find'][0]['from'] {
   return { start: backwards ? range.value.to : range.value.from - 1 };
 }
 
+async function findAndSelect(request: Queries['find'][0]): Promise<boolean> {
+  const slice = (await ask('find', { ...request, from: searchStart(request.backwards ?? false) }))?.slice;
+  if (slice) select(slice, { pans: 'hidden' });
+  return slice !== undefined;
+}
+
+/** Searches on from the selection, as it is when the search has its turn. Gives false if there is no match. */
+export async function selectFound(request: Queries['find'][0]): Promise<boolean> {
+  return (await inTurn(() => findAndSelect(request))) ?? true;
+}
+
+/** For a move that has its turn. Without a wave yet, it picks one. */
+export async function selectFirstExecution(label: number, fromListing: boolean): Promise<void> {
+  const reply = await ask('nextOccurrence', { ...scope.value.bounds, label });
+  if (!reply) return;
+  if (reply.place) return fetchAndSelect(reply.place, { pans: 'always', fromListing });
+  jump(() => {
+    selected.value = undefined;
+    selectedLabel.value = label;
+    if (!fromListing) revealCount.value++;
+  });
+}
+
+/** Selects an instruction's first execution within the scope, or only its row if it has none there. */
+export function selectLabel(label: number, fromListing: boolean): Promise<void> {
+  return inTurn(() => selectFirstExecution(label, fromListing));
+}
+
+/** Selects nothing. "Back" brings the selection back. */
+export function clearSelection(): void {
+  void inTurn(() => {
+    tintedLine.value = undefined;
+    if (selected.value === undefined && selectedLabel.value === undefined) return;
+    jump(() => (selected.value = selectedLabel.value = undefined));
+  });
+}
+
+/** Opens the list of the selected instruction's executions, on all lanes. */
+export function showOccurrences(): void {
+  batch(() => {
+    laneFilter.value = undefined;
+    activeTab.value = 'Occurrences';
+  });
+}
+
+function isInstruction(slice: Slice): boolean {
+  return tracks.value[slice.track]?.kind === 'lane' && slice.level === INSTRUCTIONS;
+}
+
+async function stepExecution(label: number, backwards: boolean): Promise<void> {
+  const bounds = listedBounds.value;
+  const reply = await ask('nextOccurrence', { ...bounds, label, after: searchStart(backwards), backwards });
+  if (reply?.place) await fetchAndSelect(reply.place, { pans: 'hidden' });
+  else if (reply) lastMiss.value = { backwards, moves: moveCount.value, bounds };
+}
+
+/** An instruction's executions are those that the Occurrences tab lists. One without records leads to its witness. */
 export function stepOccurrence(backwards: boolean): void {
-  const label = selectedLabel.value;
-  if (label !== undefined)
-    void selectFound({ label, track: laneFilter.value, from: searchStart(backwards), backwards });
+  void inTurn(async () => {
+    const [slice, row, label] = [selected.value, selectedRow.value, selectedLabel.value];
+    if (label === undefined) return;
+    const run = row && !slice ? scopedRuns.value[row.index] : undefined;
+    if (run?.kind === 'unrecorded') await stepExecution(run.witness.label, backwards);
+    else if (row || (slice && isInstruction(slice))) await stepExecution(label, backwards);
+    else await findAndSelect({ label, backwards });
+  });
 }
 
 export function stepAlongTrack(backwards: boolean): void {
-  const slice = selected.value;
-  if (slice && (slice.index > 0 || !backwards))
-    void selectById({ ...slice, index: slice.index + (backwards ? -1 : 1) }, { pans: 'hidden' });
+  void inTurn(async () => {
+    const slice = selected.value;
+    if (slice && (slice.index > 0 || !backwards))
+      await fetchAndSelect({ ...slice, index: slice.index + (backwards ? -1 : 1) }, { pans: 'hidden' });
+  });
+}
+
+export function travel(backwards: boolean): void {
+  void inTurn(() => revisit(backwards));
 }
 
 /** The measured range if there is one; else the selected slice, with what it waited for. */
 export function fitSelection(): void {
-  const slice = selected.value;
-  const band = measurement.value;
-  if (band && spanOf(band) > 0) jump(() => fit(band));
-  else if (slice)
-    jump(() => {
-      const from = Math.min(slice.start, ...(slice.waitsFor ?? []).map((link) => link.start));
-      fit({ from, to: slice.start + slice.duration });
-      revealTrack(slice.track);
-    });
+  void inTurn(() => {
+    const slice = selected.value;
+    const band = measurement.value;
+    if (band && spanOf(band) > 0) jump(() => fit(band));
+    else if (slice)
+      jump(() => {
+        const from = Math.min(slice.start, ...(slice.waitsFor ?? []).map((link) => link.start));
+        fit({ from, to: slice.start + slice.duration });
+        revealTrack(slice.track);
+      });
+  });
 }
 
 export function showWhole(): void {
-  jump(() => (chosenRange.value = undefined));
+  void inTurn(() => jump(() => (chosenRange.value = undefined)));
 }

@@ -11,6 +11,8 @@ export interface CodeReply {
     rows: [address: string, text: string, frame: number, target: number, registers: number[]][];
   }[];
   frames: [file: string, line: number, inFunction: string, caller: number][];
+  /** The labels of instructions that the hardware does not always record. */
+  silent: number[];
 }
 
 export interface SourceReply {

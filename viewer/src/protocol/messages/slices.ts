@@ -1,5 +1,4 @@
 /** Single slices, and the ways to find them. */
-import type { Page, PageRequest } from './tables';
 
 export type Fact = [name: string, value: string];
 
@@ -58,7 +57,6 @@ export interface SliceQueries {
     },
     SliceReply,
   ];
-  occurrences: [PageRequest & { label: number; track?: number }, Page<Place & { sincePrevious?: number }>];
   /** With the text. */
   context: [Partial<SliceId> & { from: number; to: number }, { path: string; view: number }];
 }
