@@ -64,6 +64,8 @@ static const struct query queries[] = {
     {"totals", query_totals, true},
     {"laneCounts", query_lane_counts, true},
     {"occurrences", query_occurrences, true},
+    {"occurrenceRow", query_occurrence_row, true},
+    {"nextOccurrence", query_next_occurrence, true},
     {"source", query_source, true},
     {0},
 };

@@ -11,6 +11,7 @@ struct source {
 };
 
 struct census {
+    const struct occurrence_filter *filter;
     struct label_set labels;
     ARRAY(struct source) sources; /* the series in which the label occurs */
     struct source current;
@@ -25,9 +26,19 @@ struct bound {
     size_t count;
 };
 
+/* False if the filter leaves nothing of the run. */
+static bool clip_run(const struct occurrence_filter *filter, size_t *first, size_t *end)
+{
+    *first = MAX(*first, filter->first_index);
+    *end = MIN(*end, filter->end_index);
+    return *first < *end;
+}
+
 static void count_run(void *user, size_t first, size_t end)
 {
     struct census *census = user;
+    if (!clip_run(census->filter, &first, &end))
+        return;
     const struct model_level *level = model_level(census->current.track, census->current.level);
     census->count += sums_count(&level->sums, &level->series, first, end, (int64_t)census->labels.sorted.items[0]);
 }
@@ -35,6 +46,8 @@ static void count_run(void *user, size_t first, size_t end)
 static void list_run(void *user, size_t first, size_t end)
 {
     struct census *census = user;
+    if (!clip_run(census->filter, &first, &end))
+        return;
     const struct model_track *track = census->current.track;
     const struct model_level *level = model_level(track, census->current.level);
     struct series_group group;
@@ -50,7 +63,9 @@ static void list_run(void *user, size_t first, size_t end)
 
 static void visit_runs(struct census *census, int64_t from, int64_t to, void (*take)(void *, size_t, size_t))
 {
-    for (size_t i = 0; i < census->sources.count; i++) {
+    from = MAX(from, census->filter->from);
+    to = MIN(to, census->filter->to);
+    for (size_t i = 0; from < to && i < census->sources.count; i++) {
         const struct source *source = &census->sources.items[i];
         census->current = *source;
         series_runs(model_series(source->track, source->level), from - source->track->shift, to - source->track->shift,
@@ -58,11 +73,17 @@ static void visit_runs(struct census *census, int64_t from, int64_t to, void (*t
     }
 }
 
-/* Finds the sources, and bounds around all occurrences. */
-static bool find_sources(struct census *census, const struct model *model, const struct model_track *only,
-                         struct bound *low, struct bound *high)
+static size_t count_between(struct census *census, int64_t from, int64_t to)
 {
-    struct model_filter filter = {&census->labels, only, 0};
+    census->count = 0;
+    visit_runs(census, from, to, count_run);
+    return census->count;
+}
+
+/* Finds the sources, and bounds around their occurrences at any time. */
+static bool find_sources(struct census *census, const struct model *model, struct bound *low, struct bound *high)
+{
+    struct model_filter filter = {.labels = &census->labels, .track = census->filter->track};
     *low = (struct bound){MODEL_FOREVER, 0};
     *high = (struct bound){-MODEL_FOREVER, 0};
     for (size_t i = 0; i < model->tracks.count; i++) {
@@ -97,9 +118,7 @@ static void narrow(struct census *census, size_t wanted, bool is_upper, struct b
         int64_t offset = halves ? span / 2 : (int64_t)((double)span * aim / (double)(high->count - low->count));
         earlier_span = step % 3 == 0 ? span : earlier_span;
         struct bound guess = {low->time + MAX(MIN(offset, span - 1), 1), 0};
-        census->count = 0;
-        visit_runs(census, low->time, guess.time, count_run);
-        guess.count = low->count + census->count;
+        guess.count = low->count + count_between(census, low->time, guess.time);
         *(guess.count <= wanted ? low : high) = guess;
     }
 }
@@ -120,19 +139,60 @@ static bool list_page(struct census *census, size_t first, size_t end, struct bo
     return true;
 }
 
-bool model_occurrences(const struct model *model, size_t label, const struct model_track *track, size_t first,
-                       size_t end, model_slices *slices, size_t *total)
+/* Gives bounds around all occurrences. End the census also after a failure. */
+static bool begin_census(struct census *census, const struct model *model, struct bound *low, struct bound *high)
 {
-    struct census census = {.slices = slices};
+    const struct occurrence_filter *filter = census->filter;
+    if (!label_set_begin(&census->labels, model->labels.count) || !label_set_add(&census->labels, filter->label))
+        return false;
+    if (!find_sources(census, model, low, high))
+        return false;
+    if (filter->from > low->time || filter->to < high->time) {
+        low->time = MAX(low->time, filter->from);
+        high->time = MIN(high->time, filter->to);
+        high->count = count_between(census, low->time, high->time);
+    }
+    return true;
+}
+
+static void end_census(struct census *census)
+{
+    label_set_free(&census->labels);
+    free(census->sources.items);
+}
+
+bool model_occurrences(const struct model *model, const struct occurrence_filter *filter, size_t first, size_t end,
+                       model_slices *slices, size_t *total)
+{
+    struct census census = {.filter = filter, .slices = slices};
     struct bound low, high = {0};
     slices->count = 0;
-    bool ok = label_set_begin(&census.labels, model->labels.count) && label_set_add(&census.labels, label) &&
-              find_sources(&census, model, track, &low, &high);
+    bool ok = begin_census(&census, model, &low, &high);
     end = MIN(end, high.count);
     if (ok && first < end)
         ok = list_page(&census, first, end, low, high);
     *total = high.count;
-    label_set_free(&census.labels);
-    free(census.sources.items);
+    end_census(&census);
     return ok;
+}
+
+bool model_occurrences_before(const struct model *model, const struct occurrence_filter *filter,
+                              struct model_slice slice, size_t *count, bool *is_one)
+{
+    model_slices simultaneous = {0};
+    struct census census = {.filter = filter, .slices = &simultaneous};
+    struct bound low, high;
+    bool ok = begin_census(&census, model, &low, &high);
+    *count = ok ? count_between(&census, low.time, slice.start) : 0;
+    *is_one = false;
+    if (ok)
+        visit_runs(&census, slice.start, slice.start + 1, list_run);
+    for (size_t i = 0; i < simultaneous.count; i++) {
+        int order = model_slice_compare(&simultaneous.items[i], &slice);
+        *count += order < 0;
+        *is_one |= order == 0;
+    }
+    free(simultaneous.items);
+    end_census(&census);
+    return ok && !census.failed;
 }

@@ -1,17 +1,15 @@
-/* The code listing, and where each of its instructions ran. */
+/* The code listing, and what each of its instructions cost. */
 #include "base/text.h"
-#include "family/reply.h"
 #include "gpu/code/classify.h"
 #include "gpu/code/operands.h"
 #include "gpu/code/register_names.h"
 #include "gpu/view/queries.h"
 #include "gpu/view/range_totals.h"
-#include "model/occurrences.h"
 
 #include <limits.h>
 #include <stdio.h>
 
-enum { MAX_PAGE_ROWS = 500, MAX_COUNTED_LANES = 64 };
+enum { MAX_COUNTED_LANES = 64 };
 
 /* Source frames, numbered from 1 as they are first met. Callers come first. */
 struct frames {
@@ -82,12 +80,34 @@ static void write_row(struct json_writer *json, const struct model_label *labels
     jw_end_array(json);
 }
 
+/* On RDNA, s_endpgm has a record only if the wave outlasts its other instructions. A listing that AMD's decoder wrote
+ * may have none for s_barrier_wait. */
+static bool may_leave_no_record(const struct model *model, const char *text)
+{
+    struct amdgpu_facts facts = amdgpu_classify(text);
+    if (facts.flags & AMDGPU_ENDS_WAVE)
+        return model->setup.isa != AMDGPU_GFX9;
+    return facts.class == AMDGPU_SILENT || facts.class == AMDGPU_BARRIER_WAIT;
+}
+
+static void write_silent_labels(struct json_writer *json, const struct model *model)
+{
+    jw_array(json, "silent");
+    for (size_t label = 0; label < model->labels.count; label++) {
+        const tks_gpu_instruction *instruction = model->labels.items[label].instruction;
+        if (instruction && may_leave_no_record(model, instruction->text))
+            jw_u64(json, NULL, label);
+    }
+    jw_end_array(json);
+}
+
 bool query_code(struct request *request)
 {
     const struct model *model = request->model;
     struct json_writer *json = &request->json;
     struct frames frames = {0};
     jw_strings(json, "files", model->code_files.items, model->code_files.count);
+    write_silent_labels(json, model);
     jw_array(json, "functions");
     for (size_t label = 0; label < model->labels.count; label++) {
         const tks_gpu_instruction *first = model->labels.items[label].instruction;
@@ -159,34 +179,5 @@ bool query_lane_counts(struct request *request)
     }
     jw_u64(&request->json, "labelCount", model->labels.count);
     free(totals);
-    return true;
-}
-
-bool query_occurrences(struct request *request)
-{
-    size_t label = request_index(request, "label", SIZE_MAX), first = request_index(request, "offset", 0);
-    if (label >= request->model->labels.count)
-        return refuse_request(request);
-    /* The row before the page gives the first row's distance. */
-    size_t before = first > 0, end = first + MIN(request_index(request, "count", 0), MAX_PAGE_ROWS), count;
-    model_slices slices = {0};
-    bool ok = model_occurrences(request->model, label, request_track(request), first - before, end, &slices, &count);
-    struct json_writer *json = &request->json;
-    jw_u64(json, "count", count);
-    jw_array(json, "rows");
-    for (size_t i = before; ok && i < slices.count; i++) {
-        const struct model_slice *slice = &slices.items[i];
-        const struct model_track *track = request->model->tracks.items[slice->track];
-        struct model_item item = series_item(model_series(track, slice->level), slice->index);
-        jw_object(json, NULL);
-        write_slice_place(json, track, slice->level, slice->index, &item);
-        if (i > 0)
-            jw_i64(json, "sincePrevious", slice->start - slice[-1].start);
-        jw_end_object(json);
-    }
-    jw_end_array(json);
-    free(slices.items);
-    if (!ok)
-        return fail_memory(request->error);
     return true;
 }

@@ -5,7 +5,9 @@
 #include "family/viewer.h"
 
 /* listing.c */
-query_fn query_code, query_totals, query_lane_counts, query_occurrences;
+query_fn query_code, query_totals, query_lane_counts;
+/* occurrences.c */
+query_fn query_occurrences, query_occurrence_row, query_next_occurrence;
 /* source.c */
 query_fn query_source;
 /* waits.c: says what an instruction waited for, if it is a wait. */

@@ -1,8 +1,10 @@
-/** The cost columns that the listing and the source share, and the choice of what they cover. */
+/** The cost columns that the listing and the source share. */
 import type { JSX } from 'preact';
 import { type Cost, COST_COLUMNS } from '../code/totals';
 import { formatNumber, formatShare, formatShort } from '../format';
-import { activeScope, type ScopeKind, scopeKind, totals } from '../state/code';
+import { totals } from '../state/code';
+
+export { ScopePicker } from './Scope';
 
 const MEANINGS = {
   hits: 'Executions',
@@ -55,28 +57,6 @@ export function CostCells({ cost, highest, isShort }: { cost: Cost; highest: Cos
           </span>
         );
       })}
-    </>
-  );
-}
-
-export function ScopePicker(): JSX.Element {
-  const hint = scopeKind.value === 'range' ? 'Ctrl+drag the timeline to pick it' : 'Click a wave to pick it';
-  return (
-    <>
-      <select
-        aria-label="Costs of"
-        title="What the costs add up"
-        value={scopeKind.value}
-        onChange={({ currentTarget }) => {
-          scopeKind.value = currentTarget.value as ScopeKind;
-          currentTarget.blur();
-        }}
-      >
-        <option value="all">whole trace</option>
-        <option value="range">measured range</option>
-        <option value="wave">selected wave</option>
-      </select>
-      {activeScope.value !== scopeKind.value && <span class="caution">{hint}; showing the whole trace</span>}
     </>
   );
 }

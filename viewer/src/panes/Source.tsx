@@ -1,42 +1,51 @@
-import { useSignal, useSignalEffect } from '@preact/signals';
+/** The source of a listing, with each line's costs. */
+import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { describeFrame, fileName } from '../code/listing';
 import { combine, NO_COST } from '../code/totals';
+import { formatCount, formatNumber } from '../format';
 import { ask } from '../protocol/client';
-import { listing, selectedRow, tintedLine, totals } from '../state/code';
-import { type SourceFile, sourceFiles } from '../state/sources';
+import { host } from '../protocol/host';
+import { hasTotals, selectedRow, shownCosts, tintedLine, totals } from '../state/code';
+import {
+  lineRowIndex,
+  lineRows,
+  markedFrame,
+  pickLine,
+  shownFile,
+  showSource,
+  type SourceFile,
+  sourceFiles,
+  sourceScroll,
+  stepInLine,
+  wantedLine,
+  withInlined,
+} from '../state/sources';
 import { CostCells, CostHeadings } from './Costs';
 import { classes, useLoaded } from './hooks';
-import { listingViewport } from './listingView';
+import { ScopeName } from './Scope';
 import { editLine, LineText, type Text, textOf } from './SourceText';
-import { centreRow, VirtualList } from './VirtualList';
+import { centreRow, type Viewport, VirtualList, visibleRange } from './VirtualList';
+
+const viewport: Viewport = { scroll: sourceScroll, height: signal(0) };
 
 async function loadText(file: SourceFile): Promise<Text | undefined> {
   const reply = await ask('source', file.namedBy);
   return reply && textOf(file.path, reply);
 }
 
-function tint(file: string, line: number): void {
-  const isSame = tintedLine.value?.file === file && tintedLine.value.line === line;
-  tintedLine.value = isSame ? undefined : { file, line };
-  const first = listing.value.rows.find(({ frames }) =>
-    frames.some((frame) => frame.file === file && frame.line === line),
-  );
-  if (first && !isSame) centreRow(listingViewport, first.index);
+/** A line that shows stays where it is, and so under the pointer that clicked it. */
+function scrollTo(index: number): void {
+  const { first, end } = visibleRange(viewport, Infinity);
+  if (index < first || index >= end) centreRow(viewport, index);
 }
 
-function Lines({
-  text,
-  current,
-  withInlined,
-}: {
-  text: Text;
-  current: number | undefined;
-  withInlined: boolean;
-}): JSX.Element {
-  const viewport = { scroll: useSignal(0), height: useSignal(0) };
-  const costs = useMemo(() => totals.value.byLine(text.path, withInlined), [totals.value, text.path, withInlined]);
+function Lines({ text }: { text: Text }): JSX.Element {
+  const costs = useMemo(
+    () => totals.value.byLine(text.path, withInlined.value),
+    [totals.value, text.path, withInlined.value],
+  );
   const highest = useMemo(
     () => [...costs.values()].reduce((most, cost) => combine(most, cost, Math.max), NO_COST),
     [costs],
@@ -46,22 +55,29 @@ function Lines({
     () => text.lines?.map((_, index) => index + 1) ?? [...costs.keys()].sort((a, b) => a - b),
     [text, costs],
   );
-  const hottest = [...costs].find(([line, cost]) => line > 0 && cost.latency === highest.latency)?.[0];
-  const shown = current ?? hottest;
-  useEffect(() => {
-    if (shown !== undefined && numbers.includes(shown)) centreRow(viewport, numbers.indexOf(shown));
-  }, [shown, text, viewport.height.value > 0]);
+  const wanted = wantedLine.value;
+  const canScroll = viewport.height.value > 0 && hasTotals.value;
+  useLayoutEffect(() => {
+    if (wanted === undefined || !canScroll) return;
+    const costliest = [...costs].find(([line, cost]) => line > 0 && cost.latency === highest.latency)?.[0];
+    scrollTo(Math.max(numbers.indexOf(wanted === 'costliest' ? (costliest ?? 0) : wanted), 0));
+    wantedLine.value = undefined;
+  }, [wanted, canScroll]);
 
   const renderRow = (index: number): JSX.Element => {
     const line = numbers[index] ?? 0;
     const cost = costs.get(line);
     const isTinted = tintedLine.value?.file === text.path && tintedLine.value.line === line;
+    const onClick = ({ detail: clicks }: MouseEvent): void => {
+      const opensEditor = clicks === 2 && host.edit !== undefined && text.foundAt !== undefined;
+      if (cost && !opensEditor) pickLine(text.path, line);
+    };
     return (
       <div
         key={line}
         data-line={line}
-        class={classes('row', line === current && 'selected', isTinted && 'tinted')}
-        onClick={() => cost && tint(text.path, line)}
+        class={classes('row', line === markedFrame.value?.line && 'selected', isTinted && 'tinted')}
+        onClick={onClick}
         onDblClick={() => editLine(text, line)}
       >
         <CostCells cost={cost ?? NO_COST} highest={highest} isShort />
@@ -75,23 +91,72 @@ function Lines({
       count={numbers.length}
       heading={<CostHeadings />}
       row={renderRow}
-      style={{ minWidth: `calc(${text.letters}ch + 260px)` }}
+      style={{
+        '--number-letters': String(numbers[numbers.length - 1] ?? 0).length,
+        minWidth: `calc(${text.letters}ch + 280px)`,
+      }}
     />
   );
 }
 
-export function Source(): JSX.Element {
-  const files = sourceFiles.value;
+/** Steps through the instructions of the line that was clicked. */
+function LineStepper(): JSX.Element | null {
+  const tinted = tintedLine.value;
+  if (!tinted) return null;
+  const count = lineRows.value.length;
+  const index = lineRowIndex.value;
+  return (
+    <div class="bar footer line-stepper">
+      <button aria-label="Costlier instruction" title="Shift+I" disabled={count === 0} onClick={() => stepInLine(true)}>
+        ‹
+      </button>
+      <span class="line-position">
+        {index < 0 ? formatCount(count, 'instruction') : `${formatNumber(index + 1)} of ${formatNumber(count)}`}
+      </span>
+      <button
+        aria-label="Cheaper instruction"
+        title="I, or click the line again"
+        disabled={count === 0}
+        onClick={() => stepInLine(false)}
+      >
+        ›
+      </button>
+      <span class="dim clipped" title={tinted.file}>
+        {index < 0 ? 'of' : 'instructions, costliest first, of'} {describeFrame({ ...tinted, inFunction: '' })}
+      </span>
+      <span class="spacer" />
+      <button aria-label="Stop tinting the line" title="Esc" onClick={() => (tintedLine.value = undefined)}>
+        ×
+      </button>
+    </div>
+  );
+}
+
+function CallStack(): JSX.Element | null {
   const frames = selectedRow.value?.frames ?? [];
-  const [chosen, setChosen] = useState<{ path: string; depth?: number }>();
-  const [withInlined, setWithInlined] = useState(true);
-  useSignalEffect(() => {
-    const [innermost] = selectedRow.value?.frames ?? [];
-    if (innermost) setChosen({ path: innermost.file, depth: 0 });
-  });
-  const file = files.find(({ path }) => path === chosen?.path) ?? files[0];
-  const text = useLoaded(async () => file && loadText(file), [file?.path]);
-  const frame = frames[chosen?.depth ?? frames.findIndex((each) => each.file === file?.path)];
+  if (frames.length === 0) return null;
+  return (
+    <div class="call-stack" aria-label="Call stack">
+      {frames.map((frame, depth) => (
+        <div
+          key={depth}
+          class={classes('row', frame === markedFrame.value && 'selected')}
+          title={frame.file}
+          onClick={() => showSource(frame.file, depth)}
+        >
+          <span class="dim">#{depth}</span>
+          <span class="clipped">{frame.inFunction}</span>
+          <span class="dim">{describeFrame(frame)}</span>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export function Source(): JSX.Element {
+  const file = shownFile.value;
+  const loadedText = useLoaded(async () => file && loadText(file), [file?.path]);
+  const text = loadedText?.path === file?.path ? loadedText : undefined;
   return (
     <div class="pane source">
       <div class="bar">
@@ -99,9 +164,12 @@ export function Source(): JSX.Element {
           aria-label="Source file"
           title={file?.path}
           value={file?.path}
-          onChange={(event) => setChosen({ path: event.currentTarget.value })}
+          onChange={({ currentTarget }) => {
+            showSource(currentTarget.value);
+            currentTarget.blur();
+          }}
         >
-          {files.map(({ path, instructions }) => (
+          {sourceFiles.value.map(({ path, instructions }) => (
             <option key={path} value={path}>
               {fileName(path)} ({instructions})
             </option>
@@ -110,33 +178,23 @@ export function Source(): JSX.Element {
         <span class="dim clipped origin">{text?.origin}</span>
         <span class="spacer" />
         <button
-          aria-pressed={withInlined}
+          aria-pressed={withInlined.value}
           title="A line's cost includes the code that is inlined into it"
-          onClick={() => setWithInlined(!withInlined)}
+          onClick={() => (withInlined.value = !withInlined.value)}
         >
           with inlined
         </button>
       </div>
-      {text?.missing && <p class="caution missing">{text.missing}</p>}
-      {text && (
-        <Lines text={text} current={frame?.file === text.path ? frame.line : undefined} withInlined={withInlined} />
-      )}
-      {frames.length > 0 && (
-        <div class="call-stack" aria-label="Call stack">
-          {frames.map((each, depth) => (
-            <div
-              key={depth}
-              class={classes('row', each === frame && 'selected')}
-              title={each.file}
-              onClick={() => setChosen({ path: each.file, depth })}
-            >
-              <span class="dim">#{depth}</span>
-              <span class="clipped">{each.inFunction}</span>
-              <span class="dim">{describeFrame(each)}</span>
-            </div>
-          ))}
+      {shownCosts.value.scope.kind !== 'all' && (
+        <div class="bar source-scope">
+          {shownCosts.value.scope.bounds && <span class="dim">Costs of</span>}
+          <ScopeName />
         </div>
       )}
+      {text?.missing && <p class="caution missing">{text.missing}</p>}
+      {text ? <Lines text={text} /> : <div class="spacer" />}
+      <LineStepper />
+      <CallStack />
     </div>
   );
 }

@@ -2,6 +2,7 @@
 import { copyContext } from '../state/context';
 import { openSheet } from '../state/panes';
 import { fitSelection, showWhole, stepAlongTrack, stepOccurrence, travel } from '../state/selection';
+import { stepInLine } from '../state/sources';
 import { pan, zoom } from '../state/view';
 import { onLeave } from './gestures';
 
@@ -59,6 +60,7 @@ export const BINDINGS: Record<string, Binding[]> = {
     { keys: 'Click a register', effect: 'highlight those that overlap it' },
     { keys: 'Drag  Shift+click', effect: 'select rows; Ctrl+A all, Esc none' },
     { keys: 'Ctrl+C', effect: 'copy them; right click for other forms' },
+    { keys: 'I  Shift+I', effect: 'next, previous instruction of the clicked source line', actions: { i: stepInLine } },
     { keys: 'Ctrl+F', effect: 'find; Enter and Shift+Enter step' },
   ],
   'Call tree': [

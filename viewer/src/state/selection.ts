@@ -1,7 +1,7 @@
 /** The ways to move the selection. Those that a key starts take turns, so that each starts where the last one ended. */
 import { batch, computed, signal } from '@preact/signals';
 import { ask } from '../protocol/client';
-import { INSTRUCTIONS, type Queries, type Scope, type Slice, type SliceId } from '../protocol/types';
+import { INSTRUCTIONS, type Position, type Queries, type Scope, type Slice, type SliceId } from '../protocol/types';
 import { scopedRuns, selectedRow, tintedLine } from './code';
 import { jump, revisit } from './history';
 import { activeTab } from './panes';
@@ -58,10 +58,14 @@ export function selectById(id: SliceId, showing?: Showing): Promise<void> {
 }
 
 /** Where a search starts: at the selection, else at the edge of the view. */
-export function searchStart(backwards: boolean): Queries['find'][0]['from'] {
+export function searchStart(backwards: boolean): Partial<SliceId> & { start: number } {
   const slice = selected.value;
   if (slice) return { start: slice.start, track: slice.track, level: slice.level, index: slice.index };
   return { start: backwards ? range.value.to : range.value.from - 1 };
+}
+
+export function positionOf({ start, track, level, index }: Partial<SliceId> & { start: number }): Position {
+  return { atStart: start, atTrack: track, atLevel: level, atIndex: index };
 }
 
 async function findAndSelect(request: Queries['find'][0]): Promise<boolean> {
@@ -115,7 +119,7 @@ function isInstruction(slice: Slice): boolean {
 
 async function stepExecution(label: number, backwards: boolean): Promise<void> {
   const bounds = listedBounds.value;
-  const reply = await ask('nextOccurrence', { ...bounds, label, after: searchStart(backwards), backwards });
+  const reply = await ask('nextOccurrence', { ...bounds, label, ...positionOf(searchStart(backwards)), backwards });
   if (reply?.place) await fetchAndSelect(reply.place, { pans: 'hidden' });
   else if (reply) lastMiss.value = { backwards, moves: moveCount.value, bounds };
 }

@@ -1,8 +1,9 @@
 /** The executions of one instruction. */
-import type { Place, Scope, SliceId } from './slices';
+import type { Place, Scope } from './slices';
 import type { Page, PageRequest } from './tables';
 
-export type OccurrenceColumn = 'number' | 'wave' | 'start' | 'sincePrevious' | 'stall' | 'running' | 'duration' | 'category';
+export const OCCURRENCE_COLUMNS = ['number', 'wave', 'start', 'sincePrevious', 'stall', 'running', 'duration', 'category'] as const;
+export type OccurrenceColumn = (typeof OCCURRENCE_COLUMNS)[number];
 
 export interface Occurrence extends Place {
   /** Its place in order of time, from 0. */
@@ -18,13 +19,19 @@ export interface OccurrenceList extends Scope {
   descending?: boolean;
 }
 
+/** A slice, or with only a start, the moment just after it. */
+export interface Position {
+  atStart: number;
+  atTrack?: number;
+  atLevel?: number;
+  atIndex?: number;
+}
+
 export interface OccurrenceQueries {
-  occurrences: [OccurrenceList & PageRequest, Page<Occurrence>];
+  /** With `sortLimit`, there are more than that, and so too many to sort by anything but time. */
+  occurrences: [OccurrenceList & PageRequest, Page<Occurrence> & { sortLimit?: number }];
   /** Where a slice is in the list, if it is in it. */
-  occurrenceRow: [OccurrenceList & { slice: SliceId }, { row?: number }];
-  /** The one after `after` in time, or before it; without that, the first. */
-  nextOccurrence: [
-    Scope & { label: number; after?: Partial<SliceId> & { start: number }; backwards?: boolean },
-    { place?: Place },
-  ];
+  occurrenceRow: [OccurrenceList & Position, { row?: number }];
+  /** The one after the position in time, or before it. Without a position, the first or the last. */
+  nextOccurrence: [Scope & Partial<Position> & { label: number; backwards?: boolean }, { place?: Place }];
 }
