@@ -13,12 +13,13 @@ import { followTheme } from './state/theme';
 import { followStatus } from './state/trace';
 
 followTheme();
+// Before anything asks, since the first request names the view.
+followLocation();
 followFrames();
 followCode();
 followSource();
 followProfile();
 followStored();
-followLocation();
 followReport();
 followContext();
 listenToKeys();

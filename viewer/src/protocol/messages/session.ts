@@ -5,7 +5,7 @@ import type { Style } from './tracks';
 
 export interface Status {
   path: string;
-  /** Changes with the view that is loaded. */
+  /** Changes whenever a view is loaded for this tab, be it the same one again. */
   generation: number;
   /** Changes as loading goes on. */
   revision: number;
@@ -30,13 +30,27 @@ export interface Status {
   hasCode: boolean;
   /** Sampled stacks, for a call tree. */
   hasProfile: boolean;
+  hasOverview: boolean;
   /** Those of the Explain tab. A trace without any has no such tab. */
   sections: [key: string, title: string][];
   codeRows: number;
+}
+
+/** What every request has besides its own members. */
+export interface Envelope {
+  query: string;
+  /** Each tab has a view of its own. */
+  tab: number;
+  /** The request is refused as stale unless the tab's view is of this generation. */
+  generation?: number;
+  /** Without a generation: the view to load if the program holds none for the tab. */
+  shows?: number;
 }
 
 export interface SessionQueries {
   status: [object, Status];
   selectView: [{ view: number }, object];
   cancel: [object, object];
+  /** The tab has gone. */
+  close: [object, object];
 }
