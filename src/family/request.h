@@ -34,7 +34,8 @@ struct request {
 
     /* For the family: */
     const void *analysis; /* what its analyses made of the model; NULL until they have run */
-    struct memo *family_memo;
+    struct memo *family_memo; /* shared by the tabs that show the view */
+    struct memo *tab_memo;    /* for work in slices, which another tab must not undo */
     struct source_roots source_roots;
 };
 

@@ -10,9 +10,18 @@ enum { GATHERED_AT_ONCE = 8192, MOVED_AT_ONCE = 1 << 19 };
 /* Keys beyond this many cycles, which is minutes, count as equal. */
 #define KEY_LIMIT (INT64_C(1) << (DIGITS * DIGIT_BITS - 1))
 
-struct place {
-    uint64_t index : 36, track : 20, level : 8;
-};
+/* A place is one word: the index, above the track, above the level. */
+static uint64_t pack_place(struct model_slice slice)
+{
+    return ((uint64_t)slice.index * OCCURRENCE_ORDER_MAX_TRACKS + slice.track) * MODEL_MAX_LEVELS + slice.level;
+}
+
+static struct model_slice unpack_place(uint64_t place)
+{
+    return (struct model_slice){.index = place / MODEL_MAX_LEVELS / OCCURRENCE_ORDER_MAX_TRACKS,
+                                .track = place / MODEL_MAX_LEVELS % OCCURRENCE_ORDER_MAX_TRACKS,
+                                .level = place % MODEL_MAX_LEVELS};
+}
 
 struct occurrence_order {
     enum occurrence_key key;
@@ -21,7 +30,7 @@ struct occurrence_order {
     size_t current;      /* which of the two arrays of words holds them all */
     uint32_t tallies[DIGITS][DIGIT_VALUES]; /* once gathered: where the next word with that digit goes */
     bool varies[DIGITS];
-    uint8_t style_ranks[MODEL_MAX_STYLES];
+    int style_ranks[MODEL_MAX_STYLES];
     /* Two arrays of words, the places by number, and each track's rank. */
     uint64_t arrays[];
 };
@@ -76,9 +85,7 @@ static struct model_item item_of(const struct model *model, struct model_slice s
 struct model_slice occurrence_order_slice(const struct occurrence_order *order, const struct model *model,
                                           size_t number)
 {
-    struct place place;
-    memcpy(&place, &order->arrays[places_at(order) + number], sizeof place);
-    struct model_slice slice = {0, place.track, place.level, place.index};
+    struct model_slice slice = unpack_place(order->arrays[places_at(order) + number]);
     slice.start = item_of(model, slice).start + model->tracks.items[slice.track]->shift;
     return slice;
 }
@@ -141,9 +148,8 @@ static bool gather(struct occurrence_order *order, const struct model *model, co
         size_t number = order->gathered++;
         int64_t previous = i > 0 ? slices.items[i - 1].start : start_before(order, model, number, slice);
         uint64_t word = word_of(key_of(order, model, slice, previous), number);
-        struct place place = {slice.index, slice.track, slice.level};
         order->arrays[words_at(order, 0) + number] = word;
-        memcpy(&order->arrays[places_at(order) + number], &place, sizeof place);
+        order->arrays[places_at(order) + number] = pack_place(slice);
         for (size_t digit = 0; digit < DIGITS; digit++)
             order->tallies[digit][digit_of(word, digit)]++;
     }

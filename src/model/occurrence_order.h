@@ -1,6 +1,6 @@
 /* The occurrences of a label, sorted by something other than time. There can be millions, so the order is made in short
- * steps. It is one block of memory without pointers, of 24 bytes for each occurrence. The caller holds the model's lock,
- * and the model must not change while an order is in use. */
+ * steps. It is one block of memory without pointers, of 24 bytes for each occurrence. The caller holds the model's
+ * lock, and the model must not change while an order is in use. */
 #ifndef MODEL_OCCURRENCE_ORDER_H
 #define MODEL_OCCURRENCE_ORDER_H
 

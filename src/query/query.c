@@ -104,6 +104,7 @@ static bool run_query(struct request *request, const struct query *query)
     request->model = held->model;
     request->analysis = held->analysis.result;
     request->family_memo = &held->family_memo;
+    request->tab_memo = &tab->memo;
     request->source_roots =
         (struct source_roots){session->path, session->options.source_roots, session->options.source_root_count};
     if (query->locks_model)

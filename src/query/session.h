@@ -43,6 +43,7 @@ struct session_tab {
     bool wants_to_cancel;
     bool has_closed;
     ARRAY(struct table_order *) orders; /* by table; NULL for one that it has neither filtered nor sorted */
+    struct memo memo;
 };
 
 struct query_session {

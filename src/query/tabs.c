@@ -15,6 +15,7 @@ static void detach(struct session_tab *tab)
     for (size_t i = 0; i < tab->orders.count; i++)
         table_order_free(tab->orders.items[i]);
     free((void *)tab->orders.items);
+    memo_forget(&tab->memo);
     *tab = (struct session_tab){.id = tab->id, .last_use = tab->last_use, .view = tab->view};
 }
 

@@ -139,6 +139,7 @@ def converse(client, trace):
     if status["hasCode"]:
         label = {"label": 17, "count": 5, "tracks": [0, 1]}
         requests += [(query, label) for query in ("code", "totals", "laneCounts", "occurrences", "source")]
+        requests += [(query, label | {"sort": "stall"}) for query in ("occurrences", "occurrenceRow", "nextOccurrence")]
     for query, members in requests:
         yield client.ask(query, **members) | {"binary": client.binary}
 

@@ -1,5 +1,6 @@
 /* The code listing, and what each of its instructions cost. */
 #include "base/text.h"
+#include "gpu/code/chip.h"
 #include "gpu/code/classify.h"
 #include "gpu/code/operands.h"
 #include "gpu/code/register_names.h"

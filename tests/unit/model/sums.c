@@ -84,17 +84,62 @@ static const struct model_track *any_track_or_all(struct world *world)
     return random_below(&world->seed, 3) ? NULL : world->samples[random_below(&world->seed, TRACKS)].track;
 }
 
+static struct occurrence_filter any_filter(struct world *world, size_t label, const struct model_track *only)
+{
+    struct occurrence_filter filter = occurrences_of(label);
+    filter.track = only;
+    if (random_below(&world->seed, 2)) {
+        filter.from = any_item(world)->start;
+        filter.to = any_item(world)->start;
+    }
+    if (random_below(&world->seed, 3) == 0) {
+        filter.first_index = (size_t)random_below(&world->seed, 9000);
+        filter.end_index = (size_t)random_below(&world->seed, 70000);
+    }
+    return filter;
+}
+
+static void keep_passing(model_slices *slices, const struct occurrence_filter *filter)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < slices->count; i++) {
+        struct model_slice slice = slices->items[i];
+        if (slice.start >= filter->from && slice.start < filter->to && slice.index >= filter->first_index &&
+            slice.index < filter->end_index)
+            slices->items[kept++] = slice;
+    }
+    slices->count = kept;
+}
+
+static void check_counts_before(struct world *world, const struct occurrence_filter *filter, const model_slices *all)
+{
+    for (int round = 0; round < 4; round++) {
+        struct model_slice slice = {any_item(world)->start, SIZE_MAX, 0, 0};
+        bool is_listed = round % 2 && all->count > 0, is_one;
+        if (is_listed)
+            slice = all->items[random_below(&world->seed, all->count)];
+        size_t expected, count;
+        PARTITION_POINT(expected, all->count, i, model_slice_compare(&all->items[i], &slice) < 0);
+        assert_true(model_occurrences_before(world->model, filter, slice, &count, &is_one));
+        assert_int_equal(count, expected);
+        assert_int_equal(is_one, is_listed);
+    }
+}
+
 static void check_occurrences(struct world *world)
 {
     size_t label = (size_t)any_item(world)->label, total;
     const struct model_track *only = any_track_or_all(world);
     struct label_set labels;
     assert_true(label_set_begin(&labels, world->model->labels.count) && label_set_add(&labels, label));
+    struct occurrence_filter filter = any_filter(world, label, only);
     model_slices all = list_plainly(world, &labels, only), page = {0};
+    keep_passing(&all, &filter);
+    check_counts_before(world, &filter, &all);
     for (int round = 0; round < 4; round++) {
         size_t first = round ? (size_t)random_below(&world->seed, all.count + 2) : 0;
         size_t end = first + (size_t)random_below(&world->seed, 300);
-        assert_true(model_occurrences(world->model, label, only, first, end, &page, &total));
+        assert_true(model_occurrences(world->model, &filter, first, end, &page, &total));
         assert_int_equal(total, all.count);
         assert_int_equal(page.count, MIN(end, total) - MIN(first, total));
         if (page.count > 0)

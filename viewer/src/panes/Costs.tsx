@@ -1,8 +1,11 @@
 /** The cost columns that the listing and the source share. */
+import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
+import { clamp } from '../clamp';
+import { describeFrame } from '../code/listing';
 import { type Cost, COST_COLUMNS } from '../code/totals';
 import { formatNumber, formatShare, formatShort } from '../format';
-import { totals } from '../state/code';
+import { listing, totals } from '../state/code';
 
 export { ScopePicker } from './Scope';
 
@@ -13,11 +16,18 @@ const MEANINGS = {
   idle: 'Cycles between the instruction before and this one',
 };
 
-/** The style that makes the columns just wide enough. */
+const MAX_SOURCE_LETTERS = 48;
+
+const sourceLetters = computed(() =>
+  listing.value.rows.reduce((most, { frames: [frame] }) => Math.max(most, frame ? describeFrame(frame).length : 0), 0),
+);
+
+/** The style that makes the listing's columns of costs and of source lines just wide enough. */
 export function costWidths({ hits, latency, idle }: Cost): Record<string, number> {
   return {
     '--hit-letters': Math.max(formatNumber(hits).length, 'hits'.length),
     '--cost-letters': Math.max(formatNumber(Math.max(latency, idle)).length, 'latency'.length),
+    '--source-letters': clamp(sourceLetters.value, 'source'.length, MAX_SOURCE_LETTERS),
   };
 }
 

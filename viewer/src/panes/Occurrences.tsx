@@ -1,76 +1,260 @@
+/** The executions of the selected instruction, as a list that follows the selection. */
+import { batch, computed, useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { formatNumber } from '../format';
+import { useLayoutEffect } from 'preact/hooks';
+import { formatCount, formatNumber, formatShare } from '../format';
 import { ask } from '../protocol/client';
+import {
+  type Occurrence,
+  OCCURRENCE_COLUMNS,
+  type OccurrenceColumn,
+  type OccurrenceList,
+  type Page,
+  type PageRequest,
+  type Progress,
+} from '../protocol/types';
 import { selectedRow } from '../state/code';
-import { laneName, lanes } from '../state/lanes';
-import { laneFilter, selectById, selected, stepOccurrence } from '../state/selection';
+import { laneName, lanes, waveName } from '../state/lanes';
+import {
+  isScrollCurrent,
+  occurrenceList,
+  occurrenceListKey,
+  occurrenceOrder,
+  occurrenceScroll,
+  scrolledFor,
+  selectOccurrence,
+  sortOccurrences,
+} from '../state/occurrences';
+import { scope, scopeWave } from '../state/scope';
+import { isSameSlice, laneFilter, moveCount, selected } from '../state/selected';
+import { positionOf, selectById, stepOccurrence } from '../state/selection';
 import { styles } from '../state/stored';
 import { loaded, tracks } from '../state/trace';
-import { classes } from './hooks';
-import { usePaged } from './paging';
-import { VirtualList } from './VirtualList';
+import { classes, useLatest } from './hooks';
+import { type Paged, pagingProgress, usePaged } from './paging';
+import { remarkOnStep, ScopeChoice, ScopeName, verdictOnRow } from './Scope';
+import { SortHeading } from './SortHeading';
+import { centreRow, ROW_HEIGHT, type RowAttributes, type Viewport, VirtualList, visibleRange } from './VirtualList';
 
-const COLUMNS = ['#', 'slot', 't0', 'Δt0', 'stall', 'exec', 'dur', 'cat'];
+interface Column {
+  name: string;
+  meaning: string;
+  cell: (row: Occurrence) => string | number | undefined;
+  /** A cost sorts its greatest first. */
+  kind: 'text' | 'place' | 'cost';
+}
 
-const cells = (values: (string | number)[]): JSX.Element[] =>
-  values.map((value, index) => (
-    <span key={index} class={index === 1 || index === 7 ? 'wide-cell' : 'number wide-number'}>
-      {typeof value === 'number' ? formatNumber(value) : value}
-    </span>
-  ));
+const COLUMNS: Record<OccurrenceColumn, Column> = {
+  number: { name: 'no.', meaning: 'Its place in order of time', cell: (row) => row.number + 1, kind: 'place' },
+  wave: {
+    name: 'wave',
+    meaning: 'The slot that ran it, and which of the waves in that slot',
+    cell: ({ track, wave }) => (wave === undefined ? laneName(tracks.value[track]) : waveName({ track, wave })),
+    kind: 'text',
+  },
+  start: {
+    name: 'start',
+    meaning: 'The cycle at which the wave first tried it',
+    cell: (row) => row.start,
+    kind: 'place',
+  },
+  sincePrevious: {
+    name: 'since last',
+    meaning: 'Cycles since the execution before it in time started. Within one wave, that is the period of its loop',
+    cell: (row) => row.sincePrevious,
+    kind: 'cost',
+  },
+  stall: { name: 'stall', meaning: 'Cycles before it could issue', cell: (row) => row.stall, kind: 'cost' },
+  running: {
+    name: 'running',
+    meaning: 'Cycles from its issue to its end',
+    cell: (row) => row.duration - row.stall,
+    kind: 'cost',
+  },
+  duration: { name: 'latency', meaning: 'Stall and running together', cell: (row) => row.duration, kind: 'cost' },
+  category: {
+    name: 'category',
+    meaning: 'The kind of work that the hardware recorded',
+    cell: (row) => styles.value[row.style]?.name,
+    kind: 'text',
+  },
+};
 
-function List({ label }: { label: number }): JSX.Element {
-  const track = laneFilter.value;
-  const { viewport, count, rowAt } = usePaged(`${label} ${track}`, loaded.value, (page) =>
-    ask('occurrences', { ...page, label, track }),
+const waveLetters = computed(
+  () => lanes.value.reduce((most, lane) => Math.max(most, laneName(lane).length), 0) + ' wave 999'.length,
+);
+
+const cellClass = (column: OccurrenceColumn): string =>
+  `${COLUMNS[column].kind === 'text' ? 'cell' : 'number'} column-${column}`;
+
+function Headings(): JSX.Element {
+  const { sort = 'start', descending = false } = occurrenceList.value ?? {};
+  return (
+    <>
+      {OCCURRENCE_COLUMNS.map((column) => (
+        <SortHeading
+          key={column}
+          class={cellClass(column)}
+          title={COLUMNS[column].meaning}
+          column={column}
+          order={{ sort, descending }}
+          startsDescending={COLUMNS[column].kind === 'cost'}
+          onOrder={sortOccurrences}
+        >
+          {COLUMNS[column].name}
+        </SortHeading>
+      ))}
+    </>
   );
-  const renderRow = (index: number): JSX.Element => {
-    const row = rowAt(index);
-    if (!row) return <div key={index} class="row" />;
-    const isSelected = row.track === selected.value?.track && row.index === selected.value.index;
-    return (
-      <div
-        key={index}
-        class={classes('row', isSelected && 'selected')}
-        onClick={() => void selectById(row, { pans: 'always' })}
-      >
-        {cells([
-          index,
-          laneName(tracks.value[row.track]),
-          row.start,
-          row.sincePrevious ?? '',
-          row.stall,
-          row.duration - row.stall,
-          row.duration,
-          styles.value[row.style]?.name ?? '',
-        ])}
-      </div>
-    );
-  };
+}
+
+function Row({ row, attributes }: { row: Occurrence | undefined; attributes: RowAttributes }): JSX.Element {
+  if (!row) return <div {...attributes} class="row" />;
+  const isSelected = isSameSlice(row, selected.value);
+  return (
+    <div
+      {...attributes}
+      class={classes('row', isSelected && 'selected')}
+      aria-selected={isSelected}
+      onClick={() => void selectById(row, { pans: 'always' })}
+    >
+      {OCCURRENCE_COLUMNS.map((column) => {
+        const value = COLUMNS[column].cell(row);
+        return (
+          <span key={column} role="gridcell" class={cellClass(column)}>
+            {typeof value === 'number' ? formatNumber(value) : value}
+          </span>
+        );
+      })}
+    </div>
+  );
+}
+
+function showRow(viewport: Viewport, index: number, count: number): void {
+  const top = index * ROW_HEIGHT - viewport.scroll.peek();
+  if (top < 0 || top + ROW_HEIGHT > viewport.height.peek()) centreRow(viewport, index);
+  const furthest = Math.max(count * ROW_HEIGHT - viewport.height.peek(), 0);
+  viewport.scroll.value = Math.min(viewport.scroll.peek(), furthest);
+}
+
+/** Where the selected execution is in the list; undefined until that is known, and without `index` if it is not. */
+function useSelectedPlace(list: OccurrenceList, isComplete: boolean): { index?: number } | undefined {
+  const slice = selected.value;
+  const answer = useLatest(async () => {
+    if (!isComplete) return undefined;
+    const reply = slice && (await ask('occurrenceRow', { ...list, ...positionOf(slice) }));
+    return { list, slice, index: reply?.row };
+  }, [list, slice, isComplete, loaded.value]);
+  return answer?.list === list && answer.slice === slice ? answer : undefined;
+}
+
+/** Has no rows until those of this list have come, so that another's never show under its name. */
+function useExecutions(
+  list: OccurrenceList,
+  key: string,
+): Paged<Occurrence> & { progress?: Progress; sortLimit?: number } {
+  const answered = useSignal<{ key: string; sortLimit?: number } | undefined>(undefined);
+  async function fetchPage(page: PageRequest): Promise<Page<Occurrence> | undefined> {
+    const reply = await ask('occurrences', { ...list, ...page });
+    answered.value = reply && { key, sortLimit: reply.sortLimit };
+    return reply;
+  }
+  const paged = usePaged(key, loaded.value, fetchPage, occurrenceScroll);
+  if (answered.value?.key !== key) return { viewport: paged.viewport, count: undefined, rowAt: () => undefined };
+  return { ...paged, progress: pagingProgress.value, sortLimit: answered.value.sortLimit };
+}
+
+function Empty(): JSX.Element {
+  const hasSlot = laneFilter.value !== undefined && !scopeWave.value;
+  return <p class="nothing over">{verdictOnRow() ?? (hasSlot && 'This slot did not run this instruction.')}</p>;
+}
+
+function List({ list }: { list: OccurrenceList }): JSX.Element {
+  const key = occurrenceListKey.value;
+  const cursor = useSignal<number | undefined>(undefined);
+  const { viewport, count, rowAt, progress, sortLimit } = useExecutions(list, key);
+  const place = useSelectedPlace(list, count !== undefined && !progress);
+  const hasHeight = viewport.height.value > 0;
+  useLayoutEffect(() => {
+    if (!place || !hasHeight) return;
+    batch(() => {
+      cursor.value = place.index;
+      if (!isScrollCurrent.value && scrolledFor.value.key !== key) viewport.scroll.value = 0;
+      if (!isScrollCurrent.value && place.index !== undefined) showRow(viewport, place.index, count ?? 0);
+      scrolledFor.value = { key, moves: moveCount.value };
+    });
+  }, [place, hasHeight]);
+
+  const { first, end } = visibleRange(viewport, count ?? 0);
+  const hiddenIndex =
+    place?.index !== undefined && (place.index < first || place.index >= end) ? place.index : undefined;
+  const isLeftOut = place && place.index === undefined && selected.value?.label === list.label && !sortLimit;
+  const remark = remarkOnStep() ?? (isLeftOut && 'The selected execution is not among them.');
   return (
     <>
       <VirtualList
         viewport={viewport}
-        count={count ?? 0}
-        heading={cells(COLUMNS)}
-        row={renderRow}
-        style={{ minWidth: 900 }}
+        count={progress || sortLimit ? 0 : (count ?? 0)}
+        heading={<Headings />}
+        row={(index, attributes) => <Row key={index} row={rowAt(index)} attributes={attributes} />}
+        grid={{ label: 'Executions', cursor, onEnter: (index) => selectOccurrence(list, index) }}
+        style={{ '--wave-letters': waveLetters.value, minWidth: `calc(${waveLetters.value + 75}ch + 120px)` }}
       />
-      {count === 0 && (
+      {count === 0 && <Empty />}
+      {progress && <p class="nothing over">Sorting: {formatShare(progress.share, 1)}</p>}
+      {sortLimit && (
         <p class="nothing over">
-          {track === undefined ? 'No traced wave ran this instruction.' : 'This slot never ran this instruction.'}
+          More than {formatNumber(sortLimit)} executions can only be sorted by their start. Choose a slot, a wave or a
+          measured range.
         </p>
       )}
-      <div class="bar footer dim">
-        {count !== undefined && `${formatNumber(count)} executions. `}
-        {track === undefined && 'Δt0 is from the row above: choose a slot to see the loop period.'}
+      <div class="bar footer">
+        <span class="dim execution-count">{Boolean(count) && `${formatCount(count ?? 0, 'execution')}.`}</span>
+        {hiddenIndex !== undefined && (
+          <button class="link" onClick={() => showRow(viewport, hiddenIndex, count ?? 0)}>
+            Show the selected one
+          </button>
+        )}
+        {remark ? <span class="caution clipped">{remark}</span> : <Hint list={list} count={count ?? 0} />}
       </div>
     </>
   );
 }
 
+function Hint({ list, count }: { list: OccurrenceList; count: number }): JSX.Element | null {
+  if (list.sort !== occurrenceOrder.value.sort)
+    return <span class="caution clipped">Sorting waits for the loading.</span>;
+  if (list.track !== undefined || count < 2) return null;
+  return <span class="dim clipped">Times are in cycles. Choose a slot for “since last” to be the loop’s period.</span>;
+}
+
+function SlotChoice(): JSX.Element {
+  const wave = scopeWave.value;
+  return (
+    <label>
+      Slot{' '}
+      <select
+        value={wave?.track ?? laneFilter.value ?? ''}
+        disabled={wave !== undefined}
+        onChange={({ currentTarget }) => {
+          laneFilter.value = currentTarget.value ? Number(currentTarget.value) : undefined;
+          currentTarget.blur();
+        }}
+      >
+        <option value="">all</option>
+        {lanes.value.map((lane) => (
+          <option key={lane.id} value={lane.id}>
+            {laneName(lane)}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
 export function Occurrences(): JSX.Element {
   const row = selectedRow.value;
+  const list = occurrenceList.value;
   if (!row)
     return (
       <p class="nothing">Double-click an instruction, on the timeline or in the listing, to list its executions.</p>
@@ -78,34 +262,20 @@ export function Occurrences(): JSX.Element {
   return (
     <div class="pane occurrences">
       <div class="bar">
-        <label>
-          Slot{' '}
-          <select
-            value={laneFilter.value ?? ''}
-            onChange={({ currentTarget }) => {
-              laneFilter.value = currentTarget.value ? Number(currentTarget.value) : undefined;
-              currentTarget.blur();
-            }}
-          >
-            <option value="">all</option>
-            {lanes.value.map((lane) => (
-              <option key={lane.id} value={lane.id}>
-                {laneName(lane)}
-              </option>
-            ))}
-          </select>
-        </label>
-        <button title="Shift+N" onClick={() => stepOccurrence(true)}>
+        <button title="The execution before it in time (Shift+N)" onClick={() => stepOccurrence(true)}>
           Previous
         </button>
-        <button title="N" onClick={() => stepOccurrence(false)}>
+        <button title="The execution after it in time (N)" onClick={() => stepOccurrence(false)}>
           Next
         </button>
-        <code class="clipped">
+        <code class="clipped" title={row.text}>
           {row.address} {row.text}
         </code>
+        <SlotChoice />
+        <ScopeChoice label="Executions of" />
+        <ScopeName named={scope.value} />
       </div>
-      <List label={row.label} />
+      {list && <List list={list} />}
     </div>
   );
 }

@@ -4,7 +4,7 @@ import type { CodeRow } from '../code/listing';
 import { formatCount } from '../format';
 import { scopedRuns, selectedRow, shownCosts, wholeRuns, wholeTotals } from '../state/code';
 import { chooseScope, hasRecords, type NamedScope, scope, type ScopeKind } from '../state/scope';
-import { missedStep, selected, selectLabel } from '../state/selection';
+import { missedStep, selected, selectedLabel, selectLabel } from '../state/selection';
 import { classes } from './hooks';
 
 const HINTS: Record<ScopeKind, string> = {
@@ -24,11 +24,11 @@ export function ScopeName({ named = shownCosts.value.scope }: { named?: NamedSco
   );
 }
 
-export function ScopeChoice(): JSX.Element {
+export function ScopeChoice({ label }: { label: string }): JSX.Element {
   return (
     <select
-      aria-label="Costs of"
-      title="What the costs add up, and where a click on an instruction looks for an execution"
+      aria-label={label}
+      title="The part of the trace that costs add up, and in which executions are selected and listed"
       value={scope.value.kind}
       onChange={({ currentTarget }) => {
         chooseScope(currentTarget.value as ScopeKind);
@@ -100,7 +100,8 @@ export function remarkOnStep(): string | undefined {
 
 /** It lies over the pane's lower edge, since a line of its own would move the rows between the clicks of a double one. */
 function ScopeRemark(): JSX.Element | null {
-  const remark = (!selected.value && hasRecords.value && verdictOnRow()) || remarkOnStep();
+  const lacksExecution = selected.value?.label !== selectedLabel.value;
+  const remark = (lacksExecution && hasRecords.value && verdictOnRow()) || remarkOnStep();
   if (!remark) return null;
   return (
     <p class="scope-remark" role="status">
@@ -113,7 +114,7 @@ function ScopeRemark(): JSX.Element | null {
 export function ScopePicker(): JSX.Element {
   return (
     <>
-      <ScopeChoice />
+      <ScopeChoice label="Costs of" />
       <ScopeName />
       <ScopeRemark />
     </>

@@ -1,5 +1,5 @@
 /** Fetching the rows of a long table as they scroll into view. */
-import { signal, useSignal } from '@preact/signals';
+import { type Signal, signal, useSignal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import { latestOnly } from '../protocol/client';
 import type { Page, Progress } from '../protocol/types';
@@ -25,12 +25,15 @@ export function usePaged<Row>(
   key: string,
   version: unknown,
   fetchPage: (page: { offset: number; count: number }) => Promise<Page<Row> | undefined>,
+  /** A scroll position that outlives the list, and that the caller resets. */
+  keptScroll?: Signal<number>,
 ): Paged<Row> {
-  const viewport = { scroll: useSignal(0), height: useSignal(0) };
+  const ownScroll = useSignal(0);
+  const viewport = { scroll: keptScroll ?? ownScroll, height: useSignal(0) };
   const held = useSignal<(Page<Row> & { offset: number }) | undefined>(undefined);
   const schedule = useMemo(latestOnly, []);
   const offset = Math.max(Math.floor(visibleRange(viewport, Infinity).first / PAGE_STEP) - 1, 0) * PAGE_STEP;
-  useEffect(() => void (viewport.scroll.value = 0), [key]);
+  useEffect(() => void (ownScroll.value = 0), [key]);
   useEffect(() => {
     // The program works only while it is asked, so to stop asking cancels a filter or a sort.
     let isWanted = true;

@@ -129,7 +129,7 @@ export function stepOccurrence(backwards: boolean): void {
   void inTurn(async () => {
     const [slice, row, label] = [selected.value, selectedRow.value, selectedLabel.value];
     if (label === undefined) return;
-    const run = row && !slice ? scopedRuns.value[row.index] : undefined;
+    const run = row && slice?.label !== label ? scopedRuns.value[row.index] : undefined;
     if (run?.kind === 'unrecorded') await stepExecution(run.witness.label, backwards);
     else if (row || (slice && isInstruction(slice))) await stepExecution(label, backwards);
     else await findAndSelect({ label, backwards });

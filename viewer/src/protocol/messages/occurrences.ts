@@ -2,7 +2,16 @@
 import type { Place, Scope } from './slices';
 import type { Page, PageRequest } from './tables';
 
-export const OCCURRENCE_COLUMNS = ['number', 'wave', 'start', 'sincePrevious', 'stall', 'running', 'duration', 'category'] as const;
+export const OCCURRENCE_COLUMNS = [
+  'number',
+  'wave',
+  'start',
+  'sincePrevious',
+  'stall',
+  'running',
+  'duration',
+  'category',
+] as const;
 export type OccurrenceColumn = (typeof OCCURRENCE_COLUMNS)[number];
 
 export interface Occurrence extends Place {
