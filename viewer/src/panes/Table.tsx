@@ -1,5 +1,4 @@
 /** A table of the loader's, which the program filters and sorts. */
-import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { formatCount } from '../format';
 import { ask } from '../protocol/client';
@@ -72,10 +71,9 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
   const title = status.value?.tables[table]?.title ?? '';
   const wish = wishOf(title);
   const { scroll, left, cursor, letters } = placeIn(title);
-  const viewport = { scroll, left, height: useSignal(0) };
   const request = { ...wish, table, filter: wish.filter.trim() };
   const key = JSON.stringify([request.filter, wish.sort, wish.descending, wish.onlyColumn, wish.onlyValue]);
-  const { count, rowAt } = usePaged(key, loaded.value, (page) => ask('table', { ...request, ...page }), viewport);
+  const { viewport, count, rowAt } = usePaged(key, loaded.value, (page) => ask('table', { ...request, ...page }), scroll);
 
   // A filter that has yet to reach the kept place would drag the list up from there.
   const isShortOfPlace = scroll.value > 0 && (count ?? 0) * ROW_HEIGHT < scroll.value + viewport.height.value;
@@ -143,7 +141,7 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
     <div class="pane table">
       <Bar title={title} columns={columns} count={count} />
       <VirtualList
-        viewport={viewport}
+        viewport={{ ...viewport, left }}
         count={listed}
         heading={heading}
         row={renderRow}

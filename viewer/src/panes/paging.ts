@@ -1,5 +1,5 @@
 /** Fetching the rows of a long table as they scroll into view. */
-import { signal, useSignal } from '@preact/signals';
+import { type Signal, signal, useSignal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import { latestOnly } from '../protocol/client';
 import type { Page, Progress } from '../protocol/types';
@@ -20,22 +20,20 @@ export interface Paged<Row> {
   rowAt: (index: number) => Row | undefined;
 }
 
-/**
- * `key` names what `fetchPage` lists. Another one starts at the top, unless the caller keeps the viewport, and never
- * shows the rows of the one before. `version` says that the rows may have changed.
- */
+/** `key` names what `fetchPage` lists; another one starts at the top. `version` says that the rows may have changed. */
 export function usePaged<Row>(
   key: string,
   version: unknown,
   fetchPage: (page: { offset: number; count: number }) => Promise<Page<Row> | undefined>,
-  keptViewport?: Viewport,
+  /** A scroll position that outlives the list, and that the caller resets. */
+  keptScroll?: Signal<number>,
 ): Paged<Row> {
-  const ownViewport = { scroll: useSignal(0), height: useSignal(0) };
-  const viewport = keptViewport ?? ownViewport;
+  const ownScroll = useSignal(0);
+  const viewport = { scroll: keptScroll ?? ownScroll, height: useSignal(0) };
   const held = useSignal<(Page<Row> & { offset: number; key: string }) | undefined>(undefined);
   const schedule = useMemo(latestOnly, []);
   const offset = Math.max(Math.floor(visibleRange(viewport, Infinity).first / PAGE_STEP) - 1, 0) * PAGE_STEP;
-  useEffect(() => void (ownViewport.scroll.value = 0), [key]);
+  useEffect(() => void (ownScroll.value = 0), [key]);
   useEffect(() => {
     // The program works only while it is asked, so to stop asking cancels a filter or a sort.
     let isWanted = true;
@@ -58,6 +56,7 @@ export function usePaged<Row>(
     return () => (isWanted = false);
   }, [key, version, offset]);
   useEffect(() => () => (pagingProgress.value = undefined), []);
+  // The rows of the key before would pass for this one's.
   const page = held.value?.key === key ? held.value : undefined;
   return { viewport, count: page?.count, rowAt: (index) => page?.rows[index - page.offset] };
 }
