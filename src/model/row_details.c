@@ -65,7 +65,7 @@ struct model_row_details model_describe_row(const struct model_table *table, siz
         return details;
     }
     find_slice(&details, SAME_DURATION, details.place.end - details.place.start);
-    details.lead = details.has_slice ? "On the timeline" : NULL;
+    details.lead = details.has_place ? "On the timeline" : NULL;
     return details;
 }
 

@@ -98,7 +98,10 @@ def test_tables(tmp_path):
             ["open", "2.000", "2.000", "1", "1", "0"],
             ["read", "0.000", "0.000", "1", "0", "1"],
         ]
-        assert cells(client, "CPU time") == [["demo(70)", "thread 700", "5.000", "1"]]
+        assert cells(client, "CPU time") == [
+            ["demo(70)", "all threads", "5.000", "1", "100.0", ""],
+            ["demo(70)", "thread 700", "5.000", "1", "100.0", ""],
+        ]
 
 
 def test_logs_lie_on_the_records_clock_even_after_sleep(tmp_path):

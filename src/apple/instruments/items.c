@@ -174,6 +174,7 @@ static void end_signpost(struct walk *walk, const struct recorded_item *end)
     }
     entry->value = begun->next;
     begun->item.duration = MAX(end->start - begun->item.start, 0);
+    begun->item.end_row_index = end->row_index;
     begun->item.end_message = row_text(end->row, walk->message, NULL);
     walk->take(walk->user, &begun->item);
     begun->next = walk->spare;

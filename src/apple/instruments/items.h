@@ -34,6 +34,7 @@ struct recorded_item {
     bool is_interval;
     bool is_unfinished;      /* it has no end, and so no duration */
     const char *end_message; /* may be NULL */
+    uint64_t end_row_index;  /* 0 unless a second row ends it */
 };
 
 typedef void item_fn(void *user, const struct recorded_item *item);

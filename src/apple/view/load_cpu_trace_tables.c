@@ -48,7 +48,7 @@ static void describe_hot_spot(void *context, size_t index, struct model_row_deta
     details->has_slice = track && longest->open_calls > 0 && longest->call < model_series(track, level)->count;
     if (details->has_slice)
         details->slice = (struct model_slice){.track = track->id, .level = level, .index = longest->call};
-    details->lead = details->has_slice ? "The call that holds its longest range" : "Its longest range";
+    details->lead = details->has_slice ? "The guessed call that holds its longest range" : "Its longest range";
 }
 
 static const struct model_column check_columns[] = {

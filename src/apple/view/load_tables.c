@@ -73,7 +73,7 @@ static void describe_event(void *context, size_t index, struct model_row_details
     if (row->category != CATEGORY_PLUMBING)
         model_find_row_slice(details, detail_of(DETAIL_ROW, index));
     else
-        details->lead = "The timeline draws no slice for the kernel's bookkeeping, so this leads only to its time";
+        details->lead = "Its time (the kernel's bookkeeping has no slices)";
 }
 
 static const struct model_column log_columns[] = {{"Time (ms)", true}, {"Thread", true},     {"Process", false},

@@ -22,12 +22,12 @@ static double call_cell(void *context, size_t index, size_t column, struct out *
     return cell_count(text, numbers[column]);
 }
 
-/* An unfinished call has no known time, so any finished one counts as longer. */
+/* An unfinished call has no known time, so it is longer than none. */
 static bool is_longer(const struct row *row, const struct row *other)
 {
     if (row->is_unfinished != other->is_unfinished)
         return other->is_unfinished;
-    return row->end - row->start > other->end - other->start;
+    return !row->is_unfinished && row->end - row->start > other->end - other->start;
 }
 
 static void find_longest_events(struct loader *loader)
@@ -56,17 +56,17 @@ static void describe_call(void *context, size_t index, struct model_row_details 
 {
     const struct loader *loader = context;
     const struct row *longest = longest_call(loader, index);
-    details->lead = longest->is_unfinished ? "Its earliest call; none ends in the trace" : "Its longest call";
+    details->lead = longest->is_unfinished ? "Its earliest call (none ends in the trace)" : "Its longest call";
     model_find_row_slice(details, detail_of(DETAIL_ROW, (size_t)(longest - loader->rows.items)));
     model_add_row_link(details, (struct model_row_link){"All its calls, longest first", EVENTS_TITLE, EVENT_NAME,
                                                         longest->name->text, true, EVENT_DURATION});
 }
 
-enum { CPU_PROCESS, CPU_THREAD, CPU_TIME, CPU_SHARE, CPU_IDLE, CPU_SWITCHES };
+enum { CPU_PROCESS, CPU_THREAD, CPU_TIME, CPU_SWITCHES, CPU_SHARE, CPU_IDLE };
 
-static const struct model_column cpu_columns[] = {{"Process", false},        {"Thread", false},
-                                                  {"CPU time (µs)", true},   {"Share (%)", true},
-                                                  {"Of it idle (µs)", true}, {"Switches", true}};
+static const struct model_column cpu_columns[] = {{"Process", false},      {"Thread", false},
+                                                  {"CPU time (µs)", true}, {"Switches", true},
+                                                  {"Share (%)", true},     {"Of that, idle (µs)", true}};
 
 static double cell_share(struct out *text, uint64_t part, uint64_t whole)
 {
@@ -119,7 +119,7 @@ static void describe_cpu_row(void *context, size_t index, struct model_row_detai
     const struct loader *loader = context;
     const struct cpu_row *row = &loader->cpu_rows.items[index];
     if (row->lane->thread->is_idle) {
-        details->lead = "Its longest idle time, which is a blank on the CPU's track";
+        details->lead = "Its longest idle time (a blank on the CPU's track)";
     } else {
         details->lead = row->total->thread ? "Its longest run" : "The longest run of its busiest thread";
         model_find_row_slice(details, detail_of(DETAIL_SPAN, row->lane->longest_span));

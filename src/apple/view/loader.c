@@ -24,7 +24,10 @@ const char *lane_process(const struct lane *lane)
 
 struct model_place place_of_event(const struct loader *loader, const struct row *row)
 {
-    return (struct model_place){row->lane->track, loader_time(loader, row->start), loader_time(loader, row->end)};
+    /* A thread that only does the kernel's bookkeeping, such as an idle one, has no track. */
+    const struct lane *lane = row->lane->track ? row->lane : id_map_get(&loader->cpus, row->cpu);
+    return (struct model_place){lane ? lane->track : NULL, loader_time(loader, row->start),
+                                loader_time(loader, row->end)};
 }
 
 /* With all its digits, in a unit of 10^`decimals` nanoseconds. */

@@ -12,7 +12,7 @@ import { centreRow, revealRow, VirtualList, visibleRange } from './VirtualList';
 import { WeightCells, WeightHeading } from './Weights';
 
 /** Far down a stack, all rows move left by a multiple of this many levels, so that their names stay in sight. */
-const INDENT_STEP = 16;
+const INDENT_STEP = 8;
 
 const MEANINGS = {
   topDown: { total: 'This call, with all that it calls', own: 'This call, without what it calls' },
@@ -64,7 +64,10 @@ function NodeRow({ node, tree, outline, indent }: RowProps): JSX.Element {
         onClick={onArrowClick}
         onDblClick={(event) => event.stopPropagation()}
       />
-      <span class={classes('clipped call-name', node.isOwnCode && 'own-code')} title={node.name}>
+      <span
+        class={classes('clipped call-name', node.isOwnCode && 'own-code')}
+        title={[node.name, node.image].filter(Boolean).join('\n')}
+      >
         {node.name}
       </span>
       {node.isInlined && <span class="remark dim">inlined</span>}
@@ -139,7 +142,7 @@ function Rows({ tree }: { tree: Tree }): JSX.Element {
         count={rows.length}
         heading={heading}
         row={renderRow}
-        style={{ minWidth: 640 }}
+        style={{ minWidth: 420 }}
       />
     </div>
   );
@@ -155,7 +158,7 @@ export function CallTree(): JSX.Element {
   );
   const tree = kept ?? latest;
   return (
-    <div class="pane">
+    <div class="pane profile">
       <div class="bar">
         <button aria-pressed={!bottomUp} onClick={() => (isBottomUp.value = false)}>
           top-down

@@ -104,8 +104,9 @@ function Selection(): JSX.Element {
 }
 
 export function Details(): JSX.Element {
+  // Each row starts at the top, however far the stack of the one before was scrolled.
   return (
-    <div class="details">
+    <div class="details" key={pickedRow.value}>
       <Selection />
     </div>
   );

@@ -29,11 +29,11 @@ export function ProfileFlame(): JSX.Element {
   const classOf = ({ key, image, isOwnCode }: CallNode): string =>
     classes(image !== undefined && key === picked && 'current', !isOwnCode && 'muted');
   return (
-    <div class="pane">
+    <div class="pane profile">
       <div class="bar">
         <ProfileScope />
         <span class="spacer" />
-        <span class="dim clipped">Click to zoom in or out. Libraries and bare addresses are pale.</span>
+        <span class="dim clipped advice">Click to zoom in or out. Libraries and bare addresses are pale.</span>
       </div>
       {focus?.total === 0 && <NoSamples />}
       {focus && focus.total > 0 && (

@@ -98,8 +98,8 @@ function RangeName(): JSX.Element {
   const range = measuredRange.value;
   if (!range)
     return (
-      <span class="clipped profile-range">
-        whole trace <span class="dim">(Ctrl+drag the timeline for a range)</span>
+      <span class="clipped profile-range" title="Ctrl+drag the timeline for a range">
+        whole trace <span class="dim range-advice">(Ctrl+drag the timeline for a range)</span>
       </span>
     );
   const describe = (time: number): string => formatTime(time, 'ns', spanOf(range) / 100, range.to);

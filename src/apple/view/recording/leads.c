@@ -30,6 +30,37 @@ static const struct recording_lane *own_lane(const struct kept_table *kept, cons
     return lane;
 }
 
+bool recording_index_signposts(struct recording_loader *loader)
+{
+    for (size_t at = 0; at < loader->lanes.count; at++) {
+        const struct recording_lane *lane = loader->lanes.items[at];
+        struct kept_table *kept = lane->kept;
+        if (kept->use != TABLE_SIGNPOSTS)
+            continue;
+        if (!kept->signposts)
+            kept->signposts = arena_alloc(&loader->arena, kept->row_count * sizeof *kept->signposts);
+        if (!kept->signposts)
+            return false;
+        for (size_t i = 0; i < lane->items.count; i++) {
+            const struct kept_item *item = &lane->items.items[i];
+            kept->signposts[item->row] = (struct placed_item){lane, item};
+            if (item->end_row > 0 && item->end_row < kept->row_count)
+                kept->signposts[item->end_row] = (struct placed_item){lane, item};
+        }
+    }
+    return true;
+}
+
+static struct placed_item signpost_of(const struct kept_table *kept, size_t row)
+{
+    return kept->signposts ? kept->signposts[row] : (struct placed_item){0};
+}
+
+static struct model_place place_of(const struct recording_lane *lane, const struct kept_item *item)
+{
+    return (struct model_place){lane->track, item->start, item->start + item->duration};
+}
+
 bool recording_place_row(void *context, size_t index, struct model_place *place)
 {
     const struct kept_table *kept = context;
@@ -37,13 +68,16 @@ bool recording_place_row(void *context, size_t index, struct model_place *place)
     const struct recorded_item item = item_of_row(&row);
     const struct recording_lane *lane = own_lane(kept, &item);
     *place = (struct model_place){lane ? lane->track : NULL, item.start, item.start + item.duration};
+    const struct placed_item signpost = signpost_of(kept, index);
+    if (signpost.item)
+        *place = place_of(signpost.lane, signpost.item);
     return row.table->time != NO_COLUMN;
 }
 
 static void lead_to_item(const struct recording_lane *lane, const struct kept_item *item,
                          struct model_row_details *details)
 {
-    details->place = (struct model_place){lane->track, item->start, item->start + item->duration};
+    details->place = place_of(lane, item);
     model_find_row_slice(details, item - lane->items.items);
 }
 
@@ -120,15 +154,6 @@ static void find_ending(const struct recording_loader *loader, const struct reco
     }
 }
 
-static bool lead_to_only(struct candidates found, const char *lead, struct model_row_details *details)
-{
-    if (found.count != 1)
-        return false;
-    lead_to_item(found.lane, found.item, details);
-    details->lead = lead;
-    return true;
-}
-
 /* Tables that are not drawn, since they only repeat or serve one that is. */
 static const struct served_table {
     const char *name;
@@ -156,7 +181,11 @@ static bool lead_to_served(const struct kept_table *kept, const struct recorded_
         find_starting(kept->loader, served->use, item, &found);
         if (found.count == 0 && served->use == TABLE_SIGNPOSTS)
             find_ending(kept->loader, item, &found);
-        return lead_to_only(found, served->lead, details);
+        if (found.count != 1)
+            return false;
+        lead_to_item(found.lane, found.item, details);
+        details->lead = served->lead;
+        return true;
     }
     return false;
 }
@@ -175,6 +204,8 @@ static void lead_to_owner(const struct recording_loader *loader, const struct re
             details->lead = "Its time, on the first track of its process";
         }
     }
+    if (!details->place.track && (item->thread || item->process))
+        details->lead = item->thread ? "Its time (its thread has no track)" : "Its time (its process has no track)";
 }
 
 void recording_lead_row(const struct kept_table *kept, size_t index, struct model_row_details *details)
@@ -188,14 +219,14 @@ void recording_lead_row(const struct kept_table *kept, size_t index, struct mode
         model_find_any_row_slice(details);
         return;
     }
+    const struct placed_item signpost = signpost_of(kept, index);
+    if (signpost.item) {
+        lead_to_item(signpost.lane, signpost.item, details);
+        details->lead = signpost.item->row == index ? "Its signpost" : "The interval that it ends";
+        return;
+    }
     if (lane && lead_to_own_item(lane, index, details))
         return;
-    if (kept->use == TABLE_SIGNPOSTS) {
-        struct candidates found = {0};
-        find_ending(kept->loader, &item, &found);
-        if (lead_to_only(found, "The interval that it ends", details))
-            return;
-    }
     if (!lead_to_served(kept, &item, details) && !details->place.track)
         lead_to_owner(kept->loader, &item, details);
 }

@@ -46,8 +46,8 @@ static void keep_item(void *user, const struct recorded_item *item)
     const struct recorded_table *table = kept->table;
     if (item->row_index >= kept->row_count)
         return;
-    struct kept_item added = {item->start,  item->duration,    item->row_index,
-                              {item->name}, item->end_message, item->is_unfinished};
+    struct kept_item added = {item->start,       item->duration,      item->row_index,    {item->name},
+                              item->end_message, item->is_unfinished, item->end_row_index};
     bool has_counters = false;
     for (size_t i = 0; kept->use == TABLE_OTHER && i < table->columns.count; i++) {
         has_counters |= is_counter(table, i);
@@ -187,7 +187,7 @@ bool recording_load(const struct apple_trace *trace, uint32_t run, struct model 
         return fail_memory(error);
     add_facts(loader);
     complete(loader);
-    if (!recording_add_tables(loader))
+    if (!recording_index_signposts(loader) || !recording_add_tables(loader))
         return fail_memory(error);
     if (ending.status != TKS_ERROR_INPUT)
         return error_hand_over(&ending, error) == TKS_OK;

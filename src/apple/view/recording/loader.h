@@ -13,6 +13,7 @@ struct kept_table {
     enum table_use use;
     ARRAY(union slot) slots;
     size_t row_count;
+    struct placed_item *signposts; /* in a table of those, for each row the one that it begins or ends */
 };
 
 struct kept_item {
@@ -24,6 +25,7 @@ struct kept_item {
     };
     const char *end_message; /* may be NULL */
     bool is_unfinished;
+    uint64_t end_row; /* 0 unless a second row ends it */
 };
 
 struct recording_lane {
@@ -31,6 +33,12 @@ struct recording_lane {
     struct kept_table *kept;
     ARRAY(struct kept_item) items;
     struct model_track *track;
+};
+
+/* Zeroed is none. */
+struct placed_item {
+    const struct recording_lane *lane;
+    const struct kept_item *item;
 };
 
 struct recording_loader {
@@ -51,12 +59,13 @@ bool recording_load(const struct apple_trace *trace, uint32_t run, struct model 
 
 struct recorded_row kept_row(const struct kept_table *kept, size_t row);
 
-/* For a model_table whose context is a kept table: a row's own times and track, and all that it leads to. */
+/* For a model_table whose context is a kept table: a row's times and track, and all that it leads to. */
 bool recording_place_row(void *context, size_t index, struct model_place *place);
 void recording_lead_row(const struct kept_table *kept, size_t index, struct model_row_details *details);
 
 /* The steps of loading, which give false when memory runs out. */
 bool recording_add_tracks(struct recording_loader *loader);
+bool recording_index_signposts(struct recording_loader *loader);
 bool recording_add_tables(struct recording_loader *loader);
 void recording_describe(void *context, const struct model_track *track, size_t level, const struct model_item *item,
                         struct model_details *details);

@@ -42,7 +42,18 @@ static void describe_row(void *context, size_t index, struct model_row_details *
     }
     recording_lead_row(context, index, details);
     if (details->has_place && !details->has_slice && !details->lead)
-        details->lead = "The timeline has no slice for this row, so it leads only to its time";
+        details->lead = "Its time (this row has no slice)";
+}
+
+/* NULL if it has none, or none that is known. */
+static const char *unit_of_column(const struct kept_table *kept, size_t index)
+{
+    const struct recorded_table *table = kept->table;
+    const struct column *column = &table->columns.items[index];
+    if (index == table->time || index == table->duration || column->type.form == TYPE_TIME)
+        return "ns";
+    bool is_weight = kept->use == TABLE_SAMPLES && index == column_named(table, "weight");
+    return is_weight && kept->loader->profile.unit == PROFILE_NANOSECONDS ? "ns" : column->type.unit;
 }
 
 static bool add_table(struct recording_loader *loader, struct kept_table *kept)
@@ -52,9 +63,9 @@ static bool add_table(struct recording_loader *loader, struct kept_table *kept)
     for (size_t i = 0; columns && i < table->columns.count; i++) {
         const struct column *column = &table->columns.items[i];
         bool is_number = column->type.form > TYPE_UNKNOWN && column->type.form <= TYPE_FIXED_POINT;
-        bool is_time = i == table->time || i == table->duration;
+        const char *unit = unit_of_column(kept, i);
         columns[i] = (struct model_column){
-            is_time ? arena_format(&loader->arena, "%s (ns)", column->name) : column->name, is_number || is_time};
+            unit ? arena_format(&loader->arena, "%s (%s)", column->name, unit) : column->name, is_number || unit};
     }
     if (loader->arena.failed)
         return false;
