@@ -76,6 +76,7 @@ def test_rows_of_one_time_each_have_their_own_slice(tmp_path):
 def test_a_sample_tells_its_whole_stack(tmp_path):
     with viewer(save(tmp_path, Recorder(tid=10).sample(71, range(1, 21), tid=701))) as client:
         [row] = [row for row in picked(client, "Events") if row["slice"]]
+        # The last word of a user stack is no frame.
         assert [value for _, value in row["facts"][-19:]] == [hex(address) for address in range(1, 20)]
 
 

@@ -95,17 +95,17 @@ test("each table's filter, order and scroll, and each flame graph's zoom, outliv
     await shownRows(viewer),
   ];
   const views = { Logs: tableView, 'Flame graph': boxes, 'CPU Trace': boxes, Events: tableView };
-  const left = {};
+  const [left, whole] = [{}, {}];
 
   await filter(viewer, 'a&b=1 µ');
   left.Logs = await tableView();
   for (const name of ['Flame graph', 'CPU Trace']) {
     await tab(viewer, name);
-    const whole = await boxes();
+    whole[name] = await boxes();
     await page.locator('.flame div:not([title$="100.0%"])').first().click();
     await viewer.settle();
     left[name] = await boxes();
-    expect(left[name]).not.toEqual(whole);
+    expect(left[name]).not.toEqual(whole[name]);
   }
   await tab(viewer, 'Events');
   await filter(viewer, 'Photos');
@@ -133,7 +133,7 @@ test("each table's filter, order and scroll, and each flame graph's zoom, outliv
   await page.evaluate((members) => (location.hash = new URLSearchParams({ tab: 'Logs', ...members })), foreign);
   await expect.poll(() => rows(viewer).count()).toBe(14);
   await tab(viewer, 'CPU Trace');
-  expect((await boxes())[1]).not.toEqual(undefined);
+  expect(await boxes()).toEqual(whole['CPU Trace']);
   expect(await page.getByRole('alert').count()).toBe(0);
 });
 

@@ -63,6 +63,10 @@ export const BINDINGS: Record<string, Binding[]> = {
     { keys: 'I  Shift+I', effect: 'next, previous instruction of the clicked source line', actions: { i: stepInLine } },
     { keys: 'Ctrl+F', effect: 'find; Enter and Shift+Enter step' },
   ],
+  Tables: [
+    { keys: '↑  ↓', effect: 'move; also Page Up, Page Down, Home and End' },
+    { keys: 'Click  Enter', effect: 'show the row, and go where it leads; on a heading, sort' },
+  ],
   'Call tree': [
     { keys: '↑  ↓', effect: 'move; also Page Up, Page Down, Home and End' },
     { keys: '→  ←', effect: 'open, close' },
