@@ -52,7 +52,7 @@ test('a row selects its first execution, and a branch leads to its target', asyn
   );
   const { from, span } = await viewer.range();
   expect((first - from) / span).toBeCloseTo(0.35, 4);
-  await expect.poll(() => viewer.page.locator('.occurrences .row.selected span').first().textContent()).toBe('0');
+  await expect.poll(() => viewer.page.locator('.occurrences .row.selected span').first().textContent()).toBe('1');
 });
 
 test('find steps, wraps, and knows case and patterns', async () => {

@@ -32,10 +32,41 @@ test('the source follows the selection, with its inlined stack and costs', async
   await expect
     .poll(() => current.locator('.latency').getAttribute('title'))
     .toMatch(`${grouped(inlined.reduce((sum, row) => sum + row.latency, 0))}:`);
-  await current.click();
-  await expect.poll(async () => (await addresses(page.locator('.listing .tinted')))[0]).toBe(hex(inlined[0].vaddr));
-  await current.click();
+
+  const byCost = inlined.toSorted((a, b) => b.latency - a.latency);
+  expect(byCost[0]).not.toBe(inlined[0]);
+  for (const [step, index] of [
+    [() => current.click(), 0],
+    [() => current.click(), 1],
+    [() => page.getByLabel('Cheaper instruction').click(), 2],
+    [() => page.keyboard.press('i'), 3],
+    [() => page.keyboard.press('Shift+I'), 2],
+    [() => page.getByLabel('Costlier instruction').click(), 1],
+  ]) {
+    await step();
+    await expect.poll(() => page.locator('.line-position').textContent()).toBe(`${index + 1} of ${inlined.length}`);
+    await expect.poll(() => viewer.selectedAddress()).toBe(hex(byCost[index].vaddr));
+    expect(await current.getAttribute('data-line')).toBe(String(outer.line));
+  }
+  expect(await addresses(page.locator('.listing .tinted'))).toContain(hex(byCost[1].vaddr));
+  await page.getByLabel('Stop tinting').click();
   await expect.poll(() => page.locator('.tinted').count()).toBe(0);
+
+  const inlining = page.getByRole('button', { name: 'with inlined' });
+  const place = async () => [
+    await page.locator('.source .list-rows .row').first().getAttribute('data-line'),
+    await inlining.getAttribute('aria-pressed'),
+  ];
+  await inlining.click();
+  await page.locator('.source .list').evaluate((list) => list.scrollTo(0, 2 * 18));
+  await expect.poll(place).toEqual(['3', 'false']);
+  await viewer.tab('Explain');
+  await viewer.tab('Disasm');
+  expect(await place()).toEqual(['3', 'false']);
+  await expect.poll(() => page.url()).toMatch(/fileTop=36.*tab=Disasm/);
+  await page.reload();
+  await viewer.ready();
+  expect(await place()).toEqual(['3', 'false']);
 
   await viewer.drag(
     await page

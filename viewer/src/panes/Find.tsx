@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { FindOptions } from '../code/find';
+import { formatNumber } from '../format';
 import { findOptions, found, foundIndex } from '../state/code';
 import { classes } from './hooks';
 import { listingViewport } from './listingView';
@@ -57,7 +58,7 @@ export function Find(): JSX.Element {
       {options.text && (
         <span
           class={classes('find-count', hidden > 0 ? 'caution' : 'dim')}
-          title={hidden > 0 ? `${hidden} more in rows that never ran: turn on "all"` : undefined}
+          title={hidden > 0 ? `${formatNumber(hidden)} more in rows that never ran: turn on "all"` : undefined}
         >
           {isBadPattern ? 'bad pattern' : `${rows.length ? foundIndex.value + 1 : 0}/${rows.length}`}
         </span>

@@ -30,6 +30,7 @@ import { isSameSlice, laneFilter, moveCount, selected } from '../state/selected'
 import { positionOf, selectById, stepOccurrence } from '../state/selection';
 import { styles } from '../state/stored';
 import { loaded, tracks } from '../state/trace';
+import { whole } from '../state/view';
 import { classes, useLatest } from './hooks';
 import { type Paged, pagingProgress, usePaged } from './paging';
 import { remarkOnStep, ScopeChoice, ScopeName, verdictOnRow } from './Scope';
@@ -81,8 +82,20 @@ const COLUMNS: Record<OccurrenceColumn, Column> = {
 };
 
 const waveLetters = computed(
-  () => lanes.value.reduce((most, lane) => Math.max(most, laneName(lane).length), 0) + ' wave 999'.length,
+  () => lanes.value.reduce((most, lane) => Math.max(most, laneName(lane).length), 0) + ' wave 99'.length,
 );
+
+/** The style that makes the columns just wide enough. selection.css has those of a fixed width. */
+function columnWidths(count: number): JSX.CSSProperties {
+  const number = Math.max(formatNumber(count).length, 'no. ↑'.length);
+  const start = Math.max(formatNumber(whole.value.to).length, 'start ↑'.length);
+  return {
+    '--place-letters': number,
+    '--wave-letters': waveLetters.value,
+    '--start-letters': start,
+    minWidth: `calc(${number + waveLetters.value + start}ch + var(--other-columns))`,
+  };
+}
 
 const cellClass = (column: OccurrenceColumn): string =>
   `${COLUMNS[column].kind === 'text' ? 'cell' : 'number'} column-${column}`;
@@ -121,7 +134,7 @@ function Row({ row, attributes }: { row: Occurrence | undefined; attributes: Row
       {OCCURRENCE_COLUMNS.map((column) => {
         const value = COLUMNS[column].cell(row);
         return (
-          <span key={column} role="gridcell" class={cellClass(column)}>
+          <span key={column} role="gridcell" class={cellClass(column)} title={column === 'wave' ? String(value) : undefined}>
             {typeof value === 'number' ? formatNumber(value) : value}
           </span>
         );
@@ -198,7 +211,7 @@ function List({ list }: { list: OccurrenceList }): JSX.Element {
         heading={<Headings />}
         row={(index, attributes) => <Row key={index} row={rowAt(index)} attributes={attributes} />}
         grid={{ label: 'Executions', cursor, onEnter: (index) => selectOccurrence(list, index) }}
-        style={{ '--wave-letters': waveLetters.value, minWidth: `calc(${waveLetters.value + 75}ch + 120px)` }}
+        style={columnWidths(count ?? 0)}
       />
       {count === 0 && <Empty />}
       {progress && <p class="nothing over">Sorting: {formatShare(progress.share, 1)}</p>}
@@ -268,12 +281,12 @@ export function Occurrences(): JSX.Element {
         <button title="The execution after it in time (N)" onClick={() => stepOccurrence(false)}>
           Next
         </button>
-        <code class="clipped" title={row.text}>
-          {row.address} {row.text}
-        </code>
         <SlotChoice />
         <ScopeChoice label="Executions of" />
         <ScopeName named={scope.value} />
+        <code class="clipped" title={row.text}>
+          {row.address} {row.text}
+        </code>
       </div>
       {list && <List list={list} />}
     </div>

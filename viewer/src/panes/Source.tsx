@@ -35,10 +35,12 @@ async function loadText(file: SourceFile): Promise<Text | undefined> {
   return reply && textOf(file.path, reply);
 }
 
-/** A line that shows stays where it is, and so under the pointer that clicked it. */
-function scrollTo(index: number): void {
+const isTinted = ({ path }: Text, line: number): boolean => tintedLine.value?.file === path && tintedLine.value.line === line;
+
+/** The line that was clicked stays under the pointer, for the next click. */
+function scrollTo(index: number, wasClicked: boolean): void {
   const { first, end } = visibleRange(viewport, Infinity);
-  if (index < first || index >= end) centreRow(viewport, index);
+  if (!wasClicked || index < first || index >= end) centreRow(viewport, index);
 }
 
 function Lines({ text }: { text: Text }): JSX.Element {
@@ -60,14 +62,14 @@ function Lines({ text }: { text: Text }): JSX.Element {
   useLayoutEffect(() => {
     if (wanted === undefined || !canScroll) return;
     const costliest = [...costs].find(([line, cost]) => line > 0 && cost.latency === highest.latency)?.[0];
-    scrollTo(Math.max(numbers.indexOf(wanted === 'costliest' ? (costliest ?? 0) : wanted), 0));
+    const line = wanted === 'costliest' ? (costliest ?? 0) : wanted;
+    scrollTo(Math.max(numbers.indexOf(line), 0), isTinted(text, line));
     wantedLine.value = undefined;
   }, [wanted, canScroll]);
 
   const renderRow = (index: number): JSX.Element => {
     const line = numbers[index] ?? 0;
     const cost = costs.get(line);
-    const isTinted = tintedLine.value?.file === text.path && tintedLine.value.line === line;
     const onClick = ({ detail: clicks }: MouseEvent): void => {
       const opensEditor = clicks === 2 && host.edit !== undefined && text.foundAt !== undefined;
       if (cost && !opensEditor) pickLine(text.path, line);
@@ -76,7 +78,7 @@ function Lines({ text }: { text: Text }): JSX.Element {
       <div
         key={line}
         data-line={line}
-        class={classes('row', line === markedFrame.value?.line && 'selected', isTinted && 'tinted')}
+        class={classes('row', line === markedFrame.value?.line && 'selected', isTinted(text, line) && 'tinted')}
         onClick={onClick}
         onDblClick={() => editLine(text, line)}
       >
