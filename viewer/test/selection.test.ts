@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { capture, CORPUS, dump, grouped, hex, run, scratch, statsRows, view } from './support';
 
-const demo = [capture('demo')];
+// With one engine, the times that the viewer shows are those of `dump`.
+const demo = [capture('demo'), '--engine', '0'];
 
 function realCapture(name) {
   const folder = CORPUS && join(CORPUS, 'att', name);
@@ -16,12 +17,13 @@ function realCapture(name) {
 
 /** Holds back the replies to one query until the function that it gives is called. */
 async function holdBack(page, query) {
-  const { promise, resolve } = Promise.withResolvers();
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
   await page.route('**/query', async (route) => {
-    if (route.request().postDataJSON().query === query) await promise;
+    if (route.request().postDataJSON().query === query) await released;
     await route.continue();
   });
-  return resolve;
+  return release;
 }
 
 const text = (page, selector) => expect.poll(() => page.locator(selector).first().textContent());
