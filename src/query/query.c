@@ -36,6 +36,7 @@ static const struct query queries[] = {
     {"slice", query_slice, true},
     {"find", query_find, true},
     {"table", query_table, true},
+    {"tableRow", query_table_row, true},
     {"flame", query_flame, true},
     {"tileMap", query_tile_map, true},
     {"markers", query_markers, false},

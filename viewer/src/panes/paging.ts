@@ -30,7 +30,7 @@ export function usePaged<Row>(
 ): Paged<Row> {
   const ownScroll = useSignal(0);
   const viewport = { scroll: keptScroll ?? ownScroll, height: useSignal(0) };
-  const held = useSignal<(Page<Row> & { offset: number }) | undefined>(undefined);
+  const held = useSignal<(Page<Row> & { offset: number; key: string }) | undefined>(undefined);
   const schedule = useMemo(latestOnly, []);
   const offset = Math.max(Math.floor(visibleRange(viewport, Infinity).first / PAGE_STEP) - 1, 0) * PAGE_STEP;
   useEffect(() => void (ownScroll.value = 0), [key]);
@@ -42,13 +42,13 @@ export function usePaged<Row>(
       while (isWanted) {
         const page = await fetchPage({ offset, count: PAGE_ROWS });
         if (!page?.progress) {
-          if (page) held.value = { ...page, offset };
+          if (page) held.value = { ...page, offset, key };
           if (isWanted) pagingProgress.value = undefined;
           return;
         }
         if (isWanted && performance.now() - shownAt >= UNFINISHED_REDRAW_MS) {
           shownAt = performance.now();
-          held.value = { ...page, offset };
+          held.value = { ...page, offset, key };
           pagingProgress.value = page.progress;
         }
       }
@@ -56,6 +56,7 @@ export function usePaged<Row>(
     return () => (isWanted = false);
   }, [key, version, offset]);
   useEffect(() => () => (pagingProgress.value = undefined), []);
-  const page = held.value;
+  // The rows of the key before would pass for this one's.
+  const page = held.value?.key === key ? held.value : undefined;
   return { viewport, count: page?.count, rowAt: (index) => page?.rows[index - page.offset] };
 }
