@@ -153,7 +153,9 @@ def test_steps_go_through_a_scope_and_never_leave_it(demo):
             inside = [position(row) for row in everything if is_within(row, scope)]
             for backwards in (False, True):
                 visited, at = [], {}
-                while place := client.ask("nextOccurrence", label=label, backwards=backwards, **scope, **at).get("place"):
+                while place := client.ask("nextOccurrence", label=label, backwards=backwards, **scope, **at).get(
+                    "place"
+                ):
                     visited.append(at := position(place))
                 assert visited == (inside[::-1] if backwards else inside)
             outside = next(row for row in everything if not is_within(row, scope))

@@ -25,16 +25,36 @@ test.each([
   ['first in the kernel', ['0 s_delay_alu', '1 v_a'], [2, 'recorded']],
   ['last in the kernel', ['1 v_a', '0 s_endpgm'], ['recorded', 1]],
   ['of a kind that is not known to be silent', ['1 v_a', '0 s_clause', '1 v_b'], ['recorded', 3, 'recorded']],
-  ['after the trace has ended', ['1 v_a', '0 s_delay_alu', '0 v_b', '0 s_endpgm'], ['recorded', 'unknown', 'never', 'never']],
-  ['in a block that was skipped', ['1 s_cbranch 4', '0 v_a', '0 s_wait_alu', '1 v_b'], ['recorded', 'never', 'never', 'recorded']],
-  ['after a branch that is always taken', ['1 s_cbranch 4', '0 s_wait_alu', '0 v_a', '1 v_b'], ['recorded', 'never', 'never', 'recorded']],
+  [
+    'after the trace has ended',
+    ['1 v_a', '0 s_delay_alu', '0 v_b', '0 s_endpgm'],
+    ['recorded', 'unknown', 'never', 'never'],
+  ],
+  [
+    'in a block that was skipped',
+    ['1 s_cbranch 4', '0 v_a', '0 s_wait_alu', '1 v_b'],
+    ['recorded', 'never', 'never', 'recorded'],
+  ],
+  [
+    'after a branch that is always taken',
+    ['1 s_cbranch 4', '0 s_wait_alu', '0 v_a', '1 v_b'],
+    ['recorded', 'never', 'never', 'recorded'],
+  ],
   ['before a loop', ['1 v_a', '0 s_wait_alu', '9 v_b', '9 s_cbranch 3'], ['recorded', 1, 'recorded', 'recorded']],
   ['alone after a conditional branch', ['1 s_cbranch 3', '0 s_wait_alu', '1 v_a'], ['recorded', 'unknown', 'recorded']],
   ['alone after a jump', ['1 s_branch 3', '0 s_wait_alu', '1 v_a'], ['recorded', 'never', 'recorded']],
   ['alone at the target of a jump', ['1 s_branch 3', '0 v_a', '0 s_endpgm'], ['recorded', 'never', 1]],
-  ['alone before a loop that starts the kernel', ['0 s_wait_alu', '9 v_a', '9 s_cbranch 2'], [2, 'recorded', 'recorded']],
+  [
+    'alone before a loop that starts the kernel',
+    ['0 s_wait_alu', '9 v_a', '9 s_cbranch 2'],
+    [2, 'recorded', 'recorded'],
+  ],
   ['outside the scope', ['0/1 v_a', '0 s_wait_alu', '0/1 v_b'], ['never', 'never', 'never']],
-  ['at the edge of the scope', ['0/1 v_a', '0 s_wait_alu', '1 v_b', '0/1 s_endpgm'], ['never', 'unknown', 'recorded', 'unknown']],
+  [
+    'at the edge of the scope',
+    ['0/1 v_a', '0 s_wait_alu', '1 v_b', '0/1 s_endpgm'],
+    ['never', 'unknown', 'recorded', 'unknown'],
+  ],
 ])('a row without hits %s', (_, lines, expected) => {
   expect(infer(...lines)).toEqual(expected);
 });

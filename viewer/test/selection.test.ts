@@ -10,7 +10,8 @@ const demo = [capture('demo'), '--engine', '0'];
 
 function realCapture(name) {
   const folder = CORPUS && join(CORPUS, 'att', name);
-  if (folder && existsSync(folder) && readdirSync(folder).some((file) => /\.(out|hsaco|co)$/.test(file))) return [folder];
+  if (folder && existsSync(folder) && readdirSync(folder).some((file) => /\.(out|hsaco|co)$/.test(file)))
+    return [folder, '--engine', '0'];
   console.warn(`NO CODE OBJECT for ${name} in the corpus: selecting in it is not tested`);
   return undefined;
 }
@@ -42,12 +43,14 @@ for (const [name, trace] of [
   ['a real GEMM', realCapture('gfx950-mxfp4-gemm')],
 ])
   test.skipIf(!trace)(`in ${name}, clicks and steps stay in the selected wave, which is named`, async () => {
-    const records = dump([...trace, '--engine', '0'], 'records');
+    const records = dump(trace, 'records');
     const hot = busiest(statsRows(trace));
     const onFirstLane = records.filter((each) => each.simd === records[0].simd && each.slot === records[0].slot);
     const wave = onFirstLane.filter((each) => each.wave_begin === onFirstLane.at(-1).wave_begin);
     const own = wave.filter((each) => each.vaddr === hot.vaddr);
-    expect(own[0].time).toBeGreaterThan(Math.min(...records.filter((each) => each.vaddr === hot.vaddr).map((each) => each.time)));
+    expect(own[0].time).toBeGreaterThan(
+      Math.min(...records.filter((each) => each.vaddr === hot.vaddr).map((each) => each.time)),
+    );
     const number = new Set(onFirstLane.map((each) => each.wave_begin)).size - 1;
     const waveName = new RegExp(`sm${wave[0].simd} sl${wave[0].slot} wave ${number}$`);
 
@@ -115,7 +118,10 @@ test('a row that the wave did not run says so, and the scope stays, also in the 
   const point = await viewer.pointAt(310);
   await page.mouse.click(point.x, point.y);
   await expect.poll(() => page.url()).toMatch('wave=1_');
-  const shown = async () => [await page.locator('.scope-name').textContent(), await viewer.row(addition.vaddr).locator('.hits').textContent()];
+  const shown = async () => [
+    await page.locator('.scope-name').textContent(),
+    await viewer.row(addition.vaddr).locator('.hits').textContent(),
+  ];
   expect(await shown()).toEqual(['sm0 sl0 wave 0', '']);
   release();
   await expect.poll(shown).toEqual(['sm0 sl0 wave 1', '1']);
@@ -142,7 +148,7 @@ test('a measured range is named and kept to, and shows no numbers but its own', 
   await viewer.row(hot.vaddr).locator('.address').click();
   await viewer.tab('Details');
   expect((await viewer.facts('.details')).t0).toBe(String(from));
-  for (const _ of inside) await page.keyboard.press('n');
+  for (let press = 0; press < inside.length; press++) await page.keyboard.press('n');
   await expect.poll(async () => (await viewer.facts('.details')).t0).toBe(String(inside.at(-1)));
   await viewer.tab('Disasm');
   await text(page, '.scope-remark').toMatch('There is no later execution in cycles');
@@ -182,7 +188,10 @@ for (const [name, trace, isWanted] of [
 
 test('a listing of totals tells what ran, and has no part to choose', async () => {
   const file = join(scratch(), 'stats.csv');
-  writeFileSync(file, 'CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle\n1,0,s_nop 0,1,4,0,0\n1,4,s_nop 1,0,0,0,0\n');
+  writeFileSync(
+    file,
+    'CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle\n1,0,s_nop 0,1,4,0,0\n1,4,s_nop 1,0,0,0,0\n',
+  );
   const viewer = await view([file], { hash: '#tab=Disasm&scope=range&measure=0_100' });
   expect(await viewer.page.getByLabel('Costs of').inputValue()).toBe('all');
   for (const [address, verdict] of [
@@ -234,11 +243,13 @@ test('the occurrences follow the selection, sort, and keep their place', async (
   await viewer.tab('Disasm');
   await viewer.tab('Occurrences');
   expect(await column('number')).toEqual(scrolled);
-  await reload(viewer, /runsBy=-duration&runsTop=450/);
+  await reload(viewer, /runsBy=-duration&runsTop=450.*tab=Occurrences/);
   await expect.poll(() => column('number')).toEqual(scrolled);
 
   await page.getByLabel('Slot').selectOption({ index: 2 });
-  await expect.poll(async () => toNumber((await page.locator('.execution-count').textContent()).split(' ')[0])).toBeLessThan(own.length);
+  await expect
+    .poll(async () => toNumber((await page.locator('.execution-count').textContent()).split(' ')[0]))
+    .toBeLessThan(own.length);
   const point = await viewer.pointAt(own[0].time + own[0].duration / 2);
   await page.mouse.dblclick(point.x, point.y);
   await expect.poll(() => page.getByLabel('Slot').inputValue()).toBe('');
@@ -255,11 +266,19 @@ test('back and forward restore what a link changed, and keep what it did not', a
   };
   const states = [await state()];
   for (const index of [0, 1]) {
-    await page.locator('.report').getByText(`${index + 1}. ${findings[index].title}`).click();
+    await page
+      .locator('.report')
+      .getByText(`${index + 1}. ${findings[index].title}`)
+      .click();
     states.push(await state());
   }
   expect(new Set(states.map(([measured]) => measured.join())).size).toBe(3);
-  for (const [key, index] of [['[', 1], ['[', 0], [']', 1], [']', 2]]) {
+  for (const [key, index] of [
+    ['[', 1],
+    ['[', 0],
+    [']', 1],
+    [']', 2],
+  ]) {
     await page.keyboard.press(key);
     expect(await state()).toEqual(states[index]);
   }
@@ -301,7 +320,10 @@ describe('layout', () => {
 
     const file = join(scratch(), 'stats.csv');
     const source = '/src/_gemm_with_a_rather_long_name.py:12345';
-    writeFileSync(file, `CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source\n1,0,s_nop 0,1,4,0,0,${source}\n`);
+    writeFileSync(
+      file,
+      `CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source\n1,0,s_nop 0,1,4,0,0,${source}\n`,
+    );
     const long = await view([file], { viewport: { width: 1600, height: 900 } });
     const cell = long.row(0).locator('.line');
     expect(await cell.evaluate(cutOff)).toEqual({ name: false, number: false });

@@ -134,7 +134,12 @@ function Row({ row, attributes }: { row: Occurrence | undefined; attributes: Row
       {OCCURRENCE_COLUMNS.map((column) => {
         const value = COLUMNS[column].cell(row);
         return (
-          <span key={column} role="gridcell" class={cellClass(column)} title={column === 'wave' ? String(value) : undefined}>
+          <span
+            key={column}
+            role="gridcell"
+            class={cellClass(column)}
+            title={column === 'wave' ? String(value) : undefined}
+          >
             {typeof value === 'number' ? formatNumber(value) : value}
           </span>
         );
@@ -161,20 +166,19 @@ function useSelectedPlace(list: OccurrenceList, isComplete: boolean): { index?: 
   return answer?.list === list && answer.slice === slice ? answer : undefined;
 }
 
-/** Has no rows until those of this list have come, so that another's never show under its name. */
 function useExecutions(
   list: OccurrenceList,
   key: string,
 ): Paged<Occurrence> & { progress?: Progress; sortLimit?: number } {
-  const answered = useSignal<{ key: string; sortLimit?: number } | undefined>(undefined);
+  const sortLimit = useSignal<number | undefined>(undefined);
   async function fetchPage(page: PageRequest): Promise<Page<Occurrence> | undefined> {
     const reply = await ask('occurrences', { ...list, ...page });
-    answered.value = reply && { key, sortLimit: reply.sortLimit };
+    sortLimit.value = reply?.sortLimit;
     return reply;
   }
   const paged = usePaged(key, loaded.value, fetchPage, occurrenceScroll);
-  if (answered.value?.key !== key) return { viewport: paged.viewport, count: undefined, rowAt: () => undefined };
-  return { ...paged, progress: pagingProgress.value, sortLimit: answered.value.sortLimit };
+  // Until this list's first reply, the two are those of the list before.
+  return paged.count === undefined ? paged : { ...paged, progress: pagingProgress.value, sortLimit: sortLimit.value };
 }
 
 function Empty(): JSX.Element {

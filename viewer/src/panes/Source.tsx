@@ -35,7 +35,8 @@ async function loadText(file: SourceFile): Promise<Text | undefined> {
   return reply && textOf(file.path, reply);
 }
 
-const isTinted = ({ path }: Text, line: number): boolean => tintedLine.value?.file === path && tintedLine.value.line === line;
+const isTinted = ({ path }: Text, line: number): boolean =>
+  tintedLine.value?.file === path && tintedLine.value.line === line;
 
 /** The line that was clicked stays under the pointer, for the next click. */
 function scrollTo(index: number, wasClicked: boolean): void {

@@ -6,6 +6,7 @@ import type { Selection } from '../protocol/types';
 import { spanOf } from './range';
 import { selected } from './selection';
 import { loaded } from './trace';
+import { inTurn } from './turns';
 import { measurement, range } from './view';
 
 const TELL_DELAY_MS = 250;
@@ -22,7 +23,7 @@ async function describe(): Promise<Selection | undefined> {
 }
 
 export async function copyContext(): Promise<void> {
-  const selection = await describe();
+  const selection = await inTurn(describe);
   if (selection) host.copy(selection.text);
 }
 

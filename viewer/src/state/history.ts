@@ -41,6 +41,11 @@ const valuesOf = (states: Signal<unknown>[]): Visit => new Map(states.map((state
 const hasChanged = (state: Signal<unknown>, visit: Visit): boolean => state.peek() !== visit.get(state);
 const hasSelectionMoved = (since: Visit): boolean => hasChanged(selected, since) || hasChanged(selectedLabel, since);
 
+/** The list of occurrences would hide what was just selected. */
+function dropStaleFilter(): void {
+  if (laneFilter.peek() !== selected.peek()?.track) laneFilter.value = undefined;
+}
+
 let isJumping = false;
 
 /** Makes a move that "back" undoes. A jump within a jump is part of it. */
@@ -57,8 +62,7 @@ export function jump(move: () => void): void {
     }
     if (hasSelectionMoved(before)) {
       moveCount.value++;
-      // The list of occurrences would hide what was just selected.
-      if (laneFilter.peek() !== selected.peek()?.track) laneFilter.value = undefined;
+      dropStaleFilter();
     }
     for (const state of restoredIfChanged) if (!hasChanged(state, before)) before.delete(state);
     past.value = [...past.peek().slice(-MAX_HISTORY), before];
@@ -78,6 +82,7 @@ export function revisit(backwards: boolean): void {
     revealCount.value++;
     if (!hasSelectionMoved(here)) return;
     moveCount.value++;
+    if (!visit.has(laneFilter)) dropStaleFilter();
     if (selected.value && !visit.has(scrollTop)) revealTrack(selected.value.track);
   });
 }

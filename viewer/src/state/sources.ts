@@ -91,9 +91,11 @@ export function pickLine(file: string, line: number): void {
 
 let restoredAt: number | undefined;
 
-/** The place that a saved view gave the pane stays when that view's selection arrives. */
-export function keepSourcePlace(): void {
-  restoredAt = moveCount.peek();
+/** The place that a saved view gives the pane stays when that view's selection arrives. Without one, it follows. */
+export function restoreSourceScroll(scroll: number | undefined): void {
+  restoredAt = scroll === undefined ? undefined : moveCount.peek();
+  if (scroll === undefined) return;
+  sourceScroll.value = Math.max(scroll, 0);
   wantedLine.value = undefined;
 }
 

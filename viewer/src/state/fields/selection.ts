@@ -5,7 +5,7 @@ import { hasTotals, listing, selectedRow, tintedLine } from '../code';
 import { isScrollCurrent, occurrenceOrder, occurrenceScroll, scrolledFor } from '../occurrences';
 import { keptWave, scopeKind, scopeWave } from '../scope';
 import { laneFilter, moveCount, selected, selectedLabel } from '../selected';
-import { chosenSource, keepSourcePlace, showSource, sourceScroll, wantedLine, withInlined } from '../sources';
+import { chosenSource, restoreSourceScroll, showSource, sourceScroll, wantedLine, withInlined } from '../sources';
 import { inTurn } from '../turns';
 import { type Field, numbers, trackKey, trackWithKey } from './field';
 
@@ -82,17 +82,16 @@ const hasSourcePlace = (): boolean =>
 
 const sourceFields: Record<string, Field> = {
   file: {
-    write: () => chosenSource.value?.path ?? '',
-    read: (path) => path && showSource(path),
+    write: () => (chosenSource.value ? `${chosenSource.value.depth ?? ''}_${chosenSource.value.path}` : ''),
+    read(text) {
+      const [, depth, path] = /^(\d*)_(.+)$/.exec(text) ?? [];
+      if (path) showSource(path, depth ? Number(depth) : undefined);
+    },
   },
   // Without a place of its own, the source stays where it opened: at its costliest line.
   fileTop: {
     write: () => (hasSourcePlace() ? String(Math.round(sourceScroll.value)) : ''),
-    read(text) {
-      if (!text) return;
-      sourceScroll.value = Math.max(numbers(text)[0] ?? 0, 0);
-      keepSourcePlace();
-    },
+    read: (text) => restoreSourceScroll(text ? numbers(text)[0] : undefined),
   },
   inlined: { write: () => (withInlined.value ? '' : 'off'), read: (text) => (withInlined.value = text !== 'off') },
   line: {
