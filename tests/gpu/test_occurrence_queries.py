@@ -3,6 +3,7 @@
 import os
 import struct
 from collections import Counter
+from itertools import pairwise
 
 import pytest
 
@@ -128,7 +129,7 @@ def test_the_list_has_the_records_of_dump_and_the_hits_of_each_scope(demo):
             assert [position(row) for row in rows] == [position(row) for row in everything if is_within(row, scope)]
             assert hits_and_latency(client, label, **scope) == (len(rows), sum(row["duration"] for row in rows))
             assert [row["sincePrevious"] for row in rows[1:]] == [
-                row["start"] - before["start"] for before, row in zip(rows, rows[1:], strict=False)
+                row["start"] - before["start"] for before, row in pairwise(rows)
             ]
 
 
