@@ -73,7 +73,12 @@ export function Table({ table, columns }: { table: number; columns: Column[] }):
   const { scroll, left, cursor, letters } = placeIn(title);
   const request = { ...wish, table, filter: wish.filter.trim() };
   const key = JSON.stringify([request.filter, wish.sort, wish.descending, wish.onlyColumn, wish.onlyValue]);
-  const { viewport, count, rowAt } = usePaged(key, loaded.value, (page) => ask('table', { ...request, ...page }), scroll);
+  const { viewport, count, rowAt } = usePaged(
+    key,
+    loaded.value,
+    (page) => ask('table', { ...request, ...page }),
+    scroll,
+  );
 
   // A filter that has yet to reach the kept place would drag the list up from there.
   const isShortOfPlace = scroll.value > 0 && (count ?? 0) * ROW_HEIGHT < scroll.value + viewport.height.value;
