@@ -36,6 +36,7 @@ static const struct query queries[] = {
     {"slice", query_slice, true},
     {"find", query_find, true},
     {"table", query_table, true},
+    {"tableRow", query_table_row, true},
     {"flame", query_flame, true},
     {"tileMap", query_tile_map, true},
     {"markers", query_markers, false},
@@ -105,6 +106,7 @@ static bool run_query(struct request *request, const struct query *query)
     request->model = held->model;
     request->analysis = held->analysis.result;
     request->family_memo = &held->family_memo;
+    request->tab_memo = &tab->memo;
     request->source_roots =
         (struct source_roots){session->path, session->options.source_roots, session->options.source_root_count};
     if (query->locks_model)

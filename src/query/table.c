@@ -2,37 +2,9 @@
  * far it has come, and the same request again goes on from there. */
 #include "query/queries.h"
 #include "query/table_order.h"
+#include "query/table_row.h"
 
 enum { MAX_PAGE_ROWS = 500 };
-
-static const char *cell_text(const struct model_table *table, size_t row, size_t column, struct out *scratch,
-                             double *number)
-{
-    scratch->text.count = 0;
-    *number = table->cell(table->context, row, column, scratch);
-    const char *text = out_string(scratch);
-    return text ? text : "";
-}
-
-static void write_row(struct json_writer *json, const struct model_table *table, size_t row, struct out *scratch)
-{
-    double number;
-    struct model_place place = {0};
-    jw_object(json, NULL);
-    jw_array(json, "cells");
-    for (size_t column = 0; column < table->column_count; column++)
-        jw_string(json, NULL, cell_text(table, row, column, scratch, &number));
-    jw_end_array(json);
-    if (table->place && table->place(table->context, row, &place)) {
-        jw_object(json, "place");
-        if (place.track)
-            jw_u64(json, "track", place.track->id);
-        jw_i64(json, "start", place.start + (place.track ? place.track->shift : 0));
-        jw_i64(json, "duration", place.end - place.start);
-        jw_end_object(json);
-    }
-    jw_end_object(json);
-}
 
 /* Each tab has an order of its own for each table, so that no request undoes the work of another tab's. NULL when
  * memory runs out. */
@@ -67,8 +39,11 @@ bool query_table(struct request *request)
         return refuse_request(request);
     const struct model_table *table = &request->model->tables.items[index];
     size_t column = request_index(request, "sort", SIZE_MAX);
+    struct table_only only = {request_index(request, "onlyColumn", SIZE_MAX), NULL};
+    if (only.column < table->column_count)
+        only.text = request_text(request, "onlyValue");
     struct table_wish wish = {request_text(request, "filter"), column < table->column_count ? column : SIZE_MAX,
-                              request_flag(request, "descending")};
+                              request_flag(request, "descending"), only};
     const struct table_order *order = advance_order(request, index, wish);
     if (!order)
         return fail_memory(request->error);
@@ -79,7 +54,7 @@ bool query_table(struct request *request)
     jw_u64(&request->json, "count", count);
     jw_array(&request->json, "rows");
     for (size_t i = first; i < end && table_order_has_places(order); i++)
-        write_row(&request->json, table, table_order_row(order, i), &scratch);
+        write_table_row(&request->json, table, table_order_row(order, i), &scratch);
     jw_end_array(&request->json);
     bool ok = !scratch.failed || fail_memory(request->error);
     out_free(&scratch);

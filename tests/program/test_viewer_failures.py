@@ -135,6 +135,7 @@ def converse(client, trace):
         ("markers", {"change": "add", "time": 7}),
         ("palette", {"name": "LDS", "color": "#102030"}),
         *[("table", {"table": i, "filter": "1", "sort": 1, "count": 5}) for i in range(len(status["tables"]))],
+        *[("tableRow", {"table": i, "row": 1}) for i in range(len(status["tables"]))],
         *[("flame", {"flame": i}) for i in range(len(status["flames"]))],
     ]
     if status["tables"]:
@@ -142,6 +143,7 @@ def converse(client, trace):
     if status["hasCode"]:
         label = {"label": 17, "count": 5, "tracks": [0, 1]}
         requests += [(query, label) for query in ("code", "totals", "laneCounts", "occurrences", "source")]
+        requests += [(query, label | {"sort": "stall"}) for query in ("occurrences", "occurrenceRow", "nextOccurrence")]
     for query, members in requests:
         yield client.ask(query, **members) | {"binary": client.binary}
 

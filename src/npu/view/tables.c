@@ -188,7 +188,7 @@ void aie_add_tables(struct model *model, struct aie_view *view)
         return;
     }
     model_add_table(model, (struct model_table){"Layers", layer_columns, LAYER_COLUMNS, view->layer_rows.count, view,
-                                                layer_cell, layer_place});
+                                                layer_cell, .place = layer_place});
     model_add_table(model, (struct model_table){"Runs", run_columns, COUNT_OF(run_columns), view->runs.count, view,
-                                                run_cell, run_place});
+                                                run_cell, .place = run_place});
 }

@@ -1,5 +1,5 @@
 /** Fetching the rows of a long table as they scroll into view. */
-import { signal, useSignal } from '@preact/signals';
+import { type Signal, signal, useSignal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import { latestOnly } from '../protocol/client';
 import type { Page, Progress } from '../protocol/types';
@@ -25,12 +25,15 @@ export function usePaged<Row>(
   key: string,
   version: unknown,
   fetchPage: (page: { offset: number; count: number }) => Promise<Page<Row> | undefined>,
+  /** A scroll position that outlives the list, and that the caller resets. */
+  keptScroll?: Signal<number>,
 ): Paged<Row> {
-  const viewport = { scroll: useSignal(0), height: useSignal(0) };
-  const held = useSignal<(Page<Row> & { offset: number }) | undefined>(undefined);
+  const ownScroll = useSignal(0);
+  const viewport = { scroll: keptScroll ?? ownScroll, height: useSignal(0) };
+  const held = useSignal<(Page<Row> & { offset: number; key: string }) | undefined>(undefined);
   const schedule = useMemo(latestOnly, []);
   const offset = Math.max(Math.floor(visibleRange(viewport, Infinity).first / PAGE_STEP) - 1, 0) * PAGE_STEP;
-  useEffect(() => void (viewport.scroll.value = 0), [key]);
+  useEffect(() => void (ownScroll.value = 0), [key]);
   useEffect(() => {
     // The program works only while it is asked, so to stop asking cancels a filter or a sort.
     let isWanted = true;
@@ -39,13 +42,13 @@ export function usePaged<Row>(
       while (isWanted) {
         const page = await fetchPage({ offset, count: PAGE_ROWS });
         if (!page?.progress) {
-          if (page) held.value = { ...page, offset };
+          if (page) held.value = { ...page, offset, key };
           if (isWanted) pagingProgress.value = undefined;
           return;
         }
         if (isWanted && performance.now() - shownAt >= UNFINISHED_REDRAW_MS) {
           shownAt = performance.now();
-          held.value = { ...page, offset };
+          held.value = { ...page, offset, key };
           pagingProgress.value = page.progress;
         }
       }
@@ -53,6 +56,7 @@ export function usePaged<Row>(
     return () => (isWanted = false);
   }, [key, version, offset]);
   useEffect(() => () => (pagingProgress.value = undefined), []);
-  const page = held.value;
+  // The rows of the key before would pass for this one's.
+  const page = held.value?.key === key ? held.value : undefined;
   return { viewport, count: page?.count, rowAt: (index) => page?.rows[index - page.offset] };
 }
