@@ -64,6 +64,10 @@ static const struct query queries[] = {
     {"totals", query_totals, true},
     {"laneCounts", query_lane_counts, true},
     {"occurrences", query_occurrences, true},
+    {"liveCounts", query_live_counts, true},
+    {"liveSet", query_live_set, true},
+    {"registerUses", query_register_uses, true},
+    {"instruction", query_instruction, true},
     {"source", query_source, true},
     {0},
 };

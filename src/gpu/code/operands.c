@@ -18,6 +18,12 @@ bool amdgpu_mnemonic_has(const char *text, const char *part)
     return found && found < text + strcspn(text, " ");
 }
 
+bool amdgpu_is_instruction(const char *text)
+{
+    return amdgpu_starts_with_any(text, "v_|s_|ds_|global_|buffer_|flat_|scratch_|tbuffer_|image_|lds_|cluster_|"
+                                        "tensor_|dds_|exp |export");
+}
+
 bool amdgpu_is_matrix(const char *text)
 {
     return amdgpu_starts_with_any(text, "v_mfma|v_smfma|v_wmma|v_swmma");
@@ -33,6 +39,15 @@ bool amdgpu_loads_into_lds(const char *text)
     return amdgpu_mnemonic_has(text, "_lds") || text_ends_any_case(text, " lds") || strstr(text, " lds ");
 }
 
+/* The commas in a modifier's list, as in "quad_perm:[1,0,3,2]", separate none. */
+static unsigned count_operands(const char *text)
+{
+    unsigned count = 1;
+    for (const char *at = text; *at && !text_starts(at, ":["); at++)
+        count += *at == ',';
+    return count;
+}
+
 static bool writes_no_operand(const char *text)
 {
     if (text_starts(text, "ds_"))
@@ -43,7 +58,7 @@ static bool writes_no_operand(const char *text)
         return !amdgpu_atomic_returns(text);
     /* From RDNA on, v_cmpx writes only EXEC, and names two operands. */
     if (text_starts(text, "v_cmpx"))
-        return strchr(text, ',') == strrchr(text, ',');
+        return count_operands(text) <= 2;
     if (amdgpu_mnemonic_has(text, "store") || amdgpu_mnemonic_has(text, "prefetch"))
         return true;
     if (amdgpu_loads_into_lds(text))
@@ -52,14 +67,15 @@ static bool writes_no_operand(const char *text)
         return !amdgpu_mnemonic_has(text, "_rtn");
     return amdgpu_starts_with_any(text,
                                   "s_cmp|s_bitcmp|s_cbranch|s_setpc|s_set_pc|s_rfe|s_wait|s_setreg|s_barrier|s_sleep|"
-                                  "s_set_gpr|s_dcache|s_atc|exp |export|tensor_");
+                                  "s_set_gpr|s_dcache|s_atc|exp |export|tensor_|s_setvskip|s_alloc_vgpr|s_add_pc|"
+                                  "s_wakeup");
 }
 
 static struct amdgpu_writes writes_of_one(const char *text)
 {
     if (writes_no_operand(text))
         return (struct amdgpu_writes){0, 0};
-    if (amdgpu_mnemonic_has(text, "swap_b") && text_starts(text, "v_"))
+    if ((amdgpu_mnemonic_has(text, "swap_b") && text_starts(text, "v_")) || text_starts(text, "v_swaprel"))
         return (struct amdgpu_writes){3, 3};
     if (text_starts(text, "v_") &&
         (amdgpu_mnemonic_has(text, "_co_") || amdgpu_starts_with_any(text, "v_mad_u64_u32|v_mad_i64_i32|v_div_scale")))

@@ -13,6 +13,8 @@ struct amdgpu_writes {
 
 struct amdgpu_writes amdgpu_writes(const char *text);
 
+/* Whether it starts as the mnemonics of one of the kinds of instruction do. */
+bool amdgpu_is_instruction(const char *text);
 bool amdgpu_is_matrix(const char *text);
 /* Whether a load from memory puts its data into LDS, and not into registers. */
 bool amdgpu_loads_into_lds(const char *text);

@@ -19,6 +19,11 @@ unsigned amdgpu_register_slot(uint32_t number)
     return number / FILE_SIZE * SLOTS_IN_FILE + MIN(number % FILE_SIZE, SLOTS_IN_FILE - 1);
 }
 
+unsigned amdgpu_register_in_file(uint32_t number)
+{
+    return number % FILE_SIZE;
+}
+
 static bool is_in_word(char letter)
 {
     return isalnum((unsigned char)letter) || letter == '_';

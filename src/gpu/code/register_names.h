@@ -16,6 +16,9 @@ struct amdgpu_register_name {
 enum { AMDGPU_REGISTER_SLOTS = 8 * 1024 };
 unsigned amdgpu_register_slot(uint32_t number);
 
+/* The 7 of v7, and the 1 of vcc_hi. */
+unsigned amdgpu_register_in_file(uint32_t number);
+
 /* Moves `name`, which starts zeroed, to the next one. False at the end of the text. */
 bool amdgpu_next_register(const char *text, struct amdgpu_register_name *name);
 

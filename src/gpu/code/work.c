@@ -14,7 +14,7 @@ static const struct {
     {"byte", 1},     {"_b8", 1},    {"_u8", 1},      {"_i8", 1},
 };
 
-static uint8_t width_of(const char *text)
+uint8_t amdgpu_named_width(const char *text)
 {
     for (size_t i = 0; i < COUNT_OF(widths); i++)
         if (amdgpu_mnemonic_has(text, widths[i].part))
@@ -24,7 +24,7 @@ static uint8_t width_of(const char *text)
 
 static struct amdgpu_work lds_work(const char *text)
 {
-    struct amdgpu_work work = {ACCESS_OTHER, .bytes = width_of(text)};
+    struct amdgpu_work work = {ACCESS_OTHER, .bytes = amdgpu_named_width(text)};
     if (work.bytes > 0 && amdgpu_starts_with_any(text, "ds_read|ds_load"))
         work.access = ACCESS_LDS_READ;
     if (work.bytes > 0 && amdgpu_starts_with_any(text, "ds_write|ds_store"))
@@ -42,7 +42,7 @@ static bool is_non_temporal(const char *text)
 
 static struct amdgpu_work memory_work(const char *text)
 {
-    struct amdgpu_work work = {ACCESS_OTHER, .bytes = width_of(text), .is_streaming = is_non_temporal(text)};
+    struct amdgpu_work work = {ACCESS_OTHER, .bytes = amdgpu_named_width(text), .is_streaming = is_non_temporal(text)};
     if (work.bytes > 0 && amdgpu_mnemonic_has(text, "_load")) {
         work.access = ACCESS_LOAD;
         work.is_into_lds = amdgpu_loads_into_lds(text);

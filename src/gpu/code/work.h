@@ -26,6 +26,8 @@ struct amdgpu_work {
 };
 
 struct amdgpu_work amdgpu_work_of(const char *text);
+/* The bytes of one access, up to 16, as its mnemonic gives them; 0 if it does not. */
+uint8_t amdgpu_named_width(const char *text);
 
 /* A bit for each operand that makes up an access's address, as amdgpu_writes() counts them. */
 unsigned amdgpu_address_operands(const char *text, struct amdgpu_work work);

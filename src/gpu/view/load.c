@@ -1,5 +1,6 @@
 #include "gpu/read/decoded.h"
 #include "gpu/read/dispatch_title.h"
+#include "gpu/view/code_view.h"
 #include "gpu/view/load_engine.h"
 
 #include <inttypes.h>
@@ -155,6 +156,7 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
         model_note(model, MODEL_NOTE,
                    "The load address is a guess: the trace has none, and this is the only kernel at hand.");
     keep_code_facts(loader, summary);
+    load_note_summary(loader, summary);
     return true;
 }
 
@@ -187,6 +189,7 @@ static void set_up(struct loader *loader)
                                 files.count,
                                 model,
                                 load_describe,
+                                code_view_free,
                                 .part = contained ? part_of_container(capture) : 0,
                                 .has_code = true,
                                 .isa = loader->isa,
@@ -231,6 +234,7 @@ bool gpu_load_dispatch(struct att_reader *reader, size_t dispatch, struct model 
         ok = true;
     }
     load_align_clocks(&loader);
+    load_code_view(&loader);
     for (size_t i = 0; i < loader.engines.count; i++)
         free(loader.engines.items[i]->tracks.items);
     free(loader.engines.items);

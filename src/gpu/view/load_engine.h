@@ -47,6 +47,8 @@ struct loader {
     int64_t category_labels[TKS_GPU_UNFINISHED + 1], wave_label;
     atomic_uint_fast64_t records;
     bool emptiness_explained;
+    const struct amdgpu_chip *chip; /* these two are for the code view */
+    bool may_have_gaps;
 
     pthread_mutex_t lock; /* guards the rest */
     ARRAY(const struct loaded_function *) functions;
@@ -123,6 +125,10 @@ void load_close_waves(struct engine_load *engine);
 bool load_looks(struct engine_load *engine, uint32_t instruction);
 /* Puts the instruction's function in the listing, unless it is there. NULL when memory runs out. */
 const struct loaded_function *load_function_of(struct loader *loader, uint32_t instruction);
+
+/* From code_view.c. The second gives the model its code view, once all functions are in the listing. */
+void load_note_summary(struct loader *loader, const tks_gpu_summary *summary);
+void load_code_view(struct loader *loader);
 
 /* From load_events.c. */
 void load_events(struct engine_load *engine, tks_gpu_event_kind kind, const void *events, size_t count);

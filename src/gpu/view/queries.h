@@ -6,6 +6,8 @@
 
 /* listing.c */
 query_fn query_code, query_totals, query_lane_counts, query_occurrences;
+/* live_registers.c, register_uses.c and instruction_help.c. The first three say nothing until the view has loaded. */
+query_fn query_live_counts, query_live_set, query_register_uses, query_instruction;
 /* source.c */
 query_fn query_source;
 /* waits.c: says what an instruction waited for, if it is a wait. */

@@ -1,0 +1,87 @@
+/* Instructions that go to LDS, to vector memory and to the graphics hardware. */
+#include "gpu/code/help/opcodes.h"
+
+const struct amdgpu_opcodes amdgpu_lds_opcodes[] = {
+    {"bpermute*", "Gives each lane the value of the lane that its address picks, as 4 times the lane's number. It goes "
+                  "through the LDS hardware but uses none of its memory."},
+    {"permute_b32", "Sends each lane's value to the lane that its address picks, as 4 times the lane's number. It goes "
+                    "through the LDS hardware but uses none of its memory."},
+    {"swizzle_b32",
+     "Exchanges values between lanes in a fixed pattern that the offset encodes. It uses no LDS memory."},
+    {"read_*_tr_*|load_tr*",
+     "Reads from LDS and transposes the elements across lanes, into the layout that a matrix instruction takes."},
+    {"read2st64_*|load_2addr_stride64_*", "Reads {bytes} for each lane from LDS, half from each of two places. The two "
+                                          "offsets count in steps of 64 elements."},
+    {"read2_*|load_2addr_*",
+     "Reads {bytes} for each lane from LDS, half from each of two places. The two offsets count in elements."},
+    {"write2st64_*|store_2addr_stride64_*",
+     "Writes {bytes} for each lane to LDS, half to each of two places. The two offsets count in steps of 64 elements."},
+    {"write2_*|store_2addr_*",
+     "Writes {bytes} for each lane to LDS, half to each of two places. The two offsets count in elements."},
+    {"read_addtid_*|load_addtid_*",
+     "Reads {bytes} for each lane from LDS, at an address made of M0, the offset and the lane's number."},
+    {"write_addtid_*|store_addtid_*",
+     "Writes {bytes} for each lane to LDS, at an address made of M0, the offset and the lane's number."},
+    {"read_*_d16_hi|load_*_d16_hi", "Reads {bytes} for each lane from LDS into the high half of a register."},
+    {"read_*_d16|load_*_d16", "Reads {bytes} for each lane from LDS into the low half of a register."},
+    {"write_*_d16_hi|store_*_d16_hi", "Writes {bytes} for each lane to LDS, from the high half of a register."},
+    {"read_*|load_*", "Reads {bytes} for each lane from LDS, the memory that a workgroup shares."},
+    {"write_*|store_*", "Writes {bytes} for each lane to LDS, the memory that a workgroup shares."},
+    {"wrxchg2*|storexchg_2addr*", "Swaps two values for each lane with those at two places in LDS, atomically."},
+    {"wrxchg*|storexchg*", "Swaps each lane's value with one in LDS, atomically."},
+    {"cmpst*", "Replaces a value in LDS if it equals a given one, atomically for each lane."},
+    {"mskor_*", "Clears the bits of a mask in a value in LDS and sets others, atomically for each lane."},
+    {"add_*|pk_add_*|sub_*|rsub_*|inc_*|dec_*|min_*|max_*|and_*|or_*|xor_*",
+     "Changes {in} in LDS atomically for each lane, by the operation in its name. The _rtn forms return the old "
+     "value."},
+    {"append|consume", "Raises or lowers a counter by the number of lanes that are on, and returns the old value."},
+    {"param_load|direct_load", "Copies a vertex attribute or one value from LDS into a vector register."},
+    {"nop", "Takes the place of an LDS instruction and does nothing."},
+    {0},
+};
+
+const struct amdgpu_opcodes amdgpu_memory_opcodes[] = {
+    {"inv|invl2|gl[01]_inv|wbinvl1*",
+     "Invalidates cached lines, so that later loads see what other waves have written."},
+    {"wb|wbl2|wbinv", "Writes changed cache lines back, so that waves further away can see them."},
+    {"load_lds_*|load_async_to_lds_*",
+     "Loads {bytes} for each lane from {from}, straight into LDS. The data passes through no register."},
+    {"load_tr*",
+     "Loads from {from}, and transposes the elements across lanes, into the layout that a matrix instruction takes."},
+    {"load_*format*", "Loads an element for each lane from {from}, and converts it from the buffer's data format."},
+    {"store_*format*", "Converts an element for each lane to the buffer's data format, and stores it to {from}."},
+    {"load_addtid_*",
+     "Loads {bytes} for each lane from global memory, at a scalar base plus 4 times the lane's number."},
+    {"store_addtid_*",
+     "Stores {bytes} for each lane to global memory, at a scalar base plus 4 times the lane's number."},
+    {"load_*d16_hi*", "Loads {bytes} for each lane into the high half of a register, from {from}."},
+    {"load_*d16*", "Loads {bytes} for each lane into the low half of a register, from {from}."},
+    {"store_*d16_hi*", "Stores {bytes} for each lane from the high half of a register, to {from}."},
+    {"load_*", "Loads {bytes} for each lane from {from}."},
+    {"store_*", "Stores {bytes} for each lane to {from}."},
+    {"atomic_cmpswap*|atomic_fcmpswap*",
+     "Replaces a value if it equals a given one, atomically for each lane, in {from}."},
+    {"atomic_*", "Changes a value atomically for each lane, by the operation in its name, in {from}. It returns the "
+                 "old value only if a modifier asks for that."},
+    {"prefetch_*", "Fetches data into a cache ahead of use."},
+    {0},
+};
+
+const struct amdgpu_opcodes amdgpu_other_opcodes[] = {
+    {"image_sample*", "Samples a texture for each lane, with the filter that a sampler describes."},
+    {"image_gather4*", "Gives each lane one channel of the four texels that a bilinear sample would blend."},
+    {"image_load*|image_msaa_load", "Loads a texel for each lane, without a sampler."},
+    {"image_store*", "Stores a texel for each lane."},
+    {"image_atomic*", "Changes a texel atomically for each lane."},
+    {"image_get_resinfo", "Gives a texture's size and its number of levels."},
+    {"image_bvh*", "Tests each lane's ray against a node of a bounding volume hierarchy."},
+    {"tbuffer_load_*",
+     "Loads an element for each lane from a buffer, and converts it from the format in the instruction."},
+    {"tbuffer_store_*",
+     "Converts an element for each lane to the format in the instruction, and stores it to a buffer."},
+    {"tensor_load_to_lds*", "Starts a copy of a tile of a tensor from memory to LDS, which runs beside the wave."},
+    {"tensor_store_from_lds*", "Starts a copy of a tile of a tensor from LDS to memory, which runs beside the wave."},
+    {"lds_param_load|lds_direct_load", "Copies a vertex attribute or one value from LDS into a vector register."},
+    {"exp|export", "Hands a colour, a depth, a position or an attribute to the graphics pipeline."},
+    {0},
+};
