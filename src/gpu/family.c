@@ -68,6 +68,8 @@ static const struct query queries[] = {
     {"liveSet", query_live_set, true},
     {"registerUses", query_register_uses, true},
     {"instruction", query_instruction, true},
+    {"occurrenceRow", query_occurrence_row, true},
+    {"nextOccurrence", query_next_occurrence, true},
     {"source", query_source, true},
     {0},
 };

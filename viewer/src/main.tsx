@@ -7,16 +7,19 @@ import { followFrames } from './state/frames';
 import { followLocation } from './state/location';
 import { followProfile } from './state/profile';
 import { followReport } from './state/report';
+import { followSource } from './state/sources';
 import { followStored } from './state/stored';
 import { followTheme } from './state/theme';
 import { followStatus } from './state/trace';
 
 followTheme();
+// Before anything asks, since the first request names the view.
+followLocation();
 followFrames();
 followCode();
+followSource();
 followProfile();
 followStored();
-followLocation();
 followReport();
 followContext();
 listenToKeys();

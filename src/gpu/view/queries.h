@@ -5,9 +5,11 @@
 #include "family/viewer.h"
 
 /* listing.c */
-query_fn query_code, query_totals, query_lane_counts, query_occurrences;
+query_fn query_code, query_totals, query_lane_counts;
 /* live_registers.c, register_uses.c and instruction_help.c. The first three say nothing until the view has loaded. */
 query_fn query_live_counts, query_live_set, query_register_uses, query_instruction;
+/* occurrences.c */
+query_fn query_occurrences, query_occurrence_row, query_next_occurrence;
 /* source.c */
 query_fn query_source;
 /* waits.c: says what an instruction waited for, if it is a wait. */

@@ -1,8 +1,13 @@
-/** The cost columns that the listing and the source share, and the choice of what they cover. */
+/** The cost columns that the listing and the source share. */
+import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
+import { clamp } from '../clamp';
+import { describeFrame } from '../code/listing';
 import { type Cost, COST_COLUMNS } from '../code/totals';
 import { formatNumber, formatShare, formatShort } from '../format';
-import { activeScope, type ScopeKind, scopeKind, totals } from '../state/code';
+import { listing, totals } from '../state/code';
+
+export { ScopePicker } from './Scope';
 
 const MEANINGS = {
   hits: 'Executions',
@@ -11,11 +16,18 @@ const MEANINGS = {
   idle: 'Cycles between the instruction before and this one',
 };
 
-/** The style that makes the columns just wide enough. */
+const MAX_SOURCE_LETTERS = 48;
+
+const sourceLetters = computed(() =>
+  listing.value.rows.reduce((most, { frames: [frame] }) => Math.max(most, frame ? describeFrame(frame).length : 0), 0),
+);
+
+/** The style that makes the listing's columns of costs and of source lines just wide enough. */
 export function costWidths({ hits, latency, idle }: Cost): Record<string, number> {
   return {
     '--hit-letters': Math.max(formatNumber(hits).length, 'hits'.length),
     '--cost-letters': Math.max(formatNumber(Math.max(latency, idle)).length, 'latency'.length),
+    '--source-letters': clamp(sourceLetters.value, 'source'.length, MAX_SOURCE_LETTERS),
   };
 }
 
@@ -55,28 +67,6 @@ export function CostCells({ cost, highest, isShort }: { cost: Cost; highest: Cos
           </span>
         );
       })}
-    </>
-  );
-}
-
-export function ScopePicker(): JSX.Element {
-  const hint = scopeKind.value === 'range' ? 'Ctrl+drag the timeline to pick it' : 'Click a wave to pick it';
-  return (
-    <>
-      <select
-        aria-label="Costs of"
-        title="What the costs add up"
-        value={scopeKind.value}
-        onChange={({ currentTarget }) => {
-          scopeKind.value = currentTarget.value as ScopeKind;
-          currentTarget.blur();
-        }}
-      >
-        <option value="all">whole trace</option>
-        <option value="range">measured range</option>
-        <option value="wave">selected wave</option>
-      </select>
-      {activeScope.value !== scopeKind.value && <span class="caution">{hint}; showing the whole trace</span>}
     </>
   );
 }
