@@ -27,7 +27,7 @@ static struct amdgpu_work lds_work(const char *text)
     struct amdgpu_work work = {ACCESS_OTHER, .bytes = amdgpu_named_width(text)};
     if (work.bytes > 0 && amdgpu_starts_with_any(text, "ds_read|ds_load"))
         work.access = ACCESS_LDS_READ;
-    if (work.bytes > 0 && amdgpu_starts_with_any(text, "ds_write|ds_store"))
+    if (work.bytes > 0 && amdgpu_starts_with_any(text, "ds_write|ds_store_"))
         work.access = ACCESS_LDS_WRITE;
     work.has_two_addresses = amdgpu_starts_with_any(text, "ds_read2|ds_write2|ds_load_2addr|ds_store_2addr");
     if (work.has_two_addresses)

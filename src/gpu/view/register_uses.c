@@ -150,6 +150,11 @@ static bool search_from(const struct question *question, bool backwards, struct 
     search->first = operand->first;
     search->backwards = backwards;
     search->doubts = doubts_at_origin(question);
+    if (backwards && !operand->ignores_exec) {
+        search->same_lanes_first =
+            function->first_label + amdgpu_same_exec_since(&function->graph, question->instruction);
+        search->same_lanes_end = question->label;
+    }
     bool follows_result = !backwards && operand->written;
     struct amdgpu_value_path path = {.open =
                                          follows_result ? amdgpu_parts_written(operand) : amdgpu_parts_read(operand)};

@@ -1,18 +1,15 @@
-/** The registers in an instruction's text. */
+/** The mnemonics and registers in an instruction's text. */
+import type { RegisterUse } from '../protocol/types';
 import type { CodeRow } from './listing';
 
-const USES = ['read', 'write', 'update'] as const;
-
-/** All registers share one numbering, and a name stands for those from `first` to `last`. */
-export interface Register {
-  first: number;
-  last: number;
-  use: (typeof USES)[number];
-}
+const USES: RegisterUse[] = ['read', 'write', 'update'];
+const NUMBERS_IN_REGISTER = 5;
 
 export interface Piece {
   text: string;
-  register?: Register;
+  /** `operand` counts the row's registers from 0. */
+  register?: { operand: number; use: RegisterUse };
+  isMnemonic?: boolean;
 }
 
 /** The program gives five numbers for each: the letters before it and in it, its first and last, and its use. */
@@ -20,11 +17,19 @@ export function splitRegisters({ text, registers }: Pick<CodeRow, 'text' | 'regi
   const pieces: Piece[] = [];
   let end = 0;
   const take = (length: number): string => text.slice(end, (end += length));
-  for (let at = 0; at < registers.length; at += 5) {
-    const [before = 0, length = 0, first = 0, last = 0, use = 0] = registers.slice(at, at + 5);
-    pieces.push({ text: take(before) }, { text: take(length), register: { first, last, use: USES[use] ?? 'read' } });
+  for (let at = 0; at < registers.length; at += NUMBERS_IN_REGISTER) {
+    const [before = 0, length = 0, , , use = 0] = registers.slice(at, at + NUMBERS_IN_REGISTER);
+    const register = { operand: at / NUMBERS_IN_REGISTER, use: USES[use] ?? 'read' };
+    pieces.push({ text: take(before) }, { text: take(length), register });
   }
   return [...pieces, { text: text.slice(end) }];
 }
 
-export const overlap = (a: Register, b: Register): boolean => a.first <= b.last && b.first <= a.last;
+/** A mnemonic starts the text, and a dual instruction has a second one after its "::". */
+export function splitInstruction(row: Pick<CodeRow, 'text' | 'registers'>): Piece[] {
+  return splitRegisters(row).flatMap((piece, index) => {
+    if (piece.register) return [piece];
+    const parts = piece.text.split(index === 0 ? /((?:^|(?<=:: ))\S+)/ : /((?<=:: )\S+)/);
+    return parts.map((text, place) => ({ text, isMnemonic: place % 2 === 1 }));
+  });
+}

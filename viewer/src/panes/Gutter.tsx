@@ -5,6 +5,7 @@ import { clamp } from '../clamp';
 import { layOutBranches } from '../code/branches';
 import { fillSharp, ink, prepare } from '../drawing/canvas';
 import { found, listing, selectedRow, totals, wholeTotals } from '../state/code';
+import { valueMarks } from '../state/registers';
 import { selected } from '../state/selection';
 import { classes, drag, useCanvas } from './hooks';
 import { listingViewport } from './listingView';
@@ -89,6 +90,8 @@ function drawHeat(canvas: HTMLCanvasElement): void {
   }
   context.fillStyle = ink.value.found;
   for (const row of found.value.rows) mark(row, STRIP_WIDTH - 4, STRIP_WIDTH);
+  context.fillStyle = ink.value.text;
+  for (const label of valueMarks.value.keys()) mark(listing.value.byLabel.get(label)?.index ?? 0, 4, 8);
   context.fillStyle = ink.value.accent;
   if (selectedRow.value) mark(selectedRow.value.index, 0, STRIP_WIDTH);
 }

@@ -11,45 +11,31 @@ import { loaded } from '../state/trace';
 import { CostHeadings, costWidths, ScopePicker } from './Costs';
 import { Find } from './Find';
 import { Arrows, HeatStrip } from './Gutter';
-import { useLoaded } from './hooks';
+import { classes, useLoaded } from './hooks';
+import { ListingMenu } from './ListingMenu';
 import { ListingRow } from './ListingRow';
-import { chosenRows, copyRows, listingViewport, onListingKey, selectAllRows } from './listingView';
-import { centreRow, VirtualList } from './VirtualList';
+import {
+  aimMenuAt,
+  chosenRows,
+  copyRows,
+  listingCursor,
+  listingGrid,
+  listingViewport,
+  onListingKey,
+} from './listingView';
+import { LiveHeadings } from './LiveColumns';
+import { hideCard, RowCard } from './RowCard';
+import { ValueBar } from './ValueBar';
+import { centreRow, type RowAttributes, VirtualList } from './VirtualList';
 
+const RIGHT_BUTTON = 2;
 const MAX_COUNTED_LANES = 64;
 const LANE_COLUMN_PIXELS = 64;
-
-const MENU: [string, () => void][] = [
-  ['Copy with addresses', () => copyRows('addresses')],
-  ['Copy text only', () => copyRows('text')],
-  ['Copy as TSV with counts', () => copyRows('table')],
-  ['Select all', selectAllRows],
-  ['Clear selection', () => (rowRange.value = undefined)],
-];
+/** For the other columns, once those of the slots make the list scroll sideways. */
+const PIXELS_BESIDE_LANES = 920;
 
 let lastReveal = 0;
 let openedTotals: unknown;
-
-function Menu({ x, y, close }: { x: number; y: number; close: () => void }): JSX.Element {
-  useLayoutEffect(() => {
-    const listening = new AbortController();
-    for (const type of ['click', 'keydown', 'blur']) window.addEventListener(type, close, { signal: listening.signal });
-    return () => listening.abort();
-  }, []);
-  return (
-    <div
-      class="menu popup"
-      role="menu"
-      style={{ left: Math.min(x, innerWidth - 200), top: Math.min(y, innerHeight - 130) }}
-    >
-      {MENU.map(([text, action]) => (
-        <button key={text} role="menuitem" onClick={action}>
-          {text}
-        </button>
-      ))}
-    </div>
-  );
-}
 
 function Header(): JSX.Element {
   const { files } = listing.value;
@@ -66,22 +52,22 @@ function Header(): JSX.Element {
       </button>
       {rowRange.value && <button onClick={() => copyRows('addresses')}>Copy {chosenRows.value.length}</button>}
       <span class="spacer" />
-      <span class="dim clipped" title={files.join('\n')}>
+      <span class="dim clipped code-files" title={files.join('\n')}>
         {files.map(fileName).join(', ')}
       </span>
-      {files.length > 0 && <button onClick={() => host.copy(files.join('\n'))}>copy path</button>}
+      {files.length > 0 && (
+        <button class="copy-path" onClick={() => host.copy(files.join('\n'))}>
+          copy path
+        </button>
+      )}
     </div>
   );
 }
 
-export function Listing(): JSX.Element {
-  const { rows } = listing.value;
-  const [menuAt, setMenuAt] = useState<{ x: number; y: number }>();
-  const counted = showsLaneCounts.value ? lanes.value.slice(0, MAX_COUNTED_LANES) : [];
-  const counts = useLoaded(async () => {
-    const reply = counted.length ? await ask('laneCounts', { tracks: counted.map(({ id }) => id) }) : undefined;
-    return reply && { stride: reply.labelCount, values: new Uint32Array(reply.binary.buffer) };
-  }, [counted.length, loaded.value]);
+/** Keeps in sight the row that the user is concerned with. */
+function useRevealing(): void {
+  // The next list may have another height, and must not be centred by this one's.
+  useLayoutEffect(() => () => (listingViewport.height.value = 0), []);
   useSignalEffect(() => {
     // The selection can have moved while another tab was open, or before the list had a size.
     if (revealCount.value === lastReveal || !selectedRow.value || listingViewport.height.value === 0) return;
@@ -97,6 +83,20 @@ export function Listing(): JSX.Element {
     if (hottest && listingViewport.scroll.peek() === 0 && !selectedRow.peek())
       centreRow(listingViewport, hottest.index);
   });
+  useSignalEffect(() => {
+    if (selectedRow.value) listingCursor.value = selectedRow.value.index;
+  });
+}
+
+export function Listing(): JSX.Element {
+  const { rows } = listing.value;
+  const [menuAt, setMenuAt] = useState<{ x: number; y: number }>();
+  const counted = showsLaneCounts.value ? lanes.value.slice(0, MAX_COUNTED_LANES) : [];
+  const counts = useLoaded(async () => {
+    const reply = counted.length ? await ask('laneCounts', { tracks: counted.map(({ id }) => id) }) : undefined;
+    return reply && { stride: reply.labelCount, values: new Uint32Array(reply.binary.buffer) };
+  }, [counted.length, loaded.value]);
+  useRevealing();
   if (rows.length === 0)
     return (
       <p class="nothing">
@@ -108,6 +108,7 @@ export function Listing(): JSX.Element {
     <>
       <span class="address">addr</span>
       <span class="instruction">instruction</span>
+      <LiveHeadings />
       <CostHeadings />
       {counted.map((lane) => (
         <span key={lane.id} class="number lane-count" title={laneName(lane)}>
@@ -117,42 +118,54 @@ export function Listing(): JSX.Element {
       <span class="line">source</span>
     </>
   );
-  const renderRow = (index: number): JSX.Element | undefined => {
+  const renderRow = (index: number, attributes: RowAttributes): JSX.Element | undefined => {
     const row = rows[index];
     return (
       row && (
         <ListingRow
           key={index}
           row={row}
+          attributes={attributes}
           laneCounts={counted.map((_, lane) => counts?.values[lane * counts.stride + row.label] ?? 0)}
         />
       )
     );
   };
   const onContextMenu = (event: MouseEvent): void => {
+    // From the keyboard, the event is at the list and not at a row.
+    const target = event.target as HTMLElement;
+    const row = target.closest<HTMLElement>('[data-index]') ?? target.querySelector<HTMLElement>('[data-cursor]');
+    if (!row || (event.button === RIGHT_BUTTON && !row.contains(target))) return;
     event.preventDefault();
-    const index = (event.target as HTMLElement).closest<HTMLElement>('[data-index]')?.dataset.index;
-    if (!rowRange.value && index) rowRange.value = { anchor: Number(index), head: Number(index) };
+    aimMenuAt(Number(row.dataset.index));
     setMenuAt({ x: event.clientX, y: event.clientY });
   };
   return (
-    <div class="pane listing">
-      <Header />
-      <div class="with-strip" tabIndex={0} onKeyDown={onListingKey} onContextMenu={onContextMenu}>
-        <VirtualList
-          viewport={listingViewport}
-          count={rows.length}
-          heading={heading}
-          row={renderRow}
-          overlay={<Arrows />}
-          style={{
-            ...costWidths(totals.value.highest),
-            minWidth: 720 + counted.length * LANE_COLUMN_PIXELS + (counted.length ? 200 : 0),
-          }}
-        />
-        <HeatStrip />
+    <>
+      <div class={classes('pane listing', counted.length > 0 && 'with-lanes')}>
+        <Header />
+        <div class="listing-body" onKeyDownCapture={onListingKey}>
+          <div class="with-strip" onContextMenu={onContextMenu} onScrollCapture={hideCard}>
+            <VirtualList
+              viewport={listingViewport}
+              count={rows.length}
+              heading={heading}
+              row={renderRow}
+              grid={listingGrid}
+              overlay={<Arrows />}
+              style={{
+                ...costWidths(totals.value.highest),
+                minWidth: counted.length ? PIXELS_BESIDE_LANES + counted.length * LANE_COLUMN_PIXELS : undefined,
+              }}
+            />
+            <HeatStrip />
+          </div>
+          <ValueBar />
+        </div>
       </div>
-      {menuAt && <Menu {...menuAt} close={() => setMenuAt(undefined)} />}
-    </div>
+      {/* A size container would place these two against itself, and not against the window. */}
+      <RowCard />
+      {menuAt && <ListingMenu {...menuAt} close={() => setMenuAt(undefined)} />}
+    </>
   );
 }

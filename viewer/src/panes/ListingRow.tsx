@@ -1,72 +1,43 @@
 import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
 import { type CodeRow, describeFrame } from '../code/listing';
-import { overlap, splitRegisters } from '../code/registers';
 import { legibleText } from '../drawing/colors';
 import { formatNumber } from '../format';
 import type { WaitLink } from '../protocol/types';
 import {
   found,
   foundIndex,
-  highlight,
   listing,
+  mayHaveRun,
   rowRange,
   selectedRow,
   tintedLine,
   totals,
   wholeTotals,
 } from '../state/code';
-import { activeTab } from '../state/panes';
-import { selectById, selected, selectLabel } from '../state/selection';
+import { valueMarks } from '../state/registers';
+import { selectById, selected, selectLabel, showOccurrences } from '../state/selection';
 import { colors } from '../state/stored';
 import { isDark } from '../state/theme';
 import { CostCells } from './Costs';
 import { classes } from './hooks';
+import { ImplicitOperands, InstructionText, keepFromRow } from './InstructionText';
 import { pressRow } from './listingView';
-
-/** Further down, a register has usually been given another use. */
-const HIGHLIGHTED_ROWS_AFTER = 200;
-/** An instruction this long may be cut off. */
-const LONG_TEXT = 40;
+import { LiveCells } from './LiveColumns';
+import type { RowAttributes } from './VirtualList';
 
 const textColors = computed(() => colors.value.map((color) => legibleText(color, isDark.value)));
 const foundRows = computed(() => new Set(found.value.rows));
-const markedRegister = computed(() => {
-  const row = listing.value.rows[highlight.value?.row ?? -1];
-  return row && splitRegisters(row).find(({ text }) => text === highlight.value?.token)?.register;
-});
 const counterName = (link: WaitLink): string => link.counter.replace('cnt', '').toUpperCase();
-const keepFromRow = (event: Event): void => event.stopPropagation();
 
-function Instruction({ row }: { row: CodeRow }): JSX.Element {
-  const marked = highlight.value;
-  const wanted = marked && row.index <= marked.row + HIGHLIGHTED_ROWS_AFTER && markedRegister.value;
-  const toggle = (token: string): void => {
-    highlight.value = marked?.token === token && marked.row === row.index ? undefined : { token, row: row.index };
-  };
-  return (
-    <>
-      {splitRegisters(row).map(({ text, register }, index) =>
-        register ? (
-          <span
-            key={index}
-            class={classes('register', register.use, wanted && overlap(register, wanted) && 'marked')}
-            onPointerDown={keepFromRow}
-            onDblClick={keepFromRow}
-            onClick={() => toggle(text)}
-          >
-            {text}
-          </span>
-        ) : (
-          text
-        ),
-      )}
-    </>
-  );
+/** The browser's tooltip has the whole text where that is cut, but must not cover the card of a mnemonic. */
+function offerWholeText({ currentTarget, target }: JSX.TargetedPointerEvent<HTMLElement>): void {
+  const isCut = currentTarget.scrollWidth > currentTarget.clientWidth;
+  currentTarget.title = isCut && !(target as Element).matches('.mnemonic') ? (currentTarget.textContent ?? '') : '';
 }
 
 /** The selected wait names, for each counter, the newest operation that it waits for. Those name the counter. */
-function Badges({ row }: { row: CodeRow }): JSX.Element {
+function Badges({ row, takesFocus }: { row: CodeRow; takesFocus: boolean }): JSX.Element {
   const links = selected.value?.waitsFor ?? [];
   const isWait = row === selectedRow.value;
   const shown = new Map(
@@ -84,6 +55,7 @@ function Badges({ row }: { row: CodeRow }): JSX.Element {
               ? 'Select this execution of the operation'
               : 'Returns on this counter can overtake each other, so this is likely but not certain'
           }
+          tabIndex={takesFocus ? 0 : -1}
           onPointerDown={keepFromRow}
           onClick={() => void selectById(link, { pans: 'hidden' })}
         >
@@ -100,6 +72,7 @@ function Badges({ row }: { row: CodeRow }): JSX.Element {
         <button
           class="target"
           title="Go to the target"
+          tabIndex={takesFocus ? 0 : -1}
           onPointerDown={keepFromRow}
           onClick={() => void selectLabel(target.label, false)}
         >
@@ -110,45 +83,59 @@ function Badges({ row }: { row: CodeRow }): JSX.Element {
   );
 }
 
-export function ListingRow({ row, laneCounts }: { row: CodeRow; laneCounts: number[] }): JSX.Element {
+interface Props {
+  row: CodeRow;
+  laneCounts: number[];
+  attributes: RowAttributes;
+}
+
+export function ListingRow({ row, laneCounts, attributes }: Props): JSX.Element {
   const { index, label, frames } = row;
   const range = rowRange.value;
   const tinted = tintedLine.value;
+  const marks = valueMarks.value.get(label);
+  const takesFocus = attributes['data-cursor'] ?? false;
   const state = classes(
     'row',
     label < 0 && 'function',
     row === selectedRow.value && 'selected',
     range && index >= Math.min(range.anchor, range.head) && index <= Math.max(range.anchor, range.head) && 'in-range',
     tinted && frames.some(({ file, line }) => file === tinted.file && line === tinted.line) && 'tinted',
+    marks?.written !== undefined && 'writes-value',
+    marks?.read !== undefined && 'reads-value',
     foundRows.value.has(index) && (found.value.rows[foundIndex.value] === index ? 'found found-current' : 'found'),
   );
   const style = wholeTotals.value.styleOf(label);
-  const hasRun = wholeTotals.value.of(label).hits > 0;
   return (
     <div
+      {...attributes}
       class={state}
       data-address={row.address}
       data-index={index}
       onPointerDown={(event) => pressRow(event, index)}
-      onDblClick={() => label >= 0 && (activeTab.value = 'Occurrences')}
+      onDblClick={() => label >= 0 && showOccurrences()}
     >
-      <span class="address">{row.address}</span>
+      <span class="address" role="gridcell">
+        {row.address}
+      </span>
       {label < 0 ? (
         <span class="clipped" title={row.text}>
           {row.text}
         </span>
       ) : (
         <>
-          <span class="instruction">
+          <span class="instruction" role="gridcell">
             <span
-              class={classes('clipped', !hasRun && 'dim')}
+              class={classes('clipped', !mayHaveRun(row) && 'dim')}
               style={{ color: style && textColors.value[style] }}
-              title={row.text.length > LONG_TEXT ? row.text : undefined}
+              onPointerOver={offerWholeText}
             >
-              <Instruction row={row} />
+              <InstructionText row={row} takesFocus={takesFocus} />
             </span>
-            <Badges row={row} />
+            <Badges row={row} takesFocus={takesFocus} />
+            <ImplicitOperands row={row} takesFocus={takesFocus} />
           </span>
+          <LiveCells row={row} takesFocus={takesFocus} />
           <CostCells cost={totals.value.of(label)} highest={totals.value.highest} />
           {laneCounts.map((count, lane) => (
             <span key={lane} class="number lane-count">

@@ -57,7 +57,9 @@ export const BINDINGS: Record<string, Binding[]> = {
   ],
   Listing: [
     { keys: 'Click', effect: "select the row's first execution" },
-    { keys: 'Click a register', effect: 'highlight those that overlap it' },
+    { keys: 'Click a register', effect: 'show where its value was written, read and overwritten' },
+    { keys: '↑  ↓  Enter', effect: 'move, select; with Shift, select rows and list the occurrences' },
+    { keys: 'Tab', effect: 'into the row: explains its mnemonic and live registers; Enter follows a register' },
     { keys: 'Drag  Shift+click', effect: 'select rows; Ctrl+A all, Esc none' },
     { keys: 'Ctrl+C', effect: 'copy them; right click for other forms' },
     { keys: 'I  Shift+I', effect: 'next, previous instruction of the clicked source line', actions: { i: stepInLine } },

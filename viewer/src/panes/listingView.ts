@@ -4,13 +4,17 @@ import { clamp } from '../clamp';
 import { type CopyForm, copyText } from '../code/copy';
 import { host } from '../protocol/host';
 import { listing, listingScroll, rowRange, selectedRow, totals } from '../state/code';
-import { selectLabel } from '../state/selection';
+import { followed } from '../state/registers';
+import { selectLabel, showOccurrences } from '../state/selection';
 import { drag } from './hooks';
-import { ROW_HEIGHT, type Viewport } from './VirtualList';
+import { hasCard, hideCard } from './RowCard';
+import { type Grid, ROW_HEIGHT, type Viewport } from './VirtualList';
 
 const EDGE_SCROLL_MS = 30;
 
 export const listingViewport: Viewport = { scroll: listingScroll, height: signal(0) };
+
+export const listingCursor = signal<number | undefined>(undefined);
 
 export const chosenRows = computed(() => {
   const range = rowRange.value;
@@ -60,16 +64,58 @@ export function pressRow(press: PointerEvent, index: number): void {
   );
 }
 
-export function onListingKey(event: KeyboardEvent): void {
+/** A right click inside the chosen rows keeps them. Anywhere else it is about the row under the pointer. */
+export function aimMenuAt(index: number): void {
+  const { anchor, head } = rowRange.value ?? { anchor: -1, head: -1 };
+  const isInside = index >= Math.min(anchor, head) && index <= Math.max(anchor, head);
+  if (!isInside) rowRange.value = { anchor: index, head: index };
+}
+
+/** Where the cursor was before the key that is being handled. */
+let cursorBeforeKey: number | undefined;
+
+export const listingGrid: Grid = {
+  label: 'Instructions',
+  cursor: listingCursor,
+  onEnter(index) {
+    const label = listing.value.rows[index]?.label ?? -1;
+    rowRange.value = undefined;
+    if (label >= 0) void selectLabel(label, true);
+  },
+  onMove(index, { shiftKey }) {
+    rowRange.value = shiftKey ? { anchor: rowRange.value?.anchor ?? cursorBeforeKey ?? index, head: index } : undefined;
+  },
+};
+
+/** One thing at a time. False if there was nothing, which leaves the key to the page. */
+function dismiss(): boolean {
+  if (hasCard()) hideCard();
+  else if (rowRange.value) rowRange.value = undefined;
+  else if (followed.value) followed.value = undefined;
+  else return false;
+  return true;
+}
+
+function actOnKey(event: KeyboardEvent): boolean {
   const key = event.key.toLowerCase();
-  const hasCommand = event.ctrlKey || event.metaKey;
-  if (key === 'escape') rowRange.value = undefined;
-  else if (hasCommand && key === 'a') selectAllRows();
-  else if (hasCommand && key === 'c' && chosenRows.value.length > 0 && (rowRange.value ?? getSelection()?.isCollapsed))
-    copyRows('addresses');
-  else return;
-  if (hasCommand) {
-    event.preventDefault();
-    event.stopPropagation();
+  if (key === 'escape') return dismiss();
+  if (key === 'enter' && event.shiftKey) {
+    listingGrid.onEnter(cursorBeforeKey ?? -1);
+    showOccurrences();
+    return true;
   }
+  if (!event.ctrlKey && !event.metaKey) return false;
+  const copies = key === 'c' && chosenRows.value.length > 0 && (rowRange.value ?? getSelection()?.isCollapsed);
+  if (copies) copyRows('addresses');
+  if (key === 'a') selectAllRows();
+  return Boolean(copies) || key === 'a';
+}
+
+/** It sees a key before the list does. */
+export function onListingKey(event: KeyboardEvent): void {
+  const cursorRow = (event.currentTarget as Element).querySelector<HTMLElement>('[data-cursor]');
+  cursorBeforeKey = cursorRow ? Number(cursorRow.dataset.index) : undefined;
+  if (!actOnKey(event)) return;
+  event.preventDefault();
+  event.stopPropagation();
 }

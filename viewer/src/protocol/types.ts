@@ -2,6 +2,7 @@
 import type { CodeQueries } from './messages/code';
 import type { OccurrenceQueries } from './messages/occurrences';
 import type { ProfileQueries } from './messages/profile';
+import type { RegisterQueries } from './messages/registers';
 import type { ReportQueries } from './messages/report';
 import type { SessionQueries } from './messages/session';
 import type { SliceQueries } from './messages/slices';
@@ -13,6 +14,7 @@ export * from './messages/code';
 export * from './messages/editor';
 export * from './messages/occurrences';
 export * from './messages/profile';
+export * from './messages/registers';
 export * from './messages/report';
 export * from './messages/session';
 export * from './messages/slices';
@@ -24,6 +26,7 @@ export * from './messages/tracks';
 export type Queries = CodeQueries &
   OccurrenceQueries &
   ProfileQueries &
+  RegisterQueries &
   ReportQueries &
   SessionQueries &
   SliceQueries &

@@ -61,8 +61,6 @@ export const scopedRuns = computed(() => {
 /** False only for a row that no traced wave ran. Having no hits is not enough, since some rows leave no record. */
 export const mayHaveRun = (row: CodeRow): boolean => wholeRuns.value[row.index]?.kind !== 'never';
 
-/** The register token that was clicked, and its row. */
-export const highlight = signal<{ token: string; row: number } | undefined>(undefined);
 /** Rows from one to the other, in either order. */
 export const rowRange = signal<{ anchor: number; head: number } | undefined>(undefined);
 /** The source line whose instructions are tinted. */
@@ -85,7 +83,7 @@ export function followCode(): void {
     listing.value = EMPTY_LISTING;
     wholeTotals.value = NO_TOTALS;
     answeredCosts.value = undefined;
-    highlight.value = rowRange.value = tintedLine.value = undefined;
+    rowRange.value = tintedLine.value = undefined;
     listingScroll.value = 0;
   });
 

@@ -84,11 +84,15 @@ static bool write_least_cycles(struct out *out, struct amdgpu_target target, con
     return true;
 }
 
+static bool is_faster_on_gfx950(struct amdgpu_work work)
+{
+    return amdgpu_lds_cycles(amdgpu_chip_by_name("gfx950"), work, 64) < amdgpu_lds_cycles(NULL, work, 64);
+}
+
 void amdgpu_write_cycles(struct out *out, struct amdgpu_target target, const char *text)
 {
     bool has_figures = target.isa != AMDGPU_ISA_UNKNOWN && !amdgpu_mnemonic_has(text, "_unknown");
-    /* gfx950 reads LDS faster than the rest of its family. */
-    if (text_starts(text, "ds_") && target.isa == AMDGPU_GFX9 && !target.chip)
+    if (target.isa == AMDGPU_GFX9 && !target.chip && is_faster_on_gfx950(amdgpu_work_of(text)))
         has_figures = false;
     if (is_wait(text))
         out_text(out, "as long as it waits");

@@ -96,8 +96,11 @@ static void write_dependency_waits(struct out *out, const char *text)
         if (count >= fields[i].mask)
             continue;
         begin_line(out);
-        out_format(out, "%s(%u): until the %s number %s%u.", fields[i].name, (unsigned)count, fields[i].pending,
-                   count ? "at most " : "", (unsigned)count);
+        if (count == 0)
+            out_format(out, "%s(0): until there are no %s.", fields[i].name, fields[i].pending);
+        else
+            out_format(out, "%s(%u): until the number of %s is at most %u.", fields[i].name, (unsigned)count,
+                       fields[i].pending, (unsigned)count);
     }
 }
 

@@ -159,6 +159,22 @@ uint32_t amdgpu_block_of(const struct amdgpu_graph *graph, uint32_t instruction)
     return (uint32_t)found;
 }
 
+static bool may_write_exec(const struct amdgpu_effects *effects)
+{
+    for (size_t i = 0; i < effects->count; i++)
+        if (effects->operands[i].written && effects->operands[i].first >= AMDGPU_EXEC)
+            return true;
+    return effects->doubts != 0;
+}
+
+uint32_t amdgpu_same_exec_since(const struct amdgpu_graph *graph, uint32_t instruction)
+{
+    uint32_t first = graph->blocks[amdgpu_block_of(graph, instruction)].first;
+    while (instruction > first && !may_write_exec(graph->effects[instruction - 1]))
+        instruction--;
+    return instruction;
+}
+
 unsigned amdgpu_lanes_by_code(enum amdgpu_isa isa, const struct amdgpu_function *function)
 {
     if (isa == AMDGPU_GFX9)

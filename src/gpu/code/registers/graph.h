@@ -32,6 +32,9 @@ bool amdgpu_graph_build(struct amdgpu_graph *graph, struct arena *arena, const s
 
 uint32_t amdgpu_block_of(const struct amdgpu_graph *graph, uint32_t instruction);
 
+/* The first instruction of its block from which on EXEC stays the same up to this one. */
+uint32_t amdgpu_same_exec_since(const struct amdgpu_graph *graph, uint32_t instruction);
+
 /* The size of wave that a function was made for, from the masks that it names. 0 if it names none. */
 unsigned amdgpu_lanes_by_code(enum amdgpu_isa isa, const struct amdgpu_function *function);
 

@@ -24,7 +24,8 @@ static struct amdgpu_value_link link_of(const struct amdgpu_value_search *search
         link.operands |= UINT32_C(1) << i;
         /* Without a solution nothing says whether lanes are off. */
         bool may_spare_lanes = amdgpu_is_vector(operand) && (row->spares_lanes || !step.liveness->is_solved);
-        link.is_partial |= writes && (operand->keeps_some || may_spare_lanes);
+        bool has_same_lanes = step.row >= search->same_lanes_first && step.row < search->same_lanes_end;
+        link.is_partial |= writes && (operand->keeps_some || (may_spare_lanes && !has_same_lanes));
     }
     link.is_certain = (link.parts & ~path.unsure) != 0;
     return link;

@@ -27,10 +27,12 @@ enum amdgpu_value_end {
     AMDGPU_END_COUNT,
 };
 
-/* A search in one direction from an origin. Set the first two members, and zero the rest. */
+/* A search in one direction from an origin. Set its members up to `doubts`, and zero the rest. */
 struct amdgpu_value_search {
     unsigned first; /* the register from which parts count */
     bool backwards;
+    /* These rows run just before the origin with its EXEC, so what they write covers each lane that it reads. */
+    size_t same_lanes_first, same_lanes_end;
     unsigned doubts; /* of the instructions that it passed */
     bool omits_reads;
     amdgpu_parts ends[AMDGPU_END_COUNT];

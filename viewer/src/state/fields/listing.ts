@@ -1,5 +1,30 @@
-import { findOptions, highlight, listingScroll } from '../code';
-import { type Field, numbers, scrollField } from './field';
+import { findOptions, listingScroll } from '../code';
+import { type Followed, followed, value } from '../registers';
+import { type Field, numbers, scrollField, trackKey, trackWithKey } from './field';
+
+/** "ROW_TOKEN", then perhaps "~OPERAND", then perhaps "~INDEX_TRACK" of the execution. */
+function writeFollowed(): string {
+  const wanted = followed.value;
+  if (!wanted) return '';
+  const shown = value.value?.followed === wanted ? value.value : undefined;
+  const operand = shown?.operand ?? wanted.operand;
+  const origin = shown?.reply.origin;
+  const details =
+    operand === undefined ? [] : [operand, ...(origin ? [`${origin.index}_${trackKey(origin.track)}`] : [])];
+  return [`${wanted.row}_${wanted.token}`, ...details].join('~');
+}
+
+function readFollowed(text: string): Followed | undefined {
+  const [, row, token, operand, index, lane = ''] = /^(\d+)_([^~]+)(?:~(\d+)(?:~(\d+)_(.+))?)?$/.exec(text) ?? [];
+  if (!token) return undefined;
+  const track = trackWithKey(lane);
+  return {
+    row: Number(row),
+    token,
+    operand: operand === undefined ? undefined : Number(operand),
+    near: track === undefined ? undefined : { track, level: 0, index: Number(index) },
+  };
+}
 
 export const listingFields: Record<string, Field> = {
   // Without a place of its own, the listing stays where it opened: at its hottest row.
@@ -7,12 +32,6 @@ export const listingFields: Record<string, Field> = {
     ...scrollField(listingScroll),
     read: (text) => (listingScroll.value = numbers(text)[0] || listingScroll.value),
   },
-  register: {
-    write: () => (highlight.value ? `${highlight.value.row}_${highlight.value.token}` : ''),
-    read(text) {
-      const [, row, token] = /^(\d+)_(.+)$/.exec(text) ?? [];
-      highlight.value = token ? { row: Number(row), token } : undefined;
-    },
-  },
+  register: { write: writeFollowed, read: (text) => (followed.value = readFollowed(text)) },
   find: { write: () => findOptions.value.text, read: (text) => (findOptions.value = { ...findOptions.value, text }) },
 };

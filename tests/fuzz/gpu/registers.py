@@ -1,0 +1,32 @@
+import random
+from collections.abc import Iterator
+
+from gpu.divergent import random_program
+from gpu.register_support import resolve_labels
+
+ODD_FORMS = """v_dual_fmac_f32 v2, v4, v5 :: v_dual_cndmask_b32 v3, v6, v7
+v_pk_fma_f32 v[2:3], v[4:5], s[2:3], v[6:7] op_sel:[1,0,0] op_sel_hi:[1,0,0]
+v_add_u32_sdwa v6, v6, v7 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:WORD_0 src1_sel:WORD_1
+v_mov_b32_dpp v1, v2 row_shr:1 row_mask:0xf bank_mask:0x3
+v_mov_b16_e32 v1.h, v2.l
+v_mfma_f32_32x32x1_2b_f32 a[224:255], v0, v1, a[224:255]
+v_cmpx_lt_f32_e32 v0, v1
+s_mov_b32 exec_hi, -1
+s_getpc_b64 s[4:5]
+s_add_u32 s4, s4, 0xfffffff0
+s_addc_u32 s5, s5, -1
+s_setpc_b64 s[4:5]
+s_waitcnt vmcnt(2) lgkmcnt(0)
+s_wait_alu depctr_va_vcc(0)
+s_wait_alu 0xfffd
+s_delay_alu instid0(VALU_DEP_2) | instskip(SKIP_1) | instid1(SALU_CYCLE_1)
+s_set_gpr_idx_on s40, gpr_idx(SRC0)
+s_swappc_b64 s[30:31], s[4:5]
+buffer_load_dword v1, s[16:19], 0 offen lds
+s_endpgm"""
+
+
+def seeds() -> Iterator[bytes]:
+    yield from ((ODD_FORMS + "\n" * padding).encode() for padding in range(7))
+    for seed in range(8):
+        yield "\n".join(resolve_labels(random_program(random.Random(seed)))).encode()
