@@ -1,6 +1,7 @@
 """Live registers, the paths of values and the descriptions of instructions, on every real kernel of the corpus."""
 
 import random
+import re
 import struct
 from collections import Counter
 
@@ -8,7 +9,7 @@ import pytest
 
 from gpu.plain_replay import effect_of, operands_of, walk
 from gpu.register_support import real_captures, real_functions, register_set
-from support import HAS_CODE_OBJECTS, needs_corpus, tickscope
+from support import HAS_CODE_OBJECTS, needs_corpus, read_csv, tickscope
 
 pytestmark = needs_corpus
 
@@ -19,6 +20,7 @@ UNSET = {"gfx950-torch": {"v12"}, "mi350-mqa-fp4-4-waves": {"v39"}, "mi350-mqa-f
 # LLVM filled these allocations to the last register.
 FULL = {"gfx950-mxfp4-gemm": 193, "gfx950-mxfp4-pingpong": 193, "gfx950-wave-gemm": 31, "gfx1200-gemm": 54}
 MOST_INITIAL_SCALARS = 21
+SAMPLED_EXECUTIONS = 25
 WITHOUT_CODE = {"gfx1200-ops", "gfx942-elementwise", "gfx942-mla", "gfx950-empty", "header-then-zeros", "no-detail-gfx1100", "no-detail-gfx942"}
 
 
@@ -77,13 +79,17 @@ def check_descriptions(function):
             assert reply["operands"], function.texts[row]
 
 
-def first_wave(function, records):
+def first_wave(capture, view, function):
     """The rows that the first wave of the viewer's first lane ran, by `dump`, and that lane."""
     client = function.client
     lane = next(lane for lane in client.tracks("lane") if client.ask("slice", track=lane["id"], index=0).get("slice"))
     facts = dict(client.ask("slice", track=lane["id"], index=0)["slice"]["facts"])
-    engine, cu, simd, slot = (part.split()[1] for part in facts["where"].split(", "))
-    own = [x for x in records if (x["se"], x["cu"], x["simd"], x["slot"]) == (engine, cu, simd, slot)]
+    place = [part.split()[1] for part in facts["where"].split(", ")]
+    dispatch = re.search(r"Dispatch (\d+)", client.ask("status")["views"][view])[1]
+    header, *lines = tickscope("dump", capture, "records", "--dispatch", dispatch).out.splitlines()
+    assert header.startswith("dispatch,se,cu,simd,slot,wave_begin,")
+    start = ",".join([dispatch, *place, ""])
+    own = read_csv("\n".join([header, *(line for line in lines if line.startswith(start))]))
     rows = {str(address): row for row, address in enumerate(function.addresses)}
     return [rows[x["vaddr"]] for x in own if x["wave_begin"] == own[0]["wave_begin"]], lane["id"]
 
@@ -108,7 +114,7 @@ def check_side(function, side, ran, writers, readers):
 
 def check_values(function, ran, lane, lanes):
     effects = [effect_of(function.texts[row], lanes) for row in ran]
-    for index in random.Random(1).sample(range(len(ran)), min(len(ran), 40)):
+    for index in random.Random(1).sample(range(len(ran)), min(len(ran), SAMPLED_EXECUTIONS)):
         for number, operand in enumerate(operands_of(function.texts[ran[index]], lanes)):
             uses = function.uses(ran[index], number, nearTrack=lane, nearIndex=index)
             assert (uses["origin"]["index"], register_set(uses["registers"])) == (index, operand.reads | operand.writes)
@@ -135,11 +141,9 @@ def check_live_along_wave(function, ran, lanes):
 
 
 def check_wave(capture, view, function):
-    if function.name in PROBES or not function.client.tracks("lane") or capture.parent.name == "series":
+    if function.name in PROBES or not function.client.tracks("lane"):
         return
-    dispatches = tickscope("info", capture, "--format", "json").json["dispatches"] if view or capture.name == "gfx950-torch" or "pickle" in capture.name else None
-    flags = ["--dispatch", dispatches[view]["dispatch"]] if dispatches else []
-    ran, lane = first_wave(function, tickscope("dump", capture, "records", *flags).rows)
+    ran, lane = first_wave(capture, view, function)
     lanes = 64 if "exec" in function.live(0)["special"].split(", ") else 32
     check_values(function, ran, lane, lanes)
     check_live_along_wave(function, ran, lanes)

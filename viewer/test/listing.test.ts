@@ -1,4 +1,4 @@
-/** The listing: its registers, branches, find and copying. */
+/** The listing: its branches, find, copying, keys and widths. registers.test.ts has its registers. */
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
@@ -13,27 +13,6 @@ beforeAll(() => {
 });
 
 const addresses = (locator) => locator.evaluateAll((all) => all.map((row) => row.dataset.address));
-
-test('a register highlights those that overlap it, writes apart from reads', async () => {
-  const viewer = await view(demo);
-  const row = await viewer.reveal(matrix.vaddr);
-  const token = await row.locator('.register').nth(1).textContent();
-  const [low, high] = token.match(/\d+/g).map(Number);
-  await row.locator('.register').nth(1).click();
-  const shown = new Set(await addresses(viewer.page.locator('.listing .row')));
-  const expected = rows
-    .filter((each) => shown.has(hex(each.vaddr)))
-    .flatMap((each) => [...each.instruction.matchAll(/\bv(?:(\d+)|\[(\d+):(\d+)\])/g)])
-    .filter(([, one, first = one, last = one]) => Number(first) <= high && Number(last) >= low)
-    .map(([text]) => text);
-  expect(expected.length).toBeGreaterThan(1);
-  await expect.poll(() => viewer.page.locator('.register.marked').allTextContents()).toEqual(expected);
-  const writer = viewer.page.locator('.listing .row', { has: viewer.page.locator('.marked.write') });
-  await expect.poll(() => writer.first().textContent()).toContain('ds_read');
-  await expect.poll(() => row.locator('.marked').getAttribute('class')).toContain('read');
-  await row.locator('.register').nth(1).click();
-  await expect.poll(() => viewer.page.locator('.register.marked').count()).toBe(0);
-});
 
 test('a row selects its first execution, and a branch leads to its target', async () => {
   const viewer = await view(demo);
@@ -112,6 +91,11 @@ test('ranges of rows are selected and copied', async () => {
     .poll(async () => (await viewer.clipboard()).split('\n')[2])
     .toBe([hex(matrix.vaddr), matrix.instruction, matrix.hits, matrix.latency, matrix.stall, matrix.idle].join('\t'));
 
+  // Outside the chosen rows, a right click is about the row under the pointer.
+  await viewer.row(rows[at + 2].vaddr).click({ button: 'right' });
+  await page.getByText('Copy text only').click();
+  await expect.poll(() => viewer.clipboard()).toBe(`${rows[at + 2].instruction}\n`);
+
   const start = await centre(matrix);
   await page.mouse.move(start.x, start.y);
   await page.mouse.down();
@@ -166,4 +150,56 @@ test('registers are found after letters of any width, with their use', async () 
     .poll(() => page.locator('.register').evaluateAll(shown))
     .toEqual(['v1 update', 's[2:3] read', 'vcc_lo read']);
   await expect.poll(() => page.locator('.row .instruction .clipped').textContent()).toBe(text);
+});
+
+test('the keyboard reaches, moves through, selects and copies the rows', async () => {
+  const viewer = await view(demo);
+  const { page } = viewer;
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await page.getByText('copy path').focus();
+  await press('Tab', 'Home', 'ArrowDown', 'ArrowDown', 'Enter');
+  await expect.poll(() => viewer.selectedAddress()).toBe(hex(rows[1].vaddr));
+  await press('Shift+ArrowDown', 'Control+c');
+  await expect.poll(async () => (await viewer.clipboard()).match(/^\S+/gm)).toEqual([1, 2].map((at) => hex(rows[at].vaddr)));
+  await press('ContextMenu', 'ArrowDown', 'Enter');
+  await expect.poll(() => viewer.clipboard()).toBe(`${rows[1].instruction}\n${rows[2].instruction}\n`);
+  await press('End');
+  await expect.poll(() => addresses(page.locator('.listing [data-cursor]'))).toEqual([hex(rows.at(-1).vaddr)]);
+  await press('Home', 'ArrowDown', 'Shift+Enter');
+  await expect.poll(() => page.locator('.occurrences .bar').first().textContent()).toContain(rows[0].instruction);
+});
+
+test('beside a report it opens at the linked row, and drops columns to fit down to 360 px', async () => {
+  const viewer = await view(demo, { hash: '#tab=Explain' });
+  const { page } = viewer;
+  await page.locator('.report .is-finding.link').first().click();
+  const selectedRow = page.locator('aside .listing .row.selected');
+  await selectedRow.waitFor();
+  const shownColumns = () =>
+    page.locator('.listing .heading > *').evaluateAll((all) => all.map((each) => each.offsetWidth && each.innerText).filter(Boolean));
+  const problems = () =>
+    page.locator('.listing').evaluate((pane) => {
+      const edge = pane.getBoundingClientRect().right;
+      const boxes = [...pane.querySelectorAll('.bar > :not(.scope-remark)')].map((each) => each.getBoundingClientRect());
+      const overlaps = (a, b) => a !== b && a.width && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+      const list = pane.querySelector('.list');
+      return [
+        boxes.some((a) => a.right > edge || boxes.some((b) => overlaps(a, b))) && 'controls overlap',
+        list.scrollWidth > list.clientWidth && 'scrolls sideways',
+        pane.querySelector('.row.selected .instruction').offsetWidth < 160 && 'no room for the text',
+      ].filter(Boolean);
+    });
+  const columnsAt = {
+    900: ['addr', 'instruction', 'VGPR', 'AGPR', 'SGPR', 'hits', 'latency', 'stall', 'source'],
+    600: ['addr', 'instruction', 'VGPR', 'AGPR', 'latency', 'stall'],
+    360: ['addr', 'instruction', 'latency'],
+  };
+  for (const [width, columns] of Object.entries(columnsAt)) {
+    await page.locator('aside').evaluate((aside, width) => (aside.style.width = `${width}px`), width);
+    const hasAccumulators = rows.some((row) => /\ba[[\d]/.test(row.instruction));
+    await expect.poll(shownColumns).toEqual(columns.filter((name) => name !== 'AGPR' || hasAccumulators));
+    expect(await problems()).toEqual([]);
+  }
 });

@@ -30,8 +30,8 @@ function Register({ row, takesFocus, name, operand, use }: RowProps & ImplicitOp
       role="button"
       tabIndex={takesFocus ? 0 : undefined}
       onPointerDown={keepFromRow}
-      onDblClick={keepFromRow}
-      onClick={follow}
+      // An implicit one appears between the two clicks of a double one, which is for the row.
+      onClick={({ detail }) => detail <= 1 && follow()}
       onKeyDown={({ key }) => key === 'Enter' && follow()}
     >
       {name}

@@ -28,6 +28,7 @@ import type { RowAttributes } from './VirtualList';
 
 const textColors = computed(() => colors.value.map((color) => legibleText(color, isDark.value)));
 const foundRows = computed(() => new Set(found.value.rows));
+const isNamedRegister = (element: Element): boolean => element.matches('.clipped > .register');
 const counterName = (link: WaitLink): string => link.counter.replace('cnt', '').toUpperCase();
 
 /** The browser's tooltip has the whole text where that is cut, but must not cover the card of a mnemonic. */
@@ -113,7 +114,7 @@ export function ListingRow({ row, laneCounts, attributes }: Props): JSX.Element 
       data-address={row.address}
       data-index={index}
       onPointerDown={(event) => pressRow(event, index)}
-      onDblClick={() => label >= 0 && showOccurrences()}
+      onDblClick={({ target }) => label >= 0 && !isNamedRegister(target as Element) && showOccurrences()}
     >
       <span class="address" role="gridcell">
         {row.address}
