@@ -35,7 +35,10 @@ def random_program(random):
             leave = [compare, f"s_or_b64 {mask}, vcc, {mask}", f"s_andn2_b64 exec, exec, {mask}"]
             return [f"s_mov_b64 {mask}, 0", f"{first}:", *body, *leave, f"s_cbranch_execnz {first}", restore]
         switch = random.choice(
-            [[f"s_andn2_saveexec_b64 {mask}, {mask}"], [f"s_or_saveexec_b64 {mask}, {mask}", f"s_xor_b64 exec, exec, {mask}"]]
+            [
+                [f"s_andn2_saveexec_b64 {mask}, {mask}"],
+                [f"s_or_saveexec_b64 {mask}, {mask}", f"s_xor_b64 exec, exec, {mask}"],
+            ]
         )
         then = [*opening, f"s_xor_b64 {mask}, exec, {mask}", *skip, *body, f"{first}:"]
         return [*then, *switch, f"s_cbranch_execz {second}", *block(depth + 1), f"{second}:", restore]

@@ -38,7 +38,9 @@ def named_operands(text):
             is_result = place < results
             is_packed = not is_result and re.match(r"v_pk_\w+_f32", text)
             read = picked_by_packed(text, place - 1, registers) if is_packed else registers
-            yield Operand(frozenset(read * (not is_result or bool(UPDATES.match(text)))), frozenset(registers * is_result))
+            yield Operand(
+                frozenset(read * (not is_result or bool(UPDATES.match(text)))), frozenset(registers * is_result)
+            )
 
 
 @functools.cache
@@ -52,7 +54,9 @@ def operands_of(text, lanes):
         ([f"exec{half}" for half in halves], TAKES_EXEC.match(text), "saveexec" in text),
     ]
     named = [operand for half in text.split(" :: ") for operand in named_operands(half)]
-    return named + [Operand(frozenset(names * bool(r)), frozenset(names * bool(w))) for names, r, w in implicit if r or w]
+    return named + [
+        Operand(frozenset(names * bool(r)), frozenset(names * bool(w))) for names, r, w in implicit if r or w
+    ]
 
 
 @functools.cache

@@ -11,13 +11,17 @@ from viewer_client import viewer
 # With a limit the viewer starts no analysis.
 WITHOUT_ANALYSIS = ("--max-events", 10**9)
 PAIRS = {"vcc": ["vcc_lo", "vcc_hi"], "exec": ["exec_lo", "exec_hi"]}
-REGISTER = re.compile(r"\b(?:(v|s|a|ttmp)(?:(\d+)|\[(\d+):(\d+)\])|(vcc_lo|vcc_hi|exec_lo|exec_hi|vcc|exec|scc|m0))(?!\w)")
+REGISTER = re.compile(
+    r"\b(?:(v|s|a|ttmp)(?:(\d+)|\[(\d+):(\d+)\])|(vcc_lo|vcc_hi|exec_lo|exec_hi|vcc|exec|scc|m0))(?!\w)"
+)
 
 
 def registers_in(text):
     """A list of single registers for each name."""
     return [
-        PAIRS.get(special, [special]) if special else [f"{file}{n}" for n in range(int(one or low), int(one or high) + 1)]
+        PAIRS.get(special, [special])
+        if special
+        else [f"{file}{n}" for n in range(int(one or low), int(one or high) + 1)]
         for file, one, low, high, special in REGISTER.findall(text)
     ]
 
@@ -89,7 +93,11 @@ def listed(folder, *sources):
 
 
 def real_captures():
-    folders = [f for group in ("att", "containers", "series", "rocprofv3") for f in CORPUS.glob(f"{group}/*")] if CORPUS else []
+    folders = (
+        [f for group in ("att", "containers", "series", "rocprofv3") for f in CORPUS.glob(f"{group}/*")]
+        if CORPUS
+        else []
+    )
     return sorted(folder for folder in folders if folder.is_dir() and folder.name != "no-att-files")
 
 

@@ -37,7 +37,10 @@ FAMILIES = {
     "<b>" + "x" * 200: "An instruction of no family",
 }
 OPERANDS = {
-    "s_wait_loadcnt_dscnt 0x201": ["loadcnt(2): until at most 2 of the wave's vector memory loads are", "dscnt(1): until"],
+    "s_wait_loadcnt_dscnt 0x201": [
+        "loadcnt(2): until at most 2 of the wave's vector memory loads are",
+        "dscnt(1): until",
+    ],
     "s_wait_kmcnt 0x1": ["kmcnt(1): until at most 1 of the wave's scalar loads and messages is outstanding. Scalar"],
     "s_wait_alu 0xfffd": ["va_vcc(0)"],
     "s_waitcnt_depctr 0x2ffe": ["va_vdst(2)", "sa_sdst(0)"],
@@ -84,7 +87,9 @@ def facts_on(folder, chip, *texts):
 
 def test_pipes_cycles_and_counters_are_those_of_the_chip(tmp_path):
     store = "global_store_dword v[0:1], v2, off"
-    cdna = facts_on(tmp_path, "gfx950", MFMA, "v_exp_f32 v0, v1", DS_READ, store, "s_mov_b32 s0, 1", "s_waitcnt vmcnt(2)")
+    cdna = facts_on(
+        tmp_path, "gfx950", MFMA, "v_exp_f32 v0, v1", DS_READ, store, "s_mov_b32 s0, 1", "s_waitcnt vmcnt(2)"
+    )
     assert [(x["pipe"], x["cycles"][:12], x["counters"], x["recorded"]) for x in cdna] == [
         ("matrix (MFMA)", "16 on the ma", "", "issue"),
         ("vector ALU (VALU), as a transcendental", "at least 8 t", "", "issue"),

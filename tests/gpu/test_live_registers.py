@@ -163,7 +163,9 @@ def test_all_that_a_lane_reads_is_live_since_its_write_and_is_found_from_the_rea
                     assert all(name in live[row] for row in ran[write + 1 : read + 1]), (seed, name, ran[read])
                     pairs.add((name, ran[write], ran[read]))
             for name, write, read in pairs:
-                operands = [word.rstrip(",") for word in function.texts[read].split() if word[0] == "v" and "_" not in word]
+                operands = [
+                    word.rstrip(",") for word in function.texts[read].split() if word[0] == "v" and "_" not in word
+                ]
                 operand = len(operands) - 1 - operands[::-1].index(name)
                 writers = [x["label"] for x in function.uses(read, operand)["before"]["links"] if x["writes"]]
                 assert function.first + write in writers, (seed, name, write, read)
@@ -173,7 +175,9 @@ def test_all_that_a_lane_reads_is_live_since_its_write_and_is_found_from_the_rea
 
 def test_a_listing_of_200000_instructions(tmp_path):
     unit = f"{OPEN}\ns_cbranch_execz 2\nv_not_b32_e32 v1, v0\nv_add_u32_e32 v5, v5, v1\n{CLOSE}\ns_cbranch_scc1 65529\n"
-    with listed(tmp_path, f"v_mov_b32_e32 v5, 0\nv_mov_b32_e32 v9, 0\n{unit * 28572}ds_write_b32 v9, v5\ns_endpgm") as (f,):
+    with listed(tmp_path, f"v_mov_b32_e32 v5, 0\nv_mov_b32_e32 v9, 0\n{unit * 28572}ds_write_b32 v9, v5\ns_endpgm") as (
+        f,
+    ):
         assert [row[0] for row in f.counts()[2:-2]] == [3, 3, 3, 3, 4, 3, 3] * 28572
         (writer,) = f.uses(len(f.texts) - 2, 0)["before"]["links"]
         assert writer["label"] == f.first + 1

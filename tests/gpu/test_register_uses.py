@@ -75,7 +75,10 @@ def test_a_write_leads_to_all_its_reads_in_the_chosen_wave(far):
     for members in (near(far, 1, 500), near(far, 1, 0, level=2), {"track": second, "wave": 0}, {"from": 200}):
         uses = far.uses(3, 0, **members)
         assert uses["origin"]["track"] == second and "before" not in uses
-        assert brief(far, uses["after"], False) == [(add, "v7", 254, TRIPS - 1), (store, "v7", 255 + 3 * (TRIPS - 1), 1)]
+        assert brief(far, uses["after"], False) == [
+            (add, "v7", 254, TRIPS - 1),
+            (store, "v7", 255 + 3 * (TRIPS - 1), 1),
+        ]
 
 
 def test_a_value_comes_round_the_back_edge(far):
@@ -100,7 +103,10 @@ def test_a_row_without_an_execution_is_answered_by_the_graph(far):
     assert brief(far, uses["before"], True) == [(0, "v4", None, None)]
     assert brief(far, uses["after"], True) == [(skipped + 1, "v4", None, None)]
     outside_scope = far.uses(far.row("global_store"), 1, **{"from": 0, "to": 300})
-    assert {row for row, registers, *_ in brief(far, outside_scope["before"], True) if registers == "v4"} == {0, skipped + 1}
+    assert {row for row, registers, *_ in brief(far, outside_scope["before"], True) if registers == "v4"} == {
+        0,
+        skipped + 1,
+    }
 
 
 def test_a_wave_that_is_cut_short_leaves_the_value_not_known(far_capture):
@@ -131,7 +137,11 @@ def test_the_search_goes_on_past_a_write_under_a_mask(tmp_path):
         after_join = [(3, False, False, True), (2, True, True, True), (0, True, False, False)]
         assert links(function.uses(5, 1)["before"]) == after_join
         assert links(function.uses(3, 1)["before"]) == [(2, True, False, True)]
-        assert links(function.uses(0, 0)["after"]) == [(2, True, True, True), (3, False, False, False), (5, False, False, False)]
+        assert links(function.uses(0, 0)["after"]) == [
+            (2, True, True, True),
+            (3, False, False, False),
+            (5, False, False, False),
+        ]
 
 
 def test_a_call_is_followed_and_an_index_is_doubted(tmp_path):
@@ -159,14 +169,21 @@ def scripted(folder, kernel, trace):
 
 def test_an_instruction_without_a_record_still_reads(tmp_path):
     kernel = "v_mov_b32 v1, 0\ns_delay_alu instid0(VALU_DEP_1)\nexp mrt0 v1, off, off, off\nv_mov_b32 v1, 1\ns_endpgm"
-    with scripted(tmp_path, kernel, "dispatch kernel; @100 wave_start; @110 valu; @120 valu; @130 wave_end") as function:
+    with scripted(
+        tmp_path, kernel, "dispatch kernel; @100 wave_start; @110 valu; @120 valu; @130 wave_end"
+    ) as function:
         after = function.uses(0, 0)["after"]
-        assert (brief(function, after, False), brief(function, after, True)) == ([(2, "v1", None, None)], [(3, "v1", 1, 1)])
+        assert (brief(function, after, False), brief(function, after, True)) == (
+            [(2, "v1", None, None)],
+            [(3, "v1", 1, 1)],
+        )
         assert function.uses(3, 0)["after"]["ends"] == {"wave": "v1"}
 
 
 def test_a_wave_whose_start_or_code_is_missing_leaves_the_value_not_known(tmp_path):
-    kernel = "v_mov_b32 v1, 0\n.p2align 9\n.fill 192, 4, 0xbf800000\nlate: v_not_b32 v2, v1\ns_setpc_b64 s[4:5]\ns_endpgm"
+    kernel = (
+        "v_mov_b32 v1, 0\n.p2align 9\n.fill 192, 4, 0xbf800000\nlate: v_not_b32 v2, v1\ns_setpc_b64 s[4:5]\ns_endpgm"
+    )
     trace = "dispatch late; @100 wave_start; @110 valu; @120 inst setpc; new_pc 4096; @130 valu; @140 wave_end"
     with scripted(tmp_path, kernel, trace) as function:
         uses = function.uses(1, 1)

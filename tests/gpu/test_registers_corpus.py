@@ -21,7 +21,15 @@ UNSET = {"gfx950-torch": {"v12"}, "mi350-mqa-fp4-4-waves": {"v39"}, "mi350-mqa-f
 FULL = {"gfx950-mxfp4-gemm": 193, "gfx950-mxfp4-pingpong": 193, "gfx950-wave-gemm": 31, "gfx1200-gemm": 54}
 MOST_INITIAL_SCALARS = 21
 SAMPLED_EXECUTIONS = 25
-WITHOUT_CODE = {"gfx1200-ops", "gfx942-elementwise", "gfx942-mla", "gfx950-empty", "header-then-zeros", "no-detail-gfx1100", "no-detail-gfx942"}
+WITHOUT_CODE = {
+    "gfx1200-ops",
+    "gfx942-elementwise",
+    "gfx942-mla",
+    "gfx950-empty",
+    "header-then-zeros",
+    "no-detail-gfx1100",
+    "no-detail-gfx942",
+}
 
 
 def launch_registers(capture, address):
@@ -31,7 +39,9 @@ def launch_registers(capture, address):
         (table,), (count,) = struct.unpack_from("<Q", image, 0x28), struct.unpack_from("<H", image, 0x3C)
         sections = [struct.unpack_from("<IIQQQQI", image, table + 64 * number) for number in range(count)]
         for _, kind, _, _, offset, size, names in sections:
-            for name, _, _, section, value, length in struct.iter_unpack("<IBBHQQ", image[offset : offset + size * (kind == 2)]):
+            for name, _, _, section, value, length in struct.iter_unpack(
+                "<IBBHQQ", image[offset : offset + size * (kind == 2)]
+            ):
                 start = sections[names][4] + name
                 if length != 64 or not image[start : image.index(0, start)].endswith(b".kd"):
                     continue

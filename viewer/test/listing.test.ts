@@ -162,7 +162,9 @@ test('the keyboard reaches, moves through, selects and copies the rows', async (
   await press('Tab', 'Home', 'ArrowDown', 'ArrowDown', 'Enter');
   await expect.poll(() => viewer.selectedAddress()).toBe(hex(rows[1].vaddr));
   await press('Shift+ArrowDown', 'Control+c');
-  await expect.poll(async () => (await viewer.clipboard()).match(/^\S+/gm)).toEqual([1, 2].map((at) => hex(rows[at].vaddr)));
+  await expect
+    .poll(async () => (await viewer.clipboard()).match(/^\S+/gm))
+    .toEqual([1, 2].map((at) => hex(rows[at].vaddr)));
   await press('ContextMenu', 'ArrowDown', 'Enter');
   await expect.poll(() => viewer.clipboard()).toBe(`${rows[1].instruction}\n${rows[2].instruction}\n`);
   await press('End');
@@ -178,12 +180,17 @@ test('beside a report it opens at the linked row, and drops columns to fit down 
   const selectedRow = page.locator('aside .listing .row.selected');
   await selectedRow.waitFor();
   const shownColumns = () =>
-    page.locator('.listing .heading > *').evaluateAll((all) => all.map((each) => each.offsetWidth && each.innerText).filter(Boolean));
+    page
+      .locator('.listing .heading > *')
+      .evaluateAll((all) => all.map((each) => each.offsetWidth && each.innerText).filter(Boolean));
   const problems = () =>
     page.locator('.listing').evaluate((pane) => {
       const edge = pane.getBoundingClientRect().right;
-      const boxes = [...pane.querySelectorAll('.bar > :not(.scope-remark)')].map((each) => each.getBoundingClientRect());
-      const overlaps = (a, b) => a !== b && a.width && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+      const boxes = [...pane.querySelectorAll('.bar > :not(.scope-remark)')].map((each) =>
+        each.getBoundingClientRect(),
+      );
+      const overlaps = (a, b) =>
+        a !== b && a.width && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
       const list = pane.querySelector('.list');
       return [
         boxes.some((a) => a.right > edge || boxes.some((b) => overlaps(a, b))) && 'controls overlap',

@@ -30,7 +30,9 @@ const addressOf = (start) => rows.find((row) => row.instruction.startsWith(start
 beforeAll(() => {
   far = [scratch()];
   const write = 'import pathlib, sys, gpu.timed; gpu.timed.put_timed(pathlib.Path(sys.argv[1]), sys.argv[2])';
-  execFileSync(process.env.PYTHON ?? 'python3', ['-c', write, far[0], KERNEL], { env: { ...process.env, PYTHONPATH: 'tests' } });
+  execFileSync(process.env.PYTHON ?? 'python3', ['-c', write, far[0], KERNEL], {
+    env: { ...process.env, PYTHONPATH: 'tests' },
+  });
   rows = statsRows(far);
 });
 
@@ -88,7 +90,12 @@ test('a value is called dead only if all that became of it is known', () => {
     return tellStory({ registers: 'v1', origin: {}, after, ...more }, 'write')[0].remarks[0].text;
   };
   expect(remarkOn({ ends: { wave: 'v1' } })).toBe('this wave never reads the result');
-  for (const side of [{ ends: { trace: 'v1' } }, { ends: { code: 'v1' } }, { ends: { limit: 'v1' } }, { doubts: ['a call'] }])
+  for (const side of [
+    { ends: { trace: 'v1' } },
+    { ends: { code: 'v1' } },
+    { ends: { limit: 'v1' } },
+    { doubts: ['a call'] },
+  ])
     expect(remarkOn(side)).toContain('not known');
   expect(remarkOn({ ends: { wave: 'v1' } }, { mayHaveGaps: true })).toContain('not known');
 });
@@ -121,14 +128,18 @@ test('live registers have columns and a peak, and a mnemonic explains itself, al
 
 const gemm = CORPUS && join(CORPUS, 'att/gfx950-mxfp4-gemm');
 const hasGemm = gemm && existsSync(gemm) && readdirSync(gemm).some((name) => name.endsWith('.out'));
-if (!hasGemm) console.warn('NO CODE OBJECTS: registers are not followed in a real kernel (run complete.py of the corpus)');
+if (!hasGemm)
+  console.warn('NO CODE OBJECTS: registers are not followed in a real kernel (run complete.py of the corpus)');
 
-test.skipIf(!hasGemm)("the real GEMM's peak is its allocation, and an LDS read feeds its matrix instructions", async () => {
-  const viewer = await view([gemm, '--max-events', '1000000000']);
-  const { page } = viewer;
-  const row = await viewer.reveal(0x23b8);
-  expect(await row.locator('.live.vector.peak').textContent()).toBe('193');
-  await row.locator('.register').nth(1).click();
-  await expect.poll(() => told(page, 'written')).toBe('0x236c ds_read_b128');
-  expect((await told(page, 'read')).match(/v_mfma/g)).toHaveLength(3);
-});
+test.skipIf(!hasGemm)(
+  "the real GEMM's peak is its allocation, and an LDS read feeds its matrix instructions",
+  async () => {
+    const viewer = await view([gemm, '--max-events', '1000000000']);
+    const { page } = viewer;
+    const row = await viewer.reveal(0x23b8);
+    expect(await row.locator('.live.vector.peak').textContent()).toBe('193');
+    await row.locator('.register').nth(1).click();
+    await expect.poll(() => told(page, 'written')).toBe('0x236c ds_read_b128');
+    expect((await told(page, 'read')).match(/v_mfma/g)).toHaveLength(3);
+  },
+);

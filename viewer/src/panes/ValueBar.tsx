@@ -50,7 +50,8 @@ function Link({ link, shown }: { link: ValueLink; shown: Value }): JSX.Element {
       title={`${row?.text}\n${explain(link, origin)}`}
       onClick={() => (link.place ? visitLink(link) : void selectLabel(link.label, false))}
     >
-      {row?.address}<span class="opcode"> {row?.text.split(' ')[0]}</span>
+      {row?.address}
+      <span class="opcode"> {row?.text.split(' ')[0]}</span>
       {link.registers !== registers && ` ${link.registers}`}
       {(link.count ?? 0) > 1 && ` ×${formatNumber(link.count ?? 0)}`}
       {link.partial && ' in part'}
