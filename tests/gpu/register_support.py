@@ -102,10 +102,10 @@ def real_captures():
 
 
 def real_functions(capture):
-    """Yields the view's number and each function that ran, for each dispatch."""
+    """Yields each function that ran, for each dispatch, while the viewer shows that."""
     with viewer(capture, *WITHOUT_ANALYSIS) as client:
         for view in range(len(client.ask("status")["views"])):
             if client.ask("status")["view"] != view:
                 client.ask("selectView", view=view)
                 client.wait()
-            yield from ((view, function) for function in functions_of(client))
+            yield from functions_of(client)

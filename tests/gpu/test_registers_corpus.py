@@ -89,13 +89,13 @@ def check_descriptions(function):
             assert reply["operands"], function.texts[row]
 
 
-def first_wave(capture, view, function):
+def first_wave(capture, function):
     """The rows that the first wave of the viewer's first lane ran, by `dump`, and that lane."""
     client = function.client
     lane = next(lane for lane in client.tracks("lane") if client.ask("slice", track=lane["id"], index=0).get("slice"))
     facts = dict(client.ask("slice", track=lane["id"], index=0)["slice"]["facts"])
     place = [part.split()[1] for part in facts["where"].split(", ")]
-    dispatch = re.search(r"Dispatch (\d+)", client.ask("status")["views"][view])[1]
+    dispatch = re.search(r"Dispatch (\d+)", client.ask("status")["title"])[1]
     header, *lines = tickscope("dump", capture, "records", "--dispatch", dispatch).out.splitlines()
     assert header.startswith("dispatch,se,cu,simd,slot,wave_begin,")
     start = ",".join([dispatch, *place, ""])
@@ -150,10 +150,10 @@ def check_live_along_wave(function, ran, lanes):
         assert not missing, hex(function.addresses[ran[index]])
 
 
-def check_wave(capture, view, function):
+def check_wave(capture, function):
     if function.name in PROBES or not function.client.tracks("lane"):
         return
-    ran, lane = first_wave(capture, view, function)
+    ran, lane = first_wave(capture, function)
     lanes = 64 if "exec" in function.live(0)["special"].split(", ") else 32
     check_values(function, ran, lane, lanes)
     check_live_along_wave(function, ran, lanes)
@@ -161,13 +161,15 @@ def check_wave(capture, view, function):
 
 @pytest.mark.parametrize("capture", real_captures(), ids=lambda capture: capture.name)
 def test_real_kernel(capture):
+    if capture.name.startswith(("pickle", "rgp")) and not [*capture.glob("*.pkl"), *capture.glob("*.rgp")]:
+        pytest.skip("NO CONTAINERS in the corpus: this capture's kernel was not checked (run its complete.py)")
     has_code = False
-    for view, function in real_functions(capture):
+    for function in real_functions(capture):
         has_code = True
         check_entry(capture, function)
         check_peak(capture, function)
         check_descriptions(function)
-        check_wave(capture, view, function)
+        check_wave(capture, function)
     if not has_code and not HAS_CODE_OBJECTS:
         pytest.skip("NO CODE OBJECTS in the corpus: this capture's kernel was not checked (run its complete.py)")
     assert has_code != (capture.name in WITHOUT_CODE)

@@ -141,8 +141,11 @@ def converse(client, trace):
         label = {"label": 17, "count": 5, "tracks": [0, 1]}
         requests += [(query, label) for query in ("code", "totals", "laneCounts", "occurrences", "source")]
         requests += [(query, label | {"sort": "stall"}) for query in ("occurrences", "occurrenceRow", "nextOccurrence")]
-        requests += [(query, {"label": 17}) for query in ("liveCounts", "liveSet", "instruction")]
-        requests += [("registerUses", {"label": 17, "operand": 0} | scope) for scope in ({}, {"to": -1})]
+        code = client.ask("code")
+        yield code
+        row = {"label": code["functions"][0]["firstLabel"], "operand": 0}
+        requests += [(query, row) for query in ("liveCounts", "liveSet", "instruction")]
+        requests += [("registerUses", row | scope) for scope in ({}, {"to": -1})]
     for query, members in requests:
         yield client.ask(query, **members) | {"binary": client.binary}
 

@@ -219,7 +219,7 @@ bool value_walk_wave(struct value_walk *walk, struct amdgpu_value_path path, str
     if (ok) {
         struct model_item item = series_item(&walker.level->series, origin.index);
         struct run own = run_of_label(&walker, (size_t)item.label);
-        if (!walk->search.backwards)
+        if (own.function && !walk->search.backwards)
             pass_run(&walker, silent_after(own, item.style == TKS_GPU_JUMP), origin.index);
         narrow_wanted(&walker, SIZE_MAX);
         walk_from(&walker, origin.index);
