@@ -81,13 +81,13 @@ static void write_row(struct json_writer *json, const struct model_label *labels
     jw_end_array(json);
 }
 
-/* On RDNA, s_endpgm has a record only if the wave outlasts its other instructions. A listing that AMD's decoder wrote
- * may have none for s_barrier_wait. */
+/* On RDNA, s_endpgm has a record only if the wave outlasts its other instructions, and a listing with totals does not
+ * say which chip it is from. One that AMD's decoder wrote may have no record for s_barrier_wait. */
 static bool may_leave_no_record(const struct model *model, const char *text)
 {
     struct amdgpu_facts facts = amdgpu_classify(text);
     if (facts.flags & AMDGPU_ENDS_WAVE)
-        return model->setup.isa != AMDGPU_GFX9;
+        return model->setup.isa > AMDGPU_GFX9 || model->totals.count > 0;
     return facts.class == AMDGPU_SILENT || facts.class == AMDGPU_BARRIER_WAIT;
 }
 
