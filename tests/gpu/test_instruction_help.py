@@ -109,5 +109,5 @@ def test_pipes_cycles_and_counters_are_those_of_the_chip(tmp_path):
 
 
 def test_without_a_chip_no_cycles_are_given(tmp_path):
-    found = [(x["cycles"], x["counters"]) for x in replies(tmp_path, ["v_mov_b32_e32 v0, 1", LOAD])]
+    found = [(x["cycles"], x["counters"]) for x in replies(tmp_path, ["v_maximum3_f32 v0, v0, 0, 0", LOAD])]
     assert found == [("not known", ""), ("not known", "not known without the chip")]

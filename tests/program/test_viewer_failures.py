@@ -142,13 +142,13 @@ def converse(client, trace):
         label = {"label": 17, "count": 5, "tracks": [0, 1]}
         requests += [(query, label) for query in ("code", "totals", "laneCounts", "occurrences", "source")]
         requests += [(query, label | {"sort": "stall"}) for query in ("occurrences", "occurrenceRow", "nextOccurrence")]
-        code = client.ask("code")
-        yield code
-        row = {"label": code["functions"][0]["firstLabel"], "operand": 0}
-        requests += [(query, row) for query in ("liveCounts", "liveSet", "instruction")]
-        requests += [("registerUses", row | scope) for scope in ({}, {"to": -1})]
     for query, members in requests:
         yield client.ask(query, **members) | {"binary": client.binary}
+    if status["hasCode"]:
+        yield (code := client.ask("code"))
+        row = {"label": code["functions"][0]["firstLabel"], "operand": 0}
+        yield from (client.ask(query, **row) for query in ("liveCounts", "liveSet", "instruction", "registerUses"))
+        yield client.ask("registerUses", **row, to=-1)
 
 
 def run_with(folder, trace, fault="", expected=()):

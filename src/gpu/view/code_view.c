@@ -48,11 +48,15 @@ static bool is_compute_kernel(const struct amdgpu_function *function, bool has_r
     return !is_graphics_stage && (has_resources || looks_like_kernel(function));
 }
 
-static const struct amdgpu_chip *chip_by_instructions(const struct amdgpu_function *function)
+/* RDNA4 shares some of gfx950's instructions, so without a known family only an MFMA tells. */
+static const struct amdgpu_chip *chip_by_instructions(enum amdgpu_isa isa, const struct amdgpu_function *function)
 {
     const struct amdgpu_chip *chip = NULL;
-    for (uint32_t i = 0; !chip && i < function->info.instruction_count; i++)
-        chip = amdgpu_only_chip_with(function->instructions[i].text);
+    for (uint32_t i = 0; !chip && i < function->info.instruction_count; i++) {
+        const char *text = function->instructions[i].text;
+        if (isa == AMDGPU_GFX9 || text_starts(text, "v_mfma"))
+            chip = amdgpu_only_chip_with(text);
+    }
     return chip;
 }
 
@@ -70,9 +74,10 @@ static bool view_function(struct loader *loader, struct code_view *view, const s
     if (object && object->chip)
         view->chip = object->chip;
     if (!view->chip && loader->isa <= AMDGPU_GFX9)
-        view->chip = chip_by_instructions(function);
+        view->chip = chip_by_instructions(loader->isa, function);
 
-    unsigned lanes = has_resources ? viewed->resources.wave_size : amdgpu_lanes_by_code(loader->isa, function);
+    enum amdgpu_isa isa = view->chip ? view->chip->isa : loader->isa;
+    unsigned lanes = has_resources ? viewed->resources.wave_size : amdgpu_lanes_by_code(isa, function);
     if (!amdgpu_graph_build(&viewed->graph, &view->arena, function, lanes))
         return false;
     return amdgpu_liveness_solve(&viewed->liveness, &view->arena, &viewed->graph,
