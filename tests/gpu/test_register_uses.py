@@ -181,10 +181,10 @@ def test_an_instruction_without_a_record_still_reads(tmp_path):
 
 
 def test_a_wave_whose_start_or_code_is_missing_leaves_the_value_not_known(tmp_path):
-    kernel = (
-        "v_mov_b32 v1, 0\nlate: v_not_b32 v2, v1\ns_setpc_b64 s[4:5]\ns_endpgm"
+    kernel = "v_mov_b32 v1, 0\nlate: v_not_b32 v2, v1\ns_setpc_b64 s[4:5]\ns_endpgm"
+    trace = (
+        "dispatch 4096; @100 wave_start; new_pc late; @110 valu; @120 inst setpc; new_pc 4096; @130 valu; @140 wave_end"
     )
-    trace = "dispatch 4096; @100 wave_start; new_pc late; @110 valu; @120 inst setpc; new_pc 4096; @130 valu; @140 wave_end"
     with scripted(tmp_path, kernel, trace) as function:
         uses = function.uses(1, 1)
         assert (uses["before"]["ends"], uses["after"]["ends"]) == ({"trace": "v1"}, {"code": "v1"})
