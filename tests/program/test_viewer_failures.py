@@ -146,6 +146,11 @@ def converse(client, trace):
         requests += [(query, label | {"sort": "stall"}) for query in ("occurrences", "occurrenceRow", "nextOccurrence")]
     for query, members in requests:
         yield client.ask(query, **members) | {"binary": client.binary}
+    if status["hasCode"]:
+        yield (code := client.ask("code"))
+        row = {"label": code["functions"][0]["firstLabel"], "operand": 0}
+        yield from (client.ask(query, **row) for query in ("liveCounts", "liveSet", "instruction", "registerUses"))
+        yield client.ask("registerUses", **row, to=-1)
 
 
 def run_with(folder, trace, fault="", expected=()):

@@ -6,6 +6,8 @@
 
 /* listing.c */
 query_fn query_code, query_totals, query_lane_counts;
+/* live_registers.c, register_uses.c and instruction_help.c. The first three say nothing until the view has loaded. */
+query_fn query_live_counts, query_live_set, query_register_uses, query_instruction;
 /* occurrences.c */
 query_fn query_occurrences, query_occurrence_row, query_next_occurrence;
 /* source.c */
