@@ -1,6 +1,7 @@
 /** Markers and the palette, which the program keeps on disk for browser and editor alike. */
 import { computed, effect, signal } from '@preact/signals';
 import { legibleFill } from '../drawing/colors';
+import { CAUSE_LOOKS } from '../drawing/looks';
 import { ask, latestOnly, problem } from '../protocol/client';
 import type { Queries, Style } from '../protocol/types';
 import { isDark } from './theme';
@@ -16,6 +17,13 @@ export const styles = computed(() => JSON.parse(stylesText.value) as Style[]);
 export const colors = computed(() =>
   styles.value.map(({ name, color }) => palette.value.get(name) ?? legibleFill(color, isDark.value)),
 );
+
+/** The colour of a style, or of a cause by its label in the budget, as the timeline has it now. */
+export function colorOf(name: string): string | undefined {
+  const look = CAUSE_LOOKS.get(name);
+  if (look) return palette.value.get(name) ?? (isDark.value ? look.dark : look.light);
+  return colors.value[styles.value.findIndex((style) => style.name === name)];
+}
 
 let toldOfFile = '';
 
