@@ -21,5 +21,7 @@ struct model_details describe_slice(const struct model *model, const struct mode
                                     const struct model_item *item);
 /* From slices.c: the member "slice" of a reply. */
 bool write_slice(struct request *request, struct model_slice slice);
+/* survey.c */
+query_fn query_survey;
 
 #endif

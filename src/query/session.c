@@ -1,8 +1,10 @@
-/* Opening a trace, choosing its view, and ending. steps.c does the loading. */
+/* Opening a trace, and ending. tabs.c chooses the views, and steps.c loads them. */
 #include "query/session.h"
 
 #include "family/reports.h"
+#include "query/baselines.h"
 #include "query/report_analyses.h"
+#include "query/tabs.h"
 
 #include <time.h>
 
@@ -23,7 +25,13 @@ static void on_warning(void *user, const tks_warning *warning)
 static bool on_progress(void *user, uint64_t done, uint64_t total)
 {
     struct query_session *session = user;
-    return session->loading ? model_progress(session->loading, done, total) : !session->interrupts_naming;
+    if (session->loading)
+        return model_progress(session->loading, done, total);
+    if (session->is_analysing) {
+        session->survey.done = done;
+        session->survey.total = total;
+    }
+    return !session->interrupts_side_work;
 }
 
 tks_options session_trace_options(struct query_session *session)
@@ -55,44 +63,12 @@ void session_free_analysis(const struct query_session *session, struct session_a
     *analysis = (struct session_analysis){0};
 }
 
-void session_schedule(struct query_session *session, enum model_work work)
+void session_schedule(struct query_session *session, struct held_view *held, enum model_work work)
 {
-    session->work = work;
-    session->interrupts_naming = true;
-    if (work != WORK_NONE)
-        session->state = LOAD_RUNNING;
+    held->work = work;
+    held->state = LOAD_RUNNING;
+    session->interrupts_side_work = true;
     pthread_cond_signal(&session->wake);
-}
-
-/* A step frees a model that it is still filling. */
-static void drop_model(struct query_session *session)
-{
-    if (session->model && session->model == session->loading)
-        session->model->cancelled = true;
-    else
-        model_free(session->model);
-    session->model = NULL;
-    session_free_analysis(session, &session->analysis);
-    session->identity = 0;
-    memo_forget(&session->table_memo);
-    memo_forget(&session->family_memo);
-    session_schedule(session, WORK_NONE);
-}
-
-bool session_select_view(struct query_session *session, size_t view, tks_error *error)
-{
-    struct model *model = model_new();
-    if (!model)
-        return fail_memory(error);
-    model->item_limit = session->options.item_limit;
-    for (size_t i = 0; i < session->open_warnings.list.count; i++)
-        model_note(model, MODEL_WARNING, "%s", session->open_warnings.list.items[i]->message);
-    drop_model(session);
-    session->model = model;
-    session->view = view;
-    session->generation++;
-    session_schedule(session, WORK_LOAD);
-    return true;
 }
 
 struct query_session *query_session_new(const struct query_options *options)
@@ -122,14 +98,14 @@ static bool show_first_view(struct query_session *session, tks_error *error)
         return fail(error, TKS_ERROR_INPUT, "the viewer cannot show %s: this kind of trace has no timeline",
                     session->path);
     session->analyses = analyses_of(trace);
-    size_t first = 0;
-    size_t count = viewer->count_views ? viewer->count_views(trace->state, &first) : 1;
+    size_t count = viewer->count_views ? viewer->count_views(trace->state, &session->first_view) : 1;
     session->view_names = arena_alloc(&session->arena, count * sizeof(char *));
     if (!session->view_names)
         return fail_memory(error);
-    if (!session_select_view(session, first, error))
-        return false;
+    if (!session_hold_view(session, session->first_view))
+        return fail_memory(error);
     session->view_count = count;
+    baselines_check(session);
     /* A single view needs no name. */
     session->views_named = count > 1 ? 0 : count;
     for (size_t view = session->views_named; view < count; view++)
@@ -173,11 +149,12 @@ bool query_session_check(struct query_session *session, tks_error *error)
     for (int waited = 0; !is_known && waited < CHECK_MILLISECONDS; waited++) {
         nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
         pthread_mutex_lock(&session->lock);
-        bool is_empty = !shows_something(session->model);
-        is_known = !is_empty || session->state != LOAD_RUNNING;
-        is_useless = is_empty && session->state == LOAD_FAILED;
+        const struct held_view *held = session->held.items[0];
+        bool is_empty = !shows_something(held->model);
+        is_known = !is_empty || held->state != LOAD_RUNNING;
+        is_useless = is_empty && held->state == LOAD_FAILED;
         if (is_useless)
-            error_hand_over(&session->failure, error);
+            error_hand_over(&held->failure, error);
         pthread_mutex_unlock(&session->lock);
     }
     return !is_useless;
@@ -187,7 +164,9 @@ void query_session_stop(struct query_session *session)
 {
     pthread_mutex_lock(&session->lock);
     session->is_stopping = true;
-    drop_model(session);
+    session->interrupts_side_work = true;
+    session_drop_views(session);
+    pthread_cond_signal(&session->wake);
     pthread_mutex_unlock(&session->lock);
 }
 
@@ -199,6 +178,8 @@ void query_session_free(struct query_session *session)
     tks_close(session->trace);
     for (size_t view = 0; view < session->view_count; view++)
         free(session->view_names[view]);
+    free((void *)session->held.items);
+    page_free(&session->survey.page);
     warnings_free(&session->open_warnings);
     arena_free(&session->arena);
     pthread_cond_destroy(&session->wake);

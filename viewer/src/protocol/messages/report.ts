@@ -1,6 +1,8 @@
 /** The reports of the analyses. */
 
 export interface Link {
+  /** Another view of the trace. A link with this has nothing else. */
+  view?: number;
   label?: number;
   place?: { track?: number; from: number; to: number };
 }
@@ -34,5 +36,7 @@ export interface ReportQueries {
     { section: string; loop?: number; allRows?: boolean },
     { isAnalysed: boolean; blocks: Block[]; loops?: string[]; mainLoop?: number | null },
   ];
+  /** The first request has it made, in the background. */
+  survey: [object, { isDone: boolean; done: number; total: number; failure: string; blocks: Block[] }];
   analyse: [object, object];
 }
