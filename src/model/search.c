@@ -142,6 +142,79 @@ bool model_slice_next(const struct model *model, const struct model_filter *filt
     return search.any;
 }
 
+struct gathering {
+    struct series_walk walk;
+    const struct model_track *track;
+    size_t level, most;
+    struct model_slice from, until;
+    gathered_slices *slices; /* has room for twice `most` */
+};
+
+static int compare_backwards(const void *left, const void *right)
+{
+    return model_slice_compare(right, left);
+}
+
+static void aim_walk(struct gathering *gathering)
+{
+    struct series_walk *walk = &gathering->walk;
+    walk->from = (walk->backwards ? gathering->until.start : gathering->from.start) - gathering->track->shift;
+    walk->to = (walk->backwards ? gathering->from.start : gathering->until.start) - gathering->track->shift;
+}
+
+/* Keeps the first `most`. Nothing past them can count any more, so the walk need not go there. */
+static void keep_first(struct gathering *gathering)
+{
+    gathered_slices *slices = gathering->slices;
+    ARRAY_SORT(slices, gathering->walk.backwards ? compare_backwards : model_slice_compare);
+    if (slices->count <= gathering->most)
+        return;
+    gathering->until = slices->items[gathering->most];
+    slices->count = gathering->most;
+    aim_walk(gathering);
+}
+
+static bool gather(struct series_walk *walk, const struct series_group *group)
+{
+    struct gathering *gathering = (struct gathering *)walk;
+    gathered_slices *slices = gathering->slices;
+    int sign = walk->backwards ? -1 : 1;
+    for (size_t i = 0; i < group->count; i++) {
+        struct model_slice slice = {group->start[i] + gathering->track->shift, gathering->track->id, gathering->level,
+                                    group->first + i};
+        if (sign * model_slice_compare(&slice, &gathering->from) <= 0 ||
+            sign * model_slice_compare(&slice, &gathering->until) >= 0)
+            continue;
+        slices->items[slices->count++] = slice;
+        if (slices->count == 2 * gathering->most)
+            keep_first(gathering);
+    }
+    return true;
+}
+
+bool model_slices_between(const struct model *model, bool (*takes)(const struct model_track *track),
+                          struct model_slice from, struct model_slice until, bool backwards, size_t most,
+                          gathered_slices *slices)
+{
+    struct gathering gathering = {.walk = {.backwards = backwards, .fields = READ_TIMES, .items = gather},
+                                  .most = most,
+                                  .from = from,
+                                  .until = until,
+                                  .slices = slices};
+    for (size_t i = 0; i < model->tracks.count; i++) {
+        const struct model_track *track = gathering.track = model->tracks.items[i];
+        if (!takes(track))
+            continue;
+        if (!ARRAY_RESERVE(slices, 2 * most))
+            return false;
+        aim_walk(&gathering);
+        for (gathering.level = 0; gathering.level < track->levels.count; gathering.level++)
+            series_walk(model_series(track, gathering.level), &gathering.walk);
+    }
+    keep_first(&gathering);
+    return true;
+}
+
 void model_wave_range(const struct model_track *lane, size_t wave, size_t *first, size_t *end)
 {
     const struct series *waves = model_series(lane, LANE_WAVES);

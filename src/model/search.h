@@ -26,6 +26,15 @@ struct model_filter {
 bool model_slice_next(const struct model *model, const struct model_filter *filter, struct model_slice from,
                       bool backwards, struct model_slice *found);
 
+/* Slices in the order of a search. Free `items`. */
+typedef ARRAY(struct model_slice) gathered_slices;
+
+/* The first `most` slices after `from` and before `until`, or those before and after them, on the tracks that `takes`
+ * accepts. The cost depends on `most` and the number of tracks, not on their length. False when memory runs out. */
+bool model_slices_between(const struct model *model, bool (*takes)(const struct model_track *track),
+                          struct model_slice from, struct model_slice until, bool backwards, size_t most,
+                          gathered_slices *slices);
+
 /* Whether the filter's track and level let this series through. */
 bool model_searches(const struct model_filter *filter, const struct model_track *track, size_t level);
 
