@@ -1,4 +1,4 @@
-/* The times that the user marked, kept under a key that comes from the trace's content. */
+/* The times that the user marked and their names, kept under a key that comes from the trace's content. */
 #include "base/text.h"
 #include "os/folder.h"
 #include "os/input.h"
@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MAX_MARKERS = 10000, SAMPLE_BYTES = 4096, SAMPLES = 4 };
+enum { MAX_MARKERS = 10000, MAX_NAME_CHARACTERS = 80, SAMPLE_BYTES = 4096, SAMPLES = 4 };
 
 /* FNV-1a. Stored markers are found by this, so it must never change. */
 static uint64_t stable_hash(uint64_t hash, const void *bytes, size_t size)
@@ -63,25 +63,90 @@ static bool time_of(const json_t *marker, int64_t *time)
     return json_is_number(value);
 }
 
-static bool change_markers(const struct request *request, json_t *markers)
+static bool is_at(const json_t *marker, int64_t time)
 {
-    int64_t time = (int64_t)request_number(request, "time", 0);
-    bool adds = text_equal(request_text(request, "change"), "add");
-    for (size_t i = json_array_size(markers); i-- > 0;) {
-        int64_t stored;
-        if (!time_of(json_array_get(markers, i), &stored) || stored != time)
-            continue;
-        if (adds)
-            return true;
-        json_array_remove(markers, i);
-    }
-    if (adds && json_array_size(markers) >= MAX_MARKERS)
-        return fail(request->error, TKS_ERROR_INPUT, "a trace can have at most %d markers", MAX_MARKERS);
-    return !adds || json_array_append_new(markers, json_pack("{sI}", "time", (json_int_t)time)) == 0;
+    int64_t stored;
+    return time_of(marker, &stored) && stored == time;
 }
 
-static void write_markers(struct json_writer *json, json_t *markers)
+static void remove_marker(json_t *markers, int64_t time)
 {
+    for (size_t i = json_array_size(markers); i-- > 0;)
+        if (is_at(json_array_get(markers, i), time))
+            json_array_remove(markers, i);
+}
+
+static bool add_marker(const struct request *request, json_t *markers, int64_t time)
+{
+    for (size_t i = 0; i < json_array_size(markers); i++)
+        if (is_at(json_array_get(markers, i), time))
+            return true;
+    if (json_array_size(markers) >= MAX_MARKERS)
+        return fail(request->error, TKS_ERROR_INPUT, "a trace can have at most %d markers", MAX_MARKERS);
+    return json_array_append_new(markers, json_pack("{sI}", "time", (json_int_t)time)) == 0;
+}
+
+/* If another viewer has removed the marker meanwhile, it comes back, so that what the user typed is not lost. */
+static bool name_marker(const struct request *request, json_t *markers, int64_t time)
+{
+    const char *name = request_text(request, "name");
+    if (text_character_count(name) > MAX_NAME_CHARACTERS)
+        return fail(request->error, TKS_ERROR_ARGUMENT, "a marker's name can have at most %d characters",
+                    MAX_NAME_CHARACTERS);
+    if (!add_marker(request, markers, time))
+        return false;
+    for (size_t i = 0; i < json_array_size(markers); i++) {
+        json_t *marker = json_array_get(markers, i);
+        if (!is_at(marker, time))
+            continue;
+        if (!name[0])
+            json_object_del(marker, "name");
+        else if (json_object_set_new(marker, "name", json_string(name)) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool change_markers(const struct request *request, json_t *document)
+{
+    json_t *markers = json_object_get(document, "markers");
+    const char *change = request_text(request, "change");
+    int64_t time = (int64_t)request_number(request, "time", 0);
+    if (text_equal(change, "add"))
+        return add_marker(request, markers, time);
+    if (text_equal(change, "name"))
+        return name_marker(request, markers, time);
+    if (!text_equal(change, "remove"))
+        return fail(request->error, TKS_ERROR_ARGUMENT, "a change of markers is \"add\", \"name\" or \"remove\"");
+    remove_marker(markers, time);
+    return true;
+}
+
+/* Pairs of time and name. The member is left out if no marker has a name. */
+static void write_names(struct json_writer *json, json_t *markers)
+{
+    bool has_any = false;
+    for (size_t i = 0; i < json_array_size(markers); i++) {
+        const json_t *marker = json_array_get(markers, i);
+        const char *name = json_string_value(json_object_get(marker, "name"));
+        int64_t time;
+        if (!name || !time_of(marker, &time))
+            continue;
+        if (!has_any)
+            jw_array(json, "names");
+        has_any = true;
+        jw_array(json, NULL);
+        jw_i64(json, NULL, time);
+        jw_string(json, NULL, name);
+        jw_end_array(json);
+    }
+    if (has_any)
+        jw_end_array(json);
+}
+
+static void write_markers(struct json_writer *json, json_t *document)
+{
+    json_t *markers = json_object_get(document, "markers");
     size_t unreadable = 0;
     jw_array(json, "markers");
     for (size_t i = 0; i < json_array_size(markers); i++) {
@@ -93,6 +158,7 @@ static void write_markers(struct json_writer *json, json_t *markers)
     }
     jw_end_array(json);
     jw_u64(json, "unreadable", unreadable);
+    write_names(json, markers);
 }
 
 bool query_markers(struct request *request)

@@ -114,11 +114,11 @@ static int lock_folder(struct arena *arena, const char *folder, tks_error *error
 static bool answer_from(struct request *request, const struct store *store, struct arena *arena, const char *path,
                         bool changes)
 {
-    json_t *document = read_document(store, path, request->error), *content = json_object_get(document, store->member);
-    bool ok = content &&
-              (!changes || (store->change(request, content) && write_document(arena, path, document, request->error)));
+    json_t *document = read_document(store, path, request->error);
+    bool ok = document &&
+              (!changes || (store->change(request, document) && write_document(arena, path, document, request->error)));
     if (ok)
-        store->write(&request->json, content);
+        store->write(&request->json, document);
     json_decref(document);
     return ok;
 }

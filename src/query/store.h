@@ -11,8 +11,9 @@
 struct store {
     const char *member; /* of the file's object; it holds the content */
     json_type type;
-    bool (*change)(const struct request *request, json_t *content);
-    void (*write)(struct json_writer *json, json_t *content);
+    /* Both get the file's whole object. */
+    bool (*change)(const struct request *request, json_t *document);
+    void (*write)(struct json_writer *json, json_t *document);
 };
 
 /* Replies with the content of the file `name`, after changing it if asked. */

@@ -132,7 +132,10 @@ def converse(client, trace):
         ("report", {"section": "stalls"}),
         ("tileMap", {}),
         ("markers", {"change": "add", "time": 7}),
+        ("markers", {"change": "name", "time": 7, "name": "here"}),
+        ("palette", {"preset": "att"}),
         ("palette", {"name": "LDS", "color": "#102030"}),
+        ("find", {"text": "in no name or fact"}),
         *[("table", {"table": i, "filter": "1", "sort": 1, "count": 5}) for i in range(len(status["tables"]))],
         *[("flame", {"flame": i}) for i in range(len(status["flames"]))],
     ]

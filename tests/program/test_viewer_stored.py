@@ -88,6 +88,46 @@ def test_what_is_no_marker_is_not_shown_and_stays(kept, home):
     assert json.loads(file.read_text())["markers"] == entries[:3]
 
 
+def test_a_name_outlasts_the_changes_of_another_viewer(kept, home):
+    trace, file = kept
+    file.write_text(json.dumps({"version": 1, "markers": [{"time": 5, "colour": "red"}, {"time": 6, "name": 3}]}))
+    name = '<b>"Größe"</b> \\ 50%s'
+    with viewer(trace, env=home) as one, viewer(trace, env=home) as other:
+        assert "names" not in one.ask("markers")
+        one.ask("markers", change="name", time=5, name=name)
+        other.ask("markers", change="add", time=5)
+        other.ask("markers", change="add", time=9)
+        other.ask("markers", change="remove", time=9)
+        assert one.ask("markers", change="name", time=9, name="back")["names"] == [[5, name], [9, "back"]]
+        assert other.ask("markers", change="name", time=9, name="")["names"] == [[5, name]]
+    stored = [{"time": 5, "colour": "red", "name": name}, {"time": 6, "name": 3}, {"time": 9}]
+    assert json.loads(file.read_text()) == {"version": 1, "markers": stored}
+
+
+def test_a_change_of_markers_that_makes_no_sense_is_refused(kept, home):
+    trace, file = kept
+    with viewer(trace, env=home) as client:
+        assert client.ask("markers", change="name", time=5, name="é" * 80)["names"] == [[5, "é" * 80]]
+        before = file.read_text()
+        assert "at most 80 characters" in client.ask("markers", change="name", time=6, name="é" * 81)["error"]
+        assert '"remove"' in client.ask("markers", change="rename", time=5)["error"]
+    assert file.read_text() == before
+
+
+def test_a_preset_leaves_the_own_colours(tmp_path, home):
+    own = {"version": 1, "colors": {"LDS": "#123456", "VALU": "#abcdef"}, "later": 1}
+    file = put(tmp_path / "data/tickscope/palette.json", json.dumps(own))
+    with viewer(put_capture(tmp_path / "trace"), env=home) as client:
+        assert client.ask("palette", preset="att")["preset"] == "att"
+        assert "the presets are" in client.ask("palette", preset="plaid")["error"]
+        assert json.loads(file.read_text()) == own | {"preset": "att"}
+        assert "preset" not in client.ask("palette", preset="default")
+        assert json.loads(file.read_text()) == own
+        assert client.ask("palette", name="LDS", forget=True)["colors"] == [["VALU", "#abcdef"]]
+        client.ask("palette", preset="att")
+        assert client.ask("palette", reset=True) == {"colors": []}
+
+
 def test_a_blank_file_is_empty_and_a_link_stays_a_link(tmp_path, kept, home):
     trace, file = kept
     file.unlink()
