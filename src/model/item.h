@@ -6,7 +6,10 @@
 
 #include <stdint.h>
 
-enum { MODEL_MAX_STYLES = 32, MODEL_CHANNELS = 6 };
+enum { MODEL_MAX_STYLES = 64, MODEL_CHANNELS = 6 };
+
+/* A bit for each style. */
+typedef uint64_t style_set;
 
 /* Past any time, and yet safe to shift. */
 #define MODEL_FOREVER (INT64_MAX / 2)

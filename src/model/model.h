@@ -21,7 +21,7 @@ enum model_track_kind {
     MODEL_THIN,    /* the same in rows of a few pixels, for many levels */
     MODEL_MARKS,   /* moments */
     MODEL_COUNTER, /* level 0; an item is a value (`detail`, 0 or more) over its duration */
-    MODEL_LANE,    /* a GPU wave slot, with the three levels below */
+    MODEL_LANE,    /* a GPU wave slot, with the levels below */
     MODEL_LOAD,    /* no items: the time that one channel has in all tracks of its pool */
     MODEL_SIGNAL,  /* level 0; slices of the track's style that never overlap. A crowd shows as its share of the time */
 };
@@ -29,21 +29,23 @@ enum model_track_kind {
 enum {
     LANE_INSTRUCTIONS, /* `detail` is the idle time before it, as `stats` counts that */
     LANE_STATES,
-    LANE_WAVES, /* `detail` is the index of the wave's first instruction */
+    LANE_WAVES,  /* `detail` is the index of the wave's first instruction */
+    LANE_CAUSES, /* what each cycle of its waves went to; only once the analyses have run */
 };
 enum { MODEL_MAX_LEVELS = 256 };
 
 struct model_track_spec {
     enum model_track_kind kind;
     const char *name;
-    const char *group; /* tracks that follow each other with one group share a heading that folds; may be NULL */
-    uint64_t order;    /* tracks are shown by this, then as added */
-    bool folded;       /* its group starts folded */
-    const char *unit;  /* of a counter; may be NULL */
-    double scale;      /* a counter shows `detail` times this; 0 is 1 */
-    int64_t style;     /* of a counter, load or signal */
-    unsigned pool;     /* 0: in none */
-    uint64_t tag;      /* the loader's own */
+    const char *group;       /* tracks that follow each other with one group share a heading that folds; may be NULL */
+    uint64_t order;          /* tracks are shown by this, then as added */
+    bool folded;             /* its group starts folded */
+    const char *unit;        /* of a counter; may be NULL */
+    double scale;            /* a counter shows `detail` times this; 0 is 1 */
+    int64_t style;           /* of a counter, load or signal */
+    unsigned pool;           /* 0: in none */
+    uint64_t tag;            /* the loader's own */
+    const char *unit_of_one; /* a literal that replaces `unit` after a value of 1; may be NULL */
 };
 
 struct model_level {
@@ -272,6 +274,13 @@ void model_set_tile_map(struct model *model, const struct model_measure *measure
 
 /* For readers, who hold the lock. An empty one where there is no such level. */
 const struct model_level *model_level(const struct model_track *track, size_t level);
+
+/* The unit to write after a counter's `detail`. */
+static inline const char *model_unit(const struct model_track *counter, int64_t detail)
+{
+    const struct model_track_spec *spec = &counter->spec;
+    return spec->unit_of_one && (double)detail * spec->scale == 1 ? spec->unit_of_one : spec->unit;
+}
 
 static inline const struct series *model_series(const struct model_track *track, size_t level)
 {

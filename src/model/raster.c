@@ -101,8 +101,8 @@ static void paint_styles(const struct raster *raster, const struct model_track *
     painter.walk.node = paint_node_style;
     painter.walk.fields = READ_TIMES | READ_STYLE;
     painter.walk.items = paint_item_styles;
-    for (uint32_t left = series->styles; left; left &= left - 1)
-        memset(painter.rows + 2 * (size_t)__builtin_ctz(left) * width, 0, 2 * width * sizeof(float));
+    for (style_set left = series->styles; left; left &= left - 1)
+        memset(painter.rows + 2 * (size_t)__builtin_ctzll(left) * width, 0, 2 * width * sizeof(float));
     series_walk(series, &painter.walk);
 }
 
@@ -116,8 +116,8 @@ void raster_styles(const struct raster *raster, const struct model_track *track,
     int32_t winners[RASTER_MAX_WIDTH]; /* as wide as a float, which lets the compiler use vectors */
     memset(best, 0, width * sizeof *best);
     memset(winners, 0, width * sizeof *winners);
-    for (uint32_t left = series->styles; left; left &= left - 1) {
-        int32_t style = __builtin_ctz(left);
+    for (style_set left = series->styles; left; left &= left - 1) {
+        int32_t style = __builtin_ctzll(left);
         const float *running = raster->scratch + 2 * (size_t)style * width, *stalled = running + width;
         for (size_t x = 0; x < width; x++) {
             float weight = running[x] + stalled[x];
@@ -136,8 +136,8 @@ void raster_coverage(const struct raster *raster, const struct model_track *trac
     paint_styles(raster, track, series);
     for (size_t x = 0; x < raster->width; x++) {
         float share = 0;
-        for (uint32_t left = series->styles; left; left &= left - 1)
-            share += raster->scratch[2 * (size_t)__builtin_ctz(left) * raster->width + x];
+        for (style_set left = series->styles; left; left &= left - 1)
+            share += raster->scratch[2 * (size_t)__builtin_ctzll(left) * raster->width + x];
         pixels[x] = share > 0 ? (uint8_t)MAX(MIN(share, 1) * UINT8_MAX + 0.5f, 1) : 0;
     }
 }

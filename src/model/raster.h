@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 
-enum { RASTER_MAX_WIDTH = 8192, RASTER_SCRATCH_ROWS = 2 * MODEL_MAX_STYLES, RASTER_STALLED = 64 };
+enum { RASTER_MAX_WIDTH = 8192, RASTER_SCRATCH_ROWS = 2 * MODEL_MAX_STYLES, RASTER_STALLED = 128 };
 
 /* `width` pixels from `from` to `to`, in shown time. */
 struct raster {

@@ -26,7 +26,7 @@ struct series {
     size_t count;
     int64_t start, end;            /* if there are items */
     int64_t low_label, high_label; /* likewise: no label lies outside these */
-    uint32_t styles;               /* a bit for each that occurs */
+    style_set styles;              /* a bit for each that occurs */
     uint8_t stack_height;
     int64_t highest; /* of a counter */
     ARRAY(const struct series_block *) blocks;
@@ -37,7 +37,7 @@ struct series {
 struct series_batch {
     size_t count, word_count;
     struct summary_node node;
-    uint32_t styles;
+    style_set styles;
     int64_t highest_stack, highest;
     struct series_block block;
     packed_word words[ITEM_FIELDS * SERIES_BLOCK_ITEMS / PACKED_LANES];

@@ -6,7 +6,7 @@
 struct tally {
     float time[MODEL_MAX_STYLES], stall[MODEL_MAX_STYLES];
     float channels[1 + MODEL_CHANNELS]; /* the first is for what has none */
-    uint32_t styles;
+    style_set styles;
 };
 
 static ALWAYS_INLINE uint8_t share_of(float part, float whole)
@@ -18,8 +18,8 @@ static ALWAYS_INLINE void settle(struct summary_node *node, const struct tally *
 {
     float weight = -1, busy = 0;
     int leader = 0;
-    for (uint32_t left = tally->styles; left; left &= left - 1) {
-        int style = __builtin_ctz(left);
+    for (style_set left = tally->styles; left; left &= left - 1) {
+        int style = __builtin_ctzll(left);
         leader = tally->time[style] > weight ? style : leader;
         weight = tally->time[style] > weight ? tally->time[style] : weight;
     }
@@ -48,17 +48,17 @@ struct style_sums {
 };
 
 /* `sums` is zero before and after. */
-static ALWAYS_INLINE uint32_t summarise_leaf(const struct item_columns *items, size_t first, size_t count,
-                                             const struct item_rules *rules, struct style_sums *sums,
-                                             struct summary_node *leaf)
+static ALWAYS_INLINE style_set summarise_leaf(const struct item_columns *items, size_t first, size_t count,
+                                              const struct item_rules *rules, struct style_sums *sums,
+                                              struct summary_node *leaf)
 {
     const int64_t *durations = items->duration + first, *stalls = items->stall + first, *styles = items->style + first;
     int64_t times[SUMMARY_LEAF_ITEMS], stalled[SUMMARY_LEAF_ITEMS];
-    uint32_t used = 0;
+    style_set used = 0;
     for (size_t i = 0; i < count; i++) {
         times[i] = MAX(durations[i], 0);
         stalled[i] = item_stall(durations[i], stalls[i]);
-        used |= 1u << (uint32_t)styles[i];
+        used |= (style_set)1 << styles[i];
     }
     for (size_t i = 0; i < count; i++) {
         sums->time[styles[i]] += (uint64_t)times[i];
@@ -67,8 +67,8 @@ static ALWAYS_INLINE uint32_t summarise_leaf(const struct item_columns *items, s
     struct tally tally;
     tally.styles = used;
     memset(tally.channels, 0, sizeof tally.channels);
-    for (uint32_t left = tally.styles; left; left &= left - 1) {
-        int style = __builtin_ctz(left);
+    for (style_set left = tally.styles; left; left &= left - 1) {
+        int style = __builtin_ctzll(left);
         tally.time[style] = (float)(int64_t)(sums->time[style] & INT64_MAX);
         tally.stall[style] = (float)(int64_t)(sums->stall[style] & (rules->is_wait[style] ? 0 : INT64_MAX));
         tally.channels[rules->channels[style]] += MAX(tally.time[style] - tally.stall[style], 0);
@@ -80,7 +80,7 @@ static ALWAYS_INLINE uint32_t summarise_leaf(const struct item_columns *items, s
 }
 
 static ALWAYS_INLINE void summary_of_slices_loop(const struct item_columns *items, const struct item_rules *rules,
-                                                 struct summary_node *leaves, uint32_t *styles)
+                                                 struct summary_node *leaves, style_set *styles)
 {
     struct style_sums sums = {0};
     size_t first = 0;
@@ -93,7 +93,7 @@ static ALWAYS_INLINE void summary_of_slices_loop(const struct item_columns *item
 
 DEFINE_WITH_VECTORS(summary_of_slices,
                     (const struct item_columns *items, const struct item_rules *rules, struct summary_node *leaves,
-                     uint32_t *styles),
+                     style_set *styles),
                     (items, rules, leaves, styles));
 
 void summary_of_counter(const struct item_columns *items, struct summary_node *leaves)
@@ -123,7 +123,7 @@ struct summary_node summary_join(const struct summary_node *children, size_t cou
         }
         tally.time[child->style] += child->weight;
         tally.stall[child->style] += child->weight * (float)child->stalled / UINT8_MAX;
-        tally.styles |= 1u << child->style;
+        tally.styles |= (style_set)1 << child->style;
         float step = child->busy / UINT8_MAX;
         for (size_t i = 0; i < MODEL_CHANNELS; i++)
             tally.channels[1 + i] += step * (float)child->shares[i];

@@ -24,7 +24,7 @@ enum { SUMMARY_LEAF_ITEMS = 32 };
 
 /* Each makes a leaf of every SUMMARY_LEAF_ITEMS items. `styles` gets a bit for each that occurs. */
 void summary_of_slices(const struct item_columns *items, const struct item_rules *rules, struct summary_node *leaves,
-                       uint32_t *styles);
+                       style_set *styles);
 void summary_of_counter(const struct item_columns *items, struct summary_node *leaves);
 
 /* A parent takes the style that leads its children, by their weights. */

@@ -13,7 +13,7 @@ enum { LABEL_PIXELS = 36, MAX_LABEL_BYTES = 120, LABEL_BUDGET_BYTES = 16000 };
 /* A slice's edges are in quarter pixels from this far left of the view, so that a cut slice has no visible edge. */
 static const double MARGIN_PIXELS = 16;
 static const int STEPS_IN_PIXEL = 4;
-enum { STACK_SHIFT = 5, HAS_LABEL = 128, LONGEST_RUN = 128 };
+enum { HAS_LABEL = 128, LONGEST_RUN = 128 };
 
 struct frame {
     struct series_walk walk;
@@ -99,7 +99,8 @@ static void write_slices(struct frame *frame, bool has_labels)
             has_labels &&
             write_label(frame, item, (size_t)(MAX(edges[2] - edges[1], edges[1] - edges[0]) / STEPS_IN_PIXEL));
         out_bytes(out, edges, sizeof edges);
-        out_char(out, (char)(item->style | item->stack << STACK_SHIFT | (has_label ? HAS_LABEL : 0)));
+        out_char(out, (char)item->style);
+        out_char(out, (char)(item->stack | (has_label ? HAS_LABEL : 0)));
     }
 }
 
@@ -123,6 +124,12 @@ static void write_pixels(struct out *out, const uint8_t *pixels, size_t count)
     }
 }
 
+/* The two ways to colour the bars of a lane, as opposed to its strip and its outlines. */
+static bool is_lane_bar(const struct model_track *track, size_t level)
+{
+    return track->spec.kind == MODEL_LANE && (level == LANE_INSTRUCTIONS || level == LANE_CAUSES);
+}
+
 /* A row is its slices, the number of pixel rows (0 to 2), and those. */
 static void write_row(struct frame *frame, const struct model_track *track, size_t level)
 {
@@ -130,7 +137,7 @@ static void write_row(struct frame *frame, const struct model_track *track, size
     struct raster raster = frame->raster;
     uint8_t pixels[2][RASTER_MAX_WIDTH], layers = 1;
     enum model_track_kind kind = track->spec.kind;
-    bool is_strip = kind == MODEL_THIN || (kind == MODEL_LANE && level != LANE_INSTRUCTIONS);
+    bool is_strip = kind == MODEL_THIN || (kind == MODEL_LANE && !is_lane_bar(track, level));
     frame->track = track;
     frame->slices.count = 0;
     if (kind == MODEL_COUNTER) {
@@ -216,8 +223,7 @@ static bool write_frame(struct frame *frame, bool *is_shown)
             return refuse_request(request);
         is_shown[track->id] = true;
         enum model_track_kind kind = track->spec.kind;
-        slice_rows +=
-            kind == MODEL_SLICES || kind == MODEL_SIGNAL || (kind == MODEL_LANE && level == LANE_INSTRUCTIONS);
+        slice_rows += kind == MODEL_SLICES || kind == MODEL_SIGNAL || is_lane_bar(track, level);
     }
     frame->slices_in_row = MAX(MIN(SLICE_BUDGET / MAX(slice_rows, 1), frame->raster.width / 3), LEAST_SLICES_IN_ROW);
     if (!ARRAY_RESERVE(&frame->slices, frame->slices_in_row))

@@ -8,7 +8,8 @@ struct model_details describe_slice(const struct model *model, const struct mode
     struct model_details details = {0};
     if (track->spec.kind == MODEL_COUNTER) {
         details.title = track->spec.name;
-        model_detail(&details, "value", "%.10g %s", (double)item->detail * track->spec.scale, track->spec.unit);
+        model_detail(&details, "value", "%.10g %s", (double)item->detail * track->spec.scale,
+                     model_unit(track, item->detail));
     }
     if (model->setup.describe)
         model->setup.describe(model->setup.context, track, level, item, &details);

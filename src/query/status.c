@@ -4,7 +4,7 @@
 
 struct extent {
     int64_t start, end;
-    uint32_t styles;
+    style_set styles;
     bool any;
 };
 
@@ -21,7 +21,7 @@ static void extend(struct extent *extent, const struct model_track *track)
     }
 }
 
-static void write_styles(struct json_writer *json, const struct model *model, uint32_t used)
+static void write_styles(struct json_writer *json, const struct model *model, style_set used)
 {
     jw_array(json, "styles");
     for (size_t i = 0; i < model->style_count; i++) {
@@ -108,6 +108,7 @@ static void write_panes(struct json_writer *json, const struct model *model)
     for (size_t i = 0; i < model->flames.count; i++)
         jw_strings(json, NULL, (const char *[]){model->flames.items[i]->title, model->flames.items[i]->unit}, 2);
     jw_end_array(json);
+    jw_bool(json, "hasFlows", model->flows.count > 0);
     jw_bool(json, "hasTileMap", model->tile_map.tiles.count > 0);
     jw_bool(json, "hasCode", model->setup.has_code);
     jw_u64(json, "codeRows", model->code_rows);
@@ -156,6 +157,17 @@ bool query_status(struct request *request)
     return true;
 }
 
+/* Those that its items have, for the legend. */
+static void write_track_styles(struct json_writer *json, const struct model_track *track)
+{
+    struct extent extent = {0};
+    extend(&extent, track);
+    jw_array(json, "styles");
+    for (style_set left = extent.styles; left; left &= left - 1)
+        jw_i64(json, NULL, __builtin_ctzll(left));
+    jw_end_array(json);
+}
+
 bool query_tracks(struct request *request)
 {
     static const char *const kinds[] = {"slices", "thin", "marks", "counter", "lane", "load", "signal"};
@@ -176,7 +188,9 @@ bool query_tracks(struct request *request)
         jw_u64(json, "levels", track->levels.count);
         jw_u64(json, "subRows", MAX(first->stack_height, 1));
         jw_i64(json, "style", track->spec.style);
-        snprintf(text, sizeof text, "%.6g %s", (double)first->highest * track->spec.scale, track->spec.unit);
+        write_track_styles(json, track);
+        snprintf(text, sizeof text, "%.6g %s", (double)first->highest * track->spec.scale,
+                 model_unit(track, first->highest));
         jw_string(json, "highest", track->spec.kind == MODEL_COUNTER ? text : "");
         jw_end_object(json);
     }

@@ -27,7 +27,7 @@ test('nested branches take separate columns', () => {
 });
 
 test('a frame has slices and packed pixels', () => {
-  const slice = [64, 0, 72, 0, 84, 0, 128 | (2 << 5) | 6];
+  const slice = [64, 0, 72, 0, 84, 0, 6, 128 | 2];
   expect(readRows(new Uint8Array([1, 0, ...slice, 1, 130, 9, 1, 4, 5]), ['name'], 5)).toEqual([
     {
       slices: [{ left: 0, issue: 2, right: 5, style: 6, subRow: 2, label: 'name' }],
@@ -37,7 +37,7 @@ test('a frame has slices and packed pixels', () => {
 });
 
 test('ranges stay inside the trace, and ticks are round', () => {
-  expect(clampRange({ from: 950, to: 1000 }, { from: 0, to: 1000 })).toEqual({ from: 800, to: 1000 });
+  expect(clampRange({ from: 998, to: 1000 }, { from: 0, to: 1000 })).toEqual({ from: 990, to: 1000 });
   expect([0.1, 11, 20, 21, 51].map(roundStep)).toEqual([1, 20, 20, 50, 100]);
 });
 

@@ -81,7 +81,7 @@ for (const [name, trace] of traces)
       await viewer.settle();
       await expect.poll(() => viewer.range()).toEqual(last);
       for (let step = 0; step < 40; step++) await page.keyboard.press('Shift+W');
-      await expect.poll(async () => (await viewer.range()).span).toBeCloseTo(200, 4);
+      await expect.poll(async () => (await viewer.range()).span).toBeCloseTo(10, 4);
       await page.keyboard.press('0');
       await page.keyboard.press('a');
       await viewer.settle();
@@ -123,7 +123,7 @@ for (const [name, trace] of traces)
       const first = Math.min(...links.map((link) => lane[link.index].time));
       await expect
         .poll(async () => (await viewer.range()).span)
-        .toBeCloseTo(Math.max((wait.time + wait.duration - first) * 1.2, 200), 3);
+        .toBeCloseTo(Math.max((wait.time + wait.duration - first) * 1.2, 40), 3);
       await page.keyboard.press('[');
       await expect.poll(() => viewer.range()).toEqual(before);
       await page.getByLabel('Back').click();
@@ -205,13 +205,13 @@ for (const [name, trace] of traces)
         await first.withKey('Alt', () => first.page.mouse.click(x, y));
         await expect.poll(() => markers(first)).toBe(expected.map((each) => wait.time + each).join(' '));
       }
-      await expect.poll(() => first.colorAt(point)).toBe('#7d5f87');
+      await expect.poll(() => first.colorAt({ ...point, y: point.y + 2 })).toBe('#c3cfdf');
       await first.page.getByRole('button', { name: 'Colors' }).click();
       const saved = first.page.waitForResponse((response) => response.request().postData().includes('#102030'));
       await first.page.getByLabel('IMMED').fill('#102030');
       await saved;
       await first.page.keyboard.press('Escape');
-      await expect.poll(() => first.colorAt(point)).toBe('#102030');
+      await expect.poll(() => first.colorAt({ ...point, y: point.y + 2 })).toBe('#102030');
       await first.page.mouse.click(point.x, point.y);
       await expect.poll(() => first.page.url()).toContain('select=');
       first.program.kill();
@@ -224,6 +224,6 @@ for (const [name, trace] of traces)
       await expect.poll(() => second.colorAt(inside)).toBe('#102030');
       await second.page.getByRole('button', { name: 'Colors' }).click();
       await second.page.getByText('Reset defaults').click();
-      await expect.poll(() => second.colorAt(inside)).toBe('#7d5f87');
+      await expect.poll(() => second.colorAt(inside)).toBe('#39465a');
     });
   });

@@ -39,10 +39,10 @@ test('the other tracks show what dump lists', async () => {
   const record = dump(demo, 'records').find((row) => row.vaddr === matrix.vaddr && row.stall > 8);
   const issue = record.time + record.stall;
   const point = await hover('sm0 matrix', issue + 2);
-  await expect.poll(() => viewer.colorAt({ ...point, y: point.y + 5 })).toBe('#2b8a1c');
+  await expect.poll(() => viewer.colorAt({ ...point, y: point.y + 5 })).toBe('#0b7a53');
   await hover('sm0 sl0', issue + 2);
   await expect.poll(async () => (await viewer.facts('.tooltip')).category).toBe('MFMA (raw VALU)');
-  await expect.poll(async () => viewer.colorAt(await viewer.pointAt(issue - 4, 16.5))).toBe('#f90617');
+  await expect.poll(async () => viewer.colorAt(await viewer.pointAt(issue - 4, 16.5))).toBe('#c4111f');
 });
 
 test('the timeline is searched, groups fold, and ? lists the keys', async () => {

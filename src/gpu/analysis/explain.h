@@ -12,6 +12,7 @@ enum gpu_mark_kind {
     MARK_MATRIX,    /* `row` holds the matrix pipe */
     MARK_BUBBLE,    /* the pipe is idle until this wave feeds it; `value` is the main cause, which lies at `row` */
     MARK_IN_FLIGHT, /* from the place's begin, `value` vector memory operations are not known to have returned */
+    MARK_WAVE,      /* each part of this wave's steps has its cause by now */
 };
 
 /* Something to draw. Marks of one kind come by SIMD; those of one wave or one pipe are in order of time. */

@@ -190,6 +190,9 @@ static bool measure_simd(struct pipe_replay *replay, size_t first, size_t end)
     for (size_t i = first; i < end; i++) {
         gpu_tally_wave(explanation, &explanation->waves.items[i], replay->pipes);
         last = MAX(last, explanation->waves.items[i].end);
+        struct gpu_place life = {(uint32_t)i, explanation->waves.items[i].begin, explanation->waves.items[i].end};
+        if (!gpu_mark(replay->run, (struct gpu_mark){MARK_WAVE, life, GPU_NONE, GPU_NONE, 0}))
+            return false;
     }
     int64_t span = last - explanation->waves.items[first].begin;
     explanation->matrix.span += span;

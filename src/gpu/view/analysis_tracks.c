@@ -1,6 +1,7 @@
 /* Draws the analyses on the timeline: phases, the matrix pipe with its bubbles, and loads in flight. */
 #include "base/bytes.h"
 #include "gpu/view/analysis.h"
+#include "gpu/view/analysis_causes.h"
 #include "gpu/view/load_engine.h"
 
 #include <inttypes.h>
@@ -154,6 +155,10 @@ bool analysis_draw(struct analysis *analysis, const struct gpu_explanation *expl
                                                         analysis_label(analysis, explanation, mark->producer))};
     if (!tracks || (mark->kind == MARK_PHASE && mark->value == PHASE_NO_LOOP))
         return true;
+    if (mark->kind == MARK_WAVE) {
+        analysis_draw_causes(analysis, explanation, wave, tracks->lane);
+        return !model->cancelled && !model->out_of_memory;
+    }
     struct shared_track *shared =
         mark->kind == MARK_IN_FLIGHT ? NULL : shared_track(analysis, tracks->lane, wave, mark->kind == MARK_PHASE);
     if (mark->kind == MARK_IN_FLIGHT) {

@@ -6,12 +6,12 @@
 
 enum { MATRIX = 1, VECTOR, VECTOR_MEMORY, LOCAL_MEMORY, SCALAR, SCALAR_MEMORY };
 
-/* In the order of their numbers. The categories have the hues that users know from the ATT Trace Viewer; waits are
- * paler, so that work stands out. */
+/* In the order of their numbers. The categories have the colours of the ATT Trace Viewer, which the viewer offers as a
+ * preset. Its own defaults depend on the theme, and are in viewer/src/drawing/looks.ts. */
 static const struct {
     struct model_style style;
     uint8_t pipe;
-} styles[STYLE_COUNT] = {
+} styles[STYLE_CAUSES] = {
     {{"NONE", "#777777", true}, 0},
     {{"SMEM", "#cad256", true}, SCALAR_MEMORY},
     {{"SALU", "#5e31c9", true}, SCALAR},
@@ -21,12 +21,12 @@ static const struct {
     {{"VALU", "#ae74d8", true}, VECTOR},
     {{"JUMP", "#8e7cc3", true}, SCALAR},
     {{"NEXT", "#b4a7d6", true}, SCALAR},
-    {{"IMMED", "#7d5f87", true}, 0},
+    {{"IMMED", "#7f228c", true}, 0},
     {{"CONTEXT", "#76a5af", true}, 0},
     {{"MESSAGE", "#b8c318", true}, 0},
     {{"BVH", "#8eb87a", true}, VECTOR_MEMORY},
     {{"UNFINISHED", "#999999", true}, 0},
-    {{"MFMA", "#2b8a1c", true}, MATRIX},
+    {{"MFMA", "#114d05", true}, MATRIX},
     {{"stall", "#f90617", true}, 0},
     {{"wave idle", "#8a8f98", false}, 0},
     {{"wave executing", "#3fa15b", false}, 0},
@@ -35,6 +35,7 @@ static const struct {
     {{"wave", "#8a8f98", false}, 0},
     {{"counter", "#4f8fd1", false}, 0},
     {{"shader data", "#2fa7b5", false}, 0},
+    {{"barrier", "#7f228c", true}, 0},
 };
 
 static bool begin_engine(void *user, const tks_gpu_engine *which, void **state)
@@ -192,11 +193,14 @@ static void set_up(struct loader *loader)
                                 .isa = loader->isa,
                                 .source_folder = capture->decoded_folder,
                                 .rules.stall_style = STYLE_STALL};
-    for (size_t i = 0; i < STYLE_COUNT; i++) {
+    for (size_t i = 0; i < STYLE_CAUSES; i++) {
         model_style(model, styles[i].style.name, styles[i].style.color, styles[i].style.in_legend);
         setup.rules.channels[i] = styles[i].pipe;
     }
+    for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+        model_style(model, gpu_causes[cause].label, "#8a8f98", true);
     setup.rules.is_wait[TKS_GPU_IMMED] = true;
+    setup.rules.is_wait[STYLE_BARRIER] = true;
     model_set_up(model, setup);
     free(files.items);
     if (!ok)

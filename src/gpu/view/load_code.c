@@ -2,16 +2,26 @@
 #include "gpu/code/operands.h"
 #include "gpu/view/load_engine.h"
 
+static struct own_style own_style_of(enum amdgpu_isa isa, const struct amdgpu_function *function, size_t index)
+{
+    enum amdgpu_class class = function->steps[index].facts.class;
+    /* From gfx12 on, a barrier is a signal and a wait, and only the wait holds the wave. */
+    if (class == AMDGPU_BARRIER_WAIT || (class == AMDGPU_BARRIER && isa < AMDGPU_GFX12))
+        return (struct own_style){TKS_GPU_IMMED, STYLE_BARRIER};
+    bool is_matrix = amdgpu_is_matrix(function->instructions[index].text);
+    return (struct own_style){TKS_GPU_VALU, is_matrix ? STYLE_MATRIX : TKS_GPU_VALU};
+}
+
 static struct loaded_function *add_function(struct loader *loader, const struct amdgpu_function *function)
 {
     size_t count = function->info.instruction_count;
-    struct loaded_function *loaded = arena_alloc(&loader->arena, sizeof *loaded + count);
+    struct loaded_function *loaded = arena_alloc(&loader->arena, sizeof *loaded + count * sizeof *loaded->own_styles);
     if (!loaded || !ARRAY_PUSH(&loader->functions, loaded))
         return NULL;
     loaded->function = function;
     loaded->first_label = model_add_code(loader->model, function->instructions, count);
     for (size_t i = 0; i < count; i++)
-        loaded->valu_styles[i] = amdgpu_is_matrix(function->instructions[i].text) ? STYLE_MATRIX : TKS_GPU_VALU;
+        loaded->own_styles[i] = own_style_of(loader->isa, function, i);
     return loaded;
 }
 
@@ -43,6 +53,6 @@ bool load_looks(struct engine_load *engine, uint32_t instruction)
         engine->looks.items[engine->looks.count++] = (struct instruction_look){0};
     for (size_t i = 0; i < count; i++)
         engine->looks.items[first + i] =
-            (struct instruction_look){(uint32_t)((size_t)loaded->first_label + i), loaded->valu_styles[i]};
+            (struct instruction_look){(uint32_t)((size_t)loaded->first_label + i), loaded->own_styles[i]};
     return true;
 }

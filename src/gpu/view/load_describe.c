@@ -25,6 +25,8 @@ static void describe_instruction(const struct model *model, const struct model_t
             arena_format(&details->arena, "%s (instruction not known)", model->labels.items[item->label].text);
     if (item->style == STYLE_MATRIX)
         model_detail(details, "category", "MFMA (raw VALU)");
+    else if (item->style == STYLE_BARRIER)
+        model_detail(details, "category", "barrier (raw IMMED)");
     else
         model_detail(details, "category", "%s", model->styles[item->style].name);
     model_detail(details, "t0", "%" PRId64, start);
@@ -58,8 +60,12 @@ void load_describe(void *context, const struct model_track *track, size_t level,
     case ROLE_LANE:
         if (level == LANE_INSTRUCTIONS)
             describe_instruction(model, track, item, details);
-        else if (level == LANE_STATES)
+        else if (level == LANE_STATES || level == LANE_CAUSES)
             details->title = model->styles[item->style].name;
+        if (level == LANE_CAUSES) {
+            describe_code(model, "at", (uint32_t)item->label, details);
+            describe_code(model, "waiting for", (uint32_t)detail, details);
+        }
         describe_place(model, tag, bits(tag, 8, 15), bits(tag, 0, 7), details);
         break;
     case ROLE_CU:

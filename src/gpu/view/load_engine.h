@@ -2,6 +2,7 @@
 #ifndef GPU_VIEW_LOAD_ENGINE_H
 #define GPU_VIEW_LOAD_ENGINE_H
 
+#include "gpu/analysis/explanation.h"
 #include "gpu/view/load.h"
 #include "os/relay.h"
 
@@ -13,7 +14,9 @@ enum {
     STYLE_WAVE = STYLE_STATES + 4,
     STYLE_COUNTER,
     STYLE_SHADER_DATA,
-    STYLE_COUNT,
+    STYLE_BARRIER,
+    STYLE_CAUSES, /* plus a cause */
+    STYLE_COUNT = STYLE_CAUSES + CAUSE_COUNT,
 };
 
 /* The groups of tracks, from the top. Within each come engines. */
@@ -22,16 +25,21 @@ enum section { SECTION_WAVES, SECTION_PIPES, SECTION_OCCUPANCY, SECTION_COUNTERS
 /* A track's tag, for its tooltips. */
 enum role { ROLE_NONE, ROLE_LANE, ROLE_CU, ROLE_SHADER_DATA, ROLE_OTHER_SIMD, ROLE_PHASES, ROLE_MATRIX_PIPE };
 
+/* An instruction whose records of one category have a style of their own, as a matrix instruction has among VALU. */
+struct own_style {
+    uint8_t category, style;
+};
+
 struct loaded_function {
     const struct amdgpu_function *function;
     int64_t first_label;
-    uint8_t valu_styles[]; /* of each instruction, where its record says VALU */
+    struct own_style own_styles[]; /* of each instruction */
 };
 
 /* What an engine has learnt of an instruction. */
 struct instruction_look {
     uint32_t label; /* 0 until it is known */
-    uint8_t valu_style;
+    struct own_style own;
 };
 
 struct kernel_label {

@@ -52,9 +52,9 @@ static void change_running(struct engine_load *engine, int64_t time, int change)
     if (!engine->occupancy) {
         char name[40];
         snprintf(name, sizeof name, "engine %u", engine->number);
-        engine->occupancy =
-            load_add_track(engine, SECTION_OCCUPANCY, 0,
-                           (struct model_track_spec){MODEL_COUNTER, name, .unit = "waves", .style = STYLE_COUNTER});
+        engine->occupancy = load_add_track(engine, SECTION_OCCUPANCY, 0,
+                                           (struct model_track_spec){MODEL_COUNTER, name, .unit = "waves",
+                                                                     .unit_of_one = "wave", .style = STYLE_COUNTER});
     } else if (time > engine->running_since) {
         model_add(engine->occupancy, 0,
                   (struct model_item){engine->running_since, time - engine->running_since, .detail = engine->running});

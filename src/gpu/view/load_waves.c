@@ -79,7 +79,7 @@ static size_t fill_known(const struct engine_load *engine, struct lane *lane, co
         to.duration[at] = record.duration;
         to.stall[at] = record.stall;
         to.label[at] = look.label;
-        to.style[at] = record.category == TKS_GPU_VALU ? look.valu_style : record.category;
+        to.style[at] = record.category == look.own.category ? look.own.style : record.category;
         to.detail[at] = MAX(record.time, busy) - busy;
         busy = MAX(busy, record.time + record.duration);
     }

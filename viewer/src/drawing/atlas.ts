@@ -1,39 +1,35 @@
-/** The rows that came as pixels, as one image to stretch. Slices take two lines: the bars and the stall line.
+/** The rows that came as pixels, as one image to stretch. Slices take three lines: body, top edge and bottom edge.
  * A counter, load or signal takes as many as its band is high. */
 import { computed } from '@preact/signals';
 import { type FrameRow, STALLED } from '../protocol/frame';
 import type { Track } from '../protocol/types';
 import { frame, shownRows } from '../state/frames';
+import { colors, paints, stalledPaints } from '../state/palette';
 import type { Band } from '../state/rows';
-import { colors, styles } from '../state/stored';
 import { rgbOf } from './colors';
+import { LEAST_EDGED_HEIGHT, type Paint } from './paints';
 
-/** A stall is a line, under a tint of the instruction that it holds up. */
-const STALL_OPACITY = 0x5c;
 /** Between a counter's least and greatest value in a pixel. */
-const SPREAD_OPACITY = 0x66;
-const COUNTER_OPACITY = 0xa3;
+export const SPREAD_OPACITY = 0x66;
+export const COUNTER_OPACITY = 0xa3;
 /** Over the whole height wherever a signal holds at all, so that a rare event still shows. */
-const PRESENCE_OPACITY = 0x38;
-
-export const stallColor = computed(() => colors.value[styles.value.findIndex((style) => style.isStall)] ?? '#000000');
-export const stallTints = computed(() => colors.value.map((color) => color + STALL_OPACITY.toString(16)));
+export const PRESENCE_OPACITY = 0x38;
 
 function wordOf(color: string, opacity = 255): number {
   const [red, green, blue] = rgbOf(color);
   return (opacity << 24) | (blue << 16) | (green << 8) | red;
 }
 
-/** By a frame's pixel. */
-const words = computed(() => {
-  const [above, below] = [new Int32Array(256), new Int32Array(256)];
-  colors.value.forEach((color, style) => {
-    above[style + 1] = wordOf(color);
-    above[style + 1 + STALLED] = wordOf(color, STALL_OPACITY);
-    below[style + 1 + STALLED] = wordOf(stallColor.value);
-  });
-  return { above, below };
-});
+function wordsOf(part: keyof Paint): Int32Array {
+  const table = new Int32Array(256);
+  const enter = (pixel: number, color?: string): number => (table[pixel] = color ? wordOf(color) : 0);
+  paints.value.forEach((paint, style) => enter(style + 1, paint[part]));
+  stalledPaints.value.forEach((paint, style) => enter(style + 1 + STALLED, paint[part]));
+  return table;
+}
+
+/** For each of the three lines, by a frame's pixel. */
+const words = computed(() => (['body', 'top', 'bottom'] as const).map(wordsOf));
 
 function translate(pixels: Uint8Array, table: Int32Array, line: Int32Array): void {
   for (let x = 0; x < pixels.length; x++) line[x] = table[pixels[x] ?? 0] ?? 0;
@@ -51,7 +47,8 @@ function raise(values: Uint8Array, zero: number, word: number, lines: Int32Array
 }
 
 export const isGraph = ({ kind }: Track): boolean => kind === 'counter' || kind === 'load';
-const lineCount = (track: Track, band: Band): number => (isGraph(track) || track.kind === 'signal' ? band.height : 2);
+const lineCount = (track: Track, band: Band): number =>
+  isGraph(track) || track.kind === 'signal' ? band.height : band.height < LEAST_EDGED_HEIGHT ? 1 : 3;
 
 function paint(track: Track, [first = new Uint8Array(), highs]: Uint8Array[], lines: Int32Array): void {
   const color = colors.value[track.style] ?? '#000000';
@@ -65,8 +62,8 @@ function paint(track: Track, [first = new Uint8Array(), highs]: Uint8Array[], li
     raise(presence, 0, wordOf(color, PRESENCE_OPACITY), lines);
     raise(first, 0, wordOf(color), lines);
   } else {
-    translate(first, words.value.above, lines);
-    translate(first, words.value.below, lines.subarray(first.length));
+    const tables = words.value.slice(0, lines.length / first.length);
+    tables.forEach((table, line) => translate(first, table, lines.subarray(line * first.length)));
   }
 }
 

@@ -2,7 +2,8 @@
 import { computed } from '@preact/signals';
 import { isDark, pixelRatio } from '../state/theme';
 
-const FONT = '11px system-ui, sans-serif';
+export const FONT = '11px system-ui, sans-serif';
+export const SMALL_FONT = '9px system-ui, sans-serif';
 
 export const ink = computed(() => {
   const style = getComputedStyle(document.documentElement);
@@ -59,19 +60,22 @@ export function fillSharp(
 }
 
 const CUT_SIGN = '…';
-const letterWidths = new Map<string, number>();
+/** By font, then by letter. */
+const letterWidths = new Map<string, Map<string, number>>();
 
-function widthOf(context: CanvasRenderingContext2D, letter: string): number {
-  if (!letterWidths.has(letter)) letterWidths.set(letter, context.measureText(letter).width);
-  return letterWidths.get(letter) ?? 0;
+function widthOf(context: CanvasRenderingContext2D, widths: Map<string, number>, letter: string): number {
+  if (!widths.has(letter)) widths.set(letter, context.measureText(letter).width);
+  return widths.get(letter) ?? 0;
 }
 
-/** The text, or its start and a sign that it is cut. That is much cheaper than clipping it. */
-export function textThatFits(context: CanvasRenderingContext2D, text: string, room: number): string {
-  const signWidth = widthOf(context, CUT_SIGN);
+/** The text, or its start and a sign that it is cut. That is much cheaper than clipping it. `font` is the context's. */
+export function textThatFits(context: CanvasRenderingContext2D, font: string, text: string, room: number): string {
+  const widths = letterWidths.get(font) ?? new Map<string, number>();
+  letterWidths.set(font, widths);
+  const signWidth = widthOf(context, widths, CUT_SIGN);
   let length = 0;
   for (const letter of text) {
-    room -= widthOf(context, letter);
+    room -= widthOf(context, widths, letter);
     if (room < 0) return length ? text.slice(0, length) + CUT_SIGN : '';
     if (room >= signWidth) length += letter.length;
   }

@@ -33,9 +33,17 @@ export const legibleText = (color: string, isDark: boolean): string =>
 
 /** From nearly the page's colour at a share of 0 to the full colour at 1. Lightness alone tells the shares apart. */
 export function shadeOf(color: string, share: number, isDark: boolean): string {
-  const empty = rgbOf(isDark ? '#24272e' : '#f3f4f6');
-  const full = rgbOf(withLuminance(color, isDark ? 0.35 : 0, isDark ? 1 : 0.15));
-  return hexOf(empty.map((part, at) => part + share * ((full[at] ?? part) - part)));
+  const full = withLuminance(color, isDark ? 0.35 : 0, isDark ? 1 : 0.15);
+  return mix(isDark ? '#24272e' : '#f3f4f6', full, share);
 }
+
+/** `share` of the way from one colour to the other. */
+export function mix(from: string, to: string, share: number): string {
+  const target = rgbOf(to);
+  return hexOf(rgbOf(from).map((part, at) => part + share * ((target[at] ?? part) - part)));
+}
+
+/** `opacity` goes up to 255. */
+export const withOpacity = (color: string, opacity: number): string => color + opacity.toString(16).padStart(2, '0');
 
 export const textOn = (fill: string): string => (luminance(fill) > 0.2 ? '#101114' : '#ffffff');

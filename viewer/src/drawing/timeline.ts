@@ -4,7 +4,7 @@ import type { Place } from '../protocol/types';
 import { frame } from '../state/frames';
 import { bandOf, rowsByTrack } from '../state/rows';
 import { selected } from '../state/selection';
-import { markers } from '../state/stored';
+import { markers } from '../state/markers';
 import { height, measurement, scrollTop, width, xAt } from '../state/view';
 import { fillSharp, ink, prepare, snap } from './canvas';
 import { ticks } from './ruler';

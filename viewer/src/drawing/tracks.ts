@@ -1,22 +1,21 @@
 /** Draws the tracks from the frame that is held. */
-import { computed } from '@preact/signals';
 import type { FrameRow, FrameSlice } from '../protocol/frame';
-import { STATES, type Track, WAVES } from '../protocol/types';
+import { type Track, WAVES } from '../protocol/types';
 import { type Frame, frame, shownRows } from '../state/frames';
+import { colors, paints, stalledPaints } from '../state/palette';
 import type { Band } from '../state/rows';
-import { colors } from '../state/stored';
 import { width, xAt } from '../state/view';
-import { atlas, isGraph, stallColor, stallTints } from './atlas';
-import { fillSharp, ink, snap, textThatFits } from './canvas';
-import { textOn } from './colors';
+import { atlas, isGraph } from './atlas';
+import { fillSharp, FONT, ink, SMALL_FONT, snap, textThatFits } from './canvas';
+import { edgeOf, LEAST_EDGED_HEIGHT, type Paint } from './paints';
 
-const STALL_HEIGHT = 1;
 /** A round corner costs several times as much as a rectangle. */
 const LEAST_ROUNDED_WIDTH = 16;
 const LEAST_ROUNDED_HEIGHT = 5;
-const LEAST_LABELLED_HEIGHT = 12;
+/** A lower box lies in a sub-row: it leaves a gap below, and its label is small. */
+const LEAST_FULL_HEIGHT = 12;
 
-const labelColors = computed(() => colors.value.map(textOn));
+const isSolid = ({ top, body, bottom }: Paint): boolean => top === body && bottom === body;
 
 /** A slice on the screen. */
 interface Box extends FrameSlice {
@@ -28,6 +27,9 @@ class Painter {
   private readonly left: number;
   private readonly scale: number;
   private color = '';
+  private font = FONT;
+  private readonly paints = paints.value;
+  private readonly stalledPaints = stalledPaints.value;
 
   constructor(
     private readonly context: CanvasRenderingContext2D,
@@ -47,6 +49,10 @@ class Painter {
     if (color !== this.color) this.context.fillStyle = this.color = color;
   }
 
+  private useFont(font: string): void {
+    if (font !== this.font) this.context.font = this.font = font;
+  }
+
   paint(track: Track, band: Band, row: FrameRow): void {
     const [first] = row.layers;
     if (isGraph(track)) this.graph(track, band, row);
@@ -55,7 +61,7 @@ class Painter {
       const hasGap = track.kind !== 'lane' && band.height > 2;
       const inner = { ...band, height: band.height - (hasGap ? 1 : 0) };
       if (first && track.kind === 'signal') this.stretch(row, 0, band.height, inner.top, inner.top + inner.height);
-      else if (first) this.pixels(inner, row, track.kind === 'lane' && band.level !== STATES);
+      else if (first) this.pixels(inner, row);
       if (track.kind === 'marks') for (const slice of row.slices) this.mark(inner, slice);
       else this.slices(this.boxesOf(inner, row.slices, first ? 1 : track.subRows));
     }
@@ -70,10 +76,13 @@ class Painter {
     this.context.drawImage(canvas, 0, line, width, count, this.left, y, width * this.scale, height);
   }
 
-  private pixels(band: Band, row: FrameRow, hasStalls: boolean): void {
-    const bottom = band.top + band.height;
-    this.stretch(row, 0, 1, band.top, bottom);
-    if (hasStalls) this.stretch(row, 1, 1, bottom - STALL_HEIGHT, bottom);
+  private pixels({ top, height }: Band, row: FrameRow): void {
+    const bottom = top + height;
+    const edge = edgeOf(height);
+    if (edge === 0) return this.stretch(row, 0, 1, top, bottom);
+    this.stretch(row, 0, 1, top + edge, bottom - edge);
+    this.stretch(row, 1, 1, top, top + edge);
+    this.stretch(row, 2, 1, bottom - edge, bottom);
   }
 
   private boxesOf(band: Band, slices: FrameSlice[], subRows: number): Box[] {
@@ -91,27 +100,34 @@ class Painter {
 
   /** In passes, so that the colour seldom changes. */
   private slices(boxes: Box[]): void {
-    const [fills, tints] = [colors.value, stallTints.value];
-    const stalled = boxes.filter(({ left, issue }) => issue > left);
-    for (const { left, issue, top, bottom, style } of stalled) {
-      this.use(tints[style]);
-      fillSharp(this.context, left, top, issue, bottom);
+    for (const { left, issue, top, bottom, style } of boxes) {
+      const paint = this.stalledPaints[style];
+      if (paint && issue > left) this.edged(paint, left, top, issue, bottom);
     }
-    this.use(stallColor.value);
-    for (const { left, issue, bottom } of stalled) fillSharp(this.context, left, bottom - STALL_HEIGHT, issue, bottom);
     for (const box of boxes) {
-      if (box.right === box.issue && box.issue > box.left) continue;
-      this.use(fills[box.style]);
-      this.bar(box);
+      const paint = this.paints[box.style];
+      if (paint && (box.right > box.issue || box.issue === box.left)) this.bar(paint, box);
     }
-    for (const box of boxes) if (box.label && box.bottom - box.top >= LEAST_LABELLED_HEIGHT) this.label(box);
+    for (const box of boxes) if (box.label && box.bottom - box.top >= LEAST_EDGED_HEIGHT) this.label(box);
   }
 
-  private bar({ issue, right, top, bottom }: Box): void {
+  private edged(paint: Paint, left: number, top: number, right: number, bottom: number): void {
+    const edge = edgeOf(bottom - top);
+    this.use(paint.body);
+    fillSharp(this.context, left, paint.top === paint.body ? top : top + edge, right, bottom - edge);
+    if (edge === 0 || !paint.bottom) return;
+    this.use(paint.bottom);
+    fillSharp(this.context, left, bottom - edge, right, bottom);
+    if (paint.top === paint.bottom) fillSharp(this.context, left, top, right, top + edge);
+  }
+
+  private bar(paint: Paint, { issue, right, top, bottom }: Box): void {
     const { context } = this;
     const length = right - issue;
     const end = Math.max(right - (length >= 5 ? 1 : length >= 3 ? 0.5 : 0), issue + 1);
-    const foot = bottom - (bottom - top >= LEAST_ROUNDED_HEIGHT && bottom - top < LEAST_LABELLED_HEIGHT ? 1 : 0);
+    const foot = bottom - (bottom - top >= LEAST_ROUNDED_HEIGHT && bottom - top < LEAST_FULL_HEIGHT ? 1 : 0);
+    if (!isSolid(paint)) return this.edged(paint, issue, top, end, foot);
+    this.use(paint.body);
     if (length < LEAST_ROUNDED_WIDTH || bottom - top < LEAST_ROUNDED_HEIGHT) {
       fillSharp(context, issue, top, end, foot);
       return;
@@ -126,8 +142,11 @@ class Painter {
     const isMostlyStall = issue - left > right - issue;
     const from = Math.max(isMostlyStall ? left : issue, 0) + 3;
     const room = Math.min(isMostlyStall ? issue : right, width.value) - 3 - from;
-    this.use(isMostlyStall ? ink.value.text : labelColors.value[style]);
-    this.context.fillText(textThatFits(this.context, label, room), Math.round(from), (top + bottom) / 2 + 0.5);
+    const isSmall = bottom - top < LEAST_FULL_HEIGHT;
+    this.use((isMostlyStall ? this.stalledPaints : this.paints)[style]?.text);
+    this.useFont(isSmall ? SMALL_FONT : FONT);
+    const text = textThatFits(this.context, this.font, label, room);
+    this.context.fillText(text, Math.round(from), (top + bottom) / 2 + (isSmall ? -0.5 : 0.5));
   }
 
   private mark(band: Band, slice: FrameSlice): void {
@@ -149,6 +168,7 @@ class Painter {
   private graph(track: Track, band: Band, row: FrameRow): void {
     this.stretch(row, 0, band.height, band.top, band.top + band.height);
     this.use(ink.value.text);
+    this.useFont(FONT);
     if (track.highest) this.context.fillText(`max ${track.highest}`, 4, band.top + 7);
   }
 }

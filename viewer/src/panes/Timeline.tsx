@@ -8,11 +8,12 @@ import { formatDuration, formatTime } from '../format';
 import { frame } from '../state/frames';
 import { markedGroup, type Row, rows, setFolded, totalHeight, trackFilter, visibleRows } from '../state/rows';
 import { selected } from '../state/selection';
-import { markers } from '../state/stored';
+import { markers } from '../state/markers';
 import { hasCode, loaded, tracks, unit } from '../state/trace';
 import { height, measurement, range, scrollTop, width, xAt } from '../state/view';
-import { onDoubleClick, onLeave, onMove, onPress, onWheel } from './gestures';
+import { headingGestures, plotGestures, rulerGestures } from './gestures';
 import { classes, useCanvas, useResize, useScroll } from './hooks';
+import { MarkerRow } from './Markers';
 
 /** About, in pixels. Capitals are wider. */
 const textWidth = (text: string): number => 6.5 * text.length + text.replace(/[^A-Z]/g, '').length;
@@ -45,7 +46,7 @@ function RowLabel({ row }: { row: Row }): JSX.Element {
       style={style}
       aria-expanded={!isFolded}
       aria-current={group === markedGroup.value}
-      onClick={toggle}
+      {...headingGestures(toggle)}
       title="Shift+click for all groups"
     >
       {group}
@@ -77,12 +78,7 @@ function Plot(): JSX.Element {
       data-to={range.value.to}
       data-markers={markers.value.join(' ')}
       data-current={held?.from === range.value.from && held.to === range.value.to && held.rows.size > 0}
-      onPointerDown={onPress}
-      onPointerMove={onMove}
-      onPointerLeave={onLeave}
-      onWheel={onWheel}
-      onDblClick={onDoubleClick}
-      onContextMenu={(event) => event.preventDefault()}
+      {...plotGestures}
     />
   );
 }
@@ -128,12 +124,13 @@ export function Timeline(): JSX.Element {
           value={trackFilter.value}
           onInput={(event) => (trackFilter.value = event.currentTarget.value)}
         />
-        <div class="ruler-area">
+        <div class="ruler-area" {...rulerGestures}>
           <canvas ref={ruler} />
           <Measurement />
           <FlowNote />
         </div>
       </div>
+      <MarkerRow />
       <Tracks />
     </section>
   );

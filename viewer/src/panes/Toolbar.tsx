@@ -1,27 +1,23 @@
+import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import { formatDuration, formatNumber, formatTime } from '../format';
 import { ask } from '../protocol/client';
 import type { Status } from '../protocol/types';
+import { coloring, knowsCauses } from '../state/coloring';
 import { openSheet } from '../state/panes';
 import { spanOf } from '../state/range';
-import {
-  canGoBack,
-  canGoForward,
-  fitSelection,
-  searchStart,
-  selected,
-  selectFound,
-  showWhole,
-  travel,
-} from '../state/selection';
-import { colors, styles } from '../state/stored';
+import { analyse } from '../state/report';
+import { canGoBack, canGoForward, fitSelection, selected, showWhole, travel } from '../state/selection';
 import { showsTileMap } from '../state/tileMap';
-import { selectView, unit } from '../state/trace';
+import { loaded, selectView, tracks, unit } from '../state/trace';
 import { measurement, range } from '../state/view';
-import { classes } from './hooks';
+import { Legend } from './Legend';
+import { Search } from './Search';
 
 const MAX_OPTION_LENGTH = 140;
+
+const hasLanes = computed(() => tracks.value.some(({ kind }) => kind === 'lane'));
+const lacksCauses = computed(() => coloring.value === 'cause' && hasLanes.value && !knowsCauses.value);
 
 function ViewPicker({ status }: { status: Status }): JSX.Element {
   const title = status.title || status.path;
@@ -34,10 +30,7 @@ function ViewPicker({ status }: { status: Status }): JSX.Element {
       aria-label="View"
       title={`${title}\n${status.path}`}
       value={status.view}
-      onChange={({ currentTarget }) => {
-        void selectView(Number(currentTarget.value));
-        currentTarget.blur();
-      }}
+      onChange={({ currentTarget }) => void selectView(Number(currentTarget.value))}
     >
       {status.views.map((name, view) => (
         <option key={view} value={view}>
@@ -60,45 +53,34 @@ function ShownRange(): JSX.Element {
   );
 }
 
-function Search(): JSX.Element {
-  const [isMissing, setMissing] = useState(false);
-  async function onKeyDown({
-    key,
-    shiftKey: backwards,
-    currentTarget,
-  }: JSX.TargetedKeyboardEvent<HTMLInputElement>): Promise<void> {
-    const text = currentTarget.value.trim();
-    if (key === 'Escape') currentTarget.blur();
-    if (key === 'Enter' && text)
-      setMissing(!(await selectFound({ text, from: searchStart(backwards), backwards, wraps: true })));
-  }
+function ColoringSwitch(): JSX.Element {
   return (
-    <input
-      type="search"
-      name="search"
-      class={classes(isMissing && 'bad')}
-      placeholder="Search timeline  /"
-      title="Enter finds the next slice with this text, Shift+Enter the previous"
-      onInput={() => setMissing(false)}
-      onKeyDown={(event) => void onKeyDown(event)}
-    />
+    <span class="coloring" role="group" aria-label="Colour the waves by">
+      <button
+        aria-pressed={coloring.value === 'category'}
+        title="Colour the waves by their instructions' categories  B"
+        onClick={() => (coloring.value = 'category')}
+      >
+        Category
+      </button>
+      <button
+        aria-pressed={coloring.value === 'cause'}
+        title="Colour the waves by what their time went to, as in the budget  B"
+        onClick={() => (coloring.value = 'cause')}
+      >
+        Cause
+      </button>
+    </span>
   );
 }
 
-function Legend(): JSX.Element {
+function CauseNote(): JSX.Element | null {
+  if (!lacksCauses.value) return null;
   return (
-    <div class="legend">
-      {styles.value.map(
-        ({ name, inLegend, isUsed, isStall }, index) =>
-          inLegend &&
-          isUsed && (
-            <span key={name}>
-              <i class={classes('swatch', isStall && 'line')} style={{ background: colors.value[index] }} />
-              {name}
-            </span>
-          ),
-      )}
-    </div>
+    <span class="caution needs-analyses">
+      Causes need the analyses; until then these are categories.{' '}
+      {loaded.value !== undefined && <button onClick={() => void analyse()}>Analyse</button>}
+    </span>
   );
 }
 
@@ -152,6 +134,7 @@ export function Toolbar({ status }: { status: Status }): JSX.Element {
           </span>
         )}
         <span class="spacer" />
+        {hasLanes.value && <ColoringSwitch />}
         <Search />
         {status.hasTileMap && (
           <button aria-pressed={showsTileMap.value} onClick={() => (showsTileMap.value = !showsTileMap.value)}>
@@ -160,11 +143,10 @@ export function Toolbar({ status }: { status: Status }): JSX.Element {
         )}
         <Navigation />
       </div>
-      <div class="bar second">
-        <Legend />
-        <span class="spacer" />
+      <Legend>
         <ShownRange />
-      </div>
+        <CauseNote />
+      </Legend>
     </header>
   );
 }

@@ -1,13 +1,14 @@
-/** The pointer on the timeline. */
+/** The pointer on the timeline: on its plot, its ruler and its headings alike. */
 import { signal } from '@preact/signals';
+import type { JSX } from 'preact';
 import { clamp } from '../clamp';
 import { ask, latestOnly } from '../protocol/client';
-import { type Queries, type Slice, STATES, WAVES } from '../protocol/types';
-import { activeTab } from '../state/panes';
+import { type Queries, CAUSES, INSTRUCTIONS, type Slice, STATES, WAVES } from '../protocol/types';
+import { drawnLevel } from '../state/coloring';
+import { heldMarker, startNaming, toggleMarker } from '../state/markers';
 import { spanOf } from '../state/range';
 import { visibleRows } from '../state/rows';
-import { select } from '../state/selection';
-import { toggleMarker } from '../state/stored';
+import { select, showOccurrences } from '../state/selection';
 import { hasCode, tracks } from '../state/trace';
 import { measurement, pan, panTo, range, scrollTop, timeAt, whole, width, zoom } from '../state/view';
 import { drag } from './hooks';
@@ -19,18 +20,24 @@ export const hovered = signal<{ slice: Slice; x: number; y: number } | undefined
 
 const reach = (): number => (REACH_PIXELS * spanOf(range.value)) / width.value;
 
-function pointIn(element: EventTarget | null, event: MouseEvent): { x: number; y: number } {
-  const box = (element as HTMLElement).getBoundingClientRect();
-  return { x: event.clientX - box.left, y: event.clientY - box.top };
+interface Point {
+  x: number;
+  y: number;
 }
 
-function hitRequest({ x, y }: { x: number; y: number }): Queries['hit'][0] | undefined {
+/** From the plot's corner, so negative over the names and the ruler. */
+function pointOf(event: MouseEvent): Point {
+  const { left = 0, top = 0 } = document.querySelector('.plot')?.getBoundingClientRect() ?? {};
+  return { x: event.clientX - left, y: event.clientY - top };
+}
+
+function hitRequest({ x, y }: Point): Queries['hit'][0] | undefined {
   const down = y + scrollTop.value;
   const { track, bands = [] } = visibleRows.value.find((row) => down >= row.top && down < row.top + row.height) ?? {};
   const band = bands.filter(({ top }) => top <= down).pop() ?? bands[track?.kind === 'lane' ? 1 : 0];
   if (!track || !band) return undefined;
   const subRow = Math.max(Math.floor(((down - band.top) / band.height) * track.subRows), 0);
-  return { track: track.id, level: band.level, time: timeAt(x), reach: reach(), subRow };
+  return { track: track.id, level: drawnLevel(track, band.level), time: timeAt(x), reach: reach(), subRow };
 }
 
 const scheduleHover = latestOnly();
@@ -41,8 +48,8 @@ export function onLeave(): void {
   hovered.value = undefined;
 }
 
-export function onMove(event: PointerEvent): void {
-  const request = event.buttons ? undefined : hitRequest(pointIn(event.currentTarget, event));
+function onMove(event: PointerEvent): void {
+  const request = event.buttons ? undefined : hitRequest(pointOf(event));
   if (!request) return onLeave();
   const count = hoverCount;
   scheduleHover(async () => {
@@ -51,7 +58,9 @@ export function onMove(event: PointerEvent): void {
   });
 }
 
-export function onWheel(event: WheelEvent): void {
+function onWheel(event: WheelEvent): void {
+  // Over the names, the wheel scrolls the tracks.
+  if (pointOf(event).x < 0) return;
   event.preventDefault();
   onLeave();
   // A mouse sends a notch at a time. A touchpad sends many small steps, which add up to notches.
@@ -59,16 +68,12 @@ export function onWheel(event: WheelEvent): void {
   const [across, down] = [event.deltaX * pixels, event.deltaY * pixels];
   if (event.shiftKey) scrollTop.value = Math.max(scrollTop.value + across + down, 0);
   else if (Math.abs(across) > Math.abs(down)) pan(across / width.value);
-  else
-    zoom(
-      (down < 0 ? 0.85 : 1.18) ** Math.min(Math.abs(down) / WHEEL_NOTCH, 1),
-      pointIn(event.currentTarget, event).x / width.value,
-    );
+  else zoom((down < 0 ? 0.85 : 1.18) ** Math.min(Math.abs(down) / WHEEL_NOTCH, 1), pointOf(event).x / width.value);
 }
 
-function measure(element: EventTarget | null, press: PointerEvent): void {
+function measure(press: PointerEvent): void {
   const cycleAt = (event: MouseEvent): number =>
-    Math.round(clamp(timeAt(pointIn(element, event).x), whole.value.from, whole.value.to));
+    Math.round(clamp(timeAt(pointOf(event).x), whole.value.from, whole.value.to));
   const anchor = cycleAt(press);
   measurement.value = undefined;
   drag((event) => {
@@ -77,21 +82,37 @@ function measure(element: EventTarget | null, press: PointerEvent): void {
   });
 }
 
-async function selectAt(point: { x: number; y: number }): Promise<void> {
-  const request = hitRequest(point);
-  if (!request) return;
+/** The execution that a stretch of one cause is part of. */
+async function instructionOf({ track, label, start }: Slice): Promise<Slice | undefined> {
+  if (label === 0) return undefined;
+  return (await ask('find', { label, track, level: INSTRUCTIONS, from: { start }, backwards: true }))?.slice;
+}
+
+async function sliceAt(request: Queries['hit'][0]): Promise<Slice | undefined> {
+  const hit = async (level: number): Promise<Slice | undefined> => (await ask('hit', { ...request, level }))?.slice;
+  if (tracks.value[request.track]?.kind !== 'lane') return hit(request.level);
   // A click on a wave's strip of states means the wave.
-  const isStrip = request.level === STATES && tracks.value[request.track]?.kind === 'lane';
-  const slice = (await ask('hit', isStrip ? { ...request, level: WAVES } : request))?.slice;
+  if (request.level === STATES) return hit(WAVES);
+  const slice = await hit(request.level);
+  if (request.level !== CAUSES) return slice;
+  return (slice && (await instructionOf(slice))) ?? hit(INSTRUCTIONS);
+}
+
+async function selectAt(point: Point): Promise<void> {
+  const request = hitRequest(point);
+  const slice = request && (await sliceAt(request));
   if (slice) select(slice);
 }
 
-export function onPress(press: PointerEvent): void {
-  const element = press.currentTarget;
-  const point = pointIn(element, press);
+const hasModifier = (event: MouseEvent): boolean => event.altKey || event.ctrlKey || event.metaKey;
+
+/** `onClick` runs for a press that turns out to be no other gesture. */
+function onPress(press: PointerEvent, onClick?: (point: Point) => void): void {
+  const point = pointOf(press);
   onLeave();
-  if (press.button === 0 && press.altKey) return toggleMarker(timeAt(point.x), reach());
-  if (press.button === 0 && (press.ctrlKey || press.metaKey)) return measure(element, press);
+  if (!heldMarker.value?.isNaming) heldMarker.value = undefined;
+  if (press.button === 0 && point.x >= 0 && hasModifier(press))
+    return press.altKey ? toggleMarker(timeAt(point.x), reach()) : measure(press);
   const [from, top] = [range.value.from, scrollTop.value];
   let hasMoved = false;
   drag(
@@ -100,21 +121,38 @@ export function onPress(press: PointerEvent): void {
       hasMoved ||= Math.hypot(across, down) > REACH_PIXELS;
       if (!hasMoved) return;
       panTo(from - (across / width.value) * spanOf(range.value));
-      scrollTop.value = Math.max(top - down, 0);
+      if (point.y >= 0) scrollTop.value = Math.max(top - down, 0);
     },
-    () => {
-      if (!hasMoved && press.button === 0) void selectAt(point);
+    ({ type }) => {
+      if (!hasMoved && press.button === 0 && type === 'pointerup') onClick?.(point);
     },
   );
 }
 
-export function onDoubleClick(event: MouseEvent): void {
-  if (
-    hasCode.value &&
-    !event.altKey &&
-    !event.ctrlKey &&
-    !event.metaKey &&
-    hitRequest(pointIn(event.currentTarget, event))
-  )
-    activeTab.value = 'Occurrences';
-}
+const commonGestures = { onWheel, onContextMenu: (event: Event) => event.preventDefault() };
+
+export const plotGestures = {
+  ...commonGestures,
+  onPointerDown: (press: PointerEvent) => onPress(press, (point) => void selectAt(point)),
+  onPointerMove: onMove,
+  onPointerLeave: onLeave,
+  onDblClick(event: MouseEvent): void {
+    if (hasCode.value && !hasModifier(event) && hitRequest(pointOf(event))) showOccurrences();
+  },
+};
+
+export const rulerGestures = {
+  ...commonGestures,
+  onPointerDown: (press: PointerEvent) => onPress(press),
+  onDblClick(event: MouseEvent): void {
+    // A marker's triangle is wider than its line.
+    if (!hasModifier(event)) startNaming(timeAt(pointOf(event).x), 2 * reach());
+  },
+};
+
+export const headingGestures = (toggle: (event: MouseEvent) => void): JSX.DOMAttributes<HTMLButtonElement> => ({
+  ...commonGestures,
+  onPointerDown: (press) => onPress(press, () => toggle(press)),
+  // The browser also ends a drag with a click. Only a click from the keyboard has no press before it.
+  onClick: (click) => click.detail === 0 && toggle(click),
+});

@@ -1,8 +1,19 @@
 /** The keys, as one table for both handling them and the `?` sheet. */
+import { coloring } from '../state/coloring';
 import { copyContext } from '../state/context';
+import { heldMarker, startNamingHere, stepMarker } from '../state/markers';
 import { openSheet } from '../state/panes';
-import { fitSelection, showWhole, stepAlongTrack, stepOccurrence, travel } from '../state/selection';
-import { pan, zoom } from '../state/view';
+import {
+  clearSelection,
+  fitSelection,
+  selected,
+  selectedLabel,
+  showWhole,
+  stepAlongTrack,
+  stepOccurrence,
+  travel,
+} from '../state/selection';
+import { measurement, pan, zoom } from '../state/view';
 import { onLeave } from './gestures';
 
 interface Binding {
@@ -18,6 +29,14 @@ function focusInput(name: string): boolean {
   input?.focus();
   input?.select();
   return input !== null;
+}
+
+/** One thing at a time, from the top. */
+function dismiss(): void {
+  if (openSheet.value) openSheet.value = undefined;
+  else if (selected.value !== undefined || selectedLabel.value !== undefined) clearSelection();
+  else if (measurement.value) measurement.value = undefined;
+  else heldMarker.value = undefined;
 }
 
 export const BINDINGS: Record<string, Binding[]> = {
@@ -36,6 +55,21 @@ export const BINDINGS: Record<string, Binding[]> = {
     },
     { keys: 'Ctrl+drag', effect: 'measure; Ctrl+click clears it' },
     { keys: 'Alt+click', effect: 'add or remove a marker' },
+    {
+      keys: 'M',
+      effect: 'add and name a marker at the selection, else the middle; or double-click the ruler',
+      actions: { m: startNamingHere },
+    },
+    {
+      keys: 'J  Shift+J',
+      effect: 'next, previous marker; then Enter names it, Delete removes it',
+      actions: { j: stepMarker },
+    },
+    {
+      keys: 'B',
+      effect: 'colour the waves by category or by cause',
+      actions: { b: () => (coloring.value = coloring.value === 'cause' ? 'category' : 'cause') },
+    },
     { keys: 'Click', effect: 'select; on the strip of states, the wave' },
     { keys: 'Double click', effect: 'list the occurrences' },
     { keys: 'F', effect: 'fit the measurement, else the selection', actions: { f: fitSelection } },
@@ -77,18 +111,26 @@ export const BINDINGS: Record<string, Binding[]> = {
       effect: 'this sheet',
       actions: { '?': () => (openSheet.value = openSheet.value === 'keys' ? undefined : 'keys') },
     },
-    { keys: 'Esc', effect: 'close it', actions: { escape: () => (openSheet.value = undefined) } },
+    { keys: 'Esc', effect: 'close it; else clear the selection; else the measurement', actions: { escape: dismiss } },
   ],
 };
 
+/** A closed drop-down is no place to type in: the arrows, Enter and the space bar operate it, and our keys go on working. */
 const isTyping = (event: KeyboardEvent): boolean =>
-  event.target instanceof Element && event.target.matches('select, textarea, input:not([type=checkbox], [type=color])');
+  event.target instanceof Element &&
+  event.target.matches('textarea, input:not([type=checkbox], [type=radio], [type=color])');
+
+const hasOpenMenu = (): boolean => document.querySelector('.popup:not(.tooltip, .sheet)') !== null;
 
 export function listenToKeys(): void {
   const actions = new Map(
     Object.values(BINDINGS).flatMap((group) => group.flatMap((binding) => Object.entries(binding.actions ?? {}))),
   );
+  // An Esc that closes a pane's menu does nothing else. The menu may be gone by the time that the key has bubbled up.
+  let closesMenu = false;
+  window.addEventListener('keydown', ({ key }) => (closesMenu = key === 'Escape' && hasOpenMenu()), { capture: true });
   document.addEventListener('keydown', (event) => {
+    if (closesMenu) return;
     const key = event.key.toLowerCase();
     const hasCommand = event.ctrlKey || event.metaKey;
     const action = actions.get(key);

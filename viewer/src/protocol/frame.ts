@@ -1,7 +1,7 @@
 /** Reads the rows of a frame, as src/query/frame.c writes them. */
 
 /** Added to a pixel, which is otherwise 1 plus its style, where that is mostly stalled. */
-export const STALLED = 64;
+export const STALLED = 128;
 const MARGIN_PIXELS = 16;
 const STEPS_IN_PIXEL = 4;
 
@@ -30,14 +30,14 @@ export function readRows(bytes: Uint8Array, labels: string[], width: number): Fr
   const edge = (): number => word() / STEPS_IN_PIXEL - MARGIN_PIXELS;
 
   function readSlice(): FrameSlice {
-    const [left, issue, right, look] = [edge(), edge(), edge(), byte()];
+    const [left, issue, right, style, flags] = [edge(), edge(), edge(), byte(), byte()];
     return {
       left,
       issue,
       right,
-      style: look & 31,
-      subRow: (look >> 5) & 3,
-      label: look & 128 ? (labels[nextLabel++] ?? '') : '',
+      style,
+      subRow: flags & 3,
+      label: flags & 128 ? (labels[nextLabel++] ?? '') : '',
     };
   }
 

@@ -3,6 +3,7 @@ import { computed, effect, signal } from '@preact/signals';
 import { ask, latestOnly } from '../protocol/client';
 import { type FrameRow, readRows } from '../protocol/frame';
 import type { Flow } from '../protocol/types';
+import { drawnLevel } from './coloring';
 import type { Range } from './range';
 import { visibleRows } from './rows';
 import { onNewView, revision } from './trace';
@@ -38,16 +39,17 @@ export function followFrames(): void {
   onNewView(() => (frame.value = undefined));
   effect(() => {
     const wanted = visibleRows.value
-      .flatMap(({ track, bands }) => (track ? bands.map(({ level }) => [track.id, level] as const) : []))
+      .flatMap(({ track, bands }) => (track ? bands.map(({ level }) => ({ track, level })) : []))
       .slice(0, MAX_ROWS);
-    const request = { ...range.value, width: Math.min(Math.round(width.value), MAX_WIDTH), rows: wanted.flat() };
+    const levels = wanted.flatMap(({ track, level }) => [track.id, drawnLevel(track, level)]);
+    const request = { ...range.value, width: Math.min(Math.round(width.value), MAX_WIDTH), rows: levels };
     if (revision.value === undefined || request.width < 1) return;
     schedule(async () => {
       const reply = await ask('frame', request);
       if (!reply) return;
       const read = readRows(reply.binary, reply.labels, request.width);
       const rows = new Map(
-        wanted.map(([track, level], index) => [rowKey(track, level), read[index] ?? { slices: [], layers: [] }]),
+        wanted.map(({ track, level }, index) => [rowKey(track.id, level), read[index] ?? { slices: [], layers: [] }]),
       );
       frame.value = { ...request, rows, flows: reply.flows, hidesFlows: reply.hidesFlows };
     });

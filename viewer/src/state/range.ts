@@ -6,7 +6,8 @@ export interface Range {
   to: number;
 }
 
-export const LEAST_SPAN = 200;
+/** In a narrow window, it leaves a slice of one cycle or nanosecond room for the start of its name. */
+export const LEAST_SPAN = 10;
 
 export const spanOf = (range: Range): number => range.to - range.from;
 

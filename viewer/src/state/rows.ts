@@ -8,6 +8,8 @@ import { height, scrollTop } from './view';
 const HEADING_HEIGHT = 20;
 const GAP = 4;
 const STRIP_HEIGHT = 2;
+/** Just enough for a name in small letters. */
+const SUB_ROW_HEIGHT = 10;
 
 /** One level of a track. */
 export interface Band {
@@ -49,7 +51,7 @@ function bandsOf(track: Track, top: number): Band[] {
   if (track.kind === 'thin')
     return stack(track.levels, track.levels > 16 ? 2 : Math.max(3, Math.floor(14 / Math.max(track.levels, 1))));
   if (track.kind !== 'lane') return stack(1, track.kind === 'counter' ? 32 : 14);
-  const bars = track.subRows > 1 ? 6 + 6 * track.subRows : 14;
+  const bars = track.subRows > 1 ? SUB_ROW_HEIGHT * track.subRows : 14;
   return [
     { level: WAVES, top, height: bars + 1 + STRIP_HEIGHT },
     { level: INSTRUCTIONS, top, height: bars },

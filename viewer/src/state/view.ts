@@ -3,6 +3,9 @@ import { computed, signal } from '@preact/signals';
 import { clampRange, LEAST_SPAN, type Range, spanOf, zoomRange } from './range';
 import { onNewView, status } from './trace';
 
+/** A short slice is fitted with its neighbours around it. */
+const LEAST_FITTED_SPAN = 40;
+
 const wholeFrom = computed(() => status.value?.start ?? 0);
 const wholeTo = computed(() => Math.max(status.value?.end ?? 0, wholeFrom.value + LEAST_SPAN));
 export const whole = computed<Range>(() => ({ from: wholeFrom.value, to: wholeTo.value }));
@@ -43,6 +46,6 @@ export function bringIntoView(time: number): void {
 }
 
 export function fit({ from, to }: Range): void {
-  const margin = (to - from) / 10;
+  const margin = Math.max((to - from) / 10, (LEAST_FITTED_SPAN - (to - from)) / 2);
   chosenRange.value = clampRange({ from: from - margin, to: to + margin }, whole.value);
 }

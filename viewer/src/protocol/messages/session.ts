@@ -26,6 +26,7 @@ export interface Status {
   styles: Style[];
   tables: { title: string; columns: Column[] }[];
   flames: [title: string, unit: string][];
+  hasFlows: boolean;
   hasTileMap: boolean;
   hasCode: boolean;
   /** Sampled stacks, for a call tree. */

@@ -43,6 +43,12 @@ export interface Scope {
   wave?: number;
 }
 
+/** How far a search for a text has come. To go on, send the same request with it. */
+export interface SearchPoint extends SliceId {
+  start: number;
+  hasWrapped: boolean;
+}
+
 export interface SliceQueries {
   hit: [{ track: number; level: number; time: number; reach: number; subRow: number; brief?: boolean }, SliceReply];
   slice: [SliceId, SliceReply];
@@ -55,8 +61,9 @@ export interface SliceQueries {
       from?: Partial<SliceId> & { start: number };
       backwards?: boolean;
       wraps?: boolean;
+      resume?: SearchPoint;
     },
-    SliceReply,
+    SliceReply & { resume?: SearchPoint },
   ];
   occurrences: [PageRequest & { label: number; track?: number }, Page<Place & { sincePrevious?: number }>];
   /** With the text. */

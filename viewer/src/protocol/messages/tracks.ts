@@ -19,6 +19,8 @@ export interface Track {
   levels: number;
   subRows: number;
   style: number;
+  /** Those that its slices have. */
+  styles: number[];
   /** The top of a counter's scale. */
   highest: string;
 }
@@ -27,6 +29,7 @@ export interface Track {
 export const INSTRUCTIONS = 0;
 export const STATES = 1;
 export const WAVES = 2;
+export const CAUSES = 3;
 
 export type Flow = [fromTrack: number, fromTime: number, toTrack: number, toTime: number];
 
@@ -37,6 +40,12 @@ export interface TrackQueries {
     { from: number; to: number; width: number; rows: number[] },
     { labels: string[]; flows: Flow[]; hidesFlows: boolean },
   ];
-  markers: [{ change?: 'add' | 'remove'; time?: number }, { markers: number[]; unreadable: number; file: string }];
-  palette: [{ name?: string; color?: string; reset?: boolean }, { colors: [name: string, color: string][] }];
+  markers: [
+    { change?: 'add' | 'name' | 'remove'; time?: number; name?: string },
+    { markers: number[]; names?: [time: number, name: string][]; unreadable: number; file: string },
+  ];
+  palette: [
+    { name?: string; color?: string; forget?: boolean; preset?: string; reset?: boolean },
+    { colors: [name: string, color: string][]; preset?: string },
+  ];
 }

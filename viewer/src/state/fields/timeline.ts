@@ -1,3 +1,4 @@
+import { coloring } from '../coloring';
 import { folds } from '../rows';
 import { chosenRange, measurement, scrollTop } from '../view';
 import { type Field, rangeField, scrollField } from './field';
@@ -22,4 +23,8 @@ export const timelineFields: Record<string, Field> = {
   open: foldField(false),
   fold: foldField(true),
   top: scrollField(scrollTop),
+  color: {
+    write: () => (coloring.value === 'cause' ? 'cause' : ''),
+    read: (text) => (coloring.value = text === 'cause' ? 'cause' : 'category'),
+  },
 };
