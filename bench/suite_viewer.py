@@ -104,11 +104,9 @@ def explore(server: Server) -> None:
         span /= 2
 
 
-def draw(server: Server) -> list[float]:
-    script = Path(__file__).with_name("draw_frames.mjs")
-    return list(
-        json.loads(subprocess.run(["node", script, server.url.geturl()], capture_output=True, check=True).stdout)
-    )
+def draw(server: Server, colouring: str = "category") -> list[float]:
+    command = ["node", str(Path(__file__).with_name("draw_frames.mjs")), server.url.geturl(), colouring]
+    return list(json.loads(subprocess.run(command, capture_output=True, check=True).stdout))
 
 
 def spread(values: list[float]) -> str:
@@ -165,6 +163,26 @@ def measure_all(heading: str, inputs: Inputs, scratch: Path, draws: bool) -> Non
     )
 
 
+def measure_colourings(scratch: Path) -> None:
+    """On traces that can be analysed, which the causes need."""
+    inputs = {
+        "8 long gfx950 waves, simulated: 10 million instructions": long_waves(scratch / "input", instructions=1e7)
+    }
+    corpus = find_corpus()
+    if corpus and any(corpus.glob("att/gfx950-mxfp4-gemm/*.out")):
+        inputs["gfx950-mxfp4-gemm"] = corpus / "att/gfx950-mxfp4-gemm"
+    else:
+        print("NO CORPUS with code objects: drawing is not measured on the real GEMM (set TICKSCOPE_CORPUS)")
+    rows = []
+    for title, folder in inputs.items():
+        with serve(folder) as server:
+            rows.append([title, spread(draw(server, "category")), spread(draw(server, "cause"))])
+    shutil.rmtree(scratch / "input")
+    print_table(
+        "The viewer, drawing: milliseconds (median / 99th percentile)", ["Input", "by category", "by cause"], rows
+    )
+
+
 def large_inputs(instructions: float) -> Inputs:
     inputs: Inputs = {"8 long gfx950 waves, simulated": partial(long_waves, instructions=instructions)}
     corpus = find_corpus()
@@ -201,6 +219,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
+    measure_colourings(scratch)
     measure_all("100 million instructions", large_inputs(1e8), scratch, draws=True)
     measure_all("ten times as much of one thing", SHAPES, scratch, draws=False)
     if arguments.billion:
