@@ -42,6 +42,12 @@ export interface Scope {
   wave?: number;
 }
 
+/** How far a search for a text has come. To go on, send the same request with it. */
+export interface SearchPoint extends SliceId {
+  start: number;
+  hasWrapped: boolean;
+}
+
 export interface SliceQueries {
   hit: [{ track: number; level: number; time: number; reach: number; subRow: number; brief?: boolean }, SliceReply];
   slice: [SliceId, SliceReply];
@@ -54,8 +60,9 @@ export interface SliceQueries {
       from?: Partial<SliceId> & { start: number };
       backwards?: boolean;
       wraps?: boolean;
+      resume?: SearchPoint;
     },
-    SliceReply,
+    SliceReply & { resume?: SearchPoint },
   ];
   /** With the text. */
   context: [Partial<SliceId> & { from: number; to: number }, { path: string; view: number }];
