@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { xctraceXml } from './profiles';
 import { capture, CORPUS, dump, grouped, hex, run, scratch, statsRows, view } from './support';
 
 // With one engine, the times that the viewer shows are those of `dump`.
@@ -18,13 +19,15 @@ function realCapture(name) {
 
 /** Holds back the replies to one query until the function that it gives is called. */
 async function holdBack(page, query) {
-  let release;
-  const released = new Promise((resolve) => (release = resolve));
-  await page.route('**/query', async (route) => {
-    if (route.request().postDataJSON().query === query) await released;
-    await route.continue();
-  });
-  return release;
+  await page.evaluate((name) => {
+    const { fetch } = window;
+    const released = new Promise((resolve) => (window.release = resolve));
+    window.fetch = async (url, request) => {
+      if (JSON.parse(request.body).query === name) await released;
+      return fetch(url, request);
+    };
+  }, query);
+  return () => page.evaluate(() => window.release());
 }
 
 const text = (page, selector) => expect.poll(() => page.locator(selector).first().textContent());
@@ -123,7 +126,7 @@ test('a row that the wave did not run says so, and the scope stays, also in the 
     await viewer.row(addition.vaddr).locator('.hits').textContent(),
   ];
   expect(await shown()).toEqual(['sm0 sl0 wave 0', '']);
-  release();
+  await release();
   await expect.poll(shown).toEqual(['sm0 sl0 wave 1', '1']);
 });
 
@@ -142,7 +145,7 @@ test('a measured range is named and kept to, and shows no numbers but its own', 
   await page.getByLabel('Costs of').selectOption('range');
   await text(page, '.listing .scope-name').toBe(`cycles ${grouped(from)} to ${grouped(to)}`);
   expect(await page.locator(hits).textContent()).toBe('');
-  release();
+  await release();
   await text(page, hits).toBe(String(inside.length));
 
   await viewer.row(hot.vaddr).locator('.address').click();
@@ -176,7 +179,11 @@ for (const [name, trace, isWanted] of [
     const { page } = viewer;
     await page.getByPlaceholder('Find').fill(hex(silent.vaddr));
     await text(page, '.find-count.dim').toBe('1/1');
+    expect(await viewer.row(silent.vaddr).locator('.instruction .dim').count()).toBe(0);
     await viewer.row(silent.vaddr).locator('.address').dblclick();
+    await viewer.tab('Details');
+    await text(page, '.details').toMatch('It ran, but it leaves no record');
+    await viewer.tab('Occurrences');
     await text(page, '.occurrences .nothing').toMatch('It ran, but it leaves no record');
     await page.getByRole('button', { name: `nearest recorded one, ${hex(next.vaddr)}` }).click();
     await text(page, '.execution-count').toBe(`${grouped(next.hits)} executions.`);
@@ -221,7 +228,7 @@ test('the occurrences follow the selection, sort, and keep their place', async (
   for (const key of [...'nnnnn', 'Shift+N', ...'.....', ...',,,,,', ...'nnnnn']) await page.keyboard.press(key);
   // 32 moves can wait, and so only 11 of these count.
   for (let press = 0; press < 20; press++) await page.keyboard.press('n');
-  release();
+  await release();
   await viewer.settle();
   await selectedNumber().toBe('21');
   await text(page, '.occurrences .row.selected .column-start').toBe(grouped(times[20]));
@@ -289,6 +296,23 @@ test('back and forward restore what a link changed, and keep what it did not', a
   expect((await state())[0]).toEqual([]);
 });
 
+test('keys that open a call tree wait for its rows', async () => {
+  const profile = join(scratch(), 'profile.xml');
+  const samples = [
+    ['main;heavy', 100_000],
+    ['main;light;lighter;lightest', 1],
+  ];
+  writeFileSync(profile, xctraceXml(samples));
+  const { page } = await view([profile], { hash: '#tab=Call+tree' });
+  const release = await holdBack(page, 'calls');
+  await page.getByRole('tree').focus();
+  // This closes `main` and opens it again, which fetches its lighter calls.
+  for (const key of ['ArrowLeft', 'ArrowLeft', 'ArrowRight', 'End', ...Array(4).fill('ArrowRight')])
+    await page.keyboard.press(key);
+  await release();
+  await text(page, '#current-call').toMatch('lightest');
+});
+
 describe('layout', () => {
   /** Runs in the page: the controls of a bar that reach out of its pane, are squeezed, or lie on each other. */
   function misplaced(bar) {
@@ -319,7 +343,7 @@ describe('layout', () => {
     }
 
     const file = join(scratch(), 'stats.csv');
-    const source = '/src/_gemm_with_a_rather_long_name.py:12345';
+    const source = '/src/_gemm_kernel_with_a_rather_long_name.py:12345';
     writeFileSync(
       file,
       `CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source\n1,0,s_nop 0,1,4,0,0,${source}\n`,
@@ -328,7 +352,7 @@ describe('layout', () => {
     const cell = long.row(0).locator('.line');
     expect(await cell.evaluate(cutOff)).toEqual({ name: false, number: false });
     expect(await long.page.locator('.line-number').evaluate(cutOff)).toEqual({ name: false, number: false });
-    await long.page.setViewportSize({ width: 1200, height: 900 });
+    await long.page.setViewportSize({ width: 1380, height: 900 });
     expect(await cell.evaluate(cutOff)).toEqual({ name: true, number: false });
   });
 });

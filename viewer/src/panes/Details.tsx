@@ -10,6 +10,7 @@ import { colors } from '../state/stored';
 import { followRowLink } from '../state/tables';
 import { status, tracks, unit } from '../state/trace';
 import { hovered } from './gestures';
+import { verdictOnRow } from './Scope';
 
 const POINTER_GAP = 14;
 
@@ -99,6 +100,8 @@ function RowFacts({ row, slice }: { row: PickedRow; slice: Slice | undefined }):
 function Selection(): JSX.Element {
   if (pickedRow.value) return <RowFacts row={pickedRow.value} slice={selected.value} />;
   if (selected.value) return <Facts slice={selected.value} />;
+  const verdict = verdictOnRow();
+  if (verdict) return <p class="nothing">{verdict}</p>;
   const hasTables = (status.value?.tables.length ?? 0) > 0;
   return <p class="nothing">Click a slice on the timeline{hasTables && ', or a row of a table'}.</p>;
 }

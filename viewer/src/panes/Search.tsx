@@ -5,8 +5,12 @@ import { ask } from '../protocol/client';
 import type { Queries } from '../protocol/types';
 import { spanOf } from '../state/range';
 import { searchStart, select } from '../state/selection';
+import { inTurn, newQueue } from '../state/turns';
 import { whole } from '../state/view';
 import { classes } from './hooks';
+
+/** An Enter that comes during a search goes on from what that finds. */
+const searches = newQueue();
 
 /** The share of the trace that lies between two times, going round its end. */
 function shareBetween(from: number, to: number, backwards: boolean): number {
@@ -19,8 +23,6 @@ export function Search(): JSX.Element {
   const [progress, setProgress] = useState<number>();
   /** Rises to abandon the search that runs, and those that wait for it. */
   const round = useRef(0);
-  /** An Enter that comes during a search goes on from what that finds. */
-  const queue = useRef(Promise.resolve());
 
   function abandon(): void {
     round.current++;
@@ -30,8 +32,8 @@ export function Search(): JSX.Element {
 
   /** The program reads only so many slices for one request, so that other requests get their turn. */
   async function search(text: string, backwards: boolean, own: number): Promise<void> {
+    const from = await inTurn(() => searchStart(backwards));
     if (own !== round.current) return;
-    const from = searchStart(backwards);
     const request: Queries['find'][0] = { text, from, backwards, wraps: true };
     let reply = await ask('find', request);
     while (reply?.resume && own === round.current) {
@@ -48,7 +50,7 @@ export function Search(): JSX.Element {
   function onKeyDown({ key, shiftKey, currentTarget }: JSX.TargetedKeyboardEvent<HTMLInputElement>): void {
     const text = currentTarget.value.trim();
     const own = round.current;
-    if (key === 'Enter' && text) queue.current = queue.current.then(() => search(text, shiftKey, own));
+    if (key === 'Enter' && text) void searches(() => search(text, shiftKey, own));
     if (key !== 'Escape') return;
     if (progress !== undefined) abandon();
     currentTarget.blur();

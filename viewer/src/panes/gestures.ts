@@ -10,6 +10,7 @@ import { spanOf } from '../state/range';
 import { visibleRows } from '../state/rows';
 import { select, showOccurrences } from '../state/selection';
 import { hasCode, tracks } from '../state/trace';
+import { inTurn } from '../state/turns';
 import { measurement, pan, panTo, range, scrollTop, timeAt, whole, width, zoom } from '../state/view';
 import { drag } from './hooks';
 
@@ -100,8 +101,10 @@ async function sliceAt(request: Queries['hit'][0]): Promise<Slice | undefined> {
 
 async function selectAt(point: Point): Promise<void> {
   const request = hitRequest(point);
-  const slice = request && (await sliceAt(request));
-  if (slice) select(slice);
+  await inTurn(async () => {
+    const slice = request && (await sliceAt(request));
+    if (slice) select(slice);
+  });
 }
 
 const hasModifier = (event: MouseEvent): boolean => event.altKey || event.ctrlKey || event.metaKey;

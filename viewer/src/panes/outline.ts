@@ -4,6 +4,9 @@ import { clamp } from '../clamp';
 import { type CallNode, hasChildren, heaviestPath, outlineOf, type OutlineRow } from '../profile/tree';
 import { fetchChildren, type Tree } from '../state/callTree';
 import { pickFunction, showFunction } from '../state/profile';
+import { newQueue } from '../state/turns';
+
+const keyPresses = newQueue();
 
 export interface Outline {
   rows: OutlineRow[];
@@ -42,7 +45,7 @@ export function useOutline(tree: Tree): Outline {
     tree.opened.value = new Set([...tree.opened.value].filter((each) => each !== node));
   }
 
-  const isOpen = (node: CallNode): boolean => hasChildren(node) && opened.has(node);
+  const isOpen = (node: CallNode): boolean => hasChildren(node) && tree.opened.value.has(node);
 
   function toggle(node: CallNode): void {
     if (isOpen(node)) close(node);
@@ -50,24 +53,27 @@ export function useOutline(tree: Tree): Outline {
   }
 
   function step(distance: number): void {
-    const nodes = rows.filter(({ isRest }) => !isRest).map(({ node }) => node);
-    moveTo(nodes[clamp(nodes.indexOf(current) + distance, 0, nodes.length - 1)]);
+    const nodes = outlineOf(tree.root, tree.opened.value)
+      .filter(({ isRest }) => !isRest)
+      .map(({ node }) => node);
+    moveTo(nodes[clamp(nodes.indexOf(tree.current.value) + distance, 0, nodes.length - 1)]);
   }
 
   function onKey(key: string, pageRows: number): boolean {
-    const actions: Record<string, () => unknown> = {
+    const actions: Record<string, (node: CallNode) => unknown> = {
       ArrowDown: () => step(1),
       ArrowUp: () => step(-1),
       PageDown: () => step(pageRows),
       PageUp: () => step(-pageRows),
-      End: () => step(rows.length),
-      Home: () => step(-rows.length),
-      ArrowRight: () => (isOpen(current) ? moveTo(current.children[0]) : open(current)),
-      ArrowLeft: () => (isOpen(current) ? close(current) : moveTo(current.parent)),
-      '*': () => openHeaviest(current),
-      Enter: () => showFunction(current),
+      End: () => step(Infinity),
+      Home: () => step(-Infinity),
+      ArrowRight: (node) => (isOpen(node) ? moveTo(node.children[0]) : open(node)),
+      ArrowLeft: (node) => (isOpen(node) ? close(node) : moveTo(node.parent)),
+      '*': openHeaviest,
+      Enter: showFunction,
     };
-    actions[key]?.();
+    // Opening a row can need a reply, and the next key is meant for the tree as that leaves it.
+    if (key in actions) void keyPresses(() => actions[key]?.(tree.current.value));
     return key in actions;
   }
 

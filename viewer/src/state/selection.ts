@@ -1,7 +1,7 @@
 /** The ways to move the selection. Those that a key starts take turns, so that each starts where the last one ended. */
 import { batch, computed, signal } from '@preact/signals';
 import { ask } from '../protocol/client';
-import { INSTRUCTIONS, type Position, type Queries, type Scope, type Slice, type SliceId } from '../protocol/types';
+import { INSTRUCTIONS, type Position, type Scope, type Slice, type SliceId } from '../protocol/types';
 import { scopedRuns, selectedRow, tintedLine } from './code';
 import { jump, revisit } from './history';
 import { activeTab } from './panes';
@@ -68,17 +68,6 @@ export function positionOf({ start, track, level, index }: Partial<SliceId> & { 
   return { atStart: start, atTrack: track, atLevel: level, atIndex: index };
 }
 
-async function findAndSelect(request: Queries['find'][0]): Promise<boolean> {
-  const slice = (await ask('find', { ...request, from: searchStart(request.backwards ?? false) }))?.slice;
-  if (slice) select(slice, { pans: 'hidden' });
-  return slice !== undefined;
-}
-
-/** Searches on from the selection, as it is when the search has its turn. Gives false if there is no match. */
-export async function selectFound(request: Queries['find'][0]): Promise<boolean> {
-  return (await inTurn(() => findAndSelect(request))) ?? true;
-}
-
 /** For a move that has its turn. Without a wave yet, it picks one. */
 export async function selectFirstExecution(label: number, fromListing: boolean): Promise<void> {
   const reply = await ask('nextOccurrence', { ...scope.value.bounds, label });
@@ -124,6 +113,11 @@ async function stepExecution(label: number, backwards: boolean): Promise<void> {
   else if (reply) lastMiss.value = { backwards, moves: moveCount.value, bounds };
 }
 
+async function stepSlice(label: number, backwards: boolean): Promise<void> {
+  const slice = (await ask('find', { label, from: searchStart(backwards), backwards }))?.slice;
+  if (slice) select(slice, { pans: 'hidden' });
+}
+
 /** An instruction's executions are those that the Occurrences tab lists. One without records leads to its witness. */
 export function stepOccurrence(backwards: boolean): void {
   void inTurn(async () => {
@@ -132,7 +126,7 @@ export function stepOccurrence(backwards: boolean): void {
     const run = row && slice?.label !== label ? scopedRuns.value[row.index] : undefined;
     if (run?.kind === 'unrecorded') await stepExecution(run.witness.label, backwards);
     else if (row || (slice && isInstruction(slice))) await stepExecution(label, backwards);
-    else await findAndSelect({ label, backwards });
+    else await stepSlice(label, backwards);
   });
 }
 

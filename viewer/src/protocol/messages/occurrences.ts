@@ -7,9 +7,9 @@ export const OCCURRENCE_COLUMNS = [
   'wave',
   'start',
   'sincePrevious',
+  'duration',
   'stall',
   'running',
-  'duration',
   'category',
 ] as const;
 export type OccurrenceColumn = (typeof OCCURRENCE_COLUMNS)[number];
