@@ -65,6 +65,10 @@ static const struct query queries[] = {
     {"laneCounts", query_lane_counts, true},
     {"occurrences", query_occurrences, true},
     {"source", query_source, true},
+    {"iteration", query_iteration, false},
+    {"alignedOutline", query_aligned_outline, false},
+    {"alignedLines", query_aligned_lines, false},
+    {"alignedLineOf", query_aligned_line_of, false},
     {0},
 };
 

@@ -60,6 +60,7 @@ static bool take_piece(void *state, const tks_gpu_piece *piece)
         steps->items[steps->count++] = (struct gpu_step){
             .tried = sane_time(record->time),
             .stall = sane_length(record->stall),
+            .category = MIN(record->category, TKS_GPU_UNFINISHED),
             .busy = sane_length(sane_time(record->duration) - sane_time(record->stall)),
             .row = record->instruction != TKS_NO_INSTRUCTION ? record->instruction
                                                              : GPU_UNPLACED(MIN(record->category, TKS_GPU_UNFINISHED))};

@@ -28,6 +28,7 @@ struct gpu_explain_request {
     /* Gets each usable dispatch's explanation, and frees it. Both return false to stop. */
     bool (*take)(void *user, struct gpu_explanation *explanation);
     bool (*mark)(void *user, const struct gpu_explanation *explanation, const struct gpu_mark *mark); /* or NULL */
+    bool wants_excerpts; /* see excerpt.h */
 };
 
 /* Fails, and says why, if the trace holds nothing but totals. */

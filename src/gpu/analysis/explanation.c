@@ -100,6 +100,14 @@ bool gpu_loop_holds(const struct gpu_explanation *explanation, uint32_t loop, ui
     return inner != GPU_NONE;
 }
 
+enum gpu_phase gpu_phase_of(const struct gpu_row *row)
+{
+    for (enum gpu_phase phase = 0; row->loop == GPU_NONE && phase < PHASE_COUNT; phase++)
+        if (row->phases & 1u << phase)
+            return phase;
+    return PHASE_LOOP;
+}
+
 double gpu_matrix_efficiency(const struct gpu_loop *loop, int64_t cycles)
 {
     bool is_known = loop->sums.matrix_instructions > 0 && loop->sums.unknown_matrix_instructions == 0;

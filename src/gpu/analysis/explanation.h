@@ -125,6 +125,7 @@ struct gpu_row {
     uint32_t loop;          /* the innermost */
     uint32_t matrix_cycles; /* 0 if its opcode is not in the table */
     uint8_t category, kind;
+    uint8_t phases; /* a bit for each phase in which it ran outside of all loops */
     int64_t hits;
     struct gpu_cost cost;
     struct spread spread; /* of gap, stall and issue together */
@@ -182,6 +183,8 @@ struct gpu_loop {
     struct gpu_bound bound;
     struct spread spread;
     struct gpu_place typical, slowest[GPU_OUTLIERS];
+    int64_t typical_number;            /* among the iterations of its wave, from 1 */
+    const struct gpu_excerpt *excerpt; /* of the typical iteration; NULL unless one was kept */
     ARRAY(struct gpu_loop_wave) waves; /* slowest per iteration first */
 };
 
@@ -306,6 +309,7 @@ struct gpu_explanation {
 
     struct gpu_tally total, budget[CAUSE_COUNT];
     struct gpu_sums phases[PHASE_COUNT];
+    struct gpu_place longest_of_phase[PHASE_COUNT];
     ARRAY(struct gpu_row) rows; /* by code object and address, then those without an instruction */
     ARRAY(struct gpu_link) links;
     ARRAY(struct gpu_loop) loops;
@@ -343,6 +347,8 @@ bool gpu_limit_is_guessed(const struct gpu_occupancy *occupancy);
 /* "" if none was seen. */
 const char *gpu_kernel_of(const struct gpu_explanation *explanation);
 bool gpu_loop_holds(const struct gpu_explanation *explanation, uint32_t loop, uint32_t row);
+/* The earliest in which it ran. A function that only loops call is in PHASE_LOOP. */
+enum gpu_phase gpu_phase_of(const struct gpu_row *row);
 /* Matrix cycles over `cycles`. NaN if the loop has no matrix instruction, or one that is not in the table. */
 double gpu_matrix_efficiency(const struct gpu_loop *loop, int64_t cycles);
 /* Whether a time is far enough above the median to be looked at. */

@@ -55,10 +55,21 @@ static void add_since(struct gpu_sums *sums, const struct gpu_sums *to, const st
     sums->unknown_matrix_instructions += to->unknown_matrix_instructions - from->unknown_matrix_instructions;
 }
 
+static void note_phase_in_rows(const struct walker *walker, enum gpu_phase phase)
+{
+    struct gpu_explanation *explanation = walker->run->explanation;
+    const struct gpu_step *steps = explanation->waves.items[walker->wave].steps;
+    for (int64_t i = walker->at_phase.instructions; i < walker->sums.instructions; i++)
+        explanation->rows.items[steps[i].row].phases |= (uint8_t)(1u << phase);
+}
+
 static bool end_phase(struct walker *walker, enum gpu_phase phase, uint32_t header)
 {
     struct gpu_place place = {walker->wave, now(walker) - (walker->sums.cycles - walker->at_phase.cycles), now(walker)};
     add_since(&walker->run->explanation->phases[phase], &walker->sums, &walker->at_phase);
+    keep_longer(&walker->run->explanation->longest_of_phase[phase], place);
+    if (phase != PHASE_LOOP)
+        note_phase_in_rows(walker, phase);
     walker->at_phase = walker->sums;
     return place_cycles(place) == 0 ||
            gpu_mark(walker->run, (struct gpu_mark){MARK_PHASE, place, header, GPU_NONE, phase});
@@ -251,6 +262,24 @@ static double fastest_stretch(const struct gpu_loop *loop, const struct loop_not
     return fastest;
 }
 
+/* The last iteration of the median length, in the first wave that has one. The waves must be as above. */
+static void find_typical(struct gpu_loop *loop, const struct loop_notes *notes)
+{
+    size_t first = 0;
+    for (size_t i = 0; i < loop->waves.count && !place_cycles(loop->typical); i++) {
+        const struct gpu_loop_wave *wave = &loop->waves.items[i];
+        size_t end = MIN(first + (size_t)wave->iterations, notes->cycles.count);
+        for (size_t at = first; at < end; at++) {
+            if (notes->cycles.items[at] != loop->spread.median)
+                continue;
+            int64_t begin = notes->begins.items[at];
+            loop->typical = (struct gpu_place){wave->place.wave, begin, begin + loop->spread.median};
+            loop->typical_number = (int64_t)(at - first) + 1;
+        }
+        first = end;
+    }
+}
+
 static void sum_up(const struct walker *walker, uint32_t index)
 {
     struct gpu_explanation *explanation = walker->run->explanation;
@@ -258,11 +287,7 @@ static void sum_up(const struct walker *walker, uint32_t index)
     struct gpu_loop *loop = &explanation->loops.items[index];
     loop->fastest_stretch = fastest_stretch(loop, notes);
     loop->spread = spread_of(notes->cycles.items, notes->cycles.count);
-    for (size_t wave = 0, at = 0; wave < loop->waves.count && !place_cycles(loop->typical); wave++)
-        for (size_t end = at + (size_t)loop->waves.items[wave].iterations; at < end && at < notes->cycles.count; at++)
-            if (notes->cycles.items[at] == loop->spread.median)
-                loop->typical = (struct gpu_place){loop->waves.items[wave].place.wave, notes->begins.items[at],
-                                                   notes->begins.items[at] + loop->spread.median};
+    find_typical(loop, notes);
     ARRAY_SORT(&loop->waves, slowest_first);
     if (walker->first_phase == PHASE_NO_LOOP || walker->last_phase == PHASE_NO_LOOP)
         return;

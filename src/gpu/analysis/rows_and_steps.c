@@ -172,8 +172,9 @@ static void trim_wave(struct numbering *numbering, struct gpu_wave *wave)
         if (last)
             close_step(last, rows[last->row].kind, tried, tick);
         uint32_t busy = rows[row].matrix_cycles ? rows[row].matrix_cycles : record->busy;
+        rows[row].category = (uint8_t)record->category;
         last = last ? last + 1 : wave->steps;
-        *last = (struct gpu_step){tried, length_of(issued - tried), length_of(end - issued), row, {busy}};
+        *last = (struct gpu_step){tried, length_of(issued - tried), {length_of(end - issued)}, row, {busy}};
     }
     if (last) {
         close_step(last, rows[last->row].kind, wave->end, tick);

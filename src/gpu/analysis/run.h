@@ -8,7 +8,11 @@
 /* One executed instruction. Steps do not overlap, and lie within their wave's life. */
 struct gpu_step {
     int64_t tried;
-    uint32_t stall, issue;
+    uint32_t stall;
+    union {
+        uint32_t issue;
+        uint32_t category; /* of its record, until gpu_make_rows_and_steps() */
+    };
     uint32_t row;
     union {
         uint32_t busy; /* the cycles for which it holds its pipe */
@@ -127,6 +131,7 @@ bool gpu_measure_bounds(struct gpu_run *run);
 bool gpu_measure_regions(struct gpu_run *run);
 bool gpu_name_counters(struct gpu_run *run);
 bool gpu_group_by_source(struct gpu_run *run);
+bool gpu_keep_excerpts(struct gpu_run *run);
 
 /* The cycles of the fastest instruction. */
 static inline uint32_t gpu_tick(const struct gpu_run *run)

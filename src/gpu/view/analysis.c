@@ -31,6 +31,42 @@ static bool compare_with_last(struct analysis *analysis)
     return gpu_compare_partners(baseline, partner, analysis->explanation, &analysis->diff);
 }
 
+static bool compare_with_older(struct analysis *analysis)
+{
+    size_t count = analysis->baseline_count;
+    analysis->older_diffs = calloc(count, sizeof *analysis->older_diffs);
+    if (!analysis->older_diffs || !gpu_trace_histories(analysis->versions, count + 1, &analysis->histories))
+        return false;
+    for (size_t i = 0; i + 1 < count; i++) {
+        const struct gpu_explanation *older = analysis->histories.items->versions[i].explanation;
+        if (older && !gpu_compare(older, analysis->explanation, &analysis->older_diffs[i]))
+            return false;
+    }
+    return true;
+}
+
+const struct gpu_diff *analysis_diff_against(const struct analysis *analysis, size_t version)
+{
+    if (analysis->no_diff.status || version == 0 || version > analysis->baseline_count)
+        return NULL;
+    bool is_last = version == analysis->baseline_count;
+    const struct gpu_diff *diff = is_last ? &analysis->diff : &analysis->older_diffs[version - 1];
+    return gpu_was_compared(diff) && !diff->why_not ? diff : NULL;
+}
+
+static bool set_side_by_side(struct analysis *analysis)
+{
+    analysis->columns = calloc(analysis->baseline_count, sizeof *analysis->columns);
+    if (!analysis->columns)
+        return false;
+    for (size_t i = 0; i < analysis->baseline_count; i++) {
+        const struct gpu_diff *diff = analysis_diff_against(analysis, i + 1);
+        if (diff && !gpu_set_side_by_side(diff, &analysis->columns[i]))
+            return false;
+    }
+    return true;
+}
+
 static void compare(struct analysis *analysis, const struct analysis_wish *wish)
 {
     size_t count = wish->baseline_count;
@@ -41,13 +77,15 @@ static void compare(struct analysis *analysis, const struct analysis_wish *wish)
     }
     analysis->baseline_count = count;
     analysis->versions[count] = (gpu_explanations){&analysis->explanation, .count = 1};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i + 1 < count; i++)
         if (!gpu_explain_all(wish->baselines[i], &analysis->versions[i], &analysis->no_diff))
             return;
+    if (!gpu_explain_all_with_excerpts(wish->baselines[count - 1], &analysis->versions[count - 1], &analysis->no_diff))
+        return;
     bool ok = compare_with_last(analysis);
     if (ok && count > 1)
-        ok = gpu_trace_histories(analysis->versions, count + 1, &analysis->histories);
-    if (!ok)
+        ok = compare_with_older(analysis);
+    if (!ok || !set_side_by_side(analysis))
         fail_memory(&analysis->no_diff);
 }
 
@@ -76,7 +114,7 @@ void *analysis_run(tks_trace *trace, struct model *model, const struct analysis_
     struct analysis *analysis = calloc(1, sizeof *analysis);
     if (analysis)
         analysis->model = model;
-    struct gpu_explain_request request = {tks_gpu_dispatch_at(trace, wish->view), analysis, keep_explanation, draw};
+    struct gpu_explain_request request = {tks_gpu_dispatch_at(trace, wish->view), analysis, keep_explanation, draw, .wants_excerpts = true};
     if (!analysis || !analysis_survey(analysis)) {
         model->out_of_memory = true;
     } else if (gpu_explain(trace, &request, &analysis->failure)) {
@@ -93,13 +131,42 @@ void *analysis_run(tks_trace *trace, struct model *model, const struct analysis_
     return analysis;
 }
 
+void analysis_write_link(struct json_writer *json, const struct analysis *analysis, uint32_t row,
+                         struct gpu_place place)
+{
+    const struct gpu_explanation *explanation = analysis->explanation;
+    int64_t label = analysis_label(analysis, explanation, row);
+    const struct lane_tracks *tracks =
+        place_cycles(place) > 0 ? analysis_lane(analysis, &explanation->waves.items[place.wave]) : NULL;
+    if (!label && !tracks)
+        return;
+    jw_object(json, "link");
+    if (label)
+        jw_i64(json, "label", label);
+    if (tracks) {
+        jw_object(json, "place");
+        jw_u64(json, "track", tracks->lane->id);
+        jw_i64(json, "from", place.begin + tracks->lane->shift);
+        jw_i64(json, "to", place.end + tracks->lane->shift);
+        jw_end_object(json);
+    }
+    jw_end_object(json);
+}
+
 void analysis_free(void *result)
 {
     struct analysis *analysis = result;
     gpu_diff_free(&analysis->diff);
     gpu_histories_free(&analysis->histories);
-    for (size_t i = 0; i < analysis->baseline_count; i++)
+    for (size_t i = 0; i < analysis->baseline_count; i++) {
+        if (analysis->older_diffs)
+            gpu_diff_free(&analysis->older_diffs[i]);
+        if (analysis->columns)
+            gpu_side_by_side_free(&analysis->columns[i]);
         gpu_explanations_free(&analysis->versions[i]);
+    }
+    free(analysis->older_diffs);
+    free(analysis->columns);
     free(analysis->versions);
     gpu_explanation_free(analysis->explanation);
     map_free(&analysis->lanes);

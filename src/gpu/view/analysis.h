@@ -4,6 +4,7 @@
 
 #include "family/viewer.h"
 #include "gpu/analysis/diff/dispatches.h"
+#include "gpu/analysis/diff/side_by_side.h"
 #include "gpu/analysis/explain.h"
 
 /* A lane, and the tracks that the analyses draw for it. */
@@ -25,6 +26,9 @@ struct analysis {
     gpu_histories histories; /* with several baselines, one; otherwise none */
     struct gpu_diff diff;    /* against the last baseline */
     tks_error no_diff;       /* why there is none, though there is a baseline */
+    /* By baseline. Either is zeroed where there is none. */
+    struct gpu_diff *older_diffs; /* against each but the last */
+    struct gpu_side_by_side *columns;
 
     struct map lanes, first_labels; /* by engine, SIMD and slot; by function */
     struct map drawn;               /* tracks that several lanes share */
@@ -34,6 +38,11 @@ struct analysis {
 /* From analysis.c; struct family_analyses has the contracts. */
 void *analysis_run(tks_trace *trace, struct model *model, const struct analysis_wish *wish);
 void analysis_free(void *result);
+/* The diff against a baseline, whose versions count from 1. NULL if there is none, or the two cannot be compared. */
+const struct gpu_diff *analysis_diff_against(const struct analysis *analysis, size_t version);
+/* Adds the member "link", to a row and a place of the shown dispatch, unless the model has neither. */
+void analysis_write_link(struct json_writer *json, const struct analysis *analysis, uint32_t row,
+                         struct gpu_place place);
 
 /* From analysis_tracks.c. Finds the model's lanes and functions; false when memory runs out. */
 bool analysis_survey(struct analysis *analysis);

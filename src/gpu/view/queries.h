@@ -12,6 +12,10 @@ query_fn query_source;
 bool gpu_add_waits(struct request *request, const struct model_track *track, size_t level, size_t index);
 /* hot_instructions.c */
 void gpu_add_hot_instructions(struct out *out, const struct model *model, int64_t from, int64_t to);
+/* iteration.c */
+query_fn query_iteration;
+/* side_by_side.c */
+query_fn query_aligned_outline, query_aligned_lines, query_aligned_line_of;
 /* analysis_report.c */
 extern const struct family_analyses gpu_analyses;
 

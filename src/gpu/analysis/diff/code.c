@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static bool in_main_loop(const struct gpu_diff *diff, enum gpu_side side, uint32_t row)
+bool gpu_row_in_main_loop(const struct gpu_diff *diff, enum gpu_side side, uint32_t row)
 {
     return diff->per_iteration && row != GPU_NONE &&
            gpu_loop_holds(diff->sides[side], diff->sides[side]->main_loop, row);
@@ -17,12 +17,12 @@ double gpu_diff_cycles(const struct gpu_diff *diff, enum gpu_side side, uint32_t
     if (row == GPU_NONE)
         return 0;
     return (double)row_total(&diff->sides[side]->rows.items[row]).cycles /
-           (in_main_loop(diff, side, row) ? gpu_diff_units(diff, side) : (double)diff->sides[side]->waves.count);
+           (gpu_row_in_main_loop(diff, side, row) ? gpu_diff_units(diff, side) : (double)diff->sides[side]->waves.count);
 }
 
 bool gpu_pair_in_main_loop(const struct gpu_diff *diff, const struct gpu_pair *pair)
 {
-    return in_main_loop(diff, BEFORE, pair->rows[BEFORE]) || in_main_loop(diff, AFTER, pair->rows[AFTER]);
+    return gpu_row_in_main_loop(diff, BEFORE, pair->rows[BEFORE]) || gpu_row_in_main_loop(diff, AFTER, pair->rows[AFTER]);
 }
 
 /* Cycles per iteration and per wave cannot be set against each other. */
@@ -33,7 +33,7 @@ static bool split_crossing_pairs(struct gpu_diff *diff)
     for (size_t i = 0; ok && i < diff->pairs.count; i++) {
         struct gpu_pair pair = diff->pairs.items[i];
         if (pair.rows[BEFORE] != GPU_NONE && pair.rows[AFTER] != GPU_NONE &&
-            in_main_loop(diff, BEFORE, pair.rows[BEFORE]) != in_main_loop(diff, AFTER, pair.rows[AFTER])) {
+            gpu_row_in_main_loop(diff, BEFORE, pair.rows[BEFORE]) != gpu_row_in_main_loop(diff, AFTER, pair.rows[AFTER])) {
             ok = ARRAY_PUSH(&kept, (struct gpu_pair){.rows = {pair.rows[BEFORE], GPU_NONE}});
             pair.rows[BEFORE] = GPU_NONE;
         }
@@ -117,7 +117,7 @@ struct line_pairing {
 
 static uint32_t add_line(struct gpu_diff *diff, struct line_pairing *pairing, enum gpu_side side, uint32_t row)
 {
-    struct gpu_line_change line = {source_of(diff, side, row), .in_main_loop = in_main_loop(diff, side, row)};
+    struct gpu_line_change line = {source_of(diff, side, row), .in_main_loop = gpu_row_in_main_loop(diff, side, row), .rows = {GPU_NONE, GPU_NONE}};
     uint32_t *index = line_index(&pairing->indexes, line.source, line.in_main_loop);
     if (index && *index == GPU_NONE && ARRAY_PUSH(&diff->lines, line))
         *index = (uint32_t)diff->lines.count - 1;
@@ -126,12 +126,20 @@ static uint32_t add_line(struct gpu_diff *diff, struct line_pairing *pairing, en
 
 static struct majority *votes_of(const struct gpu_diff *diff, struct line_pairing *pairing, uint32_t row)
 {
-    uint32_t *first = line_index(&pairing->firsts, source_of(diff, BEFORE, row), in_main_loop(diff, BEFORE, row));
+    uint32_t *first = line_index(&pairing->firsts, source_of(diff, BEFORE, row), gpu_row_in_main_loop(diff, BEFORE, row));
     if (!first)
         return NULL;
     if (*first == GPU_NONE)
         *first = row;
     return &pairing->votes[*first];
+}
+
+static void add_to_line(const struct gpu_diff *diff, struct gpu_line_change *line, enum gpu_side side, uint32_t row)
+{
+    double cycles = gpu_diff_cycles(diff, side, row);
+    line->cycles[side] += cycles;
+    if (line->rows[side] == GPU_NONE || cycles > gpu_diff_cycles(diff, side, line->rows[side]))
+        line->rows[side] = row;
 }
 
 /* An edit moves lines, so a line before counts towards the line after that has most of its instructions' partners. */
@@ -151,7 +159,7 @@ static bool add_side(struct gpu_diff *diff, struct line_pairing *pairing, enum g
             return false;
         if (side == AFTER)
             vote(votes, line);
-        diff->lines.items[line].cycles[side] += gpu_diff_cycles(diff, side, rows[side]);
+        add_to_line(diff, &diff->lines.items[line], side, rows[side]);
     }
     return true;
 }

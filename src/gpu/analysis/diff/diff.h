@@ -9,6 +9,7 @@ struct gpu_line_change {
     const tks_source_frame *source; /* as it is after, if it still is */
     bool in_main_loop;
     double cycles[SIDES];
+    uint32_t rows[SIDES]; /* its costliest; GPU_NONE on a side that lacks the line */
 };
 
 struct gpu_loop_pair {
@@ -81,6 +82,8 @@ static inline double gpu_diff_units(const struct gpu_diff *diff, enum gpu_side s
 
 /* A row's cycles: per iteration if it is in a main loop that is compared, otherwise per wave. 0 for GPU_NONE. */
 double gpu_diff_cycles(const struct gpu_diff *diff, enum gpu_side side, uint32_t row);
+/* Whether the row is in a main loop that is compared. False for GPU_NONE. */
+bool gpu_row_in_main_loop(const struct gpu_diff *diff, enum gpu_side side, uint32_t row);
 bool gpu_pair_in_main_loop(const struct gpu_diff *diff, const struct gpu_pair *pair);
 /* By the change in time, where that is larger than its noise. The sides must be comparable. */
 enum gpu_verdict gpu_diff_verdict(const struct gpu_diff *diff);

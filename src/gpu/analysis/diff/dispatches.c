@@ -21,15 +21,26 @@ static bool keep(void *user, struct gpu_explanation *explanation)
     return false;
 }
 
-bool gpu_explain_all(tks_trace *trace, gpu_explanations *all, tks_error *error)
+static bool explain_all(tks_trace *trace, bool wants_excerpts, gpu_explanations *all, tks_error *error)
 {
     if (!gpu_require_records(trace, error))
         return false;
     struct keeper keeper = {.all = all};
-    bool ok = gpu_explain(trace, &(struct gpu_explain_request){.user = &keeper, .take = keep}, error);
+    struct gpu_explain_request request = {.user = &keeper, .take = keep, .wants_excerpts = wants_excerpts};
+    bool ok = gpu_explain(trace, &request, error);
     if (keeper.out_of_memory)
         return fail_memory(error);
     return ok;
+}
+
+bool gpu_explain_all(tks_trace *trace, gpu_explanations *all, tks_error *error)
+{
+    return explain_all(trace, false, all, error);
+}
+
+bool gpu_explain_all_with_excerpts(tks_trace *trace, gpu_explanations *all, tks_error *error)
+{
+    return explain_all(trace, true, all, error);
 }
 
 void gpu_explanations_free(gpu_explanations *all)

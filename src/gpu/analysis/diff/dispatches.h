@@ -8,6 +8,8 @@
 typedef ARRAY(struct gpu_explanation *) gpu_explanations;
 
 bool gpu_explain_all(tks_trace *trace, gpu_explanations *all, tks_error *error);
+/* The same, and each loop keeps its excerpt. */
+bool gpu_explain_all_with_excerpts(tks_trace *trace, gpu_explanations *all, tks_error *error);
 void gpu_explanations_free(gpu_explanations *all);
 
 /* What pairing needs to know of a dispatch. */
