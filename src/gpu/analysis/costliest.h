@@ -11,4 +11,14 @@ struct gpu_costliest {
 
 struct gpu_costliest gpu_costliest_of_cause(const struct gpu_explanation *explanation, enum gpu_cause cause);
 
+/* A part of the code: a loop; without one a phase; and with PHASE_COUNT all. */
+struct gpu_within {
+    uint32_t loop;
+    enum gpu_phase phase;
+    bool is_innermost; /* the loops that the loop holds do not count */
+};
+
+struct gpu_costliest gpu_costliest_within(const struct gpu_explanation *explanation, enum gpu_cause cause,
+                                          struct gpu_within within);
+
 #endif

@@ -11,6 +11,19 @@ static void write_change(struct json_writer *json, double before, double after)
 
 static const char *const side_keys[SIDES] = {"before", "after"};
 
+static void write_phases(struct json_writer *json, const struct gpu_diff *diff)
+{
+    jw_array(json, "phases");
+    for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
+        jw_object(json, NULL);
+        jw_string(json, "phase", gpu_phases[phase].key);
+        write_change(json, gpu_diff_per_wave(diff, BEFORE, diff->sides[BEFORE]->phases[phase].cycles),
+                     gpu_diff_per_wave(diff, AFTER, diff->sides[AFTER]->phases[phase].cycles));
+        jw_end_object(json);
+    }
+    jw_end_array(json);
+}
+
 static void write_code_changes(struct json_writer *json, const struct gpu_diff *diff)
 {
     jw_array(json, "loops");
@@ -94,5 +107,6 @@ void write_diff_json(struct json_writer *json, const struct gpu_diff *diff)
         jw_end_object(json);
     }
     jw_end_array(json);
+    write_phases(json, diff);
     write_code_changes(json, diff);
 }

@@ -1,5 +1,5 @@
 /* One kernel through several versions, for people and as JSON. */
-#include "gpu/report/report.h"
+#include "gpu/report/diff_tables.h"
 
 #include <math.h>
 
@@ -27,12 +27,30 @@ static const char *change_cell(struct page *page, const struct gpu_diff *diff)
         return "";
     if (diff->why_not)
         return "not compared";
-    return page_format(page, "%+.1f%%%s %-6s", diff->time.change, diff->time.measure == MEASURE_THROUGHPUT ? "*" : "",
+    return page_format(page, "%s%%%s %-6s", page_change(page, diff->time.change), diff->time.measure == MEASURE_THROUGHPUT ? "*" : "",
                        gpu_verdicts[gpu_diff_verdict(diff)].key);
 }
 
-static void add_version(struct page *page, const struct gpu_version *version, size_t number)
+/* To the findings of the newest version. Of an older one, to the instruction of its first, or else to its main loop. */
+static void lead_to_version(struct page *page, struct page_block *block, const struct gpu_history *history,
+                            size_t number)
 {
+    const struct gpu_explanation *explanation = history->versions[number - 1].explanation;
+    const struct gpu_finding *finding = first_finding(explanation);
+    uint32_t row = GPU_NONE;
+    if (finding && finding->evidence_count > 0)
+        row = finding->evidence->row;
+    else if (explanation->main_loop != GPU_NONE)
+        row = explanation->loops.items[explanation->main_loop].header;
+    if (number < history->count)
+        page_lead_to_baseline(page, block, row, number);
+    else
+        block->section = "findings";
+}
+
+static void add_version(struct page *page, const struct gpu_history *history, size_t number)
+{
+    const struct gpu_version *version = &history->versions[number - 1];
     const struct gpu_explanation *explanation = version->explanation;
     if (!explanation || explanation->why_empty) {
         page_add(page, PAGE_ROW, "%zu\t\t\t\t\t\t%s", number,
@@ -49,6 +67,7 @@ static void add_version(struct page *page, const struct gpu_version *version, si
         isnan(iteration) ? "" : page_number(page, llround(iteration)),
         bound->is_known ? gpu_units[bound->by].key : "not known", finding ? finding->key : "");
     row->bar = (double)elapsed;
+    lead_to_version(page, row, history, number);
     if (gpu_was_compared(&version->since_previous) && !version->since_previous.why_not)
         row->tone = gpu_verdicts[gpu_diff_verdict(&version->since_previous)].label;
 }
@@ -84,7 +103,7 @@ void page_history(struct page *page, const struct gpu_history *history)
             page_add(page, PAGE_TEXT, "Version %zu: %s", i + 1, page_origin(page, history->versions[i].explanation));
     page_table(page, "rrrrrll", "Version\tCycles\tSince previous\tSince first\tIteration\tBound by\tFirst finding");
     for (size_t i = 0; i < history->count; i++)
-        add_version(page, &history->versions[i], i + 1);
+        add_version(page, history, i + 1);
     page_add(page, PAGE_TEXT,
              "Cycles are those of the whole dispatch, and Iteration those of one pass of the main loop.");
     add_remarks(page, history);
@@ -99,7 +118,7 @@ void page_brief_history(struct page *page, const struct gpu_history *history)
         if (!gpu_was_compared(diff))
             continue;
         const char *change = diff->why_not ? "not compared"
-                                           : page_format(page, "%+.1f%% %s", diff->time.change,
+                                           : page_format(page, "%s%% %s", page_change(page, diff->time.change),
                                                          gpu_verdicts[gpu_diff_verdict(diff)].key);
         list = page_format(page, "%s%sversion %zu %s", list, list[0] ? ", " : "", i + 1, change);
     }

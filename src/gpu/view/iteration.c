@@ -1,8 +1,8 @@
 /* The query "iteration": what one SIMD did during a loop's typical iteration, also in the baseline. */
 #include "gpu/analysis/excerpt.h"
+#include "gpu/analysis/run.h"
 #include "gpu/report/report.h"
 #include "gpu/view/analysis.h"
-#include "gpu/view/load_engine.h"
 #include "gpu/view/queries.h"
 
 /* Writes the pass of one side. Times count from its begin. */
@@ -34,9 +34,11 @@ static void write_time(const struct pass_writer *writer, const char *key, int64_
     jw_i64(writer->json, key, time - writer->loop->typical.begin);
 }
 
-/* The name of the style that the timeline gives it. */
+/* The name of the style in which its issue is drawn: its category, or where it does no work the cause. */
 static const char *style_of(const struct gpu_row *row, const struct gpu_excerpt_step *step)
 {
+    if (row->kind >= KIND_WAIT)
+        return gpu_causes[gpu_issue_causes[row->kind]].label;
     return row->kind == KIND_MATRIX ? "MFMA" : tks_gpu_category_name(step->category);
 }
 
@@ -194,7 +196,7 @@ static bool write_pass(struct request *request, const char *key, const struct gp
         return true;
     }
     struct page texts = {0};
-    struct pass_writer writer = {json, &texts, request->analysis, explanation, &explanation->loops.items[index]};
+    struct pass_writer writer = {json, &texts, request->analysis, explanation, .loop = &explanation->loops.items[index]};
     writer.is_named = calloc(explanation->rows.count, sizeof *writer.is_named);
     if (!writer.is_named)
         return fail_memory(request->error);

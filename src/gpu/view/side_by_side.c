@@ -3,6 +3,9 @@
 #include "gpu/view/analysis.h"
 #include "gpu/view/queries.h"
 
+#include <math.h>
+#include <string.h>
+
 enum { MAX_LINES_ASKED = 1000 };
 
 static const char *const side_keys[SIDES] = {"before", "after"};
@@ -97,11 +100,50 @@ static void write_origins(struct writer *writer)
     for (enum gpu_side side = 0; side < SIDES; side++)
         jw_string(writer->json, side_keys[side], page_origin(&writer->texts, writer->diff->sides[side]));
     jw_end_object(writer->json);
-    jw_array(writer->json, "versions");
-    for (size_t version = 1; version <= writer->analysis->baseline_count; version++)
-        if (analysis_diff_against(writer->analysis, version))
-            jw_u64(writer->json, NULL, version);
-    jw_end_array(writer->json);
+}
+
+/* That of the longest, so that the columns line up. */
+static size_t address_length(struct writer *writer)
+{
+    size_t longest = 0;
+    for (enum gpu_side side = 0; side < SIDES; side++) {
+        const struct gpu_explanation *explanation = writer->diff->sides[side];
+        for (uint32_t row = 0; row < explanation->rows.count; row++) {
+            size_t length = strlen(page_address(&writer->texts, explanation, row));
+            longest = MAX(longest, length);
+        }
+    }
+    return longest;
+}
+
+/* NULL if there is something to show. */
+static const char *why_not_shown(struct writer *writer)
+{
+    const struct analysis *analysis = writer->analysis;
+    if (writer->diff && isnan(writer->diff->similarity))
+        return "The instructions of a side are not known. Give their code with --code-objects or --listing.";
+    if (writer->diff)
+        return NULL;
+    if (!analysis->explanation)
+        return analysis->failure.message;
+    if (analysis->no_diff.status)
+        return page_format(&writer->texts, BASELINE_UNUSABLE "%s", analysis->no_diff.message);
+    if (analysis->baseline_count == 0)
+        return BASELINE_MISSING;
+    bool is_last = writer->version == analysis->baseline_count;
+    const struct gpu_diff *diff = is_last ? &analysis->diff : &analysis->older_diffs[writer->version - 1];
+    return diff->why_not ? diff->why_not : "That version lacks this kernel.";
+}
+
+static void write_outline(struct writer *writer)
+{
+    jw_object(writer->json, "outline");
+    jw_double(writer->json, "work", writer->diff->work);
+    jw_u64(writer->json, "addressLength", address_length(writer));
+    write_origins(writer);
+    write_fates(writer);
+    write_stretches(writer);
+    jw_end_object(writer->json);
 }
 
 bool query_aligned_outline(struct request *request)
@@ -109,15 +151,14 @@ bool query_aligned_outline(struct request *request)
     struct writer writer;
     if (!begin_reply(&writer, request))
         return false;
-    if (!writer.diff)
+    if (!writer.analysis)
         return true;
-    jw_object(writer.json, "outline");
-    jw_u64(writer.json, "version", writer.version);
-    jw_double(writer.json, "work", writer.diff->work);
-    write_origins(&writer);
-    write_fates(&writer);
-    write_stretches(&writer);
-    jw_end_object(writer.json);
+    jw_u64(writer.json, "versions", writer.analysis->baseline_count);
+    const char *why_not = why_not_shown(&writer);
+    if (why_not)
+        jw_string(writer.json, "whyNot", why_not);
+    else
+        write_outline(&writer);
     return end_reply(&writer, request);
 }
 

@@ -3,6 +3,7 @@ import { batch, effect, untracked } from '@preact/signals';
 import { host } from '../protocol/host';
 import { listingFields } from './fields/listing';
 import { paneFields } from './fields/panes';
+import { reportFields } from './fields/report';
 import { selectionFields } from './fields/selection';
 import { tableFields } from './fields/tables';
 import { timelineFields } from './fields/timeline';
@@ -10,7 +11,7 @@ import { loaded, selectView, status } from './trace';
 
 const SAVE_DELAY_MS = 180;
 
-const fields = { ...timelineFields, ...selectionFields, ...listingFields, ...paneFields, ...tableFields };
+const fields = { ...timelineFields, ...selectionFields, ...listingFields, ...paneFields, ...reportFields, ...tableFields };
 
 function write(): string {
   const members = Object.entries(fields).map(([name, field]) => [name, field.write()]);

@@ -80,6 +80,11 @@ static inline double gpu_diff_units(const struct gpu_diff *diff, enum gpu_side s
     return (double)diff->samples[side] * (side == AFTER ? diff->work : 1);
 }
 
+static inline double gpu_diff_per_wave(const struct gpu_diff *diff, enum gpu_side side, int64_t cycles)
+{
+    return ratio(cycles, (int64_t)diff->sides[side]->waves.count);
+}
+
 /* A row's cycles: per iteration if it is in a main loop that is compared, otherwise per wave. 0 for GPU_NONE. */
 double gpu_diff_cycles(const struct gpu_diff *diff, enum gpu_side side, uint32_t row);
 /* Whether the row is in a main loop that is compared. False for GPU_NONE. */

@@ -1,0 +1,160 @@
+/** The typical iteration of a loop: the waves of one SIMD and its matrix pipe, and with a baseline both versions. */
+import type { JSX } from 'preact';
+import { useCallback, useMemo, useRef, useState } from 'preact/hooks';
+import { drawPassRuler, type RowSize, RULER_HEIGHT, type Scale } from '../drawing/iteration';
+import { formatCount, formatNumber } from '../format';
+import { looksOf, type PassRow, rowsOfPass } from '../iteration/pieces';
+import { openPass } from '../iteration/subject';
+import { ask } from '../protocol/client';
+import type { Iteration, NoPass, Pass } from '../protocol/types';
+import { colorOf } from '../state/stored';
+import { loaded, status } from '../state/trace';
+import { useCanvas, useLoaded, useResize } from './hooks';
+import { IterationRow } from './IterationRow';
+
+/** With more slots than this, their rows are low and have no captions. */
+const MOST_ROOMY_SLOTS = 4;
+const ROOMY: RowSize = { bar: 17, hasCaptions: true };
+const PLAIN: RowSize = { bar: 17, hasCaptions: false };
+const LOW: RowSize = { bar: 10, hasCaptions: false };
+const PIPE: RowSize = { bar: 10, hasCaptions: true };
+
+interface Version {
+  /** Empty if there is only one. */
+  name: '' | 'Before' | 'After';
+  pass: Pass | NoPass;
+  rows: PassRow[];
+}
+
+const isDrawn = (pass: Pass | NoPass): pass is Pass => !('whyNot' in pass);
+
+function versionsOf({ before, after }: Iteration): Version[] {
+  const version = (name: Version['name'], pass: Pass | NoPass | undefined): Version[] =>
+    pass ? [{ name, pass, rows: isDrawn(pass) ? rowsOfPass(pass) : [] }] : [];
+  return [...version('Before', before), ...version(before ? 'After' : '', after)];
+}
+
+function sizeOf(pass: Pass, row: PassRow): RowSize {
+  const isRoomy = pass.slots.length <= MOST_ROOMY_SLOTS;
+  const hasCaptions = isRoomy && row.captions.length > 0;
+  if (!row.slot) return hasCaptions ? PIPE : LOW;
+  if (!isRoomy) return LOW;
+  return hasCaptions ? ROOMY : PLAIN;
+}
+
+/** Which iteration it is, why it is typical, and what the picture leaves out. */
+function remarksOn(pass: Pass): string {
+  const spread = `80% take ${formatNumber(pass.p10)} to ${formatNumber(pass.p90)}`;
+  return [
+    `${pass.simd} slot ${pass.slot}, iteration ${formatNumber(pass.number)} of ${formatNumber(pass.waveIterations)}.`,
+    pass.iterations > 1
+      ? `Its length is the median of ${formatCount(pass.iterations, 'iteration')}; ${spread}.`
+      : 'It is the only iteration.',
+    pass.pipe.length === 0 && 'No matrix instruction runs.',
+    pass.isMatrixGuessed && 'The matrix pipe is a guess: an opcode is not in the table of cycles.',
+    pass.grain > 1 && `Sampled: each stretch of ${formatCount(pass.grain, 'cycle')} shows what runs at its middle.`,
+    pass.isSynthetic && 'Synthetic data.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function VersionRows({ version: { name, pass, rows }, scale }: { version: Version; scale: Scale }): JSX.Element {
+  const lead = name && <b>{name}: </b>;
+  if (!isDrawn(pass))
+    return (
+      <div class="pass">
+        <p>
+          {lead}
+          {pass.whyNot}
+        </p>
+      </div>
+    );
+  const isBaseline = name === 'Before';
+  const loop = pass.instructions[pass.header]?.address;
+  return (
+    <div class="pass">
+      <p>
+        {lead}
+        <button
+          title={isBaseline ? 'Show the loop in Side by side' : 'Show it in the timeline'}
+          onClick={() => openPass(pass, isBaseline)}
+        >
+          {formatCount(pass.cycles, 'cycle')} and {formatCount(pass.executed, 'instruction')} in the loop at {loop}
+        </button>{' '}
+        <span class="dim">{remarksOn(pass)}</span>
+      </p>
+      {rows.map((row) => (
+        <IterationRow key={row.slot?.slot ?? 'pipe'} {...{ pass, isBaseline, row, scale }} size={sizeOf(pass, row)} />
+      ))}
+    </div>
+  );
+}
+
+function Key({ rows }: { rows: PassRow[] }): JSX.Element {
+  const looks = useMemo(() => looksOf(rows), [rows]);
+  return (
+    <div class="legend">
+      {looks.map((look) => (
+        <span key={look}>
+          <i class="swatch" style={{ background: colorOf(look) }} />
+          {look}
+        </span>
+      ))}
+      {rows.some(({ beginnings }) => beginnings.length > 0) && <span>▾ an iteration begins</span>}
+    </div>
+  );
+}
+
+function Drawing({ versions, cycles }: { versions: Version[]; cycles: number }): JSX.Element {
+  const ruler = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useResize(ruler, (element) => setWidth(element.clientWidth));
+  const scale = useMemo(() => ({ width, cycles }), [width, cycles]);
+  const rulerCanvas = useCanvas(useCallback((canvas) => drawPassRuler(canvas, scale), [scale]));
+  const allRows = useMemo(() => versions.flatMap(({ rows }) => rows), [versions]);
+  return (
+    <>
+      {versions.map((version) => (
+        <VersionRows key={version.name} version={version} scale={scale} />
+      ))}
+      <div class="pass-row pass-ruler" style={{ height: RULER_HEIGHT }}>
+        <span class="name">cycles</span>
+        <div ref={ruler}>
+          <canvas ref={rulerCanvas} />
+        </div>
+      </div>
+      <Key rows={allRows} />
+    </>
+  );
+}
+
+export function IterationPicture({ iteration }: { iteration: Iteration }): JSX.Element {
+  const versions = useMemo(() => versionsOf(iteration), [iteration]);
+  const cycles = Math.max(0, ...versions.map(({ pass }) => (isDrawn(pass) ? pass.cycles : 0)));
+  const { work = 1 } = iteration;
+  if (cycles === 0)
+    return (
+      <figure class="iteration">
+        {versions.map((version) => (
+          <VersionRows key={version.name} version={version} scale={{ width: 0, cycles }} />
+        ))}
+      </figure>
+    );
+  return (
+    <figure class="iteration" aria-label="A typical iteration">
+      <Drawing versions={versions} cycles={cycles} />
+      {work !== 1 && (
+        <p class="caution">
+          An iteration after does {formatNumber(work)} times the work of one before. Both are drawn as they ran.
+        </p>
+      )}
+    </figure>
+  );
+}
+
+/** The picture for any page. It asks for the main loop's iteration, and `compares` it with the baseline's. */
+export function TypicalIteration({ compares = false }: { compares?: boolean }): JSX.Element | null {
+  const iteration = useLoaded(() => ask('iteration', { compares }), [compares, loaded.value, status.value?.revision]);
+  return iteration?.after ? <IterationPicture iteration={iteration} /> : null;
+}
