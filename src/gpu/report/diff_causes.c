@@ -200,7 +200,7 @@ static void add_part_cause(struct page *page, const struct gpu_diff *diff, const
 {
     bool is_gone = change->within[AFTER].loop == GPU_NONE && change->within[BEFORE].loop != GPU_NONE;
     enum gpu_side side = is_gone ? BEFORE : AFTER;
-    const char *part = page_part(page, diff->sides[side], change->within[side].loop, change->within[side].phase);
+    const char *part = page_code_part(page, diff->sides[side], change->within[side].loop, change->within[side].phase);
     const char *cells = page_format(page, "%s%s\t%s", part, is_gone ? " (gone)" : "", gpu_causes[change->cause].label);
     lead_to_cause(page, page_add_change(page, change->cycles, cells), diff, change);
 }

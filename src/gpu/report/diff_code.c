@@ -73,7 +73,7 @@ static void add_instruction(struct page *page, const struct gpu_diff *diff, cons
     const char *was_at = rows[BEFORE] != GPU_NONE ? page_address(page, diff->sides[BEFORE], rows[BEFORE]) : "new";
     const char *is_at = side == AFTER ? page_address(page, explanation, rows[AFTER]) : "gone";
     const char *part =
-        has_part ? page_format(page, "%s\t", page_part(page, explanation, row->loop, gpu_phase_of(row))) : "";
+        has_part ? page_format(page, "%s\t", page_code_part(page, explanation, row->loop, gpu_phase_of(row))) : "";
     const char *cells =
         page_format(page, "%s%s\t%s\t%s\t%s", part, was_at, is_at, page_instruction(page, explanation, rows[side]),
                     page_row_source(page, explanation, rows[side]));

@@ -34,7 +34,7 @@ void page_lead_to_baseline(struct page *page, struct page_block *block, uint32_t
     block->section = page_format(page, "aligned?%s%s%s", of_row, *of_row && *of_version ? "&" : "", of_version);
 }
 
-const char *page_part(struct page *page, const struct gpu_explanation *explanation, uint32_t index,
+const char *page_code_part(struct page *page, const struct gpu_explanation *explanation, uint32_t index,
                       enum gpu_phase phase)
 {
     if (index == GPU_NONE)

@@ -67,7 +67,7 @@ static void write_part(struct writer *writer, const struct gpu_code_stretch *str
     const struct gpu_loop *loop = part.loop != GPU_NONE ? &explanation->loops.items[part.loop] : NULL;
     bool is_per_iteration = loop && gpu_row_in_main_loop(writer->diff, side, loop->header);
     jw_object(json, side_keys[side]);
-    jw_string(json, "title", page_part(&writer->texts, explanation, part.loop, part.phase));
+    jw_string(json, "title", page_code_part(&writer->texts, explanation, part.loop, part.phase));
     jw_bool(json, "isMain", loop && gpu_loop_holds(explanation, explanation->main_loop, loop->header));
     jw_u64(json, "instructions", stretch->instructions[side]);
     jw_double(json, "cycles", stretch->cycles[side]);

@@ -55,10 +55,10 @@ export function rowOfLine(rows: AlignedRow[], line: number): number {
   return Math.max(low - 1, 0);
 }
 
-/** The first line of each run of changed lines. */
-export function firstLinesOfChanges(count: number, isChange: IsChange): number[] {
+/** The first line of each run of lines that changed in one way. */
+export function firstLinesOfChanges(fates: string, isChange: IsChange): number[] {
   const firsts: number[] = [];
-  for (let line = 0; line < count; line++) if (isChange(line) && !isChange(line - 1)) firsts.push(line);
+  for (let line = 0; line < fates.length; line++) if (isChange(line) && fates[line] !== fates[line - 1]) firsts.push(line);
   return firsts;
 }
 

@@ -4,6 +4,9 @@ import type { Pass, PassSlot, PassStep, PipeStretch } from '../protocol/types';
 export const MATRIX_STYLE = 'MFMA';
 /** A wait that takes this share of the pass parts two bursts of work. */
 const LEAST_PARTING_SHARE = 0.015;
+/** So many matrix instructions, each within this share of the pass after the one before, are a burst of their own. */
+const LEAST_MATRIX_BURST = 4;
+const MOST_MATRIX_GAP_SHARE = 0.04;
 
 export interface Span {
   from: number;
@@ -65,13 +68,32 @@ function captionOf(pass: Pass, burst: PassStep[]): Caption[] {
   return [{ ...span, text: ranked.map(([style, { count }]) => `${count} ${style}`).join(', ') }];
 }
 
-/** Counts what a wave issues between two long waits. A sample cannot be counted. */
+/** The first and the last step of each burst of matrix instructions. */
+function matrixEdges(pass: Pass, steps: PassStep[]): { firsts: Set<PassStep>; lasts: Set<PassStep> } {
+  const runs: PassStep[][] = [];
+  let runEnd = -Infinity;
+  for (const step of steps.filter(({ style }) => style === MATRIX_STYLE)) {
+    if (step.start - runEnd > MOST_MATRIX_GAP_SHARE * pass.cycles) runs.push([]);
+    runs[runs.length - 1]?.push(step);
+    runEnd = step.start + step.stall + step.issue;
+  }
+  const bursts = runs.filter((run) => run.length >= LEAST_MATRIX_BURST);
+  return {
+    firsts: new Set(bursts.flatMap((run) => run.slice(0, 1))),
+    lasts: new Set(bursts.flatMap((run) => run.slice(-1))),
+  };
+}
+
+/** Counts what a wave issues in each burst. A sample cannot be counted. */
 function captionsOf(pass: Pass, steps: PassStep[]): Caption[] {
   if (pass.grain > 1) return [];
   const bursts: PassStep[][] = [[]];
+  const { firsts, lasts } = matrixEdges(pass, steps);
   for (const step of steps) {
-    if (isWait(step) && step.stall >= LEAST_PARTING_SHARE * pass.cycles) bursts.push([]);
-    else if (isCategory(step.style)) bursts[bursts.length - 1]?.push(step);
+    const isLongWait = isWait(step) && step.stall >= LEAST_PARTING_SHARE * pass.cycles;
+    if (isLongWait || firsts.has(step)) bursts.push([]);
+    if (isCategory(step.style)) bursts[bursts.length - 1]?.push(step);
+    if (lasts.has(step)) bursts.push([]);
   }
   return bursts.flatMap((burst) => captionOf(pass, burst));
 }

@@ -84,7 +84,7 @@ function PartPicker({ outline: { stretches }, rows, top }: BarProps): JSX.Elemen
 
 function ChangeSteps({ outline, rows, top }: BarProps): JSX.Element {
   const changes = useMemo(
-    () => firstLinesOfChanges(outline.fates.length, changesOf(outline.fates, ignoresRegisters.peek())),
+    () => firstLinesOfChanges(outline.fates, changesOf(outline.fates, ignoresRegisters.peek())),
     [outline, ignoresRegisters.value],
   );
   // Steps go on from the current line, unless the user has scrolled away from it.
@@ -157,7 +157,7 @@ function ColumnTitles({ outline: { origins, work } }: { outline: AlignedOutline 
       <span class="address">address</span>
       <span class="cycles">cycles</span>
       <span class="text">
-        <span class="wide-only">{side}</span>
+        instruction<b class="wide-only"> {side}</b>
         {side === 'after' && work !== 1 && ` (main loop's cycles ÷ ${formatNumber(work)}, for the same work)`}
       </span>
     </span>
