@@ -13,6 +13,7 @@ import pytest
 import apple.writer.demo
 import faults
 from gpu.capture import code_json, listing_rows, put, put_decoded
+from gpu.two_versions import put_versions
 from gpu.writer import trace_path, write_long
 from npu.writer.demo import write_demo
 from npu.writer.event_demo import write_event_demo
@@ -141,6 +142,12 @@ def converse(client, trace):
         requests += [(query, label) for query in ("code", "totals", "laneCounts", "occurrences", "source")]
     for query, members in requests:
         yield client.ask(query, **members) | {"binary": client.binary}
+    if trace.name == "after":
+        yield client.ask("baseline", path=str(trace.with_name("before")))
+        yield client.wait(lambda status: status.get("state") != "loading") | {"revision": 0}
+        members = {"section": "diff", "compares": True, "lines": [0, 70], "row": 60}
+        for query in ("report", "iteration", "alignedOutline", "alignedLines", "alignedLineOf"):
+            yield client.ask(query, **members)
 
 
 def run_with(folder, trace, fault="", expected=()):
@@ -179,8 +186,9 @@ def test_each_allocation_write_and_thread_may_fail(tmp_path):
     write_demo(tmp_path / "npu", PROGRAM)
     write_event_demo(tmp_path / "events", passes=1)
     write_long(tmp_path / "long", megabytes=1)
+    put_versions(tmp_path)
     tried, problems = set(), []
-    for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "events", "long")):
+    for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "events", "long", "after")):
         # What the readers do for the commands as well is tried in test_faults.py.
         for command in ("info", "explain"):
             tried |= set(faults.run(trace, [command, "in"], b"").sites)

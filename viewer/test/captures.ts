@@ -12,6 +12,7 @@ export default function setup() {
     });
   write('demo', 'gpu.writer', 'demo', '--iterations', '12');
   write('rdna', 'gpu.writer', 'demo', '--iterations', '12', '--chip', 'gfx1201');
+  write('versions', 'gpu.two_versions');
   // A hole of zeros follows its waves. It takes no room, and so long to read that only a cancel ends the loading.
   write('endless', 'gpu.writer', 'long', '--megabytes', '1');
   const stream = readdirSync(join(folder, 'endless')).find((name) => name.endsWith('.att'));

@@ -37,8 +37,9 @@ static void write_time(const struct pass_writer *writer, const char *key, int64_
 /* The name of the style in which its issue is drawn: its category, or where it does no work the cause. */
 static const char *style_of(const struct gpu_row *row, const struct gpu_excerpt_step *step)
 {
-    if (row->kind >= KIND_WAIT)
-        return gpu_causes[gpu_issue_causes[row->kind]].label;
+    enum gpu_cause cause = gpu_issue_causes[row->kind];
+    if (cause > CAUSE_ISSUE_SCALAR)
+        return gpu_causes[cause].label;
     return row->kind == KIND_MATRIX ? "MFMA" : tks_gpu_category_name(step->category);
 }
 

@@ -4,6 +4,8 @@
 #include "support/fuzz.h"
 
 #include "formats/page_text.h"
+#include "gpu/analysis/diff/side_by_side.h"
+#include "gpu/analysis/excerpt.h"
 #include "gpu/report/report.h"
 
 #include <inttypes.h>
@@ -123,6 +125,35 @@ static void check_bounds(const struct gpu_explanation *explanation)
     }
 }
 
+static void check_excerpts(const struct gpu_explanation *explanation)
+{
+    for (size_t i = 0; i < explanation->loops.count; i++) {
+        const struct gpu_loop *loop = &explanation->loops.items[i];
+        FUZZ_REQUIRE((loop->excerpt != NULL) == (place_cycles(loop->typical) > 0));
+        if (!loop->excerpt)
+            continue;
+        FUZZ_REQUIRE(loop->excerpt->slot_count > 0 && loop->typical_number > 0);
+        FUZZ_REQUIRE(loop->excerpt->matrix_busy <= MIN(place_cycles(loop->typical), explanation->matrix.busy));
+        for (size_t k = 1; k < loop->excerpt->pipe_count; k++)
+            FUZZ_REQUIRE(loop->excerpt->pipe[k].place.begin == loop->excerpt->pipe[k - 1].place.end);
+    }
+}
+
+/* Each column has each row with an instruction once, in order. */
+static void check_side_by_side(const struct gpu_diff *diff)
+{
+    struct gpu_side_by_side columns;
+    FUZZ_REQUIRE(gpu_set_side_by_side(diff, &columns));
+    for (enum gpu_side side = 0; side < SIDES; side++) {
+        uint32_t next = 0;
+        for (size_t i = 0; i < columns.lines.count; i++)
+            if (columns.lines.items[i].rows[side] != GPU_NONE)
+                FUZZ_REQUIRE(columns.lines.items[i].rows[side] == next++);
+        FUZZ_REQUIRE(next == diff->sides[side]->rows.count || !diff->sides[side]->rows.items[next].instruction);
+    }
+    gpu_side_by_side_free(&columns);
+}
+
 static void write_all(const struct gpu_explanation *before, const struct gpu_explanation *after)
 {
     struct out out = {.write = fuzz_write};
@@ -133,7 +164,7 @@ static void write_all(const struct gpu_explanation *before, const struct gpu_exp
     page_heading(&page, before);
     page_diff(&page, &diff, 2);
     if (!diff.why_not)
-        page_aligned(&page, &diff, SIZE_MAX);
+        check_side_by_side(&diff);
     if (!before->why_empty) {
         page_budget(&page, before);
         page_findings(&page, before, SIZE_MAX);
@@ -160,10 +191,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gpu_explanations all = {0};
     tks_error error;
     tks_trace *trace = tks_open(".", &(tks_options){.size = sizeof(tks_options), .threads = 1}, NULL);
-    FUZZ_REQUIRE(trace && gpu_explain_all(trace, &all, &error) && all.count == SIDES);
+    FUZZ_REQUIRE(trace && gpu_explain_all_with_excerpts(trace, &all, &error) && all.count == SIDES);
     for (size_t side = 0; side < SIDES; side++) {
         check_sums(all.items[side]);
         check_bounds(all.items[side]);
+        check_excerpts(all.items[side]);
     }
     write_all(all.items[BEFORE], all.items[AFTER]);
     gpu_explanations_free(&all);

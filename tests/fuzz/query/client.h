@@ -34,15 +34,22 @@ static inline void fuzz_finish_steps(struct query_session *session)
         continue;
 }
 
-/* A loaded session that stores its files in tickscope/ of the working folder. */
-static inline struct query_session *fuzz_session(const char *path)
+/* A loaded session that stores its files in tickscope/ of the working folder. `baseline` may be NULL. */
+static inline struct query_session *fuzz_session_against(const char *path, const char *const *baseline)
 {
     char folder[4096];
     FUZZ_REQUIRE(getcwd(folder, sizeof folder) && setenv("XDG_DATA_HOME", folder, 1) == 0);
-    struct query_session *session = query_session_new(&(struct query_options){.trace.size = sizeof(tks_options)});
+    struct query_options options = {
+        .trace.size = sizeof(tks_options), .baselines = baseline, .baseline_count = baseline != NULL};
+    struct query_session *session = query_session_new(&options);
     FUZZ_REQUIRE(session && query_session_open(session, path, NULL));
     fuzz_finish_steps(session);
     return session;
+}
+
+static inline struct query_session *fuzz_session(const char *path)
+{
+    return fuzz_session_against(path, NULL);
 }
 
 #endif

@@ -37,8 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size == 0)
         return 0;
     size_t choice = data[0] % COUNT_OF(traces);
-    struct query_session *session = sessions[choice] =
-        sessions[choice] ? sessions[choice] : fuzz_session(traces[choice]);
+    /* The first trace is its own baseline, so that the queries of a comparison have something to answer. */
+    if (!sessions[choice])
+        sessions[choice] = fuzz_session_against(traces[choice], choice == 0 ? traces : NULL);
+    struct query_session *session = sessions[choice];
     for (size_t at = 1, length; at < size; at += length + 1) {
         const uint8_t *end = memchr(data + at, '\n', size - at);
         ask_line(session, data + at, length = end ? (size_t)(end - data) - at : size - at);

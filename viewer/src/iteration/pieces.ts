@@ -2,6 +2,8 @@
 import type { Pass, PassSlot, PassStep, PipeStretch } from '../protocol/types';
 
 export const MATRIX_STYLE = 'MFMA';
+/** Of waits and the like, which use no pipe. */
+const IMMEDIATE_STYLE = 'IMMED';
 /** A wait that takes this share of the pass parts two bursts of work. */
 const LEAST_PARTING_SHARE = 0.015;
 /** So many matrix instructions, each within this share of the pass after the one before, are a burst of their own. */
@@ -92,7 +94,7 @@ function captionsOf(pass: Pass, steps: PassStep[]): Caption[] {
   for (const step of steps) {
     const isLongWait = isWait(step) && step.stall >= LEAST_PARTING_SHARE * pass.cycles;
     if (isLongWait || firsts.has(step)) bursts.push([]);
-    if (isCategory(step.style)) bursts[bursts.length - 1]?.push(step);
+    if (isCategory(step.style) && step.style !== IMMEDIATE_STYLE) bursts[bursts.length - 1]?.push(step);
     if (lasts.has(step)) bursts.push([]);
   }
   return bursts.flatMap((burst) => captionOf(pass, burst));
