@@ -54,9 +54,9 @@ test('a baseline gives a diff and both listings', async () => {
   await viewer.root.getByText('No change: both sides are the same dispatch').waitFor();
   await open(viewer, 'Side by side');
   const { vaddr, instruction } = explained('demo').loops[0];
-  const row = viewer.root.locator('.report tr', { hasText: hex(vaddr) }).first();
+  const row = viewer.root.locator('.pair[data-line]', { hasText: hex(vaddr) }).first();
   await expect
-    .poll(async () => (await row.locator('.mono').allTextContents()).join())
+    .poll(async () => (await row.locator('.address, .text').allTextContents()).join())
     .toBe([hex(vaddr), instruction, hex(vaddr), instruction].join());
 });
 

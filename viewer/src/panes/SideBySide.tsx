@@ -139,7 +139,7 @@ function Switch({ flag, text, outline, rows, top }: BarProps & { flag: Signal<bo
 
 function Key(): JSX.Element {
   return (
-    <span class="key">
+    <span class="fate-key">
       {KEY_FATES.map((fate) => (
         <span key={fate} class={FATES[fate].name}>
           <span class="sign">{FATES[fate].sign}</span> {FATES[fate].meaning}
