@@ -56,13 +56,15 @@ def check_whole(before, after):
         blocks = client.ask("report", section="diff", allRows=True)["blocks"]
     for side in SIDES:
         pairs = sorted((pair for pair in kernel["instructions"] if pair[side]), key=lambda pair: pair[side]["vaddr"])
-        assert [(line[side]["address"], line[side]["text"], line[side]["cycles"]) for line in lines if side in line] == [
-            (hex(pair[side]["vaddr"]), pair[side]["instruction"], pair[f"cycles_{side}"]) for pair in pairs
-        ]
+        assert [
+            (line[side]["address"], line[side]["text"], line[side]["cycles"]) for line in lines if side in line
+        ] == [(hex(pair[side]["vaddr"]), pair[side]["instruction"], pair[f"cycles_{side}"]) for pair in pairs]
         parts = [stretch[side] for stretch in outline["stretches"] if side in stretch]
         assert sum(part["instructions"] for part in parts) == len(pairs)
         assert sum(part["cycles"] for part in parts if part["isMain"]) == pytest.approx(kernel[f"cycles_{side}"])
-    assert sum(line.get("change", 0) for line in lines) == pytest.approx(sum(x["change"] for x in kernel["instructions"]))
+    assert sum(line.get("change", 0) for line in lines) == pytest.approx(
+        sum(x["change"] for x in kernel["instructions"])
+    )
     assert all(("link" in line) == (line["fate"] != "-") for line in lines)
     assert all("link" in block or "section" in block for block in blocks if block["kind"] == "row")
     assert not any(block.get("isRest") or "-0.0" in block["text"] for block in blocks)
@@ -77,7 +79,9 @@ def check_whole(before, after):
 
 def test_side_by_side_has_both_kernels_whole_and_tells_each_edit(versions):
     outline, lines = check_whole(*versions)
-    assert [[stretch.get(side, {}).get("title", "").split(" at ")[0] for side in SIDES] for stretch in outline["stretches"]] == [
+    assert [
+        [stretch.get(side, {}).get("title", "").split(" at ")[0] for side in SIDES] for stretch in outline["stretches"]
+    ] == [
         ["prologue", "prologue"],
         ["loop", ""],
         ["between loops", "prologue"],

@@ -113,7 +113,10 @@ def check_against_timeline(drawn, typical, client):
     pipes = [track for track in client.tracks() if (track["name"], track["group"]) == (name, lane["group"])]
     for stretch in drawn["pipe"]:
         found = client.ask("hit", track=pipes[0]["id"], time=drawn["begin"] + stretch["from"] + 0.5)["slice"]
-        assert (found["start"] - drawn["begin"], found["duration"]) == (stretch["from"], stretch["to"] - stretch["from"])
+        assert (found["start"] - drawn["begin"], found["duration"]) == (
+            stretch["from"],
+            stretch["to"] - stretch["from"],
+        )
         assert found["title"].endswith(stretch.get("idleCause", "busy"))
     for step in steps_of(drawn, drawn["slots"][0]["slot"])[::10]:
         start = {"from": {"start": drawn["begin"] + step["start"] + max(step["stall"] + step["issue"], 1) - 1}}

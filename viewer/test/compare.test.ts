@@ -114,7 +114,10 @@ test('the typical iteration is drawn for both versions, and leads to its instruc
   await expect.poll(() => page.url()).toContain('loop=1');
   await page.reload();
   await press(viewer, 'Diff');
-  await texts(picture.locator('.pass button')).toEqual([expect.stringMatching(/^20 cycles/), expect.stringMatching(/^32 cycles/)]);
+  await texts(picture.locator('.pass button')).toEqual([
+    expect.stringMatching(/^20 cycles/),
+    expect.stringMatching(/^32 cycles/),
+  ]);
 });
 
 test('Side by side has both kernels whole, marks what changed, and cuts nothing', async () => {
@@ -133,7 +136,7 @@ test('Side by side has both kernels whole, marks what changed, and cuts nothing'
 
   await press(viewer, 'Next change');
   await texts(pane.locator('.current .text')).toEqual([expect.stringContaining('global_load_dword')]);
-  await pane.getByRole('button', { name: /moved from/ }).click();
+  await pane.getByText('moved from').click();
   await texts(pane.locator('.current .before .text')).toEqual([expect.stringContaining('global_load_dword')]);
 
   // A line selects its instruction, which opens the listing beside it.
@@ -171,7 +174,10 @@ test('the lines of Diff lead somewhere, and each section keeps its place', async
 
   const tail = report.locator('tr', { hasText: 'v_mul_f32' });
   expect(await tail.count()).toBeLessThan(40);
-  await report.getByText(/^and \d+ more$/).last().click();
+  await report
+    .getByText(/^and \d+ more$/)
+    .last()
+    .click();
   await expect.poll(() => tail.count()).toBe(40);
 
   await row(/gone\s*s_sleep/).click();
@@ -200,7 +206,10 @@ test('the lines of Diff lead somewhere, and each section keeps its place', async
   await page.route('**/query', (route) => held.push(route));
   await button(viewer, 'Budget').click();
   await expect.poll(() => held.length).toBeGreaterThan(0);
-  expect([await button(viewer, 'Budget').getAttribute('aria-pressed'), await report.textContent()]).toEqual(['true', '']);
+  expect([await button(viewer, 'Budget').getAttribute('aria-pressed'), await report.textContent()]).toEqual([
+    'true',
+    '',
+  ]);
   await page.unroute('**/query');
   await report.getByText('Where wave time goes').waitFor();
 });
@@ -210,7 +219,8 @@ test.skipIf(!hasRealCode)('a real pair is drawn, and set side by side without cu
   const loops = REAL.map(mainLoop);
   await texts(viewer.root.locator('.pass button')).toEqual(
     loops.map(
-      (loop) => `${grouped(loop.median)} cycles and ${loop.instructions / loop.iterations} instructions in the loop at ${hex(loop.vaddr)}`,
+      (loop) =>
+        `${grouped(loop.median)} cycles and ${loop.instructions / loop.iterations} instructions in the loop at ${hex(loop.vaddr)}`,
     ),
   );
   await press(viewer, 'Side by side');

@@ -76,7 +76,7 @@ bool gpu_run_passes(struct gpu_run *run)
 {
     static bool (*const passes[])(struct gpu_run *) = {
         gpu_make_rows_and_steps, gpu_blame_waits,   run_halves,          gpu_measure_occupancy, gpu_measure_bounds,
-        gpu_measure_regions,     gpu_name_counters, gpu_group_by_source, make_findings, gpu_keep_excerpts,
+        gpu_measure_regions,     gpu_name_counters, gpu_group_by_source, make_findings,         gpu_keep_excerpts,
     };
     for (size_t i = 0; i < COUNT_OF(passes); i++)
         if (!passes[i](run))

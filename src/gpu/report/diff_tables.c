@@ -35,7 +35,7 @@ void page_lead_to_baseline(struct page *page, struct page_block *block, uint32_t
 }
 
 const char *page_code_part(struct page *page, const struct gpu_explanation *explanation, uint32_t index,
-                      enum gpu_phase phase)
+                           enum gpu_phase phase)
 {
     if (index == GPU_NONE)
         return phase == PHASE_LOOP ? "called from a loop" : gpu_phases[phase].label;

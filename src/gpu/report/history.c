@@ -27,8 +27,8 @@ static const char *change_cell(struct page *page, const struct gpu_diff *diff)
         return "";
     if (diff->why_not)
         return "not compared";
-    return page_format(page, "%s%%%s %-6s", page_change(page, diff->time.change), diff->time.measure == MEASURE_THROUGHPUT ? "*" : "",
-                       gpu_verdicts[gpu_diff_verdict(diff)].key);
+    return page_format(page, "%s%%%s %-6s", page_change(page, diff->time.change),
+                       diff->time.measure == MEASURE_THROUGHPUT ? "*" : "", gpu_verdicts[gpu_diff_verdict(diff)].key);
 }
 
 /* To the findings of the newest version. Of an older one, to the instruction of its first, or else to its main loop. */

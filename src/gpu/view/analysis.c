@@ -114,7 +114,8 @@ void *analysis_run(tks_trace *trace, struct model *model, const struct analysis_
     struct analysis *analysis = calloc(1, sizeof *analysis);
     if (analysis)
         analysis->model = model;
-    struct gpu_explain_request request = {tks_gpu_dispatch_at(trace, wish->view), analysis, keep_explanation, draw, .wants_excerpts = true};
+    struct gpu_explain_request request = {tks_gpu_dispatch_at(trace, wish->view), analysis, keep_explanation, draw,
+                                          .wants_excerpts = true};
     if (!analysis || !analysis_survey(analysis)) {
         model->out_of_memory = true;
     } else if (gpu_explain(trace, &request, &analysis->failure)) {

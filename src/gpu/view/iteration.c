@@ -197,7 +197,8 @@ static bool write_pass(struct request *request, const char *key, const struct gp
         return true;
     }
     struct page texts = {0};
-    struct pass_writer writer = {json, &texts, request->analysis, explanation, .loop = &explanation->loops.items[index]};
+    struct pass_writer writer = {json, &texts, request->analysis, explanation,
+                                 .loop = &explanation->loops.items[index]};
     writer.is_named = calloc(explanation->rows.count, sizeof *writer.is_named);
     if (!writer.is_named)
         return fail_memory(request->error);

@@ -46,9 +46,9 @@ static bool end_reply(struct writer *writer, struct request *request)
 
 static void write_fates(struct writer *writer)
 {
-    static const char letters[] = {[FATE_SAME] = '=',    [FATE_RENAMED] = 'r',    [FATE_CHANGED] = '~',
-                                   [FATE_ADDED] = '+',   [FATE_REMOVED] = '-',    [FATE_MOVED_AWAY] = '<',
-                                   [FATE_MOVED_HERE] = '>'};
+    static const char letters[] = {
+        [FATE_SAME] = '=',    [FATE_RENAMED] = 'r',    [FATE_CHANGED] = '~',   [FATE_ADDED] = '+',
+        [FATE_REMOVED] = '-', [FATE_MOVED_AWAY] = '<', [FATE_MOVED_HERE] = '>'};
     size_t count = writer->columns->lines.count;
     char *fates = arena_alloc(&writer->texts.arena, count + 1);
     writer->texts.failed |= !fates;

@@ -29,7 +29,7 @@ export function rowsOf(outline: AlignedOutline, isChange: IsChange, opened?: rea
   outline.stretches.forEach((stretch, index) => {
     const stretchEnd = outline.stretches[index + 1]?.line ?? outline.fates.length;
     rows.push({ kind: 'heading', line: stretch.line, stretch });
-    for (let line = stretch.line; line < stretchEnd; ) {
+    for (let line = stretch.line; line < stretchEnd;) {
       let end = line;
       while (opened && end < stretchEnd && !isNearChange(end, isChange)) end++;
       if (end - line >= LEAST_FOLDED_LINES && !opened?.includes(line)) {
@@ -58,7 +58,8 @@ export function rowOfLine(rows: AlignedRow[], line: number): number {
 /** The first line of each run of lines that changed in one way. */
 export function firstLinesOfChanges(fates: string, isChange: IsChange): number[] {
   const firsts: number[] = [];
-  for (let line = 0; line < fates.length; line++) if (isChange(line) && fates[line] !== fates[line - 1]) firsts.push(line);
+  for (let line = 0; line < fates.length; line++)
+    if (isChange(line) && fates[line] !== fates[line - 1]) firsts.push(line);
   return firsts;
 }
 

@@ -90,33 +90,37 @@ interface HalfProps {
   goTo: (line: number) => void;
 }
 
-/** The blank half of a moved instruction's line leads to its other line. */
-function BlankHalf({ side, line: { line, moved }, goTo }: HalfProps): JSX.Element {
-  if (!moved) return <span class={classes('side', side, 'blank')} />;
+/** Leads to the other line of a moved instruction. With a sign, it shows that in place of its words. */
+function MoveButton({ line, goTo, sign }: Pick<HalfProps, 'line' | 'goTo'> & { sign?: string }): JSX.Element | null {
+  const { moved } = line;
+  if (!moved) return null;
+  const words = `${moved.line < line.line ? '↑' : '↓'} moved ${line.before ? 'to' : 'from'} ${moved.address}`;
   const onClick = (event: MouseEvent): void => {
     event.stopPropagation();
     goTo(moved.line);
   };
   return (
-    <span class={classes('side', side, 'elsewhere')}>
-      <button onClick={onClick}>
-        {moved.line < line ? '↑' : '↓'} moved {side === 'after' ? 'to' : 'from'} {moved.address}
-      </button>
-    </span>
+    <button title={sign && words} onClick={onClick}>
+      {sign ?? words}
+    </button>
   );
 }
 
-function Half(props: HalfProps): JSX.Element {
-  const { side, fate, line } = props;
+function Half({ side, fate, line, goTo }: HalfProps): JSX.Element {
   const instruction = line[side];
-  if (!instruction) return <BlankHalf {...props} />;
+  if (!instruction)
+    return (
+      <span class={classes('side', side, 'blank')}>
+        <MoveButton line={line} goTo={goTo} />
+      </span>
+    );
   const other = line[side === 'before' ? 'after' : 'before'] ?? line.moved ?? instruction;
   const Mark = side === 'before' ? 'del' : 'ins';
   return (
     <span class={classes('side', side)} title={instruction.source || undefined}>
       <span class="which">{fate !== '=' && side}</span>
       <span class="sign" title={FATES[fate].meaning || undefined}>
-        {FATES[fate].sign}
+        {line.moved ? <MoveButton line={line} goTo={goTo} sign={FATES[fate].sign} /> : FATES[fate].sign}
       </span>
       <span class="address">{instruction.address}</span>
       <span class="cycles">{formatCycles(instruction.cycles)}</span>

@@ -12,7 +12,14 @@ import { loaded, onReload, selectView, status } from './trace';
 
 const SAVE_DELAY_MS = 180;
 
-const fields = { ...timelineFields, ...selectionFields, ...listingFields, ...paneFields, ...reportFields, ...tableFields };
+const fields = {
+  ...timelineFields,
+  ...selectionFields,
+  ...listingFields,
+  ...paneFields,
+  ...reportFields,
+  ...tableFields,
+};
 
 function write(): string {
   const members = Object.entries(fields).map(([name, field]) => [name, field.write()]);

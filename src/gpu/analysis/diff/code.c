@@ -17,12 +17,14 @@ double gpu_diff_cycles(const struct gpu_diff *diff, enum gpu_side side, uint32_t
     if (row == GPU_NONE)
         return 0;
     return (double)row_total(&diff->sides[side]->rows.items[row]).cycles /
-           (gpu_row_in_main_loop(diff, side, row) ? gpu_diff_units(diff, side) : (double)diff->sides[side]->waves.count);
+           (gpu_row_in_main_loop(diff, side, row) ? gpu_diff_units(diff, side)
+                                                  : (double)diff->sides[side]->waves.count);
 }
 
 bool gpu_pair_in_main_loop(const struct gpu_diff *diff, const struct gpu_pair *pair)
 {
-    return gpu_row_in_main_loop(diff, BEFORE, pair->rows[BEFORE]) || gpu_row_in_main_loop(diff, AFTER, pair->rows[AFTER]);
+    return gpu_row_in_main_loop(diff, BEFORE, pair->rows[BEFORE]) ||
+           gpu_row_in_main_loop(diff, AFTER, pair->rows[AFTER]);
 }
 
 /* Cycles per iteration and per wave cannot be set against each other. */
@@ -33,7 +35,8 @@ static bool split_crossing_pairs(struct gpu_diff *diff)
     for (size_t i = 0; ok && i < diff->pairs.count; i++) {
         struct gpu_pair pair = diff->pairs.items[i];
         if (pair.rows[BEFORE] != GPU_NONE && pair.rows[AFTER] != GPU_NONE &&
-            gpu_row_in_main_loop(diff, BEFORE, pair.rows[BEFORE]) != gpu_row_in_main_loop(diff, AFTER, pair.rows[AFTER])) {
+            gpu_row_in_main_loop(diff, BEFORE, pair.rows[BEFORE]) !=
+                gpu_row_in_main_loop(diff, AFTER, pair.rows[AFTER])) {
             ok = ARRAY_PUSH(&kept, (struct gpu_pair){.rows = {pair.rows[BEFORE], GPU_NONE}});
             pair.rows[BEFORE] = GPU_NONE;
         }
@@ -117,7 +120,8 @@ struct line_pairing {
 
 static uint32_t add_line(struct gpu_diff *diff, struct line_pairing *pairing, enum gpu_side side, uint32_t row)
 {
-    struct gpu_line_change line = {source_of(diff, side, row), .in_main_loop = gpu_row_in_main_loop(diff, side, row), .rows = {GPU_NONE, GPU_NONE}};
+    struct gpu_line_change line = {source_of(diff, side, row), .in_main_loop = gpu_row_in_main_loop(diff, side, row),
+                                   .rows = {GPU_NONE, GPU_NONE}};
     uint32_t *index = line_index(&pairing->indexes, line.source, line.in_main_loop);
     if (index && *index == GPU_NONE && ARRAY_PUSH(&diff->lines, line))
         *index = (uint32_t)diff->lines.count - 1;
@@ -126,7 +130,8 @@ static uint32_t add_line(struct gpu_diff *diff, struct line_pairing *pairing, en
 
 static struct majority *votes_of(const struct gpu_diff *diff, struct line_pairing *pairing, uint32_t row)
 {
-    uint32_t *first = line_index(&pairing->firsts, source_of(diff, BEFORE, row), gpu_row_in_main_loop(diff, BEFORE, row));
+    uint32_t *first =
+        line_index(&pairing->firsts, source_of(diff, BEFORE, row), gpu_row_in_main_loop(diff, BEFORE, row));
     if (!first)
         return NULL;
     if (*first == GPU_NONE)
