@@ -1,4 +1,4 @@
-"""Two synthetic versions of one kernel, with an edit of each kind. As a program, it writes them for the viewer's tests."""
+"""Two synthetic versions of one kernel, with an edit of each kind. As a program, it writes both."""
 
 import argparse
 import contextlib
