@@ -18,5 +18,7 @@ query_fn query_iteration;
 query_fn query_aligned_outline, query_aligned_lines, query_aligned_line_of;
 /* analysis_report.c */
 extern const struct family_analyses gpu_analyses;
+/* survey.c */
+extern const struct family_survey gpu_kernel_survey;
 
 #endif
