@@ -76,7 +76,7 @@ test('the typical iteration is drawn for both versions, and leads to its instruc
     expect.stringMatching(/^After: 140 cycles and 11 instructions .* Synthetic data\.$/),
   ]);
   const names = ['slot 0', 'slot 1', expect.stringMatching(/^matrix pipe \d/)];
-  await texts(picture.locator('.name')).toEqual([...names, ...names, 'cycles']);
+  await texts(picture.locator('.name')).toEqual([...names, 'cycles', ...names]);
 
   // One scale: the shorter pass ends early. Its wait has the colour that the key gives.
   const [before, after] = await picture.getByRole('img', { name: /^slot 0; .*5 MFMA/ }).all();
@@ -86,7 +86,7 @@ test('the typical iteration is drawn for both versions, and leads to its instruc
       return alpha === 255 ? `rgb(${red}, ${green}, ${blue})` : '';
     }, cycle / 336);
   const waiting = await picture
-    .locator('.legend > *', { hasText: 'waiting for vector memory' })
+    .locator('.pass-key > *', { hasText: 'waiting for vector memory' })
     .locator('i')
     .evaluate(({ style }) => style.backgroundColor);
   await expect.poll(() => colorAt(after, 125)).toBe(waiting);
@@ -97,6 +97,7 @@ test('the typical iteration is drawn for both versions, and leads to its instruc
   await expect
     .poll(() => viewer.facts('[role=tooltip]'))
     .toMatchObject({ 'waiting for vector memory': '100 cycles', 'blocked on': expect.stringContaining('global_load') });
+  expect(await root.getByRole('tooltip').isVisible()).toBe(true);
   await page.mouse.click(wait.x, wait.y);
   const { begin } = mainLoop(AFTER).typical;
   await expect.poll(() => page.url()).toContain(`measure=${begin + 36}_${begin + 136}`);

@@ -79,6 +79,11 @@ static double loop_pair_cycles(const void *compared, size_t index)
     return cycles;
 }
 
+static struct page_link link_to_loop(const struct gpu_explanation *explanation, const struct gpu_loop *loop)
+{
+    return gpu_link_to(explanation, loop->header, loop->typical);
+}
+
 static void add_loops(struct page *page, const struct gpu_diff *diff, size_t top)
 {
     const struct gpu_explanation *before = diff->sides[BEFORE], *after = diff->sides[AFTER];
@@ -90,9 +95,8 @@ static void add_loops(struct page *page, const struct gpu_diff *diff, size_t top
         const uint32_t *loops = diff->loops.items[order[i]].loops;
         struct page_block *row = page_add(page, PAGE_ROW, "%s\t%s", loop_cells(page, before, loops[BEFORE]),
                                           loop_cells(page, after, loops[AFTER]));
-        const struct gpu_loop *kept = loops[AFTER] != GPU_NONE ? &after->loops.items[loops[AFTER]] : NULL;
-        if (kept)
-            row->link = gpu_link_to(after, kept->header, kept->typical);
+        if (loops[AFTER] < after->loops.count)
+            row->link = link_to_loop(after, &after->loops.items[loops[AFTER]]);
         else
             page_lead_to_baseline(page, row, before->loops.items[loops[BEFORE]].header, 0);
     }

@@ -1,10 +1,10 @@
 /** Draws a row of a typical iteration, and the ruler for its rows. */
 import { formatNumber } from '../format';
-import type { Caption, PassRow, Piece } from '../iteration/pieces';
+import { type Caption, MATRIX_STYLE, type PassRow, type Piece } from '../iteration/pieces';
+import { paints, stalledPaints, styles } from '../state/palette';
 import { roundStep } from '../state/range';
-import { colorOf } from '../state/stored';
-import { fillSharp, ink, prepare, textThatFits } from './canvas';
-import { textOn } from './colors';
+import { fillSharp, FONT, ink, prepare, snap, textThatFits } from './canvas';
+import { edgeOf, type Paint } from './paints';
 
 export const RULER_HEIGHT = 17;
 const LEAST_TICK_PIXELS = 80;
@@ -13,6 +13,7 @@ const MARK_HEIGHT = 4;
 const CAPTION_HEIGHT = 14;
 const LEAST_LABELLED_HEIGHT = 12;
 const LEAST_LABELLED_WIDTH = 30;
+const LEAST_PARTED_WIDTH = 5;
 
 /** All rows of a picture share it. */
 export interface Scale {
@@ -46,16 +47,41 @@ export function drawPassRuler(canvas: HTMLCanvasElement, scale: Scale): void {
   }
 }
 
+/** As the timeline paints the style, or the cause, of this name. */
+export function paintOfLook(look: string | undefined, isStall = false): Paint | undefined {
+  return (isStall ? stalledPaints : paints).value[styles.value.findIndex(({ name }) => name === look)];
+}
+
 function drawPiece(context: CanvasRenderingContext2D, scale: Scale, piece: Piece, height: number): void {
-  if (!piece.look) return;
-  const [left, right] = [xOf(scale, piece.from), xOf(scale, piece.to)];
-  const color = colorOf(piece.look) ?? ink.value.dim;
-  context.fillStyle = color;
-  fillSharp(context, left, MARK_HEIGHT, right - (right - left >= 5 ? 1 : 0), MARK_HEIGHT + height);
-  if (height < LEAST_LABELLED_HEIGHT || right - left < LEAST_LABELLED_WIDTH) return;
-  context.fillStyle = textOn(color);
-  const text = textThatFits(context, piece.label, right - left - 6);
-  context.fillText(text, Math.round(left + 3), MARK_HEIGHT + height / 2 + 0.5);
+  const paint = paintOfLook(piece.look, piece.isStall);
+  if (!paint) return;
+  const left = xOf(scale, piece.from);
+  const width = xOf(scale, piece.to) - left;
+  // A gap tells two instructions apart, but a stall belongs to the issue that follows it.
+  const right = left + width - (width >= LEAST_PARTED_WIDTH && !piece.isStall ? 1 : 0);
+  const [top, bottom, edge] = [MARK_HEIGHT, MARK_HEIGHT + height, edgeOf(height)];
+  const stripes = [
+    [paint.top, top, top + edge],
+    [paint.body, top + edge, bottom - edge],
+    [paint.bottom, bottom - edge, bottom],
+  ] as const;
+  for (const [color, from, to] of stripes) {
+    if (!color || to === from) continue;
+    context.fillStyle = color;
+    fillSharp(context, left, from, right, to);
+  }
+  if (height < LEAST_LABELLED_HEIGHT || width < LEAST_LABELLED_WIDTH) return;
+  context.fillStyle = paint.text;
+  context.fillText(textThatFits(context, FONT, piece.label, width - 6), Math.round(left + 3), (top + bottom) / 2 + 0.5);
+}
+
+/** Without gaps or a least width, so that the row is as full as the pipe. */
+function drawPipe(context: CanvasRenderingContext2D, scale: Scale, row: PassRow, bottom: number): void {
+  context.fillStyle = paintOfLook(MATRIX_STYLE)?.body ?? ink.value.dim;
+  for (const { look, from, to } of row.pieces) {
+    const [left, right] = [snap(xOf(scale, from)), snap(xOf(scale, to))];
+    if (look && right > left) fillSharp(context, left, MARK_HEIGHT, right, bottom);
+  }
 }
 
 /** As many of its counts as fit. One that is cut would be another number. */
@@ -79,7 +105,8 @@ export function drawPassRow(canvas: HTMLCanvasElement, scale: Scale, row: PassRo
   for (const time of ticksOf(scale)) fillSharp(context, xOf(scale, time), 0, xOf(scale, time), height);
   context.fillStyle = ink.value.wave;
   for (const { from, to } of row.lives) fillSharp(context, xOf(scale, from), MARK_HEIGHT, xOf(scale, to), bottom);
-  for (const piece of row.pieces) drawPiece(context, scale, piece, size.bar);
+  if (row.slot) for (const piece of row.pieces) drawPiece(context, scale, piece, size.bar);
+  else drawPipe(context, scale, row, bottom);
   context.fillStyle = ink.value.text;
   for (const time of row.beginnings) context.fill(new Path2D(`M${xOf(scale, time) - 4},0h8l-4,${MARK_HEIGHT}z`));
   if (size.hasCaptions) for (const caption of row.captions) drawCaption(context, scale, caption, bottom);

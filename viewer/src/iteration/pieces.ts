@@ -18,6 +18,8 @@ export interface Span {
 export interface Piece extends Span {
   /** The name of a style or of a cause. Undefined where the matrix pipe is idle. */
   look: string | undefined;
+  /** The instruction of that style could not issue yet. */
+  isStall?: boolean;
   label: string;
   of: PassStep | PipeStretch;
 }
@@ -50,8 +52,9 @@ const isCategory = (style: string): boolean => style === style.toUpperCase();
 function piecesOfStep(pass: Pass, step: PassStep): Piece[] {
   const text = pass.instructions[step.row]?.text ?? '';
   const issued = step.start + step.stall;
+  const held = isWait(step) ? { look: step.cause } : { look: step.style, isStall: true };
   return [
-    { ...shown(pass, step.start, issued), look: step.cause, label: text, of: step },
+    { ...shown(pass, step.start, issued), ...held, label: text, of: step },
     { ...shown(pass, issued, issued + step.issue), look: step.style, label: step.stall ? '' : text, of: step },
   ].filter(isSeen);
 }
@@ -148,11 +151,20 @@ export function pieceAt({ pieces }: PassRow, time: number, reach: number): Piece
   return near.sort((a, b) => distance(a) - distance(b))[0];
 }
 
-/** All looks in the rows: the categories of work first, and within either kind those with most time. */
-export function looksOf(rows: PassRow[]): string[] {
+/** The looks of these pieces, those with most time first. */
+function rankedLooks(pieces: Piece[]): string[] {
   const cycles = new Map<string, number>();
-  for (const { look, from, to } of rows.flatMap(({ pieces }) => pieces))
-    if (look) cycles.set(look, (cycles.get(look) ?? 0) + to - from);
-  const ranked = [...cycles].sort(([, a], [, b]) => b - a).map(([look]) => look);
-  return [...ranked.filter(isCategory), ...ranked.filter((look) => !isCategory(look))];
+  for (const { look, from, to } of pieces) if (look) cycles.set(look, (cycles.get(look) ?? 0) + to - from);
+  return [...cycles].sort(([, a], [, b]) => b - a).map(([look]) => look);
+}
+
+/** All looks in the rows: the categories that issue, those that stall, and the causes of waits. */
+export function looksOf(rows: PassRow[]): { issued: string[]; stalled: string[]; waits: string[] } {
+  const pieces = rows.flatMap((row) => row.pieces);
+  const others = rankedLooks(pieces.filter(({ isStall }) => !isStall));
+  return {
+    issued: others.filter(isCategory),
+    stalled: rankedLooks(pieces.filter(({ isStall }) => isStall)),
+    waits: others.filter((look) => !isCategory(look)),
+  };
 }

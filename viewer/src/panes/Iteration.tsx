@@ -1,15 +1,14 @@
 /** The typical iteration of a loop: the waves of one SIMD and its matrix pipe, and with a baseline both versions. */
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useRef, useState } from 'preact/hooks';
-import { drawPassRuler, type RowSize, RULER_HEIGHT, type Scale } from '../drawing/iteration';
+import { drawPassRuler, paintOfLook, type RowSize, RULER_HEIGHT, type Scale } from '../drawing/iteration';
 import { formatCount, formatNumber } from '../format';
 import { looksOf, type PassRow, rowsOfPass } from '../iteration/pieces';
 import { openPass } from '../iteration/subject';
 import { ask } from '../protocol/client';
 import type { Iteration, NoPass, Pass } from '../protocol/types';
-import { colorOf } from '../state/stored';
 import { loaded, status } from '../state/trace';
-import { useCanvas, useLoaded, useResize } from './hooks';
+import { classes, useCanvas, useLoaded, useResize } from './hooks';
 import { IterationRow } from './IterationRow';
 
 /** With more slots than this, their rows are low and have no captions. */
@@ -48,7 +47,7 @@ function remarksOn(pass: Pass): string {
   return [
     `${pass.simd} slot ${pass.slot}, iteration ${formatNumber(pass.number)} of ${formatNumber(pass.waveIterations)}.`,
     pass.iterations > 1
-      ? `Its length is the median of ${formatCount(pass.iterations, 'iteration')}; ${spread}.`
+      ? `It is typical in that its length is the median of ${formatCount(pass.iterations, 'iteration')}; ${spread}.`
       : 'It is the only iteration.',
     pass.pipe.length === 0 && 'No matrix instruction runs.',
     pass.isMatrixGuessed && 'The matrix pipe is a guess: an opcode is not in the table of cycles.',
@@ -81,7 +80,8 @@ function VersionRows({ version: { name, pass, rows }, scale }: { version: Versio
           onClick={() => openPass(pass, isBaseline)}
         >
           {formatCount(pass.cycles, 'cycle')} and {formatCount(pass.executed, 'instruction')} in the loop at {loop}
-        </button>{' '}
+        </button>
+        {'. '}
         <span class="dim">{remarksOn(pass)}</span>
       </p>
       {rows.map((row) => (
@@ -91,16 +91,28 @@ function VersionRows({ version: { name, pass, rows }, scale }: { version: Versio
   );
 }
 
-function Key({ rows }: { rows: PassRow[] }): JSX.Element {
-  const looks = useMemo(() => looksOf(rows), [rows]);
+function Entry({ text, looks, isStall }: { text: string; looks: string[]; isStall?: boolean }): JSX.Element {
   return (
-    <div class="legend">
-      {looks.map((look) => (
-        <span key={look}>
-          <i class="swatch" style={{ background: colorOf(look) }} />
-          {look}
-        </span>
-      ))}
+    <span>
+      <span class={classes('sample', isStall && 'stall-sample')}>
+        {looks.map((look) => {
+          const { top, body, bottom } = paintOfLook(look, isStall) ?? {};
+          return <i key={look} style={{ background: body, borderTopColor: top, borderBottomColor: bottom }} />;
+        })}
+      </span>
+      {text}
+    </span>
+  );
+}
+
+function Key({ rows }: { rows: PassRow[] }): JSX.Element {
+  const { issued, stalled, waits } = useMemo(() => looksOf(rows), [rows]);
+  const entryOf = (look: string): JSX.Element => <Entry key={look} text={look} looks={[look]} />;
+  return (
+    <div class="pass-key">
+      {issued.map(entryOf)}
+      {stalled.length > 0 && <Entry text="stalled before it issues" looks={stalled} isStall />}
+      {waits.map(entryOf)}
       {rows.some(({ beginnings }) => beginnings.length > 0) && <span>▾ an iteration begins</span>}
     </div>
   );
@@ -112,18 +124,20 @@ function Drawing({ versions, cycles }: { versions: Version[]; cycles: number }):
   useResize(ruler, (element) => setWidth(element.clientWidth));
   const scale = useMemo(() => ({ width, cycles }), [width, cycles]);
   const rulerCanvas = useCanvas(useCallback((canvas) => drawPassRuler(canvas, scale), [scale]));
+  // Between two versions, the ruler is next to both.
+  const aboveRuler = versions.findIndex(({ pass }) => isDrawn(pass)) + 1;
+  const rowsOf = (version: Version): JSX.Element => <VersionRows key={version.name} version={version} scale={scale} />;
   const allRows = useMemo(() => versions.flatMap(({ rows }) => rows), [versions]);
   return (
     <>
-      {versions.map((version) => (
-        <VersionRows key={version.name} version={version} scale={scale} />
-      ))}
+      {versions.slice(0, aboveRuler).map(rowsOf)}
       <div class="pass-row pass-ruler" style={{ height: RULER_HEIGHT }}>
         <span class="name">cycles</span>
         <div ref={ruler}>
           <canvas ref={rulerCanvas} />
         </div>
       </div>
+      {versions.slice(aboveRuler).map(rowsOf)}
       <Key rows={allRows} />
     </>
   );

@@ -62,7 +62,7 @@ function LoopPicker({ report }: { report: Answer<'report'> }): JSX.Element | nul
       {!listsMainLoop && <option value="">{mainLoop === undefined ? 'Choose a loop' : 'The main loop'}</option>}
       {loops.map((name, loop) => (
         <option key={loop} value={loop}>
-          {loop === mainLoop ? `${name} (main)` : name}
+          {loop === mainLoop ? `main: ${name}` : name}
         </option>
       ))}
     </select>
