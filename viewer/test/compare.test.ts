@@ -226,7 +226,9 @@ test.skipIf(!hasRealCode)('a real pair is drawn, and set side by side without cu
   );
   await press(viewer, 'Side by side');
   const pane = viewer.root.locator('.side-by-side');
-  await pane.locator('.list').evaluate((list) => (list.scrollTop += 335 * 18));
+  // The loop ends in matrix instructions, which are the longest.
+  await viewer.root.getByLabel('Part').selectOption({ label: 'epilogue' });
+  await pane.locator('.list').evaluate((list) => (list.scrollTop -= 200));
   await pane.getByText('v_mfma_scale').first().waitFor();
   expect(await pane.evaluate(cutTexts)).toEqual([]);
 });
