@@ -71,6 +71,10 @@ static const struct query queries[] = {
     {"occurrenceRow", query_occurrence_row, true},
     {"nextOccurrence", query_next_occurrence, true},
     {"source", query_source, true},
+    {"iteration", query_iteration, false},
+    {"alignedOutline", query_aligned_outline, false},
+    {"alignedLines", query_aligned_lines, false},
+    {"alignedLineOf", query_aligned_line_of, false},
     {0},
 };
 
