@@ -137,7 +137,7 @@ test('a long filter shows how far it is, holds up no frame, and stops when anoth
     await route.continue();
   });
   await page.getByPlaceholder('Filter rows').fill('absent');
-  await expect.poll(() => page.locator('.paging-progress').textContent()).toMatch(/^Filtering the table: [1-9]\d?%$/);
+  await expect.poll(() => page.locator('.row-count').textContent()).toMatch(/^Filtering, [1-9]\d?%/);
   const frame = page.waitForResponse((response) => response.request().postData()?.includes('"query":"frame"'));
   await viewer.plot.hover();
   await page.mouse.wheel(0, -200);
@@ -147,7 +147,7 @@ test('a long filter shows how far it is, holds up no frame, and stops when anoth
   await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
   openGate();
   await expect.poll(() => asked.length).toBeGreaterThan(3);
-  await page.locator('.paging-progress').waitFor({ state: 'detached' });
+  await page.locator('.row-count', { hasText: /^[\d,]+ rows$/ }).waitFor();
   await viewer.settle();
   expect(asked.filter((filter) => filter === 'absent')).toHaveLength(2);
   let reply;

@@ -119,29 +119,3 @@ void page_brief_diff(struct page *page, const struct gpu_diff *diff)
     page_add(page, PAGE_TEXT, "Cycles per %s spent %s changed most: from %.1f to %.1f.",
              diff->per_iteration ? "iteration" : "wave", gpu_causes[order[0]].label, cycles[BEFORE], cycles[AFTER]);
 }
-
-void page_aligned(struct page *page, const struct gpu_diff *diff, size_t most_rows)
-{
-    size_t count = 0;
-    page_add(page, PAGE_HEADING, "%s side by side, in cycles per %s",
-             diff->per_iteration ? "The main loops" : "The kernels", diff->per_iteration ? "iteration" : "wave");
-    page_table(page, "rrrccccl", "Change\tBefore\tAfter\tWas at\tBefore\tIs at\tAfter\t");
-    for (size_t i = 0; i < diff->pairs.count; i++) {
-        const uint32_t *rows = diff->pairs.items[i].rows;
-        if (gpu_pair_in_main_loop(diff, &diff->pairs.items[i]) != diff->per_iteration || count++ >= most_rows)
-            continue;
-        const char *cells[SIDES];
-        double cycles[SIDES];
-        for (enum gpu_side side = 0; side < SIDES; side++) {
-            cycles[side] = gpu_diff_cycles(diff, side, rows[side]);
-            cells[side] = page_format(page, "%s\t%s", page_address(page, diff->sides[side], rows[side]),
-                                      page_instruction(page, diff->sides[side], rows[side]));
-        }
-        const char *fate = rows[BEFORE] == GPU_NONE     ? "new"
-                           : rows[AFTER] == GPU_NONE    ? "gone"
-                           : diff->pairs.items[i].moved ? "moved"
-                                                        : "";
-        page_add_change(page, cycles, page_format(page, "%s\t%s\t%s", cells[BEFORE], cells[AFTER], fate));
-    }
-    page_rest(page, most_rows, count);
-}

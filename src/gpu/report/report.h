@@ -53,8 +53,6 @@ void page_brief_diff(struct page *page, const struct gpu_diff *diff);
 /* "main loop at 0x1f00" or "prologue". The phase counts only where the loop is GPU_NONE. */
 const char *page_code_part(struct page *page, const struct gpu_explanation *explanation, uint32_t index,
                            enum gpu_phase phase);
-/* Both listings side by side, from the main loop if there is one. */
-void page_aligned(struct page *page, const struct gpu_diff *diff, size_t most_rows);
 
 /* One kernel through all versions. */
 void page_history(struct page *page, const struct gpu_history *history);

@@ -20,15 +20,14 @@ static void add_diff(struct page *page, const struct analysis *analysis, size_t 
     page_diff(page, &analysis->diff, top);
 }
 
-static void lay_out_diff(struct page *page, const struct request *request, const struct analysis *analysis,
-                         bool side_by_side)
+static void lay_out_diff(struct page *page, const struct request *request, const struct analysis *analysis)
 {
     if (analysis->no_diff.status)
         page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", analysis->no_diff.message);
     else if (analysis->baseline_count == 0)
         page_add(page, PAGE_TEXT, BASELINE_MISSING);
-    else if (side_by_side && !analysis->diff.why_not)
-        page_aligned(page, &analysis->diff, MAX_LISTED_ROWS);
+    else if (analysis->baseline_count == 1 && analysis->diff.why_not)
+        page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", analysis->diff.why_not);
     else
         add_diff(page, analysis, most_rows(request, TOP_ROWS / 2));
 }
@@ -43,7 +42,7 @@ static void lay_out(struct page *page, const struct request *request, const stru
     if (explanation->why_empty) {
         page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
     } else if (text_equal(section, "diff") || text_equal(section, "aligned")) {
-        lay_out_diff(page, request, analysis, text_equal(section, "aligned"));
+        lay_out_diff(page, request, analysis);
     } else if (text_equal(section, "iteration") && loop < explanation->loops.count) {
         page_iteration(page, explanation, (uint32_t)loop, most_rows(request, MAX_LISTED_ROWS));
     } else if (table < GPU_TABLE_COUNT) {
@@ -61,24 +60,7 @@ static void lay_out(struct page *page, const struct request *request, const stru
 
 static void write_link(struct json_writer *json, const void *user, const struct page_link *link)
 {
-    const struct analysis *analysis = user;
-    const struct gpu_explanation *explanation = link->subject;
-    int64_t label = analysis_label(analysis, explanation, link->item);
-    const struct lane_tracks *tracks =
-        link->end > link->begin ? analysis_lane(analysis, &explanation->waves.items[link->lane]) : NULL;
-    if (!label && !tracks)
-        return;
-    jw_object(json, "link");
-    if (label)
-        jw_i64(json, "label", label);
-    if (tracks) {
-        jw_object(json, "place");
-        jw_u64(json, "track", tracks->lane->id);
-        jw_i64(json, "from", link->begin + tracks->lane->shift);
-        jw_i64(json, "to", link->end + tracks->lane->shift);
-        jw_end_object(json);
-    }
-    jw_end_object(json);
+    analysis_write_link(json, user, link->item, (struct gpu_place){link->lane, link->begin, link->end});
 }
 
 static bool write_section(struct request *request)

@@ -1,7 +1,7 @@
 /** What a piece of a pass stands for: the facts of its tooltip, and where a click on it leads. */
 import { formatCount, formatNumber } from '../format';
 import type { Fact, Pass, PassStep, PipeStretch } from '../protocol/types';
-import { follow } from '../state/report';
+import { follow } from '../state/follow';
 import { showInBaseline } from '../state/sideBySide';
 import type { PassRow, Piece } from './pieces';
 

@@ -5,7 +5,7 @@ import { type AlignedRow, wordsAgainst } from '../code/sideBySide';
 import { formatCount } from '../format';
 import { ask } from '../protocol/client';
 import type { AlignedLine, AlignedOutline, CodePart, CodeStretch, Fate, Side } from '../protocol/types';
-import { follow } from '../state/report';
+import { follow } from '../state/follow';
 import { currentLine, ignoresRegisters, openedFolds } from '../state/sideBySide';
 import { classes, useLatest } from './hooks';
 

@@ -5,10 +5,8 @@ import { drawPassRuler, paintOfLook, type RowSize, RULER_HEIGHT, type Scale } fr
 import { formatCount, formatNumber } from '../format';
 import { looksOf, type PassRow, rowsOfPass } from '../iteration/pieces';
 import { openPass } from '../iteration/subject';
-import { ask } from '../protocol/client';
 import type { Iteration, NoPass, Pass } from '../protocol/types';
-import { loaded, status } from '../state/trace';
-import { classes, useCanvas, useLoaded, useResize } from './hooks';
+import { classes, useCanvas, useResize } from './hooks';
 import { IterationRow } from './IterationRow';
 
 /** With more slots than this, their rows are low and have no captions. */
@@ -25,7 +23,7 @@ interface Version {
   rows: PassRow[];
 }
 
-const isDrawn = (pass: Pass | NoPass): pass is Pass => !('whyNot' in pass);
+export const isDrawn = (pass: Pass | NoPass): pass is Pass => !('whyNot' in pass);
 
 function versionsOf({ before, after }: Iteration): Version[] {
   const version = (name: Version['name'], pass: Pass | NoPass | undefined): Version[] =>
@@ -165,10 +163,4 @@ export function IterationPicture({ iteration }: { iteration: Iteration }): JSX.E
       )}
     </figure>
   );
-}
-
-/** The picture for any page. It asks for the main loop's iteration, and `compares` it with the baseline's. */
-export function TypicalIteration({ compares = false }: { compares?: boolean }): JSX.Element | null {
-  const iteration = useLoaded(() => ask('iteration', { compares }), [compares, loaded.value, status.value?.revision]);
-  return iteration?.after ? <IterationPicture iteration={iteration} /> : null;
 }

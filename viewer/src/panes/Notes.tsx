@@ -2,7 +2,6 @@
 import type { JSX } from 'preact';
 import { lostContact, problem } from '../protocol/client';
 import type { Status } from '../protocol/types';
-import { PagingProgress } from './PagingProgress';
 import { Reconnect } from './Reconnect';
 
 export function Notes({ status }: { status: Status | undefined }): JSX.Element {
@@ -15,7 +14,6 @@ export function Notes({ status }: { status: Status | undefined }): JSX.Element {
   ];
   return (
     <div class="notes">
-      <PagingProgress />
       {lostContact.value && <Reconnect why={lostContact.value} />}
       {problem.value && (
         <p class="problem" role="alert">

@@ -2,9 +2,10 @@
 import type { JSX } from 'preact';
 import { ask } from '../protocol/client';
 import type { Block } from '../protocol/types';
-import { loaded, status } from '../state/trace';
+import { hasCode, loaded, status } from '../state/trace';
 import { layOut } from './Blocks';
 import { useLoaded } from './hooks';
+import { isDrawn, IterationPicture } from './Iteration';
 import { Unanalysed } from './Unanalysed';
 
 /** The first holds what precedes the first heading. */
@@ -33,11 +34,22 @@ function Cards({ blocks }: { blocks: Block[] }): JSX.Element {
   );
 }
 
+function MainIteration(): JSX.Element | null {
+  const iteration = useLoaded(() => ask('iteration', { compares: false }), [loaded.value]);
+  if (!iteration?.after || !isDrawn(iteration.after)) return null;
+  return (
+    <section class="card">
+      <IterationPicture iteration={iteration} />
+    </section>
+  );
+}
+
 export function Overview(): JSX.Element {
   const report = useLoaded(() => ask('report', { section: 'overview' }), [loaded.value, status.value?.revision]);
   return (
     <div class="report overview">
       {report?.isAnalysed ? <Cards blocks={report.blocks} /> : <Unanalysed hasReply={report !== undefined} />}
+      {report?.isAnalysed && hasCode.value && <MainIteration />}
     </div>
   );
 }

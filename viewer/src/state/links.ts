@@ -1,8 +1,10 @@
 /** Where a click on a block of a report leads. */
 import { batch } from '@preact/signals';
 import type { Block } from '../protocol/types';
+import { follow } from './follow';
 import { activeTab, chosenTable, OVERVIEW_TAB, REPORT_TAB, tablesShareTab, TABLES_TAB } from './panes';
-import { follow, section, showsAllRows } from './report';
+import { section } from './report';
+import { showWholeSection } from './sections';
 import { selectView, status } from './trace';
 
 export const leadsSomewhere = (block: Block): boolean =>
@@ -26,7 +28,7 @@ export function openBlock(block: Block): void {
       activeTab.value = REPORT_TAB;
       section.value = block.section;
     } else if (block.tab) openTab(block.tab);
-    else if (block.isRest) showsAllRows.value = true;
+    else if (block.isRest) showWholeSection();
   });
   if (block.link?.view !== undefined) openView(block.link.view);
   else if (block.link) void follow(block.link);

@@ -1,6 +1,6 @@
 /** What each section of the Explain tab keeps while another one, or another tab, is shown. */
 import { signal } from '@preact/signals';
-import { section, showsAllRows } from './report';
+import { section } from './report';
 import { onNewView } from './trace';
 
 /** In pixels, by the section's key. */
@@ -12,12 +12,11 @@ export function setSectionScroll(key: string, pixels: number): void {
   sectionScrolls.value = new Map(sectionScrolls.peek()).set(key, pixels);
 }
 
+export function showWholeSection(): void {
+  wholeSections.value = [...new Set([...wholeSections.value, section.value])];
+}
+
 export function followSections(): void {
-  showsAllRows.subscribe((isAsked) => {
-    if (!isAsked) return;
-    wholeSections.value = [...new Set([...wholeSections.peek(), section.peek()])];
-    showsAllRows.value = false;
-  });
   onNewView(() => {
     sectionScrolls.value = new Map();
     wholeSections.value = [];
