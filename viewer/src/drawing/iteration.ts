@@ -1,10 +1,10 @@
 /** Draws a row of a typical iteration, and the ruler for its rows. */
 import { formatNumber } from '../format';
 import { type Caption, MATRIX_STYLE, type PassRow, type Piece } from '../iteration/pieces';
-import { paints, stalledPaints, styles } from '../state/palette';
+import { paintOfLook } from '../state/palette';
 import { roundStep } from '../state/range';
 import { fillSharp, FONT, ink, prepare, snap, textThatFits } from './canvas';
-import { edgeOf, type Paint } from './paints';
+import { edgeOf } from './paints';
 
 export const RULER_HEIGHT = 17;
 const LEAST_TICK_PIXELS = 80;
@@ -45,11 +45,6 @@ export function drawPassRuler(canvas: HTMLCanvasElement, scale: Scale): void {
     fillSharp(context, x, 0, x, 6);
     if (x + 4 + context.measureText(text).width <= scale.width) context.fillText(text, x + 4, RULER_HEIGHT / 2);
   }
-}
-
-/** As the timeline paints the style, or the cause, of this name. */
-export function paintOfLook(look: string | undefined, isStall = false): Paint | undefined {
-  return (isStall ? stalledPaints : paints).value[styles.value.findIndex(({ name }) => name === look)];
 }
 
 function drawPiece(context: CanvasRenderingContext2D, scale: Scale, piece: Piece, height: number): void {

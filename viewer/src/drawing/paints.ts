@@ -1,4 +1,5 @@
 /** From a style to the colours that are drawn. The timeline and its legend both go by this. */
+import type { JSX } from 'preact';
 import type { Style } from '../protocol/types';
 import { legibleFill, mix, textOn } from './colors';
 import { CATEGORY_LOOKS, LOOKS, type Shape } from './looks';
@@ -60,3 +61,10 @@ export function paintOf(color: string, shape: Shape, stallLine: string, isDark: 
 /** For the time in which an instruction of this colour could not issue. */
 export const stalledPaintOf = (color: string, stallLine: string, isDark: boolean): Paint =>
   paintOf(tintOf(color, STALL_SHARE, isDark), 'underlined', stallLine, isDark);
+
+/** For an element whose borders above and below are transparent, and are not under its background. */
+export const cssOfPaint = ({ top, body, bottom }: Paint): JSX.CSSProperties => ({
+  backgroundColor: body,
+  borderTopColor: top,
+  borderBottomColor: bottom,
+});

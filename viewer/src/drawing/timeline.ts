@@ -7,6 +7,7 @@ import { selected } from '../state/selection';
 import { markers } from '../state/markers';
 import { height, measurement, scrollTop, width, xAt } from '../state/view';
 import { fillSharp, ink, prepare, snap } from './canvas';
+import { drawRowPlace } from './rowPlace';
 import { ticks } from './ruler';
 import { drawTracks } from './tracks';
 
@@ -98,6 +99,7 @@ export function drawTimeline(canvas: HTMLCanvasElement): void {
   drawFlows(context);
   drawSelection(context);
   context.restore();
+  drawRowPlace(context);
   drawMeasurement(context);
   drawLines(context, markers.value, ink.value.alert, 1);
 }

@@ -1,8 +1,9 @@
 /** A table of a report as a chart: its rows as the parts of one bar, or as a bar each. */
 import type { JSX } from 'preact';
+import { cssOfPaint } from '../drawing/paints';
 import type { Block } from '../protocol/types';
 import { leadsSomewhere } from '../state/links';
-import { colors, styles } from '../state/stored';
+import { paintOfLook } from '../state/palette';
 import { classes } from './hooks';
 import { linkProperties } from './linkProperties';
 
@@ -14,15 +15,19 @@ interface ChartProps {
   rows: Block[];
 }
 
-function fillsOf({ table, rows }: ChartProps): string[] {
+const plain = (color: string): JSX.CSSProperties => ({ backgroundColor: color, borderColor: color });
+
+/** A row with a style looks as it does on the timeline. */
+function looksOf({ table, rows }: ChartProps): JSX.CSSProperties[] {
   const usesOwnColors = table.chart === 'shares' && rows.every(({ style }) => !style);
   return rows.map(({ style }, index) => {
-    if (usesOwnColors && index < PART_COLORS) return `var(--part-${index})`;
-    return colors.value[styles.value.findIndex(({ name }) => name === style)] ?? 'var(--plain-part)';
+    if (usesOwnColors && index < PART_COLORS) return plain(`var(--part-${index})`);
+    const paint = paintOfLook(style);
+    return paint ? cssOfPaint(paint) : plain('var(--plain-part)');
   });
 }
 
-function Whole({ rows, fills }: { rows: Block[]; fills: string[] }): JSX.Element {
+function Whole({ rows, looks }: { rows: Block[]; looks: JSX.CSSProperties[] }): JSX.Element {
   // The key below has the same figures and links, so a screen reader and the Tab key skip the bar.
   return (
     <div class="whole" aria-hidden>
@@ -30,7 +35,7 @@ function Whole({ rows, fills }: { rows: Block[]; fills: string[] }): JSX.Element
         <span
           key={index}
           class={classes(leadsSomewhere(row) && 'link')}
-          style={{ flexGrow: row.bar, background: fills[index] }}
+          style={{ flexGrow: row.bar, ...looks[index] }}
           title={row.text.split('\t', 2).join(': ')}
           onClick={linkProperties(row).onClick}
         />
@@ -40,7 +45,7 @@ function Whole({ rows, fills }: { rows: Block[]; fills: string[] }): JSX.Element
 }
 
 export function Chart({ table, rows }: ChartProps): JSX.Element {
-  const fills = fillsOf({ table, rows });
+  const looks = looksOf({ table, rows });
   const isShares = table.chart === 'shares';
   const most = rows.reduce((sofar, { bar, high }) => Math.max(sofar, bar, high), 0);
   const [nameHeading, ...headings] = table.text.split('\t');
@@ -50,12 +55,12 @@ export function Chart({ table, rows }: ChartProps): JSX.Element {
     return (
       <tr key={index} class={classes(row.tone, leadsSomewhere(row) && 'link')} {...linkProperties(row)}>
         <td class="name" title={name}>
-          {isShares && <i class="swatch" style={{ background: fills[index] }} />}
+          {isShares && <i class="part" style={looks[index]} />}
           {name}
         </td>
         {!isShares && (
           <td class="length">
-            <span style={{ width: `${most > 0 ? (100 * row.bar) / most : 0}%`, background: fills[index] }} />
+            <span style={{ width: `${most > 0 ? (100 * row.bar) / most : 0}%`, ...looks[index] }} />
           </td>
         )}
         {headings.map((_, column) => (
@@ -68,7 +73,7 @@ export function Chart({ table, rows }: ChartProps): JSX.Element {
   };
   return (
     <div class={`chart ${table.chart}`}>
-      {isShares && <Whole rows={rows} fills={fills} />}
+      {isShares && <Whole rows={rows} looks={looks} />}
       <table>
         <thead>
           <tr>

@@ -1,11 +1,12 @@
 /** The typical iteration of a loop: the waves of one SIMD and its matrix pipe, and with a baseline both versions. */
 import type { JSX } from 'preact';
 import { useCallback, useMemo, useRef, useState } from 'preact/hooks';
-import { drawPassRuler, paintOfLook, type RowSize, RULER_HEIGHT, type Scale } from '../drawing/iteration';
+import { drawPassRuler, type RowSize, RULER_HEIGHT, type Scale } from '../drawing/iteration';
 import { formatCount, formatNumber } from '../format';
 import { looksOf, type PassRow, rowsOfPass } from '../iteration/pieces';
 import { openPass } from '../iteration/subject';
 import type { Iteration, NoPass, Pass } from '../protocol/types';
+import { paintOfLook } from '../state/palette';
 import { classes, useCanvas, useResize } from './hooks';
 import { IterationRow } from './IterationRow';
 

@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { COUNTER_OPACITY, PRESENCE_OPACITY, SPREAD_OPACITY } from '../drawing/atlas';
 import { withOpacity } from '../drawing/colors';
-import type { Paint } from '../drawing/paints';
+import { cssOfPaint } from '../drawing/paints';
 import { type Entry, legendEntries, shownTracks } from '../state/legend';
 import { colors, paints, stalledPaints } from '../state/palette';
 import { hasCode, status } from '../state/trace';
@@ -12,23 +12,20 @@ import { classes, useResize } from './hooks';
 /** In pixels: three lines. What does not fit opens on request, so that a narrow window keeps its room for the tracks. */
 const FOLDED_HEIGHT = 51;
 
-const edged = ({ top, body, bottom }: Paint): JSX.CSSProperties => ({
-  background: body,
-  borderTopColor: top,
-  borderBottomColor: bottom,
-});
-
 /** A swatch is a row of stripes. */
 function stripesOf({ sample, styles }: Entry): JSX.CSSProperties[] {
   return styles.flatMap((style) => {
     const paint = (sample === 'stall' ? stalledPaints : paints).value[style];
     const color = colors.value[style];
     if (!paint || !color) return [];
-    if (sample === 'strip') return [{ background: paint.body }];
-    if (sample === 'faint') return [{ background: withOpacity(color, PRESENCE_OPACITY), borderBottomColor: color }];
+    if (sample === 'strip') return [{ backgroundColor: paint.body }];
+    if (sample === 'faint')
+      return [{ backgroundColor: withOpacity(color, PRESENCE_OPACITY), borderBottomColor: color }];
     if (sample === 'graph')
-      return [{ background: withOpacity(color, COUNTER_OPACITY), borderTopColor: withOpacity(color, SPREAD_OPACITY) }];
-    return [edged(paint)];
+      return [
+        { backgroundColor: withOpacity(color, COUNTER_OPACITY), borderTopColor: withOpacity(color, SPREAD_OPACITY) },
+      ];
+    return [cssOfPaint(paint)];
   });
 }
 

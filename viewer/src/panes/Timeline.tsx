@@ -5,9 +5,9 @@ import { clamp } from '../clamp';
 import { drawRuler } from '../drawing/ruler';
 import { drawTimeline } from '../drawing/timeline';
 import { formatDuration, formatTime } from '../format';
+import { markedTrack } from '../state/follow';
 import { frame } from '../state/frames';
 import { markedGroup, type Row, rows, setFolded, totalHeight, trackFilter, visibleRows } from '../state/rows';
-import { selected } from '../state/selection';
 import { markers } from '../state/markers';
 import { hasCode, loaded, tracks, unit } from '../state/trace';
 import { height, measurement, range, scrollTop, width, xAt } from '../state/view';
@@ -30,7 +30,7 @@ function RowLabel({ row }: { row: Row }): JSX.Element {
   if (track)
     return (
       <div
-        class={classes('track-name', track.id === selected.value?.track && 'current')}
+        class={classes('track-name', track.id === markedTrack.value && 'current')}
         style={style}
         title={track.name}
         data-group={group}

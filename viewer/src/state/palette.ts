@@ -1,7 +1,7 @@
 /** The colours of the styles, and the user's choices, which the program keeps on disk for browser and editor alike. */
 import { batch, computed, signal } from '@preact/signals';
 import { CAUSE_LOOKS } from '../drawing/looks';
-import { colorFor, paintOf, type Preset, type Scheme, shapeFor, stalledPaintOf } from '../drawing/paints';
+import { colorFor, type Paint, paintOf, type Preset, type Scheme, shapeFor, stalledPaintOf } from '../drawing/paints';
 import { ask, latestOnly } from '../protocol/client';
 import type { Queries, Style } from '../protocol/types';
 import { isDark } from './theme';
@@ -27,6 +27,11 @@ export const stalledPaints = computed(() =>
 );
 
 const stallLine = computed(() => colors.value[styles.value.findIndex((style) => style.isStall)] ?? '#000000');
+
+/** As the timeline paints the style, or the cause, of this name. */
+export function paintOfLook(look: string | undefined, isStall = false): Paint | undefined {
+  return (isStall ? stalledPaints : paints).value[styles.value.findIndex(({ name }) => name === look)];
+}
 
 /** The colour of a style, or of a cause by its label in the budget, as the timeline has it now. */
 export function colorOf(name: string): string | undefined {
