@@ -14,11 +14,12 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
     const struct gpu_row *row = &explanation->rows.items[barrier->row];
     page_add(page, PAGE_FINDING, "%s", page_row_line(page, explanation, barrier->row))->link =
         gpu_link_to(explanation, barrier->row, row->worst);
-    page_add(page, PAGE_TEXT, "%s arrivals in %s releases wait %s cycles, %s of them exposed.%s",
-             page_number(page, row->hits), page_number(page, barrier->releases),
+    page_add(page, PAGE_TEXT, "%s in %s waited %s cycles, %s of them exposed.%s",
+             page_count(page, (size_t)row->hits, "arrival", "arrivals"),
+             page_count(page, (size_t)barrier->releases, "release", "releases"),
              page_number(page, row->cost.stall.cycles), page_number(page, row->cost.stall.exposed),
-             barrier->untraced ? page_format(page, " In %s releases the last wave is not in the trace.",
-                                             page_number(page, barrier->untraced))
+             barrier->untraced ? page_format(page, " In %s the last wave is not in the trace.",
+                                             page_count(page, (size_t)barrier->untraced, "release", "releases"))
                                : "")
         ->indent = 1;
     if (2 * barrier->staggered > barrier->releases)
@@ -26,15 +27,15 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
             ->indent = 1;
     if (barrier->lateness > 0) {
         uint32_t culprit = barrier->culprit_producer != GPU_NONE ? barrier->culprit_producer : barrier->culprit;
-        struct page_block *text = page_add(
-            page, PAGE_TEXT,
-            "The last wave comes %.0f cycles after the first, %s times from SIMD %u slot %u. Against the first, it "
-            "loses %s of that time %s%s.",
-            ratio(barrier->lateness, barrier->releases - barrier->untraced), page_number(page, barrier->last_count),
-            barrier->last_simd, barrier->last_slot,
-            page_percent(page, ratio(barrier->culprit_cycles, barrier->lateness)),
-            gpu_causes[barrier->culprit_cause].label,
-            culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
+        struct page_block *text =
+            page_add(page, PAGE_TEXT,
+                     "The last wave comes %.0f cycles after the first, %s from SIMD %u slot %u. Against the first, it "
+                     "loses %s of that time %s%s.",
+                     ratio(barrier->lateness, barrier->releases - barrier->untraced),
+                     page_count(page, (size_t)barrier->last_count, "time", "times"), barrier->last_simd,
+                     barrier->last_slot, page_percent(page, ratio(barrier->culprit_cycles, barrier->lateness)),
+                     gpu_causes[barrier->culprit_cause].label,
+                     culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
         text->indent = 1;
         text->link = gpu_link_to(explanation, culprit, barrier->culprit_place);
     }

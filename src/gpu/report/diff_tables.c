@@ -11,11 +11,6 @@ double gpu_size_of_change(const double cycles[SIDES])
     return size >= least_change ? size : 0;
 }
 
-const char *page_change(struct page *page, double change)
-{
-    return page_format(page, "%+.1f", fabs(change) < least_change ? 0 : change);
-}
-
 struct page_block *page_add_change(struct page *page, const double cycles[SIDES], const char *what)
 {
     double change = cycles[AFTER] - cycles[BEFORE];

@@ -6,8 +6,6 @@
 
 /* How large a change is; 0 if it prints as 0.0. */
 double gpu_size_of_change(const double cycles[SIDES]);
-/* "+1.5" or "-1.5", and never "-0.0". */
-const char *page_change(struct page *page, double change);
 /* A row of the cells "Change", "Before" and "After", followed by `what`. */
 struct page_block *page_add_change(struct page *page, const double cycles[SIDES], const char *what);
 

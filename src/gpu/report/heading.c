@@ -12,11 +12,12 @@ const char *gpu_caveat(const struct gpu_explanation *explanation)
 void page_size(struct page *page, const struct gpu_explanation *explanation)
 {
     const tks_gpu_summary *summary = &explanation->summary;
-    page_add(page, PAGE_TEXT, "%s, %s traced wave%s, %s instructions, %s cycles of wave time%s",
+    page_add(page, PAGE_TEXT, "%s, %s, %s, %s cycles of wave time%s",
              summary->chip[0] ? summary->chip
                               : page_format(page, "%s family", summary->family[0] ? summary->family : "unknown"),
-             page_number(page, (int64_t)explanation->waves.count), explanation->waves.count == 1 ? "" : "s",
-             page_number(page, (int64_t)summary->records), page_number(page, explanation->total.cycles),
+             page_count(page, explanation->waves.count, "traced wave", "traced waves"),
+             page_count(page, summary->records, "instruction", "instructions"),
+             page_number(page, explanation->total.cycles),
              summary->load_address_guessed ? "; the load address is a guess" : "");
     if (explanation->silent_waves)
         page_add(page, PAGE_TEXT, "Left out: %s more wave%s of %s cycles, whose instructions were not traced.",

@@ -84,8 +84,9 @@ void page_add_occupancy(const struct tables *tables)
                                              : ", or the launch asks for more LDS");
     if (occupancy->span > 0)
         page_add(page, PAGE_TEXT,
-                 "The tail, with under half of the peak of %s waves on the traced engines, is %s of the elapsed time.",
-                 page_number(page, occupancy->peak), page_percent(page, ratio(occupancy->tail, occupancy->span)));
+                 "The tail, with under half of the peak of %s on the traced engines, is %s of the elapsed time.",
+                 page_count(page, (size_t)occupancy->peak, "wave", "waves"),
+                 page_percent(page, ratio(occupancy->tail, occupancy->span)));
 }
 
 void write_occupancy_json(struct json_writer *json, const struct gpu_explanation *explanation)

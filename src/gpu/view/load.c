@@ -148,7 +148,7 @@ static bool end_dispatch(void *user, const tks_gpu_summary *summary)
         load_totals(loader, att_recorded_totals(summary));
     } else {
         model_fact(model, summary->waves == 1 ? "wave" : "waves", "%" PRIu64, summary->waves);
-        model_fact(model, "instructions", "%" PRIu64, summary->records);
+        model_fact(model, summary->records == 1 ? "instruction" : "instructions", "%" PRIu64, summary->records);
     }
     loader->emptiness_explained = summary->why_empty != NULL;
     if (summary->why_empty)

@@ -86,7 +86,8 @@ static void add_verdict(struct page *page, struct aie_change change)
         page_add(page, PAGE_FINDING, "%.1f%% %s; the noise is %.1f%%", fabs(percent), aie_change_verdict(change), noise)
             ->tone = tone_of(change);
     else
-        page_add(page, PAGE_FINDING, "No change beyond the noise: %+.1f%%; the noise is %.1f%%", percent, noise);
+        page_add(page, PAGE_FINDING, "No change beyond the noise: %s%%; the noise is %.1f%%",
+                 page_change(page, percent), noise);
 }
 
 /* A layer that one side lacks counts as taking no time there. */
@@ -128,9 +129,12 @@ static void add_layers(struct page *page, const struct aie_program_change *progr
     for (size_t i = 0; i < MIN(count, top); i++) {
         const struct aie_layer_change *layer = &program->layers.items[order[i]];
         struct aie_change time = layer->time;
-        const char *percent = isfinite(change_percent(time)) ? page_format(page, "%+.1f%%", change_percent(time)) : "-";
+        const char *percent =
+            isfinite(change_percent(time)) ? page_format(page, "%s%%", page_change(page, change_percent(time))) : "-";
+        /* Adding 0 turns the -0 of a tiny gain into 0. */
+        double microseconds = round(1e8 * difference_of(layer)) / 100 + 0.0;
         struct page_block *row =
-            page_add(page, PAGE_ROW, "%+.2f\t%s\t%s\t%s\t%s\t%.200s\t%s", 1e6 * difference_of(layer), percent,
+            page_add(page, PAGE_ROW, "%+.2f\t%s\t%s\t%s\t%s\t%.200s\t%s", microseconds, percent,
                      time_cell(page, time.noise), time_cell(page, time.before), time_cell(page, time.after),
                      (layer->after ? layer->after : layer->before)->name, bound_cell(page, layer));
         row->tone = difference_of(layer) > 0 ? "worse" : "better";
@@ -162,7 +166,7 @@ static void add_program(struct page *page, const struct aie_program_change *prog
 
 static const char *change_cell(struct page *page, struct aie_change change)
 {
-    return page_format(page, "%+.1f%% %-6s", change_percent(change), aie_change_verdict(change));
+    return page_format(page, "%s%% %-6s", page_change(page, change_percent(change)), aie_change_verdict(change));
 }
 
 /* Of one run of each program that it shares with its neighbour. */

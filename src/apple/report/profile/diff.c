@@ -130,7 +130,8 @@ static void add_pair(struct page *page, const struct activity *before, const str
         page_add(page, PAGE_FINDING, "%.1f%% %s; the noise is %.1f%%", fabs(percent), verdict_of(whole), noise)->tone =
             tone_of(whole);
     else
-        page_add(page, PAGE_FINDING, "No change beyond the noise: %+.1f%%; the noise is %.1f%%", percent, noise);
+        page_add(page, PAGE_FINDING, "No change beyond the noise: %s%%; the noise is %.1f%%",
+                 page_change(page, percent), noise);
     page_add(page, PAGE_TEXT, "Running threads have %s before and %s after.", page_weight(page, unit, whole.before),
              page_weight(page, unit, whole.after));
     const char *notes[4];
@@ -143,7 +144,7 @@ static void add_pair(struct page *page, const struct activity *before, const str
 static const char *change_cell(struct page *page, const struct activity *before, const struct activity *after)
 {
     struct weight_change whole = profile_whole_change(&before->profile, &after->profile);
-    return page_format(page, "%+.1f%% %-6s", percent_of(whole, change_of(whole)), verdict_of(whole));
+    return page_format(page, "%s%% %-6s", page_change(page, percent_of(whole, change_of(whole))), verdict_of(whole));
 }
 
 static void add_versions(struct page *page, const struct activity *const *activities, size_t count)

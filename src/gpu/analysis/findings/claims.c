@@ -2,6 +2,8 @@
 #include "gpu/analysis/findings/rules.h"
 #include "text/layout.h"
 
+#include <math.h>
+
 struct open_suspect {
     struct gpu_suspect suspect;
     bool is_taken;
@@ -45,13 +47,20 @@ static bool matches(const struct gpu_inquiry *inquiry, const struct gpu_rule *ru
     return suspect->cause == rule->cause;
 }
 
+static const char *rounded_count(struct gpu_explanation *explanation, double mean, const char *noun)
+{
+    return gpu_text(explanation, "%.0f %s%s", mean, noun, rint(mean) == 1 ? "" : "s");
+}
+
 static const char *link_note(struct gpu_explanation *explanation, const struct gpu_link *link)
 {
     if (link->producer == GPU_NONE)
         return "the trace shows nothing in flight that it waits for";
     double count = (double)link->count;
-    return gpu_text(explanation, "%.0f cycles each time, after a lead of %.0f instructions and %.0f cycles%s",
-                    ratio(link->stall.cycles, link->count), link->lead_instructions / count, link->lead_cycles / count,
+    return gpu_text(explanation, "%s each time, after a lead of %s and %s%s",
+                    rounded_count(explanation, ratio(link->stall.cycles, link->count), "cycle"),
+                    rounded_count(explanation, link->lead_instructions / count, "instruction"),
+                    rounded_count(explanation, link->lead_cycles / count, "cycle"),
                     2 * link->uncertain > link->count ? "; a guess, since returns can overtake each other" : "");
 }
 

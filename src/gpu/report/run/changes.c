@@ -66,7 +66,8 @@ static void add_row(struct writer *writer, uint32_t index)
     const struct gpu_kernel_change *kernel = &writer->changes->kernels.items[index];
     const char *change = "not compared", *outlier = "";
     if (kernel->compared > 0)
-        change = page_format(page, "%+.1f%% %-6s", kernel->median->percent, gpu_verdicts[kernel->median->verdict].key);
+        change = page_format(page, "%s%% %-6s", page_change(page, kernel->median->percent),
+                             gpu_verdicts[kernel->median->verdict].key);
     bool is_rank;
     const struct gpu_change *odd = outlier_of(writer, index, &is_rank);
     if (odd)

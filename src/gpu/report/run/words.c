@@ -8,11 +8,6 @@
 
 enum { KERNEL_WIDTH = 60, KERNEL_WIDTH_IN_VIEWER = 200, MAX_CELL_WIDTH = 45 };
 
-const char *page_count(struct page *page, size_t count, const char *one, const char *many)
-{
-    return page_format(page, "%s %s", grouped_count(count).text, count == 1 ? one : many);
-}
-
 /* Frees `text`. */
 static const char *keep(struct page *page, struct out *text)
 {

@@ -8,8 +8,6 @@
 /* A summary names at most so many ranks, and as many dispatches. */
 enum { RUN_MAX_NAMED = 3 };
 
-/* "1 rank", "2,000 dispatches" */
-const char *page_count(struct page *page, size_t count, const char *one, const char *many);
 /* Cut to the width of a table or a sentence. */
 const char *page_kernel_name(struct page *page, const char *name);
 /* "dispatch 6 on process 4711 agent 26423", or in a trace of one rank "dispatch 6". */

@@ -74,10 +74,10 @@ static void add_change(struct page *page, const struct core_change *core, const 
                        const struct cycle_budget *before, const struct cycle_budget *after, struct page_link link)
 {
     struct page_block *row =
-        page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%+.1f%%\t%s\t%s to %s", page_tile(page, core->after->place), what,
+        page_add(page, PAGE_ROW, "%s\t%s\t%s\t%s\t%s%%\t%s\t%s to %s", page_tile(page, core->after->place), what,
                  page_number(page, llround(change.before)), page_number(page, llround(change.after)),
-                 change_percent(change), verdict_of(change), page_part(page, before->vector, before->cycles),
-                 page_part(page, after->vector, after->cycles));
+                 page_change(page, change_percent(change)), verdict_of(change),
+                 page_part(page, before->vector, before->cycles), page_part(page, after->vector, after->cycles));
     row->tone = tone_of(change);
     row->link = link;
 }
@@ -147,7 +147,8 @@ static void add_last_pair(struct page *page, const struct comparison *comparison
                  where, noise)
             ->tone = tone_of(core->call);
     else
-        page_add(page, PAGE_FINDING, "No change beyond the noise: %+.1f%%; the noise is %.1f%%", percent, noise);
+        page_add(page, PAGE_FINDING, "No change beyond the noise: %s%%; the noise is %.1f%%",
+                 page_change(page, percent), noise);
     add_calls(page, comparison->summaries[last], change, MIN(change->cores.count, top));
     add_periods(page, comparison->summaries[last], change, MIN(change->cores.count, top));
 }
@@ -157,7 +158,7 @@ static const char *change_cell(struct page *page, const struct event_change *cha
     if (change->cores.count == 0)
         return "";
     struct call_change call = deciding_core(change)->call;
-    return page_format(page, "%+.1f%% %-6s", change_percent(call), verdict_of(call));
+    return page_format(page, "%s%% %-6s", page_change(page, change_percent(call)), verdict_of(call));
 }
 
 static void lay_out(struct page *page, const struct comparison *comparison, size_t top)
