@@ -171,7 +171,6 @@ static void keep_first(struct gathering *gathering)
         return;
     gathering->until = slices->items[gathering->most];
     slices->count = gathering->most;
-    aim_walk(gathering);
 }
 
 static bool gather(struct series_walk *walk, const struct series_group *group)
@@ -186,8 +185,10 @@ static bool gather(struct series_walk *walk, const struct series_group *group)
             sign * model_slice_compare(&slice, &gathering->until) >= 0)
             continue;
         slices->items[slices->count++] = slice;
-        if (slices->count == 2 * gathering->most)
-            keep_first(gathering);
+        if (slices->count < 2 * gathering->most)
+            continue;
+        keep_first(gathering);
+        aim_walk(gathering);
     }
     return true;
 }
