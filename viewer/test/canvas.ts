@@ -43,7 +43,7 @@ export async function takeDrawn(viewer) {
   return { colors: [...new Set(colors.map(plain))], texts };
 }
 
-/** With the page's own colour and that of the grid, which need no explanation. */
+/** With the colours of the page, the grid and a counter's base line, which need no explanation. */
 export async function legendColors(viewer) {
   const colors = await viewer.page.locator('.legend i').evaluateAll((stripes) => {
     const root = getComputedStyle(document.documentElement);
@@ -55,7 +55,7 @@ export async function legendColors(viewer) {
           .filter((side) => style[`border${side}Width`] !== '0px')
           .map((side) => style[`border${side}Color`]),
       ]);
-    const ground = ['--page', '--grid'].map((name) => root.getPropertyValue(name).trim());
+    const ground = ['--page', '--grid', '--dim'].map((name) => root.getPropertyValue(name).trim());
     return [...shown.filter((color) => color !== 'rgba(0, 0, 0, 0)'), ...ground];
   });
   // The style sheet is minified.

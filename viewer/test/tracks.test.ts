@@ -53,8 +53,9 @@ test('the timeline is searched, groups fold, and ? lists the keys', async () => 
   await page.keyboard.press('Enter');
   await expect.poll(() => viewer.selectedAddress()).toBe(hex(matrix.vaddr));
   await page.keyboard.press('Escape');
-  await page.getByRole('button', { name: 'Engine 0, CU 1' }).click();
-  await expect.poll(() => page.locator('[data-group="Engine 0, CU 1"]').count()).toBe(0);
+  // The first matrix instruction is engine 1's, so that group is in view.
+  await page.getByRole('button', { name: 'Engine 1, CU 1' }).click();
+  await expect.poll(() => page.locator('[data-group="Engine 1, CU 1"]').count()).toBe(0);
   await page.keyboard.press('?');
   await expect.poll(() => page.getByRole('dialog', { name: 'Keys' }).textContent()).toContain('add or remove a marker');
 });
