@@ -255,7 +255,6 @@ function SlotChoice(): JSX.Element {
         disabled={wave !== undefined}
         onChange={({ currentTarget }) => {
           laneFilter.value = currentTarget.value ? Number(currentTarget.value) : undefined;
-          currentTarget.blur();
         }}
       >
         <option value="">all</option>

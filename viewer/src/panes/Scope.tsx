@@ -32,7 +32,6 @@ export function ScopeChoice({ label }: { label: string }): JSX.Element {
       value={scope.value.kind}
       onChange={({ currentTarget }) => {
         chooseScope(currentTarget.value as ScopeKind);
-        currentTarget.blur();
       }}
     >
       <option value="all">whole trace</option>

@@ -169,7 +169,6 @@ export function Source(): JSX.Element {
           value={file?.path}
           onChange={({ currentTarget }) => {
             showSource(currentTarget.value);
-            currentTarget.blur();
           }}
         >
           {sourceFiles.value.map(({ path, instructions }) => (
