@@ -1,7 +1,7 @@
 /** The ruler, and the grid that goes with it. */
 import { formatTime } from '../format';
-import { roundStep, spanOf } from '../state/range';
 import { markers } from '../state/markers';
+import { roundStep, spanOf } from '../state/range';
 import { unit } from '../state/trace';
 import { range, width, xAt } from '../state/view';
 import { fillSharp, ink, prepare } from './canvas';

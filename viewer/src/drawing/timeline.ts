@@ -2,9 +2,9 @@
 import { clamp } from '../clamp';
 import type { Place } from '../protocol/types';
 import { frame } from '../state/frames';
+import { markers } from '../state/markers';
 import { bandOf, rowsByTrack } from '../state/rows';
 import { selected } from '../state/selection';
-import { markers } from '../state/markers';
 import { height, measurement, scrollTop, width, xAt } from '../state/view';
 import { fillSharp, ink, prepare, snap } from './canvas';
 import { drawRowPlace } from './rowPlace';

@@ -6,13 +6,13 @@ import { activeTab, lowerHeight } from '../state/panes';
 import { showsTileMap } from '../state/tileMap';
 import { status } from '../state/trace';
 import { Tooltip } from './Details';
-import { drag } from './hooks';
 import { Notes } from './Notes';
+import { drag } from './parts/hooks';
 import { Sheet } from './Sheets';
 import { Side, SideButtons } from './Side';
 import { tabsOf } from './tabs';
-import { TileMap } from './TileMap';
-import { Timeline } from './Timeline';
+import { TileMap } from './timeline/TileMap';
+import { Timeline } from './timeline/Timeline';
 import { Toolbar } from './Toolbar';
 
 const LEAST_LOWER_HEIGHT = 120;

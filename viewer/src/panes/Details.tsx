@@ -4,13 +4,13 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { clamp } from '../clamp';
 import { formatDuration, formatTime } from '../format';
 import type { Fact, RowPlace, Slice } from '../protocol/types';
+import { colors } from '../state/palette';
 import { type PickedRow, pickedRow } from '../state/pickedRow';
 import { selected } from '../state/selection';
-import { colors } from '../state/stored';
 import { followRowLink } from '../state/tables';
 import { status, tracks, unit } from '../state/trace';
-import { hovered } from './gestures';
-import { verdictOnRow } from './Scope';
+import { verdictOnRow } from './code/Scope';
+import { hovered } from './timeline/gestures';
 
 const POINTER_GAP = 14;
 

@@ -5,11 +5,11 @@ import type { Status } from '../protocol/types';
 import { besideReport, OVERVIEW_TAB, REPORT_TAB, showsSide, sidePane, sideWidth } from '../state/panes';
 import { selected, selectedLabel } from '../state/selection';
 import { sourceFiles } from '../state/sources';
+import { Listing } from './code/Listing';
+import { Source } from './code/Source';
 import { Details } from './Details';
-import { drag } from './hooks';
-import { Listing } from './Listing';
-import { ProfileSource } from './ProfileSource';
-import { Source } from './Source';
+import { drag } from './parts/hooks';
+import { ProfileSource } from './profile/ProfileSource';
 
 const LEAST_SIDE_WIDTH = 220;
 const TITLES = { listing: 'Listing', source: 'Source', details: 'Details' };

@@ -7,10 +7,10 @@ import { chosenTable } from '../state/panes';
 import { pickedRow, pickRow } from '../state/pickedRow';
 import { changeWish, placeIn, wishOf } from '../state/tables';
 import { loaded, status } from '../state/trace';
-import { classes } from './hooks';
-import { pagingProgress, usePaged } from './paging';
-import { SortHeading } from './SortHeading';
-import { ROW_HEIGHT, type RowAttributes, VirtualList, visibleRange } from './VirtualList';
+import { classes } from './parts/hooks';
+import { pagingProgress, usePaged } from './parts/paging';
+import { SortHeading } from './parts/SortHeading';
+import { ROW_HEIGHT, type RowAttributes, VirtualList, visibleRange } from './parts/VirtualList';
 
 const MAX_COLUMN_LETTERS = 60;
 /** The last column has nothing to push out of sight. */

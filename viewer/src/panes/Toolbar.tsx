@@ -11,8 +11,8 @@ import { canGoBack, canGoForward, fitSelection, selected, showWhole, travel } fr
 import { showsTileMap } from '../state/tileMap';
 import { loaded, selectView, tracks, unit } from '../state/trace';
 import { measurement, range } from '../state/view';
-import { Legend } from './Legend';
-import { Search } from './Search';
+import { Legend } from './timeline/Legend';
+import { Search } from './timeline/Search';
 
 const MAX_OPTION_LENGTH = 140;
 

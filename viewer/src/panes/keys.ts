@@ -15,7 +15,7 @@ import {
 } from '../state/selection';
 import { stepInLine } from '../state/sources';
 import { measurement, pan, zoom } from '../state/view';
-import { onLeave } from './gestures';
+import { onLeave } from './timeline/gestures';
 
 interface Binding {
   /** As the sheet shows them. */

@@ -2,15 +2,15 @@
 import type { JSX } from 'preact';
 import type { Status } from '../protocol/types';
 import { OVERVIEW_TAB, REPORT_TAB, tablesShareTab, TABLES_TAB } from '../state/panes';
-import { CallTree } from './CallTree';
+import { Listing } from './code/Listing';
+import { Occurrences } from './code/Occurrences';
 import { Details } from './Details';
-import { CodeFlame, LoaderFlame } from './Flame';
-import { Listing } from './Listing';
-import { Occurrences } from './Occurrences';
-import { Overview } from './Overview';
-import { ProfileFlame } from './ProfileFlame';
-import { Report } from './Report';
-import { Survey } from './Survey';
+import { CallTree } from './profile/CallTree';
+import { CodeFlame, LoaderFlame } from './profile/Flame';
+import { ProfileFlame } from './profile/ProfileFlame';
+import { Overview } from './report/Overview';
+import { Report } from './report/Report';
+import { Survey } from './report/Survey';
 import { Table, Tables } from './Table';
 
 type Tab = [title: string, pane: JSX.Element];

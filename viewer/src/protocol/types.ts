@@ -1,7 +1,7 @@
 /** The requests of src/query/ and their replies. Times are in the status's unit, on one clock for all tracks. */
 import type { CodeQueries } from './messages/code';
-import type { OccurrenceQueries } from './messages/occurrences';
 import type { IterationQueries } from './messages/iteration';
+import type { OccurrenceQueries } from './messages/occurrences';
 import type { ProfileQueries } from './messages/profile';
 import type { RegisterQueries } from './messages/registers';
 import type { ReportQueries } from './messages/report';

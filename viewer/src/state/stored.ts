@@ -4,8 +4,6 @@ import { forgetMarkers, loadMarkers } from './markers';
 import { loadPalette } from './palette';
 import { loaded, onNewView, status } from './trace';
 
-export { colorOf, colors, styles } from './palette';
-
 export function followStored(): void {
   const hasFiles = computed(() => loaded.value ?? (status.value?.done ? status.value.generation : undefined));
   const reload = (): void => {
