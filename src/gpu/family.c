@@ -4,9 +4,9 @@
 #include "gpu/export/export.h"
 #include "gpu/read/trace.h"
 #include "gpu/report/reports.h"
-#include "gpu/view/load.h"
+#include "gpu/view/load/load.h"
 #include "gpu/view/queries.h"
-#include "gpu/view/tools.h"
+#include "gpu/view/tools/tools.h"
 
 static void *open_reader(const char *path, const tks_options *options, tks_error *error)
 {

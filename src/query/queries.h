@@ -7,14 +7,14 @@
 #include "query/session.h"
 
 /* Each is in the file of its name. */
-query_fn query_status, query_frame, query_table, query_flame, query_tile_map, query_markers, query_palette,
-    query_context, query_find;
+query_fn query_status, query_frame, query_flame, query_tile_map, query_markers, query_palette, query_context,
+    query_find, query_survey;
 /* status.c */
 query_fn query_tracks;
 /* slices.c */
 query_fn query_hit, query_slice;
-/* table_row.c */
-query_fn query_table_row;
+/* tables/page.c and tables/row.c */
+query_fn query_table, query_table_row;
 /* analysis.c */
 query_fn query_report, query_analyse, query_baseline;
 
@@ -23,7 +23,5 @@ struct model_details describe_slice(const struct model *model, const struct mode
                                     const struct model_item *item);
 /* From slices.c: the member "slice" of a reply. */
 bool write_slice(struct request *request, struct model_slice slice);
-/* survey.c */
-query_fn query_survey;
 
 #endif

@@ -1,6 +1,6 @@
 #include "query/tabs.h"
 
-#include "query/table_order.h"
+#include "query/tables/order.h"
 
 static bool is_shown(const struct query_session *session, const struct held_view *held)
 {

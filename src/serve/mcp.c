@@ -1,6 +1,6 @@
 /* The Model Context Protocol over standard input and output: JSON-RPC 2.0, one message to a line. */
 #include "base/text.h"
-#include "query/tools.h"
+#include "query/tools/tools.h"
 #include "serve/serve.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "gpu/code/rates.h"
-#include "gpu/view/load_engine.h"
+#include "gpu/view/load/engine.h"
 
 const struct viewed_function *viewed_function_of(const struct code_view *view, size_t label)
 {

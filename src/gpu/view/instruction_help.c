@@ -2,7 +2,7 @@
 #include "gpu/code/help/help.h"
 #include "gpu/view/code_view.h"
 #include "gpu/view/queries.h"
-#include "gpu/view/register_replies.h"
+#include "gpu/view/registers/replies.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 
 /* listing.c */
 query_fn query_code, query_totals, query_lane_counts;
-/* live_registers.c, register_uses.c and instruction_help.c. The first three say nothing until the view has loaded. */
+/* registers/ and instruction_help.c. The first three say nothing until the view has loaded. */
 query_fn query_live_counts, query_live_set, query_register_uses, query_instruction;
 /* occurrences.c */
 query_fn query_occurrences, query_occurrence_row, query_next_occurrence;
@@ -16,13 +16,13 @@ query_fn query_source;
 bool gpu_add_waits(struct request *request, const struct model_track *track, size_t level, size_t index);
 /* hot_instructions.c */
 void gpu_add_hot_instructions(struct out *out, const struct model *model, int64_t from, int64_t to);
-/* iteration.c */
+/* analyses/iteration.c */
 query_fn query_iteration;
-/* side_by_side.c */
+/* analyses/side_by_side.c */
 query_fn query_aligned_outline, query_aligned_lines, query_aligned_line_of;
-/* analysis_report.c */
+/* analyses/report.c */
 extern const struct family_analyses gpu_analyses;
-/* survey.c */
+/* analyses/survey.c */
 extern const struct family_survey gpu_kernel_survey;
 
 #endif

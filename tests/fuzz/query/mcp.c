@@ -2,7 +2,7 @@
  */
 #include "support/fuzz.h"
 
-#include "query/tools.h"
+#include "query/tools/tools.h"
 #include "serve/serve.h"
 
 static bool stays_inside(const char *line)
