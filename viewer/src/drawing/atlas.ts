@@ -68,12 +68,20 @@ function paint(track: Track, [first = new Uint8Array(), highs]: Uint8Array[], li
 }
 
 const canvas = document.createElement('canvas');
+let buffer = new Uint8ClampedArray();
+
+/** All share one buffer, since a new one for each frame would keep the garbage collector busy. */
+function blankImage(width: number, height: number): ImageData {
+  const size = 4 * width * height;
+  if (buffer.length < size) buffer = new Uint8ClampedArray(size);
+  return new ImageData(buffer.subarray(0, size).fill(0), width, height);
+}
 
 /** `lines` has each row's first. */
 export const atlas = computed(() => {
   const rows = shownRows.value.filter(({ row }) => row.layers.length > 0);
   const height = rows.reduce((sum, { track, band }) => sum + lineCount(track, band), 1);
-  const image = new ImageData(frame.value?.width ?? 1, height);
+  const image = blankImage(frame.value?.width ?? 1, height);
   const lines = new Map<FrameRow, number>();
   let line = 0;
   for (const { track, band, row } of rows) {

@@ -4,6 +4,7 @@ import { type Caption, MATRIX_STYLE, type PassRow, type Piece } from '../iterati
 import { paintOfLook } from '../state/palette';
 import { roundStep } from '../state/range';
 import { fillSharp, FONT, ink, prepare, snap, textThatFits } from './canvas';
+import { LEAST_PARTED_WIDTH } from './crowds';
 import { edgeOf } from './paints';
 
 export const RULER_HEIGHT = 17;
@@ -13,7 +14,6 @@ const MARK_HEIGHT = 4;
 const CAPTION_HEIGHT = 14;
 const LEAST_LABELLED_HEIGHT = 12;
 const LEAST_LABELLED_WIDTH = 30;
-const LEAST_PARTED_WIDTH = 5;
 
 /** All rows of a picture share it. */
 export interface Scale {

@@ -8,11 +8,12 @@ import { width, xAt } from '../state/view';
 import { atlas, isGraph } from './atlas';
 import { fillSharp, FONT, ink, SMALL_FONT, snap, textThatFits } from './canvas';
 import { drawCounter } from './counters';
+import { LEAST_PARTED_WIDTH } from './crowds';
 import { edgeOf, LEAST_EDGED_HEIGHT, type Paint } from './paints';
 
-/** A round corner costs several times as much as a rectangle. */
-const LEAST_ROUNDED_WIDTH = 16;
-const LEAST_ROUNDED_HEIGHT = 5;
+/** In pixels. */
+const LEAST_WAVE_GAP = 2;
+const LEAST_GAPPED_HEIGHT = 5;
 /** A lower box lies in a sub-row: it leaves a gap below, and its label is small. */
 const LEAST_FULL_HEIGHT = 12;
 
@@ -123,19 +124,11 @@ class Painter {
   }
 
   private bar(paint: Paint, { issue, right, top, bottom }: Box): void {
-    const { context } = this;
-    const length = right - issue;
-    const end = Math.max(right - (length >= 5 ? 1 : length >= 3 ? 0.5 : 0), issue + 1);
-    const foot = bottom - (bottom - top >= LEAST_ROUNDED_HEIGHT && bottom - top < LEAST_FULL_HEIGHT ? 1 : 0);
+    const end = Math.max(right - (right - issue >= LEAST_PARTED_WIDTH ? 1 : 0), issue + 1);
+    const foot = bottom - (bottom - top >= LEAST_GAPPED_HEIGHT && bottom - top < LEAST_FULL_HEIGHT ? 1 : 0);
     if (!isSolid(paint)) return this.edged(paint, issue, top, end, foot);
     this.use(paint.body);
-    if (length < LEAST_ROUNDED_WIDTH || bottom - top < LEAST_ROUNDED_HEIGHT) {
-      fillSharp(context, issue, top, end, foot);
-      return;
-    }
-    context.beginPath();
-    context.roundRect(snap(issue), snap(top), snap(end) - snap(issue), snap(foot) - snap(top), 2);
-    context.fill();
+    fillSharp(this.context, issue, top, end, foot);
   }
 
   /** On the stall or on the bar, whichever is longer. */
@@ -155,15 +148,25 @@ class Painter {
     this.context.fill(new Path2D(`M${this.x(slice.left)},${band.top + 1}l4,5.5l-4,5.5l-4,-5.5z`));
   }
 
-  /** A tint for as long as a wave lives, and a line where it begins. */
-  private waves(band: Band, row: FrameRow): void {
+  /** A tint for as long as a wave lives, and a line at each end. Waves that touch share both, which saves drawing. */
+  private waves(band: Band, { slices }: FrameRow): void {
     const { context } = this;
     const bottom = band.top + band.height;
+    const lines: number[] = [];
+    let tintStart: number | undefined;
     this.use(ink.value.wave);
-    for (const { left, right } of row.slices) fillSharp(context, this.x(left), band.top, this.x(right), bottom);
+    for (const [index, slice] of slices.entries()) {
+      const [left, right] = [this.x(slice.left), this.x(slice.right)];
+      lines.push(left);
+      tintStart ??= left;
+      const gap = this.x(slices[index + 1]?.left ?? Infinity) - right;
+      if (gap < LEAST_WAVE_GAP) continue;
+      fillSharp(context, tintStart, band.top, right, bottom);
+      lines.push(right - 1);
+      tintStart = undefined;
+    }
     this.use(ink.value.dim);
-    for (const { left, right } of row.slices)
-      for (const edge of [this.x(left), this.x(right) - 1]) fillSharp(context, edge, band.top - 1, edge + 1, bottom);
+    for (const x of lines) fillSharp(context, x, band.top - 1, x + 1, bottom);
   }
 
   private graph(track: Track, band: Band, row: FrameRow): void {

@@ -1,5 +1,6 @@
 /** The latest frame from the program. The timeline draws from it, moved and scaled, until the next one comes. */
 import { computed, effect, signal } from '@preact/signals';
+import { flattenCrowd } from '../drawing/crowds';
 import { ask, latestOnly } from '../protocol/client';
 import { type FrameRow, readRows } from '../protocol/frame';
 import type { Flow } from '../protocol/types';
@@ -49,7 +50,10 @@ export function followFrames(): void {
       if (!reply) return;
       const read = readRows(reply.binary, reply.labels, request.width);
       const rows = new Map(
-        wanted.map(({ track, level }, index) => [rowKey(track.id, level), read[index] ?? { slices: [], layers: [] }]),
+        wanted.map(({ track, level }, index) => {
+          const row = read[index] ?? { slices: [], layers: [] };
+          return [rowKey(track.id, level), flattenCrowd(track, level, row, request.width)];
+        }),
       );
       frame.value = { ...request, rows, flows: reply.flows, hidesFlows: reply.hidesFlows };
     });
