@@ -33,7 +33,7 @@ struct request {
     tks_error *error;
 
     /* For the family: */
-    const void *analysis; /* what its analyses made of the model; NULL until they have run */
+    const void *analysis;     /* what its analyses made of the model; NULL until they have run */
     struct memo *family_memo; /* shared by the tabs that show the view */
     struct memo *tab_memo;    /* for work in slices, which another tab must not undo */
     struct source_roots source_roots;

@@ -10,7 +10,8 @@ from support import CORPUS, needs_code_objects, tickscope
 from viewer_client import viewer
 
 KERNEL = looped(
-    f"{MFMA}\n{LOAD} ! stall=40\n{LOAD} ! stall=80\ns_waitcnt vmcnt(0) ! stall=200\n{DS_READ} ! stall=20\n{ADD} ! gap=12"
+    f"{MFMA}\n{LOAD} ! stall=40\n{LOAD} ! stall=80\n"
+    f"s_waitcnt vmcnt(0) ! stall=200\n{DS_READ} ! stall=20\n{ADD} ! gap=12"
 )
 # The second wave is late to the barrier, for its load.
 LATE = looped(f"{LOAD}\ns_waitcnt vmcnt(0) ! stall=400 if wave == 1 else 8\ns_barrier\n{ADD}")
