@@ -62,6 +62,9 @@ struct page {
     struct out verbatim;
     enum page_emphasis emphasis; /* of that text */
     bool is_for_viewer;          /* long names have room there, and the flags of the command line mean nothing */
+    /* What the viewer's timeline adds to the times of a link's lane, so that a text can name the same. May be NULL. */
+    int64_t (*lane_shift)(const void *viewer, uint32_t lane);
+    const void *viewer;
     struct arena arena;
     bool failed;
 };

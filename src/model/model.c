@@ -91,6 +91,13 @@ void model_set_title(struct model *model, const char *title)
     end_change(model, true);
 }
 
+void model_set_coverage(struct model *model, enum model_coverage coverage)
+{
+    begin_change(model);
+    model->coverage = coverage;
+    end_change(model, true);
+}
+
 #define FORMAT_INTO(text, format)                                                                                      \
     do {                                                                                                               \
         va_list arguments;                                                                                             \

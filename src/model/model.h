@@ -194,6 +194,9 @@ struct model_setup {
     const char *source_folder; /* holds the source files that were saved with the capture; it outlives the model */
 };
 
+/* What the totals of a listing stand for. Only for the whole does a row without hits prove anything. */
+enum model_coverage { MODEL_WHOLE, MODEL_PART, MODEL_SAMPLES };
+
 struct model {
     pthread_mutex_t lock; /* readers hold it */
     atomic_bool cancelled, out_of_memory;
@@ -221,6 +224,7 @@ struct model {
 
     ARRAY(const char *) code_files;    /* that the listing came from */
     ARRAY(struct model_totals) totals; /* of a listing that came without records */
+    enum model_coverage coverage;
 
     struct map labels_by_text;
     struct arena arena;
@@ -257,6 +261,7 @@ int64_t model_label(struct model *model, const char *text);
 void model_rename_label(struct model *model, int64_t label, const char *text);
 /* Gives a function's instructions consecutive labels, and returns the first. They must outlive the model. */
 int64_t model_add_code(struct model *model, const tks_gpu_instruction *instructions, size_t count);
+void model_set_coverage(struct model *model, enum model_coverage coverage);
 void model_add_code_file(struct model *model, const char *path);
 void model_add_totals(struct model *model, int64_t label, tks_gpu_totals totals);
 

@@ -112,6 +112,8 @@ static void write_panes(struct json_writer *json, const struct model *model)
     jw_bool(json, "hasTileMap", model->tile_map.tiles.count > 0);
     jw_bool(json, "hasCode", model->setup.has_code);
     jw_u64(json, "codeRows", model->code_rows);
+    static const char *const coverages[] = {"whole", "part", "samples"};
+    jw_string(json, "coverage", coverages[model->coverage]);
 }
 
 /* `analyses` may be NULL. */
@@ -145,6 +147,7 @@ bool query_status(struct request *request)
     jw_u64(json, "view", held->view);
     jw_strings(json, "views", (const char *const *)session->view_names, session->view_count);
     jw_bool(json, "isNaming", session->views_named < session->view_count);
+    jw_bool(json, "isAnalysed", request->analysis != NULL);
     jw_bool(json, "hasBaseline", session->options.baseline_count > 0);
     jw_string(json, "unit", model->setup.unit == MODEL_CYCLES ? "cycles" : "ns");
     jw_i64(json, "start", all.start);

@@ -1,5 +1,7 @@
 #include "gpu/report/page.h"
 
+#include "base/text.h"
+#include "gpu/code/chip.h"
 #include "gpu/read/dispatch_title.h"
 #include "os/folder.h"
 
@@ -66,11 +68,19 @@ const char *page_row_line(struct page *page, const struct gpu_explanation *expla
     return text;
 }
 
+const char *page_simd(struct page *page, const struct gpu_explanation *explanation, const struct gpu_wave *wave)
+{
+    const char *family = explanation->summary.family;
+    bool is_rdna = family[0] && !text_equal(family, amdgpu_isa_name(AMDGPU_GFX9));
+    return page_format(page, "SE %u %s %u SIMD %u", wave->engine, is_rdna ? "WGP" : "CU", wave->cu, wave->simd);
+}
+
 const char *page_place(struct page *page, const struct gpu_explanation *explanation, struct gpu_place place)
 {
     const struct gpu_wave *wave = &explanation->waves.items[place.wave];
-    return page_format(page, "SE %u CU %u SIMD %u slot %u, from cycle %s", wave->engine, wave->cu, wave->simd,
-                       wave->slot, grouped(place.begin).text);
+    int64_t shift = page->lane_shift ? page->lane_shift(page->viewer, place.wave) : 0;
+    return page_format(page, "%s slot %u, from cycle %s", page_simd(page, explanation, wave), wave->slot,
+                       grouped(place.begin + shift).text);
 }
 
 const char *page_dispatch(struct page *page, const tks_gpu_summary *summary)

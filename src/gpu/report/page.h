@@ -22,6 +22,8 @@ const char *page_row_source(struct page *page, const struct gpu_explanation *exp
 const char *page_row_cells(struct page *page, const struct gpu_explanation *explanation, uint32_t row);
 /* The same in one short line. */
 const char *page_row_line(struct page *page, const struct gpu_explanation *explanation, uint32_t row);
+/* "SE 0 CU 1 SIMD 2", or on RDNA with a WGP */
+const char *page_simd(struct page *page, const struct gpu_explanation *explanation, const struct gpu_wave *wave);
 const char *page_place(struct page *page, const struct gpu_explanation *explanation, struct gpu_place place);
 /* "Dispatch 6: gemm" */
 const char *page_dispatch(struct page *page, const tks_gpu_summary *summary);

@@ -60,7 +60,7 @@ function readRemarks({ before, after, origin, mayHaveGaps }: RegisterUsesReply, 
   if (!after || after.links.some(({ writes }) => !writes)) return [];
   const isComplete = Object.keys(after.ends).every((end) => end === 'wave') && !after.doubts.length && !mayHaveGaps;
   if (!isComplete) return [caution('whether it is read later is not known')];
-  if (use === 'read') return [plain(origin ? 'this is the last read' : 'no later read on any path')];
+  if (use === 'read') return [plain(origin ? 'nothing reads it later' : 'no later read on any path')];
   return [plain(origin ? 'this wave never reads the result' : 'no path reads the result')];
 }
 

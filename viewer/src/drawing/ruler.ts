@@ -2,7 +2,7 @@
 import { formatTime } from '../format';
 import { markers } from '../state/markers';
 import { roundStep, spanOf } from '../state/range';
-import { unit } from '../state/trace';
+import { tracks, unit } from '../state/trace';
 import { range, width, xAt } from '../state/view';
 import { fillSharp, ink, prepare } from './canvas';
 
@@ -11,6 +11,8 @@ const LEAST_TICK_PIXELS = 110;
 
 export function ticks(): { step: number; times: number[] } {
   const step = roundStep((spanOf(range.value) / Math.max(width.value, 1)) * LEAST_TICK_PIXELS);
+  // Without tracks there is no time to name.
+  if (tracks.value.length === 0) return { step, times: [] };
   const first = Math.ceil(range.value.from / step);
   return {
     step,

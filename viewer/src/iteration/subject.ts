@@ -2,6 +2,7 @@
 import { formatCount, formatNumber } from '../format';
 import type { Fact, Pass, PassStep, PipeStretch } from '../protocol/types';
 import { follow } from '../state/follow';
+import { jump } from '../state/history';
 import { showInBaseline } from '../state/sideBySide';
 import type { PassRow, Piece } from './pieces';
 
@@ -52,7 +53,7 @@ function spanOfSubject(subject: Piece['of']): { from: number; to: number } {
 
 /** The baseline has no timeline, so its instructions lead to their lines in "Side by side". */
 export function openPiece(pass: Pass, row: PassRow, { of }: Piece, isBaseline: boolean): void {
-  if (isBaseline) return showInBaseline(of.row);
+  if (isBaseline) return jump(() => showInBaseline(of.row));
   const slot = isStep(of) ? row.slot : pass.slots.find((each) => each.slot === of.slot);
   const label = of.row === undefined ? undefined : pass.instructions[of.row]?.label;
   const { from, to } = spanOfSubject(of);
@@ -61,7 +62,7 @@ export function openPiece(pass: Pass, row: PassRow, { of }: Piece, isBaseline: b
 }
 
 export function openPass(pass: Pass, isBaseline: boolean): void {
-  if (isBaseline) return showInBaseline(pass.header);
+  if (isBaseline) return jump(() => showInBaseline(pass.header));
   const track = pass.slots.find(({ slot }) => slot === pass.slot)?.track;
   const place = { track, from: pass.begin, to: pass.begin + pass.cycles };
   void follow({ label: pass.instructions[pass.header]?.label, place: track === undefined ? undefined : place });

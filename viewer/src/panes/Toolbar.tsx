@@ -9,7 +9,7 @@ import { spanOf } from '../state/range';
 import { analyse } from '../state/report';
 import { canGoBack, canGoForward, fitSelection, selected, showWhole, travel } from '../state/selection';
 import { showsTileMap } from '../state/tileMap';
-import { loaded, selectView, tracks, unit } from '../state/trace';
+import { selectView, tracks, unit } from '../state/trace';
 import { measurement, range } from '../state/view';
 import { Legend } from './timeline/Legend';
 import { Search } from './timeline/Search';
@@ -74,12 +74,13 @@ function ColoringSwitch(): JSX.Element {
   );
 }
 
-function CauseNote(): JSX.Element | null {
+function CauseNote({ status }: { status: Status }): JSX.Element | null {
   if (!lacksCauses.value) return null;
+  if (status.isAnalysed) return <span class="caution needs-analyses">The analyses have no causes to show.</span>;
   return (
     <span class="caution needs-analyses">
       Causes need the analyses; until then these are categories.{' '}
-      {loaded.value !== undefined && <button onClick={() => void analyse()}>Analyse</button>}
+      {status.state === 'done' && <button onClick={() => void analyse()}>Analyse</button>}
     </span>
   );
 }
@@ -144,8 +145,8 @@ export function Toolbar({ status }: { status: Status }): JSX.Element {
         <Navigation />
       </div>
       <Legend>
-        <ShownRange />
-        <CauseNote />
+        {tracks.value.length > 0 && <ShownRange />}
+        <CauseNote status={status} />
       </Legend>
     </header>
   );

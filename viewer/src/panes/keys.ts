@@ -15,6 +15,7 @@ import {
 } from '../state/selection';
 import { stepInLine } from '../state/sources';
 import { measurement, pan, zoom } from '../state/view';
+import { dismissInListing } from './code/listingView';
 import { onLeave } from './timeline/gestures';
 
 interface Binding {
@@ -34,6 +35,7 @@ function focusInput(name: string): boolean {
 
 /** One thing at a time, from the top. */
 function dismiss(): void {
+  if (!openSheet.value && dismissInListing()) return;
   if (openSheet.value) openSheet.value = undefined;
   else if (selected.value !== undefined || selectedLabel.value !== undefined) clearSelection();
   else if (measurement.value) measurement.value = undefined;

@@ -25,12 +25,13 @@ export interface Entry {
 const GROUPS: [pattern: RegExp, group: string][] = [
   [/^issuing (.*) instructions$/, 'issuing'],
   [/^stalled at an? (.*) instruction$/, 'stalled at'],
-  [/^waiting,? for (.*)$/, 'waiting for'],
+  [/^waiting,? (?:for|at) (.*)$/, 'waiting for'],
   [/^in a gap (.*)$/, 'in a gap'],
   [/^wave (.*)$/, 'wave state'],
   [/^bubble: (.*)$/, 'matrix bubble'],
   [/^(prologue|loop|between loops|epilogue)$/, 'phase'],
 ];
+const OTHER_CAUSES = 'other causes';
 const OTHER_TRACKS = 'other tracks';
 const GROUP_ORDER = [
   'issuing',
@@ -38,6 +39,7 @@ const GROUP_ORDER = [
   'waiting for',
   '',
   'in a gap',
+  OTHER_CAUSES,
   'wave state',
   'phase',
   'matrix bubble',
@@ -73,9 +75,10 @@ function barEntry(style: number): Entry {
   const [pattern, group = ''] = GROUPS.find(([each]) => each.test(name)) ?? [];
   const text = name === 'IMMED' ? 'wait (IMMED)' : (pattern?.exec(name)?.[1] ?? name);
   const meaning = MEANINGS.has(name) ? `${name}: ${MEANINGS.get(name)}` : name;
-  const isBesideCauses = showsCauses.value && !group && !CAUSE_LOOKS.has(name);
+  // Without a group of its own, an entry would read as part of the one before.
+  const besideCauses = CAUSE_LOOKS.has(name) ? OTHER_CAUSES : OTHER_TRACKS;
   const sample = group === 'wave state' ? 'strip' : 'bar';
-  return { group: isBesideCauses ? OTHER_TRACKS : group, text, meaning, sample, styles: [style] };
+  return { group: showsCauses.value && !group ? besideCauses : group, text, meaning, sample, styles: [style] };
 }
 
 function drawnStyles(track: Track): number[] {

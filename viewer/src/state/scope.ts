@@ -4,7 +4,7 @@ import { formatNumber } from '../format';
 import type { Scope } from '../protocol/types';
 import { lanes, type Wave, waveName } from './lanes';
 import { selected } from './selected';
-import { onNewView } from './trace';
+import { onNewView, status } from './trace';
 import { measurement } from './view';
 
 export type ScopeKind = 'all' | 'range' | 'wave';
@@ -17,7 +17,14 @@ export interface NamedScope {
   name: string;
 }
 
-export const WHOLE_TRACE: NamedScope = { kind: 'all', bounds: {}, name: 'the whole trace' };
+/** A loading that was cancelled, or that failed, also leaves only a part. */
+export const coverage = computed(() => {
+  const { state, coverage = 'whole' } = status.value ?? {};
+  return state === 'cancelled' || state === 'failed' ? 'part' : coverage;
+});
+
+/** For all that is loaded. */
+export const wholeName = computed(() => (coverage.value === 'part' ? 'loaded part' : 'whole trace'));
 
 export const scopeKind = signal<ScopeKind>('all');
 /** The scope's wave while the selection is in none, as when a row is selected that this wave never ran. */
@@ -43,7 +50,7 @@ export function chooseScope(kind: ScopeKind): void {
 
 function chosenScope(): NamedScope {
   const kind = scopeKind.value;
-  if (kind === 'all' || !hasRecords.value) return WHOLE_TRACE;
+  if (kind === 'all' || !hasRecords.value) return { kind: 'all', bounds: {}, name: `the ${wholeName.value}` };
   if (kind === 'wave') return { kind, bounds: scopeWave.value, name: scopeWave.value ? waveName(scopeWave.value) : '' };
   if (!measurement.value) return { kind, bounds: undefined, name: '' };
   const from = Math.round(measurement.value.from);

@@ -102,7 +102,7 @@ export function showOccurrences(): void {
   });
 }
 
-function isInstruction(slice: Slice): boolean {
+export function isInstruction(slice: Slice): boolean {
   return tracks.value[slice.track]?.kind === 'lane' && slice.level === INSTRUCTIONS;
 }
 

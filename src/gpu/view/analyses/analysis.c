@@ -137,18 +137,19 @@ void analysis_write_link(struct json_writer *json, const struct analysis *analys
 {
     const struct gpu_explanation *explanation = analysis->explanation;
     int64_t label = analysis_label(analysis, explanation, row);
-    const struct lane_tracks *tracks =
-        place_cycles(place) > 0 ? analysis_lane(analysis, &explanation->waves.items[place.wave]) : NULL;
-    if (!label && !tracks)
+    const struct model_track *lane =
+        place_cycles(place) > 0 ? analysis_lane_until(analysis, &explanation->waves.items[place.wave], place.end)
+                                : NULL;
+    if (!label && !lane)
         return;
     jw_object(json, "link");
     if (label)
         jw_i64(json, "label", label);
-    if (tracks) {
+    if (lane) {
         jw_object(json, "place");
-        jw_u64(json, "track", tracks->lane->id);
-        jw_i64(json, "from", place.begin + tracks->lane->shift);
-        jw_i64(json, "to", place.end + tracks->lane->shift);
+        jw_u64(json, "track", lane->id);
+        jw_i64(json, "from", place.begin + lane->shift);
+        jw_i64(json, "to", place.end + lane->shift);
         jw_end_object(json);
     }
     jw_end_object(json);

@@ -10,6 +10,7 @@
 /* A lane, and the tracks that the analyses draw for it. */
 struct lane_tracks {
     const struct model_track *lane;
+    int64_t loaded_until; /* on the engine's own clock. The analyses also see what an event limit cut off */
     size_t phase_level;
     struct model_track *in_flight;
     struct model_item held; /* the count in flight, until it changes */
@@ -49,6 +50,9 @@ bool analysis_survey(struct analysis *analysis);
 bool analysis_draw(struct analysis *analysis, const struct gpu_explanation *explanation, const struct gpu_mark *mark);
 /* NULL, or 0, for what the model has not loaded. */
 struct lane_tracks *analysis_lane(const struct analysis *analysis, const struct gpu_wave *wave);
+/* The wave's lane, but NULL unless that was loaded up to `end`. */
+const struct model_track *analysis_lane_until(const struct analysis *analysis, const struct gpu_wave *wave,
+                                              int64_t end);
 int64_t analysis_label(const struct analysis *analysis, const struct gpu_explanation *explanation, uint32_t index);
 
 #endif

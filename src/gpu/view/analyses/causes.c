@@ -7,6 +7,7 @@ struct drawer {
     const struct analysis *analysis;
     const struct gpu_explanation *explanation;
     struct model_track *lane;
+    int64_t loaded_until; /* a cause beyond it would have no instruction to select */
     /* Of the latest instruction. Labels follow each other within a function, which saves looking up each. */
     const tks_gpu_function *function;
     int64_t label_less_index;
@@ -30,7 +31,7 @@ static int64_t label_of(struct drawer *drawer, uint32_t row_index)
 static void draw_part(const struct drawer *drawer, int64_t begin, int64_t end, unsigned cause, int64_t label,
                       int64_t producer)
 {
-    if (end > begin)
+    if (end > begin && end <= drawer->loaded_until)
         model_add(
             drawer->lane, LANE_CAUSES,
             (struct model_item){begin, end - begin, .label = label, .style = STYLE_CAUSES + cause, .detail = producer});
@@ -53,7 +54,8 @@ static void draw_step(struct drawer *drawer, const struct gpu_wave *wave, const 
 void analysis_draw_causes(struct analysis *analysis, const struct gpu_explanation *explanation,
                           const struct gpu_wave *wave, const struct model_track *lane)
 {
-    struct drawer drawer = {analysis, explanation, .lane = analysis->model->tracks.items[lane->id]};
+    struct drawer drawer = {analysis, explanation, .lane = analysis->model->tracks.items[lane->id],
+                            .loaded_until = analysis_lane(analysis, wave)->loaded_until};
     const struct gpu_step *last = wave->steps + wave->step_count - 1;
     analysis->has_drawn = true;
     draw_part(&drawer, wave->begin, wave->steps->tried, CAUSE_LAUNCH, 0, 0);

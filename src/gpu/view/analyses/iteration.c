@@ -62,11 +62,12 @@ static void write_slot(struct pass_writer *writer, const struct gpu_excerpt_slot
 {
     struct json_writer *json = writer->json;
     const struct gpu_wave *wave = &writer->explanation->waves.items[slot->wave];
-    const struct lane_tracks *tracks = is_on_timeline(writer) ? analysis_lane(writer->analysis, wave) : NULL;
+    const struct model_track *lane =
+        is_on_timeline(writer) ? analysis_lane_until(writer->analysis, wave, writer->loop->typical.end) : NULL;
     jw_object(json, NULL);
     jw_u64(json, "slot", wave->slot);
-    if (tracks)
-        jw_u64(json, "track", tracks->lane->id);
+    if (lane)
+        jw_u64(json, "track", lane->id);
     jw_array(json, "lives");
     for (size_t i = 0; i < slot->life_count; i++) {
         jw_object(json, NULL);
@@ -133,7 +134,7 @@ static void write_choice(struct pass_writer *writer)
     const struct gpu_wave *wave = &explanation->waves.items[loop->typical.wave];
     const struct lane_tracks *tracks = is_on_timeline(writer) ? analysis_lane(writer->analysis, wave) : NULL;
     write_row(writer, "header", loop->header);
-    jw_string(json, "simd", page_format(writer->texts, "SE %u CU %u SIMD %u", wave->engine, wave->cu, wave->simd));
+    jw_string(json, "simd", page_simd(writer->texts, explanation, wave));
     jw_u64(json, "slot", wave->slot);
     jw_i64(json, "number", loop->typical_number);
     jw_i64(json, "waveIterations", iterations_of_wave(loop, loop->typical.wave));

@@ -1,5 +1,6 @@
 /* The reports of the analyses, with links into the timeline and the listing. */
 #include "gpu/report/report.h"
+#include "base/bytes.h"
 #include "base/text.h"
 #include "family/reply.h"
 #include "gpu/view/analyses/analysis.h"
@@ -39,7 +40,12 @@ static void lay_out(struct page *page, const struct request *request, const stru
     size_t loop = request_index(request, "loop", explanation->main_loop), table = 0;
     while (table < GPU_TABLE_COUNT && !text_equal(section, gpu_table_names[table]))
         table++;
-    if (explanation->why_empty) {
+    if (explanation->summary.dispatch->form == TKS_GPU_TOTALS) {
+        page_add(page, PAGE_TEXT,
+                 "This file holds only totals per instruction. The analyses need records, which are in a dispatch's "
+                 ".att files or wave files.");
+        page_add(page, PAGE_TEXT, "Show the totals in the listing")->tab = "Disasm";
+    } else if (explanation->why_empty) {
         page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
     } else if (text_equal(section, "diff") || text_equal(section, "aligned")) {
         lay_out_diff(page, request, analysis);
@@ -63,12 +69,25 @@ static void write_link(struct json_writer *json, const void *user, const struct 
     analysis_write_link(json, user, link->item, (struct gpu_place){link->lane, link->begin, link->end});
 }
 
+/* The lanes of an engine share their shift, and an event limit may have left out the wave's own. */
+static int64_t shift_of_wave(const void *user, uint32_t wave)
+{
+    const struct analysis *analysis = user;
+    unsigned engine = analysis->explanation->waves.items[wave].engine;
+    for (size_t i = 0; i < analysis->model->tracks.count; i++) {
+        const struct model_track *track = analysis->model->tracks.items[i];
+        if (track->spec.kind == MODEL_LANE && bits(track->spec.tag, 24, 47) == engine)
+            return track->shift;
+    }
+    return 0;
+}
+
 static bool write_section(struct request *request)
 {
     const struct analysis *analysis = request->analysis;
     const struct gpu_explanation *explanation = analysis->explanation;
     struct json_writer *json = &request->json;
-    struct page page = {.is_for_viewer = true};
+    struct page page = {.is_for_viewer = true, .lane_shift = shift_of_wave, .viewer = analysis};
     if (explanation)
         lay_out(&page, request, analysis);
     else

@@ -27,13 +27,21 @@ static uint64_t lane_key(uint64_t tag)
     return tag & ~load_tag(ROLE_NONE, 0, UINT8_MAX, 0, 0);
 }
 
+static int64_t loaded_until(const struct model *model, const struct model_track *lane)
+{
+    if (model->coverage != MODEL_PART)
+        return INT64_MAX;
+    const struct series *instructions = model_series(lane, LANE_INSTRUCTIONS);
+    return instructions->count > 0 ? instructions->end : INT64_MIN;
+}
+
 static bool add_lane(struct analysis *analysis, const struct model_track *lane)
 {
     uint64_t key = lane_key(lane->spec.tag);
     struct map_entry *entry = map_put(&analysis->lanes, &key, sizeof key);
     if (!entry)
         return false;
-    const struct lane_tracks tracks = {lane, .phase_level = SIZE_MAX};
+    const struct lane_tracks tracks = {lane, loaded_until(analysis->model, lane), .phase_level = SIZE_MAX};
     entry->value = arena_copy(&analysis->lanes.keys, &tracks, sizeof tracks);
     return entry->value != NULL;
 }
@@ -64,6 +72,12 @@ struct lane_tracks *analysis_lane(const struct analysis *analysis, const struct 
 {
     uint64_t key = load_tag(ROLE_LANE, wave->engine, 0, wave->simd, wave->slot);
     return map_get(&analysis->lanes, &key, sizeof key);
+}
+
+const struct model_track *analysis_lane_until(const struct analysis *analysis, const struct gpu_wave *wave, int64_t end)
+{
+    const struct lane_tracks *tracks = analysis_lane(analysis, wave);
+    return tracks && end <= tracks->loaded_until ? tracks->lane : NULL;
 }
 
 int64_t analysis_label(const struct analysis *analysis, const struct gpu_explanation *explanation, uint32_t index)

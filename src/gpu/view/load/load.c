@@ -130,18 +130,35 @@ static void load_totals(struct loader *loader, const struct att_listing *listing
                              loaded->first_label + (row->instruction - loaded->function->info.first_instruction),
                              row->totals);
     }
+    if (listing->is_pc_sampling)
+        model_set_coverage(loader->model, MODEL_SAMPLES);
     model_note(loader->model, MODEL_NOTE, "This is a listing with totals. It has no records, so there is no timeline.");
+}
+
+static void set_title(struct loader *loader, const tks_gpu_summary *summary)
+{
+    struct out name = {0};
+    write_name(&loader->capture->info, summary, &name);
+    model_set_title(loader->model, out_string(&name));
+    loader->arena.failed |= name.failed;
+    out_free(&name);
+}
+
+/* The reading was stopped, so there is no summary to take the title from. */
+static void tell_of_limit(struct loader *loader)
+{
+    struct model *model = loader->model;
+    set_title(loader, NULL);
+    model_set_coverage(model, MODEL_PART);
+    model_note(model, MODEL_WARNING, "Only the first %" PRIu64 " instructions are loaded, as the event limit asks.",
+               model->item_limit);
 }
 
 static bool end_dispatch(void *user, const tks_gpu_summary *summary)
 {
     struct loader *loader = user;
     struct model *model = loader->model;
-    struct out name = {0};
-    write_name(summary->dispatch, summary, &name);
-    model_set_title(model, out_string(&name));
-    loader->arena.failed |= name.failed;
-    out_free(&name);
+    set_title(loader, summary);
     if (summary->chip[0] || summary->family[0])
         model_fact(model, "", "%s", summary->chip[0] ? summary->chip : summary->family);
     if (att_recorded_totals(summary)) {
@@ -233,8 +250,7 @@ bool gpu_load_dispatch(struct att_reader *reader, size_t dispatch, struct model 
                                .only = &loader.capture->info};
     bool ok = att_reader_read(reader, &visitor, false, error) || loader.emptiness_explained;
     if (model->item_limit && loader.records > model->item_limit) {
-        model_note(model, MODEL_WARNING, "Only the first %" PRIu64 " instructions are loaded, as the event limit asks.",
-                   model->item_limit);
+        tell_of_limit(&loader);
         ok = true;
     }
     load_align_clocks(&loader);

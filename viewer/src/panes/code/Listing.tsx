@@ -6,7 +6,9 @@ import { ask } from '../../protocol/client';
 import { host } from '../../protocol/host';
 import { listing, rowRange, selectedRow, showsLaneCounts, totals, wholeTotals } from '../../state/code';
 import { laneName, lanes } from '../../state/lanes';
+import { wholeName } from '../../state/scope';
 import { revealCount } from '../../state/selection';
+import { sourceFiles } from '../../state/sources';
 import { loaded } from '../../state/trace';
 import { classes, useLoaded } from '../parts/hooks';
 import { centreRow, type RowAttributes, VirtualList } from '../parts/VirtualList';
@@ -45,7 +47,7 @@ function Header(): JSX.Element {
       <ScopePicker />
       <button
         aria-pressed={showsLaneCounts.value}
-        title="Show each slot's executions, over the whole trace"
+        title={`Show each slot's executions, over the ${wholeName.value}`}
         onClick={() => (showsLaneCounts.value = !showsLaneCounts.value)}
       >
         slots
@@ -142,7 +144,13 @@ export function Listing(): JSX.Element {
   };
   return (
     <>
-      <div class={classes('pane listing', counted.length > 0 && 'with-lanes')}>
+      <div
+        class={classes(
+          'pane listing',
+          counted.length > 0 && 'with-lanes',
+          sourceFiles.value.length === 0 && 'without-source',
+        )}
+      >
         <Header />
         <div class="listing-body" onKeyDownCapture={onListingKey}>
           <div class="with-strip" onContextMenu={onContextMenu} onScrollCapture={hideCard}>

@@ -28,7 +28,7 @@ import {
 import { styles } from '../../state/palette';
 import { scope, scopeWave } from '../../state/scope';
 import { isSameSlice, laneFilter, moveCount, selected } from '../../state/selected';
-import { positionOf, selectById, stepOccurrence } from '../../state/selection';
+import { isInstruction, positionOf, selectById, stepOccurrence } from '../../state/selection';
 import { loaded, tracks } from '../../state/trace';
 import { whole } from '../../state/view';
 import { classes, useLatest } from '../parts/hooks';
@@ -275,13 +275,16 @@ function SlotChoice(): JSX.Element {
   );
 }
 
+function whyNoList(): string {
+  if (selected.value && isInstruction(selected.value) && loaded.value !== undefined)
+    return 'The instruction of the selected record is not known, so its executions cannot be listed. N goes to the next such record of its category.';
+  return 'Double-click an instruction, on the timeline or in the listing, to list its executions.';
+}
+
 export function Occurrences(): JSX.Element {
   const row = selectedRow.value;
   const list = occurrenceList.value;
-  if (!row)
-    return (
-      <p class="nothing">Double-click an instruction, on the timeline or in the listing, to list its executions.</p>
-    );
+  if (!row) return <p class="nothing">{whyNoList()}</p>;
   return (
     <div class="pane occurrences">
       <div class="bar">

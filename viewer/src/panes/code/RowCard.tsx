@@ -10,6 +10,7 @@ import { ask, latestOnly } from '../../protocol/client';
 import type { Fact, InstructionReply, LiveSetReply } from '../../protocol/types';
 import { scopedRuns, shownCosts } from '../../state/code';
 import { liveCounts } from '../../state/registers';
+import { coverage } from '../../state/scope';
 
 /** A pointer that only crosses the rows brings up no card. */
 const HOVER_DELAY_MS = 250;
@@ -85,6 +86,7 @@ function measuredOf(row: CodeRow, recorded: string | null): string {
   const { scope, totals } = shownCosts.value;
   if (!totals) return '';
   const { hits, latency, stall } = totals.of(row.label);
+  if (coverage.value === 'samples') return formatCount(hits, 'sample');
   if (hits === 0)
     return scopedRuns.value[row.index]?.kind === 'never'
       ? `nothing: it did not run in ${scope.name}`

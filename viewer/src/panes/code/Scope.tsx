@@ -3,7 +3,15 @@ import type { JSX } from 'preact';
 import type { CodeRow } from '../../code/listing';
 import { formatCount } from '../../format';
 import { scopedRuns, selectedRow, shownCosts, wholeRuns, wholeTotals } from '../../state/code';
-import { chooseScope, hasRecords, type NamedScope, scope, type ScopeKind } from '../../state/scope';
+import {
+  chooseScope,
+  coverage,
+  hasRecords,
+  type NamedScope,
+  scope,
+  type ScopeKind,
+  wholeName,
+} from '../../state/scope';
 import { missedStep, selected, selectedLabel, selectLabel } from '../../state/selection';
 import { classes } from '../parts/hooks';
 
@@ -32,7 +40,7 @@ export function ScopeChoice({ label }: { label: string }): JSX.Element {
       value={scope.value.kind}
       onChange={({ currentTarget }) => chooseScope(currentTarget.value as ScopeKind)}
     >
-      <option value="all">whole trace</option>
+      <option value="all">{wholeName.value}</option>
       <option value="range" disabled={!hasRecords.value}>
         measured range
       </option>
@@ -63,13 +71,17 @@ function whyNoExecution(row: CodeRow): JSX.Element | string | undefined {
   const inWhole = wholeRuns.value[row.index];
   const run = shown.bounds ? scopedRuns.value[row.index] : inWhole;
   const where = shown.bounds ? within(shown) : '';
+  const { hits } = wholeTotals.value.of(row.label);
+  if (coverage.value === 'samples')
+    return `${formatCount(hits, 'sample')} fell on it. Samples do not tell how often it ran.`;
+  if (inWhole?.kind === 'never' && coverage.value === 'part')
+    return 'It did not run in the loaded part. Whether it ran in the rest is not known.';
   if (inWhole?.kind === 'never') return 'No traced wave ran this instruction.';
   if (run?.kind === 'unrecorded') return <Unrecorded witness={run.witness} where={where} />;
   if (run?.kind === 'unknown')
     return `Whether it ran${where} is not known: it can run without leaving a record, and its neighbours do not tell.`;
   if (run?.kind === 'never') return `It did not run${where}.`;
   if (!run || hasRecords.value) return undefined;
-  const { hits } = wholeTotals.value.of(row.label);
   return `It ran ${formatCount(hits, 'time')}, but this file has only totals, and no single executions.`;
 }
 

@@ -7,6 +7,7 @@ import type { Place, ValueLink } from '../../protocol/types';
 import { listing, wholeRuns } from '../../state/code';
 import { waveName } from '../../state/lanes';
 import { followed, story, type Value, value, visitLink } from '../../state/registers';
+import { coverage } from '../../state/scope';
 import { selectById, selected, selectedLabel, selectLabel } from '../../state/selection';
 import { classes } from '../parts/hooks';
 import { ROW_HEIGHT, visibleRange } from '../parts/VirtualList';
@@ -80,7 +81,9 @@ function Line({ chapter, shown }: { chapter: Chapter; shown: Value }): JSX.Eleme
 
 function whyNoOrigin(row: number): string {
   const kind = wholeRuns.value[row]?.kind;
-  if (kind === 'never') return 'No traced wave ran this row';
+  if (coverage.value === 'samples') return 'Samples hold no executions';
+  if (kind === 'never')
+    return coverage.value === 'part' ? 'This row did not run in the loaded part' : 'No traced wave ran this row';
   return kind === 'recorded' ? 'This row has no recorded execution here' : 'This row leaves no record';
 }
 

@@ -87,8 +87,9 @@ export const listingGrid: Grid = {
   },
 };
 
-/** One thing at a time. False if there was nothing, which leaves the key to the page. */
-function dismiss(): boolean {
+/** For Esc, wherever the focus is: one thing at a time. False if no listing shows anything to close. */
+export function dismissInListing(): boolean {
+  if (listingViewport.height.value === 0) return false;
   if (hasCard()) hideCard();
   else if (rowRange.value) rowRange.value = undefined;
   else if (followed.value) followed.value = undefined;
@@ -98,7 +99,7 @@ function dismiss(): boolean {
 
 function actOnKey(event: KeyboardEvent): boolean {
   const key = event.key.toLowerCase();
-  if (key === 'escape') return dismiss();
+  if (key === 'escape') return dismissInListing();
   if (key === 'enter' && event.shiftKey) {
     listingGrid.onEnter(cursorBeforeKey ?? -1);
     showOccurrences();

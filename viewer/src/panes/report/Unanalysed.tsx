@@ -10,8 +10,8 @@ export function Unanalysed({ hasReply }: { hasReply: boolean }): JSX.Element | n
   if (!hasReply) return null;
   return (
     <p>
-      The analyses read the whole dispatch again, and take up to 70 bytes for each instruction.{' '}
-      <button onClick={() => void analyse()}>Analyse</button>
+      This dispatch is not analysed yet, since it is large or an event limit is set. The analyses read all of it again,
+      and take up to 70 bytes of memory for each instruction. <button onClick={() => void analyse()}>Analyse</button>
     </p>
   );
 }

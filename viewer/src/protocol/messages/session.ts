@@ -16,6 +16,7 @@ export interface Status {
   view: number;
   views: (string | null)[];
   isNaming: boolean;
+  isAnalysed: boolean;
   hasBaseline: boolean;
   unit: 'cycles' | 'ns';
   start: number;
@@ -37,6 +38,8 @@ export interface Status {
   /** Those of the Explain tab. A trace without any has no such tab. */
   sections: [key: string, title: string][];
   codeRows: number;
+  /** What the listing's totals stand for: all records, those within the event limit, or PC samples. */
+  coverage: 'whole' | 'part' | 'samples';
 }
 
 /** What every request has besides its own members. */

@@ -1,6 +1,7 @@
-import { findOptions, listingScroll } from '../code';
+import type { FindOptions } from '../../code/find';
+import { findOptions, listingScroll, showsLaneCounts } from '../code';
 import { type Followed, followed, value } from '../registers';
-import { type Field, numbers, scrollField, trackKey, trackWithKey } from './field';
+import { type Field, flagField, numbers, scrollField, trackKey, trackWithKey } from './field';
 
 /** "ROW_TOKEN", then perhaps "~OPERAND", then perhaps "~INDEX_TRACK" of the execution. */
 function writeFollowed(): string {
@@ -26,6 +27,13 @@ function readFollowed(text: string): Followed | undefined {
   };
 }
 
+function findFlagField(name: Exclude<keyof FindOptions, 'text'>): Field {
+  return {
+    write: () => (findOptions.value[name] ? 'on' : ''),
+    read: (text) => (findOptions.value = { ...findOptions.value, [name]: text === 'on' }),
+  };
+}
+
 export const listingFields: Record<string, Field> = {
   // Without a place of its own, the listing stays where it opened: at its hottest row.
   code: {
@@ -34,4 +42,8 @@ export const listingFields: Record<string, Field> = {
   },
   register: { write: writeFollowed, read: (text) => (followed.value = readFollowed(text)) },
   find: { write: () => findOptions.value.text, read: (text) => (findOptions.value = { ...findOptions.value, text }) },
+  findCase: findFlagField('matchesCase'),
+  findPattern: findFlagField('isPattern'),
+  findAll: findFlagField('includesUnexecuted'),
+  slots: flagField(showsLaneCounts),
 };

@@ -1,7 +1,7 @@
 import { coloring } from '../coloring';
-import { folds } from '../rows';
+import { folds, trackFilter } from '../rows';
 import { chosenRange, measurement, scrollTop } from '../view';
-import { type Field, rangeField, scrollField } from './field';
+import { type Field, rangeField, scrollField, textField } from './field';
 
 function foldField(isFolded: boolean): Field {
   return {
@@ -22,6 +22,7 @@ export const timelineFields: Record<string, Field> = {
   measure: rangeField(measurement),
   open: foldField(false),
   fold: foldField(true),
+  tracks: textField(trackFilter),
   top: scrollField(scrollTop),
   color: {
     write: () => (coloring.value === 'cause' ? 'cause' : ''),
