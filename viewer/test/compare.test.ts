@@ -107,6 +107,8 @@ test('the typical iteration is drawn for both versions, and leads to its instruc
   const load = await pointIn(before, 30, 336);
   await page.mouse.click(load.x, load.y);
   await texts(root.locator('.pair.current .before .text')).toEqual([expect.stringContaining('global_load_dword')]);
+  await press(viewer, 'Back');
+  await picture.waitFor();
 
   // The chosen loop holds for both sections, and outlives a reload.
   await press(viewer, 'Iteration');

@@ -90,6 +90,7 @@ test('waits, barriers and stalls look unlike work, the causes are those of the b
   await showEverything(viewer);
   expect(await expectExplained(viewer, 20)).toContain(waiting);
   await page.getByRole('button', { name: 'More' }).click();
+  expect(await page.locator('.key').textContent()).toMatch(/waiting for:[^:]*a barrier.*other causes:[^:]*ending/);
   const [key, last] = [await page.locator('.key').boundingBox(), await page.locator('.entry').last().boundingBox()];
   expect(last.y + last.height).toBeLessThanOrEqual(key.y + key.height);
 

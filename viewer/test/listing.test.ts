@@ -55,6 +55,14 @@ test('find steps, wraps, and knows case and patterns', async () => {
   await expect
     .poll(() => count.textContent())
     .toMatch(`/${rows.filter((row) => /^[sv]_/.test(row.instruction) && row.hits).length}`);
+  const matchCount = (await count.textContent()).replace(/^\d+/, '');
+  await page.getByPlaceholder('Filter tracks').fill('sm1');
+  await page.getByRole('button', { name: 'slots' }).click();
+  await expect.poll(() => page.url()).toContain('slots=on');
+  await page.reload();
+  await expect.poll(() => count.textContent()).toMatch(matchCount);
+  expect(await page.locator('.listing .bar [aria-pressed=true]').allTextContents()).toEqual(['Aa', '.*', 'slots']);
+  expect(await page.getByPlaceholder('Filter tracks').inputValue()).toBe('sm1');
   await page.getByPlaceholder('Find').fill('(');
   await expect.poll(() => count.textContent()).toBe('bad pattern');
   await page.keyboard.press('Escape');

@@ -82,6 +82,15 @@ test('a register leads to its writers and readers by executed order, at any dist
   await expect.poll(() => told(page, 'written')).toContain('s_cmp_lt_u32');
   await page.keyboard.press('Escape');
   await expect.poll(() => page.locator('.value-bar, .marked').count()).toBe(0);
+
+  // With the focus elsewhere too, Esc closes the bar before it clears the selection.
+  await follow('v_mfma', 'v[4:7]');
+  expect(await told(page, 'read')).toContain('v_mfma');
+  await viewer.tab('Disasm');
+  await page.keyboard.press('Escape');
+  await viewer.settle();
+  expect(await page.locator('.value-bar').count()).toBe(0);
+  expect(await page.getByRole('button', { name: 'Fit' }).isEnabled()).toBe(true);
 });
 
 test('a value is called dead only if all that became of it is known', () => {

@@ -68,11 +68,18 @@ test('several baselines give a table across versions', async () => {
 });
 
 test('a trace that is not analysed unasked has a button', async () => {
-  const viewer = await view([capture('demo'), '--max-events', '5000'], { hash: '#tab=Explain' });
+  const viewer = await view([capture('demo'), '--max-events', '500'], { hash: '#tab=Explain' });
   const pipes = viewer.root.locator('.track-name', { hasText: 'matrix pipe' });
   await viewer.root.getByRole('button', { name: 'Analyse' }).waitFor();
   await expect.poll(() => pipes.count()).toBe(0);
   await open(viewer, 'Analyse');
   await viewer.root.getByText(`1. ${explained('demo').findings[0].title}`).waitFor();
   await pipes.first().waitFor();
+
+  // No wave of the loaded part got as far as the kernel's end.
+  await viewer.tab('Disasm');
+  expect(await viewer.root.getByLabel('Costs of').locator(':checked').textContent()).toBe('loaded part');
+  await viewer.root.locator('.listing .list').press('End');
+  await viewer.page.keyboard.press('Enter');
+  await viewer.root.getByText('Whether it ran in the rest is not known').waitFor();
 });

@@ -209,6 +209,19 @@ test('a listing of totals tells what ran, and has no part to choose', async () =
     await text(viewer.page, '.occurrences .nothing').toMatch(verdict);
     await viewer.tab('Disasm');
   }
+  expect(await viewer.page.locator('.shown-range, .listing .line:visible').count()).toBe(0);
+  await viewer.tab('Overview');
+  await viewer.page.getByText('Show the totals in the listing').click();
+  await viewer.row(0).waitFor();
+});
+
+test('PC samples are not called executions', async () => {
+  const file = join(scratch(), 'code.json');
+  const row = (place, hits) => [`s_nop ${place}`, 0, place, '', 1, 4 * place, hits, 0, 0, 0, 0, 0, [0]];
+  writeFileSync(file, JSON.stringify({ code: [row(0, 3), row(1, 0)] }));
+  const viewer = await view([file]);
+  await viewer.row(4).locator('.address').dblclick();
+  await text(viewer.page, '.occurrences .nothing').toMatch('0 samples fell on it');
 });
 
 test('the occurrences follow the selection, sort, and keep their place', async () => {

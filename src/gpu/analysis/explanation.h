@@ -108,6 +108,18 @@ struct gpu_wave {
     uint32_t group; /* the first of the waves that it meets at barriers, or itself */
 };
 
+/* Of the places where something added to the matrix pipe's idle time, the one where it added most. */
+struct gpu_worst_bubble {
+    int64_t cycles;
+    struct gpu_place place;
+};
+
+static inline void keep_worse_bubble(struct gpu_worst_bubble *worst, int64_t cycles, struct gpu_place place)
+{
+    if (cycles > worst->cycles)
+        *worst = (struct gpu_worst_bubble){cycles, place};
+}
+
 /* All that the pass over the pipes says of a row. */
 struct gpu_cost {
     struct gpu_tally gap, stall, issue;
@@ -131,6 +143,7 @@ struct gpu_row {
     struct gpu_cost cost;
     struct spread spread; /* of gap, stall and issue together */
     struct gpu_place worst;
+    struct gpu_worst_bubble worst_bubble; /* an execution */
     struct amdgpu_work work;
     double pipe_cycles; /* the least for which one run of it holds its own pipe */
     /* Sums over the stretches that it ends, in which loads of its wave were in flight. */
@@ -216,6 +229,7 @@ struct gpu_matrix_pipe {
     int64_t edges; /* before a SIMD's first matrix instruction and after its last */
     int64_t causes[CAUSE_COUNT];
     struct gpu_place longest;
+    struct gpu_worst_bubble worst[CAUSE_COUNT]; /* each is a whole bubble */
 };
 
 struct gpu_occupancy {

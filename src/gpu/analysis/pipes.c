@@ -76,8 +76,10 @@ static bool charge_bubble(struct pipe_replay *replay, const struct cursor *curso
     struct gpu_activity activity;
     gpu_activity_of(explanation, &explanation->waves.items[cursor->wave], cursor->step, since, place.end, true,
                     &activity);
-    for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
+    for (size_t cause = 0; cause < CAUSE_COUNT; cause++) {
         pipe->causes[cause] += activity.causes[cause];
+        keep_worse_bubble(&pipe->worst[cause], activity.causes[cause], place);
+    }
     pipe->bubbles += place_cycles(place);
     keep_longer(&pipe->longest, place);
     if (cursor->run_length >= GPU_LONG_MATRIX_RUN && cursor->step != cursor->run_end)

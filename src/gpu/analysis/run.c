@@ -32,6 +32,20 @@ const uint8_t gpu_issue_causes[KIND_COUNT] = {
     [KIND_UNKNOWN] = CAUSE_WAIT_OTHER,
 };
 
+static void charge_to_bubble(struct gpu_explanation *explanation, const struct gpu_wave *wave,
+                             const struct gpu_step *step, const struct gpu_parts *parts, enum gpu_part_name part,
+                             int64_t cycles)
+{
+    struct gpu_link *link = part == PART_STALL ? step_link(explanation, step) : NULL;
+    if (link)
+        link->bubble += cycles;
+    struct gpu_row *row = &explanation->rows.items[step->row];
+    row->cost.bubble += cycles;
+    struct gpu_place execution = {(uint32_t)(wave - explanation->waves.items), parts->times[PART_GAP],
+                                  parts->times[PART_COUNT]};
+    keep_worse_bubble(&row->worst_bubble, cycles, execution);
+}
+
 void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave *wave, const struct gpu_step *step,
                      int64_t since, int64_t until, bool is_bubble, struct gpu_activity *activity)
 {
@@ -53,11 +67,8 @@ void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave 
                 longest_cycles[cause] = (uint32_t)MIN(cycles, UINT32_MAX);
                 longest[cause] = step;
             }
-            struct gpu_link *link = is_bubble && part == PART_STALL ? step_link(explanation, step) : NULL;
-            if (link)
-                link->bubble += cycles;
             if (is_bubble)
-                explanation->rows.items[step->row].cost.bubble += cycles;
+                charge_to_bubble(explanation, wave, step, &parts, part, cycles);
         }
         if (step == wave->steps || parts.times[0] <= since)
             break;

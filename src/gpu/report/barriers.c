@@ -27,15 +27,15 @@ static void add_barrier(const struct tables *tables, const struct gpu_barrier *b
             ->indent = 1;
     if (barrier->lateness > 0) {
         uint32_t culprit = barrier->culprit_producer != GPU_NONE ? barrier->culprit_producer : barrier->culprit;
-        struct page_block *text =
-            page_add(page, PAGE_TEXT,
-                     "The last wave comes %.0f cycles after the first, %s from SIMD %u slot %u. Against the first, it "
-                     "loses %s of that time %s%s.",
-                     ratio(barrier->lateness, barrier->releases - barrier->untraced),
-                     page_count(page, (size_t)barrier->last_count, "time", "times"), barrier->last_simd,
-                     barrier->last_slot, page_percent(page, ratio(barrier->culprit_cycles, barrier->lateness)),
-                     gpu_causes[barrier->culprit_cause].label,
-                     culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
+        struct page_block *text = page_add(
+            page, PAGE_TEXT,
+            "The last wave comes %.0f cycles after the first on average, most often (%s) from SIMD %u slot %u. "
+            "It loses %s of that time %s%s.",
+            ratio(barrier->lateness, barrier->releases - barrier->untraced),
+            page_count(page, (size_t)barrier->last_count, "time", "times"), barrier->last_simd, barrier->last_slot,
+            page_percent(page, ratio(barrier->culprit_cycles, barrier->lateness)),
+            gpu_causes[barrier->culprit_cause].label,
+            culprit == GPU_NONE ? "" : page_format(page, ": %s", page_row_line(page, explanation, culprit)));
         text->indent = 1;
         text->link = gpu_link_to(explanation, culprit, barrier->culprit_place);
     }

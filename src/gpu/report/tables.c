@@ -56,7 +56,7 @@ static void add_matrix(const struct tables *tables)
         struct page_block *row = page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, idle),
                                           page_percent(page, ratio(idle, pipe->bubbles)), gpu_causes[order[i]].label);
         row->bar = (double)idle;
-        row->link = gpu_link_to_cause(explanation, order[i]);
+        row->link = gpu_link_to(explanation, GPU_NONE, pipe->worst[order[i]].place);
     }
     page_rest(page, tables->top, count);
     order = page_rank(page, explanation->rows.count, row_bubble, explanation->rows.items, &count);
@@ -67,10 +67,10 @@ static void add_matrix(const struct tables *tables)
         link_row(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, row->cost.bubble),
                           page_percent(page, ratio(row->cost.bubble, pipe->bubbles)),
                           page_row_cells(page, explanation, order[i])),
-                 explanation, order[i], row->worst, (double)row->cost.bubble, 0);
+                 explanation, order[i], row->worst_bubble.place, (double)row->cost.bubble, 0);
         if (producer != GPU_NONE)
             link_row(page_add(page, PAGE_ROW, "\tfor\t%s", page_row_cells(page, explanation, producer)), explanation,
-                     producer, row->worst, 0, 0);
+                     producer, row->worst_bubble.place, 0, 0);
     }
     page_rest(page, tables->top, count);
 }

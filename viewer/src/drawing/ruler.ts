@@ -31,7 +31,10 @@ export function drawRuler(canvas: HTMLCanvasElement): void {
   for (const time of times) {
     const x = xAt(time);
     fillSharp(context, x, RULER_HEIGHT - 7, x, RULER_HEIGHT);
-    context.fillText(formatTime(time, unit.value, step, range.value.to), x + 4, RULER_HEIGHT / 2);
+    const text = formatTime(time, unit.value, step, range.value.to);
+    const left = x + 4;
+    // A number that the edge cuts would read as another.
+    if (left + context.measureText(text).width <= width.value) context.fillText(text, left, RULER_HEIGHT / 2);
   }
   context.fillStyle = ink.value.alert;
   for (const x of markers.value.map(xAt)) context.fill(new Path2D(`M${x - 4.5},${RULER_HEIGHT - 7}h10l-5,7z`));
