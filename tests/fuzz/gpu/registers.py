@@ -1,8 +1,4 @@
-import random
 from collections.abc import Iterator
-
-from gpu.divergent import random_program
-from gpu.register_support import resolve_labels
 
 ODD_FORMS = """v_dual_fmac_f32 v2, v4, v5 :: v_dual_cndmask_b32 v3, v6, v7
 v_pk_fma_f32 v[2:3], v[4:5], s[2:3], v[6:7] op_sel:[1,0,0] op_sel_hi:[1,0,0]
@@ -25,8 +21,25 @@ s_swappc_b64 s[30:31], s[4:5]
 buffer_load_dword v1, s[16:19], 0 offen lds
 s_endpgm"""
 
+# Both sides of a divergent branch inside a loop, with the saved mask spilled to a lane. Branches count instructions.
+DIVERGENT = """v_mov_b32 v1, 0
+v_cmp_lt_f32_e32 vcc, v0, v1
+s_and_saveexec_b64 s[4:5], vcc
+s_xor_b64 s[4:5], exec, s[4:5]
+s_cbranch_execz 1
+v_mov_b32 v2, v1
+s_andn2_saveexec_b64 s[4:5], s[4:5]
+v_writelane_b32 v9, s4, 0
+v_writelane_b32 v9, s5, 1
+v_add_f32 v2, v0, v0
+v_readlane_b32 s6, v9, 0
+v_readlane_b32 s7, v9, 1
+s_or_b64 exec, exec, s[6:7]
+v_add_f32 v1, v1, v2
+s_cbranch_scc1 65522
+s_endpgm"""
+
 
 def seeds() -> Iterator[bytes]:
-    yield from ((ODD_FORMS + "\n" * padding).encode() for padding in range(7))
-    for seed in range(8):
-        yield "\n".join(resolve_labels(random_program(random.Random(seed)))).encode()
+    for program in ODD_FORMS, DIVERGENT:
+        yield from ((program + "\n" * padding).encode() for padding in range(7))
