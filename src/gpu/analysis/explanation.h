@@ -129,6 +129,8 @@ struct gpu_cost {
     int64_t paired;           /* how often it issued in one tick with another wave's vector instruction */
     int64_t matrix_run;       /* the longest run of matrix instructions that starts here */
     int64_t not_overlapped;   /* what a wave issued in the bubble after such a run, if it is long */
+
+    struct gpu_worst_bubble worst_bubble; /* its place is an execution */
 };
 
 /* An instruction that ran, or the records of one category that have none. */
@@ -143,7 +145,6 @@ struct gpu_row {
     struct gpu_cost cost;
     struct spread spread; /* of gap, stall and issue together */
     struct gpu_place worst;
-    struct gpu_worst_bubble worst_bubble; /* an execution */
     struct amdgpu_work work;
     double pipe_cycles; /* the least for which one run of it holds its own pipe */
     /* Sums over the stretches that it ends, in which loads of its wave were in flight. */

@@ -43,7 +43,7 @@ static void charge_to_bubble(struct gpu_explanation *explanation, const struct g
     row->cost.bubble += cycles;
     struct gpu_place execution = {(uint32_t)(wave - explanation->waves.items), parts->times[PART_GAP],
                                   parts->times[PART_COUNT]};
-    keep_worse_bubble(&row->worst_bubble, cycles, execution);
+    keep_worse_bubble(&row->cost.worst_bubble, cycles, execution);
 }
 
 void gpu_activity_of(struct gpu_explanation *explanation, const struct gpu_wave *wave, const struct gpu_step *step,

@@ -67,10 +67,10 @@ static void add_matrix(const struct tables *tables)
         link_row(page_add(page, PAGE_ROW, "%s\t%s\t%s", page_number(page, row->cost.bubble),
                           page_percent(page, ratio(row->cost.bubble, pipe->bubbles)),
                           page_row_cells(page, explanation, order[i])),
-                 explanation, order[i], row->worst_bubble.place, (double)row->cost.bubble, 0);
+                 explanation, order[i], row->cost.worst_bubble.place, (double)row->cost.bubble, 0);
         if (producer != GPU_NONE)
             link_row(page_add(page, PAGE_ROW, "\tfor\t%s", page_row_cells(page, explanation, producer)), explanation,
-                     producer, row->worst_bubble.place, 0, 0);
+                     producer, row->cost.worst_bubble.place, 0, 0);
     }
     page_rest(page, tables->top, count);
 }
