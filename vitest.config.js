@@ -1,3 +1,5 @@
+import process from 'node:process';
+
 export default {
   test: {
     include: ['viewer/test/*.test.ts', 'vscode/test/*.test.ts'],
