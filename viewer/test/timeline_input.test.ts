@@ -86,6 +86,17 @@ test('the ruler and the headings take the gestures, Esc clears one thing at a ti
   const heading = page.locator('.group').first();
   const measurement = page.locator('.measurement');
   const markerCount = async () => (await viewer.plot.getAttribute('data-markers')).split(' ').filter(Boolean).length;
+
+  // The last tick has no room for its number, of which a part would read as another.
+  await page.locator('.ruler-area canvas').evaluate((canvas) => {
+    window.numbers = [];
+    canvas.getContext('2d').fillText = (text) => window.numbers.push(text);
+  });
+  await viewer.show(20_100, 30_100);
+  expect(await page.evaluate(() => window.numbers.at(-1))).toBe('29,000');
+  await page.keyboard.press('0');
+  await viewer.settle();
+
   for (const [index, element] of [page.locator('.ruler-area'), heading].entries()) {
     const point = { x: 600 + 200 * index, y: (await element.boundingBox()).y + 8 };
     const moved = { ...point, x: point.x + 30 };

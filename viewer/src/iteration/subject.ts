@@ -2,9 +2,12 @@
 import { formatCount, formatNumber } from '../format';
 import type { Fact, Pass, PassStep, PipeStretch } from '../protocol/types';
 import { follow } from '../state/follow';
-import { jump } from '../state/history';
+import { jump, keepInHistory } from '../state/history';
+import { section } from '../state/report';
 import { showInBaseline } from '../state/sideBySide';
 import type { PassRow, Piece } from './pieces';
+
+keepInHistory(section);
 
 export interface Description {
   title: string;
