@@ -220,6 +220,8 @@ test('PC samples are not called executions', async () => {
   const row = (place, hits) => [`s_nop ${place}`, 0, place, '', 1, 4 * place, hits, 0, 0, 0, 0, 0, [0]];
   writeFileSync(file, JSON.stringify({ code: [row(0, 3), row(1, 0)] }));
   const viewer = await view([file]);
+  await viewer.page.getByPlaceholder('Find').fill('s_nop');
+  await text(viewer.page, '.find-count').toBe('1/2');
   await viewer.row(4).locator('.address').dblclick();
   await text(viewer.page, '.occurrences .nothing').toMatch('0 samples fell on it');
 });

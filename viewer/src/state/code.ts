@@ -5,7 +5,7 @@ import { buildListing, type CodeRow, EMPTY_LISTING } from '../code/listing';
 import { inferRuns, type Run } from '../code/runs';
 import { Totals } from '../code/totals';
 import { ask, latestOnly } from '../protocol/client';
-import { type NamedScope, scope } from './scope';
+import { coverage, type NamedScope, scope } from './scope';
 import { selectedLabel } from './selected';
 import { loaded, onNewView, status } from './trace';
 
@@ -59,7 +59,8 @@ export const scopedRuns = computed(() => {
 });
 
 /** False only for a row that no traced wave ran. Having no hits is not enough, since some rows leave no record. */
-export const mayHaveRun = (row: CodeRow): boolean => wholeRuns.value[row.index]?.kind !== 'never';
+export const mayHaveRun = (row: CodeRow): boolean =>
+  coverage.value !== 'whole' || wholeRuns.value[row.index]?.kind !== 'never';
 
 /** Rows from one to the other, in either order. */
 export const rowRange = signal<{ anchor: number; head: number } | undefined>(undefined);
