@@ -16,8 +16,9 @@ test('the other tracks show what dump lists', async () => {
   const viewer = await view(demo);
   const { page } = viewer;
   async function hover(filter, time) {
-    await page.getByPlaceholder('Filter tracks').fill(filter);
     await viewer.show(time - 100, time + 100);
+    await page.getByPlaceholder('Filter tracks').fill(filter);
+    await viewer.settle();
     const point = await viewer.pointAt(time, 4);
     await page.mouse.move(point.x, point.y);
     return point;
