@@ -3,6 +3,7 @@
 import re
 
 from support import tickscope
+from viewer_client import HttpClient, server
 
 FIGURE = re.compile(r"(?<![\w.,])\d[\d,]*(?:\.\d+)?%?")
 
@@ -45,12 +46,35 @@ def assert_all_rows_lead_somewhere(client):
     for section in ["overview", *sections]:
         for block in blocks_of(client, section):
             if block["kind"] == "row" or (block["kind"] == "finding" and block["text"][:2] in ("1.", "2.", "3.")):
-                assert block.keys() & {"link", "section", "tab", "isRest"}, (section, block)
+                assert block.keys() & {"link", "section", "tab", "version", "isRest"}, (section, block)
             assert block.get("section", sections[0]) in sections, block
             assert "tab" not in block or block["tab"] in tabs, block
             if place := block.get("link", {}).get("place"):
                 assert place["from"] < place["to"] and place["from"] <= status["end"], block
                 assert place["to"] >= status["start"], block
+
+
+def assert_versions_lead_to_their_diffs(*paths):
+    """Each row of the table of versions leads to what the command line says of that version and the last one."""
+    *baselines, shown = paths
+    with server(shown, *(word for path in baselines for word in ("--baseline", path))) as url:
+        client = HttpClient(url)
+        client.wait()
+        usual = blocks_of(client, "diff")
+        versions = [block["version"] for block in usual if "version" in block]
+        assert versions == [*range(1, len(paths)), len(baselines)]
+        verdicts = set()
+        for version, baseline in enumerate(baselines, 1):
+            blocks = blocks_of(client, "diff", version=version)
+            texts = [block["text"] for block in blocks]
+            verdict = next(block["text"] for block in blocks if block["kind"] == "finding")
+            verdicts.add(verdict)
+            assert verdict in tickscope("diff", baseline, shown).out
+            assert any(text.startswith(f"Before: {baseline}") for text in texts)
+            assert any(f"version {len(paths)} is compared with version {version}." in text for text in texts)
+        assert len(verdicts) == len(baselines)
+        assert blocks == usual == blocks_of(client, "diff", version=len(paths))
+    assert "Click" not in tickscope("diff", *paths).out
 
 
 def assert_figures_are_those_of_explain(overview, *trace, but=()):

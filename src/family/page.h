@@ -52,6 +52,7 @@ struct page_block {
     const char *style;     /* of a chart's row: the name of the model's style whose colour it has, or NULL */
     const char *section;   /* the key of a section of the Explain tab that a click opens, or NULL */
     const char *tab;       /* the title of a tab or a table that a click opens, or NULL */
+    size_t version;        /* the baseline, from 1, that a click compares the shown trace with; or 0 */
     bool is_rest;          /* it stands for the rows that a table left out */
 };
 

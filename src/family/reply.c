@@ -39,6 +39,8 @@ void write_page_blocks(struct json_writer *json, const struct page *page, write_
         write_if_set(json, "style", block->style);
         write_if_set(json, "section", block->section);
         write_if_set(json, "tab", block->tab);
+        if (block->version > 0)
+            jw_u64(json, "version", block->version);
         if (block->is_rest)
             jw_bool(json, "isRest", true);
         if (write_link && block->link.subject)

@@ -20,7 +20,7 @@ struct model_row_link {
 struct model_row_details {
     /* Facts to show after the cells. One with the name of a column replaces that cell. */
     struct model_details more;
-    /* These two start as the table's `place` gives them. */
+    /* These two start as the table's `place` gives them. A row without a time may still have the place's track. */
     bool has_place;
     struct model_place place;
     bool has_slice;

@@ -1,16 +1,28 @@
 """The viewer's overview of an Apple trace."""
 
+import itertools
+import math
+import re
+
 import pytest
 
 from apple.bundle_support import APP, MAIN, MS, SERVER, library, profile, program, report, save_bundle, save_xml
 from apple.support import save
+from apple.writer import Recorder
 from apple.writer.bundle_demo import demo_run
 from apple.writer.demo import demo
 from apple.writer.tables import Run
-from overview_support import Overview, assert_all_rows_lead_somewhere, assert_figures_are_those_of_explain, blocks_of
+from overview_support import (
+    Overview,
+    assert_all_rows_lead_somewhere,
+    assert_figures_are_those_of_explain,
+    assert_versions_lead_to_their_diffs,
+    blocks_of,
+)
 from support import CORPUS, tickscope
 from viewer_client import viewer
 
+NEW_THREAD = 0x07000004
 CODE, SYSTEM = program(), library()
 PATTERNS = [
     "instruments/*/profile.trace*",
@@ -25,10 +37,61 @@ def run_of(*parts):
     return Run([profile(*parts)], [CODE, SYSTEM], target=APP, duration=1000 * MS)
 
 
+def linked_call(client, block):
+    """The node of the call tree that the viewer selects."""
+    call = block["link"]["call"]
+    way = {} if "key" not in call else {"path": [call["key"]]} if call["bottomUp"] else {"find": call["key"]}
+    reply = client.ask("calls", bottomUp=call["bottomUp"], onlyRunning=True, **way)
+    return next(node for node in reply["nodes"] if node["id"] == reply["focus"])
+
+
+def assert_rows_select_what_they_name(client):
+    for section in ("overview", "cpu"):
+        for block in blocks_of(client, section):
+            if block["kind"] == "table":
+                headings = block["text"].split("\t")
+            if block["kind"] != "row" or block.get("tab") != "Call tree":
+                continue
+            row, node = dict(zip(headings, block["text"].split("\t"), strict=True)), linked_call(client, block)
+            if "(no stack)" in row.values():
+                assert node["name"] == "all"
+            elif "Function" in row:
+                start = re.split(r"\(?\.\.\.", row["Function"])[0]
+                assert node["name"].startswith(start) and node["total"] == block["bar"]
+            elif "Image" in row:
+                assert (node["image"] or "(no image)") == row["Image"]
+            else:
+                assert (node["name"], node["total"]) == (row["Process"], block["bar"])
+
+
+def assert_rows_are_on_the_timeline(client):
+    status = client.ask("status")
+    for index in range(len(status["tables"])):
+        first = client.ask("table", table=index, count=5)
+        last = client.ask("table", table=index, offset=max(first["count"] - 5, 0), count=5)
+        for row in first["rows"] + last["rows"]:
+            assert "place" not in row or status["start"] <= row["place"]["start"] <= status["end"], row
+
+
+def assert_named_colours_are_not_those_by_name(client):
+    def rgb(style):
+        return tuple(bytes.fromhex(style["color"][1:]))
+
+    styles = client.ask("status")["styles"]
+    by_name = [style for style in styles if style["name"].startswith("colour ")]
+    # The viewer gives these two a shape and colours of their own.
+    named = [style for style in styles if style not in by_name and style["name"] not in ("Waiting", "Runnable")]
+    for one, other in itertools.product(named, by_name):
+        assert math.dist(rgb(one), rgb(other)) > 60, (one, other)
+
+
 def checked_overview(path):
     with viewer(path) as client:
         overview = Overview(client)
         assert_all_rows_lead_somewhere(client)
+        assert_rows_select_what_they_name(client)
+        assert_rows_are_on_the_timeline(client)
+        assert_named_colours_are_not_those_by_name(client)
     assert overview.verdict in " ".join(tickscope("explain", path).out.split())
     assert_figures_are_those_of_explain(overview, path)
     assert len(overview.cards) <= 4
@@ -107,6 +170,36 @@ def test_the_rows_that_a_section_or_a_diff_left_out_can_be_opened(tmp_path):
             assert any(block.get("isRest") for block in few) and not any(block.get("isRest") for block in whole)
             assert {block["text"].split("\t")[-1] for block in whole} >= {f"f{number}" for number in range(60)}
         assert_all_rows_lead_somewhere(client)
+
+
+def test_a_row_of_a_diff_selects_its_function_in_the_later_trace(tmp_path):
+    main, outer, leaf = CODE.at("main"), CODE.at("outer"), CODE.at("leaf")
+    before = run_of((100, MAIN, [CODE.at("gone"), main]), (1, MAIN, [leaf, outer, main]))
+    after = run_of((20, MAIN, [leaf, outer]), (300, MAIN, [leaf, outer, CODE.at("deep"), main]))
+    with viewer(save_bundle(tmp_path, after), waits=False) as client:
+        client.ask("baseline", path=str(save_bundle(tmp_path, before, name="before.trace")))
+        client.wait()
+        rows = [block for block in blocks_of(client, "diff") if block["kind"] == "row"]
+        nodes = {row["text"].split("\t")[-1]: linked_call(client, row) for row in rows}
+    assert {name: (node["name"], node["total"] // MS) for name, node in nodes.items()} == {
+        "leaf": ("leaf", 320),
+        "outer": ("outer", 300),
+        "deep": ("deep", 300),
+        "main": ("main", 300),
+        "gone": ("all", 320),
+    }
+
+
+def test_a_version_leads_to_its_own_diff(tmp_path):
+    runs = [run_of((count, MAIN, [CODE.at("work")])) for count in (50, 100, 200, 400)]
+    assert_versions_lead_to_their_diffs(*(save_bundle(tmp_path, run, name=f"{n}.trace") for n, run in enumerate(runs)))
+
+
+def test_the_timeline_reaches_to_the_rows_that_have_no_slice(tmp_path):
+    recorder = Recorder(step=24).on(700).emit(NEW_THREAD).wait(2400).enter(3).leave(3).wait(2400).emit(NEW_THREAD)
+    with viewer(save(tmp_path, recorder)) as client:
+        assert client.ask("table", table=0, count=5)["count"] == 3
+        assert_rows_are_on_the_timeline(client)
 
 
 @pytest.mark.skipif(not REAL, reason="NO CORPUS: the overview was not tried on real Apple traces")

@@ -5,7 +5,13 @@ import pytest
 from npu.test_event_view import CORE, kernel, table, track_named, write, write_core
 from npu.writer.event_demo import write_event_demo
 from npu.writer.events import Unit
-from overview_support import Overview, assert_all_rows_lead_somewhere, assert_figures_are_those_of_explain, blocks_of
+from overview_support import (
+    Overview,
+    assert_all_rows_lead_somewhere,
+    assert_figures_are_those_of_explain,
+    assert_versions_lead_to_their_diffs,
+    blocks_of,
+)
 from support import CORPUS, tickscope
 from viewer_client import viewer
 
@@ -84,6 +90,11 @@ def test_the_rows_of_a_diff_lead_to_the_calls(tmp_path):
         client.wait()
         tracks = [block["link"]["place"]["track"] for block in blocks_of(client, "diff") if block["kind"] == "row"]
         assert tracks == [track_named(client, "Calls")["id"]] * 2
+
+
+def test_a_version_leads_to_its_own_diff(tmp_path):
+    lengths = (400, 300, 200, 100)
+    assert_versions_lead_to_their_diffs(*(write_core(tmp_path / str(n), lengths=[n] * 6) for n in lengths))
 
 
 @pytest.mark.skipif(not REAL, reason="NO CORPUS: the overview was not tried on real event traces")

@@ -211,6 +211,8 @@ def test_a_core_in_event_pc_mode_gets_a_table_and_a_note(tmp_path):
         assert [track["name"] for track in client.tracks()] == ["no times in event-PC mode"]
         assert any("event-PC" in note for note in notes(client))
         assert "multiply" in section_text(client, "addresses")
+        picked = client.ask("tableRow", table=len(client.ask("status")["tables"]) - 1, row=0)["row"]
+        assert "place" not in picked and picked["track"] == client.tracks()[0]["id"] and "no time" in picked["lead"]
 
 
 def test_rows_of_tables_lead_to_the_timeline(tmp_path):

@@ -9,7 +9,13 @@ from npu.test_event_view import notes, table, track_named
 from npu.test_explain import COMPUTING, STARVED, capture
 from npu.writer.demo import write_demo
 from npu.writer.incomplete import write_incomplete
-from overview_support import Overview, assert_all_rows_lead_somewhere, assert_figures_are_those_of_explain, blocks_of
+from overview_support import (
+    Overview,
+    assert_all_rows_lead_somewhere,
+    assert_figures_are_those_of_explain,
+    assert_versions_lead_to_their_diffs,
+    blocks_of,
+)
 from support import CORPUS, PROGRAM, tickscope
 from viewer_client import viewer
 
@@ -188,6 +194,11 @@ def test_the_rows_of_a_diff_lead_to_their_layers(tmp_path):
         slower, gone = [block for block in blocks_of(client, "diff") if block["kind"] == "row"]
         assert (slice_at(client, slower)["title"], slice_at(client, slower)["duration"]) == ("slower", 24_000)
         assert gone["link"]["place"]["track"] == track_named(client, "Runs")["id"]
+
+
+def test_a_version_leads_to_its_own_diff(tmp_path):
+    lengths = (10_000, 20_000, 25_000, 40_000)
+    assert_versions_lead_to_their_diffs(*(capture(tmp_path / str(n), {"layer": (n, {})}, "") for n in lengths))
 
 
 def corpus_results():

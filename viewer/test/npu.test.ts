@@ -24,6 +24,7 @@ test('runs of one channel say so in sight, name their outlier, and invent no dur
   const { page } = viewer;
   expect(await isInSight(page.locator('.notes p', { hasText: note }))).toBe(true);
   expect(await page.locator('.track-name').allTextContents()).toContain('read, channel 1');
+  await expect.poll(() => page.url()).toContain('tab=Overview');
 
   await page.locator('.overview').getByText(`The run ${outlier} is an outlier in dense`).click();
   await expect.poll(() => page.locator('.measurement').textContent()).toContain('Δ 60.00 µs');

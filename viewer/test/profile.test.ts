@@ -65,6 +65,35 @@ test('the call tree opens along the heaviest path, and bottom-up lists callers',
       ' <b>parse</b> 25.00 ms 25.0% 25.00 ms 25.0%',
       ' draw 60.00 ms 60.0% 10.00 ms 10.0%',
     ]);
+
+  // A row of the overview selects its function among all samples, and "back" undoes all of that.
+  const { page } = viewer;
+  await page.evaluate(() => (location.hash = 'measure=0_500000&tab=Overview'));
+  await page.locator('.overview').getByRole('cell', { name: 'draw' }).click();
+  await expect.poll(() => current(viewer)).toBe('draw');
+  expect(await outline(viewer)).toContain(' draw 60.00 ms 60.0% 10.00 ms 10.0%');
+  expect(await page.locator('.measurement').count()).toBe(0);
+  await page.keyboard.press('[');
+  await page.locator('.overview').getByText('The heaviest functions').click();
+  await page.locator('.report[data-section=cpu]').waitFor();
+  await page.keyboard.press('[');
+  await page.locator('.overview').waitFor();
+  expect(await page.locator('.measurement').count()).toBe(1);
+
+  // A location without a tab is older than the overview, which is why every newer one names its tab.
+  await page.evaluate(() => (location.hash = 'range=0_2000000'));
+  await expect.poll(() => page.getByRole('tab', { selected: true }).textContent()).toBe('Explain');
+});
+
+test('a row of the table of versions compares the trace with that version', async () => {
+  const [first, second, last] = [25, 50, 100].flatMap((weight) => profileOf([['main', weight]]));
+  const { page } = await view([last, '--baseline', first, '--baseline', second], { hash: '' });
+  await page.getByText(`Before: ${second}`).waitFor();
+  await page.getByRole('cell', { name: first }).click();
+  await page.getByText(`Before: ${first}`).waitFor();
+  await expect.poll(() => page.url()).toContain('against=1');
+  await page.keyboard.press('[');
+  await page.getByText(`Before: ${second}`).waitFor();
 });
 
 test('the keys move through the call tree, and open and close it', async () => {

@@ -78,6 +78,27 @@ test('Details has the row that was clicked, and every table leads somewhere', as
   expect((await lead())[0]).toBe('The guessed call that holds its longest range');
   await page.keyboard.press('.');
   await expect.poll(() => page.locator('.picked-row').count()).toBe(0);
+
+  // A row without a slice and the link of a report each replace the other's marks, and Esc clears one at a time.
+  const marks = async () => ({
+    rows: await page.locator('.picked-row').count(),
+    measurements: await page.locator('.measurement').count(),
+    tracks: await page.locator('.track-name.current').allTextContents(),
+  });
+  await tab(viewer, 'Events');
+  await click(viewer, page.locator('.only-value'));
+  await filter(viewer, 'MACH_SCHED');
+  await click(viewer, rows(viewer).first());
+  const { track } = await viewer.facts('.row-lead');
+  await tab(viewer, 'Overview');
+  await click(viewer, page.locator('.overview').getByRole('cell', { name: 'ulock_wait' }).first());
+  await tab(viewer, 'Events');
+  const ofLink = await marks();
+  expect(ofLink).toEqual({ rows: 0, measurements: 1, tracks: [expect.not.stringContaining(track)] });
+  await click(viewer, rows(viewer).first());
+  expect(await marks()).toEqual({ rows: 1, measurements: 1, tracks: [track] });
+  await page.keyboard.press('Escape');
+  await expect.poll(marks).toMatchObject({ rows: 0, measurements: 1 });
 });
 
 test.skipIf(!CORPUS)('a real event without a slice has its own details', async () => {

@@ -72,9 +72,12 @@ static const char *take_text(struct apple_namer *namer)
     if (!out_string(scratch))
         return no_memory(namer);
     text_clean(scratch->text.items, scratch->text.count);
-    const struct map_entry *entry = obtain(namer, &namer->texts, scratch->text.items, scratch->text.count);
+    struct map_entry *entry = obtain(namer, &namer->texts, scratch->text.items, scratch->text.count);
     scratch->text.count = 0;
-    return entry ? entry->key : NULL;
+    if (!entry)
+        return NULL;
+    entry->value = (void *)entry->key;
+    return entry->key;
 }
 
 const char *namer_text(struct apple_namer *namer, const char *text)
@@ -121,6 +124,17 @@ static const struct apple_function *function_named(struct apple_namer *namer, co
         return no_memory(namer);
     entry->value = kept;
     return kept;
+}
+
+static const char *known_text(const struct apple_namer *namer, const char *text)
+{
+    return map_get(&namer->texts, text, strlen(text));
+}
+
+const struct apple_function *namer_same_function(const struct apple_namer *namer, const struct apple_function *other)
+{
+    const char *const key[] = {known_text(namer, other->name), known_text(namer, other->image)};
+    return map_get(&namer->functions_by_name, (const void *)key, sizeof key);
 }
 
 /* Equal frames are one. The function is NULL after a failure, and the file is not yet one of the namer's texts. */

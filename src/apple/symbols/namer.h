@@ -64,6 +64,9 @@ const struct apple_stack *namer_take_stack(struct apple_namer *namer);
 /* The same for a stack that is not kept. It has no number, and is gone at the next call. */
 const struct apple_stack *namer_lend_stack(struct apple_namer *namer);
 
+/* This namer's function with the name and the image of another namer's. NULL if it has met none. */
+const struct apple_function *namer_same_function(const struct apple_namer *namer, const struct apple_function *other);
+
 /* A copy that is safe to print. Equal texts are one pointer. */
 const char *namer_text(struct apple_namer *namer, const char *text);
 

@@ -5,13 +5,14 @@
 #include "apple/view/profile/queries.h"
 #include "base/text.h"
 #include "family/reply.h"
+#include "family/version_pages.h"
 
 enum { TOP_ROWS = 50 };
 
 struct analysis {
     struct apple_explanation *explanation; /* NULL after a failure */
     tks_error failure;
-    struct page diff, whole_diff; /* the second has all rows; it is empty where there is no comparison */
+    struct version_pages diffs, whole_diffs; /* the second have all rows; they are empty where there is no comparison */
 };
 
 uint32_t run_of_view(const struct apple_trace *trace, size_t view)
@@ -23,12 +24,12 @@ static void free_analysis(void *result)
 {
     struct analysis *analysis = result;
     apple_explanation_free(analysis->explanation);
-    page_free(&analysis->diff);
-    page_free(&analysis->whole_diff);
+    version_pages_free(&analysis->diffs);
+    version_pages_free(&analysis->whole_diffs);
     free(analysis);
 }
 
-/* The page's texts are its own, so the baselines need not stay. */
+/* The pages' texts are their own, and their links lead into the shown trace, so the baselines need not stay. */
 static void compare(struct analysis *analysis, const struct analysis_wish *wish)
 {
     size_t count = wish->baseline_count + 1;
@@ -40,12 +41,14 @@ static void compare(struct analysis *analysis, const struct analysis_wish *wish)
                                        : activity_read(wish->baselines[i]->state, 0, ONLY_THE_PROFILE, &failure);
         ok = activities[i] != NULL;
     }
-    if (ok && check_profiles_comparable((const struct activity *const *)activities, count, &failure)) {
-        page_profile_diff(&analysis->diff, (const struct activity *const *)activities, count, TOP_ROWS);
-        page_profile_diff(&analysis->whole_diff, (const struct activity *const *)activities, count, SIZE_MAX);
-    } else {
-        page_add(&analysis->diff, PAGE_TEXT, BASELINE_UNUSABLE "%s", failure.message);
+    const struct activity *const *versions = (const struct activity *const *)activities;
+    ok = ok && check_profiles_comparable(versions, count, &failure);
+    for (size_t i = 0; ok && i + 1 < count; i++) {
+        page_profile_diff(&analysis->diffs.items[i], versions, count, i, TOP_ROWS);
+        page_profile_diff(&analysis->whole_diffs.items[i], versions, count, i, SIZE_MAX);
     }
+    if (!ok)
+        version_pages_say(&analysis->diffs, BASELINE_UNUSABLE, failure.message);
     for (size_t i = 0; activities && i + 1 < count; i++)
         activity_free(activities[i]);
     free((void *)activities);
@@ -62,18 +65,37 @@ static void *run(tks_trace *trace, struct model *model, const struct analysis_wi
     struct apple_trace quiet = *(const struct apple_trace *)trace->state;
     quiet.options.on_warning = NULL;
     analysis->explanation = apple_explain(&quiet, run_of_view(&quiet, wish->view), &analysis->failure);
-    if (wish->baseline_failure)
-        page_add(&analysis->diff, PAGE_TEXT, BASELINE_UNUSABLE "%s", wish->baseline_failure->message);
+    if (!version_pages_start(&analysis->diffs, wish->baseline_count) ||
+        !version_pages_start(&analysis->whole_diffs, wish->baseline_count))
+        model->out_of_memory = true;
+    else if (wish->baseline_failure)
+        version_pages_say(&analysis->diffs, BASELINE_UNUSABLE, wish->baseline_failure->message);
     else if (wish->baseline_count == 0)
-        page_add(&analysis->diff, PAGE_TEXT, BASELINE_MISSING);
+        version_pages_say(&analysis->diffs, BASELINE_MISSING, "");
     else if (analysis->explanation)
         compare(analysis, wish);
-    if (!page_finish(&analysis->diff) || !page_finish(&analysis->whole_diff))
+    if (!version_pages_finish(&analysis->diffs) || !version_pages_finish(&analysis->whole_diffs))
         model->out_of_memory = true;
     if (!model->out_of_memory && !model->cancelled)
         return analysis;
     free_analysis(analysis);
     return NULL;
+}
+
+/* The analysis has read the trace for itself, so its functions have other numbers than those of the view. */
+static void write_call_link(struct json_writer *json, const struct apple_profile *profile, const struct page_link *link)
+{
+    bool is_of_function = link->item == APPLE_LINK_FUNCTION || link->item == APPLE_LINK_CALLER;
+    const struct apple_function *function = is_of_function ? namer_same_function(profile->namer, link->subject) : NULL;
+    jw_object(json, "link");
+    jw_object(json, "call");
+    jw_bool(json, "bottomUp", link->item == APPLE_LINK_SAMPLES || link->item == APPLE_LINK_FUNCTION);
+    if (function)
+        jw_u64(json, "key", function->number);
+    else if (link->item == APPLE_LINK_PROCESS)
+        jw_u64(json, "key", call_key_of_process(link->subject));
+    jw_end_object(json);
+    jw_end_object(json);
 }
 
 static void write_link(struct json_writer *json, const void *user, const struct page_link *link)
@@ -83,6 +105,11 @@ static void write_link(struct json_writer *json, const void *user, const struct 
     const struct apple_view *view = request->model->family_view;
     if (!view)
         return;
+    if (link->item != APPLE_LINK_PLACE) {
+        if (view->profile)
+            write_call_link(json, view->profile, link);
+        return;
+    }
     const struct kdebug_thread *thread = link->subject == analysis->explanation ? NULL : link->subject;
     const struct model_track *track = thread ? id_map_get(&view->tracks, thread->tid) : NULL;
     jw_object(json, "link");
@@ -117,8 +144,9 @@ static bool write_section(struct request *request)
     const struct analysis *analysis = request->analysis;
     const char *key = request_text(request, "section");
     bool has_all_rows = request_flag(request, "allRows");
-    const struct page *diff =
-        has_all_rows && analysis->whole_diff.blocks.count > 0 ? &analysis->whole_diff : &analysis->diff;
+    const struct page *diff = version_page_asked(&analysis->whole_diffs, request);
+    if (!has_all_rows || diff->blocks.count == 0)
+        diff = version_page_asked(&analysis->diffs, request);
     struct page page = {0};
     bool is_diff = analysis->explanation && text_equal(key, "diff");
     if (!analysis->explanation)

@@ -1,4 +1,5 @@
 /* The tracks of CPUs, threads and logs, and what their slices say. */
+#include "apple/view/colors.h"
 #include "apple/view/load_steps.h"
 #include "base/put.h"
 
@@ -168,7 +169,7 @@ static void add_spans_and_wakes(struct loader *loader)
         item.style = model_style_for(loader->model, span->tid);
         model_add(cpu->track, 0, item);
         item.label = label_of_lane(loader, cpu);
-        item.style = model_style(loader->model, "Running", "#5fae7b", true);
+        item.style = model_style(loader->model, "Running", COLOR_RUNNING, true);
         model_add(thread->track, 0, item);
     }
     for (; wakes < loader->wakes.count; wakes++)
@@ -178,8 +179,9 @@ static void add_spans_and_wakes(struct loader *loader)
 static void add_rows(struct loader *loader)
 {
     static const char *const colors[] = {
-        [CATEGORY_BSD_CALL] = "#5b8fd6", [CATEGORY_MACH_CALL] = "#9583cf", [CATEGORY_FAILED_CALL] = "#d9605a",
-        [CATEGORY_FAULT] = "#d98e48",    [CATEGORY_SAMPLE] = "#4fa9b8",    [CATEGORY_OTHER] = "#8c97a8",
+        [CATEGORY_BSD_CALL] = COLOR_BSD_CALL,       [CATEGORY_MACH_CALL] = COLOR_MACH_CALL,
+        [CATEGORY_FAILED_CALL] = COLOR_FAILED_CALL, [CATEGORY_FAULT] = COLOR_FAULT,
+        [CATEGORY_SAMPLE] = COLOR_SAMPLE,           [CATEGORY_OTHER] = COLOR_OTHER_EVENT,
     };
     int64_t styles[COUNT_OF(colors)];
     for (unsigned i = 0; i < COUNT_OF(colors); i++)
@@ -207,12 +209,22 @@ static void add_logs(struct loader *loader)
     loader->log_track = loader->logs.count > 0 ? model_add_track(model, spec) : NULL;
     for (size_t i = 0; i < loader->logs.count; i++) {
         const struct log_row *row = &loader->logs.items[i];
-        int64_t style = row->log.level >= FIRST_ERROR_LEVEL ? model_style(model, "Error log", "#d9605a", true)
-                                                            : model_style(model, "Log", "#7f93b2", true);
+        int64_t style = row->log.level >= FIRST_ERROR_LEVEL ? model_style(model, "Error log", COLOR_ERROR_LOG, true)
+                                                            : model_style(model, "Log", COLOR_LOG, true);
         model_add(loader->log_track, 0,
                   (struct model_item){loader_time(loader, row->time), .label = model_label(model, row->log.message),
                                       .style = style, .detail = (int64_t)i});
     }
+}
+
+/* The kernel's bookkeeping has no slices, but its rows lead to their times. */
+static void cover_rows(const struct loader *loader)
+{
+    int64_t end = 0;
+    for (size_t i = 0; i < loader->rows.count; i++)
+        if (loader->rows.items[i].category == CATEGORY_PLUMBING)
+            end = MAX(end, loader_time(loader, loader->rows.items[i].end));
+    model_cover(loader->model, end);
 }
 
 bool loader_add_tracks(struct loader *loader)
@@ -224,6 +236,7 @@ bool loader_add_tracks(struct loader *loader)
     add_spans_and_wakes(loader);
     add_rows(loader);
     add_logs(loader);
+    cover_rows(loader);
     return true;
 }
 

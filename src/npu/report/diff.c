@@ -20,7 +20,8 @@ struct version {
 struct versions {
     struct version *items;
     size_t count;
-    struct aie_comparison last; /* of the last two */
+    size_t baseline;
+    struct aie_comparison last; /* of the version at `baseline` and the last one */
 };
 
 static double percent_of(struct aie_change change, double seconds)
@@ -59,7 +60,8 @@ static size_t list_notes(struct page *page, const struct versions *versions, con
     size_t count = 0;
     for (size_t side = 0; side < 2; side++) {
         const char *caveats[AIE_MAX_CAVEATS];
-        size_t own = aie_list_caveats(page, versions->items[versions->count - 2 + side].timing.report, caveats);
+        const struct version *version = &versions->items[side ? versions->count - 1 : versions->baseline];
+        size_t own = aie_list_caveats(page, version->timing.report, caveats);
         for (size_t i = 0; i < own; i++)
             notes[count++] = page_format(page, "%s: %s", side ? "After" : "Before", caveats[i]);
     }
@@ -187,6 +189,7 @@ static void add_versions(struct page *page, const struct versions *versions)
                  version->timing.report->synthetic ? " (synthetic)" : "")
             ->bar = time_of(versions, i);
     }
+    page_offer_versions(page, versions->count, versions->baseline);
 }
 
 static void fill_page(struct page *page, const struct versions *versions, size_t top)
@@ -195,7 +198,7 @@ static void fill_page(struct page *page, const struct versions *versions, size_t
     if (versions->count > 2)
         add_versions(page, versions);
     page_add(page, PAGE_TITLE, "NPU time");
-    page_add(page, PAGE_TEXT, "Before: %s", versions->items[versions->count - 2].name);
+    page_add(page, PAGE_TEXT, "Before: %s", versions->items[versions->baseline].name);
     page_add(page, PAGE_TEXT, "After: %s", versions->items[versions->count - 1].name);
     add_verdict(page, last->whole);
     const char *notes[MAX_NOTES];
@@ -293,6 +296,7 @@ static bool compare(struct versions *versions, size_t before, size_t after, stru
                     tks_error *error)
 {
     aie_comparison_free(&versions->last);
+    versions->baseline = before;
     if (!aie_compare(&versions->items[before].timing, &versions->items[after].timing, &versions->last, error))
         return false;
     *whole = versions->last.whole;
@@ -336,15 +340,32 @@ static void free_versions(struct versions *versions)
     free(versions->items);
 }
 
-bool aie_page_versions(struct page *page, tks_trace *const *traces, size_t count, tks_error *error)
+/* Neighbours have been compared, but a version between them may share no program with the last one. */
+static bool fill_page_against(struct page *page, struct versions *versions, size_t baseline, tks_error *error)
+{
+    struct aie_change whole;
+    double slowdown = 0;
+    tks_error failure = {0};
+    if (compare(versions, baseline, versions->count - 1, &whole, &slowdown, &failure)) {
+        fill_page(page, versions, SIZE_MAX);
+        return true;
+    }
+    if (failure.status == TKS_ERROR_MEMORY)
+        return fail_memory(error);
+    add_versions(page, versions);
+    page_add(page, PAGE_TEXT, "These two cannot be compared: %s", failure.message);
+    return true;
+}
+
+bool aie_page_versions(struct version_pages *pages, tks_trace *const *traces, size_t count, tks_error *error)
 {
     struct versions versions = {.items = calloc(count, sizeof *versions.items), .count = count};
     if (!versions.items)
         return fail_memory(error);
     double slowdown = 0;
     bool ok = read_versions(&versions, traces, &slowdown, error);
-    if (ok)
-        fill_page(page, &versions, SIZE_MAX);
+    for (size_t i = 0; ok && i + 1 < count; i++)
+        ok = fill_page_against(&pages->items[i], &versions, i, error);
     free_versions(&versions);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Loading has made the report already, so all that is left to analyse is the page of the diff. */
+/* Loading has made the report already, so all that is left to analyse is the diff. */
 #include "npu/view/analyses.h"
 
 #include "base/text.h"
@@ -8,7 +8,7 @@
 #include "npu/report/sections.h"
 #include "npu/view/view.h"
 
-static bool compare(struct page *page, tks_trace *shown, const struct analysis_wish *wish, tks_error *error)
+static bool compare(struct version_pages *pages, tks_trace *shown, const struct analysis_wish *wish, tks_error *error)
 {
     size_t count = wish->baseline_count;
     for (size_t i = 0; i < count; i++)
@@ -20,32 +20,33 @@ static bool compare(struct page *page, tks_trace *shown, const struct analysis_w
     for (size_t i = 0; i < count; i++)
         traces[i] = wish->baselines[i];
     traces[count] = shown;
-    bool ok = aie_page_versions(page, traces, count + 1, error);
+    bool ok = aie_page_versions(pages, traces, count + 1, error);
     free((void *)traces);
     return ok;
 }
 
 static void free_diff(void *analysis)
 {
-    page_free(analysis);
+    version_pages_free(analysis);
     free(analysis);
 }
 
 static void *make_diff(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
 {
-    struct page *diff = calloc(1, sizeof *diff);
-    if (!diff) {
+    struct version_pages *diff = calloc(1, sizeof *diff);
+    if (!diff || !version_pages_start(diff, wish->baseline_count)) {
+        free(diff);
         model->out_of_memory = true;
         return NULL;
     }
     tks_error failure = {0};
     if (wish->baseline_failure)
-        page_add(diff, PAGE_TEXT, BASELINE_UNUSABLE "%s", wish->baseline_failure->message);
+        version_pages_say(diff, BASELINE_UNUSABLE, wish->baseline_failure->message);
     else if (wish->baseline_count == 0)
-        page_add(diff, PAGE_TEXT, BASELINE_MISSING);
+        version_pages_say(diff, BASELINE_MISSING, "");
     else if (!compare(diff, trace, wish, &failure))
-        page_add(diff, PAGE_TEXT, BASELINE_UNUSABLE "%s", failure.message);
-    if (!page_finish(diff))
+        version_pages_say(diff, BASELINE_UNUSABLE, failure.message);
+    if (!version_pages_finish(diff))
         model->out_of_memory = true;
     if (model->out_of_memory || model->cancelled) {
         free_diff(diff);
@@ -91,7 +92,7 @@ static bool write_section(struct request *request)
 {
     const char *key = request_text(request, "section");
     if (text_equal(key, "diff")) {
-        write_blocks(request, request->analysis);
+        write_blocks(request, version_page_asked(request->analysis, request));
         return true;
     }
     const struct aie_view *view = request->model->family_view;

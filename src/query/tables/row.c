@@ -75,6 +75,8 @@ static void write_leads(struct json_writer *json, const struct model_row_details
         jw_string(json, "lead", details->lead);
     if (details->has_place)
         write_place(json, &details->place);
+    else if (details->place.track)
+        jw_u64(json, "track", details->place.track->id);
     if (details->has_slice) {
         jw_object(json, "sliceId");
         jw_u64(json, "track", details->slice.track);

@@ -49,6 +49,8 @@ REQUESTS: list[dict[str, Any]] = [
     {"query": "calls", "path": [0, 1], "threads": [0, 1], "onlyRunning": True},
     {"query": "calls", "from": 100, "to": 900000000, "bottomUp": True, "path": [2]},
     {"query": "profileLines", "function": 3, "from": 100, "to": 900000000, "threads": [0]},
+    {"query": "calls", "find": 2},
+    {"query": "report", "section": "diff", "version": 1},
     {"query": "report", "section": "launch"},
     {"query": "report", "section": "overview"},
     {"query": "survey"},

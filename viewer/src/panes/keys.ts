@@ -3,6 +3,7 @@ import { coloring } from '../state/coloring';
 import { copyContext } from '../state/context';
 import { heldMarker, startNamingHere, stepMarker } from '../state/markers';
 import { openSheet } from '../state/panes';
+import { dropPickedRow, pickedRow } from '../state/pickedRow';
 import {
   clearSelection,
   fitSelection,
@@ -35,6 +36,7 @@ function focusInput(name: string): boolean {
 /** One thing at a time, from the top. */
 function dismiss(): void {
   if (openSheet.value) openSheet.value = undefined;
+  else if (pickedRow.value) dropPickedRow();
   else if (selected.value !== undefined || selectedLabel.value !== undefined) clearSelection();
   else if (measurement.value) measurement.value = undefined;
   else heldMarker.value = undefined;

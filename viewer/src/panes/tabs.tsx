@@ -1,7 +1,7 @@
 /** The tabs below the timeline. */
 import type { JSX } from 'preact';
 import type { Status } from '../protocol/types';
-import { OVERVIEW_TAB, REPORT_TAB, tablesShareTab, TABLES_TAB } from '../state/panes';
+import { CALL_TREE_TAB, OVERVIEW_TAB, REPORT_TAB, tablesShareTab, TABLES_TAB } from '../state/panes';
 import { Listing } from './code/Listing';
 import { Occurrences } from './code/Occurrences';
 import { Details } from './Details';
@@ -35,7 +35,7 @@ export function tabsOf({ survey, hasOverview, hasCode, hasProfile, sections, tab
     ['Details', <Details />],
   ];
   const profileTabs: Tab[] = [
-    ['Call tree', <CallTree />],
+    [CALL_TREE_TAB, <CallTree />],
     ['Flame graph', <ProfileFlame />],
   ];
   return [

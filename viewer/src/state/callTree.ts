@@ -3,9 +3,22 @@ import { computed, type Signal, signal } from '@preact/signals';
 import { nodeAlong, reopen } from '../profile/saved';
 import { type CallNode, graft, heaviestPath, missingWeight, pathOf } from '../profile/tree';
 import { ask } from '../protocol/client';
-import type { Queries } from '../protocol/types';
-import { chosenThreads, isBottomUp, measuredRange, onlyRunning, profileScope } from './profile';
+import type { CallLink, Queries } from '../protocol/types';
+import { jump, keepInHistory } from './history';
+import { activeTab, CALL_TREE_TAB, sidePane } from './panes';
+import {
+  chosenThreads,
+  isBottomUp,
+  measuredRange,
+  onlyRunning,
+  pickedFunction,
+  pickFunction,
+  profile,
+  profileScope,
+} from './profile';
 import { onNewView } from './trace';
+import { inTurn } from './turns';
+import { measurement } from './view';
 
 export interface Tree {
   root: CallNode;
@@ -66,6 +79,10 @@ async function openAsSaved(tree: Tree, saved: SavedTree): Promise<void> {
   tree.hasPlace = true;
 }
 
+function keep(tree: Tree): void {
+  keptTrees.value = [tree, ...keptTrees.value.filter((kept) => kept.request.bottomUp !== tree.request.bottomUp)];
+}
+
 /** The tree that the user has chosen: as it was left, or as it was saved, or else open along its heaviest path. */
 export async function loadTree(): Promise<Tree | undefined> {
   if (keptTree.value) return keptTree.value;
@@ -78,9 +95,49 @@ export async function loadTree(): Promise<Tree | undefined> {
   if (saved?.name === name) await openAsSaved(tree, saved);
   // A location that came meanwhile has its own load, which must not find this tree in its way.
   if (savedTree.value !== saved) return undefined;
-  keptTrees.value = [tree, ...keptTrees.value.filter((kept) => kept.request.bottomUp !== request.bottomUp)];
+  keep(tree);
   if (saved?.name === name) savedTree.value = undefined;
   return tree;
 }
+
+/** Adds the linked node to the tree, with the way to it. The root stands in for one that the tree lacks. */
+async function fetchLinked(root: CallNode, request: Tree['request'], key: number | undefined): Promise<CallNode> {
+  if (key === undefined) return root;
+  const reply = await ask('calls', request.bottomUp ? { ...request, path: [key] } : { ...request, find: key });
+  return (reply && graft(root, reply)) ?? root;
+}
+
+function openAt(root: CallNode, node: CallNode, request: Tree['request']): Tree {
+  const tree = openFirst(root, request, wantedTreeName.value);
+  const way = new Set([node]);
+  for (let each = node.parent; each; each = each.parent) way.add(each);
+  tree.opened.value = way;
+  tree.current.value = node;
+  return tree;
+}
+
+/** A report counts all running samples, so the tree must count the same, whatever the user had chosen. */
+export function showCall({ bottomUp, key }: CallLink): void {
+  void inTurn(async () => {
+    const request = { threads: [], onlyRunning: profile.value?.hasWaiting ?? true, bottomUp };
+    const reply = await ask('calls', request);
+    const root = reply && graft(undefined, reply);
+    if (!root) return;
+    const node = await fetchLinked(root, request, key);
+    jump(() => {
+      measurement.value = undefined;
+      chosenThreads.value = [];
+      onlyRunning.value = request.onlyRunning;
+      isBottomUp.value = bottomUp;
+      savedTree.value = undefined;
+      keep(openAt(root, node, request));
+      pickedFunction.value = undefined;
+      pickFunction(node);
+      activeTab.value = CALL_TREE_TAB;
+    });
+  });
+}
+
+keepInHistory(keptTrees, chosenThreads, onlyRunning, isBottomUp, pickedFunction, sidePane);
 
 onNewView(() => restoreTree(undefined));

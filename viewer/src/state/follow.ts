@@ -2,6 +2,7 @@
 import { computed, signal } from '@preact/signals';
 import { ask } from '../protocol/client';
 import { INSTRUCTIONS, type Link, type Slice, WAVES } from '../protocol/types';
+import { pickedRow } from './pickedRow';
 import type { Range } from './range';
 import { revealTrack } from './rows';
 import { jump, keepInHistory, revealCount, selected, selectedLabel, selectLabel } from './selection';
@@ -14,8 +15,10 @@ type LinkPlace = NonNullable<Link['place']>;
 const lastFollowed = signal<{ track: number | undefined; range: Range } | undefined>(undefined);
 keepInHistory(lastFollowed);
 
-/** That of the selection, or else that of the link whose place is still measured. */
+/** That of the selection, or of the picked row, or else that of the link whose place is still measured. */
 export const markedTrack = computed(() => {
+  const row = pickedRow.value;
+  if (row && !selected.value) return row.place?.track ?? row.track;
   const followed = lastFollowed.value;
   return selected.value?.track ?? (followed?.range === measurement.value ? followed?.track : undefined);
 });
@@ -48,6 +51,7 @@ async function showPlace(place: LinkPlace, label: number | undefined): Promise<v
     measurement.value = { from, to };
     lastFollowed.value = { track, range: measurement.value };
     fit({ from: Math.min(from, ...starts), to });
+    pickedRow.value = undefined;
     selected.value = slice;
     selectedLabel.value = label;
     revealCount.value++;

@@ -4,6 +4,7 @@ import type { Status } from '../protocol/types';
 
 export const OVERVIEW_TAB = 'Overview';
 export const REPORT_TAB = 'Explain';
+export const CALL_TREE_TAB = 'Call tree';
 export const TABLES_TAB = 'Tables';
 
 /** Tables share one tab if they are more, or if their titles together are longer. */

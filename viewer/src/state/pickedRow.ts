@@ -42,6 +42,7 @@ function showRow(row: PickedRow, slice: Slice | undefined): void {
     selected.value = slice;
     selectedLabel.value = slice?.label;
     if (row.place) showPlace(row.place);
+    else if (row.track !== undefined) revealTrack(row.track);
   });
   sidePane.value = 'details';
   // Unless the timeline can answer, a closed pane would make the click look dead.
@@ -63,6 +64,11 @@ export function restorePickedRow(title: string, id: number): void {
   void inTurn(async () => (pickedRow.value = await fetchRow(title, id)));
 }
 
+/** Clears its slice too. "Back" brings both back. */
+export function dropPickedRow(): void {
+  void inTurn(() => jump(() => (pickedRow.value = selected.value = selectedLabel.value = undefined)));
+}
+
 export function followPickedRow(): void {
   keepInHistory(pickedRow);
   onNewView(() => (pickedRow.value = undefined));
@@ -70,11 +76,5 @@ export function followPickedRow(): void {
     const [row, slice] = [pickedRow.value, selected.value];
     const isCurrent = row?.sliceId ? isSameSlice(row.sliceId, slice) : slice === undefined;
     if (row && !isCurrent) pickedRow.value = undefined;
-  });
-  // Esc clears a selection, which a row without a slice is not.
-  document.addEventListener('keydown', ({ key, target }) => {
-    const row = pickedRow.value;
-    if (key === 'Escape' && row && !row.sliceId && !(target instanceof HTMLInputElement))
-      jump(() => (pickedRow.value = undefined));
   });
 }

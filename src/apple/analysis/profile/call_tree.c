@@ -31,10 +31,15 @@ static const struct apple_frame *frame_below(const struct call_tree *tree, const
     return stack->frames[tree->is_bottom_up ? depth : stack->depth - 1 - depth];
 }
 
+uint32_t call_key_of_process(const struct kdebug_process *process)
+{
+    return FIRST_PROCESS_KEY | ((uint32_t)kdebug_pid(process) & (INT32_MAX >> 1));
+}
+
 static uint32_t key_below(const struct call_tree *tree, const struct weighed_stack *weighed, uint32_t depth)
 {
     if (depth == 0 && has_process_level(tree))
-        return FIRST_PROCESS_KEY | ((uint32_t)kdebug_pid(weighed->process) & (INT32_MAX >> 1));
+        return call_key_of_process(weighed->process);
     const struct apple_frame *frame = frame_below(tree, weighed->stack, depth);
     return frame ? frame->function->number : ENDS_HERE;
 }
@@ -99,6 +104,25 @@ bool call_tree_grow(struct call_tree *tree, uint32_t index)
     grown->first_child = (uint32_t)first_child;
     grown->child_count = (uint32_t)(tree->nodes.count - first_child);
     array_sort(tree->nodes.items + first_child, grown->child_count, sizeof node, heaviest_first);
+    return true;
+}
+
+bool call_tree_find(struct call_tree *tree, uint32_t key, uint32_t *found)
+{
+    uint64_t most = 0;
+    *found = 0;
+    /* Growing adds nodes at the end, so this reaches all that could be heavier than the best so far. */
+    for (uint32_t i = 0; i < tree->nodes.count; i++) {
+        const struct call_node *node = &tree->nodes.items[i];
+        if (node->total <= most)
+            continue;
+        if (i > 0 && node->key == key) {
+            most = node->total;
+            *found = i;
+        } else if (!call_tree_grow(tree, i)) {
+            return false;
+        }
+    }
     return true;
 }
 

@@ -30,6 +30,10 @@ bool call_tree_start(struct call_tree *tree, struct weighed_stacks *weighed, boo
 bool call_tree_grow(struct call_tree *tree, uint32_t node);
 void call_tree_free(struct call_tree *tree);
 
+/* Sets `*found` to the heaviest node with this key, or to the root if there is none. */
+bool call_tree_find(struct call_tree *tree, uint32_t key, uint32_t *found);
+uint32_t call_key_of_process(const struct kdebug_process *process);
+
 const char *call_node_name(const struct call_node *node);
 
 /* A line of a short outline of the tree. */

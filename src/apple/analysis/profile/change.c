@@ -66,6 +66,9 @@ static bool add_side(struct profile_change *change, const struct apple_profile *
         ok = function != NULL;
         if (!ok)
             break;
+        /* Of the code without a name in an image, the first is the heaviest. */
+        if (is_after && function->own.after == 0 && function->total.after == 0)
+            function->frame = row->frame;
         add_weight(&function->own, is_after, row->own, is_sampled * row->own_variance);
         if (row->frame && row->frame->function->is_named)
             add_weight(&function->total, is_after, row->total, is_sampled * row->total_variance);

@@ -18,7 +18,7 @@ struct weight_change profile_whole_change(const struct apple_profile *before, co
 
 /* Functions pair up by name. Code without one has other addresses in another build, so it pairs up by image. */
 struct function_change {
-    const struct apple_frame *frame; /* of either side; NULL for the samples without a stack */
+    const struct apple_frame *frame; /* of the later side, if that has it; NULL for the samples without a stack */
     struct weight_change own, total; /* code without a name has no total */
 };
 

@@ -4,6 +4,7 @@
 
 #include "apple/analysis/profile/call_tree.h"
 #include "apple/analysis/profile/ranking.h"
+#include "apple/report/profile/links.h"
 #include "apple/report/profile/wording.h"
 
 enum apple_severity { APPLE_LOW, APPLE_MEDIUM, APPLE_HIGH };
@@ -55,7 +56,7 @@ enum { LEAST_SAMPLES = 100 };
 /* Whether the samples are good for findings about CPU time. */
 bool can_judge_samples(const struct apple_explanation *explanation);
 
-/* From sections.c. A link's subject is a thread, or the explanation where it has none. */
+/* From sections.c. */
 struct apple_section {
     const char *key;
     /* Adds nothing and returns false if the trace has nothing for it. */

@@ -44,7 +44,8 @@ static bool add_functions(struct page *page, const struct apple_explanation *exp
         struct page_block *row = page_add(page, PAGE_ROW, "%s\t%s\t%s", page_function(page, function->frame),
                                           page_share(page, function->own, explanation->running.weight),
                                           page_weight(page, unit, function->own));
-        finish_row(row, explanation, (double)function->own, (struct activity_place){0});
+        row->bar = (double)function->own;
+        lead_to_function(row, &explanation->activity->profile, function->frame, function->own);
     }
     if (unit == PROFILE_SAMPLES)
         page_add(page, PAGE_TEXT, SAMPLES_MAY_NOT_BE_TIME);

@@ -4,7 +4,8 @@
 struct owner {
     const char *name;
     uint64_t weight;
-    struct activity_place place; /* of its busiest thread; empty if the time comes from samples */
+    struct activity_place place;          /* of its busiest thread; empty if the time comes from samples */
+    const struct kdebug_process *process; /* only if it comes from samples */
 };
 
 struct owners {
@@ -14,6 +15,7 @@ struct owners {
     const char *kind, *measure; /* the headings of their names and their weights */
     enum profile_unit unit;
     uint64_t whole;
+    bool are_images;
 };
 
 static void free_owners(struct owners *owners)
@@ -47,30 +49,33 @@ static bool list_scheduled(struct owners *owners, const struct activity *activit
         const struct thread_total *total = activity->cpu.list.items[i];
         const struct kdebug_process *process = total->thread->process;
         if (!add_part(owners, process,
-                      (struct owner){process_label(process), (uint64_t)total->cpu_time, total->active}))
+                      (struct owner){process_label(process), (uint64_t)total->cpu_time, .place = total->active}))
             return false;
     }
     return true;
 }
 
-/* That of the innermost frame. Equal names have one address. */
+/* Equal names have one address. */
+static const char *image_of_frame(const struct apple_frame *frame)
+{
+    return frame->function->image[0] ? frame->function->image : "(no image)";
+}
+
 static const char *image_of(const struct apple_stack *stack)
 {
-    if (stack->depth == 0)
-        return "(no stack)";
-    const char *image = stack->frames[0]->function->image;
-    return image[0] ? image : "(no image)";
+    return stack->depth > 0 ? image_of_frame(stack->frames[0]) : "(no stack)";
 }
 
 static bool list_sampled(struct owners *owners, const struct weighed_stacks *running, enum profile_unit unit)
 {
     bool is_by_process = running->has_several_processes;
     *owners = (struct owners){.kind = is_by_process ? "Process" : "Image", .measure = "Sampled", .unit = unit};
+    owners->are_images = !is_by_process;
     for (size_t i = 0; i < running->stacks.count; i++) {
         const struct weighed_stack *weighed = &running->stacks.items[i];
         const char *name = is_by_process ? process_label(weighed->process) : image_of(weighed->stack);
         const void *key = is_by_process ? (const void *)weighed->process : name;
-        if (!add_part(owners, key, (struct owner){name, .weight = weighed->weight}))
+        if (!add_part(owners, key, (struct owner){name, weighed->weight, .process = weighed->process}))
             return false;
     }
     return true;
@@ -101,6 +106,31 @@ static struct page_block *add_owner(struct page *page, const struct owners *owne
     return row;
 }
 
+/* The call tree has no row for an image, so that leads to its heaviest function. */
+static void lead_to_image(struct page_block *row, const struct apple_explanation *explanation, const char *image)
+{
+    const struct apple_profile *profile = &explanation->activity->profile;
+    lead_to_samples(row, profile);
+    for (size_t i = 0; i < explanation->functions.rows.count; i++) {
+        const struct ranked_row *function = explanation->functions.rows.items[i];
+        if (function->frame && image_of_frame(function->frame) == image) {
+            lead_to_function(row, profile, function->frame, function->own);
+            return;
+        }
+    }
+}
+
+static void lead_to_owner(struct page_block *row, const struct apple_explanation *explanation,
+                          const struct owners *owners, const struct owner *owner)
+{
+    if (owners->are_images)
+        lead_to_image(row, explanation, owner->name);
+    else if (owner->process)
+        lead_to_process(row, &explanation->activity->profile, owner->process);
+    else
+        apple_lead_to(row, explanation, owner->place);
+}
+
 void page_cpu_owners(struct page *page, const struct apple_explanation *explanation, size_t top)
 {
     struct owners owners;
@@ -114,7 +144,7 @@ void page_cpu_owners(struct page *page, const struct apple_explanation *explanat
         page_table(page, "lrr", page_format(page, "%s\tShare\t%s", owners.kind, owners.measure))->chart = PAGE_SHARES;
     for (size_t i = 0; i < shown; i++) {
         const struct owner *owner = owners.list.items[i];
-        apple_lead_to(add_owner(page, &owners, owner->name, owner->weight), explanation, owner->place);
+        lead_to_owner(add_owner(page, &owners, owner->name, owner->weight), explanation, &owners, owner);
         rest -= owner->weight;
     }
     if (shown < count) {

@@ -12,10 +12,10 @@ struct page_block *apple_lead_to(struct page_block *block, const struct apple_ex
                                  struct activity_place place)
 {
     if (place.thread || place.end > 0)
-        block->link = (struct page_link){place.thread ? (const void *)place.thread : explanation, .begin = place.start,
-                                         .end = place.end};
+        block->link = (struct page_link){place.thread ? (const void *)place.thread : explanation,
+                                         .item = APPLE_LINK_PLACE, .begin = place.start, .end = place.end};
     else if (explanation->running.weight > 0)
-        block->tab = tab_of_profile(&explanation->activity->profile);
+        lead_to_samples(block, &explanation->activity->profile);
     return block;
 }
 
@@ -124,7 +124,7 @@ static void add_functions(struct page *page, struct apple_explanation *explanati
                      page_share(page, row->own, whole), page_weight(page, unit, row->total),
                      row->frame ? row->frame->function->image : "", page_function(page, row->frame));
         block->bar = (double)row->own;
-        block->tab = tab_of_profile(&explanation->activity->profile);
+        lead_to_function(block, &explanation->activity->profile, row->frame, row->own);
     }
     page_rest(page, rows_of(count, top), count);
 }

@@ -1,6 +1,8 @@
 /* `diff` of profiles. docs/instruments.md gives the method and the members of the JSON. */
 #include "apple/analysis/profile/change.h"
+#include "apple/report/profile/links.h"
 #include "apple/report/profile/reports.h"
+#include "family/version_pages.h"
 
 #include <math.h>
 
@@ -112,7 +114,9 @@ static void add_functions(struct page *page, const struct profile_change *change
             page_weight(page, unit, weights.after), name_of(page, function->frame));
         row->tone = tone_of(weights);
         row->bar = fabs(change_of(weights));
-        row->tab = tab_of_profile(after);
+        /* The call tree is that of the later side, so it has no row for a function that is gone. */
+        bool is_gone = function->own.after == 0 && function->total.after == 0;
+        lead_to_function(row, after, is_gone ? NULL : function->frame, function->own.after);
     }
     page_rest(page, MIN(count, top), count);
 }
@@ -153,19 +157,23 @@ static void add_versions(struct page *page, const struct activity *const *activi
     page_table(page, "rrrrl", "Version\tRunning\tSince previous\tSince first\tTrace");
     for (size_t i = 0; i < count; i++) {
         const struct activity *activity = activities[i];
-        page_add(page, PAGE_ROW, "%zu\t%s\t%s\t%s\t%s", i + 1,
-                 page_weight(page, activity->profile.unit, running_weight(activity)),
-                 i > 0 ? change_cell(page, activities[i - 1], activity) : "",
-                 i > 0 ? change_cell(page, activities[0], activity) : "", page_title_of(page, activity))
-            ->bar = (double)running_weight(activity);
+        struct page_block *row =
+            page_add(page, PAGE_ROW, "%zu\t%s\t%s\t%s\t%s", i + 1,
+                     page_weight(page, activity->profile.unit, running_weight(activity)),
+                     i > 0 ? change_cell(page, activities[i - 1], activity) : "",
+                     i > 0 ? change_cell(page, activities[0], activity) : "", page_title_of(page, activity));
+        row->bar = (double)running_weight(activity);
     }
 }
 
-void page_profile_diff(struct page *page, const struct activity *const *activities, size_t count, size_t top)
+void page_profile_diff(struct page *page, const struct activity *const *activities, size_t count, size_t baseline,
+                       size_t top)
 {
-    if (count > 2)
+    if (count > 2) {
         add_versions(page, activities, count);
-    const struct activity *before = activities[count - 2], *after = activities[count - 1];
+        page_offer_versions(page, count, baseline);
+    }
+    const struct activity *before = activities[baseline], *after = activities[count - 1];
     struct profile_change change;
     if (profile_compare(&before->profile, &after->profile, &change))
         add_pair(page, before, after, &change, top ? top : DEFAULT_ROWS);
@@ -270,7 +278,7 @@ static bool give(const struct activity *const *activities, size_t count, const s
     if (request->format == REPORT_JSON)
         return write_json(sink->out, activities, count) || fail_memory(error);
     struct page page = {0};
-    page_profile_diff(&page, activities, count, request->top);
+    page_profile_diff(&page, activities, count, count - 2, request->top);
     return report_give_page(sink, &page, error);
 }
 

@@ -10,8 +10,10 @@ report_fn recording_info, profile_stats;
 bool profile_versions(tks_trace *const *traces, size_t count, const struct report_request *request,
                       struct report_sink *sink, double *slowdown, tks_error *error);
 
-/* What `diff` shows of two or more profiles, the oldest first. Each must have samples. */
-void page_profile_diff(struct page *page, const struct activity *const *activities, size_t count, size_t top);
+/* What `diff` shows of two or more profiles, the oldest first. Each must have samples. The last is compared in detail
+ * with the one at `baseline`. */
+void page_profile_diff(struct page *page, const struct activity *const *activities, size_t count, size_t baseline,
+                       size_t top);
 /* Fails, with a message for the user, unless they can be compared. */
 bool check_profiles_comparable(const struct activity *const *activities, size_t count, tks_error *error);
 

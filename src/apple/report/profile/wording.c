@@ -102,11 +102,6 @@ void page_profile_caveats(struct page *page, const struct activity *activity)
         page_add(page, PAGE_TEXT, "%s", PROCESSOR_TRACE_CAVEAT);
 }
 
-const char *tab_of_profile(const struct apple_profile *profile)
-{
-    return profile->lacks_times ? "CPU Trace" : "Call tree";
-}
-
 const char *why_no_samples(const struct activity *activity)
 {
     if (activity->recording)

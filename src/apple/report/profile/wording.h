@@ -22,8 +22,6 @@ const char *page_line(struct page *page, const struct apple_frame *frame);
 const char *page_title_of(struct page *page, const struct activity *activity);
 /* Adds what the user should know of the profile's names and weights, if anything. */
 void page_profile_caveats(struct page *page, const struct activity *activity);
-/* The title of the viewer's tab that shows the profile by function. */
-const char *tab_of_profile(const struct apple_profile *profile);
 /* Why it has none, as a sentence. */
 const char *why_no_samples(const struct activity *activity);
 

@@ -132,6 +132,21 @@ static bool follow_path(const struct request *request, struct calls *calls, uint
     return true;
 }
 
+/* Writes the nodes from the root to the heaviest with the key "find". `*node` is the last. */
+static bool follow_search(const struct request *request, struct calls *calls, uint32_t *node)
+{
+    uint32_t key = (uint32_t)MIN(request_index(request, "find", SIZE_MAX), UINT32_MAX);
+    node_list way = {0};
+    bool ok = call_tree_find(&calls->tree, key, node);
+    for (uint32_t at = *node; ok && at > 0; at = calls->tree.nodes.items[at].parent)
+        ok = ARRAY_PUSH(&way, at);
+    write_node(calls, 0);
+    while (ok && way.count > 0)
+        write_node(calls, way.items[--way.count]);
+    free(way.items);
+    return ok;
+}
+
 /* Lists the focus, its children, and their descendants of at least this weight. It stops once they are too many. */
 static bool list_below(struct call_tree *tree, uint32_t focus, double least, node_list *list)
 {
@@ -175,7 +190,9 @@ static bool write_calls(struct request *request, struct calls *calls)
         return false;
     uint32_t focus = 0;
     jw_array(calls->json, "nodes");
-    bool ok = follow_path(request, calls, &focus) && write_below(calls, focus);
+    bool is_search = request_index(request, "find", SIZE_MAX) != SIZE_MAX;
+    bool ok = is_search ? follow_search(request, calls, &focus) : follow_path(request, calls, &focus);
+    ok = ok && write_below(calls, focus);
     jw_end_array(calls->json);
     jw_u64(calls->json, "focus", focus);
     return ok;

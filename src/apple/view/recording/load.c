@@ -101,6 +101,22 @@ static bool keep_tables(struct recording_loader *loader)
     return true;
 }
 
+/* The rows of a table that is not drawn lead to their times, which may lie before or after all slices. */
+static void cover_hidden_rows(const struct recording_loader *loader)
+{
+    int64_t end = 0;
+    for (size_t i = 0; i < loader->tables.count; i++) {
+        const struct kept_table *kept = &loader->tables.items[i];
+        if (kept->use != TABLE_HIDDEN || kept->table->time == NO_COLUMN)
+            continue;
+        for (size_t index = 0; index < kept->row_count; index++) {
+            const struct recorded_row row = kept_row(kept, index);
+            end = MAX(end, row_time(&row) + 1);
+        }
+    }
+    model_cover(loader->model, end);
+}
+
 static void add_facts(const struct recording_loader *loader)
 {
     const struct recording *recording = loader->recording;
@@ -185,6 +201,7 @@ bool recording_load(const struct apple_trace *trace, uint32_t run, struct model 
     const tks_error ending = recording->source.error;
     if (ending.status == TKS_ERROR_MEMORY || !recording_add_tracks(loader))
         return fail_memory(error);
+    cover_hidden_rows(loader);
     add_facts(loader);
     complete(loader);
     if (!recording_index_signposts(loader) || !recording_add_tables(loader))

@@ -1,5 +1,6 @@
 /* The tracks of a run: a group for what belongs to no process, then the target's, then the others, the busiest first.
  */
+#include "apple/view/colors.h"
 #include "apple/view/recording/loader.h"
 #include "base/text.h"
 
@@ -38,20 +39,21 @@ static int64_t style_of(struct model *model, const struct recording_lane *lane, 
 {
     if (lane->kept->use == TABLE_PHASES)
         return text_starts(item->name, "Initializing") || text_starts(item->name, "Launching")
-                   ? model_style(model, "Launch", "#e8b339", true)
-                   : model_style(model, "After the launch", "#8c97a8", true);
+                   ? model_style(model, "Launch", COLOR_LAUNCH, true)
+                   : model_style(model, "After the launch", COLOR_AFTER_LAUNCH, true);
     if (lane->kept->use == TABLE_SAMPLES) {
         const struct recorded_row row = kept_row(lane->kept, item->row);
         if (is_waiting_state(row_text(&row, columns->state, "")))
             return model_style(model, "Waiting", "#b4b9c2", true);
     }
     if (lane->kept->use == TABLE_SIGNPOSTS)
-        return model_style(model, "Signpost", "#9583cf", true);
+        return model_style(model, "Signpost", COLOR_SIGNPOST, true);
     if (lane->kept->use == TABLE_LOGS) {
         const struct recorded_row row = kept_row(lane->kept, item->row);
         const char *type = row_text(&row, columns->message_type, "");
-        return text_equal(type, "Error") || text_equal(type, "Fault") ? model_style(model, "Error log", "#d9605a", true)
-                                                                      : model_style(model, "Log", "#7f93b2", true);
+        return text_equal(type, "Error") || text_equal(type, "Fault")
+                   ? model_style(model, "Error log", COLOR_ERROR_LOG, true)
+                   : model_style(model, "Log", COLOR_LOG, true);
     }
     return model_style_for(model, (uint64_t)label);
 }
@@ -121,7 +123,7 @@ static bool add_lane(struct recording_loader *loader, size_t index, struct model
     if (is_of_counter) {
         spec.unit = lane->place.table->columns.items[lane->place.counter].type.unit;
         spec.scale = counter_step;
-        spec.style = model_style(loader->model, "Counter", "#4fa9b8", false);
+        spec.style = model_style(loader->model, "Counter", COLOR_COUNTER, false);
     }
     lane->track = spec.name ? model_add_track(loader->model, spec) : NULL;
     if (!lane->track)
@@ -146,8 +148,9 @@ static void add_cpu_usage(struct recording_loader *loader)
     while (end[-1].time / width > USAGE_BINS)
         width *= 2;
     struct model_track *track = model_add_track(
-        loader->model, (struct model_track_spec){MODEL_COUNTER, "CPU usage", "Run", .unit = "% of a core",
-                                                 .style = model_style(loader->model, "CPU usage", "#5fae7b", false)});
+        loader->model,
+        (struct model_track_spec){MODEL_COUNTER, "CPU usage", "Run", .unit = "% of a core",
+                                  .style = model_style(loader->model, "CPU usage", COLOR_CPU_USAGE, false)});
     while (sample < end) {
         int64_t start = sample->time / width * width;
         double weight = 0;

@@ -1,4 +1,5 @@
 /* `diff` of event traces, by cycles per call. */
+#include "family/version_pages.h"
 #include "npu/analysis/events/change.h"
 #include "npu/analysis/events/verdict.h"
 #include "npu/opening/trace.h"
@@ -131,16 +132,17 @@ static void add_periods(struct page *page, const struct event_summary *after, co
     page_add(page, PAGE_TEXT, "Cycles per call can be compared only if a call does the same work in both builds.");
 }
 
-static void add_last_pair(struct page *page, const struct comparison *comparison, size_t top)
+/* `change` is that from the version at `baseline` to the last one. */
+static void add_pair(struct page *page, const struct comparison *comparison, size_t baseline,
+                     const struct event_change *change, size_t top)
 {
     size_t last = comparison->count - 1;
-    const struct event_change *change = &comparison->since_previous[last];
     const struct core_change *core = deciding_core(change);
     double percent = change_percent(core->call), noise = noise_percent(core->call);
     const char *where =
         change->cores.count > 1 ? page_format(page, " on core %s", page_tile(page, core->after->place)) : "";
     page_add(page, PAGE_TITLE, "NPU kernel calls");
-    page_add(page, PAGE_TEXT, "Before: %s", trace_text(page, comparison->summaries[last - 1]));
+    page_add(page, PAGE_TEXT, "Before: %s", trace_text(page, comparison->summaries[baseline]));
     page_add(page, PAGE_TEXT, "After: %s", trace_text(page, comparison->summaries[last]));
     if (change_direction(core->call) != 0)
         page_add(page, PAGE_FINDING, "%.1f%% %s per call%s; the noise is %.1f%%", fabs(percent), verdict_of(core->call),
@@ -161,25 +163,47 @@ static const char *change_cell(struct page *page, const struct event_change *cha
     return page_format(page, "%s%% %-6s", page_change(page, change_percent(call)), verdict_of(call));
 }
 
-static void lay_out(struct page *page, const struct comparison *comparison, size_t top)
+static void add_versions(struct page *page, const struct comparison *comparison, size_t baseline)
 {
-    if (comparison->count > 2) {
-        page_add(page, PAGE_TITLE, "Cycles per call in %zu versions", comparison->count);
-        page_table(page, "rrrl", "Version\tSince previous\tSince first\tTrace");
-        for (size_t i = 0; i < comparison->count; i++)
-            page_add(page, PAGE_ROW, "%zu\t%s\t%s\t%s", i + 1, change_cell(page, &comparison->since_previous[i]),
-                     change_cell(page, &comparison->since_first[i]), trace_text(page, comparison->summaries[i]));
-    }
-    add_last_pair(page, comparison, top ? top : DEFAULT_ROWS);
+    if (comparison->count <= 2)
+        return;
+    page_add(page, PAGE_TITLE, "Cycles per call in %zu versions", comparison->count);
+    page_table(page, "rrrl", "Version\tSince previous\tSince first\tTrace");
+    for (size_t i = 0; i < comparison->count; i++)
+        page_add(page, PAGE_ROW, "%zu\t%s\t%s\t%s", i + 1, change_cell(page, &comparison->since_previous[i]),
+                 change_cell(page, &comparison->since_first[i]), trace_text(page, comparison->summaries[i]));
+    page_offer_versions(page, comparison->count, baseline);
 }
 
-bool page_event_diff(struct page *page, const struct event_summary *const *summaries, size_t count, size_t top,
-                     tks_error *error)
+static void lay_out(struct page *page, const struct comparison *comparison, size_t top)
+{
+    size_t last = comparison->count - 1;
+    add_versions(page, comparison, last - 1);
+    add_pair(page, comparison, last - 1, &comparison->since_previous[last], top ? top : DEFAULT_ROWS);
+}
+
+/* Neighbours have been compared, but a version between them may share no core with the last one. */
+static void lay_out_against(struct page *page, const struct comparison *comparison, size_t baseline)
+{
+    struct event_change change = {0};
+    tks_error failure = {0};
+    add_versions(page, comparison, baseline);
+    if (compare_summaries(comparison->summaries[baseline], comparison->summaries[comparison->count - 1], &change,
+                          &failure))
+        add_pair(page, comparison, baseline, &change, SIZE_MAX);
+    else
+        page_add(page, PAGE_TEXT, "These two cannot be compared: %s", failure.message);
+    page->failed |= failure.status == TKS_ERROR_MEMORY;
+    free(change.cores.items);
+}
+
+bool page_event_diffs(struct version_pages *pages, const struct event_summary *const *summaries, size_t count,
+                      tks_error *error)
 {
     struct comparison comparison;
     bool ok = compare(&comparison, summaries, count, error);
-    if (ok)
-        lay_out(page, &comparison, top);
+    for (size_t i = 0; ok && i + 1 < count; i++)
+        lay_out_against(&pages->items[i], &comparison, i);
     comparison_free(&comparison);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Loading has summed up the trace already, so all that is left to analyse is the page of the diff. */
+/* Loading has summed up the trace already, so all that is left to analyse is the diff. */
 #include "npu/view/events/analyses.h"
 
 #include "base/text.h"
@@ -21,8 +21,9 @@ static struct event_summary *read_baseline(const tks_trace *baseline, tks_error 
     return event_summary_read(source, true, error);
 }
 
-/* The page's texts are its own, so the baselines need not stay. */
-static bool compare(struct page *page, struct event_summary *shown, const struct analysis_wish *wish, tks_error *error)
+/* The pages' texts are their own, so the baselines need not stay. */
+static bool compare(struct version_pages *pages, struct event_summary *shown, const struct analysis_wish *wish,
+                    tks_error *error)
 {
     size_t count = wish->baseline_count;
     struct event_summary **summaries = (struct event_summary **)calloc(count + 1, sizeof *summaries);
@@ -35,7 +36,7 @@ static bool compare(struct page *page, struct event_summary *shown, const struct
         ok = summaries[i] != NULL;
     }
     if (ok)
-        ok = page_event_diff(page, (const struct event_summary *const *)summaries, count + 1, SIZE_MAX, error);
+        ok = page_event_diffs(pages, (const struct event_summary *const *)summaries, count + 1, error);
     for (size_t i = 0; i < count; i++)
         event_summary_free(summaries[i]);
     free((void *)summaries);
@@ -44,7 +45,7 @@ static bool compare(struct page *page, struct event_summary *shown, const struct
 
 static void free_diff(void *analysis)
 {
-    page_free(analysis);
+    version_pages_free(analysis);
     free(analysis);
 }
 
@@ -52,19 +53,20 @@ static void *make_diff(tks_trace *trace, struct model *model, const struct analy
 {
     (void)trace;
     const struct event_view *view = model->family_view;
-    struct page *diff = calloc(1, sizeof *diff);
-    if (!diff) {
+    struct version_pages *diff = calloc(1, sizeof *diff);
+    if (!diff || !version_pages_start(diff, wish->baseline_count)) {
+        free(diff);
         model->out_of_memory = true;
         return NULL;
     }
     tks_error failure = {0};
     if (wish->baseline_failure)
-        page_add(diff, PAGE_TEXT, BASELINE_UNUSABLE "%s", wish->baseline_failure->message);
+        version_pages_say(diff, BASELINE_UNUSABLE, wish->baseline_failure->message);
     else if (wish->baseline_count == 0)
-        page_add(diff, PAGE_TEXT, BASELINE_MISSING);
+        version_pages_say(diff, BASELINE_MISSING, "");
     else if (!compare(diff, view->summary, wish, &failure))
-        page_add(diff, PAGE_TEXT, BASELINE_UNUSABLE "%s", failure.message);
-    if (!page_finish(diff))
+        version_pages_say(diff, BASELINE_UNUSABLE, failure.message);
+    if (!version_pages_finish(diff))
         model->out_of_memory = true;
     if (model->out_of_memory || model->cancelled) {
         free_diff(diff);
@@ -117,7 +119,7 @@ static bool write_section(struct request *request)
 {
     const char *key = request_text(request, "section");
     if (text_equal(key, "diff")) {
-        write_blocks(request, request->analysis);
+        write_blocks(request, version_page_asked(request->analysis, request));
         return true;
     }
     const struct event_view *view = request->model->family_view;

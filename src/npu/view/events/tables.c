@@ -1,4 +1,5 @@
 /* The viewer's tables of cores, of calls and of addresses. */
+#include "model/row_details.h"
 #include "npu/analysis/events/verdict.h"
 #include "npu/view/events/activity.h"
 #include "npu/view/events/view.h"
@@ -184,6 +185,14 @@ static bool address_place(void *context, size_t row, struct model_place *place)
     return true;
 }
 
+static void describe_address(void *context, size_t row, struct model_row_details *details)
+{
+    (void)context;
+    (void)row;
+    details->has_place = false;
+    details->lead = "Its tile (an address has no time)";
+}
+
 static void add_unless_empty(struct model *model, struct model_table table)
 {
     if (table.row_count > 0)
@@ -202,5 +211,6 @@ void event_add_tables(struct model *model, struct event_view *view)
     add_unless_empty(model, (struct model_table){"Calls", call_columns, COUNT_OF(call_columns),
                                                  view->first_call_rows[cores], view, call_cell, .place = call_place});
     add_unless_empty(model, (struct model_table){"Addresses", address_columns, COUNT_OF(address_columns),
-                                                 view->addresses.count, view, address_cell, .place = address_place});
+                                                 view->addresses.count, view, address_cell, .place = address_place,
+                                                 .describe = describe_address});
 }

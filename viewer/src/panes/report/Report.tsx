@@ -6,7 +6,7 @@ import { type Answer, ask } from '../../protocol/client';
 import type { Iteration } from '../../protocol/types';
 import { chosenLoop, section } from '../../state/report';
 import { sectionScrolls, setSectionScroll, wholeSections } from '../../state/sections';
-import { ALIGNED_SECTION } from '../../state/sideBySide';
+import { ALIGNED_SECTION, alignedVersion } from '../../state/sideBySide';
 import { loaded, status } from '../../state/trace';
 import { useLoaded } from '../parts/hooks';
 import { layOut } from './Blocks';
@@ -21,6 +21,7 @@ interface Request {
   section: string;
   loop: number | undefined;
   allRows: boolean;
+  version: number | undefined;
 }
 
 interface Content {
@@ -138,10 +139,11 @@ export function Report(): JSX.Element {
     section: shown,
     loop: hasPicture ? chosenLoop.value : undefined,
     allRows: wholeSections.value.includes(shown),
+    version: shown === 'diff' ? alignedVersion.value : undefined,
   };
   const latest = useLoaded(
     async () => (shown === ALIGNED_SECTION ? undefined : load(request)),
-    [request.section, request.loop, request.allRows, loaded.value, status.value?.revision],
+    [request.section, request.loop, request.allRows, request.version, loaded.value, status.value?.revision],
   );
   return (
     <>

@@ -50,8 +50,9 @@ export interface LineWeight {
 
 export interface ProfileQueries {
   profileThreads: [object, Profile];
-  /** The nodes from the root along `path`, which lists keys, to the `focus`; and below that all but the lightest. */
-  calls: [ProfileScope & { bottomUp: boolean; path?: number[] }, { nodes: CallRow[]; focus: number }];
+  /** The nodes from the root along `path`, which lists keys, to the `focus`; and below that all but the lightest.
+   * With `find`, the focus is the heaviest node with that key. */
+  calls: [ProfileScope & { bottomUp: boolean; path?: number[]; find?: number }, { nodes: CallRow[]; focus: number }];
   /** With the file's text. Without a `function`, it is the busiest file of the program's own code. */
   profileLines: [
     ProfileScope & { function?: number },

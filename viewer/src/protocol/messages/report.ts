@@ -1,8 +1,16 @@
 /** The reports of the analyses. */
 
+/** A row of the call tree of all running samples. Without a key, the top of that tree. */
+export interface CallLink {
+  bottomUp: boolean;
+  key?: number;
+}
+
 export interface Link {
   /** Another view of the trace. A link with this has nothing else. */
   view?: number;
+  /** A link with this has nothing else either. */
+  call?: CallLink;
   label?: number;
   place?: { track?: number; from: number; to: number };
 }
@@ -26,6 +34,8 @@ export interface Block {
   /** What a click opens: a section of the Explain tab by its key; a tab or a table by its title. */
   section?: string;
   tab?: string;
+  /** The baseline, from 1, that a click compares the shown trace with. */
+  version?: number;
   /** It stands for the rows that a table left out. */
   isRest?: boolean;
   link?: Link;
@@ -33,7 +43,7 @@ export interface Block {
 
 export interface ReportQueries {
   report: [
-    { section: string; loop?: number; allRows?: boolean },
+    { section: string; loop?: number; allRows?: boolean; version?: number },
     { isAnalysed: boolean; blocks: Block[]; loops?: string[]; mainLoop?: number | null },
   ];
   /** The first request has it made, in the background. */

@@ -46,6 +46,8 @@ export interface RowDetails {
   /** Its cells in full, and what else is known of it. */
   facts: Fact[];
   place?: RowPlace;
+  /** Of a row that has no time, and so no place. */
+  track?: number;
   sliceId?: SliceId;
   /** What the place and the slice are to the row, unless they are the row itself. */
   lead?: string;
