@@ -50,8 +50,8 @@ def assert_all_rows_lead_somewhere(client):
             assert block.get("section", sections[0]) in sections, block
             assert "tab" not in block or block["tab"] in tabs, block
             if place := block.get("link", {}).get("place"):
-                assert place["from"] < place["to"] and place["from"] <= status["end"], block
-                assert place["to"] >= status["start"], block
+                # A place without a length is given one tick.
+                assert status["start"] <= place["from"] < place["to"] <= status["end"] + 1, block
 
 
 def assert_versions_lead_to_their_diffs(*paths):

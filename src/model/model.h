@@ -239,7 +239,7 @@ void model_finish(struct model *model);
 
 /* The view must last as long as the setup's context. */
 void model_set_family_view(struct model *model, const void *view, bool has_profile);
-/* For rows of a table that have a time but no slice: makes the timeline reach at least from 0 to `end`. */
+/* Makes the timeline reach at least from 0 to `end`, for rows and links that lead to a time without a slice. */
 void model_cover(struct model *model, int64_t end);
 void model_set_title(struct model *model, const char *title);
 /* A short fact for the toolbar, such as "waves", "48". */

@@ -11,7 +11,7 @@ from apple.support import save
 from apple.writer import Recorder
 from apple.writer.bundle_demo import demo_run
 from apple.writer.demo import demo
-from apple.writer.tables import Run
+from apple.writer.tables import Run, table
 from overview_support import (
     Overview,
     assert_all_rows_lead_somewhere,
@@ -70,7 +70,8 @@ def assert_rows_are_on_the_timeline(client):
         first = client.ask("table", table=index, count=5)
         last = client.ask("table", table=index, offset=max(first["count"] - 5, 0), count=5)
         for row in first["rows"] + last["rows"]:
-            assert "place" not in row or status["start"] <= row["place"]["start"] <= status["end"], row
+            if "place" in row and not status["start"] <= row["place"]["start"] <= status["end"]:
+                assert "after the end" in client.ask("tableRow", table=index, row=row["id"])["row"]["lead"], row
 
 
 def assert_named_colours_are_not_those_by_name(client):
@@ -199,6 +200,14 @@ def test_the_timeline_reaches_to_the_rows_that_have_no_slice(tmp_path):
     recorder = Recorder(step=24).on(700).emit(NEW_THREAD).wait(2400).enter(3).leave(3).wait(2400).emit(NEW_THREAD)
     with viewer(save(tmp_path, recorder)) as client:
         assert client.ask("table", table=0, count=5)["count"] == 3
+        assert_rows_are_on_the_timeline(client)
+    with viewer(save_bundle(tmp_path, run_of((10, MAIN, [CODE.at("a")])))) as client:
+        assert (client.ask("status")["start"], client.ask("status")["end"]) == (0, 1000 * MS)
+    run = run_of((10, MAIN, [CODE.at("a")]))
+    run.tables.append(table("thread-info", [(2000 * MS, MAIN, "late", False)]))
+    run.tables.append(table("tick", [(9000 * MS,)], "time:SampleTimestamp"))
+    with viewer(save_bundle(tmp_path, run, name="late.trace")) as client:
+        assert client.ask("status")["end"] == 2000 * MS
         assert_rows_are_on_the_timeline(client)
 
 

@@ -226,7 +226,7 @@ def test_each_run_is_a_view_with_its_own_profile(tmp_path):
     with viewer(save_folder(tmp_path / "t.trace", bundle(*runs))) as client:
         assert (len(client.ask("status")["views"]), list(totals(client))) == (2, ["", "/second"])
         client.ask("selectView", view=0)
-        client.wait()
+        assert client.wait()["title"] == "Run 1 of t.trace"
         assert list(totals(client)) == ["", "/first"]
 
 

@@ -14,10 +14,12 @@
 #define COLOR_ERROR_LOG "#d1125f"
 #define COLOR_LAUNCH "#f0b400"
 
-/* Only runs of Instruments have these, and none of the first seven above. */
+/* Only runs of Instruments have these two, and they have no calls and no other events. */
 #define COLOR_AFTER_LAUNCH COLOR_OTHER_EVENT
 #define COLOR_SIGNPOST COLOR_MACH_CALL
-#define COLOR_COUNTER COLOR_SAMPLE
-#define COLOR_CPU_USAGE COLOR_RUNNING
+
+/* A counter is drawn paler than its colour, so these are the strongest. */
+#define COLOR_COUNTER "#1f55ff"
+#define COLOR_CPU_USAGE "#00a800"
 
 #endif

@@ -229,4 +229,6 @@ void recording_lead_row(const struct kept_table *kept, size_t index, struct mode
         return;
     if (!lead_to_served(kept, &item, details) && !details->place.track)
         lead_to_owner(kept->loader, &item, details);
+    if (is_of_ticks(kept))
+        details->lead = "Its time (ticks can go on after the end of the timeline)";
 }

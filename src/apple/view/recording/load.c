@@ -1,6 +1,7 @@
 /* Reads a run's tables into memory, and sorts their rows into lanes. */
 
 #include "apple/view/recording/loader.h"
+#include "base/text.h"
 #include "os/folder.h"
 
 #include <inttypes.h>
@@ -13,6 +14,11 @@ struct recorded_row kept_row(const struct kept_table *kept, size_t row)
 {
     return (struct recorded_row){kept->loader->recording, kept->table,
                                  kept->slots.items + row * kept->table->columns.count};
+}
+
+bool is_of_ticks(const struct kept_table *kept)
+{
+    return text_equal(kept->table->name, "tick");
 }
 
 /* NULL with an error. */
@@ -102,16 +108,16 @@ static bool keep_tables(struct recording_loader *loader)
 }
 
 /* The rows of a table that is not drawn lead to their times, which may lie before or after all slices. */
-static void cover_hidden_rows(const struct recording_loader *loader)
+static void cover_recording(const struct recording_loader *loader)
 {
-    int64_t end = 0;
+    int64_t end = (int64_t)MIN(loader->recording->facts.duration, LATEST_TIME);
     for (size_t i = 0; i < loader->tables.count; i++) {
         const struct kept_table *kept = &loader->tables.items[i];
-        if (kept->use != TABLE_HIDDEN || kept->table->time == NO_COLUMN)
+        if (kept->use != TABLE_HIDDEN || is_of_ticks(kept))
             continue;
         for (size_t index = 0; index < kept->row_count; index++) {
             const struct recorded_row row = kept_row(kept, index);
-            end = MAX(end, row_time(&row) + 1);
+            end = MAX(end, row_time(&row));
         }
     }
     model_cover(loader->model, end);
@@ -166,7 +172,10 @@ static void set_up(struct recording_loader *loader, const struct bundle *bundle)
                                                      .context = loader,
                                                      .describe = recording_describe,
                                                      .free_context = free_loader});
-    model_set_title(loader->model, path_name(bundle->name));
+    /* The title stands for the shown run in the list of runs. */
+    char title[512];
+    snprintf(title, sizeof title, "Run %" PRIu32 " of %s", loader->recording->run, path_name(bundle->name));
+    model_set_title(loader->model, bundle->runs.count > 1 ? title : path_name(bundle->name));
 }
 
 /* Nothing may call back into the session once queries decode values, since those hold the model's lock. */
@@ -201,7 +210,7 @@ bool recording_load(const struct apple_trace *trace, uint32_t run, struct model 
     const tks_error ending = recording->source.error;
     if (ending.status == TKS_ERROR_MEMORY || !recording_add_tracks(loader))
         return fail_memory(error);
-    cover_hidden_rows(loader);
+    cover_recording(loader);
     add_facts(loader);
     complete(loader);
     if (!recording_index_signposts(loader) || !recording_add_tables(loader))

@@ -58,6 +58,8 @@ struct recording_loader {
 bool recording_load(const struct apple_trace *trace, uint32_t run, struct model *model, tks_error *error);
 
 struct recorded_row kept_row(const struct kept_table *kept, size_t row);
+/* That table goes on after the recording ends, in one capture for minutes. */
+bool is_of_ticks(const struct kept_table *kept);
 
 /* For a model_table whose context is a kept table: a row's times and track, and all that it leads to. */
 bool recording_place_row(void *context, size_t index, struct model_place *place);

@@ -190,7 +190,7 @@ static void describe_address(void *context, size_t row, struct model_row_details
     (void)context;
     (void)row;
     details->has_place = false;
-    details->lead = "Its tile (an address has no time)";
+    details->lead = "An address has no time, so it leads to its tile";
 }
 
 static void add_unless_empty(struct model *model, struct model_table table)
