@@ -84,10 +84,10 @@ void model_set_family_view(struct model *model, const void *view, bool has_profi
     end_change(model, true);
 }
 
-void model_cover(struct model *model, int64_t end)
+void model_extend_timeline(struct model *model, int64_t end)
 {
     begin_change(model);
-    model->covered_end = end;
+    model->least_end = end;
     end_change(model, true);
 }
 

@@ -204,7 +204,7 @@ struct model {
     struct model_setup setup;
     const void *family_view; /* what a loader has left for its family's queries, once it is complete */
     bool has_profile;        /* those queries can give a call tree */
-    int64_t covered_end;     /* if above 0, the timeline reaches at least from 0 to here */
+    int64_t least_end;       /* if above 0, the timeline reaches at least from 0 to here */
     const char *title;
     ARRAY(struct model_fact) facts;
     ARRAY(struct model_note) notes;
@@ -240,7 +240,7 @@ void model_finish(struct model *model);
 /* The view must last as long as the setup's context. */
 void model_set_family_view(struct model *model, const void *view, bool has_profile);
 /* Makes the timeline reach at least from 0 to `end`, for rows and links that lead to a time without a slice. */
-void model_cover(struct model *model, int64_t end);
+void model_extend_timeline(struct model *model, int64_t end);
 void model_set_title(struct model *model, const char *title);
 /* A short fact for the toolbar, such as "waves", "48". */
 PRINTF_LIKE(3) void model_fact(struct model *model, const char *name, const char *format, ...);

@@ -132,7 +132,7 @@ bool query_status(struct request *request)
     const struct held_view *held = request->held;
     const struct model *model = request->model;
     struct json_writer *json = &request->json;
-    struct extent all = {.end = model->covered_end, .any = model->covered_end > 0};
+    struct extent all = {.end = model->least_end, .any = model->least_end > 0};
     for (size_t i = 0; i < model->tracks.count; i++)
         extend(&all, model->tracks.items[i]);
     jw_string(json, "path", session->path);

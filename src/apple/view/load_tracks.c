@@ -224,7 +224,7 @@ static void cover_rows(const struct loader *loader)
     for (size_t i = 0; i < loader->rows.count; i++)
         if (loader->rows.items[i].category == CATEGORY_PLUMBING)
             end = MAX(end, loader_time(loader, loader->rows.items[i].end));
-    model_cover(loader->model, end);
+    model_extend_timeline(loader->model, end);
 }
 
 bool loader_add_tracks(struct loader *loader)

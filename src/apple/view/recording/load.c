@@ -120,7 +120,7 @@ static void cover_recording(const struct recording_loader *loader)
             end = MAX(end, row_time(&row));
         }
     }
-    model_cover(loader->model, end);
+    model_extend_timeline(loader->model, end);
 }
 
 static void add_facts(const struct recording_loader *loader)

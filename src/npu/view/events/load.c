@@ -92,7 +92,7 @@ static bool fill(struct model *model, struct event_view *view)
     add_facts(model, view, spans);
     add_notes(model, capture);
     /* The reports give shares of the whole capture, and link to it, however few of its cycles have a span. */
-    model_cover(model, event_capture_cycles(capture));
+    model_extend_timeline(model, event_capture_cycles(capture));
     if (!shows_slots)
         model_note(model, MODEL_NOTE,
                    "The timeline shows only the calls: the slots have %s spans, and the limit is %s. --max-events "
