@@ -142,6 +142,8 @@ def converse(client, trace):
         *[("tableRow", {"table": i, "row": 1}) for i in range(len(status["tables"]))],
         *[("flame", {"flame": i}) for i in range(len(status["flames"]))],
     ]
+    if status["hasProfile"]:
+        requests.append(("calls", {"find": 1}))
     if status["tables"]:
         requests += [("table", {"table": 0, "filter": "e", "sort": column, "count": 5, "tab": 1}) for column in (0, 3)]
     if status["hasCode"]:
