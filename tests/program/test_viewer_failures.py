@@ -187,7 +187,10 @@ def run_with(folder, trace, fault="", expected=()):
         errors.seek(0)
         said = errors.read()
     assert client.process.wait() in (0, 1) and "Sanitizer" not in said and "runtime error" not in said, (fault, said)
-    assert palette.read_text() == before or len(json.loads(palette.read_text())["colors"]) == 2
+    # The preset and the colour are two changes, and a fault may come between them.
+    with_preset = json.loads(before) | {"preset": "att"}
+    with_colour = with_preset | {"colors": {"VALU": "#000000", "LDS": "#102030"}}
+    assert palette.read_text() == before or json.loads(palette.read_text()) in (with_preset, with_colour), fault
     assert not list(folder.glob("data/**/*.tmp")), fault
     return replies, said, log.read_text().split()
 
