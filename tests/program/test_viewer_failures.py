@@ -142,6 +142,8 @@ def converse(client, trace):
         *[("tableRow", {"table": i, "row": 1}) for i in range(len(status["tables"]))],
         *[("flame", {"flame": i}) for i in range(len(status["flames"]))],
     ]
+    if status["hasProfile"]:
+        requests.append(("calls", {"find": 1}))
     if status["tables"]:
         requests += [("table", {"table": 0, "filter": "e", "sort": column, "count": 5, "tab": 1}) for column in (0, 3)]
     if status["hasCode"]:
@@ -185,7 +187,10 @@ def run_with(folder, trace, fault="", expected=()):
         errors.seek(0)
         said = errors.read()
     assert client.process.wait() in (0, 1) and "Sanitizer" not in said and "runtime error" not in said, (fault, said)
-    assert palette.read_text() == before or len(json.loads(palette.read_text())["colors"]) == 2
+    # The preset and the colour are two changes, and a fault may come between them.
+    with_preset = json.loads(before) | {"preset": "att"}
+    with_colour = with_preset | {"colors": {"VALU": "#000000", "LDS": "#102030"}}
+    assert palette.read_text() == before or json.loads(palette.read_text()) in (with_preset, with_colour), fault
     assert not list(folder.glob("data/**/*.tmp")), fault
     return replies, said, log.read_text().split()
 

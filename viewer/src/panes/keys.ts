@@ -3,6 +3,7 @@ import { coloring } from '../state/coloring';
 import { copyContext } from '../state/context';
 import { heldMarker, startNamingHere, stepMarker } from '../state/markers';
 import { openSheet } from '../state/panes';
+import { dropPickedRow, pickedRow } from '../state/pickedRow';
 import {
   clearSelection,
   fitSelection,
@@ -37,6 +38,7 @@ function focusInput(name: string): boolean {
 function dismiss(): void {
   if (!openSheet.value && dismissInListing()) return;
   if (openSheet.value) openSheet.value = undefined;
+  else if (pickedRow.value) dropPickedRow();
   else if (selected.value !== undefined || selectedLabel.value !== undefined) clearSelection();
   else if (measurement.value) measurement.value = undefined;
   else heldMarker.value = undefined;
