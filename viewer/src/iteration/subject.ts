@@ -2,12 +2,9 @@
 import { formatCount, formatNumber } from '../format';
 import type { Fact, Pass, PassStep, PipeStretch } from '../protocol/types';
 import { follow } from '../state/follow';
-import { jump, keepInHistory } from '../state/history';
-import { section } from '../state/report';
+import { jump } from '../state/history';
 import { showInBaseline } from '../state/sideBySide';
 import type { PassRow, Piece } from './pieces';
-
-keepInHistory(section);
 
 export interface Description {
   title: string;

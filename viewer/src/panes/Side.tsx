@@ -2,8 +2,9 @@
 import type { JSX } from 'preact';
 import { clamp } from '../clamp';
 import type { Status } from '../protocol/types';
+import { selectedRow } from '../state/code';
 import { besideReport, OVERVIEW_TAB, REPORT_TAB, showsSide, sidePane, sideWidth } from '../state/panes';
-import { selected, selectedLabel } from '../state/selection';
+import { selected } from '../state/selection';
 import { sourceFiles } from '../state/sources';
 import { Listing } from './code/Listing';
 import { Source } from './code/Source';
@@ -40,7 +41,7 @@ function wantedOf({ status, tab }: SideProps): string {
   }
   if (besideReport.value) return besideReport.value;
   // A report has the whole width until one of its links has selected something to show.
-  if (status.hasCode) return selectedLabel.value === undefined ? 'none' : 'listing';
+  if (status.hasCode) return selectedRow.value ? 'listing' : 'none';
   return selected.value ? 'details' : 'none';
 }
 

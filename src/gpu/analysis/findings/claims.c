@@ -75,7 +75,7 @@ static void note_barrier(struct gpu_explanation *explanation, struct gpu_evidenc
     evidence->producer_place = barrier->culprit_place;
     evidence->note = gpu_text(
         explanation,
-        "the last wave comes %.0f cycles later (most often SIMD %u slot %u: %s of %s); it loses the most time %s",
+        "the last wave comes %.0f cycles later (SIMD %u slot %u in %s of %s); it loses most to the first %s",
         ratio(barrier->lateness, barrier->releases - barrier->untraced), barrier->last_simd, barrier->last_slot,
         grouped(barrier->last_count).text, grouped(barrier->releases).text, gpu_causes[barrier->culprit_cause].label);
 }
