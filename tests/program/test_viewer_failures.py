@@ -7,12 +7,14 @@ import shutil
 import socket
 import struct
 import subprocess
+import time
 
 import pytest
 
 import apple.writer.demo
 import faults
 from gpu.capture import code_json, listing_rows, put, put_decoded
+from gpu.runs import put_run, training_step
 from gpu.two_versions import put_versions
 from gpu.writer import trace_path, write_long
 from npu.writer.demo import write_demo
@@ -157,6 +159,10 @@ def converse(client, trace):
         row = {"label": code["functions"][0]["firstLabel"], "operand": 0}
         yield from (client.ask(query, **row) for query in ("liveCounts", "liveSet", "instruction", "registerUses"))
         yield client.ask("registerUses", **row, to=-1)
+    if "survey" in status:
+        while (survey := client.ask("survey")).get("isDone") is False:
+            time.sleep(0.005)
+        yield survey | {"done": 0, "total": 0}
     if trace.name == "after":
         yield client.ask("baseline", path=str(trace.with_name("before")))
         yield client.wait(lambda status: status.get("state") != "loading") | {"revision": 0}
@@ -205,8 +211,9 @@ def test_each_allocation_write_and_thread_may_fail(tmp_path):
     write_event_demo(tmp_path / "events", passes=1)
     write_long(tmp_path / "long", megabytes=1)
     put_versions(tmp_path)
+    put_run(tmp_path / "run", training_step(), ranks=1, dispatches=2)
     tried, problems = set(), []
-    for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "events", "long", "after")):
+    for trace in (tmp_path / name for name in ("decoded", "apple", "npu", "events", "long", "after", "run")):
         # What the readers do for the commands as well is tried in test_faults.py.
         for command in ("info", "explain"):
             tried |= set(faults.run(trace, [command, "in"], b"").sites)

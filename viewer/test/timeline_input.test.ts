@@ -94,6 +94,16 @@ test('the ruler and the headings take the gestures, Esc clears one thing at a ti
   });
   await viewer.show(20_100, 30_100);
   expect(await page.evaluate(() => window.numbers.at(-1))).toBe('29,000');
+  // The same goes for a number under the measurement's label.
+  await page.evaluate(() => {
+    window.numbers = [];
+    location.hash = 'tab=Disasm&range=20100_30100&measure=24000_26000';
+  });
+  await measurement.waitFor();
+  await viewer.settle();
+  const numbers = await page.evaluate(() => window.numbers);
+  expect(numbers.slice(numbers.lastIndexOf('21,000'))).toEqual(expect.not.arrayContaining(['25,000']));
+  expect(numbers.at(-1)).toBe('29,000');
   await page.keyboard.press('0');
   await viewer.settle();
 

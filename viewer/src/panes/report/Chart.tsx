@@ -20,8 +20,8 @@ const plain = (color: string): JSX.CSSProperties => ({ backgroundColor: color, b
 /** A row with a style looks as it does on the timeline. */
 function looksOf({ table, rows }: ChartProps): JSX.CSSProperties[] {
   const usesOwnColors = table.chart === 'shares' && rows.every(({ style }) => !style);
-  return rows.map(({ style }, index) => {
-    if (usesOwnColors && index < PART_COLORS) return plain(`var(--part-${index})`);
+  return rows.map(({ style, isRest }, index) => {
+    if (usesOwnColors && !isRest && index < PART_COLORS) return plain(`var(--part-${index})`);
     const paint = paintOfLook(style);
     return paint ? cssOfPaint(paint) : plain('var(--plain-part)');
   });

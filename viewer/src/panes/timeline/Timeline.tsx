@@ -2,15 +2,14 @@ import { computed } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { clamp } from '../../clamp';
-import { drawRuler } from '../../drawing/ruler';
+import { drawRuler, measurementLabel } from '../../drawing/ruler';
 import { drawTimeline } from '../../drawing/timeline';
-import { formatDuration, formatTime } from '../../format';
 import { markedTrack } from '../../state/follow';
 import { frame } from '../../state/frames';
 import { markers } from '../../state/markers';
 import { markedGroup, type Row, rows, setFolded, totalHeight, trackFilter, visibleRows } from '../../state/rows';
-import { hasCode, loaded, tracks, unit } from '../../state/trace';
-import { height, measurement, range, scrollTop, width, xAt } from '../../state/view';
+import { hasCode, loaded, tracks } from '../../state/trace';
+import { height, range, scrollTop, width } from '../../state/view';
 import { classes, useCanvas, useResize, useScroll } from '../parts/hooks';
 import { headingGestures, plotGestures, rulerGestures } from './gestures';
 import { MarkerRow } from './Markers';
@@ -55,13 +54,11 @@ function RowLabel({ row }: { row: Row }): JSX.Element {
 }
 
 function Measurement(): JSX.Element | null {
-  const band = measurement.value;
-  if (!band) return null;
-  const middle = clamp((xAt(band.from) + xAt(band.to)) / 2, 130, width.value - 130);
-  const [from, to] = [band.from, band.to].map((time) => formatTime(time, unit.value));
+  const label = measurementLabel();
+  if (!label) return null;
   return (
-    <div class="measurement" style={{ left: middle }}>
-      Δ {formatDuration(band.to - band.from, unit.value)} [{from}, {to}]
+    <div class="measurement" style={{ left: label.middle }}>
+      {label.text}
     </div>
   );
 }
