@@ -103,11 +103,14 @@ test("the extension's colours are a preset, under the user's own", async () => {
   const home = scratch();
   const file = join(home, 'tickscope/palette.json');
   mkdirSync(join(home, 'tickscope'));
-  writeFileSync(file, '{"version": 1, "colors": {"LDS": "#123456"}}');
+  writeFileSync(file, '{"version": 1, "colors": {"LDS": "#123456"}, "preset": " ATT"}');
   const viewer = await view(demo, { home });
   const { page } = viewer;
   await watch(viewer);
   await page.getByRole('button', { name: 'Colors' }).click();
+  expect(await page.getByLabel('ATT Trace Viewer').isChecked()).toBe(true);
+  await page.getByLabel('Tickscope').click();
+  await expect.poll(() => page.getByLabel('IMMED').inputValue()).toBe('#c3cfdf');
   await page.getByLabel('ATT Trace Viewer').click();
   await expect
     .poll(() => JSON.parse(readFileSync(file, 'utf8')))

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { capture, hex, scratch, statsRows, view } from './support';
+import { addresses, capture, hex, scratch, statsRows, view } from './support';
 
 const demo = [capture('demo')];
 let rows, matrix;
@@ -11,8 +11,6 @@ beforeAll(() => {
   rows = statsRows(demo);
   matrix = rows.find((row) => row.instruction.startsWith('v_mfma'));
 });
-
-const addresses = (locator) => locator.evaluateAll((all) => all.map((row) => row.dataset.address));
 
 test('a row selects its first execution, and a branch leads to its target', async () => {
   const viewer = await view(demo);

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { capture, grouped, hex, scratch, statsRows, view } from './support';
+import { addresses, capture, grouped, hex, scratch, statsRows, view } from './support';
 
 const demo = [capture('demo')];
 let rows, matrix;
@@ -11,8 +11,6 @@ beforeAll(() => {
   rows = statsRows(demo);
   matrix = rows.find((row) => row.instruction.startsWith('v_mfma'));
 });
-
-const addresses = (locator) => locator.evaluateAll((all) => all.map((row) => row.dataset.address));
 
 test('the source follows the selection, with its inlined stack and costs', async () => {
   const viewer = await view([...demo, '--source-root', 'examples']);

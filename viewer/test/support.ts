@@ -32,6 +32,7 @@ export function dump(trace, table) {
 
 export const statsRows = (trace) => JSON.parse(run('stats', ...trace, '--format', 'json')).dispatches[0].rows;
 export const hex = (address) => `0x${address.toString(16)}`;
+export const addresses = (locator) => locator.evaluateAll((all) => all.map((row) => row.dataset.address));
 export const grouped = (value) => value.toLocaleString('en-US');
 
 let browser;

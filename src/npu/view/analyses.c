@@ -6,9 +6,10 @@
 #include "npu/opening/trace.h"
 #include "npu/report/diff.h"
 #include "npu/report/sections.h"
+#include "npu/view/diffs.h"
 #include "npu/view/view.h"
 
-static bool compare(struct version_pages *pages, tks_trace *shown, const struct analysis_wish *wish, tks_error *error)
+static bool compare(struct version_pages *pages, void *shown, const struct analysis_wish *wish, tks_error *error)
 {
     size_t count = wish->baseline_count;
     for (size_t i = 0; i < count; i++)
@@ -25,34 +26,9 @@ static bool compare(struct version_pages *pages, tks_trace *shown, const struct 
     return ok;
 }
 
-static void free_diff(void *analysis)
-{
-    version_pages_free(analysis);
-    free(analysis);
-}
-
 static void *make_diff(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
 {
-    struct version_pages *diff = calloc(1, sizeof *diff);
-    if (!diff || !version_pages_start(diff, wish->baseline_count)) {
-        free(diff);
-        model->out_of_memory = true;
-        return NULL;
-    }
-    tks_error failure = {0};
-    if (wish->baseline_failure)
-        version_pages_say(diff, BASELINE_UNUSABLE, wish->baseline_failure->message);
-    else if (wish->baseline_count == 0)
-        version_pages_say(diff, BASELINE_MISSING, "");
-    else if (!compare(diff, trace, wish, &failure))
-        version_pages_say(diff, BASELINE_UNUSABLE, failure.message);
-    if (!version_pages_finish(diff))
-        model->out_of_memory = true;
-    if (model->out_of_memory || model->cancelled) {
-        free_diff(diff);
-        return NULL;
-    }
-    return diff;
+    return npu_diffs_make(compare, trace, model, wish);
 }
 
 /* A link measures its place, so one to a place without a length would make a duration up. */
@@ -110,4 +86,4 @@ static bool write_section(struct request *request)
 static const struct report_section sections[] = {
     {"overview", "Overview"}, {"findings", "Findings"}, {"diff", "Diff"}, {0}};
 
-const struct family_analyses aie_analyses = {sections, make_diff, free_diff, write_section};
+const struct family_analyses aie_analyses = {sections, make_diff, npu_diffs_free, write_section};

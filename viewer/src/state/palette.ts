@@ -46,7 +46,7 @@ async function changePalette(request: Queries['palette'][0]): Promise<void> {
   if (!reply || request.color !== undefined) return;
   batch(() => {
     ownColors.value = new Map(reply.colors);
-    preset.value = reply.preset === 'att' ? 'att' : 'default';
+    preset.value = reply.preset?.trim().toLowerCase() === 'att' ? 'att' : 'default';
   });
 }
 

@@ -6,6 +6,7 @@
 #include "npu/opening/trace.h"
 #include "npu/report/events/reports.h"
 #include "npu/report/events/sections.h"
+#include "npu/view/diffs.h"
 #include "npu/view/events/view.h"
 
 /* The first is a row for each core of a large array. The findings lie below the cores, so that page lists fewer. */
@@ -22,8 +23,7 @@ static struct event_summary *read_baseline(const tks_trace *baseline, tks_error 
 }
 
 /* The pages' texts are their own, so the baselines need not stay. */
-static bool compare(struct version_pages *pages, struct event_summary *shown, const struct analysis_wish *wish,
-                    tks_error *error)
+static bool compare(struct version_pages *pages, void *shown, const struct analysis_wish *wish, tks_error *error)
 {
     size_t count = wish->baseline_count;
     struct event_summary **summaries = (struct event_summary **)calloc(count + 1, sizeof *summaries);
@@ -43,36 +43,11 @@ static bool compare(struct version_pages *pages, struct event_summary *shown, co
     return ok;
 }
 
-static void free_diff(void *analysis)
-{
-    version_pages_free(analysis);
-    free(analysis);
-}
-
 static void *make_diff(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
 {
     (void)trace;
     const struct event_view *view = model->family_view;
-    struct version_pages *diff = calloc(1, sizeof *diff);
-    if (!diff || !version_pages_start(diff, wish->baseline_count)) {
-        free(diff);
-        model->out_of_memory = true;
-        return NULL;
-    }
-    tks_error failure = {0};
-    if (wish->baseline_failure)
-        version_pages_say(diff, BASELINE_UNUSABLE, wish->baseline_failure->message);
-    else if (wish->baseline_count == 0)
-        version_pages_say(diff, BASELINE_MISSING, "");
-    else if (!compare(diff, view->summary, wish, &failure))
-        version_pages_say(diff, BASELINE_UNUSABLE, failure.message);
-    if (!version_pages_finish(diff))
-        model->out_of_memory = true;
-    if (model->out_of_memory || model->cancelled) {
-        free_diff(diff);
-        return NULL;
-    }
-    return diff;
+    return npu_diffs_make(compare, view->summary, model, wish);
 }
 
 static void write_link(struct json_writer *json, const void *user, const struct page_link *link)
@@ -140,4 +115,4 @@ static const struct report_section sections[] = {
     {"addresses", "Addresses"}, {"diff", "Diff"},         {0},
 };
 
-const struct family_analyses event_analyses = {sections, make_diff, free_diff, write_section};
+const struct family_analyses event_analyses = {sections, make_diff, npu_diffs_free, write_section};
