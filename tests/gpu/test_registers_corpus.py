@@ -159,6 +159,7 @@ def check_wave(capture, function):
     check_live_along_wave(function, ran, lanes)
 
 
+@pytest.mark.release_only  # most of its time goes to the replay in Python, and the release build runs it anyway
 @pytest.mark.parametrize("capture", real_captures(), ids=lambda capture: capture.name)
 def test_real_kernel(capture):
     if capture.name.startswith(("pickle", "rgp")) and not [*capture.glob("*.pkl"), *capture.glob("*.rgp")]:

@@ -32,7 +32,10 @@ for (const [name, trace] of traces)
       return [viewer, await viewer.pointAt(wait.time + 12, 4)];
     }
 
-    test('wheel, drags and keys zoom and pan', async () => {
+    // Neither of the two tests that use this depends on what the trace holds.
+    const testOnce = name === traces[0][0] ? test : () => undefined;
+
+    testOnce('wheel, drags and keys zoom and pan', async () => {
       const viewer = await view(trace);
       const { page } = viewer;
       const whole = await viewer.range();
@@ -192,7 +195,7 @@ for (const [name, trace] of traces)
         );
     });
 
-    test('markers and colours outlast a restart, and the URL restores the view', async () => {
+    testOnce('markers and colours outlast a restart, and the URL restores the view', async () => {
       const home = scratch();
       const [first, point] = await viewWait({ home, deviceScaleFactor: 2 });
       const markers = (viewer) => viewer.plot.getAttribute('data-markers');

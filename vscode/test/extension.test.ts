@@ -252,6 +252,8 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     await item(/engine_0_1\.att/).dblclick();
     const viewer = await shown().ready();
     await expect.poll(() => viewer.root.locator('h1').textContent()).toContain('synthetic_gemm');
+    await viewer.root.locator('.overview .is-title').waitFor();
+    await viewer.tab('Disasm');
     await expect.poll(() => viewer.root.locator('.origin').textContent()).toBe('working tree');
     const whole = await viewer.range();
     const point = await viewer.pointAt(whole.from + whole.span / 2);

@@ -44,7 +44,9 @@ static void lay_out(struct page *page, const struct request *request, const stru
         page_add(page, PAGE_TEXT,
                  "This file holds only totals per instruction. The analyses need records, which are in a dispatch's "
                  ".att files or wave files.");
-        page_add(page, PAGE_TEXT, "Show the totals in the listing")->tab = "Disasm";
+        /* A second block would hide that this is the refusal of a diff. */
+        if (!text_equal(section, "diff"))
+            page_add(page, PAGE_TEXT, "Show the totals in the listing")->tab = "Disasm";
     } else if (explanation->why_empty) {
         page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
     } else if (text_equal(section, "diff") || text_equal(section, "aligned")) {

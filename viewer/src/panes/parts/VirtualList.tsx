@@ -124,8 +124,11 @@ export function VirtualList({ viewport, count, heading, row, overlay, style, gri
   });
   const onScroll = ({ currentTarget }: JSX.TargetedEvent<HTMLDivElement>): void => {
     followTop();
-    // Its columns have their widths only once it has rows.
-    if (viewport.left && count > 0) viewport.left.value = currentTarget.scrollLeft;
+    if (!viewport.left) return;
+    // A kept place can be out of reach for a while: until the list has rows, or until the side pane has its width.
+    const { scrollLeft, scrollWidth, clientWidth } = currentTarget;
+    const isOutOfReach = scrollLeft < viewport.left.peek() && scrollLeft >= scrollWidth - clientWidth - 1;
+    if (count > 0 && !isOutOfReach) viewport.left.value = scrollLeft;
   };
   const { first, end } = visibleRange(viewport, count);
 
