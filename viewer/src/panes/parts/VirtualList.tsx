@@ -1,7 +1,7 @@
 /** A scrolling list that has elements only for the rows on the screen. */
 import type { Signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
-import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { clamp } from '../../clamp';
 import { useResize, useScroll } from './hooks';
 
@@ -114,7 +114,12 @@ export function VirtualList({ viewport, count, heading, row, overlay, style, gri
     viewport.scroll,
     total > MAX_HEIGHT ? (total - shown) / (MAX_HEIGHT - shown) : 1,
   );
-  useResize(scroller, (element) => (viewport.height.value = Math.max(element.clientHeight - ROW_HEIGHT, 0)));
+  const [, setWidth] = useState(0);
+  useResize(scroller, (element) => {
+    viewport.height.value = Math.max(element.clientHeight - ROW_HEIGHT, 0);
+    // Another width can bring a kept place within reach, which the effect below then restores.
+    setWidth(element.clientWidth);
+  });
   const left = viewport.left?.value;
   useLayoutEffect(() => {
     // A kept place may lie past the end of a list that now fits, and then no scroll event would correct it.
