@@ -305,6 +305,8 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     await shown().root.getByText('_amdgpu_cs_main').filter({ visible: true }).first().waitFor();
 
     await item('profile.pkl.synthetic').dblclick();
+    await shown().root.getByText('_amdgpu_cs_main').first().waitFor({ state: 'detached' });
+    await shown().root.getByRole('tab', { name: 'Disasm' }).click();
     await shown().root.getByText('v_add_f32_e32').filter({ visible: true }).first().waitFor();
 
     await item('foreign.att').dblclick();
