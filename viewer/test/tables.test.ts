@@ -145,8 +145,8 @@ test("each table's filter, order and scroll, and each flame graph's zoom, outliv
     expect(await viewer.facts('.picked-row')).toEqual(details);
   }
   await expectAllAsLeft();
-  await reload(viewer, /tab=Events.*Events.top=9000/);
-  expect(await tableView()).toEqual(left.Events);
+  await reload(viewer, /tab=Events.*Events.top=9000.*Events.left=40/);
+  await expect.poll(tableView).toEqual(left.Events);
   await expectAllAsLeft();
 
   // A location of another trace names things that this one lacks.

@@ -1,7 +1,7 @@
 /** A scrolling list that has elements only for the rows on the screen. */
 import type { Signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { clamp } from '../../clamp';
 import { useResize, useScroll } from './hooks';
 
@@ -114,12 +114,7 @@ export function VirtualList({ viewport, count, heading, row, overlay, style, gri
     viewport.scroll,
     total > MAX_HEIGHT ? (total - shown) / (MAX_HEIGHT - shown) : 1,
   );
-  const [, setWidth] = useState(0);
-  useResize(scroller, (element) => {
-    viewport.height.value = Math.max(element.clientHeight - ROW_HEIGHT, 0);
-    // Another width can bring a kept place within reach, which the effect below then restores.
-    setWidth(element.clientWidth);
-  });
+  useResize(scroller, (element) => (viewport.height.value = Math.max(element.clientHeight - ROW_HEIGHT, 0)));
   const left = viewport.left?.value;
   useLayoutEffect(() => {
     // A kept place may lie past the end of a list that now fits, and then no scroll event would correct it.
@@ -129,11 +124,8 @@ export function VirtualList({ viewport, count, heading, row, overlay, style, gri
   });
   const onScroll = ({ currentTarget }: JSX.TargetedEvent<HTMLDivElement>): void => {
     followTop();
-    if (!viewport.left) return;
-    // A kept place can be out of reach for a while: until the list has rows, or until the side pane has its width.
-    const { scrollLeft, scrollWidth, clientWidth } = currentTarget;
-    const isOutOfReach = scrollLeft < viewport.left.peek() && scrollLeft >= scrollWidth - clientWidth - 1;
-    if (count > 0 && !isOutOfReach) viewport.left.value = scrollLeft;
+    // Its columns have their widths only once it has rows.
+    if (viewport.left && count > 0) viewport.left.value = currentTarget.scrollLeft;
   };
   const { first, end } = visibleRange(viewport, count);
 
