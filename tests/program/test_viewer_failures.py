@@ -124,7 +124,8 @@ def converse(client, trace):
     """Yields the replies to one request of each kind."""
     yield client.ask("open", path=str(trace))
     status = client.wait(lambda status: status.get("state") != "loading" and not status.get("isNaming"))
-    yield status | {"revision": 0}
+    # A view whose kernel could not be read for its name keeps the shorter name that it had.
+    yield status | {"revision": 0, "views": len(status.get("views", []))}
     tracks = client.ask("tracks")
     yield tracks
     rows = [each for track in tracks["tracks"] for each in (track["id"], 0)]
