@@ -10,6 +10,7 @@ struct export_format;
 struct family_reports;
 struct family_tools;
 struct family_viewer;
+struct file_sink;
 struct mount;
 struct stack_sink;
 struct table_sink;
@@ -49,6 +50,8 @@ struct trace_family {
     void (*walk_tables)(struct table_sink *sink);
     void (*walk_stacks)(struct stack_sink *sink);
     bool has_choice_of_stacks; /* walk_stacks heeds tks_export_options.stacks */
+    /* Names all that a copy of the trace needs, of what the options select. NULL copies what `list_files` shows. */
+    bool (*walk_files)(tks_trace *trace, const struct file_sink *sink, tks_error *error);
     /* The formats that only this family can be written in, up to a NULL. May be NULL. */
     const struct export_format *const *formats;
 
