@@ -297,6 +297,12 @@ void att_search_inspect(struct att_search *search, struct att_candidate *candida
         att_search_distrust(search, candidate, ATT_REJECTED, "%s", error.message);
         return;
     }
+    /* That is worth telling only if no listing has the code. */
+    if (object->is_opaque) {
+        candidate->trust = ATT_REJECTED;
+        candidate->reason = NULL;
+        return;
+    }
     const struct amdgpu_chip *chip =
         search->library->disassembler.chip ? search->library->disassembler.chip : object->chip;
     if (chip && isa && chip->isa != isa)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "gpu/capture/container/code.h"
 #include "gpu/capture/only_kernel.h"
+#include "gpu/code/elf_file.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -206,6 +207,21 @@ static bool look_up(struct lookup *lookup)
     return found;
 }
 
+/* The name of a code object that may have the code, but that this build cannot look into; else NULL. */
+static const char *opaque_object(const struct lookup *lookup)
+{
+    struct att_search *search = &lookup->code->search;
+    const struct att_container_stream *contained = att_capture_contained(search->capture);
+    uint64_t id = contained ? contained->container->objects.count : lookup->query->pc.object;
+    const att_candidates *candidates = att_search_candidates(search, id, lookup->query->isa);
+    for (size_t i = 0; candidates && i < candidates->count; i++) {
+        const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].input, NULL);
+        if (object && object->is_opaque)
+            return candidates->items[i].input.name;
+    }
+    return NULL;
+}
+
 static void warn_of_missing_code(const struct lookup *lookup)
 {
     static const char *const listing_hint = "give the dispatch's code.json or stats CSV with --listing";
@@ -222,7 +238,18 @@ static void warn_of_missing_code(const struct lookup *lookup)
     code->code_missing = true;
     if (is_further_jump)
         return;
-    if (lookup->unreadable_object)
+    const char *opaque = amdgpu_elf_is_readable ? NULL : opaque_object(lookup);
+    if (opaque && att_capture_contained(capture))
+        warn(&code->warnings, "NO_LLVM",
+             "this build of Tickscope cannot read the code objects in %s, so records have timing but no instruction. "
+             "Run `tickscope export --format html` on Linux, and open the file that it writes",
+             capture->info.path);
+    else if (opaque)
+        warn(&code->warnings, "NO_LLVM",
+             "this build of Tickscope cannot read code objects such as %s, so records have timing but no instruction. "
+             "Run `tickscope export --format html` on Linux and open the file that it writes, or %s",
+             opaque, listing_hint);
+    else if (lookup->unreadable_object)
         warn(&code->warnings, "NO_LLVM", "cannot disassemble %s: %s, or %s", lookup->unreadable_object,
              lookup->why_unreadable.message, listing_hint);
     else if (att_capture_contained(capture))

@@ -1,9 +1,14 @@
 #include "gpu/code/image.h"
 
+#include "base/bytes.h"
 #include "os/window.h"
 
-#include <libelf.h>
 #include <string.h>
+
+/* Not every system has <elf.h>. These are the places of some fields in a 64-bit file. */
+enum { CLASS_AT = 4, TABLE_OFFSET_AT = 40, SECTION_COUNT_AT = 60, HEADER_BYTES = 64 };
+enum { TYPE_AT = 4, FLAGS_AT = 8, OFFSET_AT = 24, SIZE_AT = 32, SECTION_BYTES = 64 };
+enum { MAGIC_BYTES = 4, CLASS_64_BITS = 2, TYPE_PROGRAM = 1, FLAG_EXECUTABLE = 4 };
 
 enum { CHUNK_BYTES = 16 * 1024 };
 /* Disassembling takes far more time and memory than its input, so compressed code may not grow as far as a trace. */
@@ -30,26 +35,30 @@ static bool holds(const struct amdgpu_image *image, uint64_t offset, uint64_t si
 
 static bool read_all_but_code(const struct amdgpu_image *image, struct input_reader *reader, tks_error *error)
 {
-    Elf64_Ehdr header = {0};
-    memcpy(&header, image->bytes, MIN(sizeof header, image->size));
-    size_t table_size = header.e_shnum * sizeof(Elf64_Shdr);
-    bool has_table = header.e_ident[EI_CLASS] == ELFCLASS64 && holds(image, header.e_shoff, table_size);
-    if (has_table && !read_chunks(image, reader, header.e_shoff, header.e_shoff + table_size, error))
+    uint8_t header[HEADER_BYTES] = {0};
+    memcpy(header, image->bytes, MIN(sizeof header, image->size));
+    uint64_t table_at = load64(header + TABLE_OFFSET_AT);
+    size_t table_size = (size_t)load16(header + SECTION_COUNT_AT) * SECTION_BYTES;
+    bool has_table = header[CLASS_AT] == CLASS_64_BITS && holds(image, table_at, table_size);
+    if (has_table && !read_chunks(image, reader, (size_t)table_at, (size_t)table_at + table_size, error))
         return false;
-    Elf64_Shdr code = {0}, section;
-    for (size_t at = 0; has_table && at < table_size; at += sizeof section) {
-        memcpy(&section, image->bytes + header.e_shoff + at, sizeof section);
-        if (section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_EXECINSTR) && section.sh_size > code.sh_size &&
-            holds(image, section.sh_offset, section.sh_size))
-            code = section;
+    size_t code_at = 0, code_size = 0;
+    for (size_t at = 0; has_table && at < table_size; at += SECTION_BYTES) {
+        const uint8_t *section = image->bytes + table_at + at;
+        uint64_t offset = load64(section + OFFSET_AT), size = load64(section + SIZE_AT);
+        bool is_code = load32(section + TYPE_AT) == TYPE_PROGRAM && (load64(section + FLAGS_AT) & FLAG_EXECUTABLE);
+        if (is_code && size > code_size && holds(image, offset, size)) {
+            code_at = (size_t)offset;
+            code_size = (size_t)size;
+        }
     }
-    return read_chunks(image, reader, 0, code.sh_offset, error) &&
-           read_chunks(image, reader, code.sh_offset + code.sh_size, image->size, error);
+    return read_chunks(image, reader, 0, code_at, error) &&
+           read_chunks(image, reader, code_at + code_size, image->size, error);
 }
 
 static bool check_magic(const struct amdgpu_image *image, const uint8_t *start, size_t size, tks_error *error)
 {
-    return (size >= SELFMAG && memcmp(start, ELFMAG, SELFMAG) == 0) ||
+    return (size >= MAGIC_BYTES && memcmp(start, "\177ELF", MAGIC_BYTES) == 0) ||
            fail(error, TKS_ERROR_INPUT, "%s is not an ELF file", image->input.name);
 }
 
@@ -102,15 +111,17 @@ static bool read_image(struct amdgpu_image *image, struct input_reader *reader, 
         return false;
     if (image->input.packed)
         return unpack(image, input_packed_size(reader), error);
-    uint8_t start[SELFMAG];
-    size_t start_size = MIN(sizeof start, reader->size);
+    uint8_t start[MAGIC_BYTES];
+    size_t start_size = (size_t)MIN(sizeof start, reader->size);
     if (!input_read_exactly(reader, start, start_size, 0, error))
         return false;
     if (unpack_format_of(start, start_size) != UNPACK_NONE)
         return unpack(image, reader->size, error);
     if (!check_magic(image, start, start_size, error))
         return false;
-    image->size = reader->size;
+    if (reader->size > SIZE_MAX / 2)
+        return fail_memory(error);
+    image->size = (size_t)reader->size;
     /* Pages that are never written take no memory. */
     image->bytes = calloc(image->size, 1);
     image->is_read = calloc(image->size / CHUNK_BYTES + 1, sizeof(bool));

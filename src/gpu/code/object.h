@@ -27,6 +27,7 @@ struct amdgpu_object {
     const struct amdgpu_chip *chip;      /* NULL if we do not know it */
     ARRAY(struct amdgpu_symbol) symbols; /* by address; they cover all code and do not overlap */
     size_t kernel_count;
+    bool is_opaque; /* this build has no elfutils, so it knows only the chip */
 
     struct Elf *elf;
     struct Dwarf *dwarf; /* NULL without debug information */

@@ -2,13 +2,13 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
+#include "gpu/code/elf_file.h"
 #include "gpu/code/residency.h"
 
 #include <ctype.h>
-#include <gelf.h>
 
 enum { LDS_AT = 0, SCRATCH_AT = 4, RSRC1_AT = 48, PROPERTIES_AT = 56 };
-enum { NOTE_METADATA = 32, MAX_REGISTERS = 1024, MAX_GROUP_SIZE = 1024 };
+enum { MAX_REGISTERS = 1024, MAX_GROUP_SIZE = 1024 };
 
 /* The metadata is MessagePack. Only numbers, texts, maps and arrays occur in what we read of it. */
 struct cursor {
@@ -148,24 +148,23 @@ static bool find_stage(struct cursor note, const char *name, struct cursor *foun
 
 typedef bool note_search(struct cursor note, const char *name, struct cursor *found);
 
+struct metadata_query {
+    note_search *search;
+    const char *name;
+    struct cursor *found;
+};
+
+static bool search_note(void *context, const uint8_t *note, size_t size)
+{
+    const struct metadata_query *query = context;
+    return query->search((struct cursor){note, note + size}, query->name, query->found);
+}
+
 static bool find_metadata(const struct amdgpu_object *object, note_search *search, const char *name,
                           struct cursor *found)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));) {
-        GElf_Shdr header;
-        Elf_Data *data =
-            gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE ? elf_getdata(section, NULL) : NULL;
-        if (!data)
-            continue;
-        GElf_Nhdr note;
-        size_t name_at, start;
-        for (size_t at = 0; (at = gelf_getnote(data, at, &note, &name_at, &start)) > 0;) {
-            const uint8_t *bytes = (const uint8_t *)data->d_buf + start;
-            if (note.n_type == NOTE_METADATA && search((struct cursor){bytes, bytes + note.n_descsz}, name, found))
-                return true;
-        }
-    }
-    return false;
+    struct metadata_query query = {search, name, found};
+    return amdgpu_elf_search_metadata(object, search_note, &query);
 }
 
 bool amdgpu_read_pipeline_hash(const struct amdgpu_object *object, uint64_t hash[2])

@@ -2,8 +2,8 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "gpu/code/classify.h"
-#include "gpu/code/fault_guard.h"
-#include "gpu/code/llvm_library.h"
+#include "gpu/code/elf/fault_guard.h"
+#include "gpu/code/elf/llvm_library.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 /* The guard in a host that has its own handlers for faults, as a JVM does. Each case runs in a process of its own,
  * since a failure ends it. */
-#include "gpu/code/fault_guard.h"
+#include "gpu/code/elf/fault_guard.h"
 
 #include <fcntl.h>
 #include <pthread.h>

@@ -3,10 +3,10 @@
 #include "base/bytes.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "gpu/capture/container/bare_kernel.h"
 #include "gpu/capture/container/pickle.h"
 #include "gpu/capture/header.h"
 #include "gpu/capture/inventory.h"
+#include "gpu/code/bare_kernel.h"
 
 #include <inttypes.h>
 #include <stdio.h>

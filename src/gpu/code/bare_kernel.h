@@ -1,17 +1,19 @@
 /* The image of a kernel that tinygrad has assembled itself. It has just enough of an ELF file for tinygrad's loader:
  * no symbols, no chip and no null section, and in old profiles not even the signature. */
-#ifndef GPU_CAPTURE_CONTAINER_BARE_KERNEL_H
-#define GPU_CAPTURE_CONTAINER_BARE_KERNEL_H
+#ifndef GPU_CODE_BARE_KERNEL_H
+#define GPU_CODE_BARE_KERNEL_H
 
 #include "base/arena.h"
 #include "gpu/code/chip.h"
 #include "os/input.h"
 
-#include <elf.h>
+struct bare_section {
+    uint64_t offset, size;
+};
 
 struct bare_kernel {
     bool is_found; /* false for an ordinary code object, or anything else */
-    Elf64_Shdr code, descriptor;
+    struct bare_section code, descriptor;
 };
 
 /* Fails only if the image cannot be read. */

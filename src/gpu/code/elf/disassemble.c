@@ -2,10 +2,10 @@
 
 #include "base/bytes.h"
 #include "base/text.h"
-#include "gpu/code/fault_guard.h"
-#include "gpu/code/llvm_library.h"
-#include "gpu/code/objdump.h"
-#include "gpu/code/source_lines.h"
+#include "gpu/code/elf/fault_guard.h"
+#include "gpu/code/elf/llvm_library.h"
+#include "gpu/code/elf/objdump.h"
+#include "gpu/code/elf/source_lines.h"
 #include "os/folder.h"
 
 #include <stdarg.h>

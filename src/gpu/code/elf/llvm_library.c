@@ -1,6 +1,6 @@
-#include "gpu/code/llvm_library.h"
+#include "gpu/code/elf/llvm_library.h"
 
-#include "gpu/code/fault_guard.h"
+#include "gpu/code/elf/fault_guard.h"
 #include "os/folder.h"
 
 #include <dlfcn.h>

@@ -1,7 +1,8 @@
-#include "gpu/capture/container/bare_kernel.h"
+#include "gpu/code/bare_kernel.h"
 
 #include "gpu/code/object.h"
 
+#include <elf.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <string.h>
@@ -36,8 +37,8 @@ static bool find_sections(struct input_reader *reader, struct bare_kernel *kerne
         return true;
     if (!input_read_exactly(reader, sections, sizeof sections, header.e_shoff, error))
         return false;
-    kernel->code = sections[0];
-    kernel->descriptor = sections[1];
+    kernel->code = (struct bare_section){sections[0].sh_offset, sections[0].sh_size};
+    kernel->descriptor = (struct bare_section){sections[1].sh_offset, sections[1].sh_size};
     kernel->is_found = sections[0].sh_size > 0 &&
                        lies_within(sections[0].sh_offset, sections[0].sh_size, reader->size) &&
                        lies_within(sections[1].sh_offset, sections[1].sh_size, reader->size);
@@ -54,13 +55,13 @@ bool bare_kernel_find(struct input image, struct bare_kernel *kernel, tks_error 
 }
 
 /* In the image, an address equals its offset. */
-static Elf64_Shdr moved_section(Elf64_Shdr section, uint64_t flags, size_t image_at)
+static Elf64_Shdr moved_section(struct bare_section section, uint64_t flags, size_t image_at)
 {
     return (Elf64_Shdr){.sh_type = SHT_PROGBITS,
                         .sh_flags = flags,
-                        .sh_addr = section.sh_offset,
-                        .sh_offset = image_at + section.sh_offset,
-                        .sh_size = section.sh_size};
+                        .sh_addr = section.offset,
+                        .sh_offset = image_at + section.offset,
+                        .sh_size = section.size};
 }
 
 static Elf64_Sym symbol_for(const struct tables *tables, Elf64_Section section, unsigned type, size_t name_at)

@@ -1,6 +1,6 @@
 /* Source lines and inlined calls from DWARF. */
-#ifndef GPU_CODE_SOURCE_LINES_H
-#define GPU_CODE_SOURCE_LINES_H
+#ifndef GPU_CODE_ELF_SOURCE_LINES_H
+#define GPU_CODE_ELF_SOURCE_LINES_H
 
 #include "gpu/code/object.h"
 #include "gpu/code/program.h"

@@ -1,4 +1,4 @@
-#include "gpu/code/fault_guard.h"
+#include "gpu/code/elf/fault_guard.h"
 
 #include "base/array.h"
 

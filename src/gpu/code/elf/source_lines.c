@@ -1,4 +1,4 @@
-#include "gpu/code/source_lines.h"
+#include "gpu/code/elf/source_lines.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

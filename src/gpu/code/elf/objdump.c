@@ -1,4 +1,4 @@
-#include "gpu/code/objdump.h"
+#include "gpu/code/elf/objdump.h"
 
 #include "base/text.h"
 #include "text/csv_read.h"
