@@ -65,6 +65,7 @@ if(TICKSCOPE_SANITIZE AND NOT APPLE)
   target_link_options(tickscope PRIVATE -no-pie)
 endif()
 
+include(cmake/disassembler.cmake)
 include(cmake/install.cmake)
 include(cmake/deb.cmake)
 
@@ -78,6 +79,7 @@ endif()
 
 if(TICKSCOPE_TESTS)
   enable_testing()
+  list(APPEND CMAKE_BUILD_RPATH ${disassembler_build_folder})
   add_subdirectory(tests)
   add_subdirectory(bench)
 endif()

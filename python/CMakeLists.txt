@@ -13,6 +13,12 @@ if(NOT APPLE)
   # The tks_* symbols stay inside, in case the process has another libtickscope.
   target_link_options(tickscope_python PRIVATE LINKER:--exclude-libs,ALL)
 endif()
+if(TARGET tickscope_disassembler)
+  # The package's folder is the prefix of its own files, and the build imitates that with a link.
+  finds_disassembler(tickscope_python ${private_libraries})
+  file(MAKE_DIRECTORY ${package}/lib)
+  file(CREATE_LINK ../../../disassembler ${package}/${private_libraries} SYMBOLIC)
+endif()
 
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tickscope tickscope/*.py
      tickscope/*.pyi tickscope/py.typed)

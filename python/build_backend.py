@@ -38,7 +38,7 @@ Requires-Dist: dask[dataframe,distributed]>=2024.8; extra == "dask"
 Requires-Dist: pyarrow>=15; extra == "dask"
 """
 SOURCES = ["CMakeLists.txt", "LICENSE", "README.md", "package.json", "package-lock.json", "pyproject.toml"]
-SOURCES += ["cmake", "include", "python", "src", "viewer"]
+SOURCES += ["cmake", "disassembler", "include", "python", "src", "viewer"]
 
 
 def pack_wheel(tree: Path, platform: str, folder: Path) -> str:

@@ -77,7 +77,7 @@ def private_name(name: str, library: Path) -> str:
 def bundle(tree: Path, portable: Path | None) -> None:
     folder, licenses = tree / "lib/tickscope", tree / "share/doc/tickscope/licenses"
     wanted = [name for binary in binaries(tree) for name in needs(binary)]
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     renamed: dict[str, str] = {}
     origins = []
     while wanted:

@@ -219,6 +219,7 @@ def test_the_only_kernel_gives_a_load_address_that_is_labelled_a_guess(tmp_path)
 def test_without_llvm(llvm, reason, tmp_path):
     result = stats(put_capture(tmp_path), env={"TICKSCOPE_LLVM": llvm})
     assert hits(result) == [] and "NO_LLVM" in result.codes and reason in result.err
+    assert "Leave out --llvm and $TICKSCOPE_LLVM" in result.err
     assert dispatches(tmp_path, "--llvm", llvm)[0]["kernel"] == "scale"
     put_decoded(tmp_path)
     assert hits(stats(tmp_path, "--strict", "--llvm", llvm)) == totals()

@@ -1,4 +1,4 @@
-/* Turns one function of a code object into instructions, with whichever LLVM the machine has. */
+/* Turns one function of a code object into instructions, with our own build of LLVM or the machine's. */
 #ifndef GPU_CODE_DISASSEMBLE_H
 #define GPU_CODE_DISASSEMBLE_H
 

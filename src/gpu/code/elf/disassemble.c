@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 enum { MAX_OBJDUMP_RUNS = 256 };
-/* The newest LLVM that Debian packages. */
+/* The LLVM that our own disassembler is made from, and the newest that Debian packages. */
 enum { PACKAGED_LLVM = 22 };
 
 /* What serves one chip. */
@@ -115,9 +115,16 @@ static void add_advice(const struct job *job, tks_error *error)
              "%s. Name such a libLLVM or llvm-objdump with --llvm, read it as an older chip of its generation with "
              "--chip (new instructions then come out unknown or wrong)",
              reason.message);
+    else if (job->setting)
+        fail(error, reason.status,
+             "%s. Leave out --llvm and $TICKSCOPE_LLVM so that Tickscope chooses the disassembler, name another "
+             "libLLVM or llvm-objdump there",
+             reason.message);
     else
-        fail(error, reason.status, "%s. Install LLVM (Debian: libllvm%d), name a libLLVM or llvm-objdump with --llvm",
-             reason.message, PACKAGED_LLVM);
+        fail(error, reason.status,
+             "%s, and Tickscope's own " LLVM_OWN_LIBRARY " is missing or does not load. Install one of Tickscope's "
+             "packages, which all hold it, name a libLLVM or llvm-objdump with --llvm",
+             reason.message);
 }
 
 static size_t decode_with_objdump(struct job *job, const uint8_t *bytes, uint64_t address, char text[AMDGPU_MAX_TEXT])

@@ -1,3 +1,5 @@
+#define _GNU_SOURCE /* for dlmopen() */
+
 #include "gpu/code/elf/llvm_library.h"
 
 #include "gpu/code/elf/fault_guard.h"
@@ -61,9 +63,20 @@ static bool set_up(struct llvm_library *llvm, void *library, const struct amdgpu
     return llvm->context != NULL;
 }
 
+static void *open_library(const char *path)
+{
+#ifdef __GLIBC__
+    /* A bare name is sought on the run path of the file that calls. In a host with a sanitizer, the caller of dlopen()
+     * is the sanitizer's wrapper. This does the same, and is not wrapped. */
+    return dlmopen(LM_ID_BASE, path, RTLD_LAZY | RTLD_LOCAL);
+#else
+    return dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+#endif
+}
+
 static bool load(struct llvm_library *llvm, const char *path, const struct amdgpu_chip *chip, tks_error *error)
 {
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    void *library = open_library(path);
     if (!library)
         return fail(error, TKS_ERROR_IO, "%s", dlerror());
     unsigned version = version_of(library, path);
@@ -80,6 +93,8 @@ static bool search(struct llvm_library *llvm, const struct amdgpu_chip *chip, tk
     static const struct {
         const char *before, *after;
     } names[] = {{"libLLVM.so.", ".1"}, {"libLLVM-", ".so.1"}, {"libLLVM-", ".so"}};
+    if (load(llvm, LLVM_OWN_LIBRARY, chip, NULL))
+        return true;
     char path[4096];
     for (unsigned version = LLVM_NEWEST; version >= chip->first_llvm; version--) {
         for (size_t i = 0; i < COUNT_OF(names); i++) {

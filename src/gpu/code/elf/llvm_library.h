@@ -5,13 +5,16 @@
 #include "base/error.h"
 #include "gpu/code/encoding.h"
 
+/* Made in disassembler/. The run path of whatever holds this code leads to it (cmake/disassembler.cmake). */
+#define LLVM_OWN_LIBRARY "libtickscope-disassembler.so"
+
 /* The versions that are searched for, newest first. */
 enum { LLVM_NEWEST = 32, LLVM_OLDEST = 13 };
 
 struct llvm_library;
 
-/* Loads the library at `path`, or with NULL the newest one on the system, unless that is too old for `chip`.
- * It then stays loaded: LLVM cannot be unloaded safely. */
+/* Loads the library at `path`, unless it is too old for `chip`. With NULL that is our own, else the newest one on the
+ * system. It then stays loaded: LLVM cannot be unloaded safely. */
 struct llvm_library *llvm_library_open(const char *path, const struct amdgpu_chip *chip, tks_error *error);
 void llvm_library_close(struct llvm_library *llvm);
 
