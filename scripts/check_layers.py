@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 BELOW_FAMILIES = ["tickscope", "base", "os", "text", "model", "family"]
-ABOVE_FAMILIES = ["api", "query", "serve"]
+ABOVE_FAMILIES = ["api", "query", "html", "serve"]
 PLUGIN_MAY_BORROW = ["tickscope", "base", "os", "text", "npu/code", "npu/setup"]
 # A family knows no format, except that its public functions give its pages as text.
 PAGE_TEXT = "formats/page_text.h"

@@ -1,4 +1,6 @@
 /* Checks what an export asks for, and gives its format an output that ends up whole or not at all. */
+#include "api/export.h"
+
 #include "api/destination.h"
 #include "api/formats.h"
 #include "os/staging.h"
@@ -127,19 +129,21 @@ static void export_to_path(struct export_job *job, const struct export_format *f
     arena_free(&arena);
 }
 
-static void run_job(struct export_job *job, const char *path)
+void export_run(struct export_job *job, const struct export_format *format, const char *path)
 {
-    const struct export_format *format = format_numbered(job->options.format);
-    if (!format) {
-        refuse(job, "there is no such export format");
-        return;
-    }
-    if (!check_options(job, format, path))
-        return;
     if (path)
         export_to_path(job, format, path);
     else
         export_to_callback(job, format);
+}
+
+static void run_job(struct export_job *job, const char *path)
+{
+    const struct export_format *format = format_numbered(job->options.format);
+    if (!format)
+        refuse(job, "there is no such export format");
+    else if (check_options(job, format, path))
+        export_run(job, format, path);
 }
 
 tks_status tks_export(tks_trace *trace, const char *path, const tks_export_options *options, tks_error *error)

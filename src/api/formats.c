@@ -99,6 +99,12 @@ tks_export_format tks_export_format_named(const char *name, tks_error *error)
     for (const struct export_format *format = format_after(NULL); name && format; format = format_after(format))
         if (strcasecmp(format->name, name) == 0)
             return format->number;
+    if (name && strcasecmp(name, "html") == 0) {
+        fail(error, TKS_ERROR_ARGUMENT,
+             "only the program writes html, since the page holds its viewer. Run `tickscope export PATH --format html "
+             "-o OUT.html`");
+        return 0;
+    }
     struct out names = {0};
     out_format_names(&names, NULL);
     if (out_string(&names))

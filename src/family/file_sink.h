@@ -1,12 +1,14 @@
 /* The files of a trace, for a copy that opens on another machine, where there is no LLVM, no elfutils and none of this
  * machine's other files. A family's walk names them, and the copy keeps them in the same places relative to each other.
- * Opened with the same options, the copy must give the same results. */
+ * Opened with the same options, the copy must give the same results. Options that name a path are the exception: the
+ * copy has only those that the walk adds. */
 #ifndef FAMILY_FILE_SINK_H
 #define FAMILY_FILE_SINK_H
 
 #include "os/input.h"
 
-/* Each function copies what it needs before it returns, and is false after it has filled `error`. */
+/* Each function copies what it needs before it returns, but for the content of files, which must stay as they are. It
+ * is false after it has filled `error`. A copy that is too large fails early, so name large files before slow work. */
 struct file_sink {
     void *user;
     /* The copy has `content` at `path`. That is the file's own content, or one that the family has made in its place.
@@ -18,6 +20,14 @@ struct file_sink {
     bool (*add_source)(void *user, const char *name, tks_error *error);
     /* A whole sentence for the reader of the copy: what it holds, or what was left out. */
     bool (*add_note)(void *user, const char *sentence, tks_error *error);
+
+    /* The copy is opened at its own place for this path, and not for the one that the user gave. */
+    bool (*open_at)(void *user, const char *path, tks_error *error);
+    /* The copy has only this view of the trace (family/viewer.h). */
+    void (*keep_only_view)(void *user, size_t view);
+    /* To load and analyse one view takes about this much memory. `what` says why: "dispatch 3 has 12 instructions". */
+    bool (*need_memory)(void *user, uint64_t bytes, const char *what, tks_error *error);
+    bool wants_sources;
 };
 
 #endif

@@ -1,4 +1,6 @@
 /* The times that the user marked and their names, kept under a key that comes from the trace's content. */
+#include "query/markers.h"
+
 #include "base/text.h"
 #include "os/folder.h"
 #include "os/input.h"
@@ -39,19 +41,19 @@ static bool hash_file(const char *path, uint64_t *hash, tks_error *error)
 
 /* A sum, so that the files' names and order do not matter. A file that is gone or forbidden counts as 0, as it does
  * for the loader. Any other failure might pass, and markers stored meanwhile would never be found again. */
-static bool find_identity(struct request *request)
+static bool find_identity(struct model *model, uint64_t *identity, tks_error *error)
 {
-    pthread_mutex_lock(&request->model->lock);
-    struct model_setup setup = request->model->setup;
-    pthread_mutex_unlock(&request->model->lock);
+    pthread_mutex_lock(&model->lock);
+    struct model_setup setup = model->setup;
+    pthread_mutex_unlock(&model->lock);
     uint64_t sum = setup.part;
     for (size_t i = 0; i < setup.file_count; i++) {
         uint64_t hash = 0;
-        if (path_is_readable(setup.files[i]) && !hash_file(setup.files[i], &hash, request->error))
+        if (path_is_readable(setup.files[i]) && !hash_file(setup.files[i], &hash, error))
             return false;
         sum += hash;
     }
-    request->held->identity = sum;
+    *identity = sum;
     return true;
 }
 
@@ -161,17 +163,51 @@ static void write_markers(struct json_writer *json, json_t *document)
     write_names(json, markers);
 }
 
+static const struct store store = {"markers", JSON_ARRAY, change_markers, write_markers};
+
+struct file_name {
+    char text[64];
+};
+
+static struct file_name file_name_of(uint64_t identity)
+{
+    struct file_name name;
+    snprintf(name.text, sizeof name.text, "markers/%016" PRIx64 ".json", identity);
+    return name;
+}
+
 bool query_markers(struct request *request)
 {
-    static const struct store store = {"markers", JSON_ARRAY, change_markers, write_markers};
     bool changes = request_text(request, "change")[0] != '\0';
-    if (request->held->identity == 0 && !find_identity(request))
+    if (request->held->identity == 0 && !find_identity(request->model, &request->held->identity, request->error))
         return false;
     uint64_t identity = request->held->identity;
     if (identity == 0 && changes)
         return fail(request->error, TKS_ERROR_IO, "markers cannot be kept: the trace's files cannot be read again");
-    char name[64];
-    snprintf(name, sizeof name, "markers/%016" PRIx64 ".json", identity);
-    jw_string(&request->json, "file", name);
-    return store_answer(request, &store, name, changes);
+    struct file_name name = file_name_of(identity);
+    jw_string(&request->json, "file", name.text);
+    return store_answer(request, &store, name.text, changes);
+}
+
+bool markers_may_exist(void)
+{
+    return store_may_hold("markers");
+}
+
+bool markers_visit(struct model *model, marker_fn *visit, void *user, tks_error *error)
+{
+    uint64_t identity;
+    if (!find_identity(model, &identity, error))
+        return false;
+    json_t *document = store_read(&store, file_name_of(identity).text, error);
+    const json_t *markers = json_object_get(document, "markers");
+    bool ok = document != NULL;
+    for (size_t i = 0; ok && i < json_array_size(markers); i++) {
+        const json_t *marker = json_array_get(markers, i);
+        int64_t time;
+        if (time_of(marker, &time))
+            ok = visit(user, time, json_string_value(json_object_get(marker, "name"))) || fail_memory(error);
+    }
+    json_decref(document);
+    return ok;
 }

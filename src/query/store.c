@@ -49,10 +49,15 @@ static json_t *parse_document(const struct store *store, const char *path, const
     return NULL;
 }
 
+static bool is_absent(const char *path)
+{
+    return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
+}
+
 /* A file that is absent or blank is empty. One that we cannot read is never overwritten. */
 static json_t *read_document(const struct store *store, const char *path, tks_error *error)
 {
-    if (access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+    if (is_absent(path))
         return empty_document(store);
     size_t length;
     char *text = input_read_text(input_of_file(path), MAX_FILE_BYTES, &length, error);
@@ -134,4 +139,27 @@ bool store_answer(struct request *request, const struct store *store, const char
         close(lock);
     arena_free(&arena);
     return ok || (request->error->status == TKS_OK && fail_memory(request->error));
+}
+
+json_t *store_read(const struct store *store, const char *name, tks_error *error)
+{
+    struct arena arena = {0};
+    tks_error failure = {0};
+    const char *root = store_folder(&arena, &failure);
+    const char *path = root ? path_join(&arena, root, name) : NULL;
+    json_t *document = path ? read_document(store, path, &failure) : NULL;
+    arena_free(&arena);
+    if (!document && error_hand_over(&failure, error) == TKS_OK)
+        fail_memory(error);
+    return document;
+}
+
+bool store_may_hold(const char *name)
+{
+    struct arena arena = {0};
+    const char *root = store_folder(&arena, NULL);
+    const char *path = root ? path_join(&arena, root, name) : NULL;
+    bool may_hold = path ? !is_absent(path) : arena.failed;
+    arena_free(&arena);
+    return may_hold;
 }

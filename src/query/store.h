@@ -19,4 +19,9 @@ struct store {
 /* Replies with the content of the file `name`, after changing it if asked. */
 bool store_answer(struct request *request, const struct store *store, const char *name, bool changes);
 
+/* The whole object of the file `name`, to be released. NULL on failure. */
+json_t *store_read(const struct store *store, const char *name, tks_error *error);
+/* False if there is surely no file or folder of this name. */
+bool store_may_hold(const char *name);
+
 #endif
