@@ -1,4 +1,5 @@
 /** The keys, as one table for both handling them and the `?` sheet. */
+import { host } from '../protocol/host';
 import { coloring } from '../state/coloring';
 import { copyContext } from '../state/context';
 import { heldMarker, startNamingHere, stepMarker } from '../state/markers';
@@ -140,8 +141,8 @@ export function listenToKeys(): void {
   );
   // An Esc that closes a pane's menu does nothing else. The menu may be gone by the time that the key has bubbled up.
   let closesMenu = false;
-  window.addEventListener('keydown', ({ key }) => (closesMenu = key === 'Escape' && hasOpenMenu()), { capture: true });
-  document.addEventListener('keydown', (event) => {
+  const noteMenu = ({ key }: KeyboardEvent): boolean => (closesMenu = key === 'Escape' && hasOpenMenu());
+  const act = (event: KeyboardEvent): void => {
     if (closesMenu) return;
     const key = event.key.toLowerCase();
     const hasCommand = event.ctrlKey || event.metaKey;
@@ -154,5 +155,7 @@ export function listenToKeys(): void {
       onLeave();
       action(event.shiftKey);
     }
-  });
+  };
+  window.addEventListener('keydown', noteMenu, { capture: true, signal: host.lifetime });
+  document.addEventListener('keydown', act, { signal: host.lifetime });
 }

@@ -67,7 +67,7 @@ export function followLocation(): void {
 
   load();
   onReload(() => (pending ??= new URLSearchParams(write())));
-  window.addEventListener('hashchange', load);
+  window.addEventListener('hashchange', load, { signal: host.lifetime });
   effect(restore);
   effect(() => {
     const text = write();

@@ -1,5 +1,6 @@
 /** Keeps markers and the palette as the program has them on disk. */
 import { computed, effect } from '@preact/signals';
+import { host } from '../protocol/host';
 import { forgetMarkers, loadMarkers } from './markers';
 import { loadPalette } from './palette';
 import { loaded, onNewView, status } from './trace';
@@ -13,5 +14,5 @@ export function followStored(): void {
   effect(reload);
   void loadPalette();
   // Another viewer may have changed them meanwhile.
-  window.addEventListener('focus', reload);
+  window.addEventListener('focus', reload, { signal: host.lifetime });
 }

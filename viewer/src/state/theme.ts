@@ -4,14 +4,13 @@ import { signal } from '@preact/signals';
 export const isDark = signal(false);
 export const pixelRatio = signal(window.devicePixelRatio);
 
-function followPixelRatio(): void {
+function followPixelRatio(lifetime?: AbortSignal): void {
   pixelRatio.value = window.devicePixelRatio;
-  matchMedia(`(resolution: ${window.devicePixelRatio}dppx)`).addEventListener('change', followPixelRatio, {
-    once: true,
-  });
+  const resolution = matchMedia(`(resolution: ${window.devicePixelRatio}dppx)`);
+  resolution.addEventListener('change', () => followPixelRatio(lifetime), { once: true, signal: lifetime });
 }
 
-export function followTheme(): void {
+export function followTheme(lifetime?: AbortSignal): void {
   const system = matchMedia('(prefers-color-scheme: dark)');
   const update = (): void => {
     const editorTheme = document.body.dataset.vscodeThemeKind;
@@ -19,8 +18,10 @@ export function followTheme(): void {
     document.documentElement.dataset.theme = dark ? 'dark' : 'light';
     isDark.value = dark;
   };
-  system.addEventListener('change', update);
-  new MutationObserver(update).observe(document.body, { attributeFilter: ['data-vscode-theme-kind'] });
+  system.addEventListener('change', update, { signal: lifetime });
+  const observer = new MutationObserver(update);
+  observer.observe(document.body, { attributeFilter: ['data-vscode-theme-kind'] });
+  lifetime?.addEventListener('abort', () => observer.disconnect());
   update();
-  followPixelRatio();
+  followPixelRatio(lifetime);
 }
