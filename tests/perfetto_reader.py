@@ -5,6 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 BEGIN, END, INSTANT, COUNTER = 1, 2, 3, 4
+CHILDREN_BY_RANK, PROCESSES_BY_RANK = 3, 1
+ORDERING_GROUPS = ("Tracks", "System")
 
 
 def varint(data, at):
@@ -41,11 +43,22 @@ def text(fields, number):
 
 @dataclass
 class Track:
-    parent: "Track | None"
+    holder: "Track | None"  # its parent in the file
     name: str | None
     pid: int | None
     unit: str | None
+    rank: int
+    ranks_children: bool
     label: str | None = None
+
+    @property
+    def is_ordering_group(self):
+        return not self.pid and self.name in ORDERING_GROUPS
+
+    @property
+    def parent(self):
+        """Passes over the groups that only keep the order."""
+        return self.holder.holder if self.holder and self.holder.is_ordering_group else self.holder
 
     @property
     def path(self):
@@ -69,6 +82,7 @@ class Trace:
     slices: list = field(default_factory=list)
     samples: list = field(default_factory=list)
     flows: list = field(default_factory=list)
+    ranks_processes: bool = False
 
     def of(self, *categories):
         return [item for item in self.slices if item.category in categories]
@@ -78,13 +92,35 @@ class Trace:
 
     @property
     def tops(self):
-        return [track.name for track in self.tracks.values() if not track.parent]
+        return [track.name for track in self.tracks.values() if not track.parent and not track.is_ordering_group]
+
+    def shown(self, *path):
+        """The names below a path, in the order of Perfetto's page, as the source of version 58 works it out."""
+        tracks = [track for track in self.tracks.values() if holder_names(track) == path]
+        if not path:
+            # Unless processes are ranked, the busiest comes first. For ties, this goes on to the name.
+            assert self.ranks_processes or sum(bool(track.pid) for track in tracks) < 2
+            tracks.sort(key=lambda track: (bool(track.pid), track.rank if track.pid else 0, track.name))
+        elif all(track.holder.ranks_children and not track.holder.pid for track in tracks):
+            tracks.sort(key=lambda track: track.rank)
+        else:
+            tracks.sort(key=lambda track: track.name)
+        return list(dict.fromkeys(track.name for track in tracks))
+
+
+def holder_names(track):
+    return (*holder_names(track.holder), track.holder.name) if track.holder else ()
 
 
 def add_track(trace, descriptor):
+    if one(descriptor, 1) == 0:
+        trace.ranks_processes = one(descriptor, 19) == PROCESSES_BY_RANK
+        return
     process, counter = message(one(descriptor, 3, b"")), message(one(descriptor, 8, b""))
     parent = trace.tracks[one(descriptor, 5)] if 5 in descriptor else None
-    track = Track(parent, text(descriptor, 2) or text(process, 6), one(process, 1), text(counter, 6))
+    name, rank = text(descriptor, 2) or text(process, 6), one(descriptor, 12, 0)
+    assert rank < 2**31, "a rank has 32 bits and a sign"
+    track = Track(parent, name, one(process, 1), text(counter, 6), rank, one(descriptor, 11) == CHILDREN_BY_RANK)
     known = trace.tracks.setdefault(one(descriptor, 1), track)
     assert known is track or (known.name is None and known.pid == track.pid), "only a process is named later, once"
     known.name, known.label = track.name, text(process, 8)

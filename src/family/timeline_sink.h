@@ -11,7 +11,7 @@ struct timeline_track {
     uint64_t id;
     uint64_t parent;
     const char *name, *description;
-    uint32_t rank;     /* orders it among its parent's tracks */
+    uint32_t rank;     /* orders it among its parent's tracks, or among the processes; below 2^31 */
     const char *unit;  /* makes it a counter */
     int32_t pid;       /* above 0 makes it a process */
     const char *label; /* of a process: what tells it from others of its name */

@@ -1,4 +1,5 @@
 /* Perfetto's protobuf track events. */
+#include "base/id_map.h"
 #include "family/export_format.h"
 #include "family/timeline_sink.h"
 #include "formats/protobuf.h"
@@ -7,7 +8,7 @@
 enum { TRACE_PACKET = 1 };
 enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT, PACKET_INTERNED, PACKET_FLAGS, PACKET_TRACK = 60 };
 enum { TRACK_ID = 1, TRACK_NAME, TRACK_PROCESS, TRACK_PARENT = 5, TRACK_COUNTER = 8 };
-enum { TRACK_CHILD_ORDER = 11, TRACK_RANK, TRACK_DESCRIPTION = 14 };
+enum { TRACK_CHILD_ORDER = 11, TRACK_RANK, TRACK_DESCRIPTION = 14, TRACK_PROCESS_ORDER = 19 };
 enum { PROCESS_ID = 1, PROCESS_NAME = 6, PROCESS_LABEL = 8, COUNTER_UNIT = 6 };
 enum { INTERNED_CATEGORY = 1, INTERNED_NAME, INTERNED_KEY, INTERNED_SOURCE };
 enum { ENTRY_NUMBER = 1, ENTRY_TEXT, ENTRY_FUNCTION, ENTRY_LINE };
@@ -18,13 +19,21 @@ enum { ARGUMENT_KEY = 1, ARGUMENT_NUMBER = 4, ARGUMENT_TEXT = 6 };
 
 /* The values of its enums. */
 enum event_type { SLICE_BEGIN = 1, SLICE_END, INSTANT, COUNTER };
-enum { STATE_CLEARED = 1, STATE_NEEDED = 2, ORDER_BY_RANK = 3, ONLY_SEQUENCE = 1 };
+enum { STATE_CLEARED = 1, STATE_NEEDED = 2, ORDER_BY_RANK = 3, PROCESSES_BY_RANK = 1, ONLY_SEQUENCE = 1 };
 
 enum { PACKET_BYTES = 20 * PROTOBUF_FIELD_BYTES };
 
+/* Perfetto sorts the tracks at the top, and those right below a process, by name whatever their ranks. So these go into
+ * groups, where ranks count. A group's id is its process's with this bit, which is the whole id of the group at the
+ * top. */
+#define GROUP_BIT (UINT64_C(1) << 62)
+
 struct perfetto {
+    struct export_job *job;
     struct out *out;
     bool has_started;
+    bool has_root, has_top_group;
+    struct id_map processes; /* the set of their tracks' ids */
 };
 
 static size_t length_of(const char *text)
@@ -63,9 +72,8 @@ static char *put_process(char *at, const struct timeline_track *track)
     return protobuf_close(process, at);
 }
 
-static void write_track(void *user, const struct timeline_track *track)
+static void write_descriptor(struct perfetto *perfetto, const struct timeline_track *track)
 {
-    struct perfetto *perfetto = user;
     size_t text_bytes =
         length_of(track->name) + length_of(track->description) + length_of(track->unit) + length_of(track->label);
     char *packet = open_packet(perfetto, text_bytes);
@@ -77,13 +85,48 @@ static void write_track(void *user, const struct timeline_track *track)
     at = track->pid > 0 ? put_process(at, track) : protobuf_text(at, TRACK_NAME, track->name);
     at = protobuf_text(at, TRACK_DESCRIPTION, track->description);
     at = put_unless_zero(at, TRACK_RANK, track->rank);
-    at = protobuf_number(at, TRACK_CHILD_ORDER, ORDER_BY_RANK);
+    if (track->id == 0)
+        at = protobuf_number(at, TRACK_PROCESS_ORDER, PROCESSES_BY_RANK);
+    else if (track->pid <= 0)
+        at = protobuf_number(at, TRACK_CHILD_ORDER, ORDER_BY_RANK);
     if (track->unit) {
         char *counter = protobuf_open(at, TRACK_COUNTER);
         at = protobuf_text(counter, COUNTER_UNIT, track->unit);
         at = protobuf_close(counter, at);
     }
     close_packet(perfetto, packet, protobuf_close(descriptor, at), 0);
+}
+
+static void write_process(struct perfetto *perfetto, const struct timeline_track *process)
+{
+    /* Only the root, whose id is 0, can say how processes are ordered. It keeps the name that Perfetto gives it. */
+    if (!perfetto->has_root)
+        write_descriptor(perfetto, &(struct timeline_track){.name = "Default Track"});
+    perfetto->has_root = true;
+    write_descriptor(perfetto, process);
+    if (id_map_get(&perfetto->processes, process->id))
+        return;
+    if (!export_has_memory(perfetto->job, id_map_set(&perfetto->processes, process->id, perfetto)))
+        return;
+    const struct timeline_track group = {.id = process->id | GROUP_BIT, .parent = process->id, .name = "Tracks"};
+    write_descriptor(perfetto, &group);
+}
+
+static void write_track(void *user, const struct timeline_track *track)
+{
+    struct perfetto *perfetto = user;
+    if (track->pid > 0) {
+        write_process(perfetto, track);
+        return;
+    }
+    if (!track->parent && !perfetto->has_top_group) {
+        write_descriptor(perfetto, &(struct timeline_track){.id = GROUP_BIT, .name = "System"});
+        perfetto->has_top_group = true;
+    }
+    struct timeline_track placed = *track;
+    if (!track->parent || id_map_get(&perfetto->processes, track->parent))
+        placed.parent |= GROUP_BIT;
+    write_descriptor(perfetto, &placed);
 }
 
 static void write_text(void *user, uint32_t number, const struct timeline_text *text)
@@ -202,8 +245,9 @@ static void write_perfetto(struct export_job *job)
 {
     static const struct timeline_writer writer = {write_track,   write_text,  write_slice,
                                                   write_instant, write_count, write_measure};
-    struct perfetto perfetto = {.out = job->out};
+    struct perfetto perfetto = {.job = job, .out = job->out};
     timeline_write(job, &writer, &perfetto);
+    id_map_free(&perfetto.processes);
 }
 
 const struct export_format perfetto_format = {

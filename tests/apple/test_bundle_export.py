@@ -66,6 +66,7 @@ def test_perfetto(trace):
         (2 * MS, 4 * MS, "Load", (app, "Main Thread 700 signposts")),
         (3 * MS, 0, "no such key", ("Run (synthetic)", "logs")),
     ]
+    assert timeline.shown(app, "Tracks") == ["life cycle", "Main Thread 700", "Main Thread 700 signposts", "worker 701"]
     (load,) = timeline.of("os-signpost")
     assert (load.arguments["message"], load.arguments["end"]) == ("a.txt", "ok")
     assert [(item.name, item.track.name) for item in timeline.of("time-profile")] == [

@@ -48,6 +48,8 @@ def test_perfetto_by_hand(small):
     assert [x.arguments["stack"] for x in trace.of("Sample")] == ["0x2010 < 0x1000"] * 2
     assert [(x.name, x.time) for x in trace.of("log")] == [("one\ntwo", 1055)]
     assert trace.counter("busy CPUs") == [(1000, 1), (1100, 1), (1210, 1)]
+    assert trace.shown() == ["System", "demo", "other"] and trace.shown("System") == ["CPUs", "Logs"]
+    assert trace.shown("demo", "Tracks") == ["main 700 running", "main 700"]
 
 
 def test_sqlite_by_hand_and_as_the_manual_says(small):

@@ -72,6 +72,15 @@ def test_perfetto_by_hand(small):
     assert (first.name, second.name) == ("VMEM", "LDS") and first.track is not second.track
 
 
+def test_perfetto_shows_dispatches_and_engines_by_number_and_not_by_name(tmp_path):
+    put_stream(put_capture(tmp_path / "in", dispatch=10), engine=2, dispatch=10)
+    put_stream(put_capture(tmp_path / "in", dispatch=9), engine=10, dispatch=10)
+    trace = perfetto(tmp_path / "in")
+    first, second = trace.shown()
+    assert (first.split()[1], second.split()[1]) == ("9", "10") and trace.shown(second) == ["Tracks"]
+    assert [name.split()[1] for name in trace.shown(second, "Tracks")] == ["0", "2", "10"]
+
+
 def test_perfetto_keeps_overlapping_instructions_apart(tmp_path):
     places = [(100, 50), (110, 60), (110, 0), (120, 10), (150, 0), (150, 30), (170, 5), (90, 200)]
     wave = {"begin": 90, "cu": 1, "end": 300, "instructions": [[time, 6, 0, length, 1] for time, length in places]}

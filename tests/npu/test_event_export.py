@@ -37,6 +37,7 @@ def slices(exported, *categories):
 def test_perfetto_has_a_track_for_each_slot_on_the_shared_clock(trace):
     exported = perfetto(trace)
     assert exported.tops == ["NPU event trace (1 ns = 1 cycle)"]
+    assert exported.shown(*exported.tops, "Tracks") == ["memory tile (0, 1)", "core (0, 2)"]
     assert slices(exported, "call") == [(20, 100, "core (0, 2)", "Calls"), (200, 100, "core (0, 2)", "Calls")]
     of_call = [(0, 1, BEGIN), (1, 60, VECTOR), (61, 39, MEMORY), (100, 1, END), (101, 79, LOCK)]
     assert slices(exported, "event") == [(5, 40, "memory tile (0, 1)", INPUT)] + [

@@ -31,6 +31,7 @@ def test_perfetto_by_hand(small):
     first, second = trace.of("layer")
     assert [(x.name, x.duration) for x in (first, second)] == [("=conv;1", 1000), ("pool 2", 2000)]
     assert first.track.path == ("NPU runs (assumed 1250 MHz and 64 bits)", "uC 0")
+    assert trace.shown(*trace.tops, "Tracks")[:3] == ["Runs", "uC 0", "Column 0"]
     start = first.time
     assert trace.counter("Column 0", "read") == [(start, 4), (start + 1000, 0), (start + 1000, 2), (start + 3000, 0)]
     assert trace.counter("read starvation")[0] == (start, 40)

@@ -53,8 +53,8 @@ static const char *cu_name(struct timeline *timeline, unsigned cu)
 
 static struct timeline_track dispatch_process(const struct timeline *timeline, const char *name)
 {
-    return (struct timeline_track){
-        .id = timeline->dispatch_track, .name = name, .pid = (int32_t)timeline->walk.dispatch->index + 1};
+    uint32_t place = (uint32_t)timeline->walk.dispatch->index + 1;
+    return (struct timeline_track){.id = timeline->dispatch_track, .name = name, .rank = place, .pid = (int32_t)place};
 }
 
 /* Its kernel is known only at its end, so that is when the process gets its name. */
