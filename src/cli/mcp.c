@@ -1,12 +1,16 @@
+#include "serve/mcp.h"
+
 #include "cli/viewer_flags.h"
 
 static enum exit_status run(const struct arguments *arguments)
 {
     struct arena arena = {0};
     struct query_options options;
+    struct mcp_server server = {.toolbox = {&options, .selection_file = flag_text(arguments, "--selection")},
+                                .warn = console_uncounted_warning};
     tks_error error;
-    bool ok = viewer_options_from_flags(arguments, &arena, &options, &error) &&
-              serve_mcp(&options, flag_text(arguments, "--selection"), console_out(), &error);
+    bool ok =
+        viewer_options_from_flags(arguments, &arena, &options, &error) && mcp_serve(&server, console_out(), &error);
     arena_free(&arena);
     return ok ? EXIT_DONE : console_error(arguments->command, &error);
 }

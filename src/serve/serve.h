@@ -1,4 +1,4 @@
-/* The ways to `query`: loopback HTTP for a browser, and standard input and output for an editor or an assistant. */
+/* The ways to `query`: loopback HTTP for a browser, and standard input and output for an editor. */
 #ifndef SERVE_SERVE_H
 #define SERVE_SERVE_H
 
@@ -14,12 +14,5 @@ void http_stop(struct http_server *server);
 
 /* Answers requests until standard input ends. Each request and reply follows its 32-bit length. */
 bool serve_stdio(const struct query_options *options, struct out *output, tks_error *error);
-
-/* Likewise for an MCP client. `selection_file` may be NULL. */
-bool serve_mcp(const struct query_options *options, const char *selection_file, struct out *output, tks_error *error);
-/* Its answer to one line, if that needs one. Of a line that is too long, only the start need be there; a zero ends it.
- */
-struct toolbox;
-void mcp_answer_line(struct toolbox *toolbox, const char *line, size_t length, struct out *output);
 
 #endif

@@ -50,22 +50,6 @@ def call(name, **arguments):
     return message("tools/call", id=1, params={"name": name, "arguments": arguments})
 
 
-def test_the_server_outlives_bad_messages():
-    lines = [
-        b"\xef\xbb\xbf" + message("ping", id="a").replace(b"\n", b"\r\n"),
-        b"\n",
-        message("notifications/initialized"),
-    ]
-    lines += [b"{\n", b"[" * 5000 + b"\n", b'"' + b"x" * (2 << 20) + b'"\n', b"[]\n", message("ping", id={})]
-    lines += [message("initialize", id=2, params={"protocolVersion": x}) for x in ("2024-11-05", "1999")]
-    replies = converse([*lines, message("ping", id=3).rstrip()])
-    assert [(reply["id"], reply.get("error", {}).get("code")) for reply in replies] == [
-        *[("a", None), (None, -32700), (None, -32700), (None, -32700), (None, -32600), (None, -32600)],
-        *[(2, None), (2, None), (3, None)],
-    ]
-    assert [reply["result"]["protocolVersion"] for reply in replies[6:8]] == ["2024-11-05", "2025-11-25"]
-
-
 def test_tools_follow_the_editor_and_show_source(tmp_path):
     capture = put_timed(tmp_path / "capture", KERNEL)
     put(capture / "planned.hip", KERNEL.replace("\n", "\r\n").replace("stall=200", "\x1b[2J"))

@@ -179,15 +179,14 @@ const struct tool open_tool = {
     "open",
     "Opens an AMD GPU thread trace (a rocprofv3 --att folder, an .rgp capture or tinygrad's profile.pkl), "
     "an Apple trace (an Instruments .trace bundle or kdebug) or an AMD NPU trace (an event trace such as trace.txt, or "
-    "the results of CT scripts) for the other "
-    "tools, and says what it holds.",
+    "the results of CT scripts), and says what it holds.",
     tool_open,
     {&(const struct tool_parameter){"path", TOOL_TEXT, "A trace file or folder.", true}}};
 
 const struct tool current_tool = {
     "current",
     "What the user is looking at in the editor: the trace, the time range with its costliest instructions, and "
-    "the selection. Opens that trace for the other tools.",
+    "the selection. The other tools then use that trace if they get no path.",
     toolbox_open_current,
     {NULL}};
 

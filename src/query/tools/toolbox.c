@@ -4,6 +4,7 @@
 #include "os/text_input.h"
 
 #include <jansson.h>
+#include <unistd.h>
 
 enum { MAX_SELECTION_BYTES = 1 << 20, MAX_WARNINGS = 5 };
 
@@ -63,14 +64,26 @@ static bool open_path(struct tool_call *call, const char *path, size_t view)
     return true;
 }
 
-/* NULL if there is none that can be read. */
-static json_t *read_selection(const char *file)
+/* Leaves `*selection` alone if the editor has none, which it shows by removing the file. */
+static bool read_selection(const char *file, json_t **selection, tks_error *error)
 {
+    if (!file || access(file, F_OK) != 0)
+        return true;
     size_t length;
-    char *text = file ? input_read_text(input_of_file(file), MAX_SELECTION_BYTES, &length, NULL) : NULL;
-    json_t *selection = text ? json_loadb(text, length, 0, NULL) : NULL;
+    char *text = input_read_text(input_of_file(file), MAX_SELECTION_BYTES, &length, error);
+    if (!text)
+        return false;
+    *selection = json_loadb(text, length, 0, NULL);
     free(text);
-    return selection;
+    return true;
+}
+
+static bool ask_for_path(struct tool_call *call, bool wanted_editor)
+{
+    if (call->toolbox->is_for_one_call)
+        return fail(call->error, TKS_ERROR_ARGUMENT, "no trace is open in an editor; give a path in each call");
+    return fail(call->error, TKS_ERROR_ARGUMENT, "no trace is open%s; give a path",
+                wanted_editor ? " in an editor" : "");
 }
 
 static bool open_selected(struct tool_call *call, const json_t *selection, bool answers)
@@ -78,7 +91,7 @@ static bool open_selected(struct tool_call *call, const json_t *selection, bool 
     const char *path = json_string_value(json_object_get(selection, "path"));
     const char *description = json_string_value(json_object_get(selection, "text"));
     if (!path || !description)
-        return fail(call->error, TKS_ERROR_ARGUMENT, "no trace is open%s; give a path", answers ? " in an editor" : "");
+        return ask_for_path(call, answers);
     size_t view = (size_t)json_integer_value(json_object_get(selection, "view"));
     if (!open_path(call, path, view))
         return false;
@@ -89,7 +102,9 @@ static bool open_selected(struct tool_call *call, const json_t *selection, bool 
 
 static bool open_from_editor(struct tool_call *call, bool answers)
 {
-    json_t *selection = read_selection(call->toolbox->selection_file);
+    json_t *selection = NULL;
+    if (!read_selection(call->toolbox->selection_file, &selection, call->error))
+        return false;
     bool ok = open_selected(call, selection, answers);
     json_decref(selection);
     return ok;

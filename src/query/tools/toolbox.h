@@ -5,10 +5,11 @@
 #include "family/tools.h"
 #include "query/query.h"
 
-/* Set the first two, which must outlive it, and zero the rest. */
+/* Set the first three, and zero the rest. What they point to must outlive it. */
 struct toolbox {
     const struct query_options *options;
     const char *selection_file; /* where an editor keeps what its user is looking at; may be NULL */
+    bool is_for_one_call;
 
     char *path;
     struct tool_trace open;

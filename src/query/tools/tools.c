@@ -46,7 +46,17 @@ static const struct tool_parameter *parameter_at(const struct tool *tool, size_t
     return index == count ? &offset : NULL;
 }
 
-static void write_parameter(struct json_writer *json, const struct tool_parameter *parameter)
+/* In a session, these two default to what an earlier call gave. */
+static const char *describe_parameter(const struct tool_parameter *parameter, bool is_stateless)
+{
+    if (is_stateless && parameter == &tool_path_parameter)
+        return "A trace file or folder. Give it in each call, unless you mean the trace in the editor.";
+    if (is_stateless && parameter == &tool_dispatch_parameter)
+        return "The number of a GPU dispatch. Default: the largest, or without a path the editor's.";
+    return parameter->description;
+}
+
+static void write_parameter(struct json_writer *json, const struct tool_parameter *parameter, bool is_stateless)
 {
     jw_object(json, parameter->name);
     jw_string(json, "type", parameter->type == TOOL_NUMBER ? "integer" : "string");
@@ -62,12 +72,12 @@ static void write_parameter(struct json_writer *json, const struct tool_paramete
         }
         jw_end_array(json);
     } else {
-        jw_string(json, "description", parameter->description);
+        jw_string(json, "description", describe_parameter(parameter, is_stateless));
     }
     jw_end_object(json);
 }
 
-static void write_tool(struct json_writer *json, const struct tool *tool)
+static void write_tool(struct json_writer *json, const struct tool *tool, bool is_stateless)
 {
     jw_object(json, NULL);
     jw_string(json, "name", tool->name);
@@ -80,7 +90,7 @@ static void write_tool(struct json_writer *json, const struct tool *tool)
     jw_string(json, "type", "object");
     jw_object(json, "properties");
     for (size_t i = 0; parameter_at(tool, i); i++)
-        write_parameter(json, parameter_at(tool, i));
+        write_parameter(json, parameter_at(tool, i), is_stateless);
     jw_end_object(json);
     jw_array(json, "required");
     for (size_t i = 0; tool->parameters[i]; i++)
@@ -92,10 +102,10 @@ static void write_tool(struct json_writer *json, const struct tool *tool)
     jw_end_object(json);
 }
 
-void write_tools(struct json_writer *json)
+void write_tools(struct json_writer *json, bool is_stateless)
 {
     for (size_t i = 0; tool_at(i); i++)
-        write_tool(json, tool_at(i));
+        write_tool(json, tool_at(i), is_stateless);
 }
 
 static const struct tool *find_tool(const char *name)

@@ -6,8 +6,9 @@
 
 #include <jansson.h>
 
-/* The elements of an open array: each tool's name, description and JSON schema. */
-void write_tools(struct json_writer *json);
+/* The elements of an open array: each tool's name, description and JSON schema. `is_stateless` says that each call will
+ * get a toolbox of its own. */
+void write_tools(struct json_writer *json, bool is_stateless);
 bool tool_exists(const char *name);
 /* Fills the empty `answer`. `arguments` may be NULL. */
 bool toolbox_call(struct toolbox *toolbox, const char *name, const json_t *arguments, struct out *answer,

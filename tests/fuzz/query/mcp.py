@@ -32,9 +32,22 @@ def call(tool: str, **arguments: Any) -> bytes:
     return message("tools/call", name=tool, arguments=arguments)
 
 
+def stateless(method: str, version: str = "2026-07-28", **parameters: Any) -> bytes:
+    meta = {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+    return message(method, _meta=meta, **parameters)
+
+
+def batch(*lines: bytes) -> bytes:
+    return b"[" + b",".join(line.rstrip() for line in lines) + b"]\n"
+
+
 def seeds() -> Iterator[bytes]:
     yield b"\xef\xbb\xbf" + message("initialize", protocolVersion="2025-06-18") + message("ping")
     yield b'{"method":"notifications/initialized"}\r\n \n[1]\n{"id":"a","result":{}}\n' + message("tools/list")
+    yield stateless("server/discover") + stateless("tools/list") + stateless("ping") + stateless("ping", "1999")
+    listen = stateless("subscriptions/listen", notifications={"toolsListChanged": True})
+    yield listen + stateless("tools/call", name="waits", arguments={"dispatch": 1})
+    yield message("initialize", protocolVersion="2025-03-26") + batch(call("current"), b"1", listen) + batch() + b"{"
     for path in ("apple.atrc", "npu"):
         yield call("open", path=path) + call("summary")
     for path in ("gfx950", "gfx1201"):

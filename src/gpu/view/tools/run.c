@@ -83,10 +83,10 @@ bool tool_list_dispatches(struct tool_call *call)
             return false;
         out_char(call->answer, '\n');
     }
-    out_format(call->answer, "A GPU thread trace with %zu dispatch%s. %s the one marked *.\n", count,
-               count == 1 ? "" : "es",
-               overview ? "Until one is picked, summary and findings cover all, and the other tools use"
-                        : "The other tools use");
+    out_format(
+        call->answer,
+        "A GPU thread trace with %zu dispatch%s. Given this path alone, %sthe other tools use the one marked *.\n",
+        count, count == 1 ? "" : "es", overview ? "summary and findings cover all, and " : "");
     for (size_t i = 0; i < count && !call->answer->failed; i++)
         list_dispatch(call, overview, i);
     return true;
