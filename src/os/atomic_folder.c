@@ -35,6 +35,9 @@ static bool exchange(const struct atomic_folder *folder)
 #ifdef RENAME_EXCHANGE
     if (renameat2(AT_FDCWD, folder->staged_name, AT_FDCWD, folder->path, RENAME_EXCHANGE) == 0)
         return true;
+#elif defined __APPLE__
+    if (renamex_np(folder->staged_name, folder->path, RENAME_SWAP) == 0)
+        return true;
 #endif
     /* Some file systems need steps. A kill between them leaves the old folder under a name that no sweep takes. */
     struct arena arena = {0};

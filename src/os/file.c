@@ -6,6 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* macOS refuses to read or write more than INT_MAX bytes in one call, where Linux does a part. */
+static size_t one_call(size_t size)
+{
+    enum { MAX_CALL_BYTES = 1 << 30 };
+    return MIN(size, MAX_CALL_BYTES);
+}
+
 int file_open_regular(const char *path, uint64_t *size, tks_error *error)
 {
     /* Looking first keeps us from opening a device, which can have effects of its own. */
@@ -29,7 +36,7 @@ size_t file_read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
 {
     size_t done = 0;
     while (done < size) {
-        ssize_t got = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        ssize_t got = pread(descriptor, (char *)bytes + done, one_call(size - done), (off_t)(offset + done));
         if (got < 0 && errno != EINTR)
             return done;
         if (got == 0)
@@ -54,7 +61,7 @@ bool file_read_exactly(int descriptor, void *bytes, size_t size, uint64_t offset
 bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(descriptor, (const char *)bytes + done, size - done, (off_t)(offset + done));
+        ssize_t written = pwrite(descriptor, (const char *)bytes + done, one_call(size - done), (off_t)(offset + done));
         if (written < 0 && errno != EINTR)
             return false;
         done += (size_t)MAX(written, 0);
@@ -65,7 +72,7 @@ bool file_write_at(int descriptor, const void *bytes, size_t size, uint64_t offs
 bool file_write(int descriptor, const void *bytes, size_t size)
 {
     for (size_t done = 0; done < size;) {
-        ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
+        ssize_t written = write(descriptor, (const char *)bytes + done, one_call(size - done));
         /* Whoever shares the pipe or the terminal may have made it non-blocking. */
         if (written < 0 && errno == EAGAIN)
             poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);

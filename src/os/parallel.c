@@ -4,8 +4,8 @@
 #include "os/parallel.h"
 
 #include "base/array.h"
+#include "os/thread.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -72,7 +72,7 @@ bool parallel_run(const struct parallel_jobs *jobs)
     size_t wanted = MIN(MIN(jobs->threads, jobs->count), MAX_THREADS), started = 0;
     if (jobs->spare_threads && jobs->threads > jobs->count)
         atomic_fetch_add(jobs->spare_threads, jobs->threads - (unsigned)jobs->count);
-    while (started + 1 < wanted && pthread_create(&helpers[started], NULL, work_until_done, &run) == 0)
+    while (started + 1 < wanted && thread_start(&helpers[started], work_until_done, &run))
         started++;
     work_until_done(&run);
     while (started > 0)

@@ -1,6 +1,7 @@
 #include "os/pipeline.h"
 
 #include "os/ring.h"
+#include "os/thread.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,7 @@ static bool finish_on_two_threads(const struct pipeline *pipeline)
     struct stages stages = {pipeline, .blocks = malloc(RING_BLOCKS * pipeline->block_size)};
     ring_init(&stages.ring, RING_BLOCKS, BATCH_BLOCKS);
     pthread_t maker;
-    bool started = stages.blocks && pthread_create(&maker, NULL, make_all, &stages) == 0;
+    bool started = stages.blocks && thread_start(&maker, make_all, &stages);
     if (started) {
         ring_empty_all(&stages.ring, take_one, &stages);
         pthread_join(maker, NULL);

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "os/ring.h"
+#include "os/thread.h"
 
 /* Large enough that waking a thread costs little, and small enough to stay in the cache. */
 enum { BATCH_BYTES = 256 << 10, BATCHES = 8 };
@@ -54,7 +55,7 @@ struct relay *relay_start(void (*take)(void *user, void *message), void *user)
         return NULL;
     *relay = (struct relay){take, .user = user};
     ring_init(&relay->ring, BATCHES, 1);
-    if (pthread_create(&relay->thread, NULL, take_all, relay) == 0)
+    if (thread_start(&relay->thread, take_all, relay))
         return relay;
     free_relay(relay);
     return NULL;

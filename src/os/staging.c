@@ -1,5 +1,4 @@
 #define _GNU_SOURCE /* O_TMPFILE, flock */
-#define _DARWIN_C_SOURCE
 
 #include "os/staging.h"
 

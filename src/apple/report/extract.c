@@ -1,7 +1,5 @@
 /* Saves the files of a CPU Trace. Their names come from the trace, so each step of a path is taken from the folder
  * before it, and no link is followed. */
-#define _DARWIN_C_SOURCE /* for O_NOFOLLOW */
-
 #include "apple/cpu_trace/recording.h"
 #include "apple/report/report.h"
 #include "base/text.h"

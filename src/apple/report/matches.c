@@ -1,6 +1,7 @@
 #include "apple/report/matches.h"
 
 #include "base/text.h"
+#include "os/regex_syntax.h"
 
 /* Patterns that were written for pykdebugparser use \d, which POSIX would take for a plain d. */
 static void write_as_posix(struct out *out, const char *pattern)
@@ -27,7 +28,7 @@ static bool compile(regex_t *pattern, const tks_kdebug_match *match, tks_error *
 {
     struct out posix = {0};
     write_as_posix(&posix, match->text);
-    int flags = REG_EXTENDED | REG_NOSUB | (match->ignores_case ? REG_ICASE : 0);
+    int flags = REGEX_SYNTAX | REG_NOSUB | (match->ignores_case ? REG_ICASE : 0);
     int problem = out_string(&posix) ? regcomp(pattern, out_string(&posix), flags) : REG_ESPACE;
     out_free(&posix);
     if (problem == 0)
