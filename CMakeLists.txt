@@ -4,7 +4,9 @@ project(Tickscope VERSION 0.1.0 LANGUAGES C)
 option(TICKSCOPE_WERROR "Treat warnings as errors" OFF)
 option(TICKSCOPE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TICKSCOPE_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)
-option(TICKSCOPE_XRT_PLUGIN "Build the XRT plugin with the NPU reader; needs a C++ compiler" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(TICKSCOPE_XRT_PLUGIN "Build the XRT plugin with the NPU reader; needs a C++ compiler" ON
+                       "NOT APPLE" OFF)
 option(TICKSCOPE_TESTS "Build the tests and benchmarks" OFF)
 option(TICKSCOPE_PYTHON "Build the Python package; needs Python's headers" OFF)
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +22,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla)
+# On Arm, Clang would fuse a multiplication with an addition, and figures would differ in their last digits.
+add_compile_options(-ffp-contract=off)
 if(TICKSCOPE_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -37,7 +41,7 @@ pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET yajl expat sqlite3 zlib libzst
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 set(library_dependencies PkgConfig::COMMON ${IBERTY_LIBRARY} m Threads::Threads ${CMAKE_DL_LIBS})
 if(APPLE)
-  list(APPEND library_dependencies iconv) # elsewhere it is part of the C library
+  include(cmake/macos.cmake)
 endif()
 include(cmake/families.cmake)
 
