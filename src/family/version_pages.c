@@ -1,41 +1,84 @@
 #include "family/version_pages.h"
 
-bool version_pages_start(struct version_pages *pages, size_t baseline_count)
+static struct version_pages *new_pages(size_t count)
 {
-    size_t count = MAX(baseline_count, 1);
-    pages->items = calloc(count, sizeof *pages->items);
-    pages->count = pages->items ? count : 0;
-    for (size_t i = 0; i < pages->count; i++)
-        pages->items[i].is_for_viewer = true;
-    return pages->items != NULL;
+    struct version_pages *pages = calloc(1, sizeof *pages);
+    struct page *both = calloc(2 * count, sizeof *both);
+    if (!pages || !both) {
+        free(pages);
+        free(both);
+        return NULL;
+    }
+    for (size_t i = 0; i < 2 * count; i++)
+        both[i].is_for_viewer = true;
+    *pages = (struct version_pages){.items = both, .with_all_rows = both + count, .count = count};
+    return pages;
 }
 
-bool version_pages_finish(struct version_pages *pages)
+static void fill(struct version_pages *pages, version_compare_fn *compare, void *shown,
+                 const struct analysis_wish *wish)
+{
+    tks_error failure = {0};
+    if (wish->baseline_failure)
+        pages->refusal = *wish->baseline_failure;
+    else if (wish->baseline_count == 0)
+        page_add(pages->items, PAGE_TEXT, BASELINE_MISSING);
+    else if (!compare(pages, shown, wish, &failure))
+        pages->refusal = failure;
+    for (size_t i = 0; pages->refusal.status && i < pages->count; i++)
+        page_add(&pages->items[i], PAGE_TEXT, BASELINE_UNUSABLE "%s", pages->refusal.message);
+}
+
+static bool finish(struct version_pages *pages)
 {
     bool ok = true;
-    for (size_t i = 0; i < pages->count; i++)
+    for (size_t i = 0; i < pages->count; i++) {
         ok &= page_finish(&pages->items[i]);
+        ok &= page_finish(&pages->with_all_rows[i]);
+    }
     return ok;
 }
 
-void version_pages_free(struct version_pages *pages)
+struct version_pages *version_pages_make(version_compare_fn *compare, void *shown, struct model *model,
+                                         const struct analysis_wish *wish)
 {
-    for (size_t i = 0; i < pages->count; i++)
-        page_free(&pages->items[i]);
-    free(pages->items);
+    struct version_pages *pages = new_pages(MAX(wish->baseline_count, 1));
+    if (pages)
+        fill(pages, compare, shown, wish);
+    if (!pages || !finish(pages))
+        model->out_of_memory = true;
+    if (!model->out_of_memory && !model->cancelled)
+        return pages;
+    version_pages_free(pages);
+    return NULL;
 }
 
-void version_pages_say(struct version_pages *pages, const char *opening, const char *rest)
+void version_pages_free(void *analysis)
 {
-    for (size_t i = 0; i < pages->count; i++)
-        page_add(&pages->items[i], PAGE_TEXT, "%s%s", opening, rest);
+    struct version_pages *pages = analysis;
+    if (!pages)
+        return;
+    for (size_t i = 0; i < pages->count; i++) {
+        page_free(&pages->items[i]);
+        page_free(&pages->with_all_rows[i]);
+    }
+    free(pages->items);
+    free(pages);
+}
+
+const char *version_pages_refusal(const void *analysis)
+{
+    const struct version_pages *pages = analysis;
+    return pages->refusal.status ? pages->refusal.message : NULL;
 }
 
 const struct page *version_page_asked(const struct version_pages *pages, const struct request *request)
 {
     size_t version = request_index(request, "version", 0);
     bool is_known = version >= 1 && version <= pages->count;
-    return &pages->items[is_known ? version - 1 : pages->count - 1];
+    size_t index = is_known ? version - 1 : pages->count - 1;
+    const struct page *whole = &pages->with_all_rows[index];
+    return request_flag(request, "allRows") && whole->blocks.count > 0 ? whole : &pages->items[index];
 }
 
 void page_offer_versions(struct page *page, size_t count, size_t baseline)

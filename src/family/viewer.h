@@ -16,8 +16,7 @@ struct analysis_wish {
     const tks_error *baseline_failure;
 };
 
-/* What the section "diff" says in place of a comparison. The reason follows the second. A section that is one text and
- * nothing else counts as such a refusal, and the user is warned that the baselines are ignored. */
+/* What the section "diff" says in place of a comparison. The reason follows the second. */
 #define BASELINE_MISSING                                                                                               \
     "There is no baseline. Run `tickscope view AFTER --baseline BEFORE`; in VS Code, use \"Tickscope: Compare With "   \
     "Baseline\"."
@@ -40,6 +39,9 @@ struct family_analyses {
     void (*free)(void *analysis);
     /* Writes "blocks" for the request's "section". The request has an analysis, and the model is not locked. */
     query_fn *write_section;
+    /* Asked only if the user has named baselines: why the section "diff" compares with none of them, or NULL. The user
+     * is then warned that they are ignored. */
+    const char *(*why_no_diff)(const void *analysis);
 };
 
 /* A report on all views of a trace together, which becomes a tab if there are several. */

@@ -1,7 +1,6 @@
 #include "query/baselines.h"
 
 #include "base/text.h"
-#include "query/json_members.h"
 
 static bool require_analyses(const struct query_session *session, tks_error *error)
 {
@@ -54,51 +53,7 @@ void baselines_check(struct query_session *session)
     session_free_analysis(session, &opened);
 }
 
-/* The blocks that the viewer gets for the section "diff". NULL when memory runs out. */
-static json_t *read_diff_section(struct query_session *session, struct held_view *held)
-{
-    json_t *members = json_pack("{ss}", "section", "diff");
-    struct out text = {0};
-    tks_error error = {0};
-    struct request request = {.session = session,
-                              .held = held,
-                              .model = held->model,
-                              .members = members_of(members),
-                              .json = {.out = &text},
-                              .error = &error,
-                              .analysis = held->analysis.result,
-                              .family_memo = &held->family_memo};
-    jw_object(&request.json, NULL);
-    bool ok = members && session->analyses->write_section(&request);
-    jw_end_object(&request.json);
-    json_t *section = ok && !text.failed ? json_loadb(text.text.items, text.text.count, 0, NULL) : NULL;
-    json_t *blocks = json_incref(json_object_get(section, "blocks"));
-    json_decref(section);
-    json_decref(members);
-    out_free(&text);
-    out_free(&request.binary);
-    return blocks;
-}
-
-/* Only the family knows what it can compare. Where it cannot, its section is one text with the reason. */
-static bool require_diff(struct query_session *session, struct held_view *held, tks_error *error)
-{
-    json_t *blocks = read_diff_section(session, held);
-    if (!blocks)
-        return fail_memory(error);
-    const char *kind = NULL;
-    const char *text = NULL;
-    bool is_one_block = json_unpack(blocks, "[{ssss}!]", "kind", &kind, "text", &text) == 0;
-    bool is_refusal = is_one_block && text_equal(kind, "text");
-    if (is_refusal) {
-        size_t opening = text_starts(text, BASELINE_UNUSABLE) ? strlen(BASELINE_UNUSABLE) : 0;
-        fail(error, TKS_ERROR_INPUT, "%s", text + opening);
-    }
-    json_decref(blocks);
-    return !is_refusal;
-}
-
-static bool require_comparison(struct query_session *session, struct held_view *held, tks_error *error)
+static bool require_comparison(const struct query_session *session, const struct held_view *held, tks_error *error)
 {
     if (!require_analyses(session, error))
         return false;
@@ -106,7 +61,10 @@ static bool require_comparison(struct query_session *session, struct held_view *
         return fail(error, TKS_ERROR_INPUT, "only a trace that has loaded whole is compared");
     if (!held->analysis.result)
         return fail(error, TKS_ERROR_INPUT, "the analyses did not finish");
-    return require_diff(session, held, error);
+    const char *reason = session->analyses->why_no_diff(held->analysis.result);
+    if (reason)
+        return fail(error, TKS_ERROR_INPUT, "%s", reason);
+    return true;
 }
 
 void baselines_review(struct query_session *session, struct held_view *held)

@@ -13,6 +13,7 @@ struct section {
 
 struct kept_reports {
     struct section findings, diff;
+    tks_error no_diff;
 };
 
 static bool keep_page(void *user, const struct page *page)
@@ -52,18 +53,27 @@ static bool report_on_versions(struct section *section, tks_trace *trace, const 
     return ok;
 }
 
-static void compare(struct section *section, tks_trace *trace, const struct analysis_wish *wish)
+static void refuse(struct kept_reports *kept, const tks_error *reason)
 {
-    const struct family_reports *reports = trace->family->reports;
+    /* A report may fail after it has given its pages, and the baselines were then used. */
+    if (kept->diff.blocks.text.count == 0)
+        kept->no_diff = *reason;
+    keep_text(&kept->diff, BASELINE_UNUSABLE, reason->message);
+}
+
+static void compare(struct kept_reports *kept, tks_trace *trace, const struct analysis_wish *wish)
+{
     tks_error failure = {0};
-    if (!reports->diff)
-        keep_text(section, trace->family->title, " cannot be compared.");
-    else if (wish->baseline_failure)
-        keep_text(section, BASELINE_UNUSABLE, wish->baseline_failure->message);
-    else if (wish->baseline_count == 0)
-        keep_text(section, BASELINE_MISSING, "");
-    else if (!report_on_versions(section, trace, wish, &failure))
-        keep_text(section, BASELINE_UNUSABLE, failure.message);
+    if (!trace->family->reports->diff) {
+        fail(&kept->no_diff, TKS_ERROR_ARGUMENT, "%s cannot be compared.", trace->family->title);
+        keep_text(&kept->diff, kept->no_diff.message, "");
+    } else if (wish->baseline_failure) {
+        refuse(kept, wish->baseline_failure);
+    } else if (wish->baseline_count == 0) {
+        keep_text(&kept->diff, BASELINE_MISSING, "");
+    } else if (!report_on_versions(&kept->diff, trace, wish, &failure)) {
+        refuse(kept, &failure);
+    }
 }
 
 static void free_reports(void *analysis)
@@ -87,7 +97,7 @@ static void *run_reports(tks_trace *trace, struct model *model, const struct ana
     tks_error failure = {0};
     if (!report_explanation(trace, &request, &kept->findings.sink, &failure))
         keep_text(&kept->findings, failure.message, "");
-    compare(&kept->diff, trace, wish);
+    compare(kept, trace, wish);
     if (kept->findings.blocks.failed || kept->diff.blocks.failed)
         model->out_of_memory = true;
     if (!model->out_of_memory && !model->cancelled)
@@ -107,6 +117,12 @@ static bool write_section(struct request *request)
     return true;
 }
 
+static const char *why_no_diff(const void *analysis)
+{
+    const struct kept_reports *kept = analysis;
+    return kept->no_diff.status ? kept->no_diff.message : NULL;
+}
+
 static const struct report_section sections[] = {{"findings", "Findings"}, {"diff", "Diff"}, {0}};
 
-const struct family_analyses report_analyses = {sections, run_reports, free_reports, write_section};
+const struct family_analyses report_analyses = {sections, run_reports, free_reports, write_section, why_no_diff};

@@ -12,7 +12,7 @@ enum { TOP_ROWS = 50 };
 struct analysis {
     struct apple_explanation *explanation; /* NULL after a failure */
     tks_error failure;
-    struct version_pages diffs, whole_diffs; /* the second have all rows; they are empty where there is no comparison */
+    struct version_pages *diffs;
 };
 
 uint32_t run_of_view(const struct apple_trace *trace, size_t view)
@@ -24,34 +24,38 @@ static void free_analysis(void *result)
 {
     struct analysis *analysis = result;
     apple_explanation_free(analysis->explanation);
-    version_pages_free(&analysis->diffs);
-    version_pages_free(&analysis->whole_diffs);
+    version_pages_free(analysis->diffs);
     free(analysis);
 }
 
 /* The pages' texts are their own, and their links lead into the shown trace, so the baselines need not stay. */
-static void compare(struct analysis *analysis, const struct analysis_wish *wish)
+static bool compare(struct version_pages *pages, void *shown, const struct analysis_wish *wish, tks_error *error)
 {
+    const struct analysis *analysis = shown;
+    if (!analysis->explanation) {
+        *error = analysis->failure;
+        return false;
+    }
     size_t count = wish->baseline_count + 1;
     struct activity **activities = (struct activity **)calloc(count, sizeof *activities);
-    tks_error failure = {0};
-    bool ok = activities ? true : fail_memory(&failure);
-    for (size_t i = 0; ok && i < count; i++) {
-        activities[i] = i + 1 == count ? analysis->explanation->activity
-                                       : activity_read(wish->baselines[i]->state, 0, ONLY_THE_PROFILE, &failure);
+    if (!activities)
+        return fail_memory(error);
+    activities[count - 1] = analysis->explanation->activity;
+    bool ok = true;
+    for (size_t i = 0; ok && i + 1 < count; i++) {
+        activities[i] = activity_read(wish->baselines[i]->state, 0, ONLY_THE_PROFILE, error);
         ok = activities[i] != NULL;
     }
     const struct activity *const *versions = (const struct activity *const *)activities;
-    ok = ok && check_profiles_comparable(versions, count, &failure);
+    ok = ok && check_profiles_comparable(versions, count, error);
     for (size_t i = 0; ok && i + 1 < count; i++) {
-        page_profile_diff(&analysis->diffs.items[i], versions, count, i, TOP_ROWS);
-        page_profile_diff(&analysis->whole_diffs.items[i], versions, count, i, SIZE_MAX);
+        page_profile_diff(&pages->items[i], versions, count, i, TOP_ROWS);
+        page_profile_diff(&pages->with_all_rows[i], versions, count, i, SIZE_MAX);
     }
-    if (!ok)
-        version_pages_say(&analysis->diffs, BASELINE_UNUSABLE, failure.message);
-    for (size_t i = 0; activities && i + 1 < count; i++)
+    for (size_t i = 0; i + 1 < count; i++)
         activity_free(activities[i]);
     free((void *)activities);
+    return ok;
 }
 
 static void *run(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
@@ -65,18 +69,8 @@ static void *run(tks_trace *trace, struct model *model, const struct analysis_wi
     struct apple_trace quiet = *(const struct apple_trace *)trace->state;
     quiet.options.on_warning = NULL;
     analysis->explanation = apple_explain(&quiet, run_of_view(&quiet, wish->view), &analysis->failure);
-    if (!version_pages_start(&analysis->diffs, wish->baseline_count) ||
-        !version_pages_start(&analysis->whole_diffs, wish->baseline_count))
-        model->out_of_memory = true;
-    else if (wish->baseline_failure)
-        version_pages_say(&analysis->diffs, BASELINE_UNUSABLE, wish->baseline_failure->message);
-    else if (wish->baseline_count == 0)
-        version_pages_say(&analysis->diffs, BASELINE_MISSING, "");
-    else if (analysis->explanation)
-        compare(analysis, wish);
-    if (!version_pages_finish(&analysis->diffs) || !version_pages_finish(&analysis->whole_diffs))
-        model->out_of_memory = true;
-    if (!model->out_of_memory && !model->cancelled)
+    analysis->diffs = version_pages_make(compare, analysis, model, wish);
+    if (analysis->diffs)
         return analysis;
     free_analysis(analysis);
     return NULL;
@@ -144,9 +138,7 @@ static bool write_section(struct request *request)
     const struct analysis *analysis = request->analysis;
     const char *key = request_text(request, "section");
     bool has_all_rows = request_flag(request, "allRows");
-    const struct page *diff = version_page_asked(&analysis->whole_diffs, request);
-    if (!has_all_rows || diff->blocks.count == 0)
-        diff = version_page_asked(&analysis->diffs, request);
+    const struct page *diff = version_page_asked(analysis->diffs, request);
     struct page page = {0};
     bool is_diff = analysis->explanation && text_equal(key, "diff");
     if (!analysis->explanation)
@@ -159,6 +151,12 @@ static bool write_section(struct request *request)
     jw_end_array(&request->json);
     page_free(&page);
     return ok || fail_memory(request->error);
+}
+
+static const char *why_no_diff(const void *result)
+{
+    const struct analysis *analysis = result;
+    return analysis->explanation ? version_pages_refusal(analysis->diffs) : analysis->failure.message;
 }
 
 static const struct report_section sections[] = {
@@ -175,4 +173,4 @@ static const struct report_section sections[] = {
     {0},
 };
 
-const struct family_analyses apple_analyses = {sections, run, free_analysis, write_section};
+const struct family_analyses apple_analyses = {sections, run, free_analysis, write_section, why_no_diff};

@@ -3,10 +3,10 @@
 
 #include "base/text.h"
 #include "family/reply.h"
+#include "family/version_pages.h"
 #include "npu/opening/trace.h"
 #include "npu/report/diff.h"
 #include "npu/report/sections.h"
-#include "npu/view/diffs.h"
 #include "npu/view/view.h"
 
 static bool compare(struct version_pages *pages, void *shown, const struct analysis_wish *wish, tks_error *error)
@@ -28,7 +28,7 @@ static bool compare(struct version_pages *pages, void *shown, const struct analy
 
 static void *make_diff(tks_trace *trace, struct model *model, const struct analysis_wish *wish)
 {
-    return npu_diffs_make(compare, trace, model, wish);
+    return version_pages_make(compare, trace, model, wish);
 }
 
 /* A link measures its place, so one to a place without a length would make a duration up. */
@@ -86,4 +86,5 @@ static bool write_section(struct request *request)
 static const struct report_section sections[] = {
     {"overview", "Overview"}, {"findings", "Findings"}, {"diff", "Diff"}, {0}};
 
-const struct family_analyses aie_analyses = {sections, make_diff, npu_diffs_free, write_section};
+const struct family_analyses aie_analyses = {sections, make_diff, version_pages_free, write_section,
+                                             version_pages_refusal};

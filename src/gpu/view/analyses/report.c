@@ -21,14 +21,42 @@ static void add_diff(struct page *page, const struct analysis *analysis, size_t 
     page_diff(page, &analysis->diff, top);
 }
 
-static void lay_out_diff(struct page *page, const struct request *request, const struct analysis *analysis)
+static const char only_totals[] =
+    "This file holds only totals per instruction. The analyses need records, which are in "
+    "a dispatch's .att files or wave files.";
+
+static bool has_only_totals(const struct gpu_explanation *explanation)
+{
+    return explanation->summary.dispatch->form == TKS_GPU_TOTALS;
+}
+
+/* NULL if it can be used, or there is none. With several, the table of all versions is still worth showing. */
+static const char *why_baseline_is_unusable(const struct analysis *analysis)
 {
     if (analysis->no_diff.status)
-        page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", analysis->no_diff.message);
+        return analysis->no_diff.message;
+    return analysis->baseline_count == 1 ? analysis->diff.why_not : NULL;
+}
+
+static const char *why_no_diff(const void *result)
+{
+    const struct analysis *analysis = result;
+    if (!analysis->explanation)
+        return analysis->failure.message;
+    if (has_only_totals(analysis->explanation))
+        return only_totals;
+    if (analysis->explanation->why_empty)
+        return analysis->explanation->why_empty;
+    return why_baseline_is_unusable(analysis);
+}
+
+static void lay_out_diff(struct page *page, const struct request *request, const struct analysis *analysis)
+{
+    const char *reason = why_baseline_is_unusable(analysis);
+    if (reason)
+        page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", reason);
     else if (analysis->baseline_count == 0)
         page_add(page, PAGE_TEXT, BASELINE_MISSING);
-    else if (analysis->baseline_count == 1 && analysis->diff.why_not)
-        page_add(page, PAGE_TEXT, BASELINE_UNUSABLE "%s", analysis->diff.why_not);
     else
         add_diff(page, analysis, most_rows(request, TOP_ROWS / 2));
 }
@@ -40,13 +68,9 @@ static void lay_out(struct page *page, const struct request *request, const stru
     size_t loop = request_index(request, "loop", explanation->main_loop), table = 0;
     while (table < GPU_TABLE_COUNT && !text_equal(section, gpu_table_names[table]))
         table++;
-    if (explanation->summary.dispatch->form == TKS_GPU_TOTALS) {
-        page_add(page, PAGE_TEXT,
-                 "This file holds only totals per instruction. The analyses need records, which are in a dispatch's "
-                 ".att files or wave files.");
-        /* A second block would hide that this is the refusal of a diff. */
-        if (!text_equal(section, "diff"))
-            page_add(page, PAGE_TEXT, "Show the totals in the listing")->tab = "Disasm";
+    if (has_only_totals(explanation)) {
+        page_add(page, PAGE_TEXT, "%s", only_totals);
+        page_add(page, PAGE_TEXT, "Show the totals in the listing")->tab = "Disasm";
     } else if (explanation->why_empty) {
         page_add(page, PAGE_TEXT, "%s", explanation->why_empty);
     } else if (text_equal(section, "diff") || text_equal(section, "aligned")) {
@@ -117,4 +141,4 @@ static const struct report_section sections[] = {
     {"markers", "Markers"},   {"diff", "Diff"},           {"aligned", "Side by side"}, {0},
 };
 
-const struct family_analyses gpu_analyses = {sections, analysis_run, analysis_free, write_section};
+const struct family_analyses gpu_analyses = {sections, analysis_run, analysis_free, write_section, why_no_diff};

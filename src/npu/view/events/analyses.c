@@ -3,10 +3,10 @@
 
 #include "base/text.h"
 #include "family/reply.h"
+#include "family/version_pages.h"
 #include "npu/opening/trace.h"
 #include "npu/report/events/reports.h"
 #include "npu/report/events/sections.h"
-#include "npu/view/diffs.h"
 #include "npu/view/events/view.h"
 
 /* The first is a row for each core of a large array. The findings lie below the cores, so that page lists fewer. */
@@ -47,7 +47,7 @@ static void *make_diff(tks_trace *trace, struct model *model, const struct analy
 {
     (void)trace;
     const struct event_view *view = model->family_view;
-    return npu_diffs_make(compare, view->summary, model, wish);
+    return version_pages_make(compare, view->summary, model, wish);
 }
 
 static void write_link(struct json_writer *json, const void *user, const struct page_link *link)
@@ -115,4 +115,5 @@ static const struct report_section sections[] = {
     {"addresses", "Addresses"}, {"diff", "Diff"},         {0},
 };
 
-const struct family_analyses event_analyses = {sections, make_diff, npu_diffs_free, write_section};
+const struct family_analyses event_analyses = {sections, make_diff, version_pages_free, write_section,
+                                               version_pages_refusal};
