@@ -18,7 +18,7 @@ static void on_warning(void *user, const tks_warning *warning)
         model_note(session->loading, MODEL_WARNING, "%s", warning->message);
     else if (!session->trace)
         warn(&session->open_warnings, "", "%s", warning->message);
-    if (options->on_warning && !session->is_analysing) /* that reads the trace again */
+    if (options->on_warning && !session->is_reading_again) /* loading has given them */
         options->on_warning(options->user, warning);
 }
 
@@ -27,7 +27,7 @@ static bool on_progress(void *user, uint64_t done, uint64_t total)
     struct query_session *session = user;
     if (session->loading)
         return model_progress(session->loading, done, total);
-    if (session->is_analysing) {
+    if (session->is_reading_again) {
         session->survey.done = done;
         session->survey.total = total;
     }

@@ -61,7 +61,7 @@ struct query_session {
 
     /* Only a step sets these two, so its callbacks can read them unlocked. */
     struct model *loading;
-    bool is_analysing;
+    bool is_reading_again;            /* for the analyses of a view, or for the survey of all */
     atomic_bool interrupts_side_work; /* which is naming a view, or the survey */
 
     pthread_mutex_t lock; /* guards the rest; taken before a model's */

@@ -61,7 +61,7 @@ static void analyse_view(struct query_session *session, struct held_view *held)
     struct model *model = begin_work_on_model(session, held);
     struct session_analysis analysis = {0};
     tks_error baseline_failure = {0};
-    session->is_analysing = true;
+    session->is_reading_again = true;
     tks_options options = session_trace_options(session);
     if (baselines_open(session, baseline_paths, baseline_count, &options, &analysis, &baseline_failure)) {
         wish.baselines = analysis.baselines.items;
@@ -70,7 +70,7 @@ static void analyse_view(struct query_session *session, struct held_view *held)
         wish.baseline_failure = &baseline_failure;
     }
     analysis.result = session->analyses->run(session->trace, model, &wish);
-    session->is_analysing = false;
+    session->is_reading_again = false;
     tks_error failure = {0};
     held = end_work_on_model(session, model, true, &failure);
     if (held && analysis.result)

@@ -22,13 +22,13 @@ void survey_make(struct query_session *session)
     struct page page = {.is_for_viewer = true};
     tks_error failure = {0};
     session->interrupts_side_work = false;
-    session->is_analysing = true;
+    session->is_reading_again = true;
     pthread_mutex_unlock(&session->lock);
     bool ok = survey_of(session)->fill(session->trace, &page, &failure);
     if (ok && !page_finish(&page))
         ok = fail_memory(&failure);
     pthread_mutex_lock(&session->lock);
-    session->is_analysing = false;
+    session->is_reading_again = false;
     if (!ok)
         page_free(&page);
     if (!ok && session->interrupts_side_work)

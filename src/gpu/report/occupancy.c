@@ -19,7 +19,7 @@ static const char *limit_cause(struct page *page, const struct gpu_occupancy *oc
     return page_format(page, "set by %s", name);
 }
 
-const char *page_occupancy_line(struct page *page, const struct gpu_occupancy *occupancy)
+static const char *occupancy_line(struct page *page, const struct gpu_occupancy *occupancy)
 {
     const char *seen =
         page_format(page, "a SIMD held up to %u wave%s", occupancy->observed, occupancy->observed == 1 ? "" : "s");
@@ -31,8 +31,7 @@ const char *page_occupancy_line(struct page *page, const struct gpu_occupancy *o
 
 void page_occupancy(struct page *page, const struct gpu_explanation *explanation)
 {
-    page_add(page, PAGE_TEXT, "Occupancy: %s", page_occupancy_line(page, &explanation->occupancy))->section =
-        "occupancy";
+    page_add(page, PAGE_TEXT, "Occupancy: %s", occupancy_line(page, &explanation->occupancy))->section = "occupancy";
 }
 
 static void add_resource(struct page *page, const struct amdgpu_residency *residency, enum amdgpu_limit limit,
@@ -72,7 +71,7 @@ void page_add_occupancy(const struct tables *tables)
     const struct gpu_occupancy *occupancy = &tables->explanation->occupancy;
     const struct amdgpu_residency *residency = &occupancy->residency;
     page_add(page, PAGE_HEADING, "Occupancy");
-    page_add(page, PAGE_TEXT, "In this trace %s", page_occupancy_line(page, occupancy));
+    page_add(page, PAGE_TEXT, "In this trace %s", occupancy_line(page, occupancy));
     if (occupancy->group_is_known)
         page_add(page, PAGE_TEXT, "A workgroup has %u wave%s.", occupancy->group_waves,
                  occupancy->group_waves == 1 ? "" : "s");

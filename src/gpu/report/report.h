@@ -35,7 +35,6 @@ void page_explanation(struct page *page, const struct gpu_explanation *explanati
 void page_iteration(struct page *page, const struct gpu_explanation *explanation, uint32_t index, size_t most_rows);
 /* The sentence about figures that are off for lack of instructions, to be followed by the remedy; NULL if none are. */
 const char *gpu_caveat(const struct gpu_explanation *explanation);
-const char *page_occupancy_line(struct page *page, const struct gpu_occupancy *occupancy);
 void page_occupancy(struct page *page, const struct gpu_explanation *explanation);
 /* To the instruction that has the most cycles of this cause. */
 struct page_link gpu_link_to_cause(const struct gpu_explanation *explanation, enum gpu_cause cause);
