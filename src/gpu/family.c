@@ -118,6 +118,7 @@ const struct trace_family gpu_family = {
     .walk_timeline = gpu_walk_timeline,
     .walk_tables = gpu_walk_tables,
     .walk_stacks = gpu_walk_stacks,
+    .walk_files = gpu_walk_files,
     .formats = formats,
     .reports = &gpu_reports,
     .viewer = &viewer,

@@ -55,13 +55,14 @@ static void read_code(struct gpu_run *run, const struct gpu_row *entry)
 {
     struct gpu_occupancy *occupancy = &run->explanation->occupancy;
     const struct amdgpu_function *function = att_reader_function_of(run->reader, entry->index);
-    struct att_library *library = &run->reader->library;
-    pthread_mutex_lock(&library->lock);
-    const struct amdgpu_object *object = att_library_object_of(library, function);
-    occupancy->has_descriptor = object && amdgpu_read_resources(object, function->info.address, &occupancy->resources);
-    pthread_mutex_unlock(&library->lock);
-    if (object && object->chip)
-        run->explanation->chip = object->chip;
+    const struct att_capture *capture =
+        &run->reader->inventory.captures.items[run->explanation->summary.dispatch->index];
+    struct att_origin origin = att_library_origin_of(&run->reader->library, capture, function);
+    occupancy->has_descriptor = origin.has_resources;
+    if (origin.has_resources)
+        occupancy->resources = origin.resources;
+    if (origin.chip)
+        run->explanation->chip = origin.chip;
     occupancy->vgprs_are_known = occupancy->has_descriptor;
     if (!occupancy->has_descriptor)
         occupancy->resources.vgprs = amdgpu_count_vgprs(function->instructions, function->info.instruction_count);

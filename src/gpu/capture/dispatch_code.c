@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "gpu/capture/container/code.h"
 #include "gpu/capture/only_kernel.h"
+#include "gpu/capture/recall.h"
 #include "gpu/code/elf_file.h"
 
 #include <inttypes.h>
@@ -121,6 +122,15 @@ static const struct amdgpu_symbol *symbol_in(struct lookup *lookup, struct att_c
     return NULL;
 }
 
+static void note_origin(struct att_search *search, const struct amdgpu_function *function,
+                        const struct amdgpu_object *object)
+{
+    struct att_origin_note *note = att_library_origin_note(search->library, search->capture, function);
+    if (note)
+        note->object = object;
+    search->out_of_memory |= !note;
+}
+
 static bool try_object(struct lookup *lookup, struct att_candidate *candidate, const struct amdgpu_symbol *symbol)
 {
     struct att_code *code = lookup->code;
@@ -133,6 +143,7 @@ static bool try_object(struct lookup *lookup, struct att_candidate *candidate, c
             lookup->unreadable_object = candidate->input.name;
             return false;
         }
+        note_origin(&code->search, lookup->function, candidate->object);
     }
     if (candidate->reason)
         warn(&code->warnings, "CODE_MISMATCH",
@@ -212,8 +223,9 @@ static const char *opaque_object(const struct lookup *lookup)
 {
     struct att_search *search = &lookup->code->search;
     const struct att_container_stream *contained = att_capture_contained(search->capture);
-    uint64_t id = contained ? contained->container->objects.count : lookup->query->pc.object;
-    const att_candidates *candidates = att_search_candidates(search, id, lookup->query->isa);
+    if (contained)
+        return contained->container->objects.count > 0 ? contained->container->objects.items->name : NULL;
+    const att_candidates *candidates = att_search_candidates(search, lookup->query->pc.object, lookup->query->isa);
     for (size_t i = 0; candidates && i < candidates->count; i++) {
         const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].input, NULL);
         if (object && object->is_opaque)
@@ -257,6 +269,11 @@ static void warn_of_missing_code(const struct lookup *lookup)
              "waves in %s run code that the file lacks, or whose load address it lacks; their records have timing but "
              "no instruction",
              capture->info.path);
+    else if (!amdgpu_elf_is_readable && (pc.object != 0 || lookup->query->purpose == ATT_WAVE_START))
+        warn(&code->warnings, "NO_CODE",
+             "no listing has the code that waves in %s run, so records have timing but no instruction. This build of "
+             "Tickscope reads no code objects: %s",
+             capture->info.path, listing_hint);
     else if (pc.object == 0 && lookup->query->purpose == ATT_WAVE_START)
         warn(&code->warnings, "NO_CODE",
              "the trace in %s does not say which code object its waves run, so records have timing but no instruction. "
@@ -282,65 +299,114 @@ static void note_use(struct att_code *code, const char *file)
     code->search.out_of_memory |= !ARRAY_PUSH(&code->files_used, file);
 }
 
-struct att_place att_code_find(struct att_code *code, const struct att_query *query)
+static struct att_question question_of(enum att_topic topic, const struct att_query *query)
 {
-    struct lookup lookup = {.code = code, .query = query, .wants_instructions = true};
-    struct att_place place = {0};
-    lock_and_prepare(code);
-    if (look_up(&lookup)) {
-        note_use(code, lookup.file);
-        place.index = amdgpu_function_find(lookup.function, query->pc.address);
-        place.function = place.index == TKS_NO_INSTRUCTION ? NULL : lookup.function;
-        if (!place.function && query->purpose != ATT_WALK_ON)
-            warn(&code->warnings, "CODE_MISMATCH",
-                 "waves run an instruction at 0x%" PRIx64 ", and %s has none that starts there", query->pc.address,
-                 lookup.file);
-    } else if (query->purpose != ATT_WALK_ON) {
-        warn_of_missing_code(&lookup);
-    }
-    unlock(code);
-    return place;
+    return (struct att_question){topic, (uint64_t)query->purpose * AMDGPU_ISA_COUNT + query->isa, query->pc};
 }
 
-const char *att_code_kernel_name(struct att_code *code, const struct att_query *query)
+/* NULL unless an instruction starts at the address. */
+static const struct amdgpu_function *seek_function(struct att_code *code, const struct att_query *query)
+{
+    struct lookup lookup = {.code = code, .query = query, .wants_instructions = true};
+    if (!look_up(&lookup)) {
+        if (query->purpose != ATT_WALK_ON)
+            warn_of_missing_code(&lookup);
+        return NULL;
+    }
+    note_use(code, lookup.file);
+    if (amdgpu_function_find(lookup.function, query->pc.address) != TKS_NO_INSTRUCTION)
+        return lookup.function;
+    if (query->purpose != ATT_WALK_ON)
+        warn(&code->warnings, "CODE_MISMATCH",
+             "waves run an instruction at 0x%" PRIx64 ", and %s has none that starts there", query->pc.address,
+             lookup.file);
+    return NULL;
+}
+
+struct att_place att_code_find(struct att_code *code, const struct att_query *query)
+{
+    struct att_answer answer = {.question = question_of(ATT_ASKS_FUNCTION, query)};
+    lock_and_prepare(code);
+    if (!att_recall(code, &answer))
+        answer.function = seek_function(code, query);
+    if (answer.function)
+        att_record(code, &answer);
+    unlock(code);
+    uint32_t index = answer.function ? amdgpu_function_find(answer.function, query->pc.address) : TKS_NO_INSTRUCTION;
+    return index == TKS_NO_INSTRUCTION ? (struct att_place){0} : (struct att_place){answer.function, index};
+}
+
+/* NULL if nothing names the kernel. */
+static const char *seek_kernel_name(struct att_code *code, const struct att_query *query)
 {
     struct lookup lookup = {.code = code, .query = query};
-    struct att_pc pc = query->pc;
-    lock_and_prepare(code);
     const char *symbol = look_up(&lookup) ? lookup.symbol : NULL;
     if (!symbol && code->search.results)
-        symbol = att_results_kernel(code->search.results, pc.object, pc.address);
+        symbol = att_results_kernel(code->search.results, query->pc.object, query->pc.address);
+    if (!symbol || !symbol[0])
+        return NULL;
+    const char *name = amdgpu_program_demangle(&code->search.library->program, symbol);
+    code->search.out_of_memory |= !name;
+    return name;
+}
+
+static const char *name_by_address(struct att_code *code, struct att_pc pc)
+{
     char address[80];
     if (pc.object)
         snprintf(address, sizeof address, "0x%" PRIx64 " in code object %" PRIu64, pc.address, pc.object);
     else
         snprintf(address, sizeof address, "0x%" PRIx64, pc.address);
-    const char *name = amdgpu_program_demangle(&code->search.library->program, symbol && symbol[0] ? symbol : address);
+    return amdgpu_program_text(&code->search.library->program, address);
+}
+
+const char *att_code_kernel_name(struct att_code *code, const struct att_query *query)
+{
+    struct att_answer answer = {.question = question_of(ATT_ASKS_KERNEL_NAME, query)};
+    lock_and_prepare(code);
+    if (!att_recall(code, &answer))
+        answer.kernel_name = seek_kernel_name(code, query);
+    if (answer.kernel_name)
+        att_record(code, &answer);
+    const char *name = answer.kernel_name ? answer.kernel_name : name_by_address(code, query->pc);
     unlock(code);
     return name;
 }
 
-bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess, struct att_load *load)
+/* Its id is 0 if there is none. */
+static struct att_load seek_load(struct att_code *code, uint64_t address, bool may_guess)
 {
-    lock_and_prepare(code);
     const struct att_results *results = code->search.results;
     const struct att_results_object *listed = results ? att_results_object_at(results, address) : NULL;
     if (listed)
-        *load = (struct att_load){listed->id, listed->load_delta,
-                                  listed->load_base - listed->load_delta + listed->load_size, .from_start = true,
-                                  .from_results = true};
-    bool is_stated = listed != NULL;
-    if (att_capture_contained(code->search.capture))
-        is_stated = att_container_find_load(&code->search, address, load, &code->warnings);
-    bool guessed = !is_stated && may_guess && att_guess_load(&code->search, address, load, &code->warnings);
-    code->load_guessed |= guessed;
-    unlock(code);
-    return is_stated || guessed;
+        return (struct att_load){listed->id, listed->load_delta,
+                                 listed->load_base - listed->load_delta + listed->load_size, .from_start = true,
+                                 .from_results = true};
+    struct att_load load;
+    bool is_contained = att_capture_contained(code->search.capture) != NULL;
+    if (is_contained && att_container_find_load(&code->search, address, &load, &code->warnings))
+        return load;
+    if (may_guess && att_guess_load(&code->search, address, &load, &code->warnings))
+        return load;
+    return (struct att_load){0};
 }
 
-const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
+bool att_code_find_load(struct att_code *code, uint64_t address, bool may_guess, struct att_load *load)
 {
+    struct att_answer answer = {.question = {ATT_ASKS_LOAD, may_guess, {0, address}}};
     lock_and_prepare(code);
+    if (!att_recall(code, &answer))
+        answer.load = seek_load(code, address, may_guess);
+    if (answer.load.id)
+        att_record(code, &answer);
+    code->load_guessed |= answer.load.guessed;
+    unlock(code);
+    *load = answer.load;
+    return load->id != 0;
+}
+
+static const struct amdgpu_chip *seek_chip(struct att_code *code, enum amdgpu_isa isa)
+{
     struct att_search *search = &code->search;
     const struct amdgpu_chip *chip =
         search->library->disassembler.chip ? search->library->disassembler.chip : code->chip;
@@ -356,6 +422,16 @@ const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
         const struct amdgpu_object *object = att_library_object(search->library, candidates->items[i].input, NULL);
         chip = object && object->chip && (!isa || object->chip->isa == isa) ? object->chip : NULL;
     }
+    return chip;
+}
+
+const char *att_code_chip_name(struct att_code *code, enum amdgpu_isa isa)
+{
+    lock_and_prepare(code);
+    const struct att_answers *answers = code->search.capture->answers;
+    const struct amdgpu_chip *chip = answers ? answers->chip : seek_chip(code, isa);
+    if (code->record)
+        code->record->chip = chip;
     unlock(code);
     return chip ? chip->name : "";
 }
@@ -366,8 +442,13 @@ uint64_t att_code_gpu_node(struct att_code *code)
     const struct att_search *search = &code->search;
     const struct att_results_agent *agent =
         search->results ? att_results_agent(search->results, search->capture->info.agent) : NULL;
+    uint64_t node = agent ? agent->node : 0;
+    if (search->capture->answers)
+        node = search->capture->answers->gpu_node;
+    if (code->record)
+        code->record->gpu_node = node;
     unlock(code);
-    return agent ? agent->node : 0;
+    return node;
 }
 
 void att_code_free(struct att_code *code)
@@ -375,4 +456,5 @@ void att_code_free(struct att_code *code)
     att_search_free(&code->search);
     warnings_free(&code->warnings);
     free(code->files_used.items);
+    map_free(&code->recorded);
 }

@@ -1,5 +1,6 @@
 /* The code of one dispatch: answers "what is at this address" from the best source that has it. In order, those are
  * the listings that the user gave, trusted code objects, the dispatch's own listing, and doubted code objects.
+ * In a portable copy, the answers that the original gave take the place of them all.
  * Its functions are safe on the threads of the dispatch's engines. */
 #ifndef GPU_CAPTURE_DISPATCH_CODE_H
 #define GPU_CAPTURE_DISPATCH_CODE_H
@@ -35,10 +36,12 @@ struct att_query {
     const struct att_load *load; /* of that code object; NULL if not known */
 };
 
-/* Set the search's library and capture, and zero the rest. */
+/* Set the search's library and capture, and `record`. Zero the rest. */
 struct att_code {
     struct att_search search;
     bool results_sought;
+    struct att_answers *record; /* gets all that is found, for a portable copy; may be NULL */
+    struct map recorded;        /* the questions that it has got */
 
     /* What came of it, for the summary: */
     struct warnings warnings;

@@ -70,6 +70,7 @@ static const struct link *first_numbered(const struct grouping *grouping, uint64
 static bool add_capture(struct grouping *grouping, struct att_capture capture)
 {
     uint64_t key[] = {capture.info.agent, capture.info.number};
+    capture.serial = grouping->inventory->captures.count;
     if (!ARRAY_PUSH(&grouping->inventory->captures, capture))
         return false;
     index_add(&grouping->by_number, key, sizeof key, grouping->inventory->captures.count - 1);

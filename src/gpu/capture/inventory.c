@@ -22,6 +22,8 @@ void att_capture_free(struct att_capture *capture)
 {
     free(capture->engines.items);
     warnings_free(&capture->warnings);
+    if (capture->answers)
+        att_answers_free(capture->answers);
 }
 
 void att_inventory_free(struct att_inventory *inventory)

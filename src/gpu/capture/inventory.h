@@ -2,6 +2,7 @@
 #ifndef GPU_CAPTURE_INVENTORY_H
 #define GPU_CAPTURE_INVENTORY_H
 
+#include "gpu/capture/answers.h"
 #include "gpu/capture/container/container.h"
 #include "gpu/capture/file_name.h"
 #include "gpu/code/chip.h"
@@ -39,6 +40,7 @@ enum att_own_listing { ATT_OWN_CODE_JSON, ATT_OWN_STATS_CSV, ATT_OWN_LISTINGS };
 
 struct att_capture {
     tks_gpu_dispatch info;
+    size_t serial; /* tells it from the others. Unlike its index, picks do not change it */
     bool prefix_names_process;
     ARRAY(struct att_engine) engines;
     bool has_unpicked_engines;    /* the options left some out */
@@ -48,6 +50,7 @@ struct att_capture {
     const char *decoded_folder;  /* its ui_output folder, also beside raw files; NULL if there is none */
     struct att_decoded *decoded; /* see decoded.h */
     struct warnings warnings;    /* from finding it */
+    struct att_answers *answers; /* all about its code, if it is of a portable copy; else NULL */
 };
 
 /* Zeroed is empty. */

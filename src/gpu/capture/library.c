@@ -105,10 +105,6 @@ const struct amdgpu_function *att_library_function(struct att_library *library, 
     if (is_new(outcome)) {
         const struct amdgpu_function *function =
             amdgpu_disassemble(&library->disassembler, object, object_id, symbol, &library->program, &problem);
-        if (function && !id_map_set(&library->objects_by_function, (uintptr_t)function, (void *)object)) {
-            fail_memory(&problem);
-            function = NULL;
-        }
         remember(&library->functions, outcome, (void *)function, &problem);
     }
     return value_of(outcome, error);
@@ -120,10 +116,29 @@ static void *value_at(const struct map *map, size_t index)
     return outcome ? outcome->value : NULL;
 }
 
-const struct amdgpu_object *att_library_object_of(const struct att_library *library,
-                                                  const struct amdgpu_function *function)
+struct att_origin_note *att_library_origin_note(struct att_library *library, const struct att_capture *capture,
+                                                const struct amdgpu_function *function)
 {
-    return id_map_get(&library->objects_by_function, (uintptr_t)function);
+    uint64_t key[] = {capture->serial, (uintptr_t)function};
+    struct map_entry *entry = map_put(&library->origins, key, sizeof key);
+    if (entry && !entry->value)
+        entry->value = arena_alloc(&library->origins.keys, sizeof(struct att_origin_note));
+    return entry ? entry->value : NULL;
+}
+
+struct att_origin att_library_origin_of(struct att_library *library, const struct att_capture *capture,
+                                        const struct amdgpu_function *function)
+{
+    uint64_t key[] = {capture->serial, (uintptr_t)function};
+    pthread_mutex_lock(&library->lock);
+    const struct att_origin_note *note = map_get(&library->origins, key, sizeof key);
+    struct att_origin origin = note ? note->copied : (struct att_origin){0};
+    if (note && note->object) {
+        origin.chip = note->object->chip;
+        origin.has_resources = amdgpu_read_resources(note->object, function->info.address, &origin.resources);
+    }
+    pthread_mutex_unlock(&library->lock);
+    return origin;
 }
 
 void att_library_free(struct att_library *library)
@@ -145,7 +160,7 @@ void att_library_free(struct att_library *library)
     map_free(&library->objects);
     map_free(&library->results);
     map_free(&library->functions);
-    id_map_free(&library->objects_by_function);
+    map_free(&library->origins);
     amdgpu_disassembler_free(&library->disassembler);
     amdgpu_program_free(&library->program);
     pthread_mutex_destroy(&library->lock);

@@ -2,11 +2,11 @@
 #ifndef GPU_CAPTURE_LIBRARY_H
 #define GPU_CAPTURE_LIBRARY_H
 
-#include "base/id_map.h"
 #include "gpu/capture/inventory.h"
 #include "gpu/capture/listing.h"
 #include "gpu/capture/results.h"
 #include "gpu/code/disassemble.h"
+#include "gpu/code/resources.h"
 
 #include <pthread.h>
 
@@ -20,7 +20,7 @@ struct att_library {
     struct amdgpu_disassembler disassembler;
     ARRAY(struct att_listing) listings; /* the ones that the user gave */
     struct map objects, results, functions;
-    struct id_map objects_by_function;
+    struct map origins;                          /* by dispatch and function */
     struct map file_groups[ATT_FILE_GROUP_KEYS]; /* see candidates.c */
     bool files_are_grouped, grouping_failed;
 };
@@ -33,9 +33,26 @@ const struct amdgpu_function *att_library_function(struct att_library *library, 
                                                    uint64_t object_id, const struct amdgpu_symbol *symbol,
                                                    tks_error *error);
 
-/* The code object that a function was disassembled from; NULL if it came from a listing. */
-const struct amdgpu_object *att_library_object_of(const struct att_library *library,
-                                                  const struct amdgpu_function *function);
+/* What a function's code object says of it. It is all zero if the function came from a listing. */
+struct att_origin {
+    const struct amdgpu_chip *chip;
+    bool has_resources;
+    struct amdgpu_resources resources;
+};
+
+/* Dispatches share a function whose instructions are the same, although its chip or its descriptor may differ. So each
+ * dispatch notes where its own came from. A portable copy has no `object`, and gives `copied` in its place. */
+struct att_origin_note {
+    const struct amdgpu_object *object;
+    struct att_origin copied;
+};
+
+/* The note, which is all zero at first. NULL when memory runs out. The caller holds the lock. */
+struct att_origin_note *att_library_origin_note(struct att_library *library, const struct att_capture *capture,
+                                                const struct amdgpu_function *function);
+/* This takes the lock itself. */
+struct att_origin att_library_origin_of(struct att_library *library, const struct att_capture *capture,
+                                        const struct amdgpu_function *function);
 
 void att_library_free(struct att_library *library);
 

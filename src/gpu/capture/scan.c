@@ -6,6 +6,7 @@
 #include "gpu/capture/container/find.h"
 #include "gpu/capture/grouping.h"
 #include "gpu/capture/no_trace.h"
+#include "gpu/capture/portable.h"
 #include "gpu/capture/sniff.h"
 #include "os/folder.h"
 #include "os/unpack.h"
@@ -187,7 +188,7 @@ bool att_inventory_add_objects(struct att_inventory *inventory, const char *path
 static bool is_trace_name(const char *name)
 {
     enum att_file_kind kind = att_parse_name(name).kind;
-    return kind == ATT_STREAM_FILE || kind >= ATT_STATS_CSV;
+    return kind == ATT_STREAM_FILE || kind >= ATT_STATS_CSV || text_equal(name, ATT_PORTABLE_INDEX);
 }
 
 bool att_recognises(const char *path, tks_error *error)

@@ -8,6 +8,7 @@ bool gpu_dump(tks_trace *trace, const char *name, struct out *out, tks_error *er
 void gpu_walk_timeline(struct timeline_sink *sink);
 void gpu_walk_tables(struct table_sink *sink);
 void gpu_walk_stacks(struct stack_sink *sink);
+bool gpu_walk_files(tks_trace *trace, const struct file_sink *sink, tks_error *error);
 
 extern const struct export_format rcv_format;
 

@@ -213,6 +213,11 @@ static void read_engine_file(struct reading *reading, const struct att_file *fil
     }
 }
 
+const struct att_listing *att_stand_in_listing(const struct att_library *library)
+{
+    return library->listings.count == 1 && library->listings.items->is_json ? library->listings.items : NULL;
+}
+
 /* Only a code.json has the line numbers that wave files use. One that the user gave stands in for a lost one. */
 static const struct att_listing *listing_for_waves(struct att_code *code)
 {
@@ -220,8 +225,8 @@ static const struct att_listing *listing_for_waves(struct att_code *code)
     const struct att_listing *own = att_code_own_listing(code);
     if (own->is_json)
         return own;
-    const struct att_library *library = code->search.library;
-    return library->listings.count == 1 && library->listings.items->is_json ? library->listings.items : &none;
+    const struct att_listing *given = att_stand_in_listing(code->search.library);
+    return given ? given : &none;
 }
 
 void att_decoded_read(const struct att_capture *capture, const struct att_engine *engine, struct att_code *code,

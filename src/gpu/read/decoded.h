@@ -28,6 +28,9 @@ bool att_decoded_index(struct att_capture *capture, struct arena *arena);
  * Leaves the others as they are. False when memory runs out. */
 bool att_decoded_counter_names(const struct att_capture *capture, struct arena *arena, const char **names, size_t most);
 
+/* The user's listing, if it can stand in for a lost code.json; else NULL. */
+const struct att_listing *att_stand_in_listing(const struct att_library *library);
+
 /* Streams one engine into `sink`. Without `wants_records` only its occupancy, which names the kernels. */
 void att_decoded_read(const struct att_capture *capture, const struct att_engine *engine, struct att_code *code,
                       bool wants_records, struct att_sink *sink);

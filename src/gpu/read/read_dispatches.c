@@ -163,6 +163,7 @@ static bool add_jobs(struct read *read, const struct att_capture *capture)
     if (!code)
         return false;
     code->search = (struct att_search){.library = &read->reader->library, .capture = capture};
+    code->record = read->reader->records ? &read->reader->records[capture->info.index] : NULL;
     for (size_t i = 0; i < count; i++)
         read->jobs.items[read->jobs.count++] = (struct job){
             capture, capture->engines.count ? &capture->engines.items[i] : NULL, code, .ends_dispatch = i + 1 == count};

@@ -1,8 +1,10 @@
 #include "gpu/read/reader.h"
 
 #include "gpu/capture/listing_read.h"
+#include "gpu/capture/portable.h"
 #include "gpu/capture/scan.h"
 #include "gpu/read/decoded.h"
+#include "gpu/read/portable/open.h"
 #include "gpu/read/selection.h"
 
 static bool add_listing(struct att_reader *reader, const char *path, tks_error *error)
@@ -22,8 +24,6 @@ static bool add_listing(struct att_reader *reader, const char *path, tks_error *
 static bool set_up_code(struct att_reader *reader, const tks_options *options, tks_error *error)
 {
     struct amdgpu_disassembler *disassembler = &reader->library.disassembler;
-    if (options->rules > TKS_GPU_RULES_0_1_7)
-        return fail(error, TKS_ERROR_ARGUMENT, "unknown timing rules");
     const char *llvm = options->llvm ? options->llvm : getenv("TICKSCOPE_LLVM");
     if (llvm && llvm[0]) {
         disassembler->llvm = arena_string(&reader->inventory.arena, llvm);
@@ -43,6 +43,33 @@ static bool set_up_code(struct att_reader *reader, const tks_options *options, t
     return true;
 }
 
+static bool open_copy(struct att_reader *reader, const char *index, const tks_options *options, tks_error *error)
+{
+    if (!att_portable_open(reader, index, error))
+        return false;
+    /* The picks that made a copy can name a dispatch which another of them has left out. */
+    return reader->is_picked_from || att_select_captures(reader, options, error);
+}
+
+static bool find_dispatches(struct att_reader *reader, const char *path, const tks_options *options, tks_error *error)
+{
+    struct arena *arena = &reader->inventory.arena;
+    if (options->rules > TKS_GPU_RULES_0_1_7)
+        return fail(error, TKS_ERROR_ARGUMENT, "unknown timing rules");
+    reader->path = arena_string(arena, path);
+    const char *index;
+    if (!reader->path || !att_portable_find_index(arena, path, &index))
+        return fail_memory(error);
+    if (index)
+        return open_copy(reader, index, options, error);
+    reader->was_file = !path_is_folder(path);
+    if (!att_inventory_scan(&reader->inventory, path, error) || !set_up_code(reader, options, error))
+        return false;
+    if (!att_find_ranks(&reader->inventory, &reader->ranks))
+        return fail_memory(error);
+    return att_select_captures(reader, options, error);
+}
+
 struct att_reader *att_reader_open(const char *path, const tks_options *options, tks_error *error)
 {
     struct att_reader *reader = calloc(1, sizeof *reader);
@@ -52,8 +79,7 @@ struct att_reader *att_reader_open(const char *path, const tks_options *options,
     }
     reader->options = *options;
     reader->library = (struct att_library){.lock = PTHREAD_MUTEX_INITIALIZER, .inventory = &reader->inventory};
-    bool ok = att_inventory_scan(&reader->inventory, path, error) && set_up_code(reader, options, error) &&
-              att_select_captures(reader, options, error);
+    bool ok = find_dispatches(reader, path, options, error);
     for (size_t i = 0; options->on_warning && i < reader->inventory.warnings.list.count; i++)
         options->on_warning(options->user, reader->inventory.warnings.list.items[i]);
     if (ok)

@@ -8,9 +8,13 @@
 
 struct att_reader {
     tks_options options; /* only its numbers and callbacks: its texts were the caller's */
+    const char *path;
+    bool was_file;       /* of a portable copy, these two tell of its original */
+    bool is_picked_from; /* the options had picks */
     struct att_inventory inventory;
     att_ranks ranks; /* also those that the options leave out */
     struct att_library library;
+    struct att_answers *records; /* unless NULL, reads keep their answers here: one for each dispatch */
 };
 
 struct att_reader *att_reader_open(const char *path, const tks_options *options, tks_error *error);

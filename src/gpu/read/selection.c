@@ -277,7 +277,8 @@ static bool index_captures(struct att_inventory *inventory, tks_error *error)
 {
     for (size_t i = 0; i < inventory->captures.count; i++) {
         struct att_capture *capture = &inventory->captures.items[i];
-        if (capture->info.form == TKS_GPU_DECODED && !att_decoded_index(capture, &inventory->arena))
+        bool needs_index = capture->info.form == TKS_GPU_DECODED && !capture->decoded;
+        if (needs_index && !att_decoded_index(capture, &inventory->arena))
             return fail_memory(error);
         capture->info.engine_count = capture->engines.count;
     }
@@ -306,8 +307,8 @@ static bool select_in_order(struct att_reader *reader, const tks_options *option
 
 bool att_select_captures(struct att_reader *reader, const tks_options *options, tks_error *error)
 {
-    if (!att_find_ranks(&reader->inventory, &reader->ranks))
-        return fail_memory(error);
+    size_t pick_count = options->process_count + options->agent_count + options->dispatch_count + options->engine_count;
+    reader->is_picked_from = pick_count > 0 || options->kernel;
     bool *keep = calloc(reader->inventory.captures.count, sizeof *keep);
     if (!keep)
         return fail_memory(error);

@@ -4,8 +4,8 @@
 
 #include "gpu/read/reader.h"
 
-/* Drops the dispatches that the options leave out, and readies the others for reading. Fails, and says what there is,
- * if a choice matches none. */
+/* Drops the dispatches that the options leave out, and readies the others for reading. The ranks must be known. Fails,
+ * and says what there is, if a choice matches none. */
 bool att_select_captures(struct att_reader *reader, const tks_options *options, tks_error *error);
 
 /* Sets for each dispatch whether the processes, agents and dispatches of the options pick it. Fails likewise. */

@@ -1,6 +1,7 @@
 #include "gpu/read/summary.h"
 
 #include "gpu/capture/listing_cut.h"
+#include "gpu/capture/recall.h"
 #include "gpu/read/decoded.h"
 #include "gpu/read/why_contained_is_empty.h"
 
@@ -96,7 +97,7 @@ static void take_own_listing(struct att_summary *summary, struct att_code *code)
 }
 
 /* Where a listing only supplies the code, a cut matters once waves run into it. */
-static void warn_of_cut_listings(struct att_summary *summary, const struct att_code *code)
+static void warn_of_cut_listings(struct att_code *code)
 {
     const struct att_library *library = code->search.library;
     for (size_t i = 0; i <= library->listings.count; i++) {
@@ -104,7 +105,7 @@ static void warn_of_cut_listings(struct att_summary *summary, const struct att_c
             i < library->listings.count ? &library->listings.items[i] : &code->search.own_listing;
         for (size_t k = 0; k < code->files_used.count; k++)
             if (code->files_used.items[k] == listing->input.name)
-                att_listing_warn_if_cut(listing, &summary->warnings);
+                att_listing_warn_if_cut(listing, &code->warnings);
     }
 }
 
@@ -180,15 +181,16 @@ void att_summary_finish(struct att_summary *summary, struct att_code *code)
     }
     list_kernels(summary);
     ARRAY_SORT(&code->files_used, by_text);
+    warnings_sort(&code->warnings);
+    if (summary->fit.waves_ended_early > 0)
+        warn_of_cut_listings(code);
+    att_conclude(code);
     info->code_files = code->files_used.items;
     info->code_file_count = code->files_used.count;
     info->load_address_guessed = code->load_guessed;
 
-    warnings_sort(&code->warnings);
     warnings_copy(&summary->warnings, &capture->warnings);
     warnings_copy(&summary->warnings, &code->warnings);
-    if (summary->fit.waves_ended_early > 0)
-        warn_of_cut_listings(summary, code);
     warn_of_fit(summary, code);
     bool has_totals = summary->recorded && summary->recorded->rows.count > 0;
     bool is_all_zero = summary->zero_files > 0 && summary->zero_files == capture->engines.count;

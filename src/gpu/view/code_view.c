@@ -66,22 +66,19 @@ static bool view_function(struct loader *loader, struct code_view *view, const s
     struct viewed_function *viewed = &view->functions[view->function_count++];
     viewed->first_label = (size_t)loaded->first_label;
 
-    struct att_library *library = &loader->reader->library;
-    pthread_mutex_lock(&library->lock);
-    const struct amdgpu_object *object = att_library_object_of(library, function);
-    bool has_resources = object && amdgpu_read_resources(object, function->info.address, &viewed->resources);
-    pthread_mutex_unlock(&library->lock);
-    if (object && object->chip)
-        view->chip = object->chip;
+    struct att_origin origin = att_library_origin_of(&loader->reader->library, loader->capture, function);
+    viewed->resources = origin.resources;
+    if (origin.chip)
+        view->chip = origin.chip;
     if (!view->chip && loader->isa <= AMDGPU_GFX9)
         view->chip = chip_by_instructions(loader->isa, function);
 
     enum amdgpu_isa isa = view->chip ? view->chip->isa : loader->isa;
-    unsigned lanes = has_resources ? viewed->resources.wave_size : amdgpu_lanes_by_code(isa, function);
+    unsigned lanes = origin.has_resources ? viewed->resources.wave_size : amdgpu_lanes_by_code(isa, function);
     if (!amdgpu_graph_build(&viewed->graph, &view->arena, function, lanes))
         return false;
     return amdgpu_liveness_solve(&viewed->liveness, &view->arena, &viewed->graph,
-                                 is_compute_kernel(function, has_resources));
+                                 is_compute_kernel(function, origin.has_resources));
 }
 
 void load_note_summary(struct loader *loader, const tks_gpu_summary *summary)

@@ -1,9 +1,14 @@
 #include "gpu/capture/container/code.h"
 
+#include "gpu/code/elf_file.h"
+
 bool att_container_find_load(struct att_search *search, uint64_t address, struct att_load *load,
                              struct warnings *warnings)
 {
     const struct att_container_stream *stream = att_capture_contained(search->capture);
+    /* How far a load reaches is then not known. */
+    if (!amdgpu_elf_is_readable)
+        return false;
     for (size_t i = 0; i < ATT_LOAD_GROUPS; i++) {
         const struct att_container_load *below = att_container_load_below(stream, stream->load_groups[i], address);
         if (!below)

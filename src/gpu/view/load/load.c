@@ -192,13 +192,13 @@ static void set_up(struct loader *loader)
     const struct att_capture *capture = loader->capture;
     struct model *model = loader->model;
     ARRAY(const char *) files = {0};
-    const char *code_json = capture->own_listings[ATT_OWN_CODE_JSON].name;
-    const char *listing = code_json ? code_json : capture->own_listings[ATT_OWN_STATS_CSV].name;
+    const char *code_json = capture->own_listings[ATT_OWN_CODE_JSON].path;
+    const char *listing = code_json ? code_json : capture->own_listings[ATT_OWN_STATS_CSV].path;
     bool ok = capture->info.form != TKS_GPU_TOTALS || ARRAY_PUSH(&files, listing);
     const struct att_container_stream *contained = att_capture_contained(capture);
     for (size_t i = 0; i < capture->engines.count && !contained; i++)
         for (size_t k = 0; ok && k < capture->engines.items[i].file_count; k++)
-            ok = ARRAY_PUSH(&files, capture->engines.items[i].files[k].input.name);
+            ok = ARRAY_PUSH(&files, capture->engines.items[i].files[k].input.path);
     const char *container = contained ? input_holding_file(&contained->container->stored) : NULL;
     if (container)
         ok = ARRAY_PUSH(&files, container);
