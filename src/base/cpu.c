@@ -17,7 +17,7 @@ bool cpu_has_vectors(void)
 #if defined(CPU_AVX2)
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
            __builtin_cpu_supports("popcnt");
-#elif defined(CPU_NEON)
+#elif defined(CPU_NEON) || defined(CPU_WASM_SIMD)
     return true;
 #else
     return false;

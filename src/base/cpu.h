@@ -11,6 +11,9 @@
 #elif defined(__aarch64__)
 #define CPU_NEON 1
 #define CPU_VECTOR_TARGET
+#elif defined(__wasm_simd128__)
+#define CPU_WASM_SIMD 1
+#define CPU_VECTOR_TARGET
 #else
 #define CPU_VECTOR_TARGET
 #endif

@@ -21,7 +21,7 @@ uint64_t hash_bytes(uint64_t seed, const void *bytes, size_t size)
 
 static struct map_entry *probe(const struct map *map, const void *key, size_t key_size, uint64_t hash)
 {
-    for (size_t i = hash;; i++) {
+    for (size_t i = (size_t)hash;; i++) {
         struct map_entry *entry = &map->entries[i & (map->capacity - 1)];
         if (!entry->key ||
             (entry->hash == hash && entry->key_size == key_size && memcmp(entry->key, key, key_size) == 0))

@@ -4,7 +4,7 @@
 
 #ifdef HAS_VECTORS
 
-/* For each choice of lanes, where the packed ones come from: AVX2 names lanes, and NEON bytes. */
+/* For each choice of lanes, where the packed ones come from: AVX2 names lanes, and the others bytes. */
 uint8_t vector_packings[1 << VECTOR_LANES][VECTOR_PACKING_BYTES];
 
 static void make_packings(void)

@@ -11,15 +11,7 @@ static void register_all(void)
 {
     register_commands((const struct command *const[]){&view_command, &info_command, &stats_command, &dump_command,
                                                       &export_command, &explain_command, &diff_command, NULL});
-#ifdef TICKSCOPE_GPU
-    register_family(&gpu_cli);
-#endif
-#ifdef TICKSCOPE_KDEBUG
-    register_family(&apple_cli);
-#endif
-#ifdef TICKSCOPE_AIE
-    register_family(&npu_cli);
-#endif
+    register_families();
     register_commands(
         (const struct command *const[]){&mcp_command, &serve_command, &completions_command, &manual_command, NULL});
 }

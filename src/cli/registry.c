@@ -4,12 +4,23 @@
 
 #include <assert.h>
 
-enum { MAX_COMMANDS = 128, MAX_FAMILIES = 32 };
+enum { MAX_COMMANDS = 128 };
 
 static const struct command *commands[MAX_COMMANDS];
 static size_t command_count;
-static const struct family_cli *clis[MAX_FAMILIES];
-static size_t cli_count;
+
+static const struct family_cli *const clis[] = {
+#ifdef TICKSCOPE_GPU
+    &gpu_cli,
+#endif
+#ifdef TICKSCOPE_KDEBUG
+    &apple_cli,
+#endif
+#ifdef TICKSCOPE_AIE
+    &npu_cli,
+#endif
+    NULL,
+};
 
 const struct flag common_flags[] = {
     {"--threads", FLAG_NUMBER, "N", "use at most this many threads (default: one per processor)"},
@@ -40,11 +51,10 @@ void register_commands(const struct command *const *list)
     }
 }
 
-void register_family(const struct family_cli *cli)
+void register_families(void)
 {
-    assert(cli_count < MAX_FAMILIES);
-    clis[cli_count++] = cli;
-    register_commands(cli->commands);
+    for (size_t i = 0; clis[i]; i++)
+        register_commands(clis[i]->commands);
 }
 
 const struct command *command_at(size_t index)
@@ -62,7 +72,7 @@ bool is_command_group(const char *word)
 
 const struct family_cli *cli_of(const struct trace_family *family)
 {
-    for (size_t i = 0; i < cli_count; i++)
+    for (size_t i = 0; clis[i]; i++)
         if (clis[i]->kind == family->kind)
             return clis[i];
     return NULL;

@@ -1,4 +1,4 @@
-/* The commands and the families' flags of this build. main() registers them before anything else runs. */
+/* The commands and the families' flags of this build. main() registers the commands before anything else runs. */
 #ifndef CLI_REGISTRY_H
 #define CLI_REGISTRY_H
 
@@ -20,7 +20,8 @@ extern const struct family_cli gpu_cli, apple_cli, npu_cli;
 /* --help lists commands in the order in which they were registered. The list ends with a NULL. A command that can
  * read no family of this build is left out. */
 void register_commands(const struct command *const *list);
-void register_family(const struct family_cli *cli);
+/* Registers the commands of every family. */
+void register_families(void);
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);

@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "base/size.h"
 #include "formats/page_text.h"
 
 #include <strings.h>
@@ -16,7 +17,7 @@ enum report_format format_from_flags(const struct arguments *arguments)
 
 struct report_request request_from_flags(const struct arguments *arguments)
 {
-    size_t top = flag_number(arguments, "--top", 0);
+    size_t top = size_clamped(flag_number(arguments, "--top", 0));
     bool wants_all = top == 0 && flag_text(arguments, "--top");
     return (struct report_request){.format = format_from_flags(arguments),
                                    .top = wants_all ? SIZE_MAX : top,

@@ -85,7 +85,7 @@ const char *page_percent(struct page *page, double share)
     return isnan(share) ? "-" : page_format(page, "%.1f%%", 100 * share);
 }
 
-const char *page_count(struct page *page, size_t count, const char *one, const char *many)
+const char *page_count(struct page *page, uint64_t count, const char *one, const char *many)
 {
     return page_format(page, "%s %s", grouped_count(count).text, count == 1 ? one : many);
 }

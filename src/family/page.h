@@ -86,7 +86,7 @@ PRINTF_LIKE(2) const char *page_format(struct page *page, const char *format, ..
 const char *page_number(struct page *page, int64_t number);
 const char *page_percent(struct page *page, double share); /* "-" for NaN */
 /* "1 rank", "2,000 dispatches" */
-const char *page_count(struct page *page, size_t count, const char *one, const char *many);
+const char *page_count(struct page *page, uint64_t count, const char *one, const char *many);
 /* "+1.5" or "-1.5", and never "-0.0". */
 const char *page_change(struct page *page, double change);
 

@@ -18,7 +18,7 @@ static uint64_t pack_place(struct model_slice slice)
 
 static struct model_slice unpack_place(uint64_t place)
 {
-    return (struct model_slice){.index = place / MODEL_MAX_LEVELS / OCCURRENCE_ORDER_MAX_TRACKS,
+    return (struct model_slice){.index = (size_t)(place / MODEL_MAX_LEVELS / OCCURRENCE_ORDER_MAX_TRACKS),
                                 .track = place / MODEL_MAX_LEVELS % OCCURRENCE_ORDER_MAX_TRACKS,
                                 .level = place % MODEL_MAX_LEVELS};
 }

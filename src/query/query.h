@@ -21,6 +21,8 @@ struct query_options {
     const char *const *baselines; /* traces to compare with, the oldest first */
     size_t baseline_count;
     void (*on_ignored_baseline)(const char *reason); /* may be NULL; the viewer shows the reason anyway */
+    /* Hears how far a step has come, for a host that can answer no request meanwhile. It cannot cancel. May be NULL. */
+    bool (*on_step_progress)(void *user, uint64_t done, uint64_t total);
     uint64_t item_limit;                             /* 0: none */
 };
 

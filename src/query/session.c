@@ -25,6 +25,8 @@ static void on_warning(void *user, const tks_warning *warning)
 static bool on_progress(void *user, uint64_t done, uint64_t total)
 {
     struct query_session *session = user;
+    if (session->options.on_step_progress)
+        session->options.on_step_progress(NULL, done, total);
     if (session->loading)
         return model_progress(session->loading, done, total);
     if (session->is_reading_again) {

@@ -18,5 +18,5 @@ add_executable(tickscope_extended ${added_sources}
   $<TARGET_OBJECTS:tickscope_query> $<TARGET_OBJECTS:tickscope>)
 target_include_directories(tickscope_extended PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/include
                                                       ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(tickscope_extended PRIVATE ${library_dependencies} PkgConfig::SERVER)
+target_link_libraries(tickscope_extended PRIVATE ${library_dependencies} PkgConfig::QUERY PkgConfig::SERVER)
 set_target_properties(tickscope_extended PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

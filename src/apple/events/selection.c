@@ -55,14 +55,14 @@ static bool set_uses(uint8_t *uses, const tks_kdebug_options *options, const str
     for (size_t i = 0; i < options->class_count; i++) {
         if (options->classes[i] > UINT8_MAX)
             return fail(error, TKS_ERROR_ARGUMENT, "a class is at most 0xff, not 0x%" PRIx64, options->classes[i]);
-        add_use(uses, options->classes[i] * PER_CLASS, PER_CLASS, chosen);
+        add_use(uses, (size_t)options->classes[i] * PER_CLASS, PER_CLASS, chosen);
         has_bsd |= options->classes[i] == CLASS_BSD;
     }
     for (size_t i = 0; i < options->subclass_count; i++) {
         uint64_t subclass = options->subclasses[i];
         if (subclass >= KDEBUG_SUBCLASSES)
             return fail(error, TKS_ERROR_ARGUMENT, "a subclass is at most 0xffff, not 0x%" PRIx64, subclass);
-        add_use(uses, subclass, 1, chosen);
+        add_use(uses, (size_t)subclass, 1, chosen);
         has_bsd |= subclass / PER_CLASS == CLASS_BSD;
     }
     for (size_t i = 0; i < choice->count; i++)

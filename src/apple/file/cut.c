@@ -48,10 +48,11 @@ static bool ends_with_a_chunk(const struct kdebug_source *source, uint64_t from)
 {
     uint64_t file_size = source->input->size;
     from = kdebug_padded(MAX(from, file_size - MIN(file_size, TAIL_SEARCHED)));
-    uint8_t *tail = from < file_size ? malloc(file_size - from) : NULL;
+    size_t tail_size = (size_t)(file_size - MIN(from, file_size));
+    uint8_t *tail = tail_size > 0 ? malloc(tail_size) : NULL;
     if (!tail)
         return false;
-    size_t size = input_read_at(source->input, tail, file_size - from, from);
+    size_t size = input_read_at(source->input, tail, tail_size, from);
     bool found = false;
     for (size_t at = 0; !found && at + KDEBUG_CHUNK_HEADER < size; at += 8)
         found = is_header_of_last_chunk(tail + at, size - at - KDEBUG_CHUNK_HEADER);

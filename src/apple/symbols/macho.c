@@ -1,6 +1,7 @@
 #include "apple/symbols/macho.h"
 
 #include "base/bytes.h"
+#include "base/size.h"
 #include "base/text.h"
 
 static const uint32_t MAGIC = 0xfeedfacf, FAT_MAGIC = 0xcafebabe, WIDE_FAT_MAGIC = 0xcafebabf;
@@ -37,7 +38,7 @@ static uint8_t *read_extent(struct input_reader *reader, struct extent extent, t
         fail_damaged(reader, error);
         return NULL;
     }
-    uint8_t *bytes = malloc((size_t)extent.size + 1);
+    uint8_t *bytes = malloc(size_clamped(extent.size) + 1);
     if (!bytes) {
         fail_memory(error);
         return NULL;

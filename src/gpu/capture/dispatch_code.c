@@ -115,7 +115,7 @@ static const struct amdgpu_symbol *symbol_in(struct lookup *lookup, struct att_c
 {
     const struct amdgpu_symbol *symbol = find_symbol(lookup, candidate);
     tks_error error;
-    if (!symbol || amdgpu_image_read(&candidate->object->image, symbol->bytes, symbol->size, &error))
+    if (!symbol || amdgpu_image_read(&candidate->object->image, symbol->bytes, (size_t)symbol->size, &error))
         return symbol;
     lookup->code->search.out_of_memory |= error.status == TKS_ERROR_MEMORY;
     warn(&lookup->code->warnings, "UNREADABLE", "%s", error.message);
@@ -158,7 +158,7 @@ static bool try_object(struct lookup *lookup, struct att_candidate *candidate, c
 
 static bool have_same_code(const struct amdgpu_symbol *a, const struct amdgpu_symbol *b)
 {
-    return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+    return a->size == b->size && memcmp(a->bytes, b->bytes, (size_t)a->size) == 0;
 }
 
 static bool try_objects(struct lookup *lookup, att_candidates *candidates, enum att_trust trust)

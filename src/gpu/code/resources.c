@@ -68,7 +68,7 @@ static void skip_members(struct cursor *cursor, struct value value)
 
 static bool is_text(struct value value, const char *text)
 {
-    return value.type == TEXT && value.number == strlen(text) && memcmp(value.text, text, value.number) == 0;
+    return value.type == TEXT && value.number == strlen(text) && memcmp(value.text, text, strlen(text)) == 0;
 }
 
 /* The value of a key in the map at `map`, which is left after that value's head. */

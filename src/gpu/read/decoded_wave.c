@@ -147,7 +147,7 @@ static bool index_lines(struct reading *reading, const struct att_listing *listi
     const struct att_listing_row *rows = listing->rows.items;
     for (size_t i = 0; i < listing->rows.count; i++)
         if (rows[i].line <= MAX_LINE)
-            reading->line_count = MAX(reading->line_count, rows[i].line + 1);
+            reading->line_count = MAX(reading->line_count, (size_t)rows[i].line + 1);
     reading->instructions = calloc(reading->line_count + 1, sizeof *reading->instructions);
     for (size_t i = 0; reading->instructions && i < listing->rows.count; i++)
         if (rows[i].line <= MAX_LINE && rows[i].instruction != TKS_NO_INSTRUCTION)

@@ -66,9 +66,10 @@ static struct wait_links replay_counter(struct wait_query *query, enum amdgpu_co
 
 static void write_link(struct json_writer *json, const struct model_track *lane, const struct amdgpu_wait_link *link)
 {
-    struct model_item item = series_item(model_series(lane, LANE_INSTRUCTIONS), link->operation.record);
+    size_t record = (size_t)link->operation.record;
+    struct model_item item = series_item(model_series(lane, LANE_INSTRUCTIONS), record);
     jw_object(json, NULL);
-    write_slice_place(json, lane, LANE_INSTRUCTIONS, link->operation.record, &item);
+    write_slice_place(json, lane, LANE_INSTRUCTIONS, record, &item);
     jw_string(json, "counter", amdgpu_counter_name(link->counter));
     jw_u64(json, "count", link->count);
     jw_bool(json, "certain", link->certain);

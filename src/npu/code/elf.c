@@ -1,6 +1,7 @@
 #include "npu/code/elf.h"
 
 #include "base/bytes.h"
+#include "base/size.h"
 #include "base/out.h"
 #include "base/text.h"
 #include "npu/code/decompress.h"
@@ -155,9 +156,9 @@ static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t f
     names_index = names_index == INDEX_IN_FIRST_SECTION ? load32(first + 24) : names_index;
     if (offset + count * sizeof first > file_size)
         return damaged(elf, "its section headers are cut short", error);
-    size_t size = (size_t)count * sizeof first;
+    size_t size = size_clamped(count * sizeof first);
     uint8_t *headers = arena_alloc(&elf->arena, size);
-    if (!headers || !ARRAY_RESERVE(&elf->sections, count))
+    if (!headers || !ARRAY_RESERVE(&elf->sections, (size_t)count))
         return fail_memory(error);
     if (!read_at(elf, headers, size, offset, error))
         return false;
@@ -177,7 +178,7 @@ static bool read_sections(struct aie_elf *elf, const uint8_t *header, uint64_t f
             return damaged(elf, "a section reaches past the end of the file", error);
         elf->sections.items[elf->sections.count++] = section;
     }
-    return check_unpacked_size(elf, file_size, error) && name_sections(elf, headers, names_index, error);
+    return check_unpacked_size(elf, file_size, error) && name_sections(elf, headers, (size_t)names_index, error);
 }
 
 static const uint8_t *symbol_at(const struct symbols *symbols, size_t index)

@@ -18,14 +18,14 @@ struct kept_table {
 
 struct kept_item {
     int64_t start, duration;
-    uint64_t row;
+    size_t row;
     union {
         const char *name;
         double value; /* of a counter */
     };
     const char *end_message; /* may be NULL */
     bool is_unfinished;
-    uint64_t end_row; /* 0 unless a second row ends it */
+    size_t end_row; /* 0 unless a second row ends it */
 };
 
 struct recording_lane {

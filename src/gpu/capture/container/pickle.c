@@ -1,6 +1,7 @@
 #include "gpu/capture/container/pickle.h"
 
 #include "base/bytes.h"
+#include "base/size.h"
 #include "gpu/capture/container/pickle_opcodes.h"
 #include "os/window.h"
 
@@ -439,10 +440,10 @@ bool pickle_bytes(struct input_reader *reader, struct pickle_value value, struct
                   tks_error *error)
 {
     const char *name = reader->input.name;
-    size_t size = value.size;
-    *bytes = input_of_part(name, reader->input, value.offset, size);
-    if (value.kind == PICKLE_BYTES || size == 0)
+    *bytes = input_of_part(name, reader->input, value.offset, value.size);
+    if (value.kind == PICKLE_BYTES || value.size == 0)
         return true;
+    size_t size = size_clamped(value.size);
     char *text = malloc(size), *converted = arena_alloc(arena, size);
     bool ok = text && converted ? input_read_exactly(reader, text, size, value.offset, error) : fail_memory(error);
     ok = ok && convert_to_latin(name, text, converted, &size, error);

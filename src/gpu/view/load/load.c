@@ -63,7 +63,7 @@ static bool take_piece(void *state, const tks_gpu_piece *piece)
     uint64_t room = model->item_limit ? model->item_limit - MIN(before, model->item_limit) : UINT64_MAX;
     tks_gpu_piece taken = *piece;
     if (piece->record_count > room) {
-        taken.record_count = room;
+        taken.record_count = (size_t)room;
         taken.span_count = 0;
         taken.last = false;
     }
