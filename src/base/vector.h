@@ -1,5 +1,5 @@
-/* Vectors of 32-bit lanes, so that one source serves AVX2, NEON and WebAssembly. C's operators work on them lane by lane; a
- * comparison gives all ones or zero. Only functions marked CPU_VECTOR_TARGET may use them. */
+/* Vectors of 32-bit lanes, so that one source serves AVX2, NEON and WebAssembly. C's operators work on them lane by
+ * lane; a comparison gives all ones or zero. Only functions marked CPU_VECTOR_TARGET may use them. */
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
 

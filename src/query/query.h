@@ -23,7 +23,7 @@ struct query_options {
     void (*on_ignored_baseline)(const char *reason); /* may be NULL; the viewer shows the reason anyway */
     /* Hears how far a step has come, for a host that can answer no request meanwhile. It cannot cancel. May be NULL. */
     bool (*on_step_progress)(void *user, uint64_t done, uint64_t total);
-    uint64_t item_limit;                             /* 0: none */
+    uint64_t item_limit; /* 0: none */
 };
 
 /* One trace, and the views of it that its tabs show (tabs.h). It starts no thread: its host takes its steps, either

@@ -1,8 +1,8 @@
 #include "npu/code/elf.h"
 
 #include "base/bytes.h"
-#include "base/size.h"
 #include "base/out.h"
+#include "base/size.h"
 #include "base/text.h"
 #include "npu/code/decompress.h"
 

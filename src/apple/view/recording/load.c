@@ -52,8 +52,8 @@ static void keep_item(void *user, const struct recorded_item *item)
     const struct recorded_table *table = kept->table;
     if (item->row_index >= kept->row_count)
         return;
-    struct kept_item added = {item->start,       item->duration,      item->row_index,    {item->name},
-                              item->end_message, item->is_unfinished, item->end_row_index};
+    struct kept_item added = {item->start,       item->duration,      (size_t)item->row_index,    {item->name},
+                              item->end_message, item->is_unfinished, (size_t)item->end_row_index};
     bool has_counters = false;
     for (size_t i = 0; kept->use == TABLE_OTHER && i < table->columns.count; i++) {
         has_counters |= is_counter(table, i);
