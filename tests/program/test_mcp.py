@@ -99,7 +99,7 @@ def test_a_batch_gets_one_line_with_a_response_to_each_request(run):
         initialize("2025-03-26"), mixed, [NOTIFICATION], calls, request("ping", 9), warnings=2
     )
     assert outcomes(first) == [(2, None), (3, NO_SUCH_METHOD), *[(id, INVALID_REQUEST) for id in (4, "hello", 6)]]
-    assert second == converse(*calls) and "Lead" in text_of(second[1]) and last["id"] == 9
+    assert second == converse(*calls) and text_of(second[1]).startswith("Dispatch ") and last["id"] == 9
 
 
 def test_other_versions_have_no_batches():

@@ -3,6 +3,7 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as vscode from 'vscode';
 import type { Selection } from '../../viewer/src/protocol/types';
+import type { Launcher } from './launcher';
 import { mcpCommand } from './settings';
 
 const PROVIDER = 'tickscope.mcp';
@@ -10,27 +11,38 @@ const PROVIDER = 'tickscope.mcp';
 /** In VS Code from 1.101 on. The extension also runs in older ones. */
 interface McpApi {
   lm?: { registerMcpServerDefinitionProvider?(id: string, provider: object): vscode.Disposable };
-  McpStdioServerDefinition: new (label: string, command: string, flags: string[]) => object;
+  McpStdioServerDefinition: new (
+    label: string,
+    command: string,
+    words: string[],
+    variables: Record<string, string>,
+    version: string,
+  ) => object;
 }
 
 export class Chat implements vscode.Disposable {
   private readonly file: string;
 
-  constructor(context: vscode.ExtensionContext, bundledProgram: string) {
+  constructor(context: vscode.ExtensionContext, bundled: Launcher) {
     this.file = vscode.Uri.joinPath(context.storageUri ?? context.globalStorageUri, 'selection.json').fsPath;
     const api = vscode as unknown as McpApi;
+    // The editor keeps the list of tools until the version changes.
+    const { version } = context.extension.packageJSON as { version: string };
     const changes = new vscode.EventEmitter<void>();
     const registration = api.lm?.registerMcpServerDefinitionProvider?.(PROVIDER, {
       onDidChangeMcpServerDefinitions: changes.event,
       provideMcpServerDefinitions: () => {
-        const { program, flags } = mcpCommand(bundledProgram);
-        return [new api.McpStdioServerDefinition('Tickscope', program, ['mcp', ...flags, `--selection=${this.file}`])];
+        const { launcher, flags } = mcpCommand(bundled);
+        const words = [...launcher.leading, 'mcp', ...flags, `--selection=${this.file}`];
+        return [new api.McpStdioServerDefinition('Tickscope', launcher.executable, words, launcher.variables, version)];
       },
     });
     context.subscriptions.push(
       this,
       changes,
       vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('tickscope') && changes.fire()),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => changes.fire()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => changes.fire()),
       ...(registration ? [registration] : []),
     );
     this.tell(undefined);

@@ -1,14 +1,12 @@
 /** Shows a trace in a webview, and passes the viewer's requests to the program. */
 import { basename } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Reply, Selection, SourceLine, Status, ToExtension, ToWebview } from '../../viewer/src/protocol/types';
+import type { Reply, Selection, SourceLine, ToExtension, ToWebview } from '../../viewer/src/protocol/types';
 import type { Chat } from './chat';
+import type { Launcher } from './launcher';
 import { Program } from './program';
+import { showProgress, showStalls } from './progress';
 import { commandFor } from './settings';
-
-const PROGRESS_DELAY_MS = 500;
-const PROGRESS_POLL_MS = 200;
 
 function page(webview: vscode.Webview, media: vscode.Uri): string {
   const address = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(media, name)).toString();
@@ -19,40 +17,7 @@ function page(webview: vscode.Webview, media: vscode.Uri): string {
     <body><script src="${address('viewer.js')}"></script></body></html>`;
 }
 
-/** A notification with a cancel button, if the first view takes a while. The viewer itself shows any error. */
-async function showProgress(name: string, program: Program, opening: Promise<unknown>): Promise<void> {
-  let isOpen = false;
-  let report: ((share: number) => void) | undefined;
-  const loading = (async () => {
-    await opening;
-    isOpen = true;
-    for (
-      let status;
-      (status = await program.ask<Status>({ query: 'status' })).state === 'loading';
-      await sleep(PROGRESS_POLL_MS)
-    )
-      report?.(status.total ? status.done / status.total : 0);
-  })().catch(() => undefined);
-  if ((await Promise.race([loading, sleep(PROGRESS_DELAY_MS, 'slow')])) !== 'slow') return;
-
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: `Tickscope is loading ${name}`,
-    cancellable: true,
-  };
-  await vscode.window.withProgress(options, (progress, cancellation) => {
-    let reported = 0;
-    report = (share) => {
-      progress.report({ increment: 100 * (share - reported) });
-      reported = share;
-    };
-    cancellation.onCancellationRequested(() =>
-      isOpen ? program.ask({ query: 'cancel' }).catch(() => undefined) : program.stop('Opening was cancelled.'),
-    );
-    return loading;
-  });
-}
-
+/** The engine writes a path of Windows as /C:/x, which Uri.file() takes as it does C:\x. */
 async function editLine({ path, line }: SourceLine): Promise<void> {
   const start = new vscode.Position(Math.max(line - 1, 0), 0);
   const options = { selection: new vscode.Range(start, start), viewColumn: vscode.ViewColumn.Beside };
@@ -71,7 +36,7 @@ export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
 
   constructor(
     private readonly root: vscode.Uri,
-    private readonly bundledProgram: string,
+    private readonly bundled: Launcher,
     private readonly chat: Chat,
   ) {}
 
@@ -86,8 +51,8 @@ export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
 
   resolveCustomEditor({ uri }: vscode.CustomDocument, panel: vscode.WebviewPanel): void {
     const { webview } = panel;
-    const command = commandFor(uri, this.bundledProgram);
-    const program = new Program(command.program, command.flags);
+    const command = commandFor(uri, this.bundled);
+    const program = new Program(command);
     const opening = program.ask({ query: 'open', path: uri.fsPath });
     const shown: Shown = {
       async compareWith(baseline) {
@@ -103,7 +68,9 @@ export class TraceEditor implements vscode.CustomReadonlyEditorProvider {
       program.stop('The editor was closed.');
       if (this.latest === shown) this.setLatest(undefined);
     });
-    void showProgress(basename(uri.fsPath), program, opening);
+    const name = basename(uri.fsPath);
+    if (command.launcher.blocks) showStalls(name, program, opening);
+    else void showProgress(name, program, opening);
 
     async function answer(id: number, request: string): Promise<Reply> {
       try {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { Chat } from './chat';
 import { type Shown, TraceEditor } from './editor';
+import { bundledLauncher } from './launcher';
 
 const EDITOR = 'tickscope.trace';
 /** The same editor, for files whose names other programs use too. It is offered for them, and never the default. */
@@ -51,8 +52,8 @@ async function copyContext(shown: Shown | undefined): Promise<void> {
 }
 
 export function activate(context: vscode.ExtensionContext): void {
-  const bundledProgram = vscode.Uri.joinPath(context.extensionUri, 'bin', 'tickscope').fsPath;
-  const editor = new TraceEditor(context.extensionUri, bundledProgram, new Chat(context, bundledProgram));
+  const bundled = bundledLauncher(context.extensionUri.fsPath);
+  const editor = new TraceEditor(context.extensionUri, bundled, new Chat(context, bundled));
   context.subscriptions.push(
     ...[EDITOR, OFFERED_EDITOR].map((viewType) =>
       vscode.window.registerCustomEditorProvider(viewType, editor, {

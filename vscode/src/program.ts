@@ -1,18 +1,24 @@
 /** One `tickscope serve --stdio`. It answers in order, and each message follows its 32-bit length. */
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { splitReply } from '../../viewer/src/protocol/reply';
+import type { Command } from './settings';
 
 const KEPT_ERROR_LETTERS = 2000;
 
 export class Program {
+  /** Gets the coming reply to each request. */
+  onRequest: ((reply: Promise<unknown>) => void) | undefined;
   private readonly process: ChildProcessWithoutNullStreams;
   private readonly waiting: { resolve: (reply: Uint8Array) => void; reject: (error: Error) => void }[] = [];
   private pieces: Buffer[] = [];
   private errorText = '';
   private ending: Error | undefined;
 
-  constructor(path: string, flags: string[]) {
-    this.process = spawn(path, ['serve', '--stdio', ...flags]);
+  constructor({ launcher, flags }: Command) {
+    this.process = spawn(launcher.executable, [...launcher.leading, 'serve', '--stdio', ...flags], {
+      env: { ...process.env, ...launcher.variables },
+      windowsHide: true,
+    });
     this.process.stdout.on('data', (piece: Buffer) => this.receive(piece));
     this.process.stderr.on(
       'data',
@@ -20,7 +26,7 @@ export class Program {
     );
     this.process.stdin.on('error', () => undefined); // "close" says why
     this.process.on('error', ({ message }) =>
-      this.end(`Cannot run ${path}: ${message}. Check the setting tickscope.program.`),
+      this.end(`Cannot run ${launcher.executable}: ${message}. Check the setting tickscope.program.`),
     );
     this.process.on('close', (status, signal) =>
       this.end(
@@ -35,7 +41,9 @@ export class Program {
     const length = Buffer.alloc(4);
     length.writeUInt32LE(body.length);
     this.process.stdin.write(Buffer.concat([length, body]));
-    return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+    const reply = new Promise<Uint8Array>((resolve, reject) => this.waiting.push({ resolve, reject }));
+    this.onRequest?.(reply);
+    return reply;
   }
 
   /** For the extension's own requests. Throws the program's error. */

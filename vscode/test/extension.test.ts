@@ -1,47 +1,12 @@
-/** The packed extension, installed in a real editor. */
-import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
+/** The extension for Linux, with the native program. */
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { connect } from '../../viewer/test/assistant';
 import { xctraceXml } from '../../viewer/test/profiles';
-import { capture, newPage, scratch, view, Viewer } from '../../viewer/test/support';
-
-const { CODE_SERVER, VSIX } = process.env;
-if (!CODE_SERVER) console.warn('NO CODE-SERVER: the extension is not tested in an editor (install micromamba)');
-
-const SETTINGS = {
-  'workbench.startupEditor': 'none',
-  'telemetry.telemetryLevel': 'off',
-  'update.mode': 'none',
-  'extensions.autoCheckUpdates': false,
-  'chat.disableAIFeatures': true,
-  'remote.autoForwardPorts': false,
-  'workbench.editor.enablePreview': false,
-};
-
-function put(path, content) {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, typeof content === 'string' ? content : JSON.stringify(content));
-}
-
-/** A file that is opened while the editor starts goes to the text editor. This shows when that is over. */
-function addReadySign(extensions) {
-  const manifest = {
-    name: 'ready',
-    publisher: 'test',
-    version: '1.0.0',
-    engines: { vscode: '^1.85.0' },
-    main: 'main.js',
-    activationEvents: ['onStartupFinished'],
-  };
-  put(join(extensions, 'test.ready-1.0.0/package.json'), manifest);
-  put(
-    join(extensions, 'test.ready-1.0.0/main.js'),
-    "exports.activate = () => Object.assign(require('vscode').window.createStatusBarItem(), { text: 'ready' }).show();",
-  );
-}
+import { capture, scratch, view } from '../../viewer/test/support';
+import { CODE_SERVER, openEditor, put, startEditor } from './editor';
 
 /** The bytes that a function of tests/gpu/containers.py makes. */
 const container = (maker) =>
@@ -52,7 +17,7 @@ const container = (maker) =>
   );
 
 describe.skipIf(!CODE_SERVER)('in code-server', () => {
-  let root, server, address;
+  let root, editor;
 
   beforeAll(async () => {
     root = scratch();
@@ -69,51 +34,15 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     writeFileSync(join(root, 'project/synthetic.rgp'), container('small_rgp'));
     writeFileSync(join(root, 'project/profile.pkl.synthetic'), container('small_profile'));
     put(join(root, 'project/foreign.att'), 'This is no trace.');
-    put(join(root, 'user/User/settings.json'), SETTINGS);
-    put(join(root, 'config.yaml'), 'auth: none\ncert: false\n');
-    addReadySign(join(root, 'extensions'));
-    const node = join(CODE_SERVER, 'bin/node');
-    const words = [
-      join(CODE_SERVER, 'share/code-server/out/node/entry.js'),
-      `--config=${root}/config.yaml`,
-      `--user-data-dir=${root}/user`,
-      `--extensions-dir=${root}/extensions`,
-    ];
-    const env = {
-      ...process.env,
-      XDG_CONFIG_HOME: join(root, 'config'),
-      XDG_DATA_HOME: join(root, 'data'),
-      EXTENSIONS_GALLERY: '{}',
-    };
-    execFileSync(node, [...words, '--install-extension', VSIX], { env, stdio: 'ignore' });
-    const quiet = ['telemetry', 'update-check', 'workspace-trust', 'getting-started-override', 'proxy'].map(
-      (each) => `--disable-${each}`,
-    );
-    server = spawn(node, [...words, '--bind-addr=127.0.0.1:0', '--idle-timeout-seconds=300', ...quiet], {
-      env,
-      detached: true,
-      stdio: ['ignore', 'pipe', 'ignore'],
-    });
-    for await (const line of createInterface(server.stdout))
-      if ((address = /listening on (http:\S+)/.exec(line)?.[1])) break;
-    server.stdout.resume();
+    editor = await startEditor(root, process.env.VSIX, '--disable-workspace-trust');
   });
 
-  // It forks, so its whole group must end.
-  afterAll(() => server && process.kill(-server.pid, 'SIGKILL'));
+  afterAll(() => editor?.stop());
 
-  /** The id and command line of each program that this editor has started. */
-  const programs = () =>
-    spawnSync('pgrep', ['-af', '-g', server.pid, '^[^ ]*/bin/tickscope serve'], { encoding: 'utf8' })
-      .stdout.split('\n')
-      .filter(Boolean);
+  const programs = () => editor.processes('^[^ ]*/bin/tickscope serve');
 
   test("the program finds all libraries but the C library's inside the extension", () => {
-    const installed = join(
-      root,
-      'extensions',
-      readdirSync(join(root, 'extensions')).find((name) => name.startsWith('tickscope.')),
-    );
+    const { installed } = editor;
     const libraries = [
       ...execFileSync('ldd', [join(installed, 'bin/tickscope')], { encoding: 'utf8' }).matchAll(/(\S+) => (\S+)/g),
     ];
@@ -125,60 +54,8 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
     ).toEqual([]);
   });
 
-  async function openEditor(workspace = 'project') {
-    const page = await newPage({ viewport: { width: 1600, height: 1000 } });
-    const shown = () =>
-      new Viewer(
-        page,
-        page
-          .locator('iframe.webview.ready')
-          .filter({ visible: true })
-          .contentFrame()
-          .locator('#active-frame')
-          .contentFrame(),
-      );
-    const item = (name) => page.getByRole('treeitem', { name }).first();
-    const command = async (name) => {
-      await page.keyboard.press('F1');
-      await page.locator('.quick-input-box input').fill(`>${name}`);
-      await page.getByRole('option', { name }).first().click();
-    };
-    const openFromMenu = async (name) => {
-      await item(name).click({ button: 'right' });
-      await expect
-        .poll(async () => {
-          await page
-            .getByRole('menuitem', { name: 'Open in Tickscope' })
-            .click({ timeout: 5000 })
-            .catch(() => undefined);
-          return page.getByRole('tab', { name }).count();
-        })
-        .toBe(1);
-    };
-    // The dialog fills itself in late and settings load late, with no sign of either, so this tries again.
-    const pick = async (name, title, path, sign, prepare = async () => undefined) => {
-      for (let timeout = 8000; ; timeout *= 2) {
-        await prepare();
-        await command(name);
-        await page.locator('.quick-input-title', { hasText: title }).waitFor();
-        await page.getByRole('option', { name: '..' }).first().waitFor();
-        await page.locator('.quick-input-box input').fill(path);
-        await page.getByRole('button', { name: 'OK' }).click();
-        try {
-          return await sign.waitFor({ timeout });
-        } catch (error) {
-          if (timeout > 100_000) throw error;
-          await page.keyboard.press('Escape');
-        }
-      }
-    };
-    await page.goto(`${address}?folder=${root}/${workspace}`);
-    await page.locator('.statusbar').getByText('ready').waitFor();
-    return { page, shown, item, command, openFromMenu, pick };
-  }
-
   test('Instruments bundles and XML open, and a source line leads to the editor', async () => {
-    const { page, shown, item, command, openFromMenu, pick } = await openEditor();
+    const { page, shown, item, command, openFromMenu, pick } = await openEditor(editor);
     const closeAll = async () => {
       await command('View: Close All Editors');
       await expect.poll(programs).toEqual([]);
@@ -220,7 +97,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
   });
 
   test('an event trace opens as text, and in Tickscope when asked, with the design of the settings', async () => {
-    const { page, shown, item, command, openFromMenu } = await openEditor('npu');
+    const { page, shown, item, command, openFromMenu } = await openEditor(editor, 'npu');
     const closeAll = async () => {
       await command('View: Close All Editors');
       await expect.poll(programs).toEqual([]);
@@ -242,7 +119,7 @@ describe.skipIf(!CODE_SERVER)('in code-server', () => {
   });
 
   test('files and folders open, with settings, shared markers and clear failures', async () => {
-    const { page, shown, item, command, openFromMenu, pick } = await openEditor();
+    const { page, shown, item, command, openFromMenu, pick } = await openEditor(editor);
     const openFolder = (path, sign) =>
       pick('Tickscope: Open Trace Folder', 'Open a trace folder', `${path}/`, sign, () =>
         command('View: Close All Editors'),
