@@ -11,9 +11,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 OLDEST_GLIBC = (2, 28)
+SYMBOL_PREFIX = "tickscope_"
 GLIBC = re.compile(r"ld-linux.*|lib(c|m|dl|pthread|rt)\.so.*")
 
 
@@ -70,8 +72,30 @@ def copy_debian_license(library: Path, licenses: Path) -> str:
 
 def private_name(name: str, library: Path) -> str:
     """The loader tells libraries apart by name alone, and Python or LLVM may bring other builds of ours."""
-    digest = hashlib.sha256(library.read_bytes()).hexdigest()[:8]
+    # The prefix counts too: an earlier release has the same builds with the symbols unchanged.
+    digest = hashlib.sha256(SYMBOL_PREFIX.encode() + library.read_bytes()).hexdigest()[:8]
     return name.replace(".so", f"-{digest}.so", 1)
+
+
+def exported_symbols(library: Path) -> set[str]:
+    rows = [line.split() for line in output("nm", "--dynamic", "--defined-only", library).splitlines()]
+    # Absolute symbols are the names of versions, and the linker's own, such as _end, are in every library.
+    names = {name.split("@")[0] for _, kind, name in rows if kind != "A"}
+    return names - {"_init", "_fini", "_end", "_edata", "__bss_start"}
+
+
+def rename_symbols(libraries: list[Path], users: list[Path]) -> None:
+    """A private file name is not enough: the loader binds a call of inflate() to the first inflate() in the process,
+    whichever file has it. Our calls would reach a host's own zlib or zstd, and a host's calls ours."""
+    if "--rename-dynamic-symbols" not in subprocess.run(["patchelf", "--help"], capture_output=True, text=True).stderr:
+        print("warning: with a patchelf before 0.18, the libraries keep symbols that can clash", file=sys.stderr)
+        return
+    symbols = sorted({name for library in libraries for name in exported_symbols(library)})
+    with tempfile.NamedTemporaryFile("w") as table:
+        table.writelines(f"{name} {SYMBOL_PREFIX}{name}\n" for name in symbols)
+        table.flush()
+        for binary in users:
+            output("patchelf", "--rename-dynamic-symbols", table.name, binary)
 
 
 def bundle(tree: Path, portable: Path | None) -> None:
@@ -90,7 +114,11 @@ def bundle(tree: Path, portable: Path | None) -> None:
             origins.append(f"{renamed[name]}: {origin or copy_debian_license(library, licenses)}\n")
             wanted += needs(library)
     (licenses / "bundled-libraries.txt").write_text("".join(sorted(origins)))
-    for binary in binaries(tree):
+    libraries = [folder / name for name in renamed.values()]
+    # The disassembler needs only glibc, and stays as it was linked.
+    users = [binary for binary in binaries(tree) if needs(binary) or binary in libraries]
+    rename_symbols(libraries, users)
+    for binary in users:
         if replacements := [word for name in needs(binary) for word in ("--replace-needed", name, renamed[name])]:
             output("patchelf", *replacements, binary)
         output("patchelf", "--set-rpath", f"$ORIGIN/{os.path.relpath(folder, binary.parent)}", binary)
