@@ -6,6 +6,10 @@ install(TARGETS tickscope COMPONENT program)
 install(TARGETS tickscope_shared tickscope_static EXPORT tickscope COMPONENT library)
 install(DIRECTORY include/tickscope TYPE INCLUDE COMPONENT library)
 
+# The page of `export --format html`, if a source archive holds it or scripts/wasm-build has made it. The later wins.
+install(FILES prebuilt/tickscope.html build/wasm/tickscope.html DESTINATION ${CMAKE_INSTALL_DATADIR}/tickscope OPTIONAL
+        COMPONENT program)
+
 # The program prints its own man page and completions.
 function(install_printed destination name)
   set(file ${PROJECT_BINARY_DIR}/printed/${name})
@@ -32,10 +36,7 @@ install(DIRECTORY docs examples DESTINATION ${documents} COMPONENT manual PATTER
 # The licences of what is compiled in.
 set(licenses ${documents}/licenses)
 install(FILES LICENSE DESTINATION ${documents} RENAME copyright COMPONENT program)
-foreach(module preact @preact/signals @preact/signals-core prismjs)
-  string(REGEX REPLACE "^@(.*)/" "\\1-" name ${module})
-  install(FILES node_modules/${module}/LICENSE DESTINATION ${licenses} RENAME ${name}.txt COMPONENT program)
-endforeach()
+install(DIRECTORY ${viewer_folder}/licenses/ DESTINATION ${licenses} COMPONENT program)
 install(FILES /usr/share/doc/libiberty-dev/copyright DESTINATION ${licenses} RENAME libiberty.txt OPTIONAL
         COMPONENT program)
 

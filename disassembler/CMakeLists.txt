@@ -59,7 +59,7 @@ endif()
 
 # The sanitizers have nothing to watch in code that is compiled already.
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
-add_library(tickscope_disassembler MODULE old_glibc.c)
+add_library(tickscope_disassembler SHARED old_glibc.c)
 target_link_libraries(tickscope_disassembler PRIVATE ${link_libraries})
 target_link_options(tickscope_disassembler PRIVATE ${link_options} LINKER:--version-script=${exports}
                     LINKER:--no-undefined)

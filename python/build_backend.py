@@ -1,6 +1,7 @@
 """Builds the wheel for pip (PEP 517), with CMake. It needs nothing from PyPI, which clusters often cannot reach.
 
-$CMAKE_ARGS adds flags, such as -DTICKSCOPE_GPU=OFF. `build_backend.py TREE PLATFORM FOLDER` packs a finished tree.
+$CMAKE_ARGS adds flags, such as -DTICKSCOPE_GPU=OFF. `build_backend.py TREE PLATFORM FOLDER` packs a finished tree,
+and `build_backend.py FOLDER` makes the source archive.
 """
 
 from __future__ import annotations
@@ -37,8 +38,12 @@ Provides-Extra: dask
 Requires-Dist: dask[dataframe,distributed]>=2024.8; extra == "dask"
 Requires-Dist: pyarrow>=15; extra == "dask"
 """
-SOURCES = ["CMakeLists.txt", "LICENSE", "README.md", "package.json", "package-lock.json", "pyproject.toml"]
-SOURCES += ["cmake", "disassembler", "include", "python", "src", "viewer"]
+SOURCES = ["CMakeLists.txt", "LICENSE", "README.md", "dev", "package.json", "package-lock.json", "pyproject.toml"]
+SOURCES += ["bench", "cmake", "disassembler", "docs", "examples", "include", "plugins", "python", "scripts", "src"]
+SOURCES += ["tests", "viewer", "vscode", "wasm"]
+NOT_SOURCES = {"__pycache__", "node_modules"}
+# The page of `export --format html`: as scripts/wasm-build makes it, and as a source archive holds it.
+PAGES = [ROOT / "build/wasm/tickscope.html", ROOT / "prebuilt/tickscope.html"]
 
 
 def pack_wheel(tree: Path, platform: str, folder: Path) -> str:
@@ -72,8 +77,8 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
         sys.exit("error: building Tickscope needs CMake. Its docs/install.md lists all that a build needs")
     flags = ["-DTICKSCOPE_PYTHON=ON", "-DTICKSCOPE_XRT_PLUGIN=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
     flags += ["-DTICKSCOPE_GPU=OFF"] if sys.platform == "darwin" else []  # elfutils is for Linux
-    with tempfile.TemporaryDirectory() as build:
-        tree = Path(build, "tree")
+    with tempfile.TemporaryDirectory() as work:
+        build, tree = str(Path(work, "build")), Path(work, "tree")
         for arguments in (
             ["-S", str(ROOT), "-B", build, *flags, *shlex.split(os.environ.get("CMAKE_ARGS", ""))],
             ["--build", build, "--parallel", str(os.cpu_count() or 1), "--target", "tickscope", "tickscope_python"],
@@ -85,15 +90,35 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
         return pack_wheel(tree, re.sub(r"\W", "_", sysconfig.get_platform()), Path(wheel_directory))
 
 
+def archived(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    if Path(entry.name).name in NOT_SOURCES:
+        return None
+    entry.uid = entry.gid = 0
+    entry.uname = entry.gname = ""
+    return entry
+
+
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
+    """The sources, and in prebuilt/ what takes Node to make. CMake and pip both build from it."""
     name = f"{NAME}.tar.gz"
-    with tarfile.open(Path(sdist_directory, name), "w:gz") as archive, tempfile.NamedTemporaryFile("w") as metadata:
-        print(METADATA, file=metadata, flush=True)
-        archive.add(metadata.name, f"{NAME}/PKG-INFO")
-        for source in SOURCES:
-            archive.add(ROOT / source, f"{NAME}/{source}", filter=lambda x: None if "__pycache__" in x.name else x)
+    with tempfile.TemporaryDirectory() as work:
+        viewer, metadata = Path(work, "viewer"), Path(work, "PKG-INFO")
+        bundle = ["cmake", "-DNPM=npm", f"-DFOLDER={viewer}", "-P", "cmake/bundle_viewer.cmake"]
+        if subprocess.run(bundle, cwd=ROOT).returncode != 0:
+            sys.exit("error: the viewer could not be bundled; see above")
+        metadata.write_text(METADATA)
+        members = {source: ROOT / source for source in SOURCES if (ROOT / source).exists()}
+        members |= {"PKG-INFO": metadata, "prebuilt/viewer": viewer}
+        if page := next(filter(Path.exists, PAGES), None):
+            members["prebuilt/tickscope.html"] = page
+        with tarfile.open(Path(sdist_directory, name), "w:gz") as archive:
+            for member, path in members.items():
+                archive.add(path, f"{NAME}/{member}", filter=archived)
     return name
 
 
 if __name__ == "__main__":
-    pack_wheel(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    if len(sys.argv) == 2:
+        build_sdist(sys.argv[1])
+    else:
+        pack_wheel(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))

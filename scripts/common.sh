@@ -69,8 +69,12 @@ PACKAGE_LISTS=(scripts/packages.txt src/*/packages.txt)
 need() {
   local steps="build $*"
   steps=${steps/test/demo package test}
-  # Node from another source brings its own npm, and conflicts with Debian's.
-  install_packages $(sed -nE "s/^($(echo $steps | tr ' ' '|')) //p" "${PACKAGE_LISTS[@]}") $(command -v npm >/dev/null || echo nodejs npm)
+  local node="nodejs npm"
+  # Node from another source brings its own npm, and conflicts with Debian's. A source archive builds without any.
+  if command -v npm >/dev/null || [[ $# = 0 && -d prebuilt/viewer ]]; then
+    node=
+  fi
+  install_packages $(sed -nE "s/^($(echo $steps | tr ' ' '|')) //p" "${PACKAGE_LISTS[@]}") $node
 }
 
 # conda_create FOLDER PACKAGE...: installs from conda-forge. Without micromamba it says what is skipped and fails.
