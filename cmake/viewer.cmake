@@ -20,3 +20,5 @@ add_custom_command(
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   DEPENDS ${viewer_sources} package-lock.json cmake/bundle_viewer.cmake cmake/embed_viewer.cmake
   COMMENT "Bundling the viewer")
+# For building the viewer alone.
+add_custom_target(bundled_viewer DEPENDS ${viewer_files_source})

@@ -334,8 +334,9 @@ def test_the_source_archive_needs_neither_node_nor_llvm(machine):
         export PATH=$PWD/tools
         cmake -S {SOURCE} -B built -G Ninja -DCMAKE_IGNORE_PATH="/bin;/usr/bin;/usr/local/bin" \
             -DTICKSCOPE_XRT_PLUGIN=OFF 2>&1
-        ninja -C built viewer_files.c""")
+        ninja -C built bundled_viewer""")
     assert "no disassembler of its own" in output
+    assert not any(machine.home.glob("built/CMakeFiles/*.dir/src/**/*.o")), "this must stay cheap"
     built, ours = machine.home / "built", REPOSITORY / "build"
     assert (built / "viewer_files.c").read_bytes() == (ours / "viewer_files.c").read_bytes()
     licences = {path.name: path.read_text() for path in built.glob("viewer/licenses/*")}
