@@ -157,6 +157,12 @@ def rgp_without_instructions(folder):
     return put(folder / "synthetic.rgp", rgp.capture(*chunks)), [], "RADV_THREAD_TRACE_INSTRUCTION_TIMING"
 
 
+def rgp_without_a_header(folder):
+    objects = rgp.code_objects(rgp.pipeline_object(1, rgp.Stage(code(chip="gfx90a"), wave_size=64)))
+    chunks = rgp.engine(0, run_at(BASE, WAVE, "gfx90a")[8:], "gfx9", 1)
+    return put(folder / "synthetic.rgp", rgp.capture(objects, rgp.load_events((1, BASE)), *chunks)), [], ADD
+
+
 def folder_of_containers(folder):
     put(folder / "synthetic.rgp.gz", gzip.compress(small_rgp()))
     put(folder / "profile.pkl", small_profile(MUL))
@@ -190,6 +196,7 @@ KINDS = [
     totals,
     rgp_capture,
     rgp_without_instructions,
+    rgp_without_a_header,
     folder_of_containers,
     one_kernel_of_a_profile,
 ]
@@ -202,6 +209,14 @@ def test_each_kind_of_input(make, tmp_path):
     copy = copy_of(trace, tmp_path / "copy", *flags)
     assert sign in assert_same(trace, copy, *flags, commands=ALL)
     assert b"\x7fELF" not in copy.content and b"SQLite" not in copy.content
+
+
+@pytest.mark.parametrize(("cwd", "path"), [("code", "."), ("", "code"), ("", "code/"), ("code", "../code")])
+def test_any_spelling_of_the_path(cwd, path, tmp_path):
+    """The folder's name is also a word of the warning."""
+    put_stream(put_capture(tmp_path / "code"), dispatch=2, prefix="other")
+    copy = copy_of(path, tmp_path / "copy", cwd=tmp_path / cwd)
+    assert "--code-objects" in assert_same(tmp_path / "code", copy, commands=["info"])
 
 
 def test_a_zip(tmp_path):

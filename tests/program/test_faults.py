@@ -17,9 +17,11 @@ from apple.writer.macho import fat, macho
 from apple.writer.tables import kdebug_table, table
 from gpu.capture import encode, put, put_capture, put_decoded, put_object, put_stream, stats_csv, stream
 from gpu.containers import small_profile, small_rgp
+from gpu.portable import copy_of
 from gpu.runs import Job, put_run
 from gpu.timed import ADD, LOAD, MFMA, Wave, looped, put_timed, times
 from gpu.writer import random_run
+from html_export import TINY_PAGE
 from npu import event_support
 from npu.writer import event_designs
 from npu.writer.demo import behaviour, write_demo
@@ -42,6 +44,15 @@ def test_raw_thread_trace(tmp_path):
         "info in",
         *(f"dump in {table}" for table in ("records", "waves", "occupancy", "waits")),
     )
+
+
+def test_the_portable_copy_of_a_thread_trace(tmp_path, monkeypatch):
+    monkeypatch.setenv("TICKSCOPE_PAGE", str(TINY_PAGE))
+    trace = put_stream(tmp_path / "in/trace").parent
+    put_decoded(trace, {"snapshots.json": {"/": {"src": {"k.hip": "source_0"}}}, "source_0": "text"})
+    put_decoded(trace, dispatch=2)
+    copy = copy_of(trace, tmp_path / "in/copy", "--with-source").path.relative_to(tmp_path)
+    check(tmp_path / "in", f"export {copy} --format html --with-source --threads 1 -o out/a")
 
 
 def test_a_thread_trace_with_a_copy(tmp_path):

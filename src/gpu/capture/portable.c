@@ -110,7 +110,7 @@ void att_portable_hide_root(struct out *out, const char *text, const char *root)
             marks++;
             at += strlen(root);
         } else {
-            out_char(out, *at == root_mark ? '?' : *at);
+            out_char(out, (char)(*at == root_mark ? '?' : *at));
             at++;
         }
     }

@@ -9,14 +9,14 @@ from . import listing, ui_output
 USES = 10
 LOAD, ENTRY = default_load_address(1), listing.ENTRY
 WAVE_START_ON_GFX9 = 1
-CODE: list[list[object]] = [
+CODE: list[list[int | str]] = [
     ["frame", "/src/k.hip", 11, "scale", 0],
     ["frame", "/src/inner.h", 4, "inner", 1],
     *(["instruction", row[1], 4, row[2], number % 3] for number, row in enumerate(listing.ROWS[1:])),
     ["function", 1, "_Z5scalev"],
     ["origin", 0, "gfx950", 1, 64, 20, 1024, 4, 1, 0, 0, 64, 256, 1],
 ]
-ROWS: list[list[object]] = [
+ROWS: list[list[int | str]] = [
     ["trace", 0, 0],
     ["rank", "host", "12", "host/12", 7, "process host/12 agent 7"],
     ["warning", "COPY", "\x01/a.att is a copy of \x01/b.att, and is left out"],

@@ -26,13 +26,6 @@ static bool add_file(struct copying *copying, const char *path, struct input con
 {
     if (!path)
         return fail_memory(copying->error);
-    /* One that cannot be opened is only a warning, here and in the copy. */
-    struct input_reader reader;
-    tks_error problem = {0};
-    bool is_there = input_open(&reader, content, &problem);
-    input_close(&reader);
-    if (!is_there)
-        return problem.status != TKS_ERROR_MEMORY || fail_memory(copying->error);
     return copying->sink->add_file(copying->sink->user, path, content, copying->error);
 }
 
@@ -51,6 +44,8 @@ static bool add_counter_names(struct copying *copying, const struct att_capture 
     const char *original = path_join(arena, capture->decoded_folder, "filenames.json");
     if (!folder || !original)
         return fail_memory(copying->error);
+    if (!path_is_readable(original))
+        return true;
     return add_file(copying, path_join(arena, folder, "filenames.json"), input_of_file(original));
 }
 
@@ -181,8 +176,8 @@ static bool add_notes(struct copying *copying)
                                     count, count == 1 ? "" : "s");
     if (count > 0 && !add_note(copying, code))
         return false;
-    return add_note(copying, "Code objects and rocprofv3's results files are left out, and with them the command line, "
-                             "the environment and any other code in them.");
+    return add_note(copying, "Code objects and rocprofv3's results files are left out, with their other code, command "
+                             "line and environment.");
 }
 
 static bool make_copy(struct copying *copying)
