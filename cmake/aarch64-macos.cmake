@@ -1,7 +1,7 @@
 # A toolchain file for Macs with Apple silicon, for scripts/check-macos. $ZIG names Zig, which brings Clang, the
 # headers of macOS, and the list of libSystem's symbols.
 set(CMAKE_SYSTEM_NAME Darwin)
-set(CMAKE_SYSTEM_VERSION 20) # macOS 11, the first for these Macs
+set(CMAKE_SYSTEM_VERSION 20.1.0) # macOS 11, the first for these Macs
 set(CMAKE_SYSTEM_PROCESSOR arm64)
 
 set(ZIG $ENV{ZIG})
@@ -17,7 +17,7 @@ foreach(kind EXE SHARED MODULE)
   set(CMAKE_${kind}_LINKER_FLAGS_INIT "-fuse-ld=lld --ld-path=${LD64} -L${zig_files}/libc/darwin")
 endforeach()
 set(CMAKE_LINKER ${CMAKE_BINARY_DIR}/zig-ld)
-file(WRITE ${CMAKE_LINKER} "#!/bin/sh\nexec '${ZIG}' cc -target aarch64-macos \"$@\"\n")
+file(WRITE ${CMAKE_LINKER} "#!/bin/sh\nexec '${ZIG}' cc -target aarch64-macos.11.0 \"$@\"\n")
 file(CHMOD ${CMAKE_LINKER} PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 find_program(CMAKE_AR llvm-ar-22 REQUIRED)
 find_program(CMAKE_RANLIB llvm-ranlib-22 REQUIRED)

@@ -34,8 +34,12 @@ security_source() {
   echo "deb $(debian_mirror)-security bookworm-security main"
 }
 
-# install_packages PACKAGE...: on Debian, installs those that are missing; elsewhere, names them.
+# install_packages PACKAGE...: on Debian, installs those that are missing; elsewhere, says what is needed.
 install_packages() {
+  if [ "$(uname)" = Darwin ]; then
+    echo "If a step fails, run \`brew bundle --file scripts/Brewfile\`, and see docs/install.md for libiberty." >&2
+    return
+  fi
   if ! is_debian; then
     printf 'This is not Debian. If a step fails, install the equivalents of: %s\n' "$*" >&2
     return
