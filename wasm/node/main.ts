@@ -10,6 +10,9 @@ import { toEnginePath, toWindowsPath, translatePaths } from './windows';
 const EXIT_FAILED = 1;
 const STANDARD_ERROR = 2;
 const PIPE_WAIT_MS = 1;
+const MEMORY_NOTE =
+  'note: WebAssembly has at most 4 GB of memory. Pick a part of the trace, as with --dispatch, --engine or --run, ' +
+  'or use the native program\n';
 const isWindows = process.platform === 'win32';
 
 const enginePath = (path: string): string => (isWindows ? toEnginePath(path) : path);
@@ -35,6 +38,19 @@ function prepare(engine: NodeEngine): void {
   if (isWindows) translatePaths(engine.FS);
 }
 
+/** The engine says only that memory ran out, and a machine with much of it would leave its user puzzled. */
+function noteFullMemory(imports: WebAssembly.Imports): WebAssembly.Imports {
+  const grow = imports.env!.emscripten_resize_heap as (size: number) => boolean;
+  let isNoted = false;
+  imports.env!.emscripten_resize_heap = (size: number): boolean => {
+    const hasGrown = grow(size);
+    if (!hasGrown && !isNoted) writeSync(STANDARD_ERROR, MEMORY_NOTE);
+    isNoted ||= !hasGrown;
+    return hasGrown;
+  };
+  return imports;
+}
+
 async function run(): Promise<void> {
   const compiled = new WebAssembly.Module(readFileSync(join(__dirname, 'engine.wasm')));
   let wish: { port: number; opensBrowser: boolean } | undefined;
@@ -49,7 +65,7 @@ async function run(): Promise<void> {
   };
   const engine = await createEngine({
     host,
-    instantiateWasm: (imports, done) => done(new WebAssembly.Instance(compiled, imports)),
+    instantiateWasm: (imports, done) => done(new WebAssembly.Instance(compiled, noteFullMemory(imports))),
     preRun: prepare,
   });
   process.exitCode = engine.callMain(process.argv.slice(2));
