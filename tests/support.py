@@ -17,11 +17,14 @@ from corpus_folder import find_corpus
 REPOSITORY = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("TICKSCOPE", REPOSITORY / "build/tickscope")).resolve()
 CORPUS = find_corpus()
+IS_WEBASSEMBLY = PROGRAM.suffix == ".js"
 HAS_CODE_OBJECTS = bool(CORPUS and any(CORPUS.glob("att/*/*.out")))
 needs_corpus = pytest.mark.skipif(not CORPUS, reason="NO CORPUS: real traces were not checked (set TICKSCOPE_CORPUS)")
 needs_code_objects = pytest.mark.skipif(
-    not HAS_CODE_OBJECTS,
-    reason="NO CODE OBJECTS in the corpus: real kernels were not disassembled (run its complete.py)",
+    IS_WEBASSEMBLY or not HAS_CODE_OBJECTS,
+    reason="WebAssembly reads no code objects"
+    if IS_WEBASSEMBLY
+    else "NO CODE OBJECTS in the corpus: real kernels were not disassembled (run its complete.py)",
 )
 
 

@@ -1,10 +1,10 @@
 /** The `tickscope` command for Node. It gives the engine the process's arguments, environment and terminal. */
 import createEngine from 'node-engine';
-import { readFileSync, realpathSync, writeSync } from 'node:fs';
+import { fstatSync, readFileSync, realpathSync, writeSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
-import type { NodeEngine, NodeHost } from './types';
+import type { FileSystem, NodeEngine, NodeHost } from './types';
 import { toEnginePath, toWindowsPath, translatePaths } from './windows';
 
 const EXIT_FAILED = 1;
@@ -31,10 +31,22 @@ function processExists(id: number): boolean {
   }
 }
 
+/** Emscripten would read and write each file at a position, which a pipe or a terminal does not have. */
+function allowPipes(files: FileSystem): void {
+  const open = files.open!;
+  files.open = (...parameters) => {
+    const stream = open(...parameters) as { nfd: number; seekable: boolean };
+    const status = fstatSync(stream.nfd);
+    stream.seekable = status.isFile() || status.isDirectory();
+    return stream;
+  };
+}
+
 function prepare(engine: NodeEngine): void {
   Object.assign(engine.ENV, process.env);
   engine.ENV.HOME = isWindows ? toEnginePath(homedir()) : process.env.HOME;
   engine.ENV.TICKSCOPE_PAGE ||= enginePath(join(__dirname, 'tickscope.html'));
+  allowPipes(engine.FS);
   if (isWindows) translatePaths(engine.FS);
 }
 
