@@ -2,7 +2,7 @@ import js from '@eslint/js';
 import typescript from 'typescript-eslint';
 
 export default typescript.config({ ignores: ['build*/'] }, js.configs.recommended, typescript.configs.recommended, {
-  files: ['viewer/src/**', 'vscode/src/**', 'wasm/page/**/*.{ts,tsx}'],
+  files: ['viewer/src/**', 'vscode/src/**', 'wasm/**/*.{ts,tsx}'],
   extends: [typescript.configs.recommendedTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {

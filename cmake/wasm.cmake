@@ -31,6 +31,6 @@ function(engine host)
 endfunction()
 
 engine(node EXPORTS main view_refuses view_answer view_step view_url view_announce view_end METHODS callMain
-       FLAGS -sENVIRONMENT=node -sNODERAWFS -Wl,--wrap=tks_open,--wrap=parse_arguments)
+       FLAGS -sENVIRONMENT=node -sNODERAWFS -Wl,--wrap=tks_open,--wrap=parse_arguments,--wrap=console_width)
 engine(browser EXPORTS session_start session_answer session_step METHODS WORKERFS
        FLAGS -sENVIRONMENT=worker -lworkerfs.js --no-entry)

@@ -21,3 +21,8 @@ endif()
 if(gpu_reads_code_objects)
   add_subdirectory(without_elfutils)
 endif()
+
+# Never built. It puts the WebAssembly hosts in the list of sources that clang-tidy checks.
+sources_of(wasm_sources ../wasm)
+add_library(wasm_hosts OBJECT EXCLUDE_FROM_ALL ${wasm_sources})
+target_link_libraries(wasm_hosts PRIVATE tickscope_query)

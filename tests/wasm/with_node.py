@@ -44,10 +44,14 @@ def run(program, *words, status=0, **options):
     return done
 
 
+def run_writer(*words):
+    run(sys.executable, "-m", *words, cwd=REPOSITORY, env=os.environ | {"PYTHONPATH": "tests"})
+
+
 def write_trace(name, folder):
     """A thread trace gets its listing in place of its code object."""
     trace = folder / name
-    subprocess.run([sys.executable, "-m", *WRITERS[name], "-o", trace], cwd=REPOSITORY / "tests", check=True)
+    run_writer(*WRITERS[name], "-o", trace)
     code_objects = list(trace.glob("*.out"))
     if not code_objects:
         return [trace]
@@ -143,9 +147,9 @@ def on_terminal(program, *words, columns):
 
 def test_a_terminal_gets_colours_and_its_width(installed, tmp_path):
     trace = put_listed_capture(tmp_path)
-    narrow, wide = (on_terminal(installed, "stats", trace, columns=columns) for columns in (60, 200))
-    assert narrow == on_terminal(PROGRAM, "stats", trace, columns=60) != wide
-    assert b"\033[" in narrow and b"\033[" not in run(installed, "stats", trace).stdout
+    narrow, wide = (on_terminal(installed, "explain", trace, columns=columns) for columns in (60, 200))
+    assert narrow == on_terminal(PROGRAM, "explain", trace, columns=60) != wide
+    assert b"\033[" in narrow and b"\033[" not in run(installed, "explain", trace).stdout
 
 
 def test_the_viewer_is_served_and_an_editor_answered(installed, tmp_path):
@@ -180,7 +184,10 @@ def test_backslashes_separate_the_paths_of_windows(installed, tmp_path):
     stream = next(trace.glob("*.att")).name
     expected = tickscope("stats", trace, "--format", "csv").out
     for path in ["C:\\runs\\first\\", f"C:\\runs\\first\\{stream}", f"/C:/runs/first/{stream}"]:
-        assert run(*node, "stats", path, "--format", "csv", "--kernel", r"scal\w", cwd=tmp_path).stdout.decode() == expected
+        assert (
+            run(*node, "stats", path, "--format", "csv", "--kernel", r"scal\w", cwd=tmp_path).stdout.decode()
+            == expected
+        )
     run(*node, "export", "C:\\runs\\first", "--format", "folded", "-o", "C:\\runs\\out.txt", cwd=tmp_path)
     assert sorted(os.listdir(tmp_path / "C:/runs")) == ["first", "out.txt"]
     assert "no trace" not in run(installed, "stats", "C:\\runs\\first", status=1, cwd=tmp_path).stderr.decode()
@@ -188,8 +195,7 @@ def test_backslashes_separate_the_paths_of_windows(installed, tmp_path):
 
 def test_a_full_memory_is_explained(installed, tmp_path):
     folder = tmp_path / "long"
-    command = [sys.executable, "-m", "gpu.writer", "long", "--megabytes", "8", "-o", folder]
-    subprocess.run(command, cwd=REPOSITORY / "tests", check=True)
+    run_writer("gpu.writer", "long", "--megabytes", "8", "-o", folder)
     listing = put(tmp_path / "listing.csv", tickscope("stats", folder, "--format", "csv").out)
     node = [shutil.which("node"), "--wasm-max-mem-pages=400", installed]
     message = run(*node, "explain", folder, "--listing", listing, status=1).stderr.decode()

@@ -4,10 +4,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each C library has names of its own */
@@ -15,20 +13,6 @@
 int isatty(int descriptor)
 {
     return host_terminal_columns(descriptor) > 0;
-}
-
-int ioctl(int descriptor, int request, ...)
-{
-    int columns = request == TIOCGWINSZ ? host_terminal_columns(descriptor) : 0;
-    if (columns == 0) {
-        errno = ENOTTY;
-        return -1;
-    }
-    va_list rest;
-    va_start(rest, request);
-    *va_arg(rest, struct winsize *) = (struct winsize){.ws_col = (unsigned short)columns};
-    va_end(rest);
-    return 0;
 }
 
 /* These two let an export clear away what one that was killed has left. */
@@ -64,3 +48,10 @@ char *realpath(const char *restrict path, char *restrict buffer)
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+/* Emscripten has no ioctl() for a terminal, so the link wraps its one caller. */
+size_t __wrap_console_width(void); /* NOLINT(bugprone-reserved-identifier) */
+size_t __wrap_console_width(void)  /* NOLINT(bugprone-reserved-identifier) */
+{
+    return (size_t)host_terminal_columns(STDOUT_FILENO);
+}

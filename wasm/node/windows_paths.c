@@ -3,7 +3,7 @@
 #include "cli/parse.h"
 #include "host.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's --wrap gives these names */
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap gives these names */
 __typeof__(tks_open) __real_tks_open, __wrap_tks_open;
 __typeof__(parse_arguments) __real_parse_arguments, __wrap_parse_arguments;
 
@@ -40,4 +40,4 @@ bool __wrap_parse_arguments(const struct command *command, char **words, struct 
             use_forward_slashes((char *)arguments->flags.items[i].text);
     return true;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */
