@@ -29,7 +29,7 @@ VERSION = tickscope("--version").out.split()[1]
 TARBALL = f"tickscope-{VERSION}-linux-{platform.machine()}"
 SOURCE = f"tickscope-{VERSION}"
 PAGE = "build/wasm/tickscope.html"
-STANDALONE = [f"{TARBALL}.tar.gz", "*.whl", "*.vsix"]
+STANDALONE = [f"{TARBALL}.tar.gz", "*.whl", "*-linux-*.vsix"]
 DISASSEMBLER = "libtickscope-disassembler.so"
 HOT_SPOT = "dispatch 1, scale: 64 of 84 cycles in s_waitcnt vmcnt(0)\n"
 needs_portable = pytest.mark.skipif(not SYSROOTS, reason="NO MICROMAMBA: nothing was built for glibc 2.28")
@@ -97,7 +97,7 @@ def test_the_checkout_is_out_of_reach(machine):
 
 def test_the_extension_s_program(machine):
     """vscode/test runs the same file in an editor."""
-    unpack(package("*.vsix"), machine.home)
+    unpack(package("*-linux-*.vsix"), machine.home)
     check_program(machine, "extension/bin/tickscope")
     assert f'"version": "{VERSION}"' in (machine.home / "extension/package.json").read_text()
 
@@ -151,7 +151,7 @@ def test_glibc_2_28_is_enough(pattern, machine):
 @needs_portable
 def test_only_what_is_used_is_bundled(tmp_path):
     """A new name here means that a dependency has brought others along, as libmicrohttpd does with GnuTLS."""
-    unpack(package("*.vsix"), tmp_path)
+    unpack(package("*-linux-*.vsix"), tmp_path)
     names = {re.match(r"lib([a-z0-9]+)", path.name)[1] for path in tmp_path.glob("*/lib/tickscope/*")}
     ours = {
         "tickscope",

@@ -61,8 +61,8 @@ def write_trace(name, folder):
     return [trace, "--listing", listing]
 
 
-def put_listed_capture(folder):
-    put(folder / "stats_ui_output_agent_7_dispatch_1.csv", stats_csv(listing_rows()))
+def put_listed_capture(folder, **names):
+    put(folder / "stats_ui_output_agent_7_dispatch_1.csv", stats_csv(listing_rows(**names)))
     return put_stream(folder).parent
 
 
@@ -115,6 +115,14 @@ def test_failures_keep_their_status_and_message(installed, tmp_path):
         assert run(installed, *words, status=status).stderr == run(PROGRAM, *words, status=status).stderr
 
 
+def test_links_are_followed_and_a_broken_one_is_passed_by(installed, tmp_path):
+    trace = put_listed_capture(tmp_path / "trace")
+    (trace / "broken").symlink_to("absent")
+    (trace / "loop").symlink_to(".")
+    (tmp_path / "link").symlink_to(trace)
+    assert run(installed, "stats", tmp_path / "link").stdout == run(PROGRAM, "stats", trace).stdout
+
+
 def test_pipes(installed, tmp_path):
     (trace,) = write_trace("apple.atrc", tmp_path)
     words = ["export", trace, "--format", "folded", "-o"]
@@ -146,10 +154,10 @@ def on_terminal(program, *words, columns):
 
 
 def test_a_terminal_gets_colours_and_its_width(installed, tmp_path):
-    trace = put_listed_capture(tmp_path)
-    narrow, wide = (on_terminal(installed, "explain", trace, columns=columns) for columns in (60, 200))
-    assert narrow == on_terminal(PROGRAM, "explain", trace, columns=60) != wide
-    assert b"\033[" in narrow and b"\033[" not in run(installed, "explain", trace).stdout
+    trace = put_listed_capture(tmp_path, first="v_add_f32_e64 v100, -|v100|, -|v101| clamp mul:2")
+    narrow, wide = (on_terminal(installed, "stats", trace, columns=columns) for columns in (60, 200))
+    assert narrow == on_terminal(PROGRAM, "stats", trace, columns=60) != wide
+    assert b"\033[" in narrow and b"\033[" not in run(installed, "stats", trace).stdout
 
 
 def test_the_viewer_is_served_and_an_editor_answered(installed, tmp_path):

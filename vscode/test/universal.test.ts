@@ -37,7 +37,7 @@ function putWorkspace(root) {
 }
 
 test.skipIf(isSkipped)('the engine opens a trace, and a workspace has no say until it is trusted', async () => {
-  expect(UNIVERSAL_VSIX, 'set it to what scripts/package-universal-vsix prints').toBeTruthy();
+  expect(UNIVERSAL_VSIX, 'set it to what `./dev package universal` makes').toBeTruthy();
   const root = scratch();
   const workspace = putWorkspace(root);
   const editor = await startEditor(root, UNIVERSAL_VSIX);

@@ -31,13 +31,14 @@ function processExists(id: number): boolean {
   }
 }
 
-/** Emscripten would read and write each file at a position, which a pipe or a terminal does not have. */
-function allowPipes(files: FileSystem): void {
+/** Emscripten takes a pipe for a file with positions, and a folder that it has opened through a link for the link. */
+function describeOpenedFiles(files: FileSystem): void {
   const open = files.open!;
   files.open = (...parameters) => {
-    const stream = open(...parameters) as { nfd: number; seekable: boolean };
+    const stream = open(...parameters) as { nfd: number; seekable: boolean; node: { mode: number } };
     const status = fstatSync(stream.nfd);
     stream.seekable = status.isFile() || status.isDirectory();
+    stream.node.mode = status.mode;
     return stream;
   };
 }
@@ -46,7 +47,7 @@ function prepare(engine: NodeEngine): void {
   Object.assign(engine.ENV, process.env);
   engine.ENV.HOME = isWindows ? toEnginePath(homedir()) : process.env.HOME;
   engine.ENV.TICKSCOPE_PAGE ||= enginePath(join(__dirname, 'tickscope.html'));
-  allowPipes(engine.FS);
+  describeOpenedFiles(engine.FS);
   if (isWindows) translatePaths(engine.FS);
 }
 
