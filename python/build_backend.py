@@ -76,7 +76,6 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
     if not shutil.which("cmake"):
         sys.exit("error: building Tickscope needs CMake. Its docs/install.md lists all that a build needs")
     flags = ["-DTICKSCOPE_PYTHON=ON", "-DTICKSCOPE_XRT_PLUGIN=OFF", f"-DPython3_EXECUTABLE={sys.executable}"]
-    flags += ["-DTICKSCOPE_GPU=OFF"] if sys.platform == "darwin" else []  # elfutils is for Linux
     with tempfile.TemporaryDirectory() as work:
         build, tree = str(Path(work, "build")), Path(work, "tree")
         for arguments in (

@@ -38,7 +38,7 @@ jobs:
         with:
           persist-credentials: false
 
-      # Some tools of the tests need a newer Node than Debian's.
+      # The official MCP client of the tests asks for a newer Node than Debian's.
       - uses: actions/setup-node@v4
         with:
           node-version: 20

@@ -1,5 +1,7 @@
 #include "serve/worker.h"
 
+#include "os/thread.h"
+
 static void *take_steps(void *session)
 {
     while (query_session_wait(session))
@@ -9,7 +11,7 @@ static void *take_steps(void *session)
 
 bool worker_start(struct worker *worker, struct query_session *session)
 {
-    if (pthread_create(&worker->thread, NULL, take_steps, session) != 0)
+    if (!thread_start(&worker->thread, take_steps, session))
         return false;
     worker->session = session;
     return true;

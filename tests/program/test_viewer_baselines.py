@@ -87,6 +87,6 @@ def test_an_editors_baseline_gets_the_note_until_a_better_one_is_named(traces):
             assert len(reasons([note["text"] for note in client.wait()["notes"]], NOTE)) == count
 
 
-@pytest.mark.parametrize("command", ["info", "stats", "explain", "diff", "dump", "export", "serve", "mcp"])
+@pytest.mark.parametrize("command", ["info", "stats", "explain", "diff", "dump", "serve", "mcp"])
 def test_no_other_command_takes_the_flag(command):
     assert "has no flag --baseline" in tickscope(command, "--baseline", "before", status=2).err

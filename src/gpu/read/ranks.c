@@ -5,6 +5,11 @@
 
 #include <inttypes.h>
 
+#ifdef __APPLE__
+/* macOS has none, so libiberty brings it. */
+int strverscmp(const char *left, const char *right);
+#endif
+
 struct member {
     tks_gpu_dispatch *dispatch;
     const char *folder;

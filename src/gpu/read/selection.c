@@ -3,6 +3,7 @@
 #include "base/out.h"
 #include "base/text.h"
 #include "gpu/read/decoded.h"
+#include "os/regex_syntax.h"
 #include "text/demangle.h"
 
 #include <inttypes.h>
@@ -254,7 +255,7 @@ static bool select_by_kernel(struct att_reader *reader, const char *pattern, boo
     struct kernel_filter filter = {
         .text = pattern, .demangled = demangle(pattern), .keep = keep, .warnings = &reader->inventory.warnings};
     char reason[200];
-    int problem = regcomp(&filter.pattern, pattern, REG_EXTENDED | REG_NOSUB);
+    int problem = regcomp(&filter.pattern, pattern, REGEX_SYNTAX | REG_NOSUB);
     regerror(problem, &filter.pattern, reason, sizeof reason);
     filter.has_pattern = problem == 0;
     tks_gpu_visitor visitor = {.user = &filter, .end_dispatch = match_kernels};
