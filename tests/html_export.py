@@ -1,12 +1,16 @@
 """Writes and reads the pages of `export --format html`, with no browser and no WebAssembly."""
 
 import base64
+import contextlib
 import gzip
 import json
+import re
+import shutil
+import zlib
 from html.parser import HTMLParser
 from pathlib import Path
 
-from support import tickscope
+from support import CORPUS, tickscope
 
 TINY_PAGE = Path(__file__).with_name("tiny_page.html")
 
@@ -75,3 +79,51 @@ def run_export(trace, *flags, out, env=None, **options):
 
 def export_html(trace, *flags, out, **options):
     return Exported(out, run_export(trace, *flags, out=out, **options).err)
+
+
+def without_folders(text, *roots):
+    """Leaves only the last name of each path below one of the roots."""
+    for root in roots:
+        text = re.sub(re.escape(str(root)) + r'[^\s"]*/(?=[^\s"/])', "", text)
+    return text
+
+
+def reports(path, flags, roots, env=None, commands=("info", "stats", "explain")):
+    """The JSON of each command, or its error."""
+    found = {}
+    for command in commands:
+        result = tickscope(*command.split(), path, "--format", "json", *flags, status=(0, 1), env=env)
+        text = without_folders(result.out or result.err, *roots)
+        found[command] = json.loads(text) if result.out else text
+    return found
+
+
+def check_copy(trace, *flags, folder, left_out=lambda reports: None, env=None, **options):
+    """Exports into `folder`, and requires the same reports of the copy. `left_out` removes from the original's what
+    the copy is meant to lack. Only the original gets `env`."""
+    page = export_html(trace, *flags, out=folder / "page.html", env=env)
+    shutil.rmtree(folder / "copy", ignore_errors=True)
+    page.path, page.flags = page.unpack(folder / "copy")
+    roots = [folder, *([CORPUS] if CORPUS else [])]
+    expected = reports(trace, flags, roots, env, **options)
+    assert isinstance(next(iter(expected.values())), dict), expected
+    left_out(expected)
+    assert reports(page.path, page.flags, roots, **options) == expected
+    return page
+
+
+def layers_of(content):
+    """The bytes, and all that zlib or gzip hides in them at any depth."""
+    yield content
+    for start in re.finditer(b"\x78[\x01\x5e\x9c\xda]|\x1f\x8b\x08", content):
+        with contextlib.suppress(zlib.error):
+            inner = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(memoryview(content)[start.start() :])
+            yield from layers_of(inner)
+
+
+def found_in(contents, secrets):
+    """The secrets that any of the contents has, in any encoding of a property list."""
+    found = set()
+    for layer in (layer for content in contents for layer in layers_of(content)):
+        found |= {text for text in secrets for form in ("utf-8", "utf-16-be") if text.encode(form) in layer}
+    return found

@@ -12,7 +12,7 @@ typedef enum tks_export_format {
 } tks_export_format;
 
 /* The format that `tickscope export --format` calls `name`, in any letter case. Returns 0 if this build has none, with
- * TKS_ERROR_ARGUMENT and a message that names those that it has. */
+ * TKS_ERROR_ARGUMENT and a message that names those that it has. Only the program writes "html". */
 TKS_API tks_export_format tks_export_format_named(const char *name, tks_error *error);
 
 /* Which stacks of an Apple trace TKS_EXPORT_FOLDED writes. */

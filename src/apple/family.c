@@ -1,4 +1,5 @@
 /* Apple traces as a family. Each member leads to the reader of raw traces, or to that of Instruments' tables. */
+#include "apple/copy/walk.h"
 #include "apple/export/export.h"
 #include "apple/export/recording/export.h"
 #include "apple/report/reports.h"
@@ -123,6 +124,7 @@ const struct trace_family apple_family = {
     .walk_tables = walk_tables,
     .walk_stacks = walk_stacks,
     .has_choice_of_stacks = true,
+    .walk_files = apple_walk_files,
     .reports = &apple_reports,
     .viewer = &viewer,
     .tools = &apple_tools,

@@ -5,7 +5,18 @@
 #ifndef FAMILY_FILE_SINK_H
 #define FAMILY_FILE_SINK_H
 
+#include "base/out.h"
 #include "os/input.h"
+
+/* Writes all of a file, the same each time. It may stop once `out` has failed, which is no failure of its own. */
+typedef bool file_maker_fn(const void *context, struct out *out, tks_error *error);
+
+/* For a file that is too large to make in memory. `context` must last as long as the trace. */
+struct file_maker {
+    file_maker_fn *make;
+    const void *context;
+    uint64_t least_bytes; /* about */
+};
 
 /* Each function copies what it needs before it returns, but for the content of files, which must stay as they are. It
  * is false after it has filled `error`. A copy that is too large fails early, so name large files before slow work. */
@@ -21,6 +32,8 @@ struct file_sink {
     /* A whole sentence for the reader of the copy: what it holds, or what was left out. */
     bool (*add_note)(void *user, const char *sentence, tks_error *error);
 
+    /* As add_file(). The maker is called now, and again later. */
+    bool (*add_made_file)(void *user, const char *path, struct file_maker maker, tks_error *error);
     /* The copy is opened at its own place for this path, and not for the one that the user gave. */
     bool (*open_at)(void *user, const char *path, tks_error *error);
     /* The copy has only this view of the trace (family/viewer.h). */

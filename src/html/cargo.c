@@ -1,7 +1,7 @@
 #include "html/cargo.h"
 
 #include "base/text.h"
-#include "html/limits.h"
+#include "family/browser_limits.h"
 
 #include <stdio.h>
 
@@ -45,12 +45,39 @@ bool cargo_keep_content(struct cargo *cargo, struct input content, struct cargo_
 
 bool cargo_check_room(const struct cargo *cargo, uint64_t bytes, tks_error *error)
 {
-    if (bytes <= HTML_MAX_BYTES - cargo->bytes)
+    if (bytes <= BROWSER_MAX_BYTES - cargo->bytes)
         return true;
     uint64_t total = cargo->bytes + MIN(bytes, UINT64_MAX - cargo->bytes);
     return fail(error, TKS_ERROR_INPUT,
                 "the trace is too large for a browser: its files have %s or more, and a page can carry %s. %s",
-                size_text_of(total).text, size_text_of(HTML_MAX_BYTES).text, HTML_WAYS_ROUND);
+                size_text_of(total).text, size_text_of(BROWSER_MAX_BYTES).text, WAYS_ROUND_SIZE);
+}
+
+struct measurement {
+    const struct cargo *cargo;
+    uint64_t bytes;
+    tks_error failure;
+};
+
+static bool count_bytes(void *user, const char *bytes, size_t length)
+{
+    (void)bytes;
+    struct measurement *measurement = user;
+    measurement->bytes += length;
+    return cargo_check_room(measurement->cargo, measurement->bytes, &measurement->failure);
+}
+
+bool cargo_measure_made(const struct cargo *cargo, struct file_maker maker, uint64_t other_bytes,
+                        struct cargo_file *file, tks_error *error)
+{
+    if (!cargo_check_room(cargo, other_bytes + maker.least_bytes, error))
+        return false;
+    struct measurement measurement = {.cargo = cargo, .bytes = other_bytes};
+    struct out out = {.write = count_bytes, .user = &measurement};
+    maker.make(maker.context, &out, &measurement.failure);
+    out_close(&out, &measurement.failure);
+    *file = (struct cargo_file){.maker = maker, .size = measurement.bytes - other_bytes};
+    return error_hand_over(&measurement.failure, error) == TKS_OK;
 }
 
 bool cargo_add_file(struct cargo *cargo, struct cargo_file file, tks_error *error)

@@ -3,11 +3,16 @@
 #define HTML_CARGO_H
 
 #include "base/map.h"
-#include "os/input.h"
+#include "family/file_sink.h"
+
+#define WAYS_ROUND_SIZE                                                                                                \
+    "Choose a part with --dispatch, --engine or --run, open it with `tickscope view`, or export it with --format "     \
+    "perfetto"
 
 struct cargo_file {
     const char *place; /* in the page's file system */
     struct input content;
+    struct file_maker maker; /* if it has a function, that gives the content */
     uint64_t size;
 };
 
@@ -36,6 +41,10 @@ void cargo_free(struct cargo *cargo);
 
 /* Sets `*file` to a copy of the input's description that lasts as long as the cargo, with its size. */
 bool cargo_keep_content(struct cargo *cargo, struct input content, struct cargo_file *file, tks_error *error);
+/* The same for a file that is made. It fails as soon as a browser could not open the cargo with `other_bytes` and this.
+ */
+bool cargo_measure_made(const struct cargo *cargo, struct file_maker maker, uint64_t other_bytes,
+                        struct cargo_file *file, tks_error *error);
 /* The file's place and content must last as long as the cargo. A place that is taken keeps its file. */
 bool cargo_add_file(struct cargo *cargo, struct cargo_file file, tks_error *error);
 /* Fails if a browser could not open the cargo with this many more bytes. */

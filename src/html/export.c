@@ -2,11 +2,12 @@
 
 #include "api/destination.h"
 #include "api/export.h"
-#include "api/reports.h"
 #include "html/markers.h"
 #include "html/paths.h"
 #include "html/places.h"
+#include "html/rehearsal.h"
 #include "html/sources.h"
+#include "html/versions.h"
 #include "html/write.h"
 #include "os/folder.h"
 
@@ -19,44 +20,9 @@ struct html_job {
     struct page_template page;
     struct cargo cargo;
     struct places places;
-    /* The baselines and then the trace. They give no warnings, since they are read several times. */
-    ARRAY(tks_trace *) quiet;
+    struct versions versions;
     uint64_t written;
 };
-
-static tks_trace *quiet_trace(const struct html_job *html)
-{
-    return *ARRAY_LAST(&html->quiet);
-}
-
-static bool open_quietly(struct html_job *html, const char *path, tks_error *error)
-{
-    tks_options options = html->request->options.trace;
-    options.on_warning = NULL;
-    if (!ARRAY_RESERVE(&html->quiet, html->quiet.count + 1))
-        return fail_memory(error);
-    tks_trace *trace = tks_open(path, &options, error);
-    if (!trace)
-        return false;
-    html->quiet.items[html->quiet.count++] = trace;
-    const struct trace_family *family = html->request->trace->family;
-    if (trace->family == family)
-        return true;
-    return fail(error, TKS_ERROR_ARGUMENT, "the baseline %s is of another family: %s cannot be compared with %s", path,
-                trace->family->title, family->title);
-}
-
-static bool open_all(struct html_job *html, tks_error *error)
-{
-    const struct html_request *request = html->request;
-    if (!request->trace->family->viewer)
-        return fail(error, TKS_ERROR_INPUT, "the viewer cannot show %s: this kind of trace has no timeline",
-                    request->path);
-    for (size_t i = 0; i < request->options.baseline_count; i++)
-        if (!open_quietly(html, request->options.baselines[i], error))
-            return false;
-    return open_quietly(html, request->path, error);
-}
 
 static bool carry_flags(struct html_job *html, tks_error *error)
 {
@@ -78,7 +44,11 @@ static bool carry_walk(struct html_job *html, const struct walk *walk, tks_error
     if (!cargo->path)
         return false;
     cargo->name = path_name(cargo->path);
-    if (!carry_markers(cargo, quiet_trace(html), walk->only_view, error))
+    /* A load that is cancelled at once would warn of what it has not come to. */
+    html->versions.is_muted = true;
+    bool has_markers = carry_markers(cargo, html->job.trace, walk->only_view, error);
+    html->versions.is_muted = false;
+    if (!has_markers)
         return false;
     if (!request->wants_sources)
         return cargo_add_note(cargo, error, "It holds no source files. An export with --with-source has them.");
@@ -91,7 +61,7 @@ static bool carry_trace(struct html_job *html, tks_error *error)
 {
     const struct html_request *request = html->request;
     struct walk walk;
-    bool ok = walk_trace(&walk, quiet_trace(html), request->path, request->wants_sources, &html->cargo, error);
+    bool ok = walk_trace(&walk, html->job.trace, request->path, request->wants_sources, &html->cargo, error);
     if (ok)
         ok = carry_walk(html, &walk, error);
     walk_free(&walk);
@@ -106,7 +76,8 @@ static bool carry_baseline(struct html_job *html, size_t index, tks_error *error
         return fail_memory(error);
     struct walk walk;
     const char *place = NULL;
-    if (walk_trace(&walk, html->quiet.items[index], html->request->options.baselines[index], false, cargo, error))
+    if (walk_trace(&walk, html->versions.traces.items[index], html->request->options.baselines[index], false, cargo,
+                   error))
         place = places_add_walk(&html->places, &walk, root, error);
     walk_free(&walk);
     if (!place || !cargo_add_flag_word(cargo, "--baseline", error) || !cargo_add_flag_word(cargo, place, error))
@@ -140,41 +111,6 @@ static bool gather_cargo(struct html_job *html, tks_error *error)
     return add_first_note(&html->cargo, error);
 }
 
-static bool discard_text(void *user, const char *bytes, size_t length)
-{
-    (void)user;
-    (void)bytes;
-    (void)length;
-    return true;
-}
-
-static bool discard_page(void *user, const struct page *page)
-{
-    (void)user;
-    (void)page;
-    return true;
-}
-
-/* Reads what the page will read, so that the one who exports hears of a problem, and not the one who gets the page. */
-static bool rehearse(struct html_job *html, tks_error *error)
-{
-    tks_trace *trace = html->request->trace;
-    const struct report_request request = {0};
-    struct out out = {.write = discard_text};
-    struct report_sink sink = {.take_page = discard_page, .out = &out};
-    bool ok = !reports_of(trace->family)->info || report_info(trace, &request, &sink, error);
-    tks_error failure = {0};
-    double slowdown;
-    if (ok && html->quiet.count > 1)
-        ok = report_comparison(html->quiet.items, html->quiet.count, &request, &sink, &slowdown, &failure);
-    out_free(&out);
-    if (failure.status == TKS_ERROR_INPUT || failure.status == TKS_ERROR_ARGUMENT)
-        return fail(error, failure.status, "the baseline cannot be compared: %s", failure.message);
-    if (failure.status != TKS_OK)
-        error_hand_over(&failure, error);
-    return ok;
-}
-
 static bool is_file_with_status(const char *path, const struct stat *status)
 {
     struct stat own;
@@ -189,8 +125,9 @@ static bool check_replaces_no_input(struct html_job *html, tks_error *error)
     if (!output || stat(output, &status) != 0)
         return true;
     struct destination destination;
-    for (size_t i = 0; i < html->quiet.count; i++)
-        if (!destination_find(&destination, output, &html_format, html->quiet.items[i], &html->cargo.arena, error))
+    for (size_t i = 0; i < html->versions.traces.count; i++)
+        if (!destination_find(&destination, output, &html_format, html->versions.traces.items[i], &html->cargo.arena,
+                              error))
             return false;
     bool is_input = is_file_with_status(html->page.path, &status);
     for (size_t i = 0; !is_input && i < html->cargo.files.count; i++)
@@ -202,7 +139,7 @@ static bool check_replaces_no_input(struct html_job *html, tks_error *error)
 static void write_html(struct export_job *job)
 {
     struct html_job *html = (struct html_job *)job;
-    if (rehearse(html, &job->failure))
+    if (rehearse(job, html->versions.traces.items, html->versions.traces.count))
         html->written = write_page(job, &html->page, &html->cargo);
 }
 
@@ -227,10 +164,15 @@ static void tell_what_it_holds(const struct html_job *html)
 static void run(struct html_job *html)
 {
     tks_error *error = &html->job.failure;
-    if (!template_read(&html->page, &html->cargo.arena, error) || !open_all(html, error))
+    if (!template_read(&html->page, &html->cargo.arena, error) || !versions_open(&html->versions, html->request, error))
         return;
+    html->job.trace = versions_latest(&html->versions);
     if (!gather_cargo(html, error) || !check_replaces_no_input(html, error))
         return;
+    if (html->places.linked_count > 0)
+        export_warn(&html->job, "LINKED_FILES",
+                    "links lead out of the trace's folder, and the page holds the files behind them: %zu, such as %s",
+                    html->places.linked_count, html->places.first_linked);
     export_run(&html->job, &html_format, html->request->output);
     if (error->status == TKS_OK)
         tell_what_it_holds(html);
@@ -238,12 +180,10 @@ static void run(struct html_job *html)
 
 bool html_export(const struct html_request *request, tks_error *error)
 {
-    struct html_job html = {.job = {.trace = request->trace, .options.write = request->write}, .request = request};
+    struct html_job html = {.job = {.options.write = request->write}, .request = request};
     html.places.cargo = &html.cargo;
     run(&html);
-    for (size_t i = 0; i < html.quiet.count; i++)
-        tks_close(html.quiet.items[i]);
-    free((void *)html.quiet.items);
+    versions_close(&html.versions);
     places_free(&html.places);
     cargo_free(&html.cargo);
     free(html.page.text);

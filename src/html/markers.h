@@ -6,7 +6,7 @@
 #include "family/family.h"
 #include "html/cargo.h"
 
-/* Those of `only_view`, which becomes view 0, or with SIZE_MAX those of all views. The trace should give no warnings.
+/* Those of `only_view`, which becomes view 0, or with SIZE_MAX those of all views.
  */
 bool carry_markers(struct cargo *cargo, tks_trace *trace, size_t only_view, tks_error *error);
 

@@ -136,10 +136,39 @@ static bool add_at(struct cargo *cargo, struct cargo_file file, const char *plac
     return place ? cargo_add_file(cargo, file, error) : fail_memory(error);
 }
 
+/* The file's real path, if a link leads to it out of the innermost of the area's folders that it seems to lie in. */
+static const char *target_outside(struct arena *arena, const struct area *area, const char *path)
+{
+    for (size_t i = 0; i < area->count; i++) {
+        if (!path_below(area->anchors[i].path, path))
+            continue;
+        const char *folder = path_resolve(arena, area->anchors[i].path);
+        const char *target = folder ? path_resolve(arena, path) : NULL;
+        return target && !path_below(folder, target) ? target : NULL;
+    }
+    return NULL;
+}
+
+/* A link in a stranger's trace can lead to any file of the user's. What the user named is no surprise, though. */
+static bool count_if_linked(struct places *places, const struct area *area, const struct walked_file *walked)
+{
+    const char *file = input_holding_file(&walked->file.content);
+    struct arena scratch = {0};
+    const char *path = file ? plain_path(&scratch, file, NULL) : NULL;
+    const char *target = path && !given_around(places, path) ? target_outside(&scratch, area, path) : NULL;
+    if (target && places->linked_count++ == 0)
+        places->first_linked = arena_string(&places->cargo->arena, target);
+    bool has_memory = !scratch.failed && !places->cargo->arena.failed;
+    arena_free(&scratch);
+    return has_memory;
+}
+
 /* A flag of an earlier trace also serves this one, which must find its files there although they lie beside it too. */
 static bool add_file(struct places *places, const struct area *area, const struct walked_file *walked, tks_error *error)
 {
     struct cargo *cargo = places->cargo;
+    if (!count_if_linked(places, area, walked))
+        return fail_memory(error);
     if (!add_at(cargo, walked->file, place_of(places, area, walked->path), error))
         return false;
     const char *by_flag = place_by(&cargo->arena, places->flagged.items, places->flagged.count, walked->path);

@@ -21,6 +21,9 @@ struct places {
     anchor_list flagged; /* the paths in the copy's flags, which all traces share */
     struct map flags;    /* those flags, by name and path */
     struct map extras;   /* the place of each folder, or given path, that lies outside the roots */
+    /* The files to which a link leads out of the trace's folder, and the first one's target. */
+    size_t linked_count;
+    const char *first_linked;
 };
 
 bool places_add_given(struct places *places, const char *path, tks_error *error);

@@ -1,29 +1,54 @@
 #include "html/walk.h"
 
+#include "family/browser_limits.h"
 #include "family/file_sink.h"
-#include "html/limits.h"
 #include "html/paths.h"
 #include "os/folder.h"
 #include "os/zip.h"
 
-static bool add_file(void *user, const char *path, struct input content, tks_error *error)
+/* Sets `*plain` to the path as the walk keeps it, or to NULL if it has come before. */
+static bool take_path(struct walk *walk, const char *path, const char **plain, tks_error *error)
 {
-    struct walk *walk = user;
-    struct walked_file walked = {.path = plain_path(&walk->cargo->arena, path, error)};
-    if (!walked.path)
+    *plain = plain_path(&walk->cargo->arena, path, error);
+    if (!*plain)
         return false;
-    struct map_entry *entry = map_put(&walk->paths, walked.path, strlen(walked.path));
+    struct map_entry *entry = map_put(&walk->paths, *plain, strlen(*plain));
     if (!entry)
         return fail_memory(error);
     if (entry->value)
-        return true;
+        *plain = NULL;
     entry->value = walk;
-    if (!cargo_keep_content(walk->cargo, content, &walked.file, error))
-        return false;
+    return true;
+}
+
+static bool keep_file(struct walk *walk, struct walked_file walked, tks_error *error)
+{
     walk->bytes += MIN(walked.file.size, UINT64_MAX - walk->bytes);
     if (!cargo_check_room(walk->cargo, walk->bytes, error))
         return false;
     return ARRAY_PUSH(&walk->files, walked) || fail_memory(error);
+}
+
+static bool add_file(void *user, const char *path, struct input content, tks_error *error)
+{
+    struct walk *walk = user;
+    struct walked_file walked;
+    if (!take_path(walk, path, &walked.path, error))
+        return false;
+    if (!walked.path)
+        return true;
+    return cargo_keep_content(walk->cargo, content, &walked.file, error) && keep_file(walk, walked, error);
+}
+
+static bool add_made_file(void *user, const char *path, struct file_maker maker, tks_error *error)
+{
+    struct walk *walk = user;
+    struct walked_file walked;
+    if (!take_path(walk, path, &walked.path, error))
+        return false;
+    if (!walked.path)
+        return true;
+    return cargo_measure_made(walk->cargo, maker, walk->bytes, &walked.file, error) && keep_file(walk, walked, error);
 }
 
 static bool add_path_flag(void *user, const char *name, const char *path, tks_error *error)
@@ -65,11 +90,11 @@ static void keep_only_view(void *user, size_t view)
 static bool need_memory(void *user, uint64_t bytes, const char *what, tks_error *error)
 {
     (void)user;
-    if (bytes <= HTML_MAX_MEMORY)
+    if (bytes <= BROWSER_MAX_MEMORY)
         return true;
     return fail(error, TKS_ERROR_INPUT,
                 "the trace is too large for a browser: %s, which needs about %s of memory, and a page can use %s. %s",
-                what, size_text_of(bytes).text, size_text_of(HTML_MAX_MEMORY).text, HTML_WAYS_ROUND);
+                what, size_text_of(bytes).text, size_text_of(BROWSER_MAX_MEMORY).text, WAYS_ROUND_SIZE);
 }
 
 struct listed_files {
@@ -113,6 +138,7 @@ bool walk_trace(struct walk *walk, tks_trace *trace, const char *path, bool want
                                    .add_path_flag = add_path_flag,
                                    .add_source = add_source,
                                    .add_note = add_note,
+                                   .add_made_file = add_made_file,
                                    .open_at = open_at,
                                    .keep_only_view = keep_only_view,
                                    .need_memory = need_memory,

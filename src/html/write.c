@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/put.h"
+#include "os/folder.h"
 #include "text/json_write.h"
 
 #include <inttypes.h>
@@ -18,9 +19,11 @@ struct writer {
     const struct cargo *cargo;
     uint64_t written;
     uint64_t hash;
-    uint64_t done; /* bytes of files that are packed */
+    uint64_t done;          /* bytes of files that are packed */
+    uint64_t bytes_of_file; /* so far, of the one at hand */
     z_stream stream;
-    uint8_t plain[PIECE_BYTES], packed[PIECE_BYTES];
+    char plain[PIECE_BYTES];
+    uint8_t packed[PIECE_BYTES];
 };
 
 static void write_bytes(struct writer *writer, const char *bytes, size_t size)
@@ -53,31 +56,6 @@ static void write_base64(struct writer *writer, const uint8_t *bytes, size_t siz
     writer->written += length;
 }
 
-/* Each takes the next piece of a file, which is in `plain`. An empty piece ends the file. */
-typedef void piece_fn(struct writer *writer, size_t size);
-
-static void hash_piece(struct writer *writer, size_t size)
-{
-    writer->hash = hash_bytes(writer->hash, writer->plain, size);
-}
-
-static void pack_piece(struct writer *writer, size_t size)
-{
-    z_stream *stream = &writer->stream;
-    stream->next_in = writer->plain;
-    stream->avail_in = (uInt)size;
-    writer->done += size;
-    for (bool has_more = true; has_more;) {
-        bool has_ended = deflate(stream, size > 0 ? Z_NO_FLUSH : Z_FINISH) == Z_STREAM_END;
-        has_more = size > 0 ? stream->avail_in > 0 : !has_ended;
-        if (stream->avail_out > 0 && !has_ended)
-            continue;
-        write_base64(writer, writer->packed, PIECE_BYTES - stream->avail_out);
-        stream->next_out = writer->packed;
-        stream->avail_out = PIECE_BYTES;
-    }
-}
-
 static bool goes_on(struct writer *writer)
 {
     struct export_job *job = writer->job;
@@ -88,19 +66,77 @@ static bool goes_on(struct writer *writer)
     return export_ok(job);
 }
 
-static void read_pieces(struct writer *writer, const struct cargo_file *file, piece_fn *take)
+static bool hash_piece(void *user, const char *bytes, size_t size)
+{
+    struct writer *writer = user;
+    writer->hash = hash_bytes(writer->hash, bytes, size);
+    writer->bytes_of_file += size;
+    return goes_on(writer);
+}
+
+static void start_packed_piece(struct writer *writer)
+{
+    writer->stream.next_out = writer->packed;
+    writer->stream.avail_out = PIECE_BYTES;
+}
+
+/* Packs all that the stream has been given. With Z_FINISH that ends the file. */
+static void pack(struct writer *writer, int flush)
+{
+    z_stream *stream = &writer->stream;
+    for (bool has_more = true; has_more;) {
+        bool has_ended = deflate(stream, flush) == Z_STREAM_END;
+        has_more = flush == Z_FINISH ? !has_ended : stream->avail_in > 0;
+        if (stream->avail_out > 0 && !has_ended)
+            continue;
+        write_base64(writer, writer->packed, PIECE_BYTES - stream->avail_out);
+        start_packed_piece(writer);
+    }
+}
+
+static bool pack_piece(void *user, const char *bytes, size_t size)
+{
+    struct writer *writer = user;
+    writer->stream.next_in = (const Bytef *)bytes;
+    writer->stream.avail_in = (uInt)size;
+    pack(writer, Z_NO_FLUSH);
+    writer->bytes_of_file += size;
+    writer->done += size;
+    return goes_on(writer);
+}
+
+static void read_input(struct writer *writer, const struct cargo_file *file, tks_write_fn *take)
 {
     tks_error *error = &writer->job->failure;
     struct input_reader reader;
-    if (!goes_on(writer) || !input_open(&reader, file->content, error))
+    if (!input_open(&reader, file->content, error))
         return;
-    for (uint64_t offset = 0; offset < file->size && goes_on(writer); offset += PIECE_BYTES) {
+    bool ok = true;
+    for (uint64_t offset = 0; ok && offset < file->size; offset += PIECE_BYTES) {
         size_t size = (size_t)MIN(file->size - offset, PIECE_BYTES);
-        if (input_read_exactly(&reader, writer->plain, size, offset, error))
-            take(writer, size);
+        ok = input_read_exactly(&reader, writer->plain, size, offset, error) && take(writer, writer->plain, size);
     }
     input_close(&reader);
-    take(writer, 0);
+}
+
+static void read_made(struct writer *writer, const struct cargo_file *file, tks_write_fn *take)
+{
+    struct out out = {.write = take, .user = writer};
+    tks_error failure = {0};
+    file->maker.make(file->maker.context, &out, &failure);
+    out_close(&out, &failure);
+    if (failure.status == TKS_OK && writer->bytes_of_file != file->size)
+        fail(&failure, TKS_ERROR_IO, "%s changed while it was being read", path_name(file->place));
+    if (failure.status != TKS_OK)
+        export_fail_with(writer->job, &failure);
+}
+
+/* Gives all of the file to `take`, piece by piece. */
+static void read_pieces(struct writer *writer, const struct cargo_file *file, tks_write_fn *take)
+{
+    writer->bytes_of_file = 0;
+    if (goes_on(writer))
+        (file->maker.make ? read_made : read_input)(writer, file, take);
 }
 
 static void describe_cargo(struct json_writer *json, const struct cargo *cargo)
@@ -165,10 +201,10 @@ static void write_manifest(struct writer *writer)
 static void write_file(struct writer *writer, const struct cargo_file *file)
 {
     deflateReset(&writer->stream);
-    writer->stream.next_out = writer->packed;
-    writer->stream.avail_out = PIECE_BYTES;
+    start_packed_piece(writer);
     write_text(writer, "\n<script type=\"application/gzip\">");
     read_pieces(writer, file, pack_piece);
+    pack(writer, Z_FINISH);
     write_text(writer, "</script>");
 }
 

@@ -3,6 +3,7 @@
 #include "family/table_sink.h"
 #include "family/timeline_sink.h"
 #include "family/viewer.h"
+#include "npu/copy/walk.h"
 #include "npu/events/locate.h"
 #include "npu/export/events/export.h"
 #include "npu/export/export.h"
@@ -76,6 +77,13 @@ static void walk_tables(struct table_sink *sink)
 static void walk_stacks(struct stack_sink *sink)
 {
     (npu_events_of(sink->job->trace) ? event_walk_stacks : npu_walk_stacks)(sink);
+}
+
+static bool walk_files(tks_trace *trace, const struct file_sink *sink, tks_error *error)
+{
+    const struct npu_trace *opened = trace->state;
+    return opened->events ? event_walk_files(opened->events, sink, error)
+                          : result_walk_files(opened->results, sink, error);
 }
 
 static const struct family_reports *reports_for(const tks_trace *trace)
@@ -161,6 +169,7 @@ const struct trace_family npu_family = {
     .walk_timeline = walk_timeline,
     .walk_tables = walk_tables,
     .walk_stacks = walk_stacks,
+    .walk_files = walk_files,
     .reports = &reports,
     .viewer = &viewer,
     .tools = &npu_tools,

@@ -10,6 +10,7 @@ from apple.support import save
 from apple.writer.demo import demo
 from export_support import export, folded, perfetto, sqlite
 from gpu.capture import put
+from html_export import export_html
 from npu.writer.demo import write_demo
 from support import PROGRAM, tickscope
 from viewer_client import started
@@ -64,6 +65,11 @@ def test_every_shared_format_takes_the_new_family(toy):
     ]
     assert sqlite(toy)("SELECT start, length FROM steps") == [(0, 10), (10, 50)]
     assert folded(toy) == {("synthetic", "step"): 60}
+
+
+def test_a_page_carries_the_files_that_the_new_family_lists(toy, faster, tmp_path):
+    page = export_html(faster, "--baseline", toy, out=tmp_path / "page.html")
+    assert page.files == {"/files/trace/faster": faster.read_bytes(), "/files/baseline-1/toy": toy.read_bytes()}
 
 
 def test_the_new_format_takes_other_families(toy, tmp_path):

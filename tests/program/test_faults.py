@@ -5,6 +5,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 import apple.writer.demo
 import faults
 import npu.writer
@@ -27,11 +29,21 @@ from npu.writer import event_designs
 from npu.writer.demo import behaviour, write_demo
 from npu.writer.events import EVENT_PC, Frames, Unit, interleave, to_binary
 from support import PROGRAM
+from viewer_client import viewer
 
 
 def check(inputs, *commands):
     problems = faults.sweep(inputs, commands)
     assert not problems, "\n".join(problems)
+
+
+@pytest.fixture
+def html(tmp_path, monkeypatch):
+    """The start of a command that exports a page. Markers are looked for in in/data."""
+    put(tmp_path / "in/page.html", "<!--trace-->")
+    monkeypatch.setenv("TICKSCOPE_PAGE", "in/page.html")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "faulty/in/data"))
+    return "export --format html"
 
 
 def test_raw_thread_trace(tmp_path):
@@ -119,7 +131,7 @@ def test_renamed_streams(tmp_path):
     check(tmp_path / "in", "info in", "info in/shader_engine_0.bin")
 
 
-def test_apple_trace(tmp_path):
+def test_apple_trace(tmp_path, html):
     trace = apple.writer.demo.demo(frames=1)
     put(tmp_path / "in/a.atrc", trace)
     put(tmp_path / "in/a.gz", gzip.compress(trace))
@@ -133,16 +145,20 @@ def test_apple_trace(tmp_path):
         "kdebug extract in/a.atrc -o out",
         "info in/a.atrc",
         *(f"dump in/a.atrc {table}" for table in ("events", "timeline", "ranges", "calls")),
+        f"{html} in/a.atrc --codes in/codes -o -",
     )
 
 
-def test_instruments_bundle(tmp_path):
+def test_instruments_bundle(tmp_path, html):
     run = small_run()
     recorder = Recorder().switch(WORKER.tid).wake(MAIN.tid).switch(MAIN.tid).call(5, paths=["/absent"], errno=2)
     raw_samples = [(1, MAIN, 0, "Running", None, [run.images[0].at("main")])]
     run.tables += [kdebug_table(recorder.records, [MAIN, WORKER]), table("time-sample", raw_samples)]
     save_bundle(tmp_path / "in", run, small_run(number=2))
     put(tmp_path / "in/old.zip", zipped(bundle(run, xcode=10)))
+    put(tmp_path / "in/src/main.c", "int main;")
+    with viewer(tmp_path / "in/a.trace", env={"XDG_DATA_HOME": str(tmp_path / "in/data")}) as client:
+        client.ask("markers", change="name", time=1, name="mark")
     check(
         tmp_path / "in",
         "explain in/a.trace --run 1",
@@ -153,10 +169,11 @@ def test_instruments_bundle(tmp_path):
         "dump in/a.trace os-log",
         *(f"kdebug {command} in/a.trace --run 1" for command in ("traces", "callstacks")),
         *(f"export in/a.trace --format {form} -o out/a" for form in ("perfetto", "sqlite", "folded")),
+        f"{html} in/a.trace --baseline in/old.zip --with-source --source-root in/src -o out/a",
     )
 
 
-def test_xctrace_xml_and_symbols(tmp_path):
+def test_xctrace_xml_and_symbols(tmp_path, html):
     run = small_run()
     app, libc = run.images
     put(tmp_path / "in/symbols/fat", fat([macho(app), macho(libc)]))
@@ -165,7 +182,13 @@ def test_xctrace_xml_and_symbols(tmp_path):
     recorder = Recorder().map_image(app.uuid.bytes, app.start, app.path).map_image(linked.uuid.bytes, libc.start)
     recorder.sample(70, [libc.start + linked.store, app.at("main").address, 0])
     put(tmp_path / "in/a.ktrace", trace_of(recorder))
-    check(tmp_path / "in", "stats in/a.xml", "stats in/a.ktrace --by line --symbols in/symbols")
+    check(
+        tmp_path / "in",
+        "stats in/a.xml",
+        "stats in/a.ktrace --by line --symbols in/symbols",
+        f"{html} in/a.xml -o out/a",
+        f"{html} in/a.ktrace --symbols in/symbols -o out/a",
+    )
 
 
 def test_npu_scripts(tmp_path):
@@ -188,7 +211,7 @@ def test_npu_scripts(tmp_path):
     )
 
 
-def test_npu_results(tmp_path):
+def test_npu_results(tmp_path, html):
     write_demo(inputs := tmp_path / "in", PROGRAM)
     script = (inputs / "aie_dtrace_ctx_1_run_0.ct").read_text()
     values = npu.writer.fill(script, behaviour(0))
@@ -200,10 +223,11 @@ def test_npu_results(tmp_path):
         "aie report in/alone/result.py --format json --elf in/control.elf",
         "info in/all.json",
         "dump in deltas",
+        f"{html} in/alone/result.py --ct in --elf in/control.elf -o out/a",
     )
 
 
-def test_npu_event_traces(tmp_path):
+def test_npu_event_traces(tmp_path, html):
     core, inputs = event_support.CORE, tmp_path / "in"
     addressed, memory = replace(core, row=3, mode=EVENT_PC), Unit("mem", events=["CONFLICT_DM_BANK_0"])
     activity = event_support.call(event_support.calls(100, 900).hold(700, event_support.LOCK), 900)
@@ -228,6 +252,7 @@ def test_npu_event_traces(tmp_path):
         "diff in/a in/xdp in/a",
         *(f"dump in/a {table}" for table in ("spans", "calls")),
         *(f"export in/a --format {form} -o out/a" for form in ("perfetto", "sqlite", "folded")),
+        f"{html} in/a --design in/a/build --clock-mhz 1000 -o out/a",
     )
 
 

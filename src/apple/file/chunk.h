@@ -29,6 +29,8 @@ enum kdebug_tag {
 
 /* Sizes in bytes. The payload of a chunk of records has a prefix before the first one. */
 enum { KDEBUG_CHUNK_HEADER = 16, KDEBUG_RECORDS_PREFIX = 8, KDEBUG_COMPRESSED_PREFIX = 12 };
+/* The payload of a file header has this much before its own chunks. */
+enum { KDEBUG_V3_HEADER_FIELDS = 40 };
 
 /* Chunks start at multiples of 8. */
 static inline uint64_t kdebug_padded(uint64_t offset)

@@ -9,8 +9,6 @@
 
 #include <inttypes.h>
 
-enum { V3_HEADER_FIELDS = 40 };
-
 _Static_assert(sizeof(tks_kdebug_record) == 64, "a record is read as a 64-bit kernel writes it");
 
 bool kdebug_is_magic(const uint8_t bytes[4])
@@ -82,14 +80,14 @@ static void read_v3_header(struct kdebug_container *container)
 {
     struct kdebug_source *source = container->source;
     const struct kdebug_chunk *chunk = &container->chunk;
-    if (chunk->major > 1 || chunk->length < V3_HEADER_FIELDS) {
+    if (chunk->major > 1 || chunk->length < KDEBUG_V3_HEADER_FIELDS) {
         kdebug_fail(source, TKS_ERROR_INPUT,
                     "the file header at offset %" PRIu64 " has version %u.%u and %" PRIu64
                     " bytes; expected version 0 or 1, and at least %d bytes",
-                    chunk->offset, chunk->major, chunk->minor, chunk->length, V3_HEADER_FIELDS);
+                    chunk->offset, chunk->major, chunk->minor, chunk->length, KDEBUG_V3_HEADER_FIELDS);
         return;
     }
-    if (!kdebug_need_bytes(container, V3_HEADER_FIELDS, "the file header"))
+    if (!kdebug_need_bytes(container, KDEBUG_V3_HEADER_FIELDS, "the file header"))
         return;
     const uint8_t *fields = source->at;
     struct kdebug_clock *clock = container->clock;
@@ -106,7 +104,7 @@ static void read_v3_header(struct kdebug_container *container)
     if (!clock->minutes_west)
         clock->minutes_west = (int32_t)load32(fields + 28);
     container->word = load32(fields + 36) & 1 ? 8 : 4;
-    source->at += V3_HEADER_FIELDS;
+    source->at += KDEBUG_V3_HEADER_FIELDS;
     enter_nest(container);
 }
 

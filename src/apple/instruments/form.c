@@ -1,4 +1,5 @@
-/* The file also has the device's name and id, and the target's environment. Those are never read. */
+/* The file also has the device's name and id, and the target's environment. Those are never read.
+ * What is read here and in form_images.c must also be kept by copy/form.c. */
 #include "apple/instruments/form.h"
 
 #include "base/text.h"
@@ -11,23 +12,41 @@ static const char *text_of(struct recording *recording, struct keyed *form, cons
     return text && text[0] ? namer_text(&recording->namer, text) : NULL;
 }
 
-/* Up to Xcode 11, these are only in lines for people, such as "Target macOS: 10.12 (16A323)". */
+/* Up to Xcode 11, these are only in lines for people, such as "Target macOS: 10.12 (16A323)". Returns the member that
+ * the line is about, and sets `*text`; NULL for any other line. */
+static const char **fact_of_line(struct run_facts *facts, const char *line, const char **text)
+{
+    const char *colon = strstr(line, ": ");
+    if (!colon)
+        return NULL;
+    *text = colon + 2;
+    if (text_starts(line, "Instruments: "))
+        return &facts->instruments_version;
+    if (text_starts(line, "Template Name: "))
+        return &facts->template_name;
+    if (text_starts(line, "Target Model: "))
+        return &facts->model;
+    if (!text_starts(line, "Target ") || !text_starts(colon - 2, "OS: "))
+        return NULL;
+    *text = line + strlen("Target ");
+    return &facts->system;
+}
+
+bool form_line_has_fact(const char *line)
+{
+    struct run_facts facts;
+    const char *text;
+    return fact_of_line(&facts, line, &text) != NULL;
+}
+
 static void read_summary(struct recording *recording, struct keyed *form, const struct kdebug_value *summary)
 {
-    struct run_facts *facts = &recording->facts;
     for (struct keyed_item item = keyed_items(form, summary); keyed_next(form, &item);) {
         const char *line = keyed_text(form, item.value);
-        const char *colon = line ? strstr(line, ": ") : NULL;
-        if (!colon)
-            continue;
-        if (text_starts(line, "Instruments: "))
-            facts->instruments_version = namer_text(&recording->namer, colon + 2);
-        else if (text_starts(line, "Template Name: "))
-            facts->template_name = namer_text(&recording->namer, colon + 2);
-        else if (text_starts(line, "Target Model: "))
-            facts->model = namer_text(&recording->namer, colon + 2);
-        else if (text_starts(line, "Target ") && text_starts(colon - 2, "OS: "))
-            facts->system = namer_text(&recording->namer, line + strlen("Target "));
+        const char *text;
+        const char **fact = line ? fact_of_line(&recording->facts, line, &text) : NULL;
+        if (fact)
+            *fact = namer_text(&recording->namer, text);
     }
 }
 

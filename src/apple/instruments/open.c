@@ -166,14 +166,11 @@ bool recording_choose_run(const struct bundle *bundle, uint32_t asked_for, uint3
 
 static void add_archives(struct recording *recording)
 {
-    enum { UUID_LETTERS = 36 };
     const struct bundle *bundle = recording->bundle;
     for (size_t i = 0; i < bundle->files.count && kdebug_ok(&recording->source); i++) {
         const char *name = path_name(bundle->files.items[i].path);
-        char letters[UUID_LETTERS + 1] = "";
         uint8_t uuid[16];
-        memcpy(letters, name, strnlen(name, UUID_LETTERS));
-        if (text_to_uuid(letters, uuid) && text_equal(name + strlen(letters), ".symbolsarchive"))
+        if (symbol_file_name_has_uuid(name, SYMBOL_ARCHIVE_ENDING, uuid))
             symbol_library_add_archive(&recording->namer.library, uuid, bundle->files.items[i].input);
     }
 }

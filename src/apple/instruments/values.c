@@ -28,8 +28,11 @@ static bool remember(struct recording *recording, struct id_map *decoded, uint64
 
 static struct field string_at(struct recording *recording, uint64_t number)
 {
-    const text_list *strings = &recording->values->strings;
-    return number < strings->count ? (struct field){FIELD_TEXT, .text = strings->items[number]} : missing(recording);
+    if (number >= recording->values->strings.count)
+        return missing(recording);
+    struct bundle_string *string = &recording->values->strings.items[number];
+    string->was_read = true;
+    return (struct field){FIELD_TEXT, .text = string->text};
 }
 
 /* Its list is its pid and the session of its device. */

@@ -8,8 +8,13 @@
 
 typedef ARRAY(const char *) text_list;
 
+struct bundle_string {
+    const char *text;
+    bool was_read; /* as the value of a field */
+};
+
 struct bundle_values {
-    text_list strings;
+    ARRAY(struct bundle_string) strings;
     text_list type_names; /* by the numbers that messages use */
     struct uniquer lists, messages;
     struct address_spaces spaces;

@@ -17,6 +17,12 @@ static bool add_text(struct recording *recording, text_list *list, const char *t
     return (kept && ARRAY_PUSH(list, kept)) || kdebug_fail_memory(&recording->source);
 }
 
+static bool add_string(struct recording *recording, const char *text)
+{
+    const struct bundle_string string = {.text = arena_string(&recording->arena, text)};
+    return (string.text && ARRAY_PUSH(&recording->values->strings, string)) || kdebug_fail_memory(&recording->source);
+}
+
 static void read_strings(struct recording *recording, const char *folder)
 {
     const struct bundle_file *file = bundle_file_at(recording->bundle, folder, "strings");
@@ -26,7 +32,7 @@ static void read_strings(struct recording *recording, const char *folder)
     }
     struct arena arena = {0};
     const struct kdebug_value *string = kdebug_first(content_read_plist(&recording->source, file, &arena));
-    while (string && add_text(recording, &recording->values->strings, kdebug_text(string, NULL)))
+    while (string && add_string(recording, kdebug_text(string, "")))
         string = string->next;
     arena_free(&arena);
 }
@@ -72,7 +78,7 @@ void bundle_values_free(struct bundle_values *values)
 {
     if (!values)
         return;
-    free((void *)values->strings.items);
+    free(values->strings.items);
     free((void *)values->type_names.items);
     uniquer_free(&values->lists);
     uniquer_free(&values->messages);

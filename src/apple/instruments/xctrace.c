@@ -32,11 +32,16 @@ struct reading {
     size_t cell_count;
 };
 
-static void begin_node(struct reading *reading, const char *xpath)
+uint32_t xctrace_run_of_query(const char *xpath)
 {
     const char *run = xpath ? strstr(xpath, "run[") : NULL;
     unsigned long number = run ? strtoul(run + strcspn(run, "0123456789]"), NULL, 10) : 0;
-    reading->run = number > 0 && number <= INT32_MAX ? (uint32_t)number : 1;
+    return number > 0 && number <= INT32_MAX ? (uint32_t)number : 1;
+}
+
+static void begin_node(struct reading *reading, const char *xpath)
+{
+    reading->run = xctrace_run_of_query(xpath);
     reading->node_count++;
     reading->has_own_table = false;
 }

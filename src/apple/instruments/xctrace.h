@@ -9,5 +9,7 @@
 void xctrace_read(struct recording *recording);
 /* XML allows none before its declaration, but text that was pasted often has some. */
 void xctrace_skip_blanks(struct window *window);
+/* The run that a node's attribute "xpath" names, or else 1. Takes NULL. */
+uint32_t xctrace_run_of_query(const char *xpath);
 
 #endif

@@ -1,6 +1,8 @@
 #include "apple/symbols/archive.h"
 
+#include "apple/symbols/readable_name.h"
 #include "base/bytes.h"
+#include "base/map.h"
 
 #include <inttypes.h>
 
@@ -94,4 +96,76 @@ bool symbol_archive_parse(const uint8_t *bytes, size_t size, struct symbol_table
     }
     symbol_table_sort(table);
     return true;
+}
+
+struct string_pool {
+    struct out bytes;
+    struct map offsets;
+};
+
+static void store32(uint8_t *field, uint64_t value)
+{
+    const uint32_t narrow = (uint32_t)value;
+    memcpy(field, &narrow, sizeof narrow);
+}
+
+/* Takes NULL. A lack of memory shows in the pool's bytes. */
+static void store_string(uint8_t *field, struct string_pool *pool, const char *text, bool is_symbol)
+{
+    uint32_t *offset = text ? map_index(&pool->offsets, text, strlen(text)) : NULL;
+    pool->bytes.failed |= text && !offset;
+    if (offset && *offset == UINT32_MAX) {
+        *offset = (uint32_t)pool->bytes.text.count;
+        (is_symbol ? out_portable_name : out_text)(&pool->bytes, text);
+        out_char(&pool->bytes, '\0');
+    }
+    store32(field, offset ? *offset : 0);
+}
+
+static void write_ranges(struct out *out, struct string_pool *pool, size_t kind, const symbol_ranges *ranges)
+{
+    enum { LARGEST_ENTRY = 36 };
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct symbol_range *range = &ranges->items[i];
+        uint8_t entry[LARGEST_ENTRY] = {0};
+        store32(entry, range->start);
+        store32(entry + 4, range->end - range->start);
+        if (kind != LINES)
+            store_string(entry + RAW_NAME, pool, range->name, true);
+        if (kind != FUNCTIONS) {
+            store_string(entry + (kind == LINES ? LINE_FILE : CALL_FILE), pool, range->file, false);
+            store32(entry + (kind == LINES ? LINE : CALL_LINE), range->line);
+        }
+        out_bytes(out, entry, entry_bytes[kind]);
+    }
+}
+
+void symbol_archive_write(struct out *out, const struct symbol_table *table)
+{
+    struct out entries = {0};
+    struct string_pool pool = {0};
+    out_char(&pool.bytes, '\0');
+    for (size_t i = 0; i < table->segments.count; i++) {
+        const struct symbol_segment *segment = &table->segments.items[i];
+        out_bytes(&entries, (const uint64_t[]){segment->address, segment->size}, SEGMENT_NAME);
+        out_bytes(&entries, segment->name, SEGMENT_NAME_BYTES);
+    }
+    write_ranges(&entries, &pool, FUNCTIONS, &table->functions);
+    write_ranges(&entries, &pool, INLINED, &table->inlined);
+    write_ranges(&entries, &pool, LINES, &table->lines);
+
+    const size_t counts[TABLE_COUNT] = {table->segments.count, 0, table->functions.count, table->inlined.count,
+                                        table->lines.count};
+    uint8_t header[HEADER_BYTES] = {0};
+    store32(header + FILE_SIZE, HEADER_BYTES + entries.text.count + pool.bytes.text.count);
+    for (size_t kind = 0; kind < TABLE_COUNT; kind++)
+        store32(header + COUNTS + 4 * kind, counts[kind]);
+    store32(header + STRINGS_SIZE, pool.bytes.text.count);
+    out->failed |= entries.failed || pool.bytes.failed;
+    out_bytes(out, header, sizeof header);
+    out_bytes(out, entries.text.items, entries.text.count);
+    out_bytes(out, pool.bytes.text.items, pool.bytes.text.count);
+    out_free(&entries);
+    out_free(&pool.bytes);
+    map_free(&pool.offsets);
 }

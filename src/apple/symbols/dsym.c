@@ -23,6 +23,13 @@ bool dsym_table_at(struct dsym *dsym, uint64_t address, const struct symbol_tabl
     return true;
 }
 
+const struct symbol_table *dsym_table_numbered(const struct dsym *dsym, size_t number)
+{
+    (void)dsym;
+    (void)number;
+    return NULL;
+}
+
 #else
 
 #include "apple/symbols/dwarf_as_elf.h"
@@ -245,6 +252,11 @@ bool dsym_table_at(struct dsym *dsym, uint64_t address, const struct symbol_tabl
     struct unit *unit = &dsym->units.items[dsym->ranges.items[count - 1].unit];
     *table = &unit->table;
     return unit->is_read || read_unit(dsym, unit);
+}
+
+const struct symbol_table *dsym_table_numbered(const struct dsym *dsym, size_t number)
+{
+    return dsym && number < dsym->units.count ? &dsym->units.items[number].table : NULL;
 }
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "apple/symbols/archive.h"
 #include "apple/symbols/dsym.h"
+#include "apple/symbols/extract.h"
+#include "base/text.h"
 #include "os/folder.h"
 
 #include <string.h>
@@ -10,8 +12,9 @@ enum { UUID_BYTES = 16, MAX_ARCHIVE_BYTES = 1 << 30 };
 /* What a table takes for each byte of its archive, at most. */
 enum { COST_PER_ARCHIVE_BYTE = 6 };
 
-/* From the one that knows most. A program as it is shipped has lost most of its names. */
-enum file_kind { FILE_DSYM, FILE_ARCHIVE, FILE_PROGRAM };
+/* From the one that knows most. A program as it is shipped has lost most of its names, and an extract has only what
+ * one trace needs. */
+enum file_kind { FILE_DSYM, FILE_ARCHIVE, FILE_PROGRAM, FILE_EXTRACT };
 
 struct symbol_file {
     struct symbol_file *next;
@@ -30,8 +33,8 @@ static bool add_file(struct symbol_library *library, enum file_kind kind, const 
     struct symbol_file *first = entry->value, **link = &first;
     while (*link && (*link)->kind < kind)
         link = &(*link)->next;
-    /* A build folder has many copies of one program. */
-    if (*link && (*link)->kind == kind)
+    /* A build folder has many copies of one program. Extracts differ, though. */
+    if (*link && (*link)->kind == kind && kind != FILE_EXTRACT)
         return true;
     struct symbol_file *file = arena_alloc(&library->arena, sizeof *file);
     if (!file)
@@ -57,7 +60,17 @@ static bool is_any_name(const char *name)
     return true;
 }
 
-static bool find_in_folder(struct symbol_library *library, const char *folder, macho_images *images)
+static bool add_if_extract(struct symbol_library *library, const struct folder_file *file)
+{
+    struct macho_image image = {.input = input_of_file(file->path)};
+    if (!symbol_file_name_has_uuid(file->name, SYMBOL_EXTRACT_ENDING, image.uuid))
+        return false;
+    add_file(library, FILE_EXTRACT, &image);
+    return true;
+}
+
+/* Extracts go straight into the library, and set `*has_extracts`. */
+static bool find_in_folder(struct symbol_library *library, const char *folder, macho_images *images, bool *has_extracts)
 {
     struct kdebug_source *source = library->source;
     folder_files files = {0};
@@ -65,6 +78,10 @@ static bool find_in_folder(struct symbol_library *library, const char *folder, m
     folder_list(folder, FOLDER_ANY_DEPTH, is_any_name, &library->arena, &files, &unreadable, &source->error);
     bool has_bad_file = false;
     for (size_t i = 0; kdebug_ok(source) && i < files.count; i++) {
+        if (add_if_extract(library, &files.items[i])) {
+            *has_extracts = true;
+            continue;
+        }
         tks_error problem;
         if (macho_find_images(input_of_file(files.items[i].path), images, &problem))
             continue;
@@ -86,9 +103,10 @@ bool symbol_library_add_path(struct symbol_library *library, const char *given)
     if (!path)
         return kdebug_fail_memory(library->source);
     macho_images images = {0};
-    bool ok = path_is_folder(path) ? find_in_folder(library, path, &images)
+    bool has_extracts = false;
+    bool ok = path_is_folder(path) ? find_in_folder(library, path, &images, &has_extracts)
                                    : macho_find_images(input_of_file(path), &images, error);
-    if (ok && images.count == 0)
+    if (ok && images.count == 0 && !has_extracts)
         ok = fail(error, TKS_ERROR_ARGUMENT, "%s %s 64-bit Mach-O file or dSYM with a UUID, so it has no symbols", path,
                   path_is_folder(path) ? "holds no" : "is no");
     for (size_t i = 0; ok && i < images.count; i++)
@@ -129,8 +147,9 @@ static void read_file(struct symbol_library *library, struct symbol_file *file)
     tks_error problem = {0};
     struct input_reader reader;
     file->is_read = true;
-    library->given_used += file->kind != FILE_ARCHIVE;
-    if (file->kind != FILE_ARCHIVE) {
+    bool is_macho = file->kind == FILE_DSYM || file->kind == FILE_PROGRAM;
+    library->given_used += is_macho;
+    if (is_macho) {
         macho_read(&file->image, &file->contents, &problem);
     } else if (input_open(&reader, file->image.input, &problem)) {
         read_archive(library, &reader, &file->contents, &problem);
@@ -168,9 +187,12 @@ static bool find_in_file(struct symbol_library *library, struct symbol_file *fil
 bool symbol_library_find(struct symbol_library *library, const uint8_t uuid[16], const char *segment, uint64_t offset,
                          struct symbol_hit *hit)
 {
-    for (struct symbol_file *file = map_get(&library->by_uuid, uuid, UUID_BYTES); file; file = file->next)
-        if (find_in_file(library, file, segment, offset, hit))
+    for (struct symbol_file *file = map_get(&library->by_uuid, uuid, UUID_BYTES); file; file = file->next) {
+        if (find_in_file(library, file, segment, offset, hit)) {
+            ((struct symbol_range *)hit->function)->was_found = true; /* the tables are the library's own */
             return true;
+        }
+    }
     return false;
 }
 
@@ -182,6 +204,34 @@ uint64_t symbol_library_segment_size(struct symbol_library *library, const uint8
             return found->size;
     }
     return 0;
+}
+
+/* False when memory runs out. */
+static bool extract_from_file(struct symbol_table *extract, const struct symbol_file *file)
+{
+    const struct symbol_table *whole = &file->contents.table;
+    if (!extract_add_segments(extract, whole) || !extract_add_found(extract, whole, whole))
+        return false;
+    for (size_t unit = 0; dsym_table_numbered(file->dsym, unit); unit++)
+        if (!extract_add_found(extract, dsym_table_numbered(file->dsym, unit), whole))
+            return false;
+    return true;
+}
+
+bool symbol_library_extract(const struct symbol_library *library, const uint8_t uuid[16], struct symbol_table *extract)
+{
+    for (const struct symbol_file *file = map_get(&library->by_uuid, uuid, UUID_BYTES); file; file = file->next)
+        if (!extract_from_file(extract, file))
+            return false;
+    return true;
+}
+
+bool symbol_file_name_has_uuid(const char *name, const char *ending, uint8_t uuid[16])
+{
+    enum { UUID_LETTERS = 36 };
+    char letters[UUID_LETTERS + 1] = "";
+    memcpy(letters, name, strnlen(name, UUID_LETTERS));
+    return text_equal(name + strlen(letters), ending) && text_to_uuid(letters, uuid);
 }
 
 void symbol_library_free(struct symbol_library *library)

@@ -14,7 +14,14 @@ struct symbol_library {
     size_t given_count, given_used; /* of the images in the user's files */
 };
 
-/* Adds the Mach-O file, or those at any depth in the folder. */
+#define SYMBOL_ARCHIVE_ENDING ".symbolsarchive"
+/* Of an archive that an HTML page carries for a trace that is no bundle. */
+#define SYMBOL_EXTRACT_ENDING ".symbolsextract"
+
+/* Whether the name is a UUID with this ending. */
+bool symbol_file_name_has_uuid(const char *name, const char *ending, uint8_t uuid[16]);
+
+/* Adds the Mach-O file, or those and the extracts at any depth in the folder. */
 bool symbol_library_add_path(struct symbol_library *library, const char *path);
 /* What `archive` points to must outlive the library. */
 bool symbol_library_add_archive(struct symbol_library *library, const uint8_t uuid[16], struct input archive);
@@ -25,6 +32,10 @@ bool symbol_library_find(struct symbol_library *library, const uint8_t uuid[16],
 
 /* 0 if no file has that segment of the image. */
 uint64_t symbol_library_segment_size(struct symbol_library *library, const uint8_t uuid[16], const char *segment);
+
+/* Fills the empty table with the functions of the image that have been found so far (extract.h). It has no segments if
+ * the image has not been asked for. Its texts are the library's. False when memory runs out. */
+bool symbol_library_extract(const struct symbol_library *library, const uint8_t uuid[16], struct symbol_table *extract);
 
 void symbol_library_free(struct symbol_library *library);
 

@@ -115,3 +115,11 @@ void out_readable_name(struct out *out, const char *symbol)
     out->failed |= errno == ENOMEM;
     out_text(out, symbol);
 }
+
+void out_portable_name(struct out *out, const char *symbol)
+{
+    if (is_of_swift(symbol))
+        out_readable_name(out, symbol);
+    else
+        out_text(out, symbol);
+}

@@ -11,4 +11,7 @@ void out_readable_name(struct out *out, const char *symbol);
 /* Whether it is a symbol of Swift, and there is no demangler for that. */
 bool stays_mangled(const char *symbol);
 
+/* The symbol in a form that gives the same readable name on a machine without Swift's runtime. */
+void out_portable_name(struct out *out, const char *symbol);
+
 #endif

@@ -14,6 +14,7 @@ struct symbol_range {
     uint32_t line;
     uint32_t order;    /* of two inlined calls with one range, the outer has the lower */
     const char *image; /* the path of a function's image, in a table that spans several; otherwise NULL */
+    bool was_found;    /* a library has given this function for an address */
 };
 
 typedef ARRAY(struct symbol_range) symbol_ranges;

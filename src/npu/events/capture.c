@@ -97,6 +97,8 @@ void event_capture_free(struct event_capture *capture)
     free(capture->runs.items);
     free(capture->programs.items);
     free(capture->problems.items);
+    free(capture->consulted_designs.items);
+    free(capture->consulted_programs.items);
     arena_free(&capture->arena);
     free(capture);
 }

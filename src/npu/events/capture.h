@@ -35,6 +35,8 @@ struct event_capture {
     ARRAY(struct event_run) runs;
     ARRAY(struct core_program) programs;
     ARRAY(struct event_problem) problems;
+    /* Those of the source's files without which the capture, or one of its problems, would be different. */
+    input_list consulted_designs, consulted_programs;
 
     struct arena arena;
 };

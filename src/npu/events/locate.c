@@ -201,16 +201,13 @@ static bool add_files_nearby(struct event_source *source, const char *folder, bo
 static bool add_given(struct event_source *source, const char *path, bool (*wanted)(const char *name), const char *what,
                       input_list *inputs, bool *is_file, tks_error *error)
 {
-    const char *kept = arena_string(&source->arena, path);
-    if (!kept)
-        return fail_memory(error);
-    if (!path_is_readable(kept))
-        return fail_errno(error, "open", kept);
-    *is_file = !path_is_folder(kept);
-    bool ok = *is_file ? ARRAY_PUSH(inputs, input_of_file(kept)) : add_files(source, kept, BUILD_DEPTH, wanted, inputs);
+    if (!path_is_readable(path))
+        return fail_errno(error, "open", path);
+    *is_file = !path_is_folder(path);
+    bool ok = *is_file ? ARRAY_PUSH(inputs, input_of_file(path)) : add_files(source, path, BUILD_DEPTH, wanted, inputs);
     if (!ok)
         return fail_memory(error);
-    return inputs->count > 0 || fail(error, TKS_ERROR_INPUT, "%s holds no %s", kept, what);
+    return inputs->count > 0 || fail(error, TKS_ERROR_INPUT, "%s holds no %s", path, what);
 }
 
 static bool is_design_name(const char *name)
@@ -247,7 +244,12 @@ static bool find_files(struct event_source *source, const tks_options *options, 
         return fail_memory(error);
     if (path_is_readable(timestamps))
         source->timestamps = input_of_file(timestamps);
-    return add_designs(source, folder, options->design, error) && add_programs(source, folder, options->elf, error);
+    source->design_path = options->design ? arena_string(&source->arena, options->design) : NULL;
+    source->program_path = options->elf ? arena_string(&source->arena, options->elf) : NULL;
+    if (source->arena.failed)
+        return fail_memory(error);
+    return add_designs(source, folder, source->design_path, error) &&
+           add_programs(source, folder, source->program_path, error);
 }
 
 struct event_source *event_source_open(const char *path, const tks_options *options, tks_error *error)

@@ -52,6 +52,8 @@ static bool read_program(struct event_capture *capture, struct input input, cons
         program.column = core->place.column;
         program.row = core->place.row;
     }
+    if (!ARRAY_PUSH(&capture->consulted_programs, input))
+        return fail_memory(error);
     tks_error problem = {0};
     if (program_read_functions(&program, input, &capture->arena, &problem)) {
         if (ARRAY_PUSH(&capture->programs, program))

@@ -157,10 +157,9 @@ static bool take_options(struct aie_reader *reader, tks_error *error)
 static bool pair_runs(struct aie_reader *reader, tks_error *error)
 {
     const char *given = reader->options.ct;
-    const struct aie_folder *script_folder = NULL;
     if (given && path_is_folder(given)) {
-        script_folder = aie_locate_folder(&reader->inventory, given, error);
-        if (!script_folder)
+        reader->script_folder = aie_locate_folder(&reader->inventory, given, error);
+        if (!reader->script_folder)
             return false;
     } else if (given) {
         const char *path = arena_string(&reader->inventory.arena, given);
@@ -168,7 +167,7 @@ static bool pair_runs(struct aie_reader *reader, tks_error *error)
             return fail_memory(error);
         reader->script = input_of_file(path);
     }
-    return aie_pair_runs(&reader->inventory, script_folder) || fail_memory(error);
+    return aie_pair_runs(&reader->inventory, reader->script_folder) || fail_memory(error);
 }
 
 static bool take_name(struct aie_reader *reader, const char *name, tks_error *error)

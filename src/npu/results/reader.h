@@ -11,8 +11,9 @@ struct aie_reader {
     struct aie_inventory inventory;
     tks_options options;
     struct aie_elf elf;
-    struct input script; /* for all runs, unless its name is NULL */
-    double clock_mhz;    /* as given, or else VE2's; a reading has that of its own device */
+    struct input script;                    /* for all runs, unless its name is NULL */
+    const struct aie_folder *script_folder; /* where the user wants them looked for, or NULL */
+    double clock_mhz;                       /* as given, or else VE2's; a reading has that of its own device */
 
     struct warnings warnings;
 };

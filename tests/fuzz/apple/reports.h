@@ -2,6 +2,7 @@
 #ifndef TESTS_FUZZ_APPLE_REPORTS_H
 #define TESTS_FUZZ_APPLE_REPORTS_H
 
+#include "support/copies.h"
 #include "support/exports.h"
 
 #include "family/reports.h"
@@ -64,6 +65,8 @@ static inline void fuzz_recording(const char *path, size_t size)
             tks_dump(trace, tables[choice - 8], fuzz_write, NULL, NULL);
         else if (choice < 13)
             fuzz_kdebug(trace, choice == 11 ? TKS_KDEBUG_TRACES : TKS_KDEBUG_CALLSTACKS);
+        else if (choice < 16)
+            fuzz_copy(trace);
         else
             fuzz_load(trace);
     }

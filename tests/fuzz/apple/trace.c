@@ -1,4 +1,5 @@
 /* An Apple trace of any format, with a codes file: containers, records, events, logs and the viewer's loader. */
+#include "support/copies.h"
 #include "support/exports.h"
 
 #include "tickscope/dump.h"
@@ -68,6 +69,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         tks_dump(trace, tables[choice % 4], fuzz_write, NULL, NULL);
         if (choice < 8)
             fuzz_export(trace, choice, "1us", "2ms");
+        else if (choice % 4 == 0)
+            fuzz_copy(trace);
         else
             fuzz_load(trace);
     }

@@ -47,6 +47,8 @@ static void a_format_is_named_in_any_case(void **state)
     assert_int_equal(tks_export_format_named("pdf", &error), 0);
     assert_int_equal(error.status, TKS_ERROR_ARGUMENT);
     assert_non_null(strstr(error.message, "format must be perfetto, sqlite"));
+    assert_int_equal(tks_export_format_named("HTML", &error), 0);
+    assert_non_null(strstr(error.message, "Run `tickscope export PATH --format html"));
     assert_int_equal(tks_export_format_named(NULL, NULL), 0);
 }
 

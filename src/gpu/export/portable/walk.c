@@ -1,4 +1,5 @@
 /* Makes a portable copy (gpu/capture/portable.h) of the picked dispatches. */
+#include "family/browser_limits.h"
 #include "gpu/capture/portable.h"
 #include "gpu/export/export.h"
 #include "gpu/export/portable/sources.h"
@@ -8,9 +9,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-
-/* The viewer's model takes 10, and its analyses up to 70. */
-enum { BYTES_FOR_A_RECORD = 80 };
 
 struct copying {
     struct portable_contents contents;
@@ -114,7 +112,7 @@ static bool check_dispatch(void *user, const tks_gpu_summary *summary)
     char what[128];
     snprintf(what, sizeof what, "dispatch %" PRIu64 " has %s instructions", summary->dispatch->number,
              grouped((int64_t)summary->records).text);
-    return copying->sink->need_memory(copying->sink->user, summary->records * BYTES_FOR_A_RECORD, what,
+    return copying->sink->need_memory(copying->sink->user, summary->records * BROWSER_BYTES_FOR_AN_INSTRUCTION, what,
                                       &copying->refusal);
 }
 

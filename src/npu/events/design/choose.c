@@ -87,6 +87,7 @@ struct choice {
     const char *rival;  /* fits as well, with other events */
     const char *misfit; /* sets up other units only */
     tks_error unusable; /* why the first file that is no design with tracing was left out */
+    const char *first_unusable;
 };
 
 static void consider(struct choice *choice, struct candidate *candidate, struct event_capture *capture)
@@ -119,8 +120,10 @@ static bool choose(struct choice *choice, struct event_capture *capture, const s
         design_free(&candidate.design);
         if (problem.status == TKS_ERROR_MEMORY || (problem.status != TKS_OK && source->design_is_given))
             return error_hand_over(&problem, error) == TKS_OK;
-        if (choice->unusable.status == TKS_OK)
+        if (choice->unusable.status == TKS_OK && problem.status != TKS_OK) {
             choice->unusable = problem;
+            choice->first_unusable = source->designs.items[i].name;
+        }
     }
     if (source->design_is_given && choice->misfit)
         return fail(error, TKS_ERROR_INPUT,
@@ -244,10 +247,27 @@ static void apply(struct event_capture *capture, struct choice *choice)
         tell_of_silent_units(capture, best);
 }
 
+/* False when memory runs out. */
+static bool note_consulted(struct event_capture *capture, const struct event_source *source,
+                           const struct choice *choice)
+{
+    const char *failed = choice->misfit ? choice->misfit : choice->first_unusable;
+    const char *decisive = choice->best.name ? choice->best.name : failed;
+    for (size_t i = 0; i < source->designs.count; i++) {
+        struct input design = source->designs.items[i];
+        bool was_consulted = design.name == decisive || design.name == choice->rival;
+        if (was_consulted && !ARRAY_PUSH(&capture->consulted_designs, design))
+            return false;
+    }
+    return true;
+}
+
 bool apply_best_design(struct event_capture *capture, const struct event_source *source, tks_error *error)
 {
     struct choice choice = {0};
     bool ok = choose(&choice, capture, source, error);
+    if (ok)
+        ok = note_consulted(capture, source, &choice) || fail_memory(error);
     if (ok)
         apply(capture, &choice);
     design_free(&choice.best.design);
