@@ -277,6 +277,11 @@ def test_exports_are_the_command_line_s(kind, form, options, flags, demos, tmp_p
     assert (tmp_path / "got").read_bytes() == file.getvalue() == (tmp_path / "wanted").read_bytes() != b""
 
 
+def test_html_is_left_to_the_program(tmp_path):
+    with pytest.raises(tickscope.ArgumentError, match="Run `tickscope export PATH --format html"):
+        tickscope.open(put_capture(tmp_path / "capture")).export(tmp_path / "page.html", "html")
+
+
 def test_a_cancelled_export_keeps_the_old_file(tmp_path):
     def cancel(done, total):
         raise KeyboardInterrupt
