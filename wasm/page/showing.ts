@@ -6,7 +6,7 @@ import { Engine } from './engine/engine';
 import type { ChosenFile } from './files/chosen';
 import { takeEngine, takeExportedTrace } from './files/embedded';
 import { checkSize } from './files/limits';
-import { arrange } from './files/selection';
+import { arrange, checkComparable } from './files/selection';
 import { pageHost } from './host';
 import { leaveDiff, startLocationFor, turnToDiff, turnToView } from './location';
 import { loadStored, saveStored } from './storage';
@@ -124,10 +124,17 @@ export function openChosen(chosen: Promise<ChosenFile[]>): void {
   void open(async () => arrange(await chosen, TRACE_FOLDER), startLocationFor);
 }
 
+function withBaseline(trace: Trace, chosen: ChosenFile[]): Trace {
+  const baseline = arrange(chosen, BASELINE_FOLDER);
+  checkComparable(trace);
+  checkComparable(baseline);
+  return { ...trace, baseline };
+}
+
 /** In place of one that was added before. */
 export function addBaseline(chosen: Promise<ChosenFile[]>): void {
   const trace = shown.value?.trace;
-  if (trace) void open(async () => ({ ...trace, baseline: arrange(await chosen, BASELINE_FOLDER) }), turnToDiff);
+  if (trace) void open(async () => withBaseline(trace, await chosen), turnToDiff);
 }
 
 export function removeBaseline(): void {

@@ -32,8 +32,8 @@ const FILES_OF_FLAGS: [flag: string, file: string][] = [
   ['--listing', 'the code.json or stats CSV'],
   ['--symbols', 'the .dSYM'],
 ];
-const NO_DISASSEMBLER =
-  /^this build of Tickscope cannot read code objects|^The code is there, but nothing disassembled/i;
+const NO_DISASSEMBLER = /^this build of Tickscope cannot read code objects/;
+const USE_LLVM = /Let Tickscope use LLVM .* with --listing\./;
 const NO_SOURCE = /^No copy of (.*) was saved with the capture/s;
 
 const DISASSEMBLER_ADVICE =
@@ -53,6 +53,7 @@ export function reword(message: string, { isExported, bytes }: Subject): string 
   const missingSource = NO_SOURCE.exec(text)?.[1];
   if (missingSource !== undefined) return sourceAdvice(missingSource, isExported);
   if (NO_DISASSEMBLER.test(text)) return DISASSEMBLER_ADVICE;
+  if (USE_LLVM.test(text)) return text.replace(USE_LLVM, 'The note above the timeline says what to do.');
   const sentence = text.replace(/\.$/, '');
   if (/\bout of memory$/.test(sentence)) return `${sentence}. ${memoryAdvice(bytes)}`;
   if (!FLAG.test(text)) return text;

@@ -2,19 +2,16 @@
 import { Refusal } from '../advice';
 import type { Selection } from '../trace';
 import type { ChosenFile } from './chosen';
+import { LISTING, withListingInPlace } from './listing';
 
-/** A name may have the mark of a copy, as in "code (1).json". */
-const LISTING = /^(?:code\b.*\.json|stats.*\.csv)$/i;
+const DESIGN = /\.mlir$|^insts\.(?:bin|txt)$/i;
+const ELF = /\.elf$/i;
+const SYMBOLS = /\.dSYM$/i;
 
-/** Where several fit a flag that takes one, the engine looks for the right one beside the trace. */
-const COMPANIONS = [
-  { flag: '--listing', name: LISTING, takesSeveral: false },
-  { flag: '--design', name: /\.mlir$|^insts\.(?:bin|txt)$/i, takesSeveral: false },
-  { flag: '--elf', name: /\.elf$/i, takesSeveral: false },
-  { flag: '--symbols', name: /\.dSYM$/i, takesSeveral: true },
-];
+/** A flag counts for a trace and its baselines alike. Symbols go by their UUID, so only they cannot be mixed up. */
+const FLAGS_OF_ONE_TRACE = ['--listing', '--design', '--elf'];
 
-const topOf = (path: string): string => path.replace(/\/.*/s, '');
+const isCompanion = (item: string): boolean => [LISTING, DESIGN, ELF, SYMBOLS].some((name) => name.test(item));
 
 function checkPaths(files: ChosenFile[]): void {
   if (files.length === 0) throw new Refusal('There is no file in that. Choose a trace, or the folder that holds one.');
@@ -26,33 +23,49 @@ function checkPaths(files: ChosenFile[]): void {
   }
 }
 
-/** The engine finds a listing only under the names that rocprofv3 gives it, and not once it was copied to the streams. */
-function listingBesideStreams(files: ChosenFile[], folder: string): string | undefined {
-  const inside = files.filter(({ path }) => path.startsWith(`${folder}/`));
-  const names = inside.map(({ path }) => path.slice(folder.length + 1)).filter((name) => !name.includes('/'));
-  const listings = names.filter((name) => LISTING.test(name));
-  const hasStreams = names.some((name) => /\.att(?:\.gz|\.zst)?$/i.test(name));
-  return hasStreams && listings.length === 1 ? `${folder}/${listings[0]}` : undefined;
-}
-
-function nameOf(items: string[]): string {
-  return items.length > 1 ? `${items[0]} and ${items.length - 1} more` : (items[0] ?? '');
+/** The flags, each with its item, for those companions that the engine does not find by itself. */
+function companionFlags(companions: string[], traces: string[], files: ChosenFile[]): [string, string][] {
+  const flags = companions.filter((item) => SYMBOLS.test(item)).map((item): [string, string] => ['--symbols', item]);
+  const addOnly = (flag: string, name: RegExp): void => {
+    const [item, other] = companions.filter((each) => name.test(each));
+    if (item !== undefined && other === undefined) flags.push([flag, item]);
+  };
+  const [trace, otherTrace] = traces;
+  const isOneItem = trace !== undefined && otherTrace === undefined;
+  const isPlainFile = files.some(({ path }) => path === trace && !/\.zip$/i.test(path));
+  addOnly('--listing', LISTING);
+  if (isOneItem && !isPlainFile) addOnly('--design', DESIGN);
+  if (isOneItem) addOnly('--elf', isPlainFile ? /^(?!core_\d+_\d+\.).*\.elf$/i : ELF);
+  return flags;
 }
 
 /** The engine gets the files below `root`. */
 export function arrange(chosen: ChosenFile[], root: string): Selection {
   checkPaths(chosen);
-  const flags: string[] = [];
-  let items = [...new Set(chosen.map(({ path }) => topOf(path)))].sort();
-  for (const { flag, name, takesSeveral } of COMPANIONS) {
-    const companions = items.filter((item) => name.test(item));
-    if (companions.length === items.length || (companions.length > 1 && !takesSeveral)) continue;
-    flags.push(...companions.flatMap((companion) => [flag, `${root}/${companion}`]));
-    items = items.filter((item) => !name.test(item));
-  }
-  const only = items.length === 1 ? items[0] : undefined;
-  const listing = only && listingBesideStreams(chosen, only);
-  if (listing) flags.push('--listing', `${root}/${listing}`);
-  const files = chosen.map(({ path, content }) => ({ path: `${root}/${path}`, content }));
-  return { name: nameOf(items), path: only ? `${root}/${only}` : root, files, flags };
+  const items = [...new Set(chosen.map(({ path }) => path.replace(/\/.*/s, '')))].sort();
+  // A listing alone is a trace too, of totals.
+  const hasOnlyCompanions = items.every(isCompanion);
+  const traces = hasOnlyCompanions ? items : items.filter((item) => !isCompanion(item));
+  const companions = hasOnlyCompanions ? [] : items.filter(isCompanion);
+  const placed = withListingInPlace(chosen);
+  const isListingPlaced = placed !== chosen;
+  const unplaced = companions.filter((item) => !(isListingPlaced && LISTING.test(item)));
+  const [first = ''] = traces;
+  return {
+    name: traces.length > 1 ? `${first} and ${traces.length - 1} more` : first,
+    path: traces.length > 1 ? root : `${root}/${first}`,
+    files: placed.map(({ path, content }) => ({ path: `${root}/${path}`, content })),
+    flags: companionFlags(unplaced, traces, chosen).flatMap(([flag, item]) => [flag, `${root}/${item}`]),
+  };
+}
+
+/** For each side of a diff. */
+export function checkComparable({ name, flags }: Selection): void {
+  const place = flags.findIndex((flag) => FLAGS_OF_ONE_TRACE.includes(flag));
+  if (place < 0) return;
+  const companion = flags[place + 1]?.replace(/.*\//s, '');
+  throw new Refusal(
+    `${companion} was opened apart from ${name}, so in a diff it would count for both traces. Open each trace as one ` +
+      'folder or zip, with its files where they were written, or use `tickscope diff`.',
+  );
 }
