@@ -2,12 +2,13 @@
 import type { Host } from '../../viewer/src/protocol/host';
 import { urlLocation } from '../../viewer/src/protocol/urlLocation';
 import type { Engine } from './engine/engine';
+import { hideEngineFolders } from './engine/wording';
 
 export function pageHost(engine: Engine, lifetime: AbortSignal, onProblem: (text: string) => void): Host {
   const url = urlLocation();
   async function copy(text: string): Promise<void> {
     try {
-      await navigator.clipboard.writeText(text);
+      await navigator.clipboard.writeText(hideEngineFolders(text));
     } catch {
       onProblem('Nothing was copied: the browser does not let this page write to the clipboard.');
     }

@@ -21,7 +21,8 @@ export interface Shown {
 
 export interface Opening {
   title: string;
-  /** None while the files are still being gathered. */
+  /** Neither is there while the files are still being gathered. */
+  trace?: Trace;
   engine?: Engine;
 }
 
@@ -63,7 +64,7 @@ function show(trace: Trace, engine: Engine, setLocation: () => void): void {
   batch(() => {
     closeShown();
     shown.value = { trace, engine, viewer, lifetime };
-    opening.value = stopped.value = undefined;
+    opening.value = undefined;
   });
   setLocation();
   const host = pageHost(engine, lifetime.signal, (text) => (problem.value = text));
@@ -97,6 +98,7 @@ async function open(find: () => Promise<Trace | undefined>, setLocation: (trace:
   opening.value?.engine?.end();
   const gathering: Opening = { title: 'Reading the files' };
   opening.value = gathering;
+  stopped.value = undefined;
   problem.value = '';
   try {
     const trace = await find();
@@ -104,7 +106,7 @@ async function open(find: () => Promise<Trace | undefined>, setLocation: (trace:
     if (!trace || !engineCode.value) return void (opening.value = undefined);
     checkSize(trace);
     const engine = startEngine(trace, engineCode.value, () => setLocation(trace));
-    opening.value = { title: `Opening ${trace.name}`, engine };
+    opening.value = { title: `Opening ${trace.name}`, trace, engine };
   } catch (error) {
     if (opening.value === gathering) failToOpen(describeFailure(error));
   }
@@ -147,9 +149,17 @@ export function reopen({ trace, views }: Stopped, view: number): void {
   void open(() => Promise.resolve(trace), setLocation);
 }
 
+const cancelled = ({ name }: Trace): string => `Loading of ${name} was cancelled.`;
+
 export function cancelOpening(): void {
-  opening.value?.engine?.end();
+  const { trace, engine } = opening.value ?? {};
+  engine?.end();
   opening.value = undefined;
+  if (!trace || shown.value) return;
+  stopped.value = { trace, views: [], view: 0 };
+  problem.value = cancelled(trace);
 }
 
-export const cancelLoading = (): void => stopShown(`Loading of ${shown.value?.trace.name} was cancelled.`);
+export function cancelLoading(): void {
+  if (shown.value) stopShown(cancelled(shown.value.trace));
+}
