@@ -34,11 +34,16 @@ def outcome(trace):
     return [result.out for result in results], set().union(*(result.codes for result in results))
 
 
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    results, codes = outcome(changed(tmp_path_factory.mktemp("whole"), FILES, {}))
+    assert not codes
+    return results
+
+
 @pytest.mark.parametrize("name", NAMES, ids=lambda name: "/".join(name.split("/")[-2:]))
 @pytest.mark.parametrize("damage", ["half", "empty", "zeros", "second half zeros"])
-def test_damage_that_changes_a_result_is_told(tmp_path, name, damage):
-    whole, codes = outcome(changed(tmp_path, FILES, {}))
-    assert not codes
+def test_damage_that_changes_a_result_is_told(tmp_path, whole, name, damage):
     content = FILES[name]
     half = content[: len(content) // 2]
     damaged = {
