@@ -283,7 +283,8 @@ def test_it_works_on_arm(host, tmp_path):
     host.elf("one", [A], dump="zstd")
     steps = "context,9,4", "elf,,two.d", "run,DPU:b,4", "threads,3,2,DPU:a", "elf,one", "run,DPU,4"
     expected = [path.read_text() for _, path in sorted(host.run(*steps).items())]
-    build, toolchain = tmp_path / "build", REPOSITORY / "cmake/aarch64-linux-gnu.cmake"
+    # scripts/package builds the plugin here too, and what it has compiled is kept.
+    build, toolchain = PROGRAM.parent / "xrt-aarch64", REPOSITORY / "cmake/aarch64-linux-gnu.cmake"
     flags = ["-G", "Ninja", f"-DCMAKE_TOOLCHAIN_FILE={toolchain}", "-DTICKSCOPE_TESTS=ON"]
     libraries = subprocess.check_output(["scripts/arm-libraries", "plugin"], cwd=REPOSITORY, text=True).strip()
     flags.append(f"-DCMAKE_PREFIX_PATH={libraries}/usr")
