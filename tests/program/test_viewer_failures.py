@@ -202,6 +202,7 @@ def run_with(folder, trace, fault="", expected=()):
     return replies, said, log.read_text().split()
 
 
+@pytest.mark.starts_first
 @pytest.mark.release_only  # it takes minutes under ASan
 def test_each_allocation_write_and_thread_may_fail(tmp_path):
     """The reply is then the same or names the cause. A full disk leaves the stored files as they were."""
