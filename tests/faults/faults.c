@@ -84,9 +84,17 @@ static __attribute__((noinline)) bool fails(enum kind kind)
     if (has_ended)
         return false;
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static bool is_broken[KINDS];
+    static atomic_bool has_struck;
     int saved_errno = errno;
     const char *chosen = getenv("TICKSCOPE_FAULT"), *depth = getenv("TICKSCOPE_FAULT_DEPTH");
+    /* Walking the stack is slow, and these two answers do not depend on it. */
+    if (chosen && strncmp(chosen, kinds[kind].name, strlen(kinds[kind].name)) != 0)
+        return false;
+    bool is_lasting = chosen && strchr(chosen, '+');
+    if (has_struck) {
+        errno = is_lasting ? kinds[kind].error : saved_errno;
+        return is_lasting;
+    }
     void *frames[OWN_FRAMES + MOST_FRAMES + 1];
     int wanted = OWN_FRAMES + (int)MIN(depth ? strtoul(depth, NULL, 10) : USUAL_DEPTH, MOST_FRAMES);
     /* A sanitizer's own backtrace() adds a frame. */
@@ -96,11 +104,11 @@ static __attribute__((noinline)) bool fails(enum kind kind)
     size_t length = (size_t)snprintf(site, sizeof site, "%s-%016" PRIx64, kinds[kind].name, hash);
 
     pthread_mutex_lock(&lock);
-    bool result = is_broken[kind];
+    bool result = has_struck && is_lasting;
     if ((!chosen || strncmp(chosen, site, length) == 0) && is_new(hash)) {
         log_site(site, frames + skipped, count - skipped);
         result = chosen;
-        is_broken[kind] = chosen && chosen[length] == '+';
+        has_struck = result;
     }
     pthread_mutex_unlock(&lock);
     errno = result ? kinds[kind].error : saved_errno;
