@@ -6,6 +6,7 @@ The costs are plausible guesses, not measurements.
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,6 +68,7 @@ class Gemm:
         return all(path[at + 1].kind is Kind.ISSUE for at, step in enumerate(path) if step.kind is Kind.BARRIER)
 
 
+@cache
 def build_gemm(chip: str) -> Gemm:
     if chip not in CHIPS:
         raise WriterError(f"the demo kernel is for {', '.join(CHIPS)}, not {chip}")
