@@ -92,6 +92,17 @@ def test_the_id_and_name_are_masked_in_texts_that_stay(tmp_path):
     )
 
 
+def test_texts_outside_ascii_and_outside_utf8(tmp_path):
+    messages = ["größer \N{PILE OF POO}\tx", "one QQ two"]
+    run = Run([table("os-log", [(MS, MAIN, "Error", text, "work", "m") for text in messages])])
+    files = {
+        name: content.replace(b"one QQ", b"one \xff\xc3") for name, content in bundle(run, compressed=False).items()
+    }
+    trace = save_folder(tmp_path / "a.trace", files)
+    (copied,) = dumps(check_copy(trace, "--strict", folder=tmp_path).path, ["--strict"], "os-log")
+    assert [copied] == dumps(trace, [], "os-log") and messages[0] in copied and "one ?? two" in copied
+
+
 @pytest.mark.parametrize("form", [None, b"damaged " + DEVICE_ID.encode()])
 def test_a_bundle_without_a_usable_form(tmp_path, form):
     files = {name: content for name, content in (bundle(small_run()) | {"form.template": form}).items() if content}
@@ -165,6 +176,7 @@ def test_a_damaged_raw_trace_is_carried_up_to_the_damage(tmp_path):
     assert "[DAMAGED]" in page.err and found_in(page.files.values(), {SERIAL}) == set()
     original, copy = (tickscope("dump", path, "events", status=1) for path in (trace, page.unpack(tmp_path)[0]))
     assert copy.rows and copy.rows == original.rows and "is damaged" in copy.err
+    assert tickscope("info", check_copy(save(tmp_path, v3()[:9]), folder=tmp_path).path).codes == {"TRUNCATED"}
 
 
 def test_the_flags_of_a_raw_trace_carry_over(tmp_path):

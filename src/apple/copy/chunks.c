@@ -109,6 +109,7 @@ static void rewrite_machine(struct rewriting *rewriting)
 static void rewrite_chunks(struct rewriting *rewriting)
 {
     const struct kdebug_chunk *chunk = &rewriting->container.chunk;
+    pass_bytes(rewriting, KDEBUG_CHUNK_HEADER, KEEP); /* even if the file ends inside it */
     while (!rewriting->out->failed && kdebug_container_next(&rewriting->container) == KDEBUG_CHUNK) {
         pass_bytes(rewriting, chunk->offset, BLANK);
         pass_bytes(rewriting, chunk->offset + KDEBUG_CHUNK_HEADER + used_length(chunk), KEEP);

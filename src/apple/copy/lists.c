@@ -1,9 +1,10 @@
 #include "apple/copy/lists.h"
 
 #include "apple/instruments/content.h"
+#include "base/text.h"
 #include "os/folder.h"
 
-static const char *masked(struct copying *copying, const char *bytes, size_t size)
+static char *masked(struct copying *copying, const char *bytes, size_t size)
 {
     char *copy = arena_text(&copying->arena, bytes, size);
     if (copy)
@@ -11,9 +12,24 @@ static const char *masked(struct copying *copying, const char *bytes, size_t siz
     return copy;
 }
 
+/* libplist reads a text that is not UTF-8, but writes a list with one that nothing can read. */
+static void replace_invalid_bytes(char *text)
+{
+    for (size_t left = strlen(text); left > 0;) {
+        uint32_t character;
+        size_t length = (unsigned char)*text < 0x80 ? 1 : text_read_character(text, left, &character);
+        if (length == 0)
+            *text = '?';
+        text += MAX(length, 1);
+        left -= MAX(length, 1);
+    }
+}
+
 plist_t list_text(struct copying *copying, const char *text)
 {
-    const char *copy = masked(copying, text, strlen(text));
+    char *copy = masked(copying, text, strlen(text));
+    if (copy)
+        replace_invalid_bytes(copy);
     return plist_new_string(copy ? copy : "");
 }
 

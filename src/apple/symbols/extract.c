@@ -1,18 +1,29 @@
 #include "apple/symbols/extract.h"
 
+#include "base/text.h"
+
 /* An archive's addresses have 32 bits, and it has at most so many segments. */
 static const uint64_t ADDRESS_LIMIT = UINT32_MAX;
 enum { MAX_SEGMENTS = 256 };
+
+static uint64_t end_of_segments(const struct symbol_table *extract)
+{
+    uint64_t end = 0;
+    for (size_t i = 0; i < extract->segments.count; i++)
+        end += extract->segments.items[i].size;
+    return end;
+}
 
 bool extract_add_segments(struct symbol_table *extract, const struct symbol_table *image)
 {
     for (size_t i = 0; i < image->segments.count && extract->segments.count < MAX_SEGMENTS; i++) {
         struct symbol_segment segment = image->segments.items[i];
-        const struct symbol_segment *last = extract->segments.count > 0 ? ARRAY_LAST(&extract->segments) : NULL;
-        segment.address = last ? last->address + last->size : 0;
-        /* What does not fit is __PAGEZERO, which has 4 GiB and no code. */
-        bool fits = segment.size <= ADDRESS_LIMIT - segment.address;
-        if (fits && !symbol_table_segment(extract, segment.name) && !ARRAY_PUSH(&extract->segments, segment))
+        /* It takes 4 GiB, and has no code. */
+        if (text_equal(segment.name, "__PAGEZERO") || symbol_table_segment(extract, segment.name))
+            continue;
+        segment.address = end_of_segments(extract);
+        segment.size = MIN(segment.size, ADDRESS_LIMIT - segment.address);
+        if (!ARRAY_PUSH(&extract->segments, segment))
             return false;
     }
     return true;
