@@ -24,7 +24,7 @@ const PROSE_KINDS = new Set([undefined, 'text', 'finding']);
 
 const ENGINE_FOLDER = /(?<![\w./-])\/files\/(?:(?:trace|source)\/|(?=(?:added-)?baseline\b|trace\b))/g;
 const FLAG =
-  /(?<![\w-])--(?:agent|chip|clock-mhz|code-objects|codes|ct|design|dispatch|each|elf|engine|format|kernel|listing|llvm|max-events|process|rules|run|source-root|stream-bits|symbols|timebase|top)(?![\w-])/;
+  /(?<![\w-])--(?:agent|baseline|chip|clock-mhz|code-objects|codes|ct|design|dispatch|each|elf|engine|format|kernel|listing|llvm|max-events|process|rules|run|source-root|stream-bits|symbols|timebase|top)(?![\w-])/;
 /** What a user opens in place of a flag (files/selection.ts). */
 const FILES_OF_FLAGS: [flag: string, file: string][] = [
   ['--design', 'the design'],
@@ -34,6 +34,7 @@ const FILES_OF_FLAGS: [flag: string, file: string][] = [
 ];
 const NO_DISASSEMBLER = /^this build of Tickscope cannot read code objects/;
 const USE_LLVM = /Let Tickscope use LLVM .* with --listing\./;
+const NO_BASELINE = /^There is no baseline\. Run/;
 const NO_SOURCE = /^No copy of (.*) was saved with the capture/s;
 
 const DISASSEMBLER_ADVICE =
@@ -53,6 +54,7 @@ export function reword(message: string, { isExported, bytes }: Subject): string 
   const missingSource = NO_SOURCE.exec(text)?.[1];
   if (missingSource !== undefined) return sourceAdvice(missingSource, isExported);
   if (NO_DISASSEMBLER.test(text)) return DISASSEMBLER_ADVICE;
+  if (NO_BASELINE.test(text)) return 'There is no baseline. Add one with the Baseline buttons at the top, or drop it.';
   if (USE_LLVM.test(text)) return text.replace(USE_LLVM, 'The note above the timeline says what to do.');
   const sentence = text.replace(/\.$/, '');
   if (/\bout of memory$/.test(sentence)) return `${sentence}. ${memoryAdvice(bytes)}`;
