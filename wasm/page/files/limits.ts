@@ -1,4 +1,4 @@
-/** What is too large for a browser. docs/limits.md lists these. `export` has lower limits of its own. */
+/** What is too large for a browser. docs/html.md lists these. `export` has lower limits of its own. */
 import { formatBytes, Refusal, WAY_ROUND } from '../advice';
 import { filesOf, sizeOf, type Trace } from '../trace';
 
