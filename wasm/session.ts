@@ -13,7 +13,7 @@ export interface SessionSetup {
   files: { path: string; content: Blob }[];
   /** Files that may be changed, such as markers. Their paths lie below /data/. */
   stored: StoredFile[];
-  /** As for `tickscope serve`. */
+  /** Those of `tickscope view` that say what to read. */
   flags: string[];
   /** Called during a step. */
   onProgress: (done: number, total: number) => void;

@@ -6,11 +6,15 @@
 void host_reply(const char *bytes, size_t size);
 void host_progress(double done, double total);
 
-/* Takes the flags of `tickscope serve`, up to a NULL. They must stay. False after it has printed what is wrong. */
+/* Takes flags, up to a NULL. They must stay. False after it has printed what is wrong. */
 bool session_start(char **words);
 /* False if there was no memory for a reply. */
 bool session_answer(const char *request, size_t size);
 bool session_step(void);
+
+static const struct flag page_flags[] = {{"--baseline", FLAG_PATH, "PATH", "as for `tickscope view`"}, {0}};
+static const struct command page_command = {
+    .name = "view", .flags = {page_flags, viewer_flags}, .reads = reads_any_family};
 
 /* They last as long as the worker. */
 static struct arguments arguments;
@@ -39,12 +43,12 @@ static bool start(tks_error *error)
 
 bool session_start(char **words)
 {
-    if (!parse_arguments(&serve_command, words, &arguments))
+    if (!parse_arguments(&page_command, words, &arguments))
         return false;
     tks_error error;
     if (start(&error))
         return true;
-    console_error(&serve_command, &error);
+    console_error(&page_command, &error);
     return false;
 }
 
