@@ -1,5 +1,7 @@
 #include "base/array.h"
 
+#include "base/sort.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -41,6 +43,12 @@ void array_drop_front(void *items, size_t *count, size_t dropped, size_t item_si
 
 void array_sort(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *))
 {
-    if (count > 1)
-        qsort(items, count, item_size, compare);
+    if (count < 2)
+        return;
+#ifdef __wasm__
+    if (!sort_by_merging(items, count, item_size, compare))
+        sort_in_place(items, count, item_size, compare);
+#else
+    qsort(items, count, item_size, compare);
+#endif
 }

@@ -13,9 +13,9 @@
 
 /* The memory that the viewer's model and the analyses need together, at most. */
 enum {
-    BROWSER_BYTES_FOR_AN_INSTRUCTION = 80, /* 10 in the model, and up to 70 in the analyses */
+    BROWSER_BYTES_FOR_AN_INSTRUCTION = 80,   /* 10 in the model, and up to 70 in the analyses */
     BROWSER_BYTES_FOR_A_KDEBUG_RECORD = 200, /* a trace of context switches needs most */
-    BROWSER_BYTES_FOR_A_ROW = 100, /* of a table of Instruments, without its fields */
+    BROWSER_BYTES_FOR_A_ROW = 100,           /* of a table of Instruments, without its fields */
     BROWSER_BYTES_FOR_A_FIELD = 16,
 };
 
