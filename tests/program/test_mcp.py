@@ -165,7 +165,7 @@ def test_no_stateless_call_depends_on_an_earlier_one(run, tmp_path, has_editor):
 
 
 def run_with_fault(folder, messages, fault=""):
-    """How the server ended, and the sites that it reached. Its inputs are written anew, since a fault may shrink one."""
+    """How the server ended, and the sites it reached. Its inputs are written anew, since a fault may shrink one."""
     trace = put(folder / "a.atrc", trace_of(Recorder().switch(700)))
     put(folder / "selection.json", json.dumps({"path": str(trace), "view": 0, "text": "A range."}))
     log = put(folder / "sites", "")
