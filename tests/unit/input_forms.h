@@ -23,7 +23,8 @@ static inline struct input hold_input(struct held_input *held, enum input_form f
 {
     const size_t margin = 1001; /* of other bytes on both sides, which a reader must not see */
     size_t capacity = ZSTD_compressBound(size) + 2 * margin;
-    *held = (struct held_input){.bytes = malloc(capacity)};
+    *held = (struct held_input){0};
+    held->bytes = malloc(capacity);
     memset(held->bytes, 'x', capacity);
     memcpy(held->bytes + margin, bytes, size);
     if (form == AS_FILE) {

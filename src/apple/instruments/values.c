@@ -90,8 +90,10 @@ static bool push_address(struct recording *recording, int32_t pid, uint64_t addr
 static bool push_returns(struct recording *recording, int32_t pid, uint64_t list, size_t *words_left)
 {
     struct words addresses = uniquer_list(&recording->values->lists, list);
-    if (!addresses.bytes)
+    if (!addresses.bytes) {
         missing(recording);
+        return true;
+    }
     for (size_t i = 0; i < addresses.count; i++)
         if (--*words_left == 0 || !push_address(recording, pid, word_at(addresses, i), ADDRESS_OF_RETURN))
             return false;
