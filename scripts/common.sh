@@ -100,7 +100,7 @@ conda_tool() {
 
 # may_skip: follows a failure of those two. CI skips nothing.
 may_skip() {
-  [ $? = 2 ] && [ "${CI:-}" != true ] || die "a step that needs a tool from conda-forge has failed"
+  [ $? = 2 ] && [ "${CI:-}" != true ] || die "the step above has failed"
 }
 
 # build_in FOLDER CMAKE_FLAG...: builds $NINJA_TARGET, or everything, of the project in $SOURCE or here.
