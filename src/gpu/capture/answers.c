@@ -39,4 +39,5 @@ void att_answers_free(struct att_answers *answers)
     free(answers->files_used.items);
     free(answers->listed.items);
     warnings_free(&answers->warnings);
+    arena_free(&answers->arena);
 }

@@ -23,7 +23,7 @@ struct att_answer {
     struct att_load load;
 };
 
-/* Zeroed is empty. Its texts and functions belong to the trace. */
+/* Zeroed is empty. Its functions, and the texts that are not in its arena, belong to the trace. */
 struct att_answers {
     ARRAY(struct att_answer) list; /* a question that found nothing is not in it */
     const struct amdgpu_chip *chip;
@@ -32,6 +32,7 @@ struct att_answers {
     ARRAY(const char *) files_used;
     struct warnings warnings;
     ARRAY(const struct amdgpu_function *) listed; /* the functions of a listing that records or totals refer to */
+    struct arena arena;
 };
 
 /* Sorts the list, and drops answers to a question that is there already. */

@@ -47,8 +47,12 @@ static bool record_outcome(const struct att_code *code, struct att_answers *reco
     replace_warnings(&record->warnings, &code->warnings);
     att_answers_sort(record);
     record->files_used.count = 0;
-    if (!ARRAY_APPEND(&record->files_used, code->files_used.items, code->files_used.count))
-        return false;
+    for (size_t i = 0; i < code->files_used.count; i++) {
+        /* The name of a code object inside a library ends with the search that found it. */
+        const char *name = arena_string(&record->arena, code->files_used.items[i]);
+        if (!name || !ARRAY_PUSH(&record->files_used, name))
+            return false;
+    }
     const struct att_listing *own = &code->search.own_listing;
     size_t listed_count = code->search.capture->info.form == TKS_GPU_RAW ? 0 : own->functions.count;
     record->listed.count = 0;
