@@ -338,9 +338,17 @@ def real_secrets(form):
 @pytest.mark.parametrize("trace", real("instruments/*/profile.trace*"))
 def test_real_bundles(tmp_path, trace):
     info = tickscope("info", trace, "--format", "json").json
-    page = check_copy(trace, folder=tmp_path, left_out=only_run(info["run"]), commands=WITH_LINES)
+    check_copy(trace, folder=tmp_path, left_out=only_run(info["run"]), commands=WITH_LINES)
+
+
+@pytest.mark.release_only
+@pytest.mark.parametrize("trace", real("instruments/*/profile.trace*"))
+def test_real_bundles_keep_their_tables_and_lose_their_secrets(tmp_path, trace):
+    info = tickscope("info", trace, "--format", "json").json
+    page = export_html(trace, out=tmp_path / "page.html")
+    copy, _ = page.unpack(tmp_path / "copy")
     for name in (each["name"] for each in info["tables"] if 0 < each["rows"] < 20_000):
-        (copied,), (original,) = dumps(page.path, [], name), dumps(trace, [], name)
+        (copied,), (original,) = dumps(copy, [], name), dumps(trace, [], name)
         assert copied == original or all(new in (old, "X") for new, old in zip(copied, original, strict=True)), name
     if trace.is_file():
         shutil.unpack_archive(trace, tmp_path / "original")

@@ -6,7 +6,17 @@ import shutil
 
 import pytest
 
-from support import CORPUS, copy_case, dispatches, needs_code_objects, needs_corpus, read_csv, stats, tickscope
+from support import (
+    CORPUS,
+    IS_WEBASSEMBLY,
+    copy_case,
+    dispatches,
+    needs_code_objects,
+    needs_corpus,
+    read_csv,
+    stats,
+    tickscope,
+)
 
 pytestmark = needs_corpus
 
@@ -75,7 +85,7 @@ def test_with_code_objects(name, threads, tmp_path):
     check_case(name, copy_case(name, tmp_path), "--threads", threads)
 
 
-@pytest.mark.parametrize("threads", [1, 4])
+@pytest.mark.parametrize("threads", [1] if IS_WEBASSEMBLY else [1, 4])
 @pytest.mark.parametrize("name", [name for name in CASES if name != "gfx950-empty"])
 def test_with_listings(name, threads, tmp_path):
     listings = [path for path in (CORPUS / "att" / name / "expected").glob("stats*.csv") if read_csv(path.read_text())]
