@@ -41,7 +41,7 @@ def measure_exports(scratch: Path) -> Path:
     rows = {form: [export_row(trace, form, count) for count, trace in traces.items()] for form in FORMATS}
     heading = ["Seconds", "Output, MB", "Peak memory, MB"]
     print_table(
-        "Exports of a synthetic gfx950 trace, whole process with LLVM.",
+        "Exports of a synthetic gfx950 trace, whole process.",
         ["Format", "Million instructions", *heading],
         [row for sizes in rows.values() for row in sizes],
     )

@@ -98,7 +98,7 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     figures = {name: measure_input(name, folder, arguments.peer) for name, folder in (real | joined).items()}
     print_times(
         "`stats` on one thread, in ms. Decode is processor time with the code already disassembled, as AMD's time is;\n"
-        "it includes tokenizing, which includes reading. The whole process also loads LLVM, disassembles and prints.",
+        "it includes tokenizing, which includes reading. The whole process also starts up, disassembles and prints.",
         figures,
         {"read": "Reading", "tokens": "Tokenizing", "ours": "Decode", "whole 1": "Whole process"},
         {"ours": "AMD / decode"},

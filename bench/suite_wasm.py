@@ -57,14 +57,12 @@ def synthetic_jobs(scratch: Path) -> list[Job]:
     ]
 
 
-def measure(job: Job, start_seconds: float) -> list[str]:
+def measure(job: Job) -> list[str]:
     name, words = job
     native = best_of(RUNS, [PROGRAM, *words, "--threads", "1"]).seconds
     ours = best_of(RUNS, [WEBASSEMBLY, *words]).seconds
     share = native / ours
-    # No code makes up for the start of Node on a job that is shorter than that.
-    misses = share < LEAST_SHARE and native > start_seconds
-    return [name, f"{native:.3f}", f"{ours:.3f}", f"{share:.2f}" + " MISSED" * misses]
+    return [name, f"{native:.3f}", f"{ours:.3f}", f"{share:.2f}" + " MISSED" * (share < LEAST_SHARE)]
 
 
 def run(arguments: argparse.Namespace, scratch: Path) -> None:
@@ -79,5 +77,5 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     print_table(
         f"WebAssembly under Node, which takes {start_seconds:.3f} s to start, in seconds",
         ["Work", "Native, one thread", "WebAssembly", "Share of native speed"],
-        [measure(job, start_seconds) for job in jobs],
+        [measure(job) for job in jobs],
     )
