@@ -91,6 +91,14 @@ conda_create() {
   micromamba create -y -q -p "$1" -c conda-forge "${@:2}" >&2 || return 1
 }
 
+# conda_once FOLDER PACKAGE...: as conda_create, unless an earlier call has got to its end.
+conda_once() {
+  [ ! -e "$1/complete" ] || return 0
+  step "Installing ${*:2} into $1"
+  conda_create "$@" || return
+  touch "$1/complete"
+}
+
 # conda_tool PACKAGE: prints the folder of a tool that Debian 12 lacks.
 conda_tool() {
   local folder=$CACHE/conda/$1
@@ -98,7 +106,7 @@ conda_tool() {
   echo "$folder"
 }
 
-# may_skip: follows a failure of those two. CI skips nothing.
+# may_skip: follows a failure of those three. CI skips nothing.
 may_skip() {
   [ $? = 2 ] && [ "${CI:-}" != true ] || die "the step above has failed"
 }
